@@ -1,0 +1,57 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+/// Per-pixel code is unusable without the optimiser, so these targets get it in debug builds too.
+let hot: [SwiftSetting] = [.unsafeFlags(["-O", "-enforce-exclusivity=unchecked"])]
+
+/// Debian ships glslang as static archives whose pkg-config files are incomplete.
+let glslangLibraries = [
+    "glslang", "MachineIndependent", "OSDependent", "OGLCompiler", "GenericCodeGen", "SPIRV",
+    "glslang-default-resource-limits", "SPIRV-Tools-opt", "SPIRV-Tools", "stdc++",
+]
+
+let package = Package(
+    name: "Twinshade",
+    products: [.executable(name: "twinshade", targets: ["TwinshadeCLI"])],
+    targets: [
+        .target(name: "CGL", linkerSettings: ["GL", "EGL", "GLEW"].map { .linkedLibrary($0) }),
+        .target(name: "CGlslang", linkerSettings: glslangLibraries.map { .linkedLibrary($0) }),
+        .systemLibrary(name: "CGLFW"),
+        .systemLibrary(name: "CCodecs"),
+
+        .target(name: "Diagnostics"),
+        .target(name: "Platform", dependencies: ["Diagnostics"], swiftSettings: hot),
+        .target(name: "JSON", dependencies: ["Diagnostics"], swiftSettings: hot),
+        .target(name: "Pixels", dependencies: ["Diagnostics"], swiftSettings: hot),
+        .target(name: "SceneModel", dependencies: ["Diagnostics", "Pixels"]),
+        .target(name: "Shaders", path: "Shaders", plugins: ["EmbedShaders"]),
+        .target(name: "ShaderCompiler", dependencies: ["CGlslang", "Diagnostics", "SceneModel"]),
+        .target(
+            name: "Dialects",
+            dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "SceneModel", "ShaderCompiler"]),
+        .target(name: "GLBackend", dependencies: ["CGL", "Diagnostics", "Pixels", "SceneModel"]),
+        .target(name: "References", dependencies: ["Pixels", "Platform"], swiftSettings: hot),
+        .target(
+            name: "Compare", dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "SceneModel"],
+            swiftSettings: hot),
+        .target(name: "Media", dependencies: ["CCodecs", "Diagnostics", "Pixels", "Platform"], swiftSettings: hot),
+        .target(
+            name: "TwinshadeKit",
+            dependencies: [
+                "Compare", "Diagnostics", "Dialects", "GLBackend", "JSON", "Media", "Pixels", "Platform", "References",
+                "SceneModel", "ShaderCompiler", "Shaders",
+            ]),
+        .target(name: "Window", dependencies: ["CGLFW", "TwinshadeKit"]),
+        .executableTarget(name: "TwinshadeCLI", dependencies: ["TwinshadeKit", "Window"]),
+
+        .executableTarget(name: "embed", path: "tools/embed"),
+        .plugin(name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/EmbedShaders"),
+
+        .systemLibrary(name: "CX11", path: "tools/CX11"),
+        .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
+        .executableTarget(
+            name: "benchmarks", dependencies: ["Harness", "Media"], path: "tools/benchmarks", exclude: ["shaders"]),
+
+        .testTarget(name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeKit"], exclude: ["Fixtures"]),
+    ]
+)

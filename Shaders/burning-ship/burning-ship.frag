@@ -1,0 +1,33 @@
+#version 330
+// The Burning Ship: z² + c, folded into one quadrant at each step.
+
+uniform vec2 u_resolution;
+uniform float zoom;
+uniform vec2 offset;
+uniform int iterations;
+
+out vec4 colour;
+
+// The point of the complex plane under this pixel. The imaginary axis grows downward.
+vec2 point() {
+    vec2 p = vec2(gl_FragCoord.x, u_resolution.y - gl_FragCoord.y) / u_resolution;
+    return (2.0 * (offset + p / zoom) - vec2(1.5, 1.0)) * vec2(u_resolution.x / u_resolution.y, 1.0);
+}
+
+vec2 times(vec2 a, vec2 b) {
+    return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+vec3 palette(float n) {
+    return clamp(vec3(sin(n / 3.0), cos(n / 6.0), cos(n / 12.0 + 0.785)), 0.0, 1.0);
+}
+
+void main() {
+    vec2 c = point(), z = c;
+    int n = 0;
+    for (; n < iterations; n++) {
+        z = abs(times(z, z) + c);
+        if (dot(z, z) > 4.0) break;
+    }
+    colour = vec4(n < iterations ? palette(float(n)) : vec3(0.0), 1.0);
+}

@@ -1,0 +1,41 @@
+#version 330
+// The Mandelbrot set: z² + c, where c is the pixel.
+
+uniform vec2 u_resolution;
+uniform float zoom;
+uniform vec2 offset;
+uniform int iterations;
+uniform bool skip_interior;
+
+out vec4 colour;
+
+// The point of the complex plane under this pixel. The imaginary axis grows downward.
+vec2 point() {
+    vec2 p = vec2(gl_FragCoord.x, u_resolution.y - gl_FragCoord.y) / u_resolution;
+    return (2.0 * (offset + p / zoom) - vec2(1.5, 1.0)) * vec2(u_resolution.x / u_resolution.y, 1.0);
+}
+
+vec2 times(vec2 a, vec2 b) {
+    return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+vec3 palette(float n) {
+    return clamp(vec3(sin(n / 3.0), cos(n / 6.0), cos(n / 12.0 + 0.785)), 0.0, 1.0);
+}
+
+// Inside the period-2 bulb or the main cardioid, where no point ever escapes.
+bool isInterior(vec2 q) {
+    vec2 fromBulb = q + vec2(1.0, 0.0), fromCusp = q - vec2(0.25, 0.0);
+    float r = dot(fromCusp, fromCusp);
+    return dot(fromBulb, fromBulb) < 1.0 / 16.0 || r * (r + fromCusp.x) < 0.25 * q.y * q.y;
+}
+
+void main() {
+    vec2 c = point(), z = c;
+    int n = skip_interior && isInterior(c) ? iterations : 0;
+    for (; n < iterations; n++) {
+        z = times(z, z) + c;
+        if (dot(z, z) > 4.0) break;
+    }
+    colour = vec4(n < iterations ? palette(float(n)) : vec3(0.0), 1.0);
+}

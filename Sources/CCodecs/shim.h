@@ -1,0 +1,3 @@
+#include <libdeflate.h>
+#include <spng.h>
+#include <turbojpeg.h>

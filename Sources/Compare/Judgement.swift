@@ -1,0 +1,118 @@
+// Verdicts on two pictures of one frame, and the reports that explain them. This target draws no scene itself.
+import Pixels
+import Platform
+
+/// In rising order of concern.
+package enum Verdict: UInt8, CaseIterable, Comparable, Sendable {
+    case ok, sensitive, undefined, mismatch
+
+    package static func < (a: Self, b: Self) -> Bool { a.rawValue < b.rawValue }
+
+    package var name: String { "\(self)" }
+}
+
+package struct PixelCounts: Equatable, Sendable {
+    private var counts = [0, 0, 0, 0]
+
+    init(_ verdicts: [Verdict]) {
+        for verdict in verdicts { counts[Int(verdict.rawValue)] += 1 }
+    }
+
+    package subscript(verdict: Verdict) -> Int { counts[Int(verdict.rawValue)] }
+    package var total: Int { counts.reduce(0, +) }
+
+    /// Mismatch above 0.01% of the pixels, else undefined above 0.01%, else sensitive above 1%.
+    package var verdict: Verdict {
+        if 10_000 * self[.mismatch] > total { return .mismatch }
+        if 10_000 * self[.undefined] > total { return .undefined }
+        return 100 * self[.sensitive] > total ? .sensitive : .ok
+    }
+}
+
+/// A verdict for each pixel of a picture from a GPU, held against the CPU's.
+package struct Judgement: Sendable {
+    /// The CPU's colours for these pixels when it rounds differently. Trials count from 1.
+    package typealias Rerun = (_ trial: Int, _ pixels: [Int]) throws -> [Colour]
+
+    package static let defaultTolerance: Float = 3
+
+    package let gpu: Picture
+    package let cpu: Picture
+    package let verdicts: [Verdict]
+    /// The largest difference in any channel, in 255ths.
+    package let differences: [Float]
+    package let counts: PixelCounts
+
+    /// `tolerance` is in 255ths.
+    package init(
+        gpu: Picture, cpu: Picture, tolerance: Float, isUndefined: (Int) -> Bool = { _ in false }, rerun: Rerun
+    ) throws {
+        let (theirs, ours) = (gpu.colours, cpu.colours)
+        let differences = parallelMap(count: ours.count, grain: 1 << 14) { distance(theirs[$0], ours[$0]) }
+        var verdicts: [Verdict] = ours.indices.map {
+            isUndefined($0) ? .undefined : differences[$0] <= tolerance ? .ok : .mismatch
+        }
+        var unexplained = verdicts.indices.filter { verdicts[$0] == .mismatch }
+        // Reruns are cheap once few pixels are left, so those get many more chances to move.
+        var pixelsLeft = max(2 * ours.count, 1 << 18)
+        for trial in 1...64 where !unexplained.isEmpty && (trial <= 4 || pixelsLeft > unexplained.count) {
+            pixelsLeft -= unexplained.count
+            for (pixel, colour) in zip(unexplained, try rerun(trial, unexplained)) {
+                // A small movement excuses only a difference of its own size: a planted fault must stay a mismatch.
+                let movement = distance(colour, ours[pixel])
+                if movement > 4 * tolerance || differences[pixel] <= tolerance + 2 * movement {
+                    verdicts[pixel] = .sensitive
+                }
+            }
+            unexplained.removeAll { verdicts[$0] == .sensitive }
+        }
+        self.init(gpu: gpu, cpu: cpu, verdicts: verdicts, differences: differences)
+    }
+
+    init(gpu: Picture, cpu: Picture, verdicts: [Verdict], differences: [Float]) {
+        (self.gpu, self.cpu, self.verdicts, self.differences) = (gpu, cpu, verdicts, differences)
+        counts = PixelCounts(verdicts)
+    }
+
+    /// The pixel with the gravest verdict and, among those, the largest difference. Nil if all are ok.
+    package var worstPixel: Int? {
+        let worst = verdicts.indices.max { (verdicts[$0], differences[$0]) < (verdicts[$1], differences[$1]) }
+        return worst.flatMap { verdicts[$0] == .ok ? nil : $0 }
+    }
+
+    /// The CPU's picture in dim grey, with each pixel that is not ok in the colour of its verdict.
+    package var map: Picture {
+        let colours = zip(verdicts, cpu.colours).map { verdict, colour in
+            let shown = Colour(bytes: colour.bytes)
+            return verdict == .ok
+                ? Colour(SIMD3(repeating: 0.06 + 0.1 * (shown.x + shown.y + shown.z) * shown.w), 1) : verdict.colour
+        }
+        return Picture(size: cpu.size, layers: cpu.layers, colours: colours)
+    }
+
+    /// GPU, CPU and the map, from left to right.
+    package var sideBySide: Picture { Picture(sideBySide: [gpu, cpu, map], gap: 8) }
+}
+
+extension Verdict {
+    /// Distinct in brightness too, for readers who do not tell hues apart.
+    var colour: Colour {
+        switch self {
+        case .ok: Colour(0.25, 0.25, 0.25, 1)
+        case .sensitive: Colour(1, 0.82, 0.25, 1)
+        case .undefined: Colour(0.33, 0.62, 1, 1)
+        case .mismatch: Colour(1, 0.2, 0.3, 1)
+        }
+    }
+}
+
+/// The largest difference in any channel, in 255ths; beyond ±1, in 255ths of the value itself.
+func distance(_ a: Colour, _ b: Colour) -> Float {
+    var largest: Float = 0
+    for channel in 0..<4 where a[channel] != b[channel] && !(a[channel].isNaN && b[channel].isNaN) {
+        let share = abs(a[channel] - b[channel]) / max(1, abs(a[channel]), abs(b[channel]))
+        largest = max(largest, share.isFinite ? share : 1)
+    }
+    // Whole 255ths must come out whole, or a difference equal to the tolerance could exceed it.
+    return (largest * 255 * 256).rounded() / 256
+}

@@ -1,0 +1,18 @@
+/// Every bound on what a user may bring. docs/limits.md lists them for users.
+package enum Limits {
+    package static let sourceBytes = 16 << 20
+    package static let includeDepth = 64
+    /// Tokens of one shader, after includes and macros.
+    package static let shaderTokens = 2_000_000
+    /// Of brackets in JSON, expressions and macro arguments.
+    package static let nesting = 100
+    package static let compileSeconds: UInt32 = 20
+    package static let imageSide = 16384
+    package static let imagePixels = 1 << 27
+    package static let imageFileBytes = 1 << 30
+    package static let passes = 256
+    package static let meshCells = 1 << 22
+    package static let instances = 1 << 24
+    package static let bufferBytes = 1 << 30
+    package static let frames = 10_000_000
+}

@@ -1,0 +1,159 @@
+// Files to graphs: includes, line maps and one folder per dialect. Nothing after this target knows a dialect's name.
+import Diagnostics
+import Platform
+import SceneModel
+import ShaderCompiler
+
+package struct ImportedScene: Sendable {
+    /// The shader or scene.json that was opened.
+    package var file: String
+    package var graph: CheckedGraph
+    package var dialect: String
+    package var summary: String?
+    /// The name of the Swift reference that the scene's file claims to match.
+    package var reference: String?
+    package var warnings: [Diagnostic]
+
+    /// Reads a shader file, a scene.json, or a folder with one.
+    package init(path: String, files: SourceFiles) throws {
+        let importer = Importer(files: files)
+        let isFolder = Files.isFolder(path) || (!Files.exists(path) && files.exists(Path.join(path, SceneFile.name)))
+        let file = isFolder ? Path.join(path, SceneFile.name) : path
+        let source = try files.text(file)
+        graph = try placing(at: SourcePlace(file)) {
+            try importer.open(source)
+            return try CheckedGraph(importer.graph)
+        }
+        self.file = file
+        dialect = importer.dialect
+        summary = importer.summary
+        reference = importer.reference
+        warnings = importer.warnings
+    }
+}
+
+/// A graph under construction, and the steps that every dialect shares.
+final class Importer {
+    let files: SourceFiles
+    var graph = Graph()
+    var dialect = "plain"
+    var summary: String?
+    var reference: String?
+    private(set) var warnings: [Diagnostic] = []
+    /// Where each uniform was declared.
+    private(set) var declarations: [String: SourcePlace] = [:]
+
+    private var openedFiles: Set<String> = []
+
+    init(files: SourceFiles) { self.files = files }
+
+    func open(_ source: SourceText) throws {
+        guard openedFiles.insert(Files.resolved(source.name) ?? source.name).inserted else {
+            throw Diagnostic("include-cycle", "the scene names itself as its shader", at: SourcePlace(source.name))
+        }
+        if Path.fileExtension(of: source.name) == "json" { return try SceneFile(self).read(source) }
+        try PlainDialect(self).read(source)
+    }
+
+    func warn(_ code: String, _ message: String, at place: SourcePlace?, severity: Diagnostic.Severity = .warning) {
+        let warning = Diagnostic(code, message, at: place, severity: severity)
+        if !warnings.contains(warning) { warnings.append(warning) }
+    }
+
+    func preprocess(_ pieces: SourceText..., defines: [String: String] = [:]) throws -> Preprocessor {
+        var preprocessor = Preprocessor(files: files, defines: defines)
+        for piece in pieces { try preprocessor.run(piece) }
+        return preprocessor
+    }
+
+    func compile(_ code: Preprocessor, stage: Stage, file: String) throws -> Shader {
+        try compile(code.output, stage: stage, file: file, extensions: code.extensions)
+    }
+
+    func compile(_ tokens: [Token], stage: Stage, file: String, extensions: [String] = []) throws -> Shader {
+        var isInUniform = false
+        for token in tokens {
+            if token.text == "uniform" || token.text == ";" { isInUniform = token.text == "uniform" }
+            if isInUniform, token.kind == .word, token.place.line > 0 { declarations[token.text] = token.place }
+        }
+        return try ShaderCompiler.compile(
+            Modernizer(stage: stage, tokens: tokens).source(extensions: extensions, file: file))
+    }
+
+    /// Pairs a fragment shader with a vertex shader that passes the mesh through.
+    /// `varyings` gives, by name, a vec4 made from `a_position` and `a_texcoord`; `declarations` serves those.
+    func program(for fragment: Shader, varyings: (ShaderInterface.Variable) -> String?, declarations: String = "")
+        throws -> Program
+    {
+        let file = fragment.source.place(ofLine: 0).file
+        var text = "in vec4 a_position; in vec4 a_texcoord; in vec4 a_normal;\n\(declarations)\n"
+        var body = "gl_Position = a_position;"
+        for varying in fragment.interface.inputs where varying.isUsed {
+            guard varying.type == .vector(varying.type.rows), let value = varyings(varying) else {
+                throw Diagnostic(
+                    "unknown-varying",
+                    "nothing supplies \(varying.type) '\(varying.name)'; it needs a vertex shader of its own",
+                    at: SourcePlace(file))
+            }
+            text += "out \(varying.type) \(varying.name);\n"
+            body += "\(varying.name) = \(varying.type)(\(value));"
+        }
+        let source = SourceText("", name: file).host(text + "void main() { \(body) }")
+        return Program(try compile(source.tokens, stage: .vertex, file: file), fragment)
+    }
+
+    /// Adds the pass. Its uniforms that are still unbound become parameters, unless `host` knows them.
+    func add(_ pass: Pass, host: (ShaderInterface.Variable) -> UniformSource?) throws {
+        var pass = pass
+        for uniform in pass.program.uniforms where pass.uniforms[uniform.name] == nil {
+            let name = ShaderSource.authorsName(uniform.name)
+            if graph.parameter(name) == nil {
+                if let source = host(uniform) {
+                    pass.uniforms[uniform.name] = source
+                    continue
+                }
+                graph.parameters.append(parameter(name, for: uniform))
+            }
+            pass.uniforms[uniform.name] = .parameter(name)
+        }
+        graph.passes.append(pass)
+    }
+
+    /// Binds each sampler that is still unbound to the input of its name, which is made if there is none.
+    func bindInputs(of pass: inout Pass, sampling: Sampling) {
+        for sampler in pass.program.samplers where pass.reads[sampler.name] == nil {
+            let name = ShaderSource.authorsName(sampler.name)
+            if graph.input(name) == nil {
+                graph.inputs.append(Input(name, source: .blank, shape: sampler.shape, at: declarations[name]))
+            }
+            pass.reads[sampler.name] = Read(.input(name), sampling)
+        }
+    }
+
+    /// Gives the window's usual gestures to a shader that has the usual names for them.
+    func addConventionalGestures() {
+        if graph.parameter("zoom")?.type == .float, graph.parameter("offset")?.type == .vector(2) {
+            graph.gestures.append(.panZoom(zoom: "zoom", offset: "offset"))
+        }
+        if graph.parameter("c")?.type == .vector(2) { graph.gestures.append(.rightDrag("c")) }
+    }
+
+    private func parameter(_ name: String, for uniform: ShaderInterface.Variable) -> Parameter {
+        // Through text, so that a float's 0.1 is shown as 0.1.
+        let initial = uniform.initialValue?.map {
+            uniform.type.scalar == .float ? Double(Float($0).description) ?? $0 : $0
+        }
+        // At a zoom of 0 nothing can be seen, and the wheel could never leave it.
+        var parameter = Parameter(
+            name, type: uniform.type, default: initial ?? (name == "zoom" && uniform.type == .float ? [1] : nil))
+        guard let place = declarations[name], let line = files.line(at: place) else { return parameter }
+        let comment = UniformComment(for: name, on: line)
+        parameter.range = comment.range
+        do {
+            if let text = comment.defaultText, initial == nil { parameter.defaultValue = try parameter.parse(text) }
+        } catch {
+            warn("bad-default", "the default in this comment is ignored: \(Diagnostic(error).message)", at: place)
+        }
+        return parameter
+    }
+}

@@ -1,0 +1,136 @@
+import Diagnostics
+import JSON
+import Pixels
+import Platform
+import SceneModel
+
+extension SceneFile {
+    func addPass(_ json: JSON) throws {
+        let common = ["name", "runs", "if", "defines", "uniforms", "reads", "buffers"]
+        let drawing = [
+            "fragment", "vertex", "target", "mesh", "instances", "clear", "blend", "cull", "writes_colour", "depth",
+            "stencil",
+        ]
+        try json.allow(keys: common + (json["compute"] == nil ? drawing : ["compute", "groups"]))
+        var defines: [String: String] = [:]
+        for (name, value) in try members(json["defines"]) { defines[name] = value.string ?? value.text() }
+        func shader(_ stage: Stage) throws -> Shader {
+            let source = try text(named: json.required(stage.rawValue))
+            return try importer.compile(importer.preprocess(source, defines: defines), stage: stage, file: source.name)
+        }
+        let name =
+            try json["name"]?.asString() ?? Path.stem(of: (json["compute"] ?? json.required("fragment")).asString())
+        var pass: Pass
+        if json["compute"] != nil {
+            pass = Pass(
+                name, program: Program(try shader(.compute)),
+                work: .compute(groups: try expressions(json.required("groups"))))
+        } else {
+            let program =
+                json["vertex"] == nil
+                ? try importer.program(for: shader(.fragment), varyings: PlainDialect.varying)
+                : try Program(shader(.vertex), shader(.fragment))
+            pass = Pass(name, program: program, work: .draw(try self.drawing(json)))
+        }
+        pass.place = json.place
+        pass.schedule = try json["runs"]?.asCase("schedule") ?? .frame
+        if let condition = json["if"] { pass.condition = try expression(condition) }
+        try bind(&pass, json)
+        try importer.add(pass) { PlainDialect.hostUniform($0, reads: pass.reads) }
+    }
+
+    private func bind(_ pass: inout Pass, _ json: JSON) throws {
+        for (name, value) in try members(json["uniforms"]) {
+            let declared = pass.program.uniforms
+            guard let uniform = declared.first(where: { $0.name == name }) else {
+                throw Diagnostic.unknown("uniform", name, among: declared.map(\.name), at: value.place)
+            }
+            if let parameter = value.string.flatMap(importer.graph.parameter) {
+                pass.uniforms[name] = .parameter(parameter.name)
+                continue
+            }
+            let parts = try expressions(value)
+            guard parts.count == uniform.type.components else {
+                throw value.mistake(
+                    "\(uniform.type) \(name) takes \(uniform.type.components) values, not \(parts.count)")
+            }
+            pass.uniforms[name] = .computed(parts)
+        }
+        let samplers = pass.program.samplers.map(\.name)
+        for (name, value) in try members(json["reads"]) where !samplers.map(ShaderSource.authorsName).contains(name) {
+            throw Diagnostic.unknown("sampler", name, among: samplers, at: value.place)
+        }
+        for sampler in samplers {
+            let name = ShaderSource.authorsName(sampler)
+            pass.reads[sampler] = try read(json["reads"]?[name], from: name)
+        }
+        for block in pass.program.shaders.flatMap(\.interface.storageBlocks) {
+            pass.buffers[block] = try json["buffers"]?[block]?.asString() ?? block
+        }
+    }
+
+    /// Nil if the file says nothing and no input or image has the sampler's name.
+    private func read(_ json: JSON?, from sampler: String) throws -> Read? {
+        try json?.allow(keys: ["from", "last_frame", "filter", "wrap"])
+        let name = try json?["from"]?.asString() ?? sampler
+        let sampling = Sampling(
+            filter: try json?["filter"]?.asCase("filter") ?? .linear, wrap: try json?["wrap"]?.asCase("wrap") ?? .clamp)
+        if importer.graph.input(name) != nil { return Read(.input(name), sampling) }
+        if importer.graph.image(name) != nil {
+            return Read(try json?["last_frame"]?.asBool() == true ? .lastFrame(name) : .thisFrame(name), sampling)
+        }
+        guard let json else { return nil }
+        throw Diagnostic.unknown(
+            "input", name, among: importer.graph.inputs.map(\.name) + importer.graph.images.map(\.name), at: json.place)
+    }
+
+    private func drawing(_ json: JSON) throws -> Drawing {
+        var drawing = Drawing(target: try json["target"]?.asString() ?? Graph.screen)
+        if let mesh = json["mesh"] {
+            drawing.geometry = try geometry(mesh)
+        } else if json["vertex"] != nil {
+            drawing.geometry = .quad
+        }
+        if let instances = json["instances"] { drawing.instances = try expression(instances) }
+        if let clear = json["clear"] {
+            let parts = try placing(at: clear.place) {
+                try Parameter("clear", type: .vector(4)).parse(clear.string ?? clear.text())
+            }
+            drawing.clear = Colour(parts.map(Float.init))
+        }
+        drawing.state.blend = try json["blend"]?.asCase("blend") ?? .replace
+        drawing.state.cull = try json["cull"]?.asCase("cull") ?? DrawState.Cull.none
+        drawing.state.writesColour = try json["writes_colour"]?.asBool() ?? true
+        if let depth = json["depth"] {
+            try depth.allow(keys: ["image", "test", "write"])
+            drawing.depthTarget = try depth.required("image").asString()
+            drawing.state.depthTest = try depth["test"]?.asCase("test") ?? .less
+            drawing.state.writesDepth = try depth["write"]?.asBool() ?? true
+        }
+        if let stencil = json["stencil"] {
+            try stencil.allow(keys: ["test", "value", "write"])
+            guard drawing.depthTarget != nil else {
+                throw stencil.mistake("the stencil lives in the depth image: add \"depth\"")
+            }
+            guard let value = UInt8(exactly: try stencil["value"]?.asInt() ?? 0) else {
+                throw stencil.mistake("a stencil value is from 0 to 255")
+            }
+            drawing.state.stencilValue = value
+            drawing.state.stencilTest = try stencil["test"]?.asCase("test") ?? .always
+            drawing.state.stencilWrite = try stencil["write"]?.asCase("stencil write") ?? .keep
+        }
+        return drawing
+    }
+
+    private func geometry(_ json: JSON) throws -> Drawing.Geometry {
+        switch json.string {
+        case "full-screen": return .fullScreen
+        case "quad": return .quad
+        case "cube": return .cube
+        case let name?: throw Diagnostic.unknown("mesh", name, among: ["full-screen", "quad", "cube"], at: json.place)
+        case nil:
+            try json.allow(keys: ["columns", "rows"])
+            return .grid(columns: try expression(json.required("columns")), rows: try expression(json.required("rows")))
+        }
+    }
+}

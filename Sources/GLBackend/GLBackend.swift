@@ -1,0 +1,176 @@
+// Runs commands on OpenGL 4.5. GL names and pointers stay inside this target, which knows no scene and no dialect.
+import CGL
+import Diagnostics
+import Pixels
+import SceneModel
+import Synchronization
+
+/// Every method must be called on the thread whose current context made it.
+package final class GLBackend: Backend {
+    /// GLEW keeps its findings in globals.
+    private static let glew = Mutex(())
+
+    package let renderer: Renderer
+    package let version: String
+
+    private var programs: [ResourceID: GLProgram] = [:]
+    private(set) var images: [ResourceID: GLImage] = [:]
+    private var buffers: [ResourceID: (name: GLuint, bytes: Int)] = [:]
+    private var samplers: [Sampling: GLuint] = [:]
+    /// Most recently used last.
+    private var meshes: [GLMesh] = []
+    private var framebuffer: GLuint = 0
+
+    /// Adopts the current context.
+    package init() throws {
+        try Self.glew.withLock { _ in
+            if let reason = cgl_start() { throw Diagnostic("no-gl", "GLEW cannot start: \(String(cString: reason))") }
+            guard cgl_supports("GL_VERSION_4_5") else { throw Diagnostic("no-gl", "the driver lacks OpenGL 4.5") }
+        }
+        let name = String(cString: glGetString(GLenum(GL_RENDERER)))
+        let isSoftware = ["llvmpipe", "softpipe", "swrast", "swiftshader", "software"].contains {
+            name.lowercased().contains($0)
+        }
+        renderer = Renderer(name: name, isSoftware: isSoftware)
+        version = String(cString: glGetString(GLenum(GL_VERSION)))
+        glCreateFramebuffers(1, &framebuffer)
+        glEnable(GLenum(GL_TEXTURE_CUBE_MAP_SEAMLESS))
+        glDisable(GLenum(GL_DITHER))
+    }
+
+    /// Programs, images and buffers that have not been released.
+    package var resourceCount: Int { programs.count + images.count + buffers.count }
+
+    package func load(_ program: Program, as id: ResourceID) throws { programs[id] = try GLProgram(program) }
+
+    package func createImage(_ id: ResourceID, layout: ImageLayout) throws { images[id] = try GLImage(layout) }
+
+    package func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws {
+        var name: GLuint = 0
+        glCreateBuffers(1, &name)
+        glNamedBufferStorage(name, bytes.count, bytes, GLbitfield(GL_DYNAMIC_STORAGE_BIT))
+        buffers[id] = (name, bytes.count)
+        try checkGL("make a buffer of \(bytes.count) bytes")
+    }
+
+    package func release(_ id: ResourceID) {
+        if let program = programs.removeValue(forKey: id) { glDeleteProgram(program.name) }
+        if let image = images.removeValue(forKey: id) { glDeleteTextures(1, [image.name]) }
+        if let buffer = buffers.removeValue(forKey: id) { glDeleteBuffers(1, [buffer.name]) }
+    }
+
+    package func clear(_ image: ResourceID, to colour: Colour) { images[image]!.clear(to: colour) }
+
+    package func copy(_ source: ResourceID, to destination: ResourceID) {
+        images[destination]!.copy(from: images[source]!)
+    }
+
+    package func write(_ picture: Picture, to image: ResourceID) { images[image]!.write(picture) }
+
+    package func readImage(_ image: ResourceID) -> Picture { images[image]!.read() }
+
+    package func readBuffer(_ buffer: ResourceID) -> [UInt8] {
+        let (name, count) = buffers[buffer]!
+        var bytes = [UInt8](repeating: 0, count: count)
+        glGetNamedBufferSubData(name, 0, count, &bytes)
+        return bytes
+    }
+
+    package func execute(_ command: Command) throws {
+        bind(command, to: programs[command.program]!)
+        switch command.work {
+        case .compute(let groups):
+            glDispatchCompute(GLuint(groups.x), GLuint(groups.y), GLuint(groups.z))
+            glMemoryBarrier(GL_ALL_BARRIER_BITS)
+        case .draw(let draw):
+            attachTargets(of: draw)
+            draw.state.apply(hasDepth: draw.depthTarget != nil)
+            mesh(draw.mesh).drawTriangles(instances: draw.instances)
+            images[draw.target]!.hasChanged = true
+            if !command.buffers.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
+        }
+        try checkGL("run pass '\(command.pass)'")
+    }
+
+    /// What the vertex shader of a draw writes to `gl_Position` for each vertex of one instance, by transform feedback.
+    package func clipPositions(of command: Command) throws -> [SIMD4<Float>] {
+        guard let draw = command.draw else { return [] }
+        let program = try GLProgram(programs[command.program]!.source, capturesPositions: true)
+        defer { glDeleteProgram(program.name) }
+        let mesh = mesh(draw.mesh)
+        let capture = ResourceID()
+        defer { release(capture) }
+        try createBuffer(capture, bytes: [UInt8](repeating: 0, count: 16 * mesh.vertexCount))
+        bind(command, to: program)
+        attachTargets(of: draw)
+        glBindBufferBase(GLenum(GL_TRANSFORM_FEEDBACK_BUFFER), 0, buffers[capture]!.name)
+        glEnable(GLenum(GL_RASTERIZER_DISCARD))
+        glBeginTransformFeedback(GLenum(GL_POINTS))
+        mesh.drawPoints()
+        glEndTransformFeedback()
+        glDisable(GLenum(GL_RASTERIZER_DISCARD))
+        try checkGL("capture the vertices of pass '\(command.pass)'")
+        let bytes = readBuffer(capture)
+        return bytes.withUnsafeBytes { raw in
+            (0..<mesh.vertexCount).map { raw.loadUnaligned(fromByteOffset: 16 * $0, as: SIMD4<Float>.self) }
+        }
+    }
+
+    private func bind(_ command: Command, to program: GLProgram) {
+        glUseProgram(program.name)
+        program.set(command.uniforms)
+        for (unit, name) in program.samplers.enumerated() {
+            guard let (id, sampling) = command.textures[name] else { continue }
+            if sampling.filter == .mipmap { images[id]!.refreshMipmaps() }
+            glBindTextureUnit(GLuint(unit), images[id]!.name)
+            glBindSampler(GLuint(unit), sampler(sampling))
+        }
+        for (binding, block) in program.storageBlocks.enumerated() {
+            glBindBufferBase(GLenum(GL_SHADER_STORAGE_BUFFER), GLuint(binding), buffers[command.buffers[block]!]!.name)
+        }
+    }
+
+    private func attachTargets(of draw: Command.Draw) {
+        let target = images[draw.target]!
+        let colour = GLenum(GL_COLOR_ATTACHMENT0)
+        if target.layout.shape == .cube {
+            glNamedFramebufferTextureLayer(framebuffer, colour, target.name, 0, GLint(draw.face))
+        } else {
+            glNamedFramebufferTexture(framebuffer, colour, target.name, 0)
+        }
+        let depth = draw.depthTarget.map { images[$0]!.name } ?? 0
+        glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), depth, 0)
+        glBindFramebuffer(GLenum(GL_FRAMEBUFFER), framebuffer)
+        glViewport(0, 0, GLsizei(target.layout.size.width), GLsizei(target.layout.size.height))
+    }
+
+    func mesh(_ mesh: Mesh) -> GLMesh {
+        meshes.append(meshes.firstIndex { $0.mesh == mesh }.map { meshes.remove(at: $0) } ?? GLMesh(mesh))
+        if meshes.count > 8 { meshes.removeFirst().delete() }
+        return meshes[meshes.count - 1]
+    }
+
+    private func sampler(_ sampling: Sampling) -> GLuint {
+        if let name = samplers[sampling] { return name }
+        var name: GLuint = 0
+        glCreateSamplers(1, &name)
+        let magnify = sampling.filter == .nearest ? GL_NEAREST : GL_LINEAR
+        glSamplerParameteri(name, GLenum(GL_TEXTURE_MAG_FILTER), magnify)
+        glSamplerParameteri(
+            name, GLenum(GL_TEXTURE_MIN_FILTER), sampling.filter == .mipmap ? GL_LINEAR_MIPMAP_LINEAR : magnify)
+        let wrap =
+            sampling.wrap == .clamp ? GL_CLAMP_TO_EDGE : sampling.wrap == .repeat ? GL_REPEAT : GL_MIRRORED_REPEAT
+        for axis in [GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R] {
+            glSamplerParameteri(name, GLenum(axis), wrap)
+        }
+        samplers[sampling] = name
+        return name
+    }
+}
+
+func checkGL(_ action: @autoclosure () -> String) throws {
+    let error = glGetError()
+    if error == GL_NO_ERROR { return }
+    let reason = error == GL_OUT_OF_MEMORY ? "it is out of memory" : "GL error 0x\(String(error, radix: 16))"
+    throw Diagnostic("driver", "the driver could not \(action()): \(reason)")
+}

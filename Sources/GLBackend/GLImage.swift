@@ -1,0 +1,107 @@
+import CGL
+import Diagnostics
+import Pixels
+import SceneModel
+
+struct GLImage {
+    private(set) var name: GLuint = 0
+    let layout: ImageLayout
+    /// Since the mipmaps were last made.
+    var hasChanged = true
+
+    /// GL_FLOAT_32_UNSIGNED_INT_24_8_REV.
+    private struct DepthStencil {
+        var depth: Float
+        var stencil: UInt32
+    }
+
+    init(_ layout: ImageLayout) throws {
+        self.layout = layout
+        let format =
+            switch layout.format {
+            case .rgba8: GL_RGBA8
+            case .srgba8: GL_SRGB8_ALPHA8
+            case .rgba16f: GL_RGBA16F
+            case .rgba32f: GL_RGBA32F
+            case .depth: GL_DEPTH32F_STENCIL8
+            }
+        glCreateTextures(target, 1, &name)
+        if layout.shape == .volume {
+            glTextureStorage3D(name, GLsizei(layout.levels), GLenum(format), width, height, layers)
+        } else {
+            glTextureStorage2D(name, GLsizei(layout.levels), GLenum(format), width, height)
+        }
+        do { try checkGL("make an image of \(layout.size)") } catch {
+            glDeleteTextures(1, [name])
+            throw error
+        }
+        clear(to: .zero)
+    }
+
+    private var width: GLsizei { GLsizei(layout.size.width) }
+    private var height: GLsizei { GLsizei(layout.size.height) }
+    private var layers: GLsizei { GLsizei(layout.layers) }
+    private var target: GLenum {
+        GLenum(layout.shape == .flat ? GL_TEXTURE_2D : layout.shape == .cube ? GL_TEXTURE_CUBE_MAP : GL_TEXTURE_3D)
+    }
+
+    mutating func clear(to colour: Colour) {
+        hasChanged = true
+        if layout.format == .depth {
+            let far = [DepthStencil(depth: 1, stencil: 0)]
+            glClearTexImage(name, 0, GLenum(GL_DEPTH_STENCIL), GLenum(GL_FLOAT_32_UNSIGNED_INT_24_8_REV), far)
+        } else {
+            glClearTexImage(name, 0, GLenum(GL_RGBA), GLenum(GL_FLOAT), [colour])
+        }
+    }
+
+    mutating func copy(from source: GLImage) {
+        hasChanged = true
+        glCopyImageSubData(source.name, target, 0, 0, 0, 0, name, target, 0, 0, 0, 0, width, height, layers)
+    }
+
+    mutating func refreshMipmaps() {
+        if hasChanged { glGenerateTextureMipmap(name) }
+        hasChanged = false
+    }
+
+    mutating func write(_ picture: Picture) {
+        hasChanged = true
+        func upload(_ format: Int32, _ type: Int32, _ texels: UnsafeRawPointer) {
+            if layout.shape == .flat {
+                glTextureSubImage2D(name, 0, 0, 0, width, height, GLenum(format), GLenum(type), texels)
+            } else {
+                glTextureSubImage3D(name, 0, 0, 0, 0, width, height, layers, GLenum(format), GLenum(type), texels)
+            }
+        }
+        if layout.format == .depth {
+            let texels = picture.colours.map { DepthStencil(depth: $0.x, stencil: UInt32($0.y)) }
+            return upload(GL_DEPTH_STENCIL, GL_FLOAT_32_UNSIGNED_INT_24_8_REV, texels)
+        }
+        switch picture.texels {
+        case .bytes(let bytes): upload(GL_RGBA, GL_UNSIGNED_BYTE, bytes)
+        case .floats(let colours): upload(GL_RGBA, GL_FLOAT, colours)
+        }
+    }
+
+    func read() -> Picture {
+        func download<T>(_ format: Int32, _ type: Int32, perTexel: Int = 1) -> [T] {
+            let count = perTexel * layout.size.count * layout.layers
+            return [T](unsafeUninitializedCapacity: count) { buffer, initialized in
+                let bytes = GLsizei(clamping: count * MemoryLayout<T>.stride)
+                glGetTextureImage(name, 0, GLenum(format), GLenum(type), bytes, buffer.baseAddress)
+                initialized = count
+            }
+        }
+        switch layout.format {
+        case .rgba8, .srgba8:
+            return Picture(
+                size: layout.size, layers: layout.layers, bytes: download(GL_RGBA, GL_UNSIGNED_BYTE, perTexel: 4))
+        case .rgba16f, .rgba32f:
+            return Picture(size: layout.size, layers: layout.layers, colours: download(GL_RGBA, GL_FLOAT))
+        case .depth:
+            let texels: [DepthStencil] = download(GL_DEPTH_STENCIL, GL_FLOAT_32_UNSIGNED_INT_24_8_REV)
+            return Picture(size: layout.size, colours: texels.map { Colour($0.depth, Float($0.stencil & 255), 0, 0) })
+        }
+    }
+}

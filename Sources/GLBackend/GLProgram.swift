@@ -1,0 +1,113 @@
+import CGL
+import Diagnostics
+import SceneModel
+
+/// A linked program and where its uniforms are.
+struct GLProgram {
+    let name: GLuint
+    let source: Program
+    /// In the order of their texture units.
+    let samplers: [String]
+    /// In the order of their binding points.
+    let storageBlocks: [String]
+    private var uniforms: [(name: String, type: ValueType, location: GLint)] = []
+
+    init(_ program: Program, capturesPositions: Bool = false) throws {
+        source = program
+        name = try Self.link(program.shaders.map(\.source)) { name in
+            for (location, attribute) in Mesh.attributes.enumerated() {
+                glBindAttribLocation(name, GLuint(location), attribute)
+            }
+            if let colour = program[.fragment]?.interface.outputs.first(where: \.isUsed) {
+                glBindFragDataLocation(name, 0, colour.name)
+            }
+            guard capturesPositions else { return }
+            "gl_Position".withCString { glTransformFeedbackVaryings(name, 1, [$0], GLenum(GL_INTERLEAVED_ATTRIBS)) }
+        }
+        samplers = Set(program.samplers.filter(\.isUsed).map(\.name)).sorted()
+        storageBlocks = Set(program.shaders.flatMap(\.interface.storageBlocks)).sorted()
+        for (unit, sampler) in samplers.enumerated() {
+            glProgramUniform1i(name, glGetUniformLocation(name, sampler), GLint(unit))
+        }
+        for (binding, block) in storageBlocks.enumerated() {
+            let index = glGetProgramResourceIndex(name, GLenum(GL_SHADER_STORAGE_BLOCK), block)
+            if index != GL_INVALID_INDEX { glShaderStorageBlockBinding(name, index, GLuint(binding)) }
+        }
+        uniforms = program.uniforms.map { ($0.name, $0.type, glGetUniformLocation(name, $0.name)) }.filter { $0.2 >= 0 }
+    }
+
+    /// The program must be in use.
+    func set(_ values: [String: [Double]]) {
+        for (name, type, location) in uniforms {
+            guard let value = values[name] else { continue }
+            let count = GLsizei(type.arrayLength ?? 1)
+            let matrix = 3 * (type.columns - 2) + type.rows - 2
+            switch type.scalar {
+            case .float where type.columns > 1:
+                [
+                    glUniformMatrix2fv, glUniformMatrix2x3fv, glUniformMatrix2x4fv, glUniformMatrix3x2fv,
+                    glUniformMatrix3fv,
+                    glUniformMatrix3x4fv, glUniformMatrix4x2fv, glUniformMatrix4x3fv, glUniformMatrix4fv,
+                ][matrix](location, count, 0, value.map(Float.init))
+            case .double where type.columns > 1:
+                [
+                    glUniformMatrix2dv, glUniformMatrix2x3dv, glUniformMatrix2x4dv, glUniformMatrix3x2dv,
+                    glUniformMatrix3dv,
+                    glUniformMatrix3x4dv, glUniformMatrix4x2dv, glUniformMatrix4x3dv, glUniformMatrix4dv,
+                ][matrix](location, count, 0, value)
+            case .float:
+                [glUniform1fv, glUniform2fv, glUniform3fv, glUniform4fv][type.rows - 1](
+                    location, count, value.map(Float.init))
+            case .double:
+                [glUniform1dv, glUniform2dv, glUniform3dv, glUniform4dv][type.rows - 1](location, count, value)
+            case .uint:
+                [glUniform1uiv, glUniform2uiv, glUniform3uiv, glUniform4uiv][type.rows - 1](
+                    location, count, value.map(type.scalar.word))
+            case .int, .bool:
+                let words = value.map { GLint(bitPattern: type.scalar.word($0)) }
+                [glUniform1iv, glUniform2iv, glUniform3iv, glUniform4iv][type.rows - 1](location, count, words)
+            }
+        }
+    }
+
+    static func link(_ sources: [ShaderSource], prepare: (GLuint) -> Void = { _ in }) throws -> GLuint {
+        let program = glCreateProgram()
+        var status: GLint = 0
+        var log = [CChar](repeating: 0, count: 4096)
+        for source in sources {
+            let kind =
+                source.stage == .vertex
+                ? GL_VERTEX_SHADER : source.stage == .fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER
+            let shader = glCreateShader(GLenum(kind))
+            defer { glDeleteShader(shader) }
+            source.text.withCString { glShaderSource(shader, 1, [$0], nil) }
+            glCompileShader(shader)
+            glAttachShader(program, shader)
+            glGetShaderiv(shader, GLenum(GL_COMPILE_STATUS), &status)
+            if status != 0 { continue }
+            glGetShaderInfoLog(shader, GLsizei(log.count), nil, &log)
+            glDeleteProgram(program)
+            throw firstError(in: log, source: source)
+        }
+        prepare(program)
+        glLinkProgram(program)
+        glGetProgramiv(program, GLenum(GL_LINK_STATUS), &status)
+        if status != 0 { return program }
+        glGetProgramInfoLog(program, GLsizei(log.count), nil, &log)
+        glDeleteProgram(program)
+        throw firstError(in: log, source: sources[sources.count - 1])
+    }
+
+    /// Mesa writes `0:12(5): error: …`, NVIDIA `0(12) : error C1008: …`, others `ERROR: 0:12: …`.
+    /// In each, the second number is the line.
+    private static func firstError(in log: [CChar], source: ShaderSource) -> Diagnostic {
+        let lines = String(decoding: log.prefix { $0 != 0 }.map(UInt8.init(truncatingIfNeeded:)), as: UTF8.self).split(
+            separator: "\n")
+        let entry = lines.first { $0.lowercased().contains("error") } ?? lines.first ?? "no reason given"
+        let numbers = entry.prefix(20).split { !$0.isNumber }.compactMap { Int($0) }
+        let line = numbers.count >= 2 && numbers[0] == 0 ? numbers[1] : 0
+        let reason = entry.firstRange(of: "error").map { entry[$0.upperBound...].drop { $0 == ":" } } ?? entry
+        return Diagnostic(
+            "driver-compile", "the driver refuses this shader: \(reason.trimmed)", at: source.place(ofLine: line))
+    }
+}

@@ -1,0 +1,62 @@
+import CGL
+import Diagnostics
+import Glibc
+
+/// An OpenGL 4.5 context with no window and no display, through EGL. It belongs to the thread that made it.
+package final class HeadlessContext {
+    private let display: EGLDisplay
+    private let context: EGLContext
+
+    /// Takes the first hardware device that works, or else a software one.
+    package init() throws {
+        for display in Self.displays {
+            guard let display = display(), eglInitialize(display, nil, nil) != 0,
+                eglBindAPI(EGLenum(EGL_OPENGL_API)) != 0
+            else { continue }
+            let attributes = [
+                EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE,
+            ]
+            guard let context = eglCreateContext(display, nil, nil, attributes) else { continue }
+            if eglMakeCurrent(display, nil, nil, context) != 0 {
+                self.display = display
+                self.context = context
+                return
+            }
+            eglDestroyContext(display, context)
+        }
+        throw Diagnostic(
+            "no-gl",
+            "no OpenGL 4.5 driver was found through EGL; install your GPU's, or libegl-mesa0 and libgl1-mesa-dri")
+    }
+
+    package func close() {
+        eglMakeCurrent(display, nil, nil, nil)
+        // The display stays initialised: other threads may have contexts on it.
+        eglDestroyContext(display, context)
+    }
+
+    /// Ways to get a display, best first.
+    private static var displays: [() -> EGLDisplay?] {
+        let wantsSoftware =
+            getenv("LIBGL_ALWAYS_SOFTWARE").map { !["", "0", "false"].contains(String(cString: $0)) } ?? false
+        let found = devices
+        let ordered = found.filter { !$0.isSoftware && !wantsSoftware } + found.filter(\.isSoftware)
+        return ordered.map { device in { eglGetPlatformDisplay(EGLenum(EGL_PLATFORM_DEVICE_EXT), device.handle, nil) } }
+            + [{ eglGetPlatformDisplay(EGLenum(EGL_PLATFORM_SURFACELESS_MESA), nil, nil) }]
+    }
+
+    /// Listed once: Mesa builds its list on the first call, and not safely from two threads.
+    private nonisolated(unsafe) static let devices: [(handle: EGLDeviceEXT?, isSoftware: Bool)] = {
+        guard let list = eglGetProcAddress("eglQueryDevicesEXT"),
+            let query = eglGetProcAddress("eglQueryDeviceStringEXT")
+        else { return [] }
+        var handles = [EGLDeviceEXT?](repeating: nil, count: 32)
+        var count: EGLint = 0
+        guard unsafeBitCast(list, to: PFNEGLQUERYDEVICESEXTPROC.self)(32, &handles, &count) != 0 else { return [] }
+        return handles.prefix(Int(count)).map { handle in
+            let extensions = unsafeBitCast(query, to: PFNEGLQUERYDEVICESTRINGEXTPROC.self)(handle, EGL_EXTENSIONS)
+            return (handle, extensions.map { String(cString: $0).contains("EGL_MESA_device_software") } ?? false)
+        }
+    }()
+}

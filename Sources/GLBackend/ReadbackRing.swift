@@ -1,0 +1,55 @@
+import CGL
+import Pixels
+import SceneModel
+
+/// Pixel buffers that stay mapped, so that the GPU copies into one while other threads encode straight from the rest.
+package final class ReadbackRing {
+    private let backend: GLBackend
+    private let bytes: Int
+    private var buffers: [GLuint]
+    private var fences: [GLsync?]
+    private var memory: [UnsafeRawPointer?] = []
+
+    package init(backend: GLBackend, size: PixelSize, slots: Int) throws {
+        self.backend = backend
+        bytes = 4 * size.count
+        buffers = Array(repeating: 0, count: slots)
+        fences = Array(repeating: nil, count: slots)
+        glCreateBuffers(GLsizei(slots), &buffers)
+        let access = GLbitfield(GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT)
+        for buffer in buffers {
+            // Client storage asks for cached host memory; the encoders would crawl through anything else.
+            glNamedBufferStorage(buffer, bytes, nil, access | GLbitfield(GL_CLIENT_STORAGE_BIT))
+            memory.append(glMapNamedBufferRange(buffer, 0, bytes, access))
+        }
+        do { try checkGL("make \(slots) read-back buffers of \(size)") } catch {
+            close()
+            throw error
+        }
+    }
+
+    /// Queues a copy of the image as 8-bit RGBA, and returns at once.
+    package func start(copying image: ResourceID, into slot: Int) {
+        glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), buffers[slot])
+        glGetTextureImage(
+            backend.images[image]!.name, 0, GLenum(GL_RGBA), GLenum(GL_UNSIGNED_BYTE), GLsizei(bytes), nil)
+        glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), 0)
+        fences[slot] = glFenceSync(GLenum(GL_SYNC_GPU_COMMANDS_COMPLETE), 0)
+        glFlush()
+    }
+
+    /// Waits for the copy. Any thread may read the result until the slot is started again.
+    package func finish(_ slot: Int) throws -> UnsafeRawBufferPointer {
+        while glClientWaitSync(fences[slot], 0, 1_000_000_000) == GL_TIMEOUT_EXPIRED {}
+        glDeleteSync(exchange(&fences[slot], with: nil))
+        try checkGL("read a frame back")
+        return UnsafeRawBufferPointer(start: memory[slot], count: bytes)
+    }
+
+    package func close() {
+        for fence in fences { glDeleteSync(fence) }
+        glDeleteBuffers(GLsizei(buffers.count), buffers)
+        fences = []
+        buffers = []
+    }
+}

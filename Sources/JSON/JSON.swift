@@ -1,0 +1,79 @@
+// JSON with the order of keys and the line of every value, which messages about a user's file need.
+import Diagnostics
+
+package struct JSON: Sendable {
+    package enum Content: Sendable {
+        case null
+        case bool(Bool)
+        case number(Double)
+        case string(String)
+        case array([JSON])
+        case object([(key: String, value: JSON)])
+    }
+
+    package var value: Content
+    package var place: SourcePlace?
+
+    package init(_ value: Content, at place: SourcePlace? = nil) {
+        self.value = value
+        self.place = place
+    }
+
+    package var bool: Bool? { if case .bool(let bool) = value { bool } else { nil } }
+    package var number: Double? { if case .number(let number) = value { number } else { nil } }
+    package var string: String? { if case .string(let string) = value { string } else { nil } }
+    package var array: [JSON]? { if case .array(let array) = value { array } else { nil } }
+    package var members: [(key: String, value: JSON)]? { if case .object(let members) = value { members } else { nil } }
+
+    /// A null counts as absent.
+    package subscript(key: String) -> JSON? {
+        get {
+            guard let member = members?.last(where: { $0.key == key })?.value else { return nil }
+            return if case .null = member.value { nil } else { member }
+        }
+        set {
+            var members = members ?? []
+            let index = members.firstIndex { $0.key == key } ?? members.count
+            members.removeAll { $0.key == key }
+            if let newValue { members.insert((key, newValue), at: index) }
+            value = .object(members)
+        }
+    }
+}
+
+// MARK: Reading with a message for each mistake
+
+extension JSON {
+    package func mistake(_ message: String) -> Diagnostic { Diagnostic("bad-value", message, at: place) }
+
+    package func asBool() throws -> Bool { try expect(bool, "true or false") }
+    package func asNumber() throws -> Double { try expect(number, "a number") }
+    package func asInt() throws -> Int { try expect(number.flatMap { Int(exactly: $0) }, "a whole number") }
+    package func asString() throws -> String { try expect(string, "text in quotes") }
+    package func asArray() throws -> [JSON] { try expect(array, "a list in [ ]") }
+    package func asMembers() throws -> [(key: String, value: JSON)] { try expect(members, "an object in { }") }
+
+    package func asCase<Choice: CaseIterable & RawRepresentable<String>>(_ kind: String) throws -> Choice {
+        guard let choice = Choice(rawValue: try asString()) else {
+            throw Diagnostic.unknown(kind, try asString(), among: Choice.allCases.map(\.rawValue), at: place)
+        }
+        return choice
+    }
+
+    package func required(_ key: String) throws -> JSON {
+        guard let member = self[key] else { throw Diagnostic("missing-key", "\"\(key)\" is missing here", at: place) }
+        return member
+    }
+
+    /// Refuses keys other than these, so that a slip is not silently ignored.
+    package func allow(keys: [String]) throws {
+        for (key, value) in try asMembers() where !keys.contains(key) {
+            throw Diagnostic.unknown("key", key, among: keys, at: value.place)
+        }
+    }
+
+    private func expect<T>(_ value: T?, _ what: String) throws -> T {
+        guard let value else { throw mistake("expected \(what), found \(text().prefix(40).prefix { $0 != "\n" })") }
+        return value
+    }
+}

@@ -1,0 +1,56 @@
+import Diagnostics
+
+package protocol JSONConvertible {
+    var json: JSON { get }
+}
+
+extension JSON: JSONConvertible { package var json: JSON { self } }
+extension Bool: JSONConvertible { package var json: JSON { JSON(.bool(self)) } }
+extension Int: JSONConvertible { package var json: JSON { JSON(.number(Double(self))) } }
+extension Double: JSONConvertible { package var json: JSON { JSON(.number(self)) } }
+extension String: JSONConvertible { package var json: JSON { JSON(.string(self)) } }
+extension Array: JSONConvertible where Element: JSONConvertible { package var json: JSON { JSON(.array(map(\.json))) } }
+
+extension Diagnostic: JSONConvertible {
+    package var json: JSON {
+        ["severity": severity.rawValue, "code": code, "file": place?.file, "line": place?.line, "message": message]
+    }
+}
+
+extension JSON: ExpressibleByDictionaryLiteral {
+    /// Members whose value is nil are left out.
+    package init(dictionaryLiteral members: (String, (any JSONConvertible)?)...) {
+        self.init(.object(members.compactMap { key, value in value.map { (key, $0.json) } }))
+    }
+
+    /// Indented, with whatever fits on one line left on one line.
+    package func text(indent: String = "") -> String {
+        func bracket(_ open: String, _ parts: [String], _ close: String) -> String {
+            let line = open + parts.joined(separator: ", ") + close
+            if line.utf8.count + indent.count <= 90, !line.utf8.contains(10) { return line }
+            return "\(open)\n" + parts.map { "\(indent)  \($0)" }.joined(separator: ",\n") + "\n\(indent)\(close)"
+        }
+        switch value {
+        case .null: return "null"
+        case .bool(let bool): return "\(bool)"
+        case .number(let number): return number.isFinite ? number.compact : "null"
+        case .string(let string): return Self.quoted(string)
+        case .array(let array): return bracket("[", array.map { $0.text(indent: indent + "  ") }, "]")
+        case .object(let members):
+            return bracket("{", members.map { "\(Self.quoted($0.key)): \($0.value.text(indent: indent + "  "))" }, "}")
+        }
+    }
+
+    private static func quoted(_ string: String) -> String {
+        var text = "\""
+        for scalar in string.unicodeScalars {
+            switch scalar {
+            case "\"", "\\": text += "\\\(scalar)"
+            case "\n": text += "\\n"
+            case "\0"..<" ": text += (scalar.value < 16 ? "\\u000" : "\\u00") + String(scalar.value, radix: 16)
+            default: text.unicodeScalars.append(scalar)
+            }
+        }
+        return text + "\""
+    }
+}

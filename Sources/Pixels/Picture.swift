@@ -1,0 +1,122 @@
+// Images in memory, and the three conventions that every other target relies on:
+//
+// - Rows run bottom to top, as in GL. Decoders and encoders flip them at the edge.
+// - Values are what the shader wrote or the file held: sRGB-encoded for display, never converted on the way.
+// - Alpha is straight, not premultiplied.
+
+import Diagnostics
+
+@usableFromInline package typealias Colour = SIMD4<Float>
+
+@usableFromInline package struct PixelSize: Hashable, Sendable, CustomStringConvertible {
+    @usableFromInline package var width: Int
+    @usableFromInline package var height: Int
+
+    @inlinable package init(_ width: Int, _ height: Int) {
+        self.width = width
+        self.height = height
+    }
+
+    @inlinable package var count: Int { width * height }
+    @usableFromInline package var description: String { "\(width)x\(height)" }
+
+    /// Refuses a size beyond the limits.
+    package func checked(as what: String) throws -> PixelSize {
+        guard width >= 1, height >= 1, max(width, height) <= Limits.imageSide, count <= Limits.imagePixels else {
+            throw Diagnostic(
+                "bad-size",
+                "\(what) is \(self); each side must be from 1 to \(Limits.imageSide), "
+                    + "with at most \(Limits.imagePixels) pixels in all")
+        }
+        return self
+    }
+
+    /// The index of the pixel that users call (x, y), counting from the top left.
+    @inlinable package func index(x: Int, fromTop y: Int) -> Int { (height - 1 - y) * width + x }
+
+    @inlinable package func positionFromTop(of index: Int) -> (x: Int, y: Int) {
+        (index % width, height - 1 - index / width)
+    }
+}
+
+/// RGBA texels: one image, the six faces of a cube (+x, −x, +y, −y, +z, −z) or the slices of a volume.
+package struct Picture: Sendable, Equatable {
+    package enum Texels: Sendable, Equatable {
+        case bytes([UInt8])
+        case floats([Colour])
+    }
+
+    package let size: PixelSize
+    package let layers: Int
+    package let texels: Texels
+
+    package init(size: PixelSize, layers: Int = 1, bytes: [UInt8]) {
+        precondition(bytes.count == 4 * size.count * layers)
+        self.size = size
+        self.layers = layers
+        texels = .bytes(bytes)
+    }
+
+    package init(size: PixelSize, layers: Int = 1, colours: [Colour]) {
+        precondition(colours.count == size.count * layers)
+        self.size = size
+        self.layers = layers
+        texels = .floats(colours)
+    }
+
+    package var colours: [Colour] {
+        switch texels {
+        case .floats(let colours): colours
+        case .bytes(let bytes):
+            bytes.withUnsafeBytes { raw in
+                (0..<bytes.count / 4).map { Colour(bytes: raw.loadUnaligned(fromByteOffset: 4 * $0, as: SIMD4.self)) }
+            }
+        }
+    }
+
+    package var bytes: [UInt8] {
+        switch texels {
+        case .bytes(let bytes): bytes
+        case .floats(let colours): colours.map(\.bytes).withUnsafeBytes { Array($0) }
+        }
+    }
+
+    package subscript(x x: Int, fromTop y: Int) -> Colour {
+        let index = size.index(x: x, fromTop: y)
+        switch texels {
+        case .floats(let colours): return colours[index]
+        case .bytes(let bytes): return Colour(bytes: SIMD4(bytes[4 * index..<4 * index + 4]))
+        }
+    }
+
+    /// A picture of `size` whose pixel i, in every layer, is this one's pixel `source(i)`.
+    package func rearranged(to newSize: PixelSize, source: (Int) -> Int) -> Picture {
+        let indices = (0..<layers).flatMap { layer in (0..<newSize.count).map { layer * size.count + source($0) } }
+        switch texels {
+        case .floats(let colours): return Picture(size: newSize, layers: layers, colours: indices.map { colours[$0] })
+        case .bytes(let bytes):
+            let words = bytes.withUnsafeBytes { raw in
+                indices.map { raw.loadUnaligned(fromByteOffset: 4 * $0, as: UInt32.self) }
+            }
+            return Picture(size: newSize, layers: layers, bytes: words.withUnsafeBytes { Array($0) })
+        }
+    }
+
+    package var flipped: Picture { rearranged(to: size) { size.index(x: $0 % size.width, fromTop: $0 / size.width) } }
+}
+
+extension Colour {
+    @inlinable package init(bytes: SIMD4<UInt8>) {
+        self = Colour(Float(bytes.x), Float(bytes.y), Float(bytes.z), Float(bytes.w)) / 255
+    }
+
+    /// As GL stores it in an 8-bit image: clamped and rounded, with NaN as 0.
+    @inlinable package var bytes: SIMD4<UInt8> {
+        func byte(_ value: Float) -> UInt8 {
+            let clamped = value > 0 ? (value < 1 ? value : 1) : 0
+            // Adding 2²³ rounds to the nearest whole number and leaves it in the low bits.
+            return UInt8(truncatingIfNeeded: (clamped * 255 + 0x1p23).bitPattern)
+        }
+        return SIMD4<UInt8>(byte(x), byte(y), byte(z), byte(w))
+    }
+}

@@ -1,0 +1,91 @@
+import Diagnostics
+import Dispatch
+import Glibc
+import Synchronization
+
+/// Reports changes to a set of files, by inotify.
+///
+/// It watches folders rather than files: a save by rename replaces the file, and a missing one cannot be watched.
+package final class FileWatcher: Sendable {
+    private struct State {
+        /// For each watched folder, the names in it that matter.
+        var names: [Int32: Set<String>] = [:]
+        var hasChanged = false
+        var generation = 0
+    }
+
+    private let descriptor: Int32
+    private let state = Mutex(State())
+    private let queue = DispatchQueue(label: "file-watcher")
+    private nonisolated(unsafe) let source: any DispatchSourceRead
+    private let wake: @Sendable () -> Void
+
+    /// `wake` is called on another thread whenever `takeChange` has something new to say.
+    package init(wake: @escaping @Sendable () -> Void) throws {
+        let descriptor = inotify_init1(Int32(IN_NONBLOCK | IN_CLOEXEC))
+        guard descriptor >= 0 else { throw Diagnostic("cannot-watch", "cannot watch files: \(Files.reason)") }
+        self.descriptor = descriptor
+        self.wake = wake
+        source = DispatchSource.makeReadSource(fileDescriptor: descriptor, queue: queue)
+        source.setEventHandler { [weak self] in self?.readEvents() }
+        source.setCancelHandler { close(descriptor) }
+        source.activate()
+    }
+
+    deinit { source.cancel() }
+
+    /// Replaces the watched set. Each file comes with the stamp it had when it was read, or nil if it was missing,
+    /// so that a save between that read and this call is not lost.
+    package func watch(_ files: [String: Files.Stamp?]) {
+        let events = IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_CREATE | IN_DELETE | IN_ATTRIB | IN_MOVE_SELF
+        state.withLock { state in
+            var names: [Int32: Set<String>] = [:]
+            for var path in files.keys + files.keys.compactMap(Files.resolved) {
+                // Where a folder on the way is missing too, wait for the first missing one to appear.
+                while case let folder = Path.folder(of: path), !folder.isEmpty, !Files.isFolder(folder) {
+                    path = folder
+                }
+                let folder = Path.folder(of: path)
+                let watch = inotify_add_watch(descriptor, folder.isEmpty ? "." : folder, UInt32(events))
+                if watch >= 0 { names[watch, default: []].insert(Path.name(of: path)) }
+            }
+            for old in state.names.keys where names[old] == nil { inotify_rm_watch(descriptor, old) }
+            state.names = names
+        }
+        if files.contains(where: { Files.stamp($0.key) != $0.value }) { announce() }
+    }
+
+    /// Whether a watched file has changed since the last call.
+    package func takeChange() -> Bool { state.withLock { exchange(&$0.hasChanged, with: false) } }
+
+    private func announce() {
+        state.withLock {
+            $0.hasChanged = true
+            $0.generation += 1
+        }
+        wake()
+    }
+
+    private func readEvents() {
+        var seen: UInt32 = 0
+        withUnsafeTemporaryAllocation(byteCount: 1 << 16, alignment: 8) { buffer in
+            let count = read(descriptor, buffer.baseAddress, buffer.count)
+            var offset = 0
+            while offset < count {
+                let event = buffer.loadUnaligned(fromByteOffset: offset, as: inotify_event.self)
+                offset += MemoryLayout<inotify_event>.size + Int(event.len)
+                let name = String(decoding: buffer[offset - Int(event.len)..<offset].prefix { $0 != 0 }, as: UTF8.self)
+                let names = state.withLock { $0.names[event.wd] }
+                // An event with no name is about the folder itself, or says that the queue overflowed.
+                if name.isEmpty ? names != nil || event.wd < 0 : names?.contains(name) == true { seen |= event.mask }
+            }
+        }
+        if seen & UInt32(IN_CLOSE_WRITE | IN_MOVED_TO | IN_Q_OVERFLOW) != 0 { return announce() }
+        guard seen != 0 else { return }
+        // A creation or deletion is usually the first half of a save. Speak only if the second half never comes.
+        let generation = state.withLock { $0.generation }
+        queue.asyncAfter(deadline: .now() + .milliseconds(100)) { [weak self] in
+            if self?.state.withLock({ $0.generation }) == generation { self?.announce() }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+import Dispatch
+import Glibc
+import Synchronization
+
+package enum Machine {
+    /// The cores that this process may use.
+    package static let cores: Int = {
+        typealias GetAffinity = @convention(c) (pid_t, Int, UnsafeMutableRawPointer) -> Int32
+        var mask = [UInt64](repeating: 0, count: 64)
+        // Swift's Glibc hides the GNU extensions.
+        guard let symbol = dlsym(nil, "sched_getaffinity"),
+            unsafeBitCast(symbol, to: GetAffinity.self)(0, 512, &mask) == 0
+        else { return max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN))) }
+        return max(1, mask.reduce(0) { $0 + $1.nonzeroBitCount })
+    }()
+
+    /// Seconds on a clock that never jumps.
+    package static var now: Double { Double(DispatchTime.now().uptimeNanoseconds) / 1e9 }
+
+    /// An environment variable that is set and not empty.
+    package static func variable(_ name: String) -> String? {
+        getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
+    }
+}
+
+/// Hands out job numbers to the workers of `inParallel`.
+package final class JobQueue: Sendable {
+    private let count: Int
+    private let taken = Atomic(0)
+
+    fileprivate init(count: Int) { self.count = count }
+
+    package func next() -> Int? {
+        let job = taken.add(1, ordering: .relaxed).oldValue
+        return job < count ? job : nil
+    }
+
+    fileprivate func cancel() { taken.store(count, ordering: .relaxed) }
+}
+
+/// Runs `worker` once on each core; the workers draw jobs 0..<`jobs` from one queue. The first error stops them all.
+///
+/// The closure is not `Sendable`: callers write to disjoint parts of shared buffers, which the compiler cannot see.
+package func inParallel(jobs: Int, worker: (JobQueue) throws -> Void) throws {
+    let queue = JobQueue(count: jobs)
+    if jobs <= 1 { return try worker(queue) }
+    let failure = Mutex<(any Error)?>(nil)
+    withoutActuallyEscaping(worker) { worker in
+        nonisolated(unsafe) let worker = worker
+        DispatchQueue.concurrentPerform(iterations: min(jobs, Machine.cores)) { _ in
+            do { try worker(queue) } catch {
+                queue.cancel()
+                failure.withLock { $0 = $0 ?? error }
+            }
+        }
+    }
+    if let error = failure.withLock({ $0 }) { throw error }
+}
+
+/// `(0..<count).map(element)` on all cores.
+package func parallelMap<T>(count: Int, grain: Int = 256, _ element: (Int) -> T) -> [T] {
+    [T](unsafeUninitializedCapacity: count) { buffer, initialized in
+        let results = buffer
+        try? inParallel(jobs: (count + grain - 1) / grain) { queue in
+            while let job = queue.next() {
+                for index in job * grain..<min(count, (job + 1) * grain) {
+                    results.initializeElement(at: index, to: element(index))
+                }
+            }
+        }
+        initialized = count
+    }
+}

@@ -1,0 +1,95 @@
+// Swift answers for the built-in scenes, written from their formulas in double precision.
+// This target sees plain values only: no graph, no GLSL, and none of the CPU engine's arithmetic.
+import Pixels
+import Platform
+
+package struct ReferenceInput {
+    package var size: PixelSize
+    package var time: Double
+    package var parameters: [String: [Double]]
+    package var pictures: [String: Picture]
+
+    package init(size: PixelSize, time: Double, parameters: [String: [Double]], pictures: [String: Picture]) {
+        self.size = size
+        self.time = time
+        self.parameters = parameters
+        self.pictures = pictures
+    }
+
+    /// A copy of a scene may have dropped or retyped what its reference needs.
+    package struct Missing: Error {
+        package let name: String
+    }
+
+    func number(_ name: String) throws -> Double { try components(name, count: 1)[0] }
+    func flag(_ name: String) throws -> Bool { try number(name) != 0 }
+    func vector(_ name: String) throws -> SIMD2<Double> { SIMD2(try components(name, count: 2)) }
+
+    func image(_ name: String) throws -> BilinearImage {
+        guard let picture = pictures[name] else { throw Missing(name: name) }
+        return BilinearImage(picture)
+    }
+
+    private func components(_ name: String, count: Int) throws -> [Double] {
+        guard let value = parameters[name], value.count == count else { throw Missing(name: name) }
+        return value
+    }
+}
+
+/// One frame of a scene.
+package protocol Reference {
+    /// The colour at p, which runs from (0, 0) at the top left to (1, 1).
+    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour
+    /// For a scene that moves a mesh: x and y in clip space, along each row from the bottom left.
+    var vertices: [SIMD2<Double>]? { get }
+}
+
+extension Reference {
+    package var vertices: [SIMD2<Double>]? { nil }
+
+    /// The colours of these pixels, on all cores. Trial 0 is exact; any other adds errors the size of a GPU's.
+    package func colours(of pixels: some RandomAccessCollection<Int>, size: PixelSize, trial: Int = 0) -> [Colour] {
+        parallelMap(count: pixels.count) { position in
+            let index = pixels[pixels.index(pixels.startIndex, offsetBy: position)]
+            let (x, y) = size.positionFromTop(of: index)
+            var wobble = Wobble(trial: trial, pixel: index)
+            return colour(
+                at: SIMD2((Double(x) + 0.5) / Double(size.width), (Double(y) + 0.5) / Double(size.height)),
+                wobble: &wobble)
+        }
+    }
+
+    package func picture(size: PixelSize) -> Picture {
+        Picture(size: size, colours: colours(of: 0..<size.count, size: size))
+    }
+}
+
+/// The reference of this name for one frame, or nil if there is none.
+package func makeReference(named name: String, input: ReferenceInput) throws -> (any Reference)? {
+    if let kind = EscapeTime.Kind(rawValue: name) { return try EscapeTime(kind, input: input) }
+    return name == "genie" ? try Genie(input: input) : nil
+}
+
+/// Random errors that stand for a GPU's rounding. They show which pixels a correct GPU may draw differently.
+package struct Wobble {
+    private var state: UInt64
+    private let isOn: Bool
+
+    init(trial: Int, pixel: Int) {
+        state = UInt64(trial) << 32 | UInt64(pixel)
+        isOn = trial != 0
+    }
+
+    /// Uniform within ±`bound` on each axis.
+    mutating func error(upTo bound: SIMD2<Double>) -> SIMD2<Double> {
+        guard isOn else { return .zero }
+        state = (state ^ state >> 31) &* 0x9E37_79B9_7F4A_7C15 &+ 1
+        state = (state ^ state >> 29) &* 0xBF58_476D_1CE4_E5B9
+        let halves = SIMD2(
+            Double(Int32(truncatingIfNeeded: state >> 32)), Double(Int32(truncatingIfNeeded: state >> 8)))
+        return halves * 0x1p-31 * bound
+    }
+
+    /// The error of a few float32 operations whose terms are as large as `magnitude`.
+    mutating func rounding(of magnitude: Double) -> SIMD2<Double> { error(upTo: SIMD2(repeating: magnitude * 0x1p-22)) }
+}

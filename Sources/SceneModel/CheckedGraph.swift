@@ -1,0 +1,201 @@
+import Diagnostics
+
+/// A graph in which every name resolves and every read has something to read. Only the validator makes one.
+@dynamicMemberLookup
+package struct CheckedGraph: Sendable {
+    package let graph: Graph
+
+    package subscript<T>(dynamicMember member: KeyPath<Graph, T>) -> T { graph[keyPath: member] }
+
+    package init(_ graph: Graph) throws {
+        self.graph = graph
+        guard graph.passes.count <= Limits.passes else {
+            throw Diagnostic("too-large", "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
+        }
+        try checkResources()
+        var written = Set(graph.images.filter(\.isKept).map(\.name))
+        // The order in which a frame runs them.
+        for schedule in [Pass.Schedule.start, .step, .frame] {
+            for pass in graph.passes where pass.schedule == schedule {
+                try placing(at: pass.place) {
+                    try checkBindings(of: pass)
+                    try checkReads(of: pass, written: written)
+                    try checkWork(of: pass)
+                }
+                if let drawing = pass.drawing { written.insert(drawing.target) }
+            }
+        }
+        guard graph.passes.contains(where: { $0.drawing?.target == Graph.screen }) else {
+            throw Diagnostic("no-output", "no pass draws into '\(Graph.screen)'")
+        }
+    }
+
+    /// Whether a frame depends on the frames drawn before it, rather than on its time alone.
+    package var hasFeedback: Bool {
+        graph.passes.contains { pass in
+            guard pass.schedule == .frame else { return false }
+            return pass.drawing.map { graph.image($0.target)!.isKept } ?? (graph.stepRate == nil)
+        }
+    }
+
+    /// False for a still picture, which a window need not draw again.
+    package var changesOverTime: Bool {
+        var expressions = graph.images.flatMap { [$0.width, $0.height] }
+        for pass in graph.passes {
+            expressions += [pass.condition, pass.drawing?.instances ?? .number(1)]
+            if case .grid(let columns, let rows) = pass.drawing?.geometry { expressions += [columns, rows] }
+            for uniform in pass.program.uniforms where uniform.isUsed {
+                if case .computed(let parts) = pass.uniforms[uniform.name] { expressions += parts }
+            }
+        }
+        let clocks = [HostValue.time, .delta, .frame, .seconds].map(Expression.host)
+        return hasFeedback || graph.stepRate != nil || expressions.flatMap(\.variables).contains(where: clocks.contains)
+    }
+
+    private func checkResources() throws {
+        let resources = graph.images.map(\.name) + graph.inputs.map(\.name) + graph.buffers.map(\.name)
+        for names in [resources, graph.parameters.map(\.name)] {
+            var seen: Set<String> = []
+            for name in names where !seen.insert(name).inserted {
+                throw Diagnostic("duplicate-name", "'\(name)' is declared twice")
+            }
+        }
+        for parameter in graph.parameters where parameter.defaultValue.count != parameter.type.components {
+            throw Diagnostic("bad-value", "the default of '\(parameter.name)' is not a \(parameter.type)")
+        }
+        for image in graph.images where image.shape == .volume || (image.shape == .cube && image.format == .depth) {
+            throw Diagnostic("unsupported", "passes cannot draw into '\(image.name)', a \(image.shape.rawValue) image")
+        }
+        try check(graph.images.flatMap { [$0.width, $0.height] } + graph.buffers.map(\.bytes))
+        for gesture in graph.gestures {
+            switch gesture {
+            case .panZoom(let zoom, let offset):
+                try require(zoom, components: 1)
+                try require(offset, components: 2)
+            case .rightDrag(let name), .clickEdge(let name): try require(name, components: 2)
+            }
+        }
+    }
+
+    private func parameter(_ name: String) throws -> Parameter {
+        guard let parameter = graph.parameter(name) else {
+            throw Diagnostic.unknown("parameter", name, among: graph.parameters.map(\.name))
+        }
+        return parameter
+    }
+
+    private func require(_ name: String, components: Int) throws {
+        let type = try parameter(name).type
+        guard type.components == components else {
+            throw Diagnostic(
+                "type-mismatch", "parameter '\(name)' is a \(type), but is used with \(components) components")
+        }
+    }
+
+    private func check(_ expressions: [Expression]) throws {
+        for variable in expressions.flatMap(\.variables) {
+            if case .parameter(let name, let component) = variable, try component >= parameter(name).type.components {
+                throw Diagnostic("type-mismatch", "parameter '\(name)' has no component \(component)")
+            }
+            if case .extent(let name, _) = variable, graph.input(name) == nil { _ = try image(name) }
+        }
+    }
+
+    private func image(_ name: String) throws -> ImageResource {
+        guard let image = graph.image(name) else {
+            throw Diagnostic.unknown("image", name, among: graph.images.map(\.name))
+        }
+        return image
+    }
+
+    private func checkBindings(of pass: Pass) throws {
+        try check([pass.condition])
+        for uniform in pass.program.uniforms {
+            switch pass.uniforms[uniform.name] {
+            case .parameter(let name): try require(name, components: uniform.type.components)
+            case .computed(let expressions): try check(expressions)
+            case nil where uniform.isUsed: throw Diagnostic("unbound", "nothing sets the uniform '\(uniform.name)'")
+            case nil: break
+            }
+        }
+        for block in pass.program.shaders.flatMap(\.interface.storageBlocks) {
+            let name = pass.buffers[block] ?? block
+            guard pass.buffers[block] != nil, graph.buffers.contains(where: { $0.name == name }) else {
+                throw Diagnostic.unknown("buffer", name, among: graph.buffers.map(\.name))
+            }
+        }
+    }
+
+    private func checkReads(of pass: Pass, written: Set<String>) throws {
+        for sampler in pass.program.samplers where sampler.isUsed {
+            guard let source = pass.reads[sampler.name]?.source else {
+                let names = graph.inputs.map(\.name) + graph.images.map(\.name)
+                throw Diagnostic.unknown("input", ShaderSource.authorsName(sampler.name), among: names)
+            }
+            let shape: ImageShape
+            if case .input(let name) = source {
+                guard let input = graph.input(name) else {
+                    throw Diagnostic.unknown("input", name, among: graph.inputs.map(\.name))
+                }
+                shape = input.shape
+            } else {
+                let image = try image(source.name)
+                shape = image.shape
+                if image.format == .depth {
+                    throw Diagnostic("unsupported", "depth image '\(image.name)' cannot be sampled")
+                }
+                if source == .lastFrame(image.name), !image.isKept {
+                    throw Diagnostic("not-kept", "'\(image.name)' is read from the last frame, but is not kept")
+                }
+                if !written.contains(image.name) {
+                    throw Diagnostic(
+                        "read-before-write", "pass '\(pass.name)' reads '\(image.name)' before any pass draws it")
+                }
+            }
+            guard shape == sampler.shape else {
+                throw Diagnostic(
+                    "type-mismatch",
+                    "sampler '\(sampler.name)' is \(sampler.shape.rawValue), but '\(source.name)' is \(shape.rawValue)")
+            }
+        }
+    }
+
+    private func checkWork(of pass: Pass) throws {
+        if pass.schedule == .step, graph.stepRate == nil {
+            throw Diagnostic("missing-key", "pass '\(pass.name)' runs per step, but the scene has no step rate")
+        }
+        if case .compute(let groups) = pass.work { return try check(groups) }
+        guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
+        else { throw Diagnostic("missing-key", "pass '\(pass.name)' needs a vertex and a fragment shader") }
+        try check([drawing.instances])
+        if case .grid(let columns, let rows) = drawing.geometry { try check([columns, rows]) }
+        if try image(drawing.target).format == .depth {
+            throw Diagnostic("type-mismatch", "the target '\(drawing.target)' is a depth image")
+        }
+        if let name = drawing.depthTarget, try image(name).format != .depth {
+            throw Diagnostic("type-mismatch", "'\(name)' is not a depth image")
+        }
+        for attribute in vertex.interface.inputs where attribute.isUsed {
+            let place = vertex.source.place(ofLine: 0)
+            guard Mesh.attributes.contains(attribute.name) else {
+                throw Diagnostic.unknown("attribute", attribute.name, among: Mesh.attributes, at: place)
+            }
+            guard attribute.type == .vector(attribute.type.rows) else {
+                throw Diagnostic("type-mismatch", "attribute '\(attribute.name)' must be a vector of floats", at: place)
+            }
+        }
+        for varying in fragment.interface.inputs where varying.isUsed {
+            let place = fragment.source.place(ofLine: 0)
+            guard let output = vertex.interface.outputs.first(where: { $0.name == varying.name }) else {
+                throw Diagnostic.unknown(
+                    "varying", varying.name, among: vertex.interface.outputs.map(\.name), at: place)
+            }
+            guard output.type == varying.type else {
+                throw Diagnostic(
+                    "type-mismatch",
+                    "'\(varying.name)' is a \(varying.type) here and a \(output.type) in the vertex shader",
+                    at: place)
+            }
+        }
+    }
+}

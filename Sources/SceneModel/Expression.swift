@@ -1,0 +1,157 @@
+import Diagnostics
+import Glibc
+import Pixels
+
+/// Arithmetic on host values, parameters and image sizes. Sizes, counts, conditions and uniforms are made of these.
+package indirect enum Expression: Hashable, Sendable {
+    case number(Double)
+    case host(HostValue)
+    case parameter(String, component: Int)
+    /// The width (0), height (1) or depth (2) of an image or input.
+    case extent(String, axis: Int)
+    case apply(Operation, [Expression])
+
+    /// Truth is 1 or 0.
+    package enum Operation: String, CaseIterable, Sendable {
+        case add = "+"
+        case subtract = "-"
+        case multiply = "*"
+        case divide = "/"
+        case equal = "=="
+        case notEqual = "!="
+        case less = "<"
+        case lessOrEqual = "<="
+        case greater = ">"
+        case greaterOrEqual = ">="
+        case and = "&&"
+        case or = "||"
+        case min, max, pow, mod, floor, ceil, round, abs, sqrt, log2, sin, cos, clamp
+        /// select(condition, ifTrue, ifFalse)
+        case select
+
+        var arity: Int {
+            switch self {
+            case .floor, .ceil, .round, .abs, .sqrt, .log2, .sin, .cos: 1
+            case .clamp, .select: 3
+            default: 2
+            }
+        }
+
+        func callAsFunction(_ x: [Double]) -> Double {
+            switch self {
+            case .add: x[0] + x[1]
+            case .subtract: x[0] - x[1]
+            case .multiply: x[0] * x[1]
+            case .divide: x[0] / x[1]
+            case .equal: x[0] == x[1] ? 1 : 0
+            case .notEqual: x[0] != x[1] ? 1 : 0
+            case .less: x[0] < x[1] ? 1 : 0
+            case .lessOrEqual: x[0] <= x[1] ? 1 : 0
+            case .greater: x[0] > x[1] ? 1 : 0
+            case .greaterOrEqual: x[0] >= x[1] ? 1 : 0
+            case .and: x[0] != 0 && x[1] != 0 ? 1 : 0
+            case .or: x[0] != 0 || x[1] != 0 ? 1 : 0
+            case .min: Swift.min(x[0], x[1])
+            case .max: Swift.max(x[0], x[1])
+            case .pow: Glibc.pow(x[0], x[1])
+            case .mod: x[0] - x[1] * (x[0] / x[1]).rounded(.down)
+            case .floor: x[0].rounded(.down)
+            case .ceil: x[0].rounded(.up)
+            case .round: x[0].rounded()
+            case .abs: Swift.abs(x[0])
+            case .sqrt: x[0].squareRoot()
+            case .log2: Glibc.log2(x[0])
+            case .sin: Glibc.sin(x[0])
+            case .cos: Glibc.cos(x[0])
+            case .clamp: Swift.min(Swift.max(x[0], x[1]), x[2])
+            case .select: x[0] != 0 ? x[1] : x[2]
+            }
+        }
+    }
+
+    /// The host values, parameters and extents that it depends on.
+    package var variables: [Expression] {
+        switch self {
+        case .number: []
+        case .apply(_, let operands): operands.flatMap(\.variables)
+        default: [self]
+        }
+    }
+
+    package static func + (a: Self, b: Self) -> Self { .apply(.add, [a, b]) }
+    package static func - (a: Self, b: Self) -> Self { .apply(.subtract, [a, b]) }
+    package static func * (a: Self, b: Self) -> Self { .apply(.multiply, [a, b]) }
+    package static func / (a: Self, b: Self) -> Self { .apply(.divide, [a, b]) }
+}
+
+extension Expression: CustomStringConvertible {
+    package var description: String {
+        switch self {
+        case .number(let number): number.compact
+        case .host(let value): value.rawValue
+        case .parameter(let name, let component): component == 0 ? name : "\(name).\(Array("xyzw")[component % 4])"
+        case .extent(let name, let axis): "\(name).\(["width", "height", "depth"][axis])"
+        case .apply(let operation, let x):
+            operation.rawValue.first!.isLetter
+                ? "\(operation.rawValue)(\(x.map(\.description).joined(separator: ", ")))"
+                : "(\(x[0]) \(operation.rawValue) \(x[1]))"
+        }
+    }
+}
+
+/// The values that expressions see at one moment of a frame.
+struct Environment {
+    var input: FrameInput
+    var parameters: [String: [Double]]
+    var layouts: [String: ImageLayout] = [:]
+    var target: PixelSize?
+    var step = 0
+    var face = 0
+
+    func value(_ expression: Expression) -> Double {
+        switch expression {
+        case .number(let number): number
+        case .host(let host): value(host)
+        case .parameter(let name, let component): parameters[name]![component]
+        case .extent(let name, let axis):
+            layouts[name].map { Double([$0.size.width, $0.size.height, $0.depth][axis]) } ?? 0
+        case .apply(let operation, let operands): operation(operands.map(value))
+        }
+    }
+
+    /// Rounded down, raised to the least of `range` and refused above it.
+    func count(_ expression: Expression, in range: ClosedRange<Int>, of what: String) throws -> Int {
+        let count = value(expression)
+        guard count <= Double(range.upperBound) else {
+            throw Diagnostic("too-large", "\(what) comes to \(count.compact); the limit is \(range.upperBound)")
+        }
+        return Int(max(count, Double(range.lowerBound)))
+    }
+
+    private func value(_ host: HostValue) -> Double {
+        switch host {
+        case .width: Double(input.size.width)
+        case .height: Double(input.size.height)
+        case .time: input.time
+        case .delta: input.delta
+        case .frame: Double(input.frame)
+        case .step: Double(step)
+        case .face: Double(face)
+        case .targetWidth: Double((target ?? input.size).width)
+        case .targetHeight: Double((target ?? input.size).height)
+        case .pointerX: input.pointer.position.x
+        case .pointerY: input.pointer.position.y
+        case .dragX: input.pointer.drag.x
+        case .dragY: input.pointer.drag.y
+        case .pressX: input.pointer.press.x
+        case .pressY: input.pointer.press.y
+        case .held: input.pointer.isHeld ? 1 : 0
+        case .pressed: input.pointer.wasPressed ? 1 : 0
+        case .rightHeld: input.pointer.isRightHeld ? 1 : 0
+        case .year: Double(input.date.year)
+        case .month: Double(input.date.month)
+        case .day: Double(input.date.day)
+        case .seconds: input.date.secondsSinceMidnight
+        }
+    }
+}

@@ -1,0 +1,108 @@
+// The one model in the middle: importers produce a graph and back ends run it.
+// This target knows no dialect, no scene and no graphics API.
+import Diagnostics
+import Pixels
+
+/// A scene as plain data. Images, inputs and buffers are referred to by name.
+package struct Graph: Sendable {
+    /// The image that is shown, recorded and compared. Every graph has it, at the size of the frame.
+    package static let screen = "screen"
+
+    package var parameters: [Parameter] = []
+    package var inputs: [Input] = []
+    package var images = [ImageResource(screen)]
+    package var buffers: [BufferResource] = []
+    package var passes: [Pass] = []
+    /// How many times a second of scene time the passes scheduled as `step` run.
+    package var stepRate: Double?
+    package var gestures: [Gesture] = []
+
+    package init() {}
+
+    package func parameter(_ name: String) -> Parameter? { parameters.first { $0.name == name } }
+    package func input(_ name: String) -> Input? { inputs.first { $0.name == name } }
+    package func image(_ name: String) -> ImageResource? { images.first { $0.name == name } }
+}
+
+package enum ImageShape: String, CaseIterable, Sendable {
+    case flat = "2d"
+    case cube
+    case volume = "3d"
+}
+
+package enum TexelFormat: String, CaseIterable, Sendable {
+    case rgba8, rgba16f, rgba32f
+    /// Bytes that are decoded from sRGB to linear when sampled.
+    case srgba8
+    /// Depth, with 8 bits of stencil.
+    case depth
+}
+
+/// An image that passes draw into.
+package struct ImageResource: Sendable {
+    package var name: String
+    package var shape = ImageShape.flat
+    package var format: TexelFormat
+    package var width = Expression.host(.width)
+    package var height = Expression.host(.height)
+    /// A kept image starts at zero and holds its texels from frame to frame. Others start each frame at zero.
+    package var isKept = false
+
+    package init(_ name: String, format: TexelFormat = .rgba8, isKept: Bool = false) {
+        self.name = name
+        self.format = format
+        self.isKept = isKept
+    }
+}
+
+/// A storage buffer. It starts at zero and is kept from frame to frame.
+package struct BufferResource: Sendable {
+    package var name: String
+    package var bytes: Expression
+
+    package init(_ name: String, bytes: Expression) {
+        self.name = name
+        self.bytes = bytes
+    }
+}
+
+/// A picture that comes from outside the graph. `--input` replaces its source.
+package struct Input: Sendable {
+    package enum Source: Hashable, Sendable, CustomStringConvertible {
+        case file(String)
+        /// One transparent texel.
+        case blank
+
+        package var description: String {
+            switch self {
+            case .file(let path): path
+            case .blank: "none"
+            }
+        }
+    }
+
+    package var name: String
+    package var source: Source
+    package var shape = ImageShape.flat
+    /// Whether the picture's top is at v = 1.
+    package var isUpright = true
+    package var decodesSRGB = false
+    package var place: SourcePlace?
+
+    package init(_ name: String, source: Source, shape: ImageShape = .flat, at place: SourcePlace? = nil) {
+        self.name = name
+        self.source = source
+        self.shape = shape
+        self.place = place
+    }
+}
+
+/// What the pointer does to parameters in the window.
+package enum Gesture: Hashable, Sendable {
+    /// The point of the scene at p (0…1 from the top left) is offset + p/zoom. A drag pans and the wheel zooms.
+    case panZoom(zoom: String, offset: String)
+    /// A right drag adds its length, as a share of the window, to a vec2.
+    case rightDrag(String)
+    /// A click puts a vec2 on the nearest edge of clip space and restarts time.
+    case clickEdge(String)
+}

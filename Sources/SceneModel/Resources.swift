@@ -1,0 +1,124 @@
+import Diagnostics
+import Pixels
+
+/// The images and buffers that a `Player` holds on its back end.
+final class Resources {
+    enum Role: Hashable {
+        case current(String)
+        /// A copy made when the frame began.
+        case previous(String)
+        /// A copy for a pass that reads its own target.
+        case snapshot(String)
+    }
+
+    typealias Image = (id: ResourceID, layout: ImageLayout)
+
+    private let graph: Graph
+    private let backend: any Backend
+    private var images: [Role: Image] = [:]
+    private(set) var buffers: [String: (id: ResourceID, bytes: Int)] = [:]
+    private let mipmapped: Set<String>
+    private let readFromLastFrame: Set<String>
+
+    init(graph: Graph, backend: any Backend) {
+        self.graph = graph
+        self.backend = backend
+        let reads = graph.passes.flatMap(\.reads.values)
+        mipmapped = Set(reads.filter { $0.sampling.filter == .mipmap }.map(\.source.name))
+        readFromLastFrame = Set(reads.filter { $0.source == .lastFrame($0.source.name) }.map(\.source.name))
+    }
+
+    func image(_ role: Role) -> Image? { images[role] }
+
+    func image(toRead source: Read.Source, whileDrawing target: String?) throws -> ResourceID {
+        if case .lastFrame(let name) = source { return images[.previous(name)]!.id }
+        return source.name == target
+            ? try copy(source.name, to: .snapshot(source.name)) : images[.current(source.name)]!.id
+    }
+
+    func upload(_ picture: Picture, for input: Input) throws {
+        var layout = ImageLayout(size: picture.size, format: input.decodesSRGB ? .srgba8 : .rgba8, shape: input.shape)
+        if case .floats = picture.texels { layout.format = .rgba32f }
+        if input.shape == .volume { layout.depth = picture.layers }
+        layout.hasMipmaps = mipmapped.contains(input.name)
+        backend.write(picture, to: try provide(.current(input.name), layout: layout))
+    }
+
+    /// Sizes everything for this frame and adds the images to `environment`. Returns whether a buffer lost its contents.
+    func beginFrame(in environment: inout Environment) throws -> Bool {
+        for image in graph.images {
+            let sides = try [image.width, image.height].map {
+                try environment.count($0, in: 1...Limits.imageSide, of: "a side of '\(image.name)'")
+            }
+            let size = try PixelSize(sides[0], sides[image.shape == .cube ? 0 : 1]).checked(as: "'\(image.name)'")
+            var layout = ImageLayout(size: size, format: image.format, shape: image.shape)
+            layout.hasMipmaps = mipmapped.contains(image.name)
+            environment.layouts[image.name] = layout
+            let old = images[.current(image.name)]
+            let rescued =
+                image.isKept && old != nil && old?.layout != layout ? old.map { backend.readImage($0.id) } : nil
+            let id = try provide(.current(image.name), layout: layout)
+            if let rescued, rescued.layers == layout.layers { backend.write(rescued.cropped(to: size), to: id) }
+            if !image.isKept, old?.id == id { backend.clear(id, to: .zero) }
+            if readFromLastFrame.contains(image.name) { _ = try copy(image.name, to: .previous(image.name)) }
+        }
+        var lostContents = false
+        for buffer in graph.buffers {
+            let bytes = try environment.count(
+                buffer.bytes, in: 4...Limits.bufferBytes, of: "the size of '\(buffer.name)'")
+            if buffers[buffer.name]?.bytes == bytes { continue }
+            if let old = buffers.removeValue(forKey: buffer.name) { backend.release(old.id) }
+            let id = ResourceID()
+            try backend.createBuffer(id, bytes: [UInt8](repeating: 0, count: bytes))
+            buffers[buffer.name] = (id, bytes)
+            lostContents = true
+        }
+        return lostContents
+    }
+
+    /// Copies the kept images and buffers that both graphs have. Returns whether that was all this one keeps.
+    func copyState(from other: Resources) throws -> Bool {
+        for image in graph.images where image.isKept && other.graph.image(image.name)?.format == image.format {
+            guard let old = other.images[.current(image.name)] else { continue }
+            backend.copy(old.id, to: try provide(.current(image.name), layout: old.layout))
+        }
+        for buffer in graph.buffers {
+            guard let old = other.buffers[buffer.name] else { continue }
+            let id = ResourceID()
+            try backend.createBuffer(id, bytes: backend.readBuffer(old.id))
+            buffers[buffer.name] = (id, old.bytes)
+        }
+        return buffers.count == graph.buffers.count
+            && graph.images.allSatisfy { !$0.isKept || images[.current($0.name)] != nil }
+    }
+
+    func releaseState() {
+        for image in graph.images {
+            if let old = images[.current(image.name)] { backend.clear(old.id, to: .zero) }
+        }
+        for buffer in buffers.values { backend.release(buffer.id) }
+        buffers = [:]
+    }
+
+    func releaseAll() {
+        for id in images.values.map(\.id) + buffers.values.map(\.id) { backend.release(id) }
+        images = [:]
+        buffers = [:]
+    }
+
+    private func copy(_ name: String, to role: Role) throws -> ResourceID {
+        let source = images[.current(name)]!
+        let destination = try provide(role, layout: source.layout)
+        backend.copy(source.id, to: destination)
+        return destination
+    }
+
+    private func provide(_ role: Role, layout: ImageLayout) throws -> ResourceID {
+        if let image = images[role], image.layout == layout { return image.id }
+        if let old = images.removeValue(forKey: role) { backend.release(old.id) }
+        let id = ResourceID()
+        try backend.createImage(id, layout: layout)
+        images[role] = (id, layout)
+        return id
+    }
+}

@@ -1,0 +1,100 @@
+import Diagnostics
+
+package enum Stage: String, Sendable { case vertex, fragment, compute }
+
+/// GLSL 4.50 with no directives left but `#version` and `#extension`, and where each of its lines came from.
+package struct ShaderSource: Hashable, Sendable {
+    /// A global `int` that is always zero. An importer that has to zero unset variables initialises them from it, so
+    /// that a back end can still tell that the author did not.
+    package static let unsetMarker = "ts_unset"
+    /// Starts the names that importers add.
+    package static let hostPrefix = "ts_"
+    /// Ends an author's name that GLSL 4.50 reserves.
+    package static let renamedSuffix = "_ts"
+
+    package var stage: Stage
+    package var text: String
+    package var origins: [SourcePlace]
+
+    package init(stage: Stage, text: String, origins: [SourcePlace]) {
+        self.stage = stage
+        self.text = text
+        self.origins = origins
+    }
+
+    /// The author's place for a line of `text`, counted from 1.
+    package func place(ofLine line: Int) -> SourcePlace {
+        origins.indices.contains(line - 1) ? origins[line - 1] : SourcePlace(origins.first?.file ?? "shader")
+    }
+
+    /// The name as the author wrote it.
+    package static func authorsName(_ name: String) -> String {
+        if name == hostPrefix + "FragColor" { return "gl_FragColor" }
+        return name.hasSuffix(renamedSuffix) ? String(name.dropLast(renamedSuffix.count)) : name
+    }
+}
+
+/// What a shader declares. Structs are flattened to GL's names, such as `lights[1].colour`.
+package struct ShaderInterface: Sendable {
+    package struct Variable: Sendable {
+        package var name: String
+        package var type: ValueType
+        /// Whether any function mentions it.
+        package var isUsed: Bool
+        package var initialValue: [Double]?
+
+        package init(name: String, type: ValueType, isUsed: Bool, initialValue: [Double]? = nil) {
+            self.name = name
+            self.type = type
+            self.isUsed = isUsed
+            self.initialValue = initialValue
+        }
+    }
+
+    package var uniforms: [Variable] = []
+    package var samplers: [(name: String, shape: ImageShape, isUsed: Bool)] = []
+    package var storageBlocks: [String] = []
+    package var inputs: [Variable] = []
+    package var outputs: [Variable] = []
+
+    package init() {}
+}
+
+/// A shader that compiles.
+package struct Shader: Sendable {
+    package let source: ShaderSource
+    package let spirv: [UInt32]
+    package let interface: ShaderInterface
+
+    package init(source: ShaderSource, spirv: [UInt32], interface: ShaderInterface) {
+        self.source = source
+        self.spirv = spirv
+        self.interface = interface
+    }
+}
+
+/// A vertex and a fragment shader, or one compute shader.
+package struct Program: Sendable {
+    package let shaders: [Shader]
+
+    package init(_ shaders: Shader...) { self.shaders = shaders }
+
+    package subscript(stage: Stage) -> Shader? { shaders.first { $0.source.stage == stage } }
+
+    /// Each once, though two stages declare it.
+    package var uniforms: [ShaderInterface.Variable] {
+        var merged: [ShaderInterface.Variable] = []
+        var indices: [String: Int] = [:]
+        for uniform in shaders.flatMap(\.interface.uniforms) {
+            if let index = indices[uniform.name] {
+                if uniform.isUsed { merged[index].isUsed = true }
+            } else {
+                indices[uniform.name] = merged.count
+                merged.append(uniform)
+            }
+        }
+        return merged
+    }
+
+    package var samplers: [(name: String, shape: ImageShape, isUsed: Bool)] { shaders.flatMap(\.interface.samplers) }
+}

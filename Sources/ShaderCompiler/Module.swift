@@ -1,0 +1,183 @@
+@_exported import CGlslang
+import Diagnostics
+import SceneModel
+
+/// A SPIR-V module from glslang, indexed by id.
+package struct Module {
+    package typealias ID = UInt32
+
+    package struct Instruction {
+        package let op: SpvOp
+        /// The words after the opcode.
+        package let words: ArraySlice<UInt32>
+        /// The line of the shader's text, from 1; 0 if unknown.
+        package let line: Int
+
+        package subscript(index: Int) -> UInt32 { words[words.startIndex + index] }
+        package func words(from index: Int) -> [UInt32] { Array(words.dropFirst(index)) }
+
+        func string(at index: Int) -> String {
+            words.dropFirst(index).withUnsafeBytes { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
+        }
+    }
+
+    package enum DataType {
+        case void
+        /// Scalars, vectors and matrices. `element` is a vector's scalar or a matrix's column.
+        case numeric(ValueType, element: ID?)
+        /// The length of a runtime array is nil.
+        case array(element: ID, length: Int?)
+        case structure([ID])
+        case pointer(SpvStorageClass, to: ID)
+        case sampler(ImageShape)
+        case unsupported(String)
+    }
+
+    package struct Function {
+        package var parameters: [ID] = []
+        package var entry: ID = 0
+        package var blocks: [ID: [Instruction]] = [:]
+    }
+
+    package struct Variable {
+        package let id: ID
+        package let storage: SpvStorageClass
+        /// What it points to.
+        package let type: ID
+        package let initializer: ID?
+    }
+
+    private struct Decorated: Hashable {
+        let id: ID
+        let member: Int?
+        let decoration: UInt32
+    }
+
+    package private(set) var entryPoint: ID = 0
+    package private(set) var types: [ID: DataType] = [:]
+    /// The instruction that defines each constant.
+    package private(set) var constants: [ID: Instruction] = [:]
+    package private(set) var globals: [Variable] = []
+    package private(set) var functions: [ID: Function] = [:]
+    package private(set) var names: [ID: String] = [:]
+    package private(set) var executionModes: Set<UInt32> = []
+    private var memberNames: [SIMD2<UInt32>: String] = [:]
+    private var decorations: [Decorated: UInt32] = [:]
+
+    package init(_ words: [UInt32]) throws {
+        var index = 5
+        var line = 0
+        var function: (id: ID, body: Function)?
+        var block: ID = 0
+        while index < words.count {
+            let length = Int(words[index] >> 16)
+            guard length > 0, index + length <= words.count else {
+                throw Diagnostic("bad-spirv", "the SPIR-V is cut off")
+            }
+            let instruction = Instruction(
+                op: SpvOp(words[index] & 0xFFFF), words: words[index + 1..<index + length], line: line)
+            index += length
+            switch instruction.op {
+            case SpvOpLine: line = Int(instruction[1])
+            case SpvOpFunction: function = (instruction[1], Function())
+            case SpvOpFunctionParameter: function?.body.parameters.append(instruction[1])
+            case SpvOpFunctionEnd:
+                if let function { functions[function.id] = function.body }
+                function = nil
+            case SpvOpLabel:
+                block = instruction[0]
+                if function?.body.entry == 0 { function?.body.entry = block }
+            default:
+                if function == nil {
+                    declare(instruction)
+                } else {
+                    function?.body.blocks[block, default: []].append(instruction)
+                }
+            }
+        }
+        guard functions[entryPoint] != nil else { throw Diagnostic("bad-spirv", "the SPIR-V has no entry point") }
+    }
+
+    /// The decoration's first operand, or 0 if it has none; nil if it is absent.
+    package func decoration(_ decoration: SpvDecoration, of id: ID, member: Int? = nil) -> UInt32? {
+        decorations[Decorated(id: id, member: member, decoration: decoration.rawValue)]
+    }
+
+    package func name(ofMember member: Int, in type: ID) -> String { memberNames[[type, UInt32(member)]] ?? "" }
+
+    package func pointee(of pointer: ID) -> ID {
+        if case .pointer(_, let type) = types[pointer] { type } else { pointer }
+    }
+
+    /// The scalars of a constant, in order. A double holds every 32-bit value exactly.
+    package func scalars(ofConstant id: ID) -> [Double]? {
+        guard let constant = constants[id] else { return nil }
+        switch (constant.op, types[constant[0]]) {
+        case (SpvOpConstantTrue, _): return [1]
+        case (SpvOpConstantFalse, _): return [0]
+        case (SpvOpConstantComposite, _): return constant.words(from: 2).flatMap { scalars(ofConstant: $0) ?? [] }
+        case (SpvOpConstant, .numeric(let type, _)):
+            switch type.scalar {
+            case .float: return [Double(Float(bitPattern: constant[2]))]
+            case .double: return [Double(bitPattern: UInt64(constant[3]) << 32 | UInt64(constant[2]))]
+            case .int: return [Double(Int32(bitPattern: constant[2]))]
+            default: return [Double(constant[2])]
+            }
+        default: return nil
+        }
+    }
+
+    private mutating func declare(_ x: Instruction) {
+        switch x.op {
+        case SpvOpEntryPoint: entryPoint = x[1]
+        case SpvOpExecutionMode: executionModes.insert(x[1])
+        case SpvOpName: names[x[0]] = x.string(at: 1)
+        case SpvOpMemberName: memberNames[[x[0], x[1]]] = x.string(at: 2)
+        case SpvOpDecorate:
+            decorations[Decorated(id: x[0], member: nil, decoration: x[1])] = x.words(from: 2).first ?? 0
+        case SpvOpMemberDecorate:
+            decorations[Decorated(id: x[0], member: Int(x[1]), decoration: x[2])] = x.words(from: 3).first ?? 0
+        case SpvOpConstant, SpvOpConstantTrue, SpvOpConstantFalse, SpvOpConstantComposite, SpvOpConstantNull,
+            SpvOpUndef:
+            constants[x[1]] = x
+        case SpvOpVariable:
+            globals.append(
+                Variable(
+                    id: x[1], storage: SpvStorageClass(x[2]), type: pointee(of: x[0]),
+                    initializer: x.words(from: 3).first))
+        default:
+            if let type = type(declaredBy: x) { types[x[0]] = type }
+        }
+    }
+
+    private func type(declaredBy x: Instruction) -> DataType? {
+        switch x.op {
+        case SpvOpTypeVoid: return .void
+        case SpvOpTypeBool: return .numeric(ValueType(.bool), element: nil)
+        case SpvOpTypeInt:
+            return x[1] == 32
+                ? .numeric(ValueType(x[2] == 1 ? .int : .uint), element: nil) : .unsupported("\(x[1])-bit integers")
+        case SpvOpTypeFloat:
+            return x[1] == 16
+                ? .unsupported("16-bit floats") : .numeric(ValueType(x[1] == 64 ? .double : .float), element: nil)
+        case SpvOpTypeVector, SpvOpTypeMatrix:
+            guard case .numeric(var type, _) = types[x[1]] else { return types[x[1]] }
+            if x.op == SpvOpTypeVector { type.rows = Int(x[2]) } else { type.columns = Int(x[2]) }
+            return .numeric(type, element: x[1])
+        case SpvOpTypeArray: return .array(element: x[1], length: Int(scalars(ofConstant: x[2])?.first ?? 1))
+        case SpvOpTypeRuntimeArray: return .array(element: x[1], length: nil)
+        case SpvOpTypeStruct: return .structure(x.words(from: 1))
+        case SpvOpTypePointer: return .pointer(SpvStorageClass(x[1]), to: x[2])
+        case SpvOpTypeSampledImage: return types[x[1]]
+        case SpvOpTypeImage:
+            guard case .numeric(.float, _) = types[x[1]] else { return .unsupported("integer samplers") }
+            if x[6] == 2 { return .unsupported("storage images") }
+            if x[3] == 1 || x[4] == 1 || x[5] == 1 { return .unsupported("shadow, array and multisample samplers") }
+            let shapes: [UInt32: ImageShape] = [
+                SpvDim2D.rawValue: .flat, SpvDim3D.rawValue: .volume, SpvDimCube.rawValue: .cube,
+            ]
+            return shapes[x[2]].map(DataType.sampler) ?? .unsupported("1D, rectangle and buffer samplers")
+        default: return nil
+        }
+    }
+}

@@ -1,0 +1,83 @@
+import Diagnostics
+import JSON
+import Platform
+import SceneModel
+import TwinshadeKit
+
+extension Subcommand {
+    static let info = Subcommand(
+        name: "info", operands: "[SCENE]", summary: "Describe the renderer, or a scene's passes, parameters and inputs",
+        options: Option.scene + [.json], examples: ["", "genie", "waves.frag --json"]
+    ) { arguments in
+        guard arguments.operands.isEmpty else {
+            let scene = try arguments.scene()
+            arguments.print(scene.text, json: scene.json)
+            return .success
+        }
+        let (renderer, version) = try withGPU { ($0.renderer, $0.version) }
+        arguments.print(
+            "renderer: \(renderer)\nOpenGL:   \(version)\ncores:    \(Machine.cores)",
+            json: [
+                "renderer": renderer.name, "software": renderer.isSoftware, "opengl": version, "cores": Machine.cores,
+            ])
+        return .success
+    }
+}
+
+extension Scene {
+    fileprivate var text: String {
+        let parameters = graph.parameters.map { parameter in
+            var limits = parameter.range.map { " in \($0.lowerBound.compact)..\($0.upperBound.compact)" } ?? ""
+            if !parameter.choices.isEmpty { limits = " of " + parameter.choices.map(\.name).joined(separator: ", ") }
+            let declaration =
+                "\(parameter.type) \(parameter.name) = \(parameter.text(of: self.parameters[parameter.name]!))\(limits)"
+            return "  " + (declaration.padded(to: 44) + " " + (parameter.summary ?? "")).trimmed
+        }
+        let inputs = graph.inputs.map { "  \($0.name) (\($0.shape.rawValue)): \($0.source)" }
+        let passes = graph.passes.map { pass in
+            let reads = pass.readNames.isEmpty ? "" : ", reads " + pass.readNames.joined(separator: ", ")
+            return "  \(pass.name): " + (pass.drawing.map { "draws \($0.target)" } ?? "computes") + reads
+                + (pass.schedule == .frame ? "" : ", at each \(pass.schedule.rawValue)")
+        }
+        var lines = [request.name + (imported.summary.map { ": \($0)" } ?? ""), "dialect: \(imported.dialect)"]
+        if let reference = imported.reference { lines.append("reference: \(reference)") }
+        for (title, rows) in [("passes:", passes), ("parameters:", parameters), ("inputs:", inputs)] where !rows.isEmpty
+        {
+            lines += [title] + rows
+        }
+        return lines.joined(separator: "\n")
+    }
+
+    fileprivate var json: JSON {
+        let parameters = graph.parameters.map { parameter -> JSON in
+            [
+                "name": parameter.name, "type": parameter.type.description, "default": parameter.defaultValue,
+                "value": self.parameters[parameter.name],
+                "range": parameter.range.map { [$0.lowerBound, $0.upperBound] },
+                "choices": parameter.choices.isEmpty ? nil : parameter.choices.map(\.name),
+                "summary": parameter.summary,
+            ]
+        }
+        let passes = graph.passes.map { pass -> JSON in
+            [
+                "name": pass.name, "kind": pass.drawing == nil ? "compute" : "draw", "runs": pass.schedule.rawValue,
+                "target": pass.drawing?.target, "reads": pass.readNames,
+            ]
+        }
+        return [
+            "name": request.name, "summary": imported.summary, "dialect": imported.dialect,
+            "reference": imported.reference,
+            "passes": passes, "parameters": parameters,
+            "inputs": graph.inputs.map {
+                ["name": $0.name, "shape": $0.shape.rawValue, "source": "\($0.source)"] as JSON
+            },
+        ]
+    }
+}
+
+extension Pass {
+    fileprivate var readNames: [String] {
+        Set(reads.values.map { $0.source.name + ($0.source == .lastFrame($0.source.name) ? " (last frame)" : "") })
+            .sorted()
+    }
+}

@@ -1,0 +1,22 @@
+import Diagnostics
+import JSON
+import TwinshadeKit
+
+private let from = Option("from", "SCENE", help: "the scene to copy (a starter shader)")
+
+extension Subcommand {
+    static let new = Subcommand(
+        name: "new", operands: "DIR", summary: "Make an editable scene folder", options: [from, .json],
+        examples: ["mine", "my-julia --from julia"]
+    ) { arguments in
+        let folder = arguments.operands[0]
+        let copy = try arguments[from].map { try SceneCopy(of: Scene($0)) } ?? SceneCopy()
+        try copy.write(to: folder)
+        let names = copy.files.keys.sorted()
+        let path = Scene.builtInNames.contains(folder) ? "./" + folder : folder
+        arguments.print(
+            "wrote \(names.joined(separator: ", ")) in \(folder)\nnext: twinshade run \(path.shellQuoted)",
+            json: ["folder": folder, "files": names])
+        return .success
+    }
+}

@@ -1,0 +1,109 @@
+import Diagnostics
+import Pixels
+import SceneModel
+import TwinshadeKit
+
+extension Option {
+    static let size = Option("size", "WxH", help: "the frame in pixels, or a name such as 1080p (1280x720)")
+    static let time = Option("time", "SECONDS", help: "scene time (0)")
+    static let frame = Option("frame", "N", help: "the frame at N/fps, instead of --time")
+    static let fps = Option("fps", "N", help: "frames a second, such as 24 or 30000/1001 (60)")
+    static let set = Option(
+        "set", "NAME=VALUE", help: "any parameter or uniform: 0.5, 0.3,0.21, true, #ff8800, a choice")
+    static let input = Option("input", "NAME=FILE", help: "the picture for a sampler")
+    static let backend = Option("backend", "WHO", help: "who draws: gpu or reference (gpu)")
+    static let json = Option("json", help: "print the result as one JSON object")
+
+    static let scene = [set, input]
+    static let moment = [size, time, frame, fps]
+}
+
+extension Arguments {
+    func request(for name: String) throws -> SceneRequest {
+        var request = SceneRequest(name)
+        request.settings = try pairs(.set)
+        request.inputs = try pairs(.input)
+        return request
+    }
+
+    /// Loads the scene that the operand names and reports its warnings.
+    func scene() throws -> Scene {
+        let scene = try Scene(request(for: operands[0]))
+        scene.warnings.forEach(Console.report)
+        return scene
+    }
+
+    func device(for scene: Scene) throws -> Device {
+        let device: Device = try choice(.backend) ?? .gpu
+        if device == .reference, let warning = scene.staleReferenceWarning { Console.report(warning) }
+        return device
+    }
+
+    func timeline() throws -> Timeline {
+        if has(.time), has(.frame) { throw Diagnostic("usage", "give --time or --frame, not both") }
+        let fps = try number(.fps, in: 0.001...100_000) ?? 60
+        let start =
+            try integer(.frame, in: 0...1 << 31 - 1).map { Double($0) / fps } ?? number(.time, in: -1e9...1e9) ?? 0
+        return Timeline(size: try self[.size].map(Self.size) ?? PixelSize(1280, 720), start: start, fps: fps)
+    }
+
+    /// A decimal or a fraction.
+    func number(_ option: Option, in range: ClosedRange<Double>) throws -> Double? {
+        guard let text = self[option] else { return nil }
+        let bare = option.value == "SECONDS" && text.hasSuffix("s") ? String(text.dropLast()) : text
+        let parts = bare.split(separator: "/", omittingEmptySubsequences: false).map { Double($0.trimmed) ?? .nan }
+        let value = parts.count == 2 ? parts[0] / parts[1] : parts.count == 1 ? parts[0] : .nan
+        guard range.contains(value) else {
+            let hint = text.contains(",") ? " (the decimal mark is a point)" : ""
+            throw Diagnostic(
+                "bad-value",
+                "\(option.name) takes a number from \(range.lowerBound.compact) to \(range.upperBound.compact), not '\(text)'\(hint)"
+            )
+        }
+        return value
+    }
+
+    func integer(_ option: Option, in range: ClosedRange<Int>) throws -> Int? {
+        guard let text = self[option] else { return nil }
+        guard let value = Int(text.trimmed), range.contains(value) else {
+            throw Diagnostic(
+                "bad-value",
+                "\(option.name) takes a whole number from \(range.lowerBound) to \(range.upperBound), not '\(text)'")
+        }
+        return value
+    }
+
+    func choice<Choice: CaseIterable & RawRepresentable<String>>(_ option: Option) throws -> Choice? {
+        guard let text = self[option] else { return nil }
+        guard let choice = Choice(rawValue: text.trimmed.lowercased()) else {
+            throw Diagnostic.unknown("choice", text, among: Choice.allCases.map(\.rawValue))
+        }
+        return choice
+    }
+
+    private func pairs(_ option: Option) throws -> [(String, String)] {
+        try all(option).map { text in
+            guard let equals = text.firstIndex(of: "="), equals != text.startIndex else {
+                throw Diagnostic("usage", "\(option.name) takes \(option.value ?? ""), not '\(text)'")
+            }
+            return (text[..<equals].trimmed, String(text[equals...].dropFirst()))
+        }
+    }
+
+    private static func size(_ text: String) throws -> PixelSize {
+        let named = [
+            "360p": "640x360", "480p": "854x480", "720p": "1280x720", "1080p": "1920x1080", "1440p": "2560x1440",
+            "2160p": "3840x2160", "4k": "3840x2160", "4320p": "7680x4320", "8k": "7680x4320",
+        ]
+        let typed = text.trimmed.lowercased()
+        let sides = (named[typed] ?? typed).split(omittingEmptySubsequences: false) { "x×*,".contains($0) }.map {
+            Int($0.trimmed)
+        }
+        guard sides.count == 2, let width = sides[0], let height = sides[1] else {
+            throw Diagnostic(
+                "bad-size",
+                "--size takes a width and a height, such as 1920x1080, or a name such as 1080p; not '\(text)'")
+        }
+        return try PixelSize(width, height).checked(as: "the size")
+    }
+}

@@ -1,0 +1,87 @@
+import Diagnostics
+
+struct Option: Sendable {
+    let name: String
+    var short: String?
+    /// What stands for its value in the help. Nil for a switch.
+    let value: String?
+    let help: String
+
+    init(_ name: String, short: String? = nil, _ value: String? = nil, help: String) {
+        self.name = "--" + name
+        self.short = short
+        self.value = value
+        self.help = help
+    }
+}
+
+struct Subcommand: Sendable {
+    let name: String
+    /// As the usage line shows them: `SCENE`, `[SCENE]` or `FILE…`.
+    let operands: String
+    let summary: String
+    var details = ""
+    let options: [Option]
+    let examples: [String]
+    let run: @Sendable (Arguments) throws -> Status
+
+    var help: String {
+        let rows = options.map { option in
+            let form = (option.short.map { "\($0), " } ?? "") + option.name + (option.value.map { " \($0)" } ?? "")
+            return "  \((form + " ").padded(to: 24))\(option.help)"
+        }
+        let sections = [
+            summary + ".", "Usage: twinshade \(name) \(operands)".trimmed + " [OPTIONS]", details,
+            (["Options:"] + rows).joined(separator: "\n"),
+            (["Examples:"] + examples.map { "  twinshade \(name) \($0)" }).joined(separator: "\n"),
+        ]
+        return sections.filter { !$0.isEmpty }.joined(separator: "\n\n")
+    }
+}
+
+/// A command line, checked against its command.
+struct Arguments {
+    private(set) var operands: [String] = []
+    private var values: [String: [String]] = [:]
+
+    init(_ words: [String], for command: Subcommand) throws {
+        var words = words[...]
+        while let word = words.popFirst() {
+            if word == "--" {
+                operands += exchange(&words, with: [])
+            } else if word.hasPrefix("-"), word != "-" {
+                let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
+                guard let option = command.options.first(where: { $0.name == parts[0] || $0.short == parts[0] }) else {
+                    throw Diagnostic.unknown("option", parts[0], among: command.options.map(\.name))
+                }
+                if option.value == nil, parts.count == 2 { throw Diagnostic("usage", "\(option.name) takes no value") }
+                guard let value = option.value == nil ? "" : parts.dropFirst().first ?? words.popFirst() else {
+                    throw Diagnostic("usage", "\(option.name) needs a value: \(option.name) \(option.value ?? "")")
+                }
+                values[option.name, default: []].append(value)
+            } else {
+                operands.append(word)
+            }
+        }
+        let most = command.operands.hasSuffix("…") ? Int.max : command.operands.isEmpty ? 0 : 1
+        let hint = "see 'twinshade \(command.name) --help'"
+        if operands.count > most { throw Diagnostic("usage", "'\(operands[most])' is one argument too many; \(hint)") }
+        if operands.isEmpty, most > 0, !command.operands.hasPrefix("[") {
+            throw Diagnostic("usage", "\(command.name) needs \(command.operands); \(hint)")
+        }
+    }
+
+    /// The last value given.
+    subscript(option: Option) -> String? { values[option.name]?.last }
+
+    func has(_ option: Option) -> Bool { values[option.name] != nil }
+
+    func all(_ option: Option) -> [String] { values[option.name] ?? [] }
+
+    func required(_ option: Option) throws -> String {
+        guard let value = self[option], !value.isEmpty else {
+            throw Diagnostic("usage", "\(option.short ?? option.name) \(option.value ?? "") is needed")
+        }
+        return value
+    }
+}

@@ -1,0 +1,72 @@
+// The `twinshade` command. Only this target prints or exits.
+import Diagnostics
+import Dispatch
+import Glibc
+import JSON
+import ShaderCompiler
+
+@main
+enum Twinshade {
+    static let version = "0.1.0"
+
+    static let commands: [Subcommand] = [.list, .info, .new, .check, .run, .render, .record, .compare]
+
+    static func main() {
+        let words = Array(CommandLine.arguments.dropFirst())
+        var status: Status
+        do {
+            status = try run(words)
+        } catch {
+            Console.report(Diagnostic(error))
+            if words.contains("--json") { Console.print((["error": Diagnostic(error)] as JSON).text()) }
+            status = .failure
+        }
+        // Drivers' exit handlers are slow, and race with a compiler that is still warming up. Nothing is buffered.
+        _exit(status.rawValue)
+    }
+
+    private static func run(_ words: [String]) throws -> Status {
+        switch words.first {
+        case "--version": Console.print("twinshade \(version)")
+        case nil, "--help", "-h", "help":
+            Console.print(try words.dropFirst().first.map { try command($0).help } ?? overview)
+        case let name?:
+            let command = try command(name)
+            guard !words.prefix(while: { $0 != "--" }).contains(where: { $0 == "--help" || $0 == "-h" }) else {
+                Console.print(command.help)
+                break
+            }
+            DispatchQueue.global().async { ShaderCompiler.prepare() }
+            return try command.run(Arguments(Array(words.dropFirst()), for: command))
+        }
+        return .success
+    }
+
+    private static func command(_ name: String) throws -> Subcommand {
+        guard let command = commands.first(where: { $0.name == name }) else {
+            throw Diagnostic.unknown("command", name, among: commands.map(\.name))
+        }
+        return command
+    }
+
+    private static var overview: String {
+        """
+        Twinshade, a shader workbench: edit GLSL live, hold the GPU's picture to the CPU's, record frames.
+
+        Usage: twinshade COMMAND [OPTIONS]
+
+        \(commands.map { "  \($0.name.padded(to: 9))\($0.summary)" }.joined(separator: "\n"))
+
+        A SCENE is a built-in name, a shader file or a scene folder. Only `run` needs a display.
+        Exit status: 0 success, 1 a check found a difference, 2 the job could not be done.
+
+        Examples:
+          twinshade run julia
+          twinshade new mine && twinshade run mine
+          twinshade record genie --duration 0.6 -o 'frames/%05d.png'
+          twinshade compare --help
+        """
+    }
+}
+
+enum Status: Int32 { case success, difference, failure }

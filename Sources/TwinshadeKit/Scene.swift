@@ -1,0 +1,142 @@
+// Load, render, compare and record: what the commands and the window are built from.
+import Diagnostics
+import Dialects
+import Pixels
+import Platform
+import SceneModel
+import Shaders
+
+/// A scene as the user names it, with what the user changed about it.
+package struct SceneRequest: Sendable {
+    /// A built-in name, a shader file or a scene folder.
+    package var name: String
+    package var settings: [(name: String, value: String)] = []
+    package var inputs: [(name: String, path: String)] = []
+
+    package init(_ name: String) { self.name = name }
+}
+
+/// A loaded scene, ready for any back end.
+package struct Scene {
+    /// Starts the paths of embedded files.
+    static let builtInFolder = "built-in:"
+
+    package static var builtInNames: [String] { BuiltInScenes.names }
+
+    package let request: SceneRequest
+    package let imported: ImportedScene
+    package let files: SourceFiles
+    package private(set) var graph: CheckedGraph
+    package private(set) var parameters: [String: [Double]]
+    package private(set) var warnings: [Diagnostic]
+    private var sources: [String: InputSource] = [:]
+
+    /// A record of the files that a load reads. It outlives a failed load, which a watcher needs.
+    package static func newFiles() -> SourceFiles {
+        SourceFiles {
+            $0.hasPrefix(builtInFolder) ? BuiltInScenes.file(String($0.dropFirst(builtInFolder.count))) : nil
+        }
+    }
+
+    /// With `isLenient`, a setting or input that no longer fits is a warning: an edit may have removed its uniform.
+    package init(_ request: SceneRequest, files: SourceFiles = newFiles(), isLenient: Bool = false) throws {
+        self.request = request
+        self.files = files
+        imported = try ImportedScene(path: Self.path(for: request.name), files: files)
+        graph = imported.graph
+        warnings = imported.warnings
+        parameters = Dictionary(uniqueKeysWithValues: graph.parameters.map { ($0.name, $0.defaultValue) })
+        func forgive(_ error: any Error) throws {
+            guard isLenient else { throw error }
+            warnings.append(Diagnostic(Diagnostic(error).code, Diagnostic(error).message, severity: .warning))
+        }
+        for (name, value) in request.settings {
+            do { try set(name, to: value) } catch { try forgive(error) }
+        }
+        for (name, path) in request.inputs {
+            do { try replaceInput(name, with: path) } catch { try forgive(error) }
+        }
+        for input in graph.inputs { sources[input.name] = try InputSource(input, files: files) }
+    }
+
+    package init(_ name: String) throws { try self.init(SceneRequest(name)) }
+
+    /// A player with this scene's parameters and inputs. The caller closes it.
+    package func player(on backend: any Backend) throws -> Player {
+        let player = try Player(graph, on: backend, feeds: sources.mapValues { $0.makeFeed() })
+        player.parameters = parameters
+        return player
+    }
+
+    func pictures(for frame: FrameInput) throws -> [String: Picture] {
+        try sources.compactMapValues { try $0.makeFeed().nextPicture(for: frame) }
+    }
+
+    /// A built-in name always means the built-in scene; `./julia` means the folder.
+    static func path(for name: String) throws -> String {
+        if builtInNames.contains(name) || name.hasPrefix(builtInFolder) {
+            return builtInFolder + name.trimmingPrefix(builtInFolder)
+        }
+        if Files.exists(name) { return name }
+        let folder = Path.folder(of: name)
+        if folder.isEmpty, Path.fileExtension(of: name).isEmpty {
+            throw Diagnostic.unknown("scene", name, among: builtInNames)
+        }
+        let close = Path.name(of: name).closest(among: Files.names(in: folder))
+        let hint = close.map { "; did you mean '\(Path.join(folder, $0))'?" } ?? ""
+        throw Diagnostic("missing-file", "no such file or folder" + hint, at: SourcePlace(name))
+    }
+
+    private mutating func set(_ name: String, to text: String) throws {
+        if let parameter = graph.graph.parameter(name) {
+            parameters[name] = clamp(try parameter.parse(text), to: parameter)
+        } else if name.hasSuffix("]"), let open = name.lastIndex(of: "["),
+            let index = Int(name[open...].dropFirst().dropLast()),
+            var element = graph.graph.parameter(String(name[..<open])),
+            let length = exchange(&element.type.arrayLength, with: nil)
+        {
+            guard (0..<length).contains(index) else {
+                throw Diagnostic("bad-value", "'\(element.name)' has elements 0 to \(length - 1), not \(index)")
+            }
+            let value = clamp(try element.parse(text), to: element)
+            parameters[element.name]!.replaceSubrange(index * value.count..<(index + 1) * value.count, with: value)
+        } else {
+            try takeFromHost(name)
+            try set(name, to: text)
+        }
+    }
+
+    /// Turns a uniform that the host supplies, such as `u_mouse`, into a parameter.
+    private mutating func takeFromHost(_ name: String) throws {
+        var changed = graph.graph
+        let uniforms = changed.passes.flatMap(\.program.uniforms).filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) }
+        guard let uniform = uniforms.first(where: { $0.name == name }) else {
+            if changed.input(name) != nil {
+                throw Diagnostic("unknown-uniform", "'\(name)' is a picture; give it with --input \(name)=FILE")
+            }
+            throw Diagnostic.unknown("uniform", name, among: changed.parameters.map(\.name) + uniforms.map(\.name))
+        }
+        changed.parameters.append(Parameter(name, type: uniform.type))
+        for index in changed.passes.indices { changed.passes[index].uniforms[name] = .parameter(name) }
+        graph = try CheckedGraph(changed)
+    }
+
+    private mutating func clamp(_ value: [Double], to parameter: Parameter) -> [Double] {
+        let clamped = parameter.clamped(value)
+        if let range = parameter.range, clamped != value {
+            let message = "\(parameter.name) runs from \(range.lowerBound.compact) to \(range.upperBound.compact)"
+            warnings.append(
+                Diagnostic("clamped", "\(message); using \(parameter.text(of: clamped))", severity: .warning))
+        }
+        return clamped
+    }
+
+    private mutating func replaceInput(_ name: String, with path: String) throws {
+        var changed = graph.graph
+        guard let index = changed.inputs.firstIndex(where: { $0.name == name }) else {
+            throw Diagnostic.unknown("input", name, among: changed.inputs.map(\.name))
+        }
+        changed.inputs[index].source = .file(path)
+        graph = try CheckedGraph(changed)
+    }
+}

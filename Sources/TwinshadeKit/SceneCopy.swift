@@ -1,0 +1,63 @@
+import Diagnostics
+import Dialects
+import JSON
+import Platform
+
+/// The files of an editable copy of a scene.
+package struct SceneCopy {
+    private static let starter = """
+        // Save this file while `twinshade run` shows it, and the picture follows.
+        uniform vec2 u_resolution;
+        uniform float u_time;
+        uniform float rings; // = 6 in 1..30
+
+        void main() {
+            vec2 p = (2.0 * gl_FragCoord.xy - u_resolution) / u_resolution.y;
+            float wave = rings * length(p) - u_time;
+            vec3 colour = 0.5 + 0.5 * cos(wave + p.xyx + vec3(0.0, 2.0, 4.0));
+            gl_FragColor = vec4(colour, 1.0);
+        }
+
+        """
+
+    /// By path within the new folder.
+    package private(set) var files: [String: [UInt8]] = [:]
+
+    /// A first shader to start from.
+    package init() {
+        files["main.frag"] = Array(Self.starter.utf8)
+        addSceneFile(for: "main.frag")
+    }
+
+    /// Everything that the scene reads, laid out as it was, so that its relative paths still hold.
+    package init(of scene: Scene) throws {
+        func parts(_ path: String) -> [Substring] {
+            let folder = Path.folder(of: path)
+            return Path.join(Files.resolved(folder.isEmpty ? "." : folder) ?? folder, Path.name(of: path)).split(
+                separator: "/")
+        }
+        let main = parts(scene.imported.file)
+        let paths = scene.files.paths
+        let shared = paths.map { zip(parts($0).dropLast(), main.dropLast()).prefix { $0 == $1 }.count }.min() ?? 0
+        for path in paths {
+            files[parts(path).dropFirst(shared).joined(separator: "/")] = try scene.files.bytes(
+                path, limit: Limits.imageFileBytes)
+        }
+        if files[SceneFile.name] == nil { addSceneFile(for: main.dropFirst(shared).joined(separator: "/")) }
+    }
+
+    /// Refuses a folder with anything in it: nothing of the user's is overwritten.
+    package func write(to folder: String) throws {
+        guard !Files.exists(folder) || (Files.isFolder(folder) && Files.names(in: folder).isEmpty) else {
+            throw Diagnostic(
+                "exists", "this is already there and is not an empty folder; choose another name",
+                at: SourcePlace(folder))
+        }
+        for (path, bytes) in files { try Files.write(bytes, to: Path.join(folder, path)) }
+    }
+
+    private mutating func addSceneFile(for shader: String) {
+        let json: JSON = ["version": SceneFile.version, "shader": shader]
+        files[SceneFile.name] = Array((json.text() + "\n").utf8)
+    }
+}

@@ -1,0 +1,41 @@
+import Diagnostics
+import Pixels
+import SceneModel
+
+/// The frames of an offline job. Frame 0 of the job is at `start`; nothing in it depends on the wall clock.
+package struct Timeline: Sendable {
+    package var size: PixelSize
+    package var start: Double
+    package var fps: Double
+    package var pointer = Pointer()
+
+    package init(size: PixelSize, start: Double = 0, fps: Double = 60) {
+        self.size = size
+        self.start = start
+        self.fps = fps
+    }
+
+    /// How many frames came before the job's first, had the scene been playing from time 0.
+    var earlierFrames: Int { Int(min(max(0, start * fps + 1e-6), 1e15)) }
+
+    /// A negative index is one of the earlier frames.
+    package subscript(index: Int) -> FrameInput {
+        var input = FrameInput(
+            size: size, time: start + Double(index) / fps, delta: 1 / fps, frame: earlierFrames + index)
+        input.pointer = pointer
+        input.date.secondsSinceMidnight = input.time
+        return input
+    }
+}
+
+extension Player {
+    /// Plays the frames before the timeline's first, if that frame depends on them.
+    func warmUp(for timeline: Timeline) throws {
+        guard graph.hasFeedback else { return }
+        guard timeline.earlierFrames <= Limits.frames else {
+            throw Diagnostic(
+                "too-large", "this scene has feedback, and more than \(Limits.frames) frames lead up to that time")
+        }
+        for index in -timeline.earlierFrames..<0 { try advance(timeline[index]) }
+    }
+}

@@ -1,0 +1,103 @@
+import CGLFW
+import Diagnostics
+import Pixels
+
+/// A GLFW window with a current OpenGL 4.5 context. Its callbacks become a list of events.
+final class NativeWindow {
+    /// Positions run from (0, 0) at the top left to (1, 1).
+    enum Event {
+        case moved(to: SIMD2<Double>)
+        case button(isLeft: Bool, isDown: Bool)
+        case scrolled(Double)
+        /// A GLFW key code.
+        case key(Int32, isDown: Bool)
+        /// Exposed or resized.
+        case damaged
+    }
+
+    private let handle: OpaquePointer
+    private var events: [Event] = []
+
+    init(size: PixelSize, title: String) throws {
+        func failure(_ code: String, _ what: String) -> Diagnostic {
+            var reason: UnsafePointer<CChar>?
+            glfwGetError(&reason)
+            return Diagnostic(code, what + (reason.map { " (\(String(cString: $0)))" } ?? ""))
+        }
+        guard glfwInit() != 0 else {
+            throw failure("no-display", "cannot open a display; every other command works without one")
+        }
+        glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4)
+        glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5)
+        glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE)
+        glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE)
+        glfwWindowHint(GLFW_DEPTH_BITS, 0)
+        glfwWindowHint(GLFW_STENCIL_BITS, 0)
+        guard let handle = glfwCreateWindow(Int32(size.width), Int32(size.height), title, nil, nil) else {
+            defer { glfwTerminate() }
+            throw failure("no-gl", "cannot open a window with OpenGL 4.5")
+        }
+        self.handle = handle
+        glfwMakeContextCurrent(handle)
+        glfwSwapInterval(1)
+        glfwSetWindowUserPointer(handle, Unmanaged.passUnretained(self).toOpaque())
+        glfwSetCursorPosCallback(handle) { handle, x, y in
+            // The pointer is in the window's units, which on a HiDPI screen are not the framebuffer's pixels.
+            var (width, height): (Int32, Int32) = (1, 1)
+            glfwGetWindowSize(handle, &width, &height)
+            post(.moved(to: SIMD2(x / Double(max(width, 1)), y / Double(max(height, 1)))), to: handle)
+        }
+        glfwSetMouseButtonCallback(handle) { handle, button, action, _ in
+            guard button == GLFW_MOUSE_BUTTON_LEFT || button == GLFW_MOUSE_BUTTON_RIGHT else { return }
+            post(.button(isLeft: button == GLFW_MOUSE_BUTTON_LEFT, isDown: action == GLFW_PRESS), to: handle)
+        }
+        glfwSetScrollCallback(handle) { handle, _, y in post(.scrolled(y), to: handle) }
+        glfwSetKeyCallback(handle) { handle, key, _, action, _ in
+            if action != GLFW_REPEAT { post(.key(key, isDown: action == GLFW_PRESS), to: handle) }
+        }
+        glfwSetWindowRefreshCallback(handle) { post(.damaged, to: $0) }
+        glfwSetFramebufferSizeCallback(handle) { handle, _, _ in post(.damaged, to: handle) }
+    }
+
+    func close() { glfwTerminate() }
+
+    /// Ends a wait for events, from any thread.
+    static func wake() { glfwPostEmptyEvent() }
+
+    var shouldClose: Bool { glfwWindowShouldClose(handle) != 0 }
+
+    /// In pixels. Nil while the window is minimised.
+    var size: PixelSize? {
+        var (width, height): (Int32, Int32) = (0, 0)
+        glfwGetFramebufferSize(handle, &width, &height)
+        return width > 0 && height > 0 && glfwGetWindowAttrib(handle, GLFW_ICONIFIED) == 0
+            ? PixelSize(Int(width), Int(height)) : nil
+    }
+
+    var scale: Double {
+        var scale: Float = 1
+        glfwGetWindowContentScale(handle, &scale, nil)
+        return Double(scale)
+    }
+
+    /// Seconds between the display's frames.
+    static var refreshPeriod: Double {
+        let rate = glfwGetPrimaryMonitor().flatMap { glfwGetVideoMode($0)?.pointee.refreshRate } ?? 0
+        return 1 / Double(rate >= 20 ? rate : 60)
+    }
+
+    func setTitle(_ title: String) { glfwSetWindowTitle(handle, title) }
+
+    func swap() { glfwSwapBuffers(handle) }
+
+    func events(waitingUpTo seconds: Double) -> [Event] {
+        if seconds > 0 { glfwWaitEventsTimeout(seconds) } else { glfwPollEvents() }
+        return exchange(&events, with: [])
+    }
+
+    fileprivate func append(_ event: Event) { events.append(event) }
+}
+
+private func post(_ event: NativeWindow.Event, to handle: OpaquePointer?) {
+    Unmanaged<NativeWindow>.fromOpaque(glfwGetWindowUserPointer(handle)).takeUnretainedValue().append(event)
+}

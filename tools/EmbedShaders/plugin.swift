@@ -1,0 +1,19 @@
+import Foundation
+import PackagePlugin
+
+/// Turns the scene folders into Swift source, so that the binary needs no files beside it.
+@main
+struct EmbedShaders: BuildToolPlugin {
+    func createBuildCommands(context: PluginContext, target: any Target) throws -> [Command] {
+        let root = target.directoryURL
+        let files = try FileManager.default.subpathsOfDirectory(atPath: root.path)
+            .filter { $0.contains("/") && !URL(fileURLWithPath: $0).lastPathComponent.hasPrefix(".") }.sorted()
+        let output = context.pluginWorkDirectoryURL.appending(path: "EmbeddedFiles.swift")
+        return [
+            .buildCommand(
+                displayName: "Embedding the built-in scenes", executable: try context.tool(named: "embed").url,
+                arguments: [output.path, root.path] + files, inputFiles: files.map { root.appending(path: $0) },
+                outputFiles: [output])
+        ]
+    }
+}
