@@ -12,6 +12,8 @@ package final class GLBackend: Backend {
 
     package let renderer: Renderer
     package let version: String
+    /// For a window that reloads often: a sooner first frame matters more there than slightly cheaper later ones.
+    package var favoursCompileTime = false
 
     private var programs: [ResourceID: GLProgram] = [:]
     private(set) var images: [ResourceID: GLImage] = [:]
@@ -85,11 +87,31 @@ package final class GLBackend: Backend {
         case .draw(let draw):
             attachTargets(of: draw)
             draw.state.apply(hasDepth: draw.depthTarget != nil)
+            if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace {
+                // llvmpipe compiles an opaque draw's shader twice, once more for whole tiles. This blend changes nothing else.
+                glEnable(GLenum(GL_BLEND))
+                glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
+            }
             mesh(draw.mesh).drawTriangles(instances: draw.instances)
             images[draw.target]!.hasChanged = true
             if !command.buffers.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
         }
         try checkGL("run pass '\(command.pass)'")
+    }
+
+    /// Copies an image to the window's framebuffer, or clears that if there is none. Alpha is not shown: on a software
+    /// renderer, blending with a backdrop would cost more than most shaders do.
+    package func present(_ image: ResourceID?, size: PixelSize) {
+        DrawState().apply(hasDepth: false)
+        guard let image = image.flatMap({ images[$0] }) else {
+            return glClearNamedFramebufferfv(0, GLenum(GL_COLOR), 0, [0, 0, 0, 1])
+        }
+        glNamedFramebufferTexture(framebuffer, GLenum(GL_COLOR_ATTACHMENT0), image.name, 0)
+        glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), 0, 0)
+        glBlitNamedFramebuffer(
+            framebuffer, 0, 0, 0, GLint(image.layout.size.width), GLint(image.layout.size.height), 0, 0,
+            GLint(size.width),
+            GLint(size.height), GLbitfield(GL_COLOR_BUFFER_BIT), GLenum(GL_NEAREST))
     }
 
     /// What the vertex shader of a draw writes to `gl_Position` for each vertex of one instance, by transform feedback.
@@ -144,7 +166,7 @@ package final class GLBackend: Backend {
         glViewport(0, 0, GLsizei(target.layout.size.width), GLsizei(target.layout.size.height))
     }
 
-    func mesh(_ mesh: Mesh) -> GLMesh {
+    private func mesh(_ mesh: Mesh) -> GLMesh {
         meshes.append(meshes.firstIndex { $0.mesh == mesh }.map { meshes.remove(at: $0) } ?? GLMesh(mesh))
         if meshes.count > 8 { meshes.removeFirst().delete() }
         return meshes[meshes.count - 1]

@@ -70,7 +70,7 @@ struct GLProgram {
         }
     }
 
-    static func link(_ sources: [ShaderSource], prepare: (GLuint) -> Void = { _ in }) throws -> GLuint {
+    private static func link(_ sources: [ShaderSource], prepare: (GLuint) -> Void) throws -> GLuint {
         let program = glCreateProgram()
         var status: GLint = 0
         var log = [CChar](repeating: 0, count: 4096)

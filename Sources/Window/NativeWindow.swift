@@ -74,12 +74,6 @@ final class NativeWindow {
             ? PixelSize(Int(width), Int(height)) : nil
     }
 
-    var scale: Double {
-        var scale: Float = 1
-        glfwGetWindowContentScale(handle, &scale, nil)
-        return Double(scale)
-    }
-
     /// Seconds between the display's frames.
     static var refreshPeriod: Double {
         let rate = glfwGetPrimaryMonitor().flatMap { glfwGetVideoMode($0)?.pointee.refreshRate } ?? 0

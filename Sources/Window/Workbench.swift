@@ -11,7 +11,7 @@ import TwinshadeKit
 package final class Workbench {
     private let request: SceneRequest
     private let window: NativeWindow
-    private let presenter: Presenter
+    private let backend: GLBackend
     private let live: LiveScene
     private let report: (Diagnostic) -> Void
     private var frame: FrameInput
@@ -36,12 +36,13 @@ package final class Workbench {
     private init(
         _ request: SceneRequest, window: NativeWindow, start: FrameInput, report: @escaping (Diagnostic) -> Void
     ) throws {
-        let backend = try GLBackend()
+        backend = try GLBackend()
+        backend.favoursCompileTime = true
         (self.request, self.window, self.report) = (request, window, report)
         frame = start
         frame.size = window.size ?? start.size
         frame.date = .now
-        presenter = try Presenter(backend: backend)
+
         live = try LiveScene(request, on: backend, first: frame) { NativeWindow.wake() }
         // A mistake in a file can be mended while the window waits. One on the command line cannot.
         if let error = live.error, error.place == nil || error.code == "missing-file" && error.place?.line == 0 {
@@ -75,7 +76,7 @@ package final class Workbench {
                 last = now
                 draw()
             }
-            presenter.present(frameError == nil ? live.player?.screen : nil, size: size, scale: window.scale)
+            backend.present(frameError == nil ? live.player?.screen : nil, size: size)
             window.swap()
             hasPicture = true
         }

@@ -1,0 +1,6 @@
+uniform vec3 colour;
+uniform sampler2D picture;
+
+void main() {
+    gl_FragColor = VALUE;
+}

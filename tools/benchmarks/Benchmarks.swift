@@ -1,0 +1,36 @@
+// benchmarks NAME [SHADER]. Each prints its figures beside a baseline from the same run, and exits 1 if it misses its target.
+import Foundation
+import Harness
+import Platform
+
+@main
+enum Benchmarks {
+    static func main() {
+        let benchmarks: [String: (String?) throws -> Bool] = ["record": measureRecording, "reload": measureReloading]
+        let arguments = Array(CommandLine.arguments.dropFirst())
+        guard let benchmark = benchmarks[arguments.first ?? ""] else {
+            print("usage: tools/benchmark \(benchmarks.keys.sorted().joined(separator: "|")) [SHADER]")
+            exit(2)
+        }
+        do {
+            print(try twinshade(["info"]).output, terminator: "")
+            let isMet = try benchmark(arguments.dropFirst().first)
+            print(isMet ? "target met" : "target missed")
+            exit(isMet ? 0 : 1)
+        } catch {
+            print(error)
+            exit(2)
+        }
+    }
+}
+
+/// Runs the product, which must be able to do the job.
+func twinshade(_ arguments: [String]) throws -> Child.Outcome {
+    let outcome = try Child([Child.twinshade] + arguments).wait()
+    guard outcome.status <= 1 else { throw HarnessFailure(outcome.errors) }
+    return outcome
+}
+
+func bundledShader(_ name: String) -> String { Path.join(Path.folder(of: #filePath), "shaders/\(name)") }
+
+func median(_ values: [Double]) -> Double { values.sorted()[values.count / 2] }

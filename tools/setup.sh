@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: finds the project, installs Debian packages, builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Swift itself needs the first four to link anything.
+build_packages=(
+    binutils libc6-dev libstdc++-12-dev libgcc-12-dev
+    libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
+    glslang-dev spirv-tools spirv-headers
+    libdeflate-dev libspng-dev libturbojpeg0-dev
+)
+
+# need PACKAGE…: installs those that are missing, and says which.
+need() {
+    local package missing=() elevate=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian. Make sure that you have the equivalents of: $*" >&2
+        return
+    fi
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing missing packages: ${missing[*]}" >&2
+    if [ "$(id -u)" -ne 0 ]; then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+            exit 2
+        fi
+        elevate=(sudo)
+    fi
+    "${elevate[@]}" apt-get update -qq >&2
+    "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build_release PRODUCT: leaves it in .build/release. Standard output stays clean for the product's own.
+build_release() {
+    need "${build_packages[@]}"
+    swift build --package-path "$root" -c release --product "$1" >&2
+}
+
+if ! command -v swift >/dev/null; then
+    echo "Twinshade needs Swift 6.2 or later on the PATH: https://www.swift.org/install" >&2
+    exit 2
+fi
