@@ -55,6 +55,8 @@ import Testing
         "#define A vec4(0, \\\n 1, 0, 1)\n#if defined(A) && (1 << 2) == 4 && !B\nvoid main() { gl_FragData[0] = A; }\n#else\nno\n#endif",
         "#version 100\nprecision mediump float;\n#ifdef GL_ES\nvoid main() { lowp float buffer = 1., filter = 0., texture = 1.; gl_FragColor = vec4(filter, buffer, 0, texture); }\n#endif",
         "#version 300 es\nprecision highp float; out vec4 a;\nvoid main() { a = vec4(0, __VERSION__ == 300, 0, __LINE__ == 3); }",
+        "void main() { float lowp = 1., precision; float mat4x2 = 0.; precision = 1.; gl_FragColor = vec4(mat4x2, lowp, 0, precision); }",
+        "#version 120\ninvariant varying vec4 v_color; varying vec2 uv; invariant uv;\nvoid main() { gl_FragColor = v_color * vec4(0, 1, 0, 1); }",
         "float x = 1.;\n#define x (x - 1.)\nvoid main() { gl_FragColor = vec4(x, 1, 0, 1); }",
     ])
     func olderAndOdderGLSLRuns(text: String) throws { #expect(try pixel(["a.frag": text]) == green) }

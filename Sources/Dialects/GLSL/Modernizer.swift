@@ -17,7 +17,11 @@ struct Modernizer {
     private static let newKeywords: Set<String> = [
         "buffer", "centroid", "coherent", "flat", "noperspective", "patch", "precise", "readonly", "restrict", "sample",
         "shared", "smooth", "volatile", "writeonly", "image1D", "image2D", "image3D", "imageCube", "imageBuffer",
+        "highp", "mediump", "lowp", "precision", "invariant",
     ]
+    /// Types that GLSL 1.10 lacks. One that comes straight after an old type is the name being declared.
+    private static let newTypes = Set(
+        ["uint"] + (2...4).flatMap { ["uvec\($0)", "mat\($0)x2", "mat\($0)x3", "mat\($0)x4"] })
     private static let lookups: [String: String] = {
         var names: [String: String] = [:]
         for shape in ["2D", "3D", "Cube"] {
@@ -62,10 +66,18 @@ struct Modernizer {
                 continue
             }
             switch token.text {
-            case "precision" where tokens[text: index + 2] == ";":
+            case "precision" where tokens[text: index + 2] == ";" && !ownNames.contains("precision"):
                 index += 3
                 continue
-            case "highp", "mediump", "lowp": continue
+            case "highp", "mediump", "lowp":
+                guard ownNames.contains(token.text) else { continue }
+                token.text += ShaderSource.renamedSuffix
+            case "invariant" where stage == .fragment && !ownNames.contains("invariant"):
+                // Older versions repeat the vertex shader's qualifier on the input, which 4.50 refuses.
+                if [",", ";"].contains(tokens[text: index + 1]) {
+                    index = tokens[index...].firstIndex { $0.text == ";" }.map { $0 + 1 } ?? index
+                }
+                continue
             case "attribute": token.text = "in"
             case "varying": token.text = stage == .vertex ? "out" : "in"
             case "gl_FragColor": token.text = "ts_FragColor"
@@ -94,6 +106,7 @@ struct Modernizer {
             let isName =
                 Self.reserved.contains(token.text)
                 || (Self.newKeywords.contains(token.text) && !precedesWord && !isLayoutQualifier(index))
+                || (Self.newTypes.contains(token.text) && ValueType(glsl: tokens[text: index - 1]) != nil)
                 || (["texture", "layout", "double"].contains(token.text) && next != "(" && next != "[" && !precedesWord)
             if isName { names.insert(token.text) }
             if Self.lookups[token.text] != nil { lookups.insert(token.text) }
