@@ -51,6 +51,7 @@ let package = Package(
         .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
         .executableTarget(
             name: "benchmarks", dependencies: ["Harness", "Media"], path: "tools/benchmarks", exclude: ["shaders"]),
+        .executableTarget(name: "piglit", dependencies: ["TwinshadeKit"], path: "tools/piglit"),
 
         .testTarget(name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeKit"], exclude: ["Fixtures"]),
     ]
