@@ -2,7 +2,20 @@
 import PackageDescription
 
 /// Per-pixel code is unusable without the optimiser, so these targets get it in debug builds too.
-let hot: [SwiftSetting] = [.unsafeFlags(["-O", "-enforce-exclusivity=unchecked"])]
+let hot: [SwiftSetting] = [
+    .unsafeFlags([
+        "-O", "-whole-module-optimization", "-num-threads", "2", "-disable-batch-mode",
+        "-enforce-exclusivity=unchecked",
+    ])
+]
+
+/// The interpreter's loops vectorise only without overflow checks.
+let lanes: [SwiftSetting] = hot + [.unsafeFlags(["-Ounchecked"])]
+#if arch(x86_64)
+    let avx2: [SwiftSetting] = [.unsafeFlags(["-Xcc", "-march=x86-64-v3"])]
+#else
+    let avx2: [SwiftSetting] = []
+#endif
 
 /// Debian ships glslang as static archives whose pkg-config files are incomplete.
 let glslangLibraries = [
@@ -30,9 +43,17 @@ let package = Package(
             name: "Dialects",
             dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "SceneModel", "ShaderCompiler"]),
         .target(name: "GLBackend", dependencies: ["CGL", "Diagnostics", "Pixels", "SceneModel"]),
+        .target(name: "CLanes"),
+        .target(name: "LaneCode", swiftSettings: hot),
+        .target(name: "LanesBaseline", dependencies: ["LaneCode"], swiftSettings: lanes),
+        .target(name: "LanesAVX2", dependencies: ["LaneCode"], swiftSettings: lanes + avx2),
+        .target(
+            name: "ShaderVM", dependencies: ["CLanes", "LaneCode", "LanesBaseline", "LanesAVX2", "ShaderCompiler"],
+            swiftSettings: hot),
+        .target(name: "CPUBackend", dependencies: ["Platform", "SceneModel", "ShaderVM"], swiftSettings: hot),
         .target(name: "References", dependencies: ["Pixels", "Platform"], swiftSettings: hot),
         .target(
-            name: "Compare", dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "SceneModel"],
+            name: "Compare", dependencies: ["CPUBackend", "Diagnostics", "JSON", "Pixels", "Platform", "SceneModel"],
             swiftSettings: hot),
         .target(name: "Media", dependencies: ["CCodecs", "Diagnostics", "Pixels", "Platform"], swiftSettings: hot),
         .target(

@@ -3,13 +3,24 @@ import JSON
 import Pixels
 import SceneModel
 
-/// The outcome of holding one frame from a GPU to the CPU's.
+/// The outcome of `compare` or `lint` for one frame.
 package struct Comparison: Sendable {
-    package enum Opponent: String, CaseIterable, Sendable { case reference }
+    package enum Opponent: String, Sendable {
+        case cpu, reference
+        /// The CPU engine against itself, under the rounding that GLSL allows.
+        case rounding
+    }
+
+    package typealias Pass = (name: String, drawsScreen: Bool, judgement: Judgement)
 
     package let renderer: Renderer
     package let against: Opponent
+    /// The finished frame.
     package let screen: Judgement
+    /// Each draw on its own, where they were judged so.
+    package var passes: [Pass] = []
+    package var findings: [Finding] = []
+    package var notes: [String] = []
     package var vertices: VertexCheck?
 
     package init(renderer: Renderer, against: Opponent, screen: Judgement) {
@@ -18,7 +29,24 @@ package struct Comparison: Sendable {
         self.screen = screen
     }
 
-    package var verdict: Verdict { vertices?.passes == false ? .mismatch : screen.counts.verdict }
+    package var verdict: Verdict { vertices?.passes == false ? .mismatch : deciding.verdict }
+
+    package var firstDifferingPass: String? {
+        passes.first { $0.judgement.counts.verdictWithoutUndefined != .ok }?.name
+    }
+
+    /// Gravest first, and within a kind the widest.
+    package var rankedFindings: [Finding] {
+        findings.sorted { ($1.verdict, $1.pixels, $0.place, $0.code) < ($0.verdict, $0.pixels, $1.place, $1.code) }
+    }
+
+    /// The finished frame, unless an earlier image is worse. What is undefined there counts only if it reaches the frame.
+    private var deciding: (verdict: Verdict, counts: PixelCounts, pass: String?) {
+        passes.filter { !$0.drawsScreen }.reduce((screen.counts.verdict, screen.counts, nil)) { worst, pass in
+            let verdict = pass.judgement.counts.verdictWithoutUndefined
+            return verdict > worst.verdict ? (verdict, pass.judgement.counts, pass.name) : worst
+        }
+    }
 }
 
 /// Vertex positions from transform feedback, held to a reference's.
@@ -62,22 +90,58 @@ extension Comparison: JSONConvertible {
         [
             "verdict": verdict.name, "renderer": renderer.name, "software": renderer.isSoftware,
             "against": against.rawValue,
-            "pixels": screen.counts, "findings": [JSON](),
+            "pixels": deciding.counts, "findings": rankedFindings, "first_differing_pass": firstDifferingPass,
+            "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judgement.counts] as JSON },
             "vertices": vertices.map {
                 ["count": $0.count, "largest_error": $0.largestError, "ok": $0.passes] as JSON
-            },
+            }, "notes": notes,
         ]
     }
 
+    /// Without the findings, which are diagnostics.
     package var summary: String {
-        var lines = [
-            "\(verdict.name): \(renderer) against the \(against.rawValue)", "  pixels: \(screen.counts.summary)",
-        ]
+        let opponent =
+            against == .cpu
+            ? "against the CPU engine"
+            : against == .reference ? "against the reference" : "under the rounding that GLSL allows"
+        var lines = ["\(verdict.name): \(renderer) \(opponent)"]
+        lines.append("  pixels\(deciding.pass.map { " of pass '\($0)'" } ?? ""): \(deciding.counts.summary)")
+        if passes.count > 1, let first = firstDifferingPass { lines.append("  first pass that differs: \(first)") }
         if let vertices {
             lines.append(
                 "  vertices: \(vertices.count), at most \(vertices.largestError.significant(2)) from their places in clip space"
             )
         }
-        return lines.joined(separator: "\n")
+        return (lines + notes.map { "  note: \($0)" }).joined(separator: "\n")
+    }
+
+    /// `command` is `twinshade trace` with the arguments that name this frame.
+    package func report(scene: String, sources: [String: String], command: String) -> Report {
+        func stage(_ name: String, _ judgement: Judgement, options: String) -> Report.Stage {
+            let position = judgement.worstPixel.map(judgement.cpu.size.positionFromTop)
+            return Report.Stage(
+                name: name, judgement: judgement,
+                traceCommand: position.map { "\(command)\(options) --pixel \($0.x),\($0.y)" })
+        }
+        let earlier =
+            passes.count > 1
+            ? passes.map { stage($0.name, $0.judgement, options: " --pass \($0.name.shellQuoted)") } : []
+        let items = rankedFindings.map { finding in
+            var mask = [UInt8](repeating: 0, count: 4 * screen.cpu.size.count)
+            for pixel in 0..<screen.cpu.size.count { mask[4 * pixel + 3] = 255 }
+            for pixel in finding.reached { mask.replaceSubrange(4 * pixel..<4 * pixel + 3, with: [255, 255, 255]) }
+            return Report.Item(
+                code: finding.code, message: finding.message, cure: finding.cure, place: finding.place,
+                pixels: finding.pixels,
+                verdict: finding.verdict, pass: finding.pass,
+                mask: finding.reached.isEmpty ? nil : Picture(size: screen.cpu.size, bytes: mask))
+        }
+        return Report(
+            scene: scene, verdict: verdict,
+            leftLabel: against == .rounding ? "With other rounding" : renderer.description,
+            rightLabel: against == .reference ? "Swift reference" : "Twinshade CPU engine",
+            stages: earlier + [stage("finished frame", screen, options: "")],
+            firstDifferingStage: earlier.isEmpty ? nil : firstDifferingPass,
+            findings: items, sources: sources, notes: notes)
     }
 }

@@ -21,12 +21,12 @@ package struct PixelCounts: Equatable, Sendable {
     package subscript(verdict: Verdict) -> Int { counts[Int(verdict.rawValue)] }
     package var total: Int { counts.reduce(0, +) }
 
-    /// Mismatch above 0.01% of the pixels, else undefined above 0.01%, else sensitive above 1%.
-    package var verdict: Verdict {
-        if 10_000 * self[.mismatch] > total { return .mismatch }
-        if 10_000 * self[.undefined] > total { return .undefined }
-        return 100 * self[.sensitive] > total ? .sensitive : .ok
-    }
+    /// Whether enough pixels have this verdict for the picture to: over 1% if sensitive, and otherwise over 0.01%.
+    package func exceeds(_ verdict: Verdict) -> Bool { (verdict == .sensitive ? 100 : 10_000) * self[verdict] > total }
+
+    package var verdict: Verdict { [.mismatch, .undefined, .sensitive].first(where: exceeds) ?? .ok }
+
+    var verdictWithoutUndefined: Verdict { [.mismatch, .sensitive].first(where: exceeds) ?? .ok }
 }
 
 /// A verdict for each pixel of a picture from a GPU, held against the CPU's.
@@ -45,7 +45,8 @@ package struct Judgement: Sendable {
 
     /// `tolerance` is in 255ths.
     package init(
-        gpu: Picture, cpu: Picture, tolerance: Float, isUndefined: (Int) -> Bool = { _ in false }, rerun: Rerun
+        gpu: Picture, cpu: Picture, tolerance: Float, mostTrials: Int = 64, isUndefined: (Int) -> Bool = { _ in false },
+        rerun: Rerun
     ) throws {
         let (theirs, ours) = (gpu.colours, cpu.colours)
         let differences = parallelMap(count: ours.count, grain: 1 << 14) { distance(theirs[$0], ours[$0]) }
@@ -55,7 +56,7 @@ package struct Judgement: Sendable {
         var unexplained = verdicts.indices.filter { verdicts[$0] == .mismatch }
         // Reruns are cheap once few pixels are left, so those get many more chances to move.
         var pixelsLeft = max(2 * ours.count, 1 << 18)
-        for trial in 1...64 where !unexplained.isEmpty && (trial <= 4 || pixelsLeft > unexplained.count) {
+        for trial in 1...mostTrials where !unexplained.isEmpty && (trial <= 4 || pixelsLeft > unexplained.count) {
             pixelsLeft -= unexplained.count
             for (pixel, colour) in zip(unexplained, try rerun(trial, unexplained)) {
                 // A small movement excuses only a difference of its own size: a planted fault must stay a mismatch.
@@ -73,6 +74,23 @@ package struct Judgement: Sendable {
         (self.gpu, self.cpu, self.verdicts, self.differences) = (gpu, cpu, verdicts, differences)
         counts = PixelCounts(verdicts)
     }
+
+    /// Several draws into one image: a pixel is undefined if it ends so, and otherwise as bad as any draw left it.
+    init(merging draws: [Judgement], gpu: Picture, cpu: Picture, isUndefined: (Int) -> Bool) {
+        var verdicts: [Verdict] = (0..<cpu.size.count).map { isUndefined($0) ? .undefined : .ok }
+        var differences = [Float](repeating: 0, count: verdicts.count)
+        for draw in draws {
+            for pixel in verdicts.indices {
+                differences[pixel] = max(differences[pixel], draw.differences[pixel])
+                if verdicts[pixel] != .undefined, draw.verdicts[pixel] != .undefined {
+                    verdicts[pixel] = max(verdicts[pixel], draw.verdicts[pixel])
+                }
+            }
+        }
+        self.init(gpu: gpu, cpu: cpu, verdicts: verdicts, differences: differences)
+    }
+
+    package func pixels(judged verdict: Verdict) -> [Int] { verdicts.indices.filter { verdicts[$0] == verdict } }
 
     /// The pixel with the gravest verdict and, among those, the largest difference. Nil if all are ok.
     package var worstPixel: Int? {

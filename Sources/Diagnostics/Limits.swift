@@ -15,4 +15,12 @@ package enum Limits {
     package static let instances = 1 << 24
     package static let bufferBytes = 1 << 30
     package static let frames = 10_000_000
+
+    /// For the CPU engine: a shader's size and depth once every call is inlined, the numbers that it holds at once,
+    /// and the operations that it may run for one pixel or vertex.
+    package static let engineOperations = 8_000_000
+    package static let engineNesting = 200
+    package static let engineScalars = 100_000
+    package static let engineSteps = 50_000_000
+    package static let engineVertices = 1 << 23
 }

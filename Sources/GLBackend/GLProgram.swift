@@ -18,7 +18,7 @@ struct GLProgram {
             for (location, attribute) in Mesh.attributes.enumerated() {
                 glBindAttribLocation(name, GLuint(location), attribute)
             }
-            if let colour = program[.fragment]?.interface.outputs.first(where: \.isUsed) {
+            if let colour = program[.fragment]?.interface.colourOutput {
                 glBindFragDataLocation(name, 0, colour.name)
             }
             guard capturesPositions else { return }

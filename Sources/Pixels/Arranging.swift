@@ -28,6 +28,16 @@ extension Picture {
         self.init(size: PixelSize((panel.width + gap) * panels.count - gap, panel.height), bytes: bytes)
     }
 
+    package func layer(_ index: Int) -> Picture {
+        guard layers > 1 else { return self }
+        switch texels {
+        case .bytes(let bytes):
+            return Picture(size: size, bytes: Array(bytes[4 * index * size.count..<4 * (index + 1) * size.count]))
+        case .floats(let colours):
+            return Picture(size: size, colours: Array(colours[index * size.count..<(index + 1) * size.count]))
+        }
+    }
+
     /// Pictures of one size as the layers of one.
     package init(layers: [Picture]) {
         if layers.allSatisfy({ if case .bytes = $0.texels { true } else { false } }) {

@@ -24,13 +24,13 @@ package enum Machine {
 }
 
 /// Hands out job numbers to the workers of `inParallel`.
-package final class JobQueue: Sendable {
+@usableFromInline package final class JobQueue: Sendable {
     private let count: Int
     private let taken = Atomic(0)
 
     fileprivate init(count: Int) { self.count = count }
 
-    package func next() -> Int? {
+    @usableFromInline package func next() -> Int? {
         let job = taken.add(1, ordering: .relaxed).oldValue
         return job < count ? job : nil
     }
@@ -41,7 +41,7 @@ package final class JobQueue: Sendable {
 /// Runs `worker` once on each core; the workers draw jobs 0..<`jobs` from one queue. The first error stops them all.
 ///
 /// The closure is not `Sendable`: callers write to disjoint parts of shared buffers, which the compiler cannot see.
-package func inParallel(jobs: Int, worker: (JobQueue) throws -> Void) throws {
+@usableFromInline package func inParallel(jobs: Int, worker: (JobQueue) throws -> Void) throws {
     let queue = JobQueue(count: jobs)
     if jobs <= 1 { return try worker(queue) }
     let failure = Mutex<(any Error)?>(nil)
@@ -58,7 +58,7 @@ package func inParallel(jobs: Int, worker: (JobQueue) throws -> Void) throws {
 }
 
 /// `(0..<count).map(element)` on all cores.
-package func parallelMap<T>(count: Int, grain: Int = 256, _ element: (Int) -> T) -> [T] {
+@inlinable package func parallelMap<T>(count: Int, grain: Int = 256, _ element: (Int) -> T) -> [T] {
     [T](unsafeUninitializedCapacity: count) { buffer, initialized in
         let results = buffer
         try? inParallel(jobs: (count + grain - 1) / grain) { queue in

@@ -58,6 +58,9 @@ package struct ShaderInterface: Sendable {
     package var outputs: [Variable] = []
 
     package init() {}
+
+    /// The output of a fragment shader that goes to the target.
+    package var colourOutput: Variable? { outputs.first(where: \.isUsed) ?? outputs.first }
 }
 
 /// A shader that compiles.

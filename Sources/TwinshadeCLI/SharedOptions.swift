@@ -1,3 +1,4 @@
+import CPUBackend
 import Diagnostics
 import Pixels
 import SceneModel
@@ -11,7 +12,8 @@ extension Option {
     static let set = Option(
         "set", "NAME=VALUE", help: "any parameter or uniform: 0.5, 0.3,0.21, true, #ff8800, a choice")
     static let input = Option("input", "NAME=FILE", help: "the picture for a sampler")
-    static let backend = Option("backend", "WHO", help: "who draws: gpu or reference (gpu)")
+    static let backend = Option("backend", "WHO", help: "who draws: gpu, cpu or reference (gpu)")
+    static let precision = Option("precision", "BITS", help: "the CPU engine's floats: 32 or 64 (32)")
     static let json = Option("json", help: "print the result as one JSON object")
 
     static let scene = [set, input]
@@ -34,10 +36,19 @@ extension Arguments {
     }
 
     func device(for scene: Scene) throws -> Device {
-        let device: Device = try choice(.backend) ?? .gpu
+        enum Name: String, CaseIterable { case gpu, cpu, reference }
+        let name: Name = try choice(.backend) ?? .gpu
+        if has(.precision), name != .cpu { throw Diagnostic("usage", "--precision goes with --backend cpu") }
+        if name == .cpu, scene.needsReference {
+            Console.report(Diagnostic("used-reference", Scene.referenceNote, severity: .note))
+        }
+        let device: Device =
+            name == .gpu ? .gpu : name == .reference || scene.needsReference ? .reference : .engine(try precision())
         if device == .reference, let warning = scene.staleReferenceWarning { Console.report(warning) }
         return device
     }
+
+    func precision() throws -> CPUBackend.Precision { try choice(.precision) ?? .single }
 
     func timeline() throws -> Timeline {
         if has(.time), has(.frame) { throw Diagnostic("usage", "give --time or --frame, not both") }

@@ -9,7 +9,7 @@ import ShaderCompiler
 enum Twinshade {
     static let version = "0.1.0"
 
-    static let commands: [Subcommand] = [.list, .info, .new, .check, .run, .render, .record, .compare]
+    static let commands: [Subcommand] = [.list, .info, .new, .check, .run, .render, .record, .compare, .lint, .trace]
 
     static func main() {
         let words = Array(CommandLine.arguments.dropFirst())

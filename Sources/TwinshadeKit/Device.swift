@@ -1,10 +1,14 @@
+import CPUBackend
 import GLBackend
 import Pixels
 import SceneModel
 
 /// Who draws a frame.
-package enum Device: String, CaseIterable, Sendable {
+package enum Device: Hashable, Sendable {
     case gpu, reference
+    case engine(CPUBackend.Precision)
+
+    package static let cpu = engine(.single)
 }
 
 /// Runs `body` with a headless GL back end. The context lives on this thread, for this call only.
@@ -19,8 +23,11 @@ extension Scene {
     package func render(_ timeline: Timeline, on device: Device = .gpu) throws -> (picture: Picture, renderer: Renderer)
     {
         switch device {
-        case .gpu: try withGPU { (try render(timeline, on: $0), $0.renderer) }
-        case .reference: (try reference(for: timeline[0]).picture(size: timeline.size), Self.referenceRenderer)
+        case .gpu: return try withGPU { (try render(timeline, on: $0), $0.renderer) }
+        case .engine(let precision):
+            let cpu = CPUBackend(precision: precision)
+            return (try render(timeline, on: cpu), cpu.renderer)
+        case .reference: return (try reference(for: timeline[0]).picture(size: timeline.size), Self.referenceRenderer)
         }
     }
 

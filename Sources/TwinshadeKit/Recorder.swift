@@ -1,3 +1,4 @@
+import CPUBackend
 import Diagnostics
 import Dispatch
 import GLBackend
@@ -28,6 +29,17 @@ package struct Recorder {
     package func record(_ scene: Scene, on device: Device = .gpu) throws -> Renderer {
         // Two more than the encoders: one being drawn, and one being read back.
         let slots = min(Machine.cores + 2, max(2, Self.memoryBudget / (12 * timeline.size.count)), frames)
+        if case .engine(let precision) = device {
+            let cpu = CPUBackend(precision: precision)
+            try scene.play(timeline, on: cpu) { player in
+                let ring = PictureRing(slots: slots) { input in
+                    try player.advance(input)
+                    return cpu.readImage(player.screen)
+                }
+                try pump(ring, slots: slots)
+            }
+            return cpu.renderer
+        }
         guard device == .gpu else {
             try pump(PictureRing(slots: slots) { try scene.reference(for: $0).picture(size: $0.size) }, slots: slots)
             return Scene.referenceRenderer

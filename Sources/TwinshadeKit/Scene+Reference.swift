@@ -39,6 +39,13 @@ extension Scene {
             at: SourcePlace(request.name), severity: .warning)
     }
 
+    package func compareWithReference(
+        _ screenshot: Picture, named name: String, at timeline: Timeline, tolerance: Float
+    ) throws -> Comparison {
+        let judgement = try reference(for: timeline[0]).judge(screenshot, tolerance: tolerance)
+        return Comparison(renderer: Renderer(name: name, isSoftware: false), against: .reference, screen: judgement)
+    }
+
     /// Holds the GPU's frame, and its vertices if the reference has any, to the Swift reference.
     package func compareWithReference(_ timeline: Timeline, tolerance: Float = Judgement.defaultTolerance) throws
         -> Comparison

@@ -31,7 +31,11 @@ package struct Timeline: Sendable {
 extension Player {
     /// Plays the frames before the timeline's first, if that frame depends on them.
     func warmUp(for timeline: Timeline) throws {
-        guard graph.hasFeedback else { return }
+        guard graph.hasFeedback else {
+            // Of a simulation's steps, only those since the frame before belong to the first frame.
+            if graph.stepRate != nil, timeline.earlierFrames > 0 { try advance(timeline[-1]) }
+            return
+        }
         guard timeline.earlierFrames <= Limits.frames else {
             throw Diagnostic(
                 "too-large", "this scene has feedback, and more than \(Limits.frames) frames lead up to that time")

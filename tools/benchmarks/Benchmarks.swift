@@ -6,7 +6,9 @@ import Platform
 @main
 enum Benchmarks {
     static func main() {
-        let benchmarks: [String: (String?) throws -> Bool] = ["record": measureRecording, "reload": measureReloading]
+        let benchmarks: [String: (String?) throws -> Bool] = [
+            "engine": measureEngine, "record": measureRecording, "reload": measureReloading,
+        ]
         let arguments = Array(CommandLine.arguments.dropFirst())
         guard let benchmark = benchmarks[arguments.first ?? ""] else {
             print("usage: tools/benchmark \(benchmarks.keys.sorted().joined(separator: "|")) [SHADER]")

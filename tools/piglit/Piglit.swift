@@ -1,5 +1,6 @@
 // Runs piglit's GLSL 1.10 to 1.30 fragment execution tests on the GL driver and on the engine.
 // It exits 1 if the engine passes under 99% of those that the driver passes.
+import CPUBackend
 import Diagnostics
 import Foundation
 import GLBackend
@@ -8,7 +9,7 @@ import SceneModel
 import TwinshadeKit
 
 /// The back end under test.
-private func makeEngine() throws -> any Backend { try GLBackend() }
+private func makeEngine() -> any Backend { CPUBackend() }
 
 @main
 struct Piglit {

@@ -1,28 +1,58 @@
 import Compare
+import Diagnostics
 import Media
+import Pixels
 import Platform
 import TwinshadeKit
 
-private let against = Option("against", "WHO", help: "reference, the Swift answer for a built-in scene")
-private let output = Option("output", short: "-o", "FILE", help: "a PNG of GPU, CPU and verdict map, side by side")
-private let tolerance = Option("tolerance", "N", help: "the difference that still counts as equal, in 255ths (3)")
+private let against = Option(
+    "against", "WHO", help: "cpu, the engine, or reference, a built-in scene's Swift answer (cpu)")
+private let image = Option("image", "FILE", help: "judge this screenshot instead of this machine's GPU")
 private let strict = Option("strict", help: "exit 1 on any verdict but ok")
+
+private enum Opponent: String, CaseIterable { case cpu, reference }
 
 extension Subcommand {
     static let compare = Subcommand(
-        name: "compare", operands: "SCENE", summary: "Hold the GPU's frame to the CPU's",
-        options: [against, output, tolerance, strict] + Option.moment + Option.scene + [.json],
-        examples: ["mandelbrot --against reference -o difference.png"]
+        name: "compare", operands: "SCENE", summary: "Hold the GPU's frame to the CPU's, and say why they differ",
+        details: """
+            Each pixel is ok, sensitive (rounding moves it), undefined (GLSL does not say what it is) or a mismatch.
+            The exit status is 1 on a mismatch.
+            """,
+        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.precision, .json],
+        examples: [
+            "waves.frag --time 2 --report report", "waves.frag --image their-screenshot.png",
+            "julia --against reference -o difference.png",
+        ]
     ) { arguments in
-        let timeline = try arguments.timeline()
-        let picturePath = try arguments[output].map(pngPath)
-        let tolerance = try arguments.number(tolerance, in: 0...255).map(Float.init) ?? Judgement.defaultTolerance
-        let _: Comparison.Opponent? = try arguments.choice(against)
+        var timeline = try arguments.timeline()
+        let criteria = try arguments.criteria()
         let scene = try arguments.scene()
-        if let warning = scene.staleReferenceWarning { Console.report(warning) }
-        let comparison = try scene.compareWithReference(timeline, tolerance: tolerance)
-        if let picturePath { try Files.write(comparison.screen.sideBySide.png(), to: picturePath) }
-        arguments.print(comparison.summary, json: comparison.json)
+        let usesReference = try arguments.choice(against) == Opponent.reference || scene.needsReference
+        if usesReference, let warning = scene.staleReferenceWarning { Console.report(warning) }
+        var comparison: Comparison
+        if let path = arguments[image] {
+            let screenshot = try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path)
+            if arguments.has(.size), screenshot.size != timeline.size {
+                throw Diagnostic(
+                    "bad-size", "the image is \(screenshot.size), but --size says \(timeline.size)",
+                    at: SourcePlace(path))
+            }
+            timeline.size = screenshot.size
+            comparison =
+                usesReference
+                ? try scene.compareWithReference(screenshot, named: path, at: timeline, tolerance: criteria.tolerance)
+                : try scene.examine(timeline, precision: arguments.precision()).judge(screenshot, named: path, criteria)
+        } else {
+            comparison =
+                usesReference
+                ? try scene.compareWithReference(timeline, tolerance: criteria.tolerance)
+                : try scene.compare(timeline, criteria: criteria, precision: arguments.precision())
+        }
+        if try scene.needsReference && arguments.choice(against) != Opponent.reference {
+            comparison.notes.append(Scene.referenceNote)
+        }
+        try arguments.present(comparison, of: scene)
         return comparison.verdict >= (arguments.has(strict) ? .sensitive : .mismatch) ? .difference : .success
     }
 }

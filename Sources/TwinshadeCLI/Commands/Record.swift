@@ -12,7 +12,7 @@ extension Subcommand {
     static let record = Subcommand(
         name: "record", operands: "SCENE", summary: "Write an animation as numbered PNG frames",
         details: "Files count from 0. Frame i is at --time + i/fps, however long it takes to draw.",
-        options: [output, frames, duration] + Option.moment + Option.scene + [.backend, .json],
+        options: [output, frames, duration] + Option.moment + Option.scene + [.backend, .precision, .json],
         examples: [
             "genie --duration 0.6 -o 'genie/%03d.png'", "waves.frag --frames 240 --fps 24 --size 4k -o 'out/%05d.png'",
         ]

@@ -9,7 +9,7 @@ private let output = Option("output", short: "-o", "FILE", help: "the PNG file t
 extension Subcommand {
     static let render = Subcommand(
         name: "render", operands: "SCENE", summary: "Draw one frame to a file",
-        options: [output] + Option.moment + Option.scene + [.backend, .json],
+        options: [output] + Option.moment + Option.scene + [.backend, .precision, .json],
         examples: ["julia -o julia.png --set c=-0.4,0.6", "waves.frag -o waves.png --size 1080p --time 2.5"]
     ) { arguments in
         let path = try pngPath(arguments.required(output))

@@ -1,0 +1,102 @@
+// Runs commands on the CPU: rasteriser, sampler and blending around ShaderVM. It knows no scene and no dialect.
+import Diagnostics
+import Pixels
+import SceneModel
+import ShaderVM
+
+package final class CPUBackend: Backend {
+    package enum Precision: String, CaseIterable, Sendable {
+        case single = "32"
+        case double = "64"
+    }
+
+    package let precision: Precision
+    /// Non-nil when undefined results are followed.
+    package let log: IncidentLog?
+    /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
+    package let trial: Int
+    /// Called with each draw after it has run. The job can be run again, from the state it began with.
+    package var didDraw: ((DrawJob) -> Void)?
+
+    private var programs: [ResourceID: CPUProgram] = [:]
+    private var images: [ResourceID: CPUImage] = [:]
+    private var buffers: [ResourceID: [UInt8]] = [:]
+
+    package init(precision: Precision = .single, log: IncidentLog? = nil, trial: Int = 0) {
+        (self.precision, self.log, self.trial) = (precision, log, trial)
+    }
+
+    package var renderer: Renderer {
+        Renderer(
+            name: "Twinshade CPU engine (float\(precision.rawValue)\(LaneMachine.usesAVX2 ? ", AVX2" : ""))",
+            isSoftware: true)
+    }
+
+    package func load(_ program: Program, as id: ResourceID) { programs[id] = CPUProgram(program) }
+
+    package func createImage(_ id: ResourceID, layout: ImageLayout) { images[id] = CPUImage(layout) }
+
+    package func createBuffer(_ id: ResourceID, bytes: [UInt8]) { buffers[id] = bytes }
+
+    package func release(_ id: ResourceID) { (programs[id], images[id], buffers[id]) = (nil, nil, nil) }
+
+    package func clear(_ image: ResourceID, to colour: Colour) {
+        images[image] = CPUImage(images[image]!.layout, filledWith: colour)
+    }
+
+    package func copy(_ source: ResourceID, to destination: ResourceID) { images[destination] = images[source] }
+
+    package func write(_ picture: Picture, to image: ResourceID) {
+        images[image]!.replaceTexels(with: picture)
+        images[image]!.taints = []
+    }
+
+    /// Takes another back end's texels, and keeps what is known of which are undefined.
+    package func adopt(_ picture: Picture, as image: ResourceID) { images[image]!.replaceTexels(with: picture) }
+
+    package func readImage(_ image: ResourceID) -> Picture { images[image]!.picture }
+
+    package func readBuffer(_ buffer: ResourceID) -> [UInt8] { buffers[buffer]! }
+
+    /// For each pixel of one layer, the bits of the incidents that any of its channels depends on.
+    package func taints(of image: ResourceID, layer: Int = 0) -> [UInt32] { images[image]!.mergedTaints(layer: layer) }
+
+    package func execute(_ command: Command) throws {
+        guard let draw = command.draw else {
+            throw Diagnostic("cpu-unsupported", "the CPU engine cannot run compute passes, such as '\(command.pass)'")
+        }
+        var bindings = Bindings()
+        bindings.uniforms = command.uniforms
+        bindings.buffers = command.buffers.compactMapValues { buffers[$0] }
+        bindings.textures = command.textures.mapValues { image, sampling in
+            if sampling.filter == .mipmap { images[image]!.makeMipmaps() }
+            return Sampler(images[image]!, sampling: sampling)
+        }
+        (bindings.isDouble, bindings.trial, bindings.log) = (precision == .double, trial, log)
+        let job = DrawJob(
+            command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
+            target: images[draw.target]!,
+            depth: draw.depthTarget.map { images[$0]! })
+        let result = try job.run(for: log != nil ? .checking : trial != 0 ? .rounding : .drawing, bindings: bindings)
+        images[draw.target] = result.target
+        if let id = draw.depthTarget { images[id] = result.depth }
+        didDraw?(job)
+    }
+}
+
+/// A program's shaders as register code, translated when first wanted for each purpose.
+final class CPUProgram {
+    private let program: Program
+    private var executables: [Executable.Purpose: (vertex: Executable, fragment: Executable)] = [:]
+
+    init(_ program: Program) { self.program = program }
+
+    var file: String { program.shaders[program.shaders.count - 1].source.place(ofLine: 0).file }
+
+    func executables(for purpose: Executable.Purpose) throws -> (vertex: Executable, fragment: Executable) {
+        if let known = executables[purpose] { return known }
+        let made = (try Executable(program[.vertex]!, for: purpose), try Executable(program[.fragment]!, for: purpose))
+        executables[purpose] = made
+        return made
+    }
+}

@@ -1,0 +1,93 @@
+import Glibc
+import Pixels
+import SceneModel
+
+typealias ChannelTaints = SIMD4<UInt32>
+
+/// An image of any format as floats, each rounded to what the format could hold. Depth is in red and stencil in green.
+struct CPUImage {
+    struct Level {
+        var size: SIMD3<Int>
+        var texels: [Colour]
+        /// Empty if nothing in it is undefined.
+        var taints: [ChannelTaints]
+    }
+
+    let layout: ImageLayout
+    var texels: [Colour]
+    /// Empty if nothing in it is undefined.
+    var taints: [ChannelTaints] = []
+    /// From level 1 on. Empty until made, and again after a change.
+    var mipmaps: [Level] = []
+
+    init(_ layout: ImageLayout, filledWith colour: Colour = .zero) {
+        self.layout = layout
+        let fill = layout.format == .depth ? Colour(1, 0, 0, 0) : layout.format.rounded(colour)
+        texels = Array(repeating: fill, count: layout.size.count * layout.layers)
+    }
+
+    var levels: [Level] {
+        [Level(size: SIMD3(layout.size.width, layout.size.height, layout.layers), texels: texels, taints: taints)]
+            + mipmaps
+    }
+
+    var picture: Picture {
+        let picture = Picture(size: layout.size, layers: layout.layers, colours: texels)
+        return layout.format == .rgba8
+            ? Picture(size: layout.size, layers: layout.layers, bytes: picture.bytes) : picture
+    }
+
+    func mergedTaints(layer: Int) -> [UInt32] {
+        let count = layout.size.count
+        guard !taints.isEmpty else { return Array(repeating: 0, count: count) }
+        return taints[layer * count..<(layer + 1) * count].map { $0.x | $0.y | $0.z | $0.w }
+    }
+
+    mutating func replaceTexels(with picture: Picture) {
+        func linear(_ value: Float) -> Float { value <= 0.04045 ? value / 12.92 : powf((value + 0.055) / 1.055, 2.4) }
+        texels = picture.colours
+        if layout.format == .srgba8 { texels = texels.map { Colour(linear($0.x), linear($0.y), linear($0.z), $0.w) } }
+        mipmaps = []
+    }
+
+    /// Each texel is the level above, sampled linearly at its centre: a box filter where the size is even.
+    mutating func makeMipmaps() {
+        guard mipmaps.isEmpty else { return }
+        var above = levels[0]
+        for _ in 1..<max(1, layout.levels) {
+            var size = pointwiseMax(above.size / 2, .one)
+            if layout.shape != .volume { size.z = above.size.z }
+            var level = Level(size: size, texels: [], taints: [])
+            for index in 0..<size.x * size.y * size.z {
+                let texel = SIMD3(index % size.x, index / size.x % size.y, index / (size.x * size.y))
+                let centre = (SIMD3<Float>(texel) + 0.5) * SIMD3<Float>(above.size) / SIMD3<Float>(size) - 0.5
+                var (colour, taint) = (Colour.zero, ChannelTaints.zero)
+                for corner in 0..<(size.z == above.size.z ? 4 : 8) {
+                    var (weight, source): (Float, Int) = (1, 0)
+                    for axis in [2, 1, 0] {
+                        let position = Int(centre[axis]) + corner >> axis & 1
+                        weight *= 1 - abs(centre[axis] - Float(position))
+                        source = source * above.size[axis] + min(position, above.size[axis] - 1)
+                    }
+                    guard weight > 0 else { continue }
+                    colour += weight * above.texels[source]
+                    if !above.taints.isEmpty { taint |= above.taints[source] }
+                }
+                level.texels.append(layout.format.rounded(colour))
+                if !above.taints.isEmpty { level.taints.append(taint) }
+            }
+            mipmaps.append(level)
+            above = level
+        }
+    }
+}
+
+extension TexelFormat {
+    @inline(__always) func rounded(_ colour: Colour) -> Colour {
+        switch self {
+        case .rgba8: Colour(bytes: colour.bytes)
+        case .rgba16f: Colour(SIMD4<Float16>(colour))
+        default: colour
+        }
+    }
+}

@@ -1,0 +1,100 @@
+import Pixels
+import SceneModel
+
+struct Fragment {
+    let pixel: Int
+    var colour = Colour.zero
+    var depth: Float = 0
+    var isDiscarded = false
+    var taint = ChannelTaints.zero
+    /// What makes it undefined whether the fragment is drawn at all.
+    var presenceTaint: UInt32 = 0
+}
+
+/// The per-fragment operations: stencil, depth, blending. Threads may share one as long as they keep to their own pixels.
+struct Framebuffer {
+    let size: PixelSize
+    private let format: TexelFormat
+    private let state: DrawState
+    private let colours: UnsafeMutablePointer<Colour>
+    private let taints: UnsafeMutablePointer<ChannelTaints>?
+    private let depths: UnsafeMutablePointer<Colour>?
+
+    var hasDepth: Bool { depths != nil }
+
+    static func with(
+        _ target: inout CPUImage, face: Int, depth: inout CPUImage?, state: DrawState, tracksTaint: Bool,
+        _ body: (Framebuffer) throws -> Void
+    ) rethrows {
+        let layout = target.layout
+        var (colours, taints, depths) = (target.texels, tracksTaint ? target.taints : [], depth?.texels ?? [])
+        if tracksTaint, taints.isEmpty { taints = Array(repeating: .zero, count: colours.count) }
+        try colours.withUnsafeMutableBufferPointer { colours in
+            try taints.withUnsafeMutableBufferPointer { taints in
+                try depths.withUnsafeMutableBufferPointer { depths in
+                    let start = face * layout.size.count
+                    try body(
+                        Framebuffer(
+                            size: layout.size, format: layout.format, state: state,
+                            colours: colours.baseAddress! + start,
+                            taints: tracksTaint ? taints.baseAddress! + start : nil,
+                            depths: depths.isEmpty ? nil : depths.baseAddress))
+                }
+            }
+        }
+        (target.texels, target.mipmaps) = (colours, [])
+        target.taints = taints.contains { $0.x | $0.y | $0.z | $0.w != 0 } ? taints : []
+        depth?.texels = depths
+    }
+
+    /// Returns whether the fragment survived.
+    @inline(__always) func merge(_ fragment: Fragment) -> Bool {
+        let pixel = fragment.pixel
+        defer { if fragment.presenceTaint != 0 { taints?[pixel] |= fragment.presenceTaint } }
+        guard !fragment.isDiscarded, depths == nil || passesTests(fragment) else { return false }
+        guard state.writesColour else { return true }
+        var (colour, taint) = (fragment.colour, fragment.taint)
+        if state.blend != .replace {
+            if format == .rgba8 { colour = colour.clamped(lowerBound: .zero, upperBound: .one) }
+            let alpha = colour.w
+            if state.blend == .alpha { colour *= Colour(alpha, alpha, alpha, 1) }
+            colour += colours[pixel] * (state.blend == .add ? 1 : 1 - alpha)
+            if state.blend != .add { taint |= taint.w }
+            if state.blend == .add || alpha != 1 { taint |= taints?[pixel] ?? .zero }
+        }
+        colours[pixel] = format.rounded(colour)
+        taints?[pixel] = taint
+        return true
+    }
+
+    private func passesTests(_ fragment: Fragment) -> Bool {
+        let stored = depths! + fragment.pixel
+        let depth = min(max(fragment.depth, 0), 1)
+        guard state.stencilTest.holds(Float(state.stencilValue), stored.pointee.y),
+            state.depthTest.holds(depth, stored.pointee.x)
+        else { return false }
+        if state.writesDepth { stored.pointee.x = depth }
+        switch state.stencilWrite {
+        case .keep: break
+        case .replace: stored.pointee.y = Float(state.stencilValue)
+        case .increment: stored.pointee.y = min(stored.pointee.y + 1, 255)
+        case .invert: stored.pointee.y = 255 - stored.pointee.y
+        }
+        return true
+    }
+}
+
+extension DrawState.Test {
+    fileprivate func holds(_ new: Float, _ stored: Float) -> Bool {
+        switch self {
+        case .always: true
+        case .never: false
+        case .less: new < stored
+        case .lessOrEqual: new <= stored
+        case .equal: new == stored
+        case .notEqual: new != stored
+        case .greater: new > stored
+        case .greaterOrEqual: new >= stored
+        }
+    }
+}

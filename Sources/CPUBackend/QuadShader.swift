@@ -1,0 +1,164 @@
+import LaneCode
+import Pixels
+import ShaderVM
+
+/// 2×2 pixels of one triangle. Those that it does not cover are shaded too, for the sake of derivatives.
+struct Quad {
+    let x: Int, y: Int
+    let triangle: Int
+    let coverage: UInt8
+}
+
+/// Collects one thread's quads into batches, shades them, and hands the fragments to the framebuffer in order.
+final class QuadShader {
+    private enum Input { case fragCoord(Int), frontFacing, primitive, varying(Executable.Port.Interpolation), zero }
+
+    private let machine: LaneMachine
+    private let bindings: Bindings
+    private let vertices: ShadedVertices
+    private let triangles: [Triangle]
+    private let framebuffer: Framebuffer
+    private let probe: Probe?
+    private let inputs: [Input]
+    /// Slot 0, which is zero, stands for a channel that the shader's output lacks.
+    private var colour = SIMD4<Int32>.zero
+    private let depth: Int32?
+    private let discarded: Int32
+    private let needsWeights: Bool
+    private var quads: [Quad] = []
+    private var weights = [SIMD3<Double>](repeating: .zero, count: Lanes.count)
+
+    init(
+        _ machine: LaneMachine, bindings: Bindings, vertices: ShadedVertices, triangles: [Triangle],
+        framebuffer: Framebuffer, probe: Probe?
+    ) {
+        (self.machine, self.bindings, self.vertices, self.triangles) = (machine, bindings, vertices, triangles)
+        (self.framebuffer, self.probe) = (framebuffer, probe)
+        inputs = machine.executable.inputs.map { port, _ in
+            switch port.name {
+            case "gl_FragCoord": .fragCoord(port.component)
+            case "gl_FrontFacing": .frontFacing
+            case "gl_PrimitiveID": .primitive
+            default: port.name.hasPrefix("gl_") ? .zero : .varying(port.interpolation)
+            }
+        }
+        let outputs = machine.executable.outputs
+        for (port, slot) in outputs where port.name == Executable.Port.colour && port.component < 4 {
+            colour[port.component] = slot
+        }
+        depth = outputs.first { $0.port.name == "gl_FragDepth" }?.slot
+        discarded = outputs.first { $0.port.name == Executable.Port.discarded }!.slot
+        needsWeights = framebuffer.hasDepth || inputs.contains { if case .fragCoord(...1) = $0 { false } else { true } }
+    }
+
+    func add(_ quad: Quad) throws {
+        quads.append(quad)
+        if quads.count == Lanes.count / (bindings.hasTwins ? 8 : 4) || probe != nil { try flush() }
+    }
+
+    func flush() throws {
+        guard let first = quads.first else { return }
+        defer { quads.removeAll(keepingCapacity: true) }
+        var active = LaneMask(first: 4 * quads.count)
+        setInputs(from: 0)
+        if bindings.hasTwins {
+            setInputs(from: Lanes.count / 2)
+            active.highHalf = active.lowHalf
+        }
+        let width = framebuffer.size.width
+        machine.rank = first.y * width + first.x
+        machine.probe = probe.map {
+            ($0.pixel % width - first.x + 2 * ($0.pixel / width - first.y), Trace(watching: $0.watch))
+        }
+        try machine.run(active: active)
+        for (index, quad) in quads.enumerated() {
+            for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
+                let isDrawn = emit(quad, corner: corner, lane: 4 * index + corner)
+                if probe != nil, let (lane, trace) = machine.probe, lane == corner { probe?.report(trace, isDrawn) }
+            }
+        }
+    }
+
+    private func setInputs(from start: Int) {
+        let count = 4 * quads.count
+        @inline(__always) func position(_ lane: Int) -> (x: Int, y: Int) {
+            (quads[lane >> 2].x + lane & 1, quads[lane >> 2].y + lane >> 1 & 1)
+        }
+        @inline(__always) func triangle(_ lane: Int) -> Int { quads[lane >> 2].triangle }
+        for lane in 0..<(needsWeights ? count : 0) {
+            weights[lane] = triangles[triangle(lane)].weights(position(lane).x, position(lane).y)
+        }
+        for (column, input) in inputs.enumerated() {
+            let (port, slot) = machine.executable.inputs[column]
+            @inline(__always) func fill(_ value: (Int) -> Double) {
+                if port.isReal {
+                    for lane in 0..<count { machine.setReal(slot, lane: start + lane, to: value(lane)) }
+                } else {
+                    for lane in 0..<count { machine.words(slot)[start + lane] = UInt32(value(lane)) }
+                }
+            }
+            switch input {
+            case .fragCoord(0): fill { Double(position($0).x) + 0.5 }
+            case .fragCoord(1): fill { Double(position($0).y) + 0.5 }
+            case .fragCoord(2): fill { windowDepth(triangle($0), lane: $0) }
+            case .fragCoord: fill { weights[$0].sum() }
+            case .frontFacing: fill { triangles[triangle($0)].isFrontFacing ? Double(UInt32.max) : 0 }
+            case .primitive: fill { Double(triangles[triangle($0)].number) }
+            case .zero: fill { _ in 0 }
+            case .varying(let interpolation):
+                let rounds = bindings.trial != 0 && (start != 0 || !bindings.hasTwins)
+                fill { interpolate(4 + column, interpolation, in: triangle($0), lane: $0, rounds: rounds) }
+                guard !vertices.taints.isEmpty else { continue }
+                for lane in 0..<count {
+                    machine.setTaint(slot, lane: start + lane, to: taint(of: 4 + column, in: triangle(lane)))
+                }
+            }
+        }
+    }
+
+    private func interpolate(
+        _ column: Int, _ interpolation: Executable.Port.Interpolation, in triangle: Int, lane: Int, rounds: Bool
+    ) -> Double {
+        let at = triangles[triangle].vertices &* vertices.stride &+ column
+        let corners = SIMD3(vertices.values[at.x], vertices.values[at.y], vertices.values[at.z])
+        if interpolation == .flat || (corners.x == corners.z && corners.y == corners.z) { return corners.z }
+        let shares = interpolation == .linear ? weights[lane] * triangles[triangle].w : weights[lane]
+        let value = (shares * corners).sum() / shares.sum()
+        guard rounds else { return value }
+        // GPUs interpolate in float32, from the corners' values.
+        let hash = (UInt64(Float(value).bitPattern) &+ UInt64(bindings.trial) << 32) &* 0x9E37_79B9_7F4A_7C15
+        return value + Double(Int64(bitPattern: (hash ^ hash >> 31) &* 0xBF58_476D_1CE4_E5B9)) * 0x1p-87
+            * max(corners.max(), -corners.min())
+    }
+
+    private func taint(of column: Int, in triangle: Int) -> UInt32 {
+        let at = triangles[triangle].vertices &* vertices.stride &+ column
+        return vertices.taints[at.x] | vertices.taints[at.y] | vertices.taints[at.z]
+    }
+
+    private func windowDepth(_ triangle: Int, lane: Int) -> Double {
+        0.5 * (weights[lane] * triangles[triangle].z).sum() + 0.5
+    }
+
+    @inline(__always) private func emit(_ quad: Quad, corner: Int, lane: Int) -> Bool {
+        var fragment = Fragment(pixel: (quad.y + corner >> 1) * framebuffer.size.width + quad.x + corner & 1)
+        for channel in 0..<4 { fragment.colour[channel] = Float(machine.real(colour[channel], lane: lane)) }
+        if colour.w == 0 { fragment.colour.w = 1 }
+        fragment.isDiscarded = machine.words(discarded)[lane] != 0
+        if framebuffer.hasDepth {
+            fragment.depth = Float(depth.map { machine.real($0, lane: lane) } ?? windowDepth(quad.triangle, lane: lane))
+        }
+        if bindings.log != nil {
+            for channel in 0..<4 {
+                fragment.taint[channel] =
+                    machine.taint(colour[channel], lane: lane)
+                    & (fragment.colour[channel].isFinite ? ~Taint.infinite : .max)
+            }
+            var presence = machine.taint(discarded, lane: lane)
+            if framebuffer.hasDepth, let depth { presence |= machine.taint(depth, lane: lane) }
+            for column in 0..<(vertices.taints.isEmpty ? 0 : 4) { presence |= taint(of: column, in: quad.triangle) }
+            fragment.presenceTaint = presence & ~Taint.infinite
+        }
+        return framebuffer.merge(fragment)
+    }
+}

@@ -1,0 +1,193 @@
+import Glibc
+import Pixels
+import SceneModel
+import ShaderVM
+
+/// Texture filtering as OpenGL 4.5 defines it in section 8.14, with seamless cubes.
+///
+/// In a trial it takes the liberties that GPUs take: 8 bits between texels, 8-bit arithmetic on 8-bit images,
+/// and an approximate level of detail.
+final class Sampler: TextureUnit {
+    private let levels: [CPUImage.Level]
+    private let shape: ImageShape
+    private let sampling: Sampling
+    private let hasBytes: Bool
+
+    init(_ image: CPUImage, sampling: Sampling) {
+        levels = image.levels
+        shape = image.layout.shape
+        self.sampling = sampling
+        hasBytes = image.layout.format == .rgba8 || image.layout.format == .srgba8
+    }
+
+    var usesGradients: Bool { sampling.filter == .mipmap }
+
+    func answer(_ request: TextureRequest) -> TextureAnswer {
+        var answer = TextureAnswer()
+        let wanted = Int(limited(request.level))
+        switch request.mode {
+        case .size:
+            let size = levels[min(max(wanted, 0), levels.count - 1)].size
+            answer.colour = Colour(SIMD4(size, levels.count))
+        case .fetch:
+            let texel =
+                SIMD3(
+                    Int(limited(request.coordinate.x)), Int(limited(request.coordinate.y)),
+                    Int(limited(request.coordinate.z)))
+                &+ SIMD3(truncatingIfNeeded: request.offset)
+            answer.isOutside =
+                wanted < 0 || wanted >= (usesGradients ? levels.count : 1) || texel.min() < 0
+                || (levels[wanted].size &- texel).min() <= 0
+            if !answer.isOutside { add(texel.x, texel.y, texel.z, of: wanted, weight: 1, to: &answer) }
+        default:
+            var (point, face) = (request.coordinate, 0)
+            if shape == .cube { (point, face) = Self.project(point) }
+            let detail = usesGradients ? levelOfDetail(request, face: face) : 0
+            let lower = Int(detail)
+            let share = detail - Float(lower)
+            filter(at: point, face: face, level: lower, weight: 1 - share, request, into: &answer)
+            if share > 0 { filter(at: point, face: face, level: lower + 1, weight: share, request, into: &answer) }
+        }
+        return answer
+    }
+
+    /// Safe to convert to an integer, whatever the shader computed.
+    @inline(__always) private func limited(_ value: Float) -> Float { value.magnitude < 1e9 ? value : 0 }
+
+    /// From −1 to 1, and the same for the same lookup.
+    private func noise(_ request: TextureRequest, _ salt: UInt32) -> Float {
+        let seed =
+            (request.coordinate.x.bitPattern &* 31 &+ request.coordinate.y.bitPattern) ^ (request.trial &* 4 &+ salt)
+            &* 0x9E37_79B9
+        let mixed = (seed ^ seed >> 16) &* 0x85EB_CA6B
+        return Float(Int32(bitPattern: (mixed ^ mixed >> 13) &* 0xC2B2_AE35)) * 0x1p-31
+    }
+
+    private func levelOfDetail(_ request: TextureRequest, face: Int) -> Float {
+        var detail = request.level
+        if request.mode == .gradients {
+            func length(_ gradient: SIMD3<Float>) -> Float {
+                var step = gradient
+                if shape == .cube {
+                    let (at, change) = (Self.turn(request.coordinate, to: face), Self.turn(gradient, to: face))
+                    step = 0.5 * (change * at.z - at * change.z) / (at.z * at.z)
+                }
+                step *= SIMD3<Float>(levels[0].size)
+                return (step * step).sum().squareRoot()
+            }
+            detail += log2f(max(length(request.gradientX), length(request.gradientY)))
+            // The specification lets the scale be anything from its largest term to the sum of its terms.
+            if request.trial != 0 { detail += (request.trial < 5 ? 0.15 : 0.5) * noise(request, 0) }
+        }
+        return detail > 0 ? min(detail, Float(levels.count - 1)) : 0
+    }
+
+    private func filter(
+        at point: SIMD3<Float>, face: Int, level: Int, weight: Float, _ request: TextureRequest,
+        into answer: inout TextureAnswer
+    ) {
+        let size = levels[level].size
+        var isGather = false
+        if case .gather = request.mode { isGather = true }
+        let isLinear = sampling.filter != .nearest || isGather
+        func place(_ axis: Int) -> (texel: Int, fraction: Float) {
+            var position = limited(point[axis] * Float(size[axis])) - (isLinear ? 0.5 : 0)
+            if request.trial != 0 {
+                let grid = position * 256
+                let slack =
+                    isLinear && grid.rounded().truncatingRemainder(dividingBy: 256) == 0
+                    ? 0 : noise(request, UInt32(axis))
+                position = (grid + 0.75 * slack).rounded() / 256
+            }
+            let whole = floorf(position)
+            return (Int(whole) + Int(request.offset[axis]), isLinear ? position - whole : 0)
+        }
+        let (x, y, z) = (place(0), place(1), shape == .volume ? place(2) : (texel: face, fraction: 0))
+        if case .gather(let channel) = request.mode {
+            for (component, (right, up)) in [(0, 1), (1, 1), (1, 0), (0, 0)].enumerated() {
+                var texel = TextureAnswer()
+                addWrapped(x.texel + right, y.texel + up, z.texel, of: 0, weight: 1, to: &texel)
+                (answer.colour[component], answer.taint[component]) = (texel.colour[channel], texel.taint[channel])
+            }
+            return
+        }
+        for corner in 0..<(!isLinear ? 1 : shape == .volume ? 8 : 4) {
+            let (right, up, deep) = (corner & 1, corner >> 1 & 1, corner >> 2)
+            let share =
+                (right == 1 ? x.fraction : 1 - x.fraction) * (up == 1 ? y.fraction : 1 - y.fraction)
+                * (deep == 1 ? z.fraction : 1 - z.fraction)
+            if share > 0 {
+                addWrapped(
+                    x.texel + right, y.texel + up, z.texel + deep, of: level, weight: weight * share, to: &answer)
+            }
+        }
+        if request.trial != 0, hasBytes, x.fraction + y.fraction + z.fraction > 0 || weight < 1 {
+            // Between equal texels no arithmetic errs, so the error is kept within the distance to one of them.
+            var nearest = TextureAnswer()
+            addWrapped(x.texel, y.texel, z.texel, of: level, weight: 1, to: &nearest)
+            let spread = answer.colour - nearest.colour
+            let isFlat = pointwiseMax(spread, -spread) .< 1e-6
+            answer.colour += Colour(repeating: weight * noise(request, 3) * 1.5 / 255).replacing(with: 0, where: isFlat)
+        }
+    }
+
+    @inline(__always) private func addWrapped(
+        _ x: Int, _ y: Int, _ z: Int, of level: Int, weight: Float, to answer: inout TextureAnswer
+    ) {
+        let size = levels[level].size
+        func wrap(_ index: Int, _ count: Int) -> Int {
+            if index >= 0, index < count { return index }
+            if sampling.wrap == .clamp || shape == .cube { return min(max(index, 0), count - 1) }
+            let period = sampling.wrap == .mirror ? 2 * count : count
+            let inside = (index % period + period) % period
+            return inside < count ? inside : period - 1 - inside
+        }
+        var (x, y, z) = (x, y, z)
+        if shape == .cube, sampling.filter != .nearest, min(x, y) < 0 || max(x, y) >= size.x {
+            // Past a face's edge lies the first texel of its neighbour.
+            let side = Float(size.x)
+            let (point, face) = Self.project(
+                Self.direction((2 * Float(x) + 1) / side - 1, (2 * Float(y) + 1) / side - 1, on: z))
+            (x, y, z) = (Int(point.x * side), Int(point.y * side), face)
+        }
+        add(wrap(x, size.x), wrap(y, size.y), wrap(z, size.z), of: level, weight: weight, to: &answer)
+    }
+
+    @inline(__always) private func add(
+        _ x: Int, _ y: Int, _ z: Int, of level: Int, weight: Float, to answer: inout TextureAnswer
+    ) {
+        let size = levels[level].size
+        let index = (z * size.y + y) * size.x + x
+        answer.colour += weight * levels[level].texels[index]
+        // A weight that 8 bits round to nothing is only the coordinate's own rounding.
+        if !levels[level].taints.isEmpty, weight > 0x1p-9 { answer.taint |= levels[level].taints[index] }
+    }
+
+    // MARK: Cube faces (table 8.19)
+
+    private static func project(_ direction: SIMD3<Float>) -> (point: SIMD3<Float>, face: Int) {
+        let (x, y, z) = (abs(direction.x), abs(direction.y), abs(direction.z))
+        let axis = z >= x && z >= y ? 2 : y >= x ? 1 : 0
+        let face = 2 * axis + (direction[axis] < 0 ? 1 : 0)
+        let turned = turn(direction, to: face)
+        return (0.5 * turned / turned.z + 0.5, face)
+    }
+
+    /// (sc, tc, the distance along the face's axis).
+    private static func turn(_ v: SIMD3<Float>, to face: Int) -> SIMD3<Float> {
+        switch face {
+        case 0: SIMD3(-v.z, -v.y, v.x)
+        case 1: SIMD3(v.z, -v.y, -v.x)
+        case 2: SIMD3(v.x, v.z, v.y)
+        case 3: SIMD3(v.x, -v.z, -v.y)
+        case 4: SIMD3(v.x, -v.y, v.z)
+        default: SIMD3(-v.x, -v.y, -v.z)
+        }
+    }
+
+    /// Undoes `turn`, whose matrix is orthogonal.
+    private static func direction(_ s: Float, _ t: Float, on face: Int) -> SIMD3<Float> {
+        func along(_ axis: SIMD3<Float>) -> Float { (turn(axis, to: face) * SIMD3(s, t, 1)).sum() }
+        return SIMD3(along([1, 0, 0]), along([0, 1, 0]), along([0, 0, 1]))
+    }
+}

@@ -1,0 +1,70 @@
+import Diagnostics
+import LaneCode
+import Platform
+import SceneModel
+import ShaderVM
+
+/// What the vertex shader made of every vertex of every instance.
+struct ShadedVertices {
+    /// The position, then each varying scalar that the fragment shader reads, in the order of its inputs.
+    let stride: Int
+    private(set) var values: [Double]
+    /// Empty unless undefined results are followed.
+    private(set) var taints: [UInt32]
+    let perInstance: Int
+
+    init(of draw: Command.Draw, vertex: Executable, fragment: Executable, bindings: Bindings) throws {
+        let vertices = draw.mesh.vertices
+        let count = vertices.count * draw.instances
+        let wanted = (0..<4).map { ("gl_Position", $0) } + fragment.inputs.map { ($0.port.name, $0.port.component) }
+        let sources = wanted.map { name, component in
+            vertex.outputs.first { $0.port.name == name && $0.port.component == component }
+        }
+        guard count <= Limits.engineVertices else {
+            throw Diagnostic(
+                "cpu-unsupported", "the CPU engine cannot draw more than \(Limits.engineVertices) vertices in one pass")
+        }
+        (stride, perInstance) = (wanted.count, vertices.count)
+        var values = [Double](repeating: 0, count: count * stride)
+        var taints = [UInt32](repeating: 0, count: bindings.log == nil ? 0 : values.count)
+        try values.withUnsafeMutableBufferPointer { values in
+            try taints.withUnsafeMutableBufferPointer { taints in
+                let (values, taints) = (values, taints)
+                try inParallel(jobs: (count + Lanes.count - 1) / Lanes.count) { queue in
+                    let machine = try LaneMachine(vertex, bindings: bindings)
+                    while let job = queue.next() {
+                        let range = job * Lanes.count..<min(count, (job + 1) * Lanes.count)
+                        Self.setInputs(of: machine, to: range, of: vertices)
+                        try machine.run(active: LaneMask(first: range.count))
+                        for case (let column, let (port, slot)?) in sources.enumerated() {
+                            for (lane, index) in range.enumerated() {
+                                let at = index * sources.count + column
+                                values[at] =
+                                    port.isReal ? machine.real(slot, lane: lane) : Double(machine.words(slot)[lane])
+                                if !taints.isEmpty { taints[at] = machine.taint(slot, lane: lane) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        (self.values, self.taints) = (values, taints.contains { $0 != 0 } ? taints : [])
+    }
+
+    func position(_ vertex: Int) -> SIMD4<Double> { SIMD4(values[vertex * stride..<vertex * stride + 4]) }
+
+    private static func setInputs(of machine: LaneMachine, to range: Range<Int>, of vertices: [Mesh.Vertex]) {
+        for (port, slot) in machine.executable.inputs {
+            let attribute = Mesh.attributes.firstIndex(of: port.name)
+            let isInstance = port.name == "gl_InstanceID"
+            for (lane, index) in range.enumerated() {
+                let (instance, vertex) = index.quotientAndRemainder(dividingBy: vertices.count)
+                if let attribute {
+                    machine.setReal(slot, lane: lane, to: Double(vertices[vertex][attribute][port.component]))
+                } else {
+                    machine.words(slot)[lane] = UInt32(isInstance ? instance : vertex)
+                }
+            }
+        }
+    }
+}

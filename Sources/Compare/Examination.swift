@@ -1,0 +1,110 @@
+import CPUBackend
+import Pixels
+import SceneModel
+import ShaderVM
+
+/// A frame drawn on the CPU alone, from start to finish, with its undefined results followed.
+package struct Examination {
+    /// Plays the scene up to the frame on a back end. It calls `atFrame` just before that frame, and gives the finished
+    /// frame to `finish` while it still exists.
+    package typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
+
+    package let log = IncidentLog()
+    /// The frame's draws.
+    package private(set) var jobs: [DrawJob] = []
+    package private(set) var picture = Picture(size: PixelSize(0, 0), bytes: [])
+    private var taints: [UInt32] = []
+    /// Whether the frame is a single draw that reads nothing drawn before it.
+    private var isSingleDraw = true
+    private let renderer: Renderer
+    private let play: Play
+
+    package init(precision: CPUBackend.Precision, play: @escaping Play) throws {
+        let cpu = CPUBackend(precision: precision, log: log)
+        (self.play, renderer) = (play, cpu.renderer)
+        var (jobs, draws, isAtFrame) = ([DrawJob](), 0, false)
+        cpu.didDraw = { job in
+            draws += 1
+            if isAtFrame { jobs.append(job) }
+        }
+        var result = (picture, taints)
+        try play(cpu, { isAtFrame = true }, { result = (cpu.readImage($0), cpu.taints(of: $0)) })
+        (self.jobs, isSingleDraw, (picture, taints)) = (jobs, draws == 1 && jobs.count == 1, result)
+    }
+
+    /// Predicts the verdict: a pixel is sensitive if it moves in any of four trials of other rounding.
+    package func lint(_ criteria: Criteria) throws -> Comparison {
+        let exact = picture.colours
+        var moved = exact
+        var verdicts: [Verdict] = taints.map { $0 & criteria.undefinedBits != 0 ? .undefined : .ok }
+        var differences = [Float](repeating: 0, count: exact.count)
+        for trial in 1...4 {
+            let still = verdicts.indices.filter { verdicts[$0] == .ok }
+            if still.isEmpty { break }
+            for (pixel, colour) in zip(still, try colours(of: still, trial: trial))
+            where distance(colour, exact[pixel]) > criteria.tolerance {
+                (moved[pixel], verdicts[pixel], differences[pixel]) = (
+                    colour, .sensitive, distance(colour, exact[pixel])
+                )
+            }
+        }
+        let judgement = Judgement(
+            gpu: Picture(size: picture.size, colours: moved), cpu: picture, verdicts: verdicts, differences: differences
+        )
+        return try conclusion(judgement, renderer: renderer, against: .rounding, criteria: criteria)
+    }
+
+    /// Judges a screenshot of the same size. One with no transparency says nothing about alpha.
+    package func judge(_ screenshot: Picture, named name: String, _ criteria: Criteria) throws -> Comparison {
+        let isOpaque = screenshot.colours.allSatisfy { $0.w == 1 }
+        func shown(_ colours: [Colour]) -> [Colour] { isOpaque ? colours.map { Colour($0.x, $0.y, $0.z, 1) } : colours }
+        let judgement = try Judgement(
+            gpu: screenshot, cpu: Picture(size: picture.size, colours: shown(picture.colours)),
+            tolerance: criteria.tolerance,
+            mostTrials: isSingleDraw ? 64 : 8, isUndefined: { taints[$0] & criteria.undefinedBits != 0 },
+            rerun: { shown(try colours(of: $1, trial: $0)) })
+        var comparison = try conclusion(
+            judgement, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
+        if judgement.counts.exceeds(.mismatch), let job = jobs.last(where: \.command.drawsScreen) {
+            comparison.findings.append(try .mismatch(in: judgement, of: job, renderer: ""))
+            comparison.notes.append(
+                "a screenshot matches only at the same --time, --set and --input, unscaled and without lossy compression"
+            )
+        }
+        return comparison
+    }
+
+    private func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
+        if isSingleDraw { return try jobs[0].colours(of: pixels, trial: trial) }
+        let cpu = CPUBackend(trial: trial)
+        var all: [Colour] = []
+        try play(cpu, {}, { all = cpu.readImage($0).colours })
+        return pixels.map { all[$0] }
+    }
+
+    private func conclusion(
+        _ judgement: Judgement, renderer: Renderer, against: Comparison.Opponent, criteria: Criteria
+    ) throws -> Comparison {
+        var comparison = Comparison(renderer: renderer, against: against, screen: judgement)
+        comparison.findings = Finding.undefined(in: taints, log: log, jobs: jobs, criteria: criteria)
+        guard judgement.counts.exceeds(.sensitive) else { return comparison }
+        for job in jobs {
+            var pixels = judgement.pixels(judged: .sensitive)
+            if !job.command.drawsScreen {
+                // Which of its pixels feed the sensitive ones is not known, so ask which move on their own.
+                let sample = Array(0..<job.size.count).evenSample(of: 1024)
+                let (exact, rounded) = (try job.colours(of: sample, trial: 0), try job.colours(of: sample, trial: 1))
+                pixels = sample.indices.filter { distance(exact[$0], rounded[$0]) > criteria.tolerance }.map {
+                    sample[$0]
+                }
+                if 100 * pixels.count <= sample.count { continue }
+            }
+            comparison.findings += try Finding.sensitive(at: pixels, of: job, total: judgement.counts[.sensitive])
+        }
+        if !comparison.findings.contains(where: { $0.verdict == .sensitive }) {
+            comparison.notes.append(
+                "no one line amplifies the rounding: it builds up over frames, or moves the edges of triangles")
+        }
+        return comparison
+    }
+}

@@ -1,0 +1,100 @@
+/// A batch is 64 quads of 2×2 lanes. Inactive lanes are skipped in chunks of 32, from either end.
+@usableFromInline package enum Lanes {
+    @inlinable package static var count: Int { 256 }
+    @inlinable package static var perChunk: Int { 32 }
+}
+
+/// A bit for each lane, and a word for each chunk.
+package typealias LaneMask = SIMD8<UInt32>
+
+/// Beside each value runs a word of taint, whose bits stand for the undefined results that it depends on.
+/// The host gives each cause a bit of the right class when it first meets it.
+@usableFromInline package enum Taint {
+    @inlinable package static var undefined: UInt32 { 0x000F_FFFF }
+    /// Made an infinity. That counts only if the colour is still infinite.
+    @inlinable package static var infinite: UInt32 { 0x01F0_0000 }
+    /// Undefined by the letter, but the same on every driver that we know.
+    @inlinable package static var pedantic: UInt32 { 0x7E00_0000 }
+    /// In a variable that was never set and has not been read yet.
+    @inlinable package static var unset: UInt32 { 0x8000_0000 }
+}
+
+package enum Cause: Int {
+    /// Whatever the instruction itself checks for.
+    case instruction
+    case notANumber, infinity
+    /// The twins of a lane went in alike and came out apart.
+    case amplification
+}
+
+/// What the interpreter asks of whoever runs it. None of this is on the arithmetic's path.
+package protocol LaneHost: AnyObject {
+    /// The bit for a cause that the instruction met in this lane.
+    func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32
+    func sample(at instruction: Int, active: LaneMask)
+    func note(at instruction: Int, active: LaneMask)
+}
+
+/// The memory and settings of one run. The host owns all the memory.
+package struct Batch {
+    package var code: UnsafeBufferPointer<Instruction>
+    /// `Lanes.count` reals for each slot; words fill the start of theirs.
+    package var values: UnsafeMutableRawPointer
+    /// Nil when undefined results are not being followed.
+    package var taints: UnsafeMutablePointer<UInt32>?
+    /// For each slot. The taints of a slot that is not tainted are stale and count as zero.
+    package var isTainted: UnsafeMutablePointer<Bool>
+    /// Constants and uniforms, words as whole numbers.
+    package var table: UnsafeMutablePointer<Double>
+    package var buffers: UnsafeMutablePointer<UnsafeRawBufferPointer>
+    /// A mask and a count of loop turns for each level of nesting.
+    package var masks: UnsafeMutablePointer<LaneMask>
+    package var turns: UnsafeMutablePointer<(count: Int, loop: Int)>
+    /// Two words for each lane.
+    package var scratch: UnsafeMutablePointer<UInt32>
+
+    package var isDouble = false
+    /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
+    package var trial: UInt32 = 0
+    /// The second half of the lanes repeats the first, and only that half rounds differently.
+    package var hasTwins = false
+    /// How many instructions a run may take.
+    package var budget = Int.max
+
+    /// Allocates zeroed memory, which `deallocate` frees.
+    package init(
+        code: [Instruction], slots: Int, levels: Int, table: Int, buffers: Int, isDouble: Bool, tracksTaint: Bool
+    ) {
+        func zeroed<T>(_ count: Int) -> UnsafeMutablePointer<T> {
+            let bytes = max(1, count) * MemoryLayout<T>.stride
+            let memory = UnsafeMutableRawPointer.allocate(byteCount: bytes, alignment: 64)
+            memory.initializeMemory(as: UInt8.self, repeating: 0, count: bytes)
+            return memory.bindMemory(to: T.self, capacity: count)
+        }
+        let instructions: UnsafeMutablePointer<Instruction> = zeroed(code.count)
+        instructions.update(from: code, count: code.count)
+        self.code = UnsafeBufferPointer(start: instructions, count: code.count)
+        values = UnsafeMutableRawPointer(
+            zeroed(slots * Lanes.count * (isDouble ? 2 : 1)) as UnsafeMutablePointer<UInt32>)
+        taints = tracksTaint ? zeroed(slots * Lanes.count) : nil
+        isTainted = zeroed(slots)
+        self.table = zeroed(table)
+        self.buffers = zeroed(buffers)
+        masks = zeroed(levels)
+        turns = zeroed(levels)
+        scratch = zeroed(2 * Lanes.count)
+        self.isDouble = isDouble
+    }
+
+    package func deallocate() {
+        code.deallocate()
+        values.deallocate()
+        taints?.deallocate()
+        isTainted.deallocate()
+        table.deallocate()
+        buffers.deallocate()
+        masks.deallocate()
+        turns.deallocate()
+        scratch.deallocate()
+    }
+}

@@ -1,0 +1,142 @@
+// The interpreter. These files are compiled twice, as LanesBaseline and, through a link, as LanesAVX2.
+// Both give the same bits: nothing here fuses a multiply with an add or calls a float32 routine of the C library.
+// The lane loops are plain loops over pointers, which the compiler vectorises.
+import Glibc
+import LaneCode
+
+/// Runs a range of the code on the active lanes. Returns nil, or the loop that was turning when the budget ran out.
+package func interpret(_ batch: Batch, range: Range<Int>, active: LaneMask, host: any LaneHost) -> Int? {
+    #if arch(x86_64)
+        // GPUs flush subnormals, and CPUs crawl on them.
+        var saved = fenv_t()
+        fegetenv(&saved)
+        var flushing = saved
+        flushing.__mxcsr |= 0x8040
+        fesetenv(&flushing)
+        defer { fesetenv(&saved) }
+    #endif
+    if batch.isDouble {
+        var interpreter = Interpreter<Double>(batch: batch, host: host)
+        return interpreter.run(range, active: active)
+    }
+    var interpreter = Interpreter<Float>(batch: batch, host: host)
+    return interpreter.run(range, active: active)
+}
+
+struct Interpreter<Real: LaneReal> {
+    let batch: Batch
+    let host: any LaneHost
+    var mask = LaneMask.zero
+    /// The lanes from the first active chunk to the last. Temporaries are computed for all of them, active or not.
+    var first = 0
+    var chunks = 0
+    /// Whether every lane of that span is active.
+    var isFull = false
+    var hasLaneWords = false
+
+    @inline(__always) var count: Int { chunks &* Lanes.perChunk }
+
+    /// A slot's values, from the start of the span.
+    @inline(__always) func lanes<T>(_ slot: Int32, as type: T.Type = T.self) -> UnsafeMutablePointer<T> {
+        (batch.values + Int(slot) &* Lanes.count &* MemoryLayout<Real>.size).assumingMemoryBound(to: T.self) + first
+    }
+
+    @inline(never) mutating func run(_ range: Range<Int>, active: LaneMask) -> Int? {
+        guard activate(active) else { return nil }
+        let isPlain = batch.taints == nil && batch.trial == 0
+        var next = range.lowerBound
+        var steps = 0
+        var loops = 0
+        while next < range.upperBound {
+            let index = next
+            let x = batch.code[index]
+            next &+= 1
+            steps &+= 1
+            let saved = batch.masks + Int(x.extra)
+            let newMask: LaneMask
+            switch x.op {
+            case .beginIf:
+                newMask = activeLanes(where: x.a)
+                saved.pointee = mask & ~newMask
+            case .otherwise: newMask = exchange(&saved.pointee, with: mask)
+            case .join: newMask = mask | saved.pointee
+            case .exit, .exitIf:
+                let leaving = x.op == .exit ? mask : activeLanes(where: x.a)
+                saved.pointee |= leaving
+                newMask = mask & ~leaving
+            case .beginBlock:
+                saved.pointee = .zero
+                continue
+            case .beginLoop:
+                batch.turns[Int(x.extra)] = (0, index)
+                loops = Int(x.extra) &+ 1
+                continue
+            case .endLoop:
+                batch.turns[Int(x.extra)].count &+= 1
+                if steps > batch.budget { return busiestLoop(levels: max(loops, Int(x.extra) + 1)) }
+                next = Int(x.jump)
+                continue
+            default:
+                execute(x, at: index)
+                if !isPlain { analyse(x, at: index) }
+                continue
+            }
+            if !activate(newMask) { next = Int(x.jump) }
+        }
+        return nil
+    }
+
+    private func busiestLoop(levels: Int) -> Int {
+        var busiest = batch.turns[0]
+        for level in 0..<levels where batch.turns[level].count > busiest.count { busiest = batch.turns[level] }
+        return busiest.loop
+    }
+
+    /// Returns whether any lane is active.
+    @inline(__always) private mutating func activate(_ new: LaneMask) -> Bool {
+        var changed: UInt32 = 0
+        var live: UInt8 = 0
+        var full: UInt8 = 0
+        for chunk in 0..<8 {
+            changed |= new[chunk] ^ mask[chunk]
+            live |= (new[chunk] != 0 ? 1 : 0) &<< UInt8(truncatingIfNeeded: chunk)
+            full &+= new[chunk] == .max ? 1 : 0
+        }
+        mask = new
+        if live == 0 { return false }
+        if changed == 0 { return true }
+        first = live.trailingZeroBitCount &* Lanes.perChunk
+        chunks = 8 &- live.leadingZeroBitCount &- live.trailingZeroBitCount
+        isFull = Int(full) == chunks
+        hasLaneWords = false
+        return true
+    }
+
+    @inline(__always) private func activeLanes(where slot: Int32) -> LaneMask {
+        var result = LaneMask.zero
+        let truths = UnsafeRawPointer(lanes(slot, as: UInt32.self))
+        let weights = SIMD8<UInt32>(1, 2, 4, 8, 16, 32, 64, 128)
+        for chunk in 0..<chunks {
+            @inline(__always) func part(_ n: Int) -> SIMD8<UInt32> {
+                truths.load(fromByteOffset: 128 &* chunk &+ 32 &* n, as: SIMD8<UInt32>.self)
+                    & (weights &<< UInt32(8 * n))
+            }
+            result[first / Lanes.perChunk &+ chunk] = (part(0) | part(1) | part(2) | part(3)).wrappedSum()
+        }
+        return result & mask
+    }
+
+    /// The mask as a word for each lane of the span.
+    @inline(__always) mutating func laneWords() -> UnsafeMutablePointer<UInt32> {
+        let words = batch.scratch
+        if hasLaneWords { return words }
+        hasLaneWords = true
+        let shifts = SIMD8<Int32>(31, 30, 29, 28, 27, 26, 25, 24)
+        for part in 0..<4 &* chunks {
+            let bits = Int32(truncatingIfNeeded: mask[first / Lanes.perChunk &+ part / 4] &>> UInt32(8 &* (part & 3)))
+            UnsafeMutableRawPointer(words).storeBytes(
+                of: (SIMD8(repeating: bits) &<< shifts) &>> 31, toByteOffset: 32 &* part, as: SIMD8<Int32>.self)
+        }
+        return words
+    }
+}

@@ -1,0 +1,164 @@
+import Diagnostics
+import LaneCode
+import Synchronization
+
+/// A reason why two correct GPUs may disagree. The raw values are the codes of findings.
+package enum Hazard: String, CaseIterable, Sendable {
+    case unsetVariable = "unset-variable"
+    case unsetOutput = "unset-output"
+    case missingReturn = "missing-return"
+    case powNegativeBase = "pow-negative-base"
+    case powZeroBase = "pow-zero-base"
+    case sqrtNegative = "sqrt-negative"
+    case inverseSqrtDomain = "inversesqrt-domain"
+    case logDomain = "log-domain"
+    case asinDomain = "asin-domain"
+    case hyperbolicDomain = "hyperbolic-domain"
+    case atanOrigin = "atan-origin"
+    case normalizeZero = "normalize-zero"
+    case clampReversed = "clamp-reversed"
+    case smoothstepEqual = "smoothstep-equal-edges"
+    case smoothstepReversed = "smoothstep-reversed"
+    case integerDivision = "integer-division-by-zero"
+    case negativeRemainder = "remainder-negative"
+    case shiftRange = "shift-out-of-range"
+    case bitFieldRange = "bitfield-out-of-range"
+    case conversionRange = "conversion-out-of-range"
+    case indexRange = "index-out-of-range"
+    case fetchRange = "fetch-out-of-range"
+    case divergentDerivative = "derivative-in-divergent-flow"
+    case notANumber = "nan"
+    case infinity = "infinity"
+    case amplification = "rounding-amplified"
+
+    /// Whether it changes a verdict only under `--pedantic`.
+    package var isPedantic: Bool { self == .smoothstepReversed }
+
+    /// What is wrong, with `$a` and `$b` for example operands and `$name` for a variable or operation; and the usual cure.
+    var wording: (problem: String, cure: String) {
+        switch self {
+        case .unsetVariable: ("$name is read before it is set", "give it a value where it is declared")
+        case .unsetOutput: ("the output $name is not set on every path", "write all of it before main returns")
+        case .missingReturn: ("$name can end without returning a value", "add a return at its end")
+        case .powNegativeBase:
+            (
+                "pow($a, $b) is undefined: the base is negative",
+                "multiply it out, or use pow(abs(x), y) or pow(max(x, 0.0), y)"
+            )
+        case .powZeroBase:
+            ("pow($a, $b) is undefined: the base is 0 and the exponent is not positive", "use pow(max(x, 1e-20), y)")
+        case .sqrtNegative: ("sqrt($a) is undefined: the argument is negative", "use sqrt(max(x, 0.0))")
+        case .inverseSqrtDomain:
+            ("inversesqrt($a) is undefined: the argument is not positive", "use inversesqrt(max(x, 1e-20))")
+        case .logDomain: ("log($a) is undefined: the argument is not positive", "use log(max(x, 1e-20))")
+        case .asinDomain:
+            ("asin or acos of $a is undefined: the argument is beyond ±1", "clamp the argument to -1.0…1.0")
+        case .hyperbolicDomain:
+            ("acosh or atanh of $a is undefined", "keep the argument at 1 or more for acosh, and inside ±1 for atanh")
+        case .atanOrigin:
+            ("atan($a, $b) is undefined: both arguments are 0", "treat the origin apart, or add a tiny offset to x")
+        case .normalizeZero:
+            (
+                "normalize() of a vector of length 0 is undefined",
+                "test the length first, or use v / max(length(v), 1e-20)"
+            )
+        case .clampReversed:
+            (
+                "clamp(x, $a, $b) is undefined: the lower bound is above the upper",
+                "the order is clamp(x, least, greatest)"
+            )
+        case .smoothstepEqual:
+            ("smoothstep($a, $b, x) is undefined: the edges are equal", "use step(), or move the edges apart")
+        case .smoothstepReversed:
+            (
+                "smoothstep($a, $b, x) has its edges reversed; GLSL leaves that undefined, though desktop drivers agree",
+                "write 1.0 - smoothstep(b, a, x)"
+            )
+        case .integerDivision:
+            ("the integer division or remainder of $a by 0 is undefined", "test the divisor, or use max(d, 1)")
+        case .negativeRemainder:
+            (
+                "$a % $b is undefined: an operand is negative",
+                "add a multiple of the divisor first, or use & for a power of two"
+            )
+        case .shiftRange: ("shifting $a by $b is undefined: the count must be from 0 to 31", "mask the count with & 31")
+        case .bitFieldRange: ("a bit field that ends at bit $b is undefined", "keep offset + bits within 0…32")
+        case .conversionRange:
+            (
+                "converting $a to an integer is undefined: it does not fit the type",
+                "clamp it first; for a negative value write uint(int(x))"
+            )
+        case .indexRange: ("index $a is out of range for a length of $b", "clamp the index")
+        case .fetchRange: ("texelFetch at ($a, $b) is outside the image", "clamp the position to 0…textureSize() - 1")
+        case .divergentDerivative:
+            (
+                "a derivative or mipmapped lookup runs where neighbouring pixels took another path",
+                "move it before the branch, or use textureLod or textureGrad"
+            )
+        case .notANumber:
+            (
+                "$name gives NaN, which drivers carry on with in different ways",
+                "guard the operands: 0/0, ∞ - ∞ and 0·∞ are the usual causes"
+            )
+        case .infinity:
+            ("$name gives an infinity that reaches the colour", "keep the divisor away from 0, or clamp the result")
+        case .amplification:
+            (
+                "$name turns a rounding error into a visible change",
+                "for a hash, use integers (such as PCG); otherwise keep values small, or soften the step"
+            )
+        }
+    }
+
+    fileprivate var taintClass: UInt32 {
+        isPedantic ? Taint.pedantic : self == .infinity ? Taint.infinite : Taint.undefined
+    }
+}
+
+/// A hazard on one line, with an example.
+package struct Incident: Hashable, Sendable {
+    package let hazard: Hazard
+    package let place: SourcePlace
+    package let message: String
+
+    package var cure: String { hazard.wording.cure }
+}
+
+/// Gives each incident its bit of taint. One log serves all of a scene's passes, so that bits keep their meaning in images.
+package final class IncidentLog: Sendable {
+    private struct Entry {
+        var incident: Incident
+        /// Of the example: the lowest wins, so that the example does not depend on which thread came first.
+        var rank: Int
+        let bit: UInt32
+    }
+
+    private let entries = Mutex<[Entry]>([])
+
+    package init() {}
+
+    /// When a class has no bit left, its last is shared, and stands for the first incident that had it.
+    package var incidents: [(incident: Incident, bit: UInt32)] {
+        var seen: UInt32 = 0
+        return entries.withLock { $0 }.compactMap { entry in
+            defer { seen |= entry.bit }
+            return seen & entry.bit == 0 ? (entry.incident, entry.bit) : nil
+        }
+    }
+
+    func bit(for incident: Incident, rank: Int) -> UInt32 {
+        entries.withLock { entries in
+            if let index = entries.firstIndex(where: {
+                $0.incident.hazard == incident.hazard && $0.incident.place == incident.place
+            }) {
+                if rank < entries[index].rank { (entries[index].incident, entries[index].rank) = (incident, rank) }
+                return entries[index].bit
+            }
+            let all = incident.hazard.taintClass
+            let free = entries.reduce(all) { $0 & ~$1.bit }
+            let bit = free != 0 ? free & (0 &- free) : 1 << (31 - all.leadingZeroBitCount)
+            entries.append(Entry(incident: incident, rank: rank, bit: bit))
+            return bit
+        }
+    }
+}

@@ -1,0 +1,51 @@
+import Diagnostics
+import LaneCode
+
+extension LaneMachine {
+    /// Words an instruction's trouble, with this lane's operands as the example.
+    func incident(_ cause: Cause, at x: Instruction, lane: Int) -> Incident {
+        func text(_ slot: Int32, isReal: Bool) -> String {
+            isReal ? real(slot, lane: lane).significant(6) : String(Int32(bitPattern: words(slot)[lane]))
+        }
+        var (a, b) = (text(x.a, isReal: x.op.takesReals), text(x.b, isReal: x.op.takesReals))
+        var check = Metadata.Check(hazard: .divergentDerivative)
+        switch (cause, x.op) {
+        case (.instruction, .derivative): break
+        case (.instruction, .sample):
+            check.hazard = .fetchRange
+            (a, b) = (text(x.result, isReal: true), text(x.result + 1, isReal: true))
+        case (.instruction, _):
+            check = executable.metadata.checks[Int(x.extra)]
+            (a, b) = (text(x.a, isReal: x.isReal), text(x.c, isReal: x.isReal))
+        default:
+            check.hazard = cause == .notANumber ? .notANumber : cause == .infinity ? .infinity : .amplification
+            check.name = x.op.phrase
+        }
+        let message = check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)
+            .replacing("$b", with: b)
+        return Incident(hazard: check.hazard, place: executable.source.place(ofLine: Int(x.line)), message: message)
+    }
+}
+
+extension Opcode {
+    fileprivate var phrase: String {
+        switch self {
+        case .add: "$a + $b"
+        case .subtract: "$a - $b"
+        case .multiply: "$a * $b"
+        case .divide: "$a / $b"
+        case .sine: "sin($a)"
+        case .cosine: "cos($a)"
+        case .exp2: "exp or pow, as exp2($a),"
+        case .atan2: "atan($a, $b)"
+        case .floor: "floor, fract or mod of $a"
+        case .ceiling, .truncate, .roundEven, .toInt, .toUInt: "rounding $a to a whole number"
+        case .less, .lessOrEqual, .equal, .notEqual: "comparing $a with $b"
+        case .toBits, .toHalf: "taking the bits of $a"
+        case .fromBits: "making a float of the bits $a"
+        case .broadcast: "a constant expression, such as a pow() with a negative base,"
+        case .sample: "a texture lookup"
+        default: "an operation on $a"
+        }
+    }
+}

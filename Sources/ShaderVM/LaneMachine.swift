@@ -1,0 +1,193 @@
+import CLanes
+import Diagnostics
+import Glibc
+import LaneCode
+import LanesBaseline
+import SceneModel
+
+#if arch(x86_64)
+    import LanesAVX2
+#endif
+
+/// What a draw gives its shaders.
+package struct Bindings {
+    package var uniforms: [String: [Double]] = [:]
+    package var textures: [String: any TextureUnit] = [:]
+    package var buffers: [String: [UInt8]] = [:]
+    package var isDouble = false
+    /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
+    package var trial = 0
+    /// The second half of each batch repeats the first, and rounds by the trial.
+    package var hasTwins = false
+    /// Where incidents go, for an executable that checks.
+    package var log: IncidentLog?
+
+    package init() {}
+}
+
+/// The registers of one executable, for one draw on one thread.
+package final class LaneMachine: LaneHost {
+    package let executable: Executable
+    /// Orders batches, so that a finding's example comes from the first that has one.
+    package var rank = 0
+    /// Receives one lane's notes.
+    package var probe: (lane: Int, trace: Trace)?
+
+    private var batch: Batch
+    private let log: IncidentLog?
+    private let textures: [(any TextureUnit)?]
+    /// By instruction and cause.
+    private var bits: [Int: UInt32] = [:]
+    /// The buffers' memory, which `batch` points into.
+    private var buffers: [UnsafeMutableRawBufferPointer] = []
+
+    package init(_ executable: Executable, bindings: Bindings) throws {
+        let metadata = executable.metadata
+        self.executable = executable
+        log = bindings.log
+        textures = metadata.lookups.map { bindings.textures[$0.sampler] }
+        batch = Batch(
+            code: executable.code, slots: executable.slotCount, levels: executable.levels, table: metadata.table.count,
+            buffers: metadata.buffers.count, isDouble: bindings.isDouble || metadata.usesDoubles,
+            tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
+        (batch.trial, batch.hasTwins, batch.budget) = (UInt32(bindings.trial), bindings.hasTwins, Limits.engineSteps)
+        batch.table.update(from: metadata.table, count: metadata.table.count)
+        for (name, type, offset) in metadata.uniforms {
+            for (index, value) in (bindings.uniforms[name] ?? []).enumerated() {
+                batch.table[offset + index] = type.scalar.tableEntry(value)
+            }
+        }
+        for (index, name) in metadata.buffers.enumerated() {
+            let bytes = bindings.buffers[name] ?? []
+            buffers.append(.allocate(byteCount: bytes.count, alignment: 16))
+            buffers[index].copyBytes(from: bytes)
+            batch.buffers[index] = UnsafeRawBufferPointer(buffers[index])
+        }
+        try run(0..<executable.prologueLength, active: ~LaneMask.zero)
+    }
+
+    deinit {
+        batch.deallocate()
+        for buffer in buffers { buffer.deallocate() }
+    }
+
+    /// Whether the interpreter in use is the AVX2 build. `TWINSHADE_NO_AVX2=1` turns it off.
+    package static let usesAVX2 = clanes_has_avx2() && getenv("TWINSHADE_NO_AVX2") == nil
+
+    /// Runs the shader on these lanes, whose inputs have been set.
+    package func run(active: LaneMask) throws {
+        try run(executable.prologueLength..<executable.code.count, active: active)
+    }
+
+    private func run(_ range: Range<Int>, active: LaneMask) throws {
+        var interpret = LanesBaseline.interpret
+        #if arch(x86_64)
+            if Self.usesAVX2 { interpret = LanesAVX2.interpret }
+        #endif
+        guard let loop = interpret(batch, range, active, self) else { return }
+        throw Diagnostic(
+            "endless-loop",
+            "this loop was still turning after \(Limits.engineSteps) operations on one pixel, the CPU engine's budget",
+            at: executable.source.place(ofLine: Int(batch.code[loop].line)))
+    }
+
+    // MARK: Slots
+
+    private func address(_ slot: Int32) -> UnsafeMutableRawPointer {
+        batch.values + Int(slot) * Lanes.count * (batch.isDouble ? 8 : 4)
+    }
+
+    package func words(_ slot: Int32) -> UnsafeMutablePointer<UInt32> {
+        address(slot).assumingMemoryBound(to: UInt32.self)
+    }
+
+    package func real(_ slot: Int32, lane: Int) -> Double {
+        batch.isDouble
+            ? address(slot).load(fromByteOffset: 8 * lane, as: Double.self)
+            : Double(Float(bitPattern: words(slot)[lane]))
+    }
+
+    package func setReal(_ slot: Int32, lane: Int, to value: Double) {
+        if batch.isDouble {
+            address(slot).storeBytes(of: value, toByteOffset: 8 * lane, as: Double.self)
+        } else {
+            words(slot)[lane] = Float(value).bitPattern
+        }
+    }
+
+    package func taint(_ slot: Int32, lane: Int) -> UInt32 {
+        batch.isTainted[Int(slot)] ? batch.taints![Int(slot) * Lanes.count + lane] : 0
+    }
+
+    package func setTaint(_ slot: Int32, lane: Int, to taint: UInt32) {
+        guard let taints = batch.taints.map({ $0 + Int(slot) * Lanes.count }), taint != 0 || batch.isTainted[Int(slot)]
+        else { return }
+        if !exchange(&batch.isTainted[Int(slot)], with: true) { taints.update(repeating: 0, count: Lanes.count) }
+        taints[lane] = taint
+    }
+
+    // MARK: LaneHost
+
+    package func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32 {
+        if let bit = bits[4 * instruction + cause.rawValue] { return bit }
+        let bit = log?.bit(for: incident(cause, at: batch.code[instruction], lane: lane), rank: rank) ?? 0
+        bits[4 * instruction + cause.rawValue] = bit
+        return bit
+    }
+
+    package func sample(at instruction: Int, active: LaneMask) {
+        let x = batch.code[instruction]
+        guard let texture = textures[Int(x.extra)] else { return }
+        let (mode, offset) = (
+            executable.metadata.lookups[Int(x.extra)].mode, executable.metadata.lookups[Int(x.extra)].offset
+        )
+        let hasGradients = mode == .gradients && texture.usesGradients
+        let arguments = x.result..<x.result + Int32(hasGradients ? SampleSlots.colour : SampleSlots.gradientX)
+        let hasTaint = arguments.contains { batch.isTainted[Int($0)] }
+        for lane in 0..<Lanes.count where active.contains(lane) {
+            func scalar(_ index: Int) -> Float { Float(real(x.result + Int32(index), lane: lane)) }
+            func vector(_ index: Int) -> SIMD3<Float> { SIMD3(scalar(index), scalar(index + 1), scalar(index + 2)) }
+            let request = TextureRequest(
+                mode: mode, coordinate: vector(SampleSlots.coordinate), level: scalar(SampleSlots.level),
+                gradientX: hasGradients ? vector(SampleSlots.gradientX) : .zero,
+                gradientY: hasGradients ? vector(SampleSlots.gradientY) : .zero,
+                offset: offset, trial: batch.hasTwins && lane < Lanes.count / 2 ? 0 : batch.trial)
+            let answer = texture.answer(request)
+            var inherited = hasTaint ? arguments.reduce(0) { $0 | taint($1, lane: lane) } : 0
+            if answer.isOutside, batch.taints != nil, !batch.hasTwins, inherited & Taint.undefined == 0 {
+                inherited |= taint(for: .instruction, at: instruction, lane: lane)
+            }
+            for channel in 0..<4 {
+                let slot = x.result + Int32(SampleSlots.colour + channel)
+                setReal(slot, lane: lane, to: Double(answer.colour[channel]))
+                if batch.taints != nil {
+                    setTaint(slot, lane: lane, to: inherited | (batch.hasTwins ? 0 : answer.taint[channel]))
+                }
+            }
+        }
+    }
+
+    package func note(at instruction: Int, active: LaneMask) {
+        guard let (lane, trace) = probe, active.contains(lane) else { return }
+        let x = batch.code[instruction]
+        let note = executable.metadata.notes[Int(x.extra)]
+        let word = words(x.a)[lane]
+        let value =
+            note.type?.scalar.isReal == true
+            ? real(x.a, lane: lane) : note.type?.scalar == .int ? Double(Int32(bitPattern: word)) : Double(word)
+        trace.record(
+            note, component: Int(x.jump), value: value, taint: taint(x.a, lane: lane), source: executable.source)
+    }
+}
+
+extension LaneMask {
+    /// The first `count` lanes.
+    package init(first count: Int) {
+        self.init()
+        for chunk in 0..<8 {
+            self[chunk] = UInt32(truncatingIfNeeded: 1 << Swift.min(32, Swift.max(0, count - 32 * chunk)) - 1 as Int)
+        }
+    }
+
+    func contains(_ lane: Int) -> Bool { self[lane / Lanes.perChunk] >> UInt32(lane % Lanes.perChunk) & 1 != 0 }
+}

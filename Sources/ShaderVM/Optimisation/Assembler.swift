@@ -1,0 +1,189 @@
+import LaneCode
+
+/// Orders the live nodes, gives them slots and resolves their jumps.
+struct Assembler {
+    /// What is uniform comes first, and runs once a draw.
+    private(set) var code: [Instruction] = []
+    private(set) var prologueLength = 0
+    /// Slot 0 stays zero.
+    private(set) var slotCount: Int32 = 1
+    private(set) var levels = 1
+    /// By port. An input that nothing reads has none.
+    private(set) var inputSlots: [Int32: Int32] = [:]
+    private(set) var outputSlots: [Int32: Int32] = [:]
+
+    private let program: Forwarder
+    private var nodes: [Node]
+    private var order: [Value]
+
+    /// `fuses` joins each product to the sum that alone uses it. Both are still rounded.
+    init(_ program: Forwarder, fuses: Bool) {
+        self.program = program
+        nodes = program.nodes
+        let isLive = program.liveNodes()
+        let live = (0..<Value(nodes.count)).filter { isLive[Int($0)] }
+        order = live.filter { program.isUniform[Int($0)] }
+        prologueLength = order.count
+        order += live.filter { !program.isUniform[Int($0)] }
+        combine(fuses: fuses)
+        emit(slots: allocate())
+    }
+
+    /// Peepholes: `if (c) break;` as one instruction, and multiply-add.
+    private mutating func combine(fuses: Bool) {
+        var uses = [Int32](repeating: 0, count: nodes.count)
+        for value in order { nodes[Int(value)].forEachOperand { uses[Int($0)] += 1 } }
+        var dropped: Set<Value> = []
+        // Moving a product down to its sum is safe only if no loop begins in between.
+        var stretch = [Int32](repeating: 0, count: nodes.count)
+        var current: Int32 = 1
+        for position in prologueLength..<order.count {
+            let value = Int(order[position])
+            if nodes[value].isControl { current += 1 }
+            stretch[value] = current
+            if nodes[value].op == .beginIf, nodes[Int(order[position + 1])].op == .exit,
+                nodes[Int(order[position + 2])].op == .join
+            {
+                (nodes[value].kind, nodes[value].extra) = (.op(.exitIf), nodes[Int(order[position + 1])].extra)
+                dropped.formUnion(order[position + 1...position + 2])
+            }
+            guard fuses, nodes[value].op == .add else { continue }
+            for (product, other) in [(nodes[value].b, nodes[value].a), (nodes[value].a, nodes[value].b)]
+            where nodes[Int(product)].op == .multiply && uses[Int(product)] == 1 && stretch[Int(product)] == current {
+                nodes[value].kind = .op(.multiplyAdd)
+                (nodes[value].a, nodes[value].b, nodes[value].c) = (nodes[Int(product)].a, nodes[Int(product)].b, other)
+                dropped.insert(product)
+                break
+            }
+        }
+        order.removeAll(where: dropped.contains)
+    }
+
+    /// Values and variables share one numbering here, variables last.
+    private func item(forVariable variable: Int32) -> Int { nodes.count + Int(program.unit(of: variable)) }
+
+    /// For each item, the positions of its first and last mention, stretched over any loop that it enters from outside.
+    private func lifetimes() -> (first: [Int32], last: [Int32]) {
+        var first = [Int32](repeating: -1, count: nodes.count + program.variables.count)
+        var last = first
+        var loopEnds: [Int32: Int32] = [:]
+        for (position, value) in zip(Int32(0)..., order) where nodes[Int(value)].op == .endLoop {
+            loopEnds[nodes[Int(value)].extra] = position
+        }
+        var loops: [(begin: Int32, end: Int32)] = []
+        for (position, value) in zip(Int32(0)..., order) {
+            let node = nodes[Int(value)]
+            func mention(_ item: Int) {
+                if first[item] < 0 { first[item] = position }
+                let isKept = node.kind == .output || (first[item] < prologueLength && position >= prologueLength)
+                last[item] = max(last[item], isKept ? .max : loops.first { $0.begin > first[item] }?.end ?? position)
+            }
+            if node.op == .beginLoop { loops.append((position, loopEnds[node.extra]!)) }
+            if node.op == .endLoop { loops.removeLast() }
+            mention(Int(value))
+            node.forEachOperand { mention(Int($0)) }
+            if node.variable >= 0 { mention(item(forVariable: node.variable)) }
+        }
+        return (first, last)
+    }
+
+    /// A linear scan. Returns each item's first slot.
+    private mutating func allocate() -> [Int32] {
+        var (first, last) = lifetimes()
+        // A load needs no copy if its variable holds still for as long as the value is wanted.
+        var writes: [Int: [Int32]] = [:]
+        for (position, value) in zip(Int32(0)..., order) where nodes[Int(value)].writesVariable {
+            writes[item(forVariable: nodes[Int(value)].variable), default: []].append(position)
+        }
+        var aliases: Set<Value> = []
+        var passed: [Int: Int] = [:]
+        for value in order where nodes[Int(value)].kind == .load {
+            let home = item(forVariable: nodes[Int(value)].variable)
+            let positions = writes[home] ?? []
+            var next = passed[home] ?? 0
+            while next < positions.count, positions[next] < first[Int(value)] { next += 1 }
+            passed[home] = next
+            guard next == positions.count || positions[next] > last[Int(value)] else { continue }
+            aliases.insert(value)
+            last[home] = max(last[home], last[Int(value)])
+        }
+
+        var slots = [Int32](repeating: 0, count: first.count)
+        var free: [Int32: [Int32]] = [:]
+        var endings: [Int32: [(slot: Int32, size: Int32)]] = [:]
+        func take(_ item: Int, size: Int32, isFresh: Bool = false) {
+            slots[item] = (isFresh ? nil : free[size]?.popLast()) ?? exchange(&slotCount, with: slotCount + size)
+            if !isFresh, last[item] != .max { endings[last[item], default: []].append((slots[item], size)) }
+        }
+        for (position, value) in zip(Int32(0)..., order) {
+            let node = nodes[Int(value)]
+            if node.variable >= 0, case let home = item(forVariable: node.variable), first[home] == position {
+                let group = program.groups[Int(program.variables[Int(node.variable)].group)]
+                take(home, size: group.isPinned ? Int32(group.scalars.count) : 1)
+            }
+            if aliases.contains(value) {
+                slots[Int(value)] = slot(ofVariable: node.variable, in: slots)
+            } else if !node.isControl, !node.writesVariable, node.kind != .output, node.op != .note {
+                take(Int(value), size: 1, isFresh: node.kind == .input)
+            }
+            for (slot, size) in endings.removeValue(forKey: position) ?? [] { free[size, default: []].append(slot) }
+        }
+        order.removeAll(where: aliases.contains)
+        return slots
+    }
+
+    private func slot(ofVariable variable: Int32, in slots: [Int32]) -> Int32 {
+        slots[item(forVariable: variable)] + variable - program.unit(of: variable)
+    }
+
+    private mutating func emit(slots: [Int32]) {
+        func slot(_ value: Value) -> Int32 { value == noValue ? 0 : slots[Int(value)] }
+        var levelOfLabel: [Int32: Int32] = [:]
+        /// For each open if and block, the instructions that wait for the next place where lanes may come back.
+        var waiting: [[Int]] = [[]]
+        var loopStarts: [Int32] = []
+        func land() { for index in waiting.removeLast() { code[index].jump = Int32(code.count) } }
+        for value in order {
+            let node = nodes[Int(value)]
+            if node.kind == .input { inputSlots[node.extra] = slot(value) }
+            if node.kind == .output { outputSlots[node.extra] = slot(node.a) }
+            guard let op = node.kind == .load ? .copy : node.op else { continue }
+            var x = Instruction(node.declares ? .copy : op)
+            (x.result, x.a, x.b, x.c) = (slot(value), slot(node.a), slot(node.b), slot(node.c))
+            (x.isReal, x.extra, x.jump, x.line) = (node.isReal, node.extra, node.component, node.line)
+            if node.variable >= 0 {
+                let home = self.slot(ofVariable: node.variable, in: slots)
+                if node.writesVariable { x.result = home } else if op == .gather { x.b = home } else { x.a = home }
+            }
+            switch op {
+            case .beginLoop:
+                x.extra = Int32(loopStarts.count)
+                loopStarts.append(Int32(code.count + 1))
+            case .endLoop: (x.jump, x.extra) = (loopStarts.removeLast(), Int32(loopStarts.count))
+            case .beginIf, .beginBlock:
+                levelOfLabel[node.extra] = Int32(waiting.count)
+                waiting.append([])
+            case .otherwise:
+                land()
+                waiting.append([])
+            case .join: land()
+            default: break
+            }
+            if node.isControl, let level = levelOfLabel[node.extra] {
+                x.extra = level
+                waiting[waiting.count - 1].append(code.count)
+            }
+            levels = max(levels, waiting.count, loopStarts.count)
+            code.append(x)
+        }
+        land()
+    }
+}
+
+extension Node {
+    fileprivate func forEachOperand(_ body: (Value) -> Void) {
+        if a != noValue { body(a) }
+        if b != noValue { body(b) }
+        if c != noValue { body(c) }
+    }
+}

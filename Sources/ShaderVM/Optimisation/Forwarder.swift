@@ -1,0 +1,222 @@
+import LaneCode
+
+/// Promotes variables to values: a load gives the value last stored where that is known, an overwritten store goes,
+/// and equal nodes become one. When hazards are checked it also makes control dependence explicit, with `infect`.
+struct Forwarder {
+    private(set) var nodes: [Node] = []
+    /// Whether a node is the same in every lane of a draw, so that it can be computed once.
+    private(set) var isUniform: [Bool] = []
+    private(set) var overwritten: Set<Value> = []
+    private(set) var groups: [VariableGroup]
+    private(set) var variables: [(group: Int32, isReal: Bool)]
+
+    private struct Scope {
+        var label: Int32
+        var condition: Value
+        /// Where the undo logs stood when the scope began.
+        var knownCount: Int
+        var sharedCount: Int
+        var serial: Int
+    }
+
+    private let regions: Regions
+    private let checksHazards: Bool
+    private var known: [Value]
+    private var knownLog: [(variable: Int32, old: Value)] = []
+    private var shared: [Node: Value] = [:]
+    private var sharedLog: [Node] = []
+    /// A variable's latest store, if nothing has read it, and the scope and the count of exits at the time.
+    private var unread: [(store: Value, scope: Int, exits: Int)?]
+    private var mayBeUnset: [Bool]
+    private var scopes: [Scope] = []
+    private var serial = 0
+    private var exits = 0
+    /// By block: a variable that collects the taint of the conditions whose influence ends with the block.
+    private var collectors: [Int32: Int32] = [:]
+    private var unset: Value { 0 }
+
+    init(_ builder: Builder) {
+        regions = Regions(builder)
+        checksHazards = builder.checksHazards
+        groups = builder.groups
+        variables = builder.variables
+        if checksHazards {
+            for block in Set(regions.all.filter(\.value.isIf).keys.compactMap(regions.influence)).sorted() {
+                let variable = Int32(variables.count)
+                collectors[block] = variable
+                variables.append((Int32(groups.count), false))
+                groups.append(VariableGroup(scalars: variable..<variable + 1, unsetCheck: 0))
+            }
+        }
+        known = Array(repeating: noValue, count: variables.count)
+        unread = Array(repeating: nil, count: variables.count)
+        mayBeUnset = Array(repeating: false, count: variables.count)
+        var renamed = [Value](repeating: noValue, count: builder.nodes.count)
+        for (index, var node) in builder.nodes.enumerated() where !regions.nodesToSkip.contains(index) {
+            if node.a != noValue { node.a = renamed[Int(node.a)] }
+            if node.b != noValue { node.b = renamed[Int(node.b)] }
+            if node.c != noValue { node.c = renamed[Int(node.c)] }
+            renamed[index] = visit(node)
+        }
+    }
+
+    private mutating func visit(_ node: Node) -> Value {
+        if node.isControl {
+            steer(node)
+            return noValue
+        }
+        switch node.kind {
+        case .load: return load(node)
+        case .op(.store): store(node)
+        case .op(.gather):
+            for variable in group(of: node.variable).scalars { unread[Int(variable)] = nil }
+            return blamingUnset(append(node), read: node)
+        case .op(.scatter), .op(.sample):
+            append(node)
+            for variable in group(of: node.variable).scalars {
+                forget(variable)
+                if node.a != noValue, checksHazards, !isClean(node.a) { infect(variable, with: node.a) }
+                if node.b == unset { mayBeUnset[Int(variable)] = true }
+            }
+        case .input, .output, .op(.note): return append(node)
+        default: return share(node)
+        }
+        return noValue
+    }
+
+    private func group(of variable: Int32) -> VariableGroup { groups[Int(variables[Int(variable)].group)] }
+
+    private func isClean(_ value: Value) -> Bool { nodes[Int(value)].op == .broadcast }
+
+    @discardableResult
+    private mutating func append(_ node: Node, isUniform: Bool = false) -> Value {
+        nodes.append(node)
+        self.isUniform.append(isUniform)
+        return Value(nodes.count - 1)
+    }
+
+    private mutating func share(_ node: Node) -> Value {
+        var key = node
+        if node.op != .require, node.op != .blameUnset { key.line = 0 }
+        if let value = shared[key] { return value }
+        func uniform(_ value: Value) -> Bool { value == noValue || isUniform[Int(value)] }
+        let value = append(node, isUniform: uniform(node.a) && uniform(node.b) && uniform(node.c))
+        // A derivative is sound or not according to where it stands.
+        guard node.op != .derivative || !checksHazards else { return value }
+        shared[key] = value
+        if !isUniform[Int(value)] { sharedLog.append(key) }
+        return value
+    }
+
+    private mutating func remember(_ value: Value, in variable: Int32) {
+        knownLog.append((variable, known[Int(variable)]))
+        known[Int(variable)] = value
+    }
+
+    private mutating func forget(_ variable: Int32) {
+        if known[Int(variable)] != noValue { remember(noValue, in: variable) }
+        unread[Int(variable)] = nil
+    }
+
+    private mutating func load(_ node: Node) -> Value {
+        var value = known[Int(node.variable)]
+        if value == noValue {
+            unread[Int(node.variable)] = nil
+            value = append(node)
+            remember(value, in: node.variable)
+        }
+        let source = nodes[Int(value)]
+        return value == unset || (source.kind == .load && source.variable == node.variable)
+            ? blamingUnset(value, read: node) : value
+    }
+
+    private mutating func blamingUnset(_ value: Value, read: Node) -> Value {
+        let scalars = read.kind == .load ? read.variable..<read.variable + 1 : group(of: read.variable).scalars
+        guard checksHazards, value == unset || scalars.contains(where: { mayBeUnset[Int($0)] }) else { return value }
+        var node = Node(.blameUnset)
+        (node.a, node.isReal, node.line, node.extra) = (
+            value, read.isReal, read.line, group(of: read.variable).unsetCheck
+        )
+        return share(node)
+    }
+
+    private mutating func store(_ node: Node) {
+        var node = node
+        let (variable, scope) = (Int(node.variable), scopes.last?.serial ?? 0)
+        if let earlier = unread[variable], earlier.scope == scope, earlier.exits == exits {
+            overwritten.insert(earlier.store)
+            node.declares = nodes[Int(earlier.store)].declares
+        }
+        if node.declares || node.a == unset { mayBeUnset[variable] = node.a == unset }
+        unread[variable] = (append(node), scope, exits)
+        remember(node.a, in: node.variable)
+    }
+
+    private mutating func infect(_ variable: Int32, with value: Value) {
+        var node = Node(.infect)
+        (node.variable, node.a) = (variable, value)
+        append(node)
+        forget(variable)
+    }
+
+    private mutating func steer(_ node: Node) {
+        let region = regions.all[node.extra]!
+        // A block that nothing leaves early is no boundary at all.
+        if node.op == .beginBlock || node.op == .join, !region.isIf, !region.isExited { return }
+        switch node.op {
+        case .exit:
+            exits += 1
+            append(node)
+        case .beginIf, .beginBlock, .beginLoop:
+            if node.op == .beginLoop {
+                for variable in regions.outerVariables(writtenIn: node.extra) { forget(variable) }
+            }
+            if let collector = collectors[node.extra] {
+                var start = Node(.store)
+                (start.variable, start.a, start.declares) = (collector, cleanValue, true)
+                append(start)
+            }
+            if node.op == .beginIf, let collector = regions.influence(ofIf: node.extra).flatMap({ collectors[$0] }) {
+                infect(collector, with: node.a)
+            }
+            append(node)
+            open(node.extra, condition: node.a)
+        case .otherwise:
+            let scope = close()
+            append(node)
+            open(scope.label, condition: scope.condition)
+        default:
+            let condition = close().condition
+            var cause = region.reach == nil ? condition : noValue
+            append(node)
+            if let collector = collectors[node.extra] {
+                var read = Node(kind: .load)
+                read.variable = collector
+                cause = append(read)
+            }
+            for variable in regions.outerVariables(writtenIn: node.extra) {
+                forget(variable)
+                if checksHazards, cause != noValue, !isClean(cause) { infect(variable, with: cause) }
+            }
+        }
+    }
+
+    /// The translator's first constant.
+    private var cleanValue: Value { 1 }
+
+    private mutating func open(_ label: Int32, condition: Value) {
+        serial += 1
+        scopes.append(
+            Scope(
+                label: label, condition: condition, knownCount: knownLog.count, sharedCount: sharedLog.count,
+                serial: serial))
+    }
+
+    /// Forgets what was learnt inside the scope: it holds only for the lanes that went there.
+    private mutating func close() -> Scope {
+        let scope = scopes.removeLast()
+        while knownLog.count > scope.knownCount, let (variable, old) = knownLog.popLast() { known[Int(variable)] = old }
+        while sharedLog.count > scope.sharedCount, let key = sharedLog.popLast() { shared[key] = nil }
+        return scope
+    }
+}

@@ -1,0 +1,128 @@
+import Diagnostics
+import LaneCode
+import SceneModel
+
+/// A call or a loop in the inlined shader.
+struct TraceScope: Equatable {
+    let id: Int
+    let line: Int
+    /// Nil for a loop.
+    let function: String?
+}
+
+struct TraceNote {
+    /// Empty at the start of a loop's turn.
+    let name: String
+    let type: ValueType?
+    let line: Int
+    let scopes: [TraceScope]
+    /// One component of the vector was stored; the next note may show the rest of the same assignment.
+    let isPartial: Bool
+}
+
+/// One pixel's named values in the order they were assigned. Loops are folded as they run, so memory stays small.
+package final class Trace {
+    package struct Assignment {
+        package let name: String
+        package let type: ValueType?
+        package let place: SourcePlace
+        package var values: [Double] = []
+        package var taint: UInt32 = 0
+        /// The turn of each loop around it, from 1, outermost first.
+        package let turns: [Int]
+        let isPartial: Bool
+    }
+
+    package enum Entry {
+        case assignment(Assignment)
+        case call(Group)
+        case loop(Group)
+    }
+
+    package final class Group {
+        package let name: String
+        package let place: SourcePlace
+        /// For a loop, those of its first and last turns that are kept; for a call, its one body as turn 1.
+        package fileprivate(set) var turns: [(number: Int, entries: [Entry])] = []
+        fileprivate let scope: TraceScope?
+
+        fileprivate init(_ scope: TraceScope?, place: SourcePlace) {
+            (self.scope, self.place, name) = (scope, place, scope?.function ?? "")
+            if scope == nil || scope?.function != nil { turns = [(1, [])] }
+        }
+
+        fileprivate func append(_ entry: Entry) { turns[turns.count - 1].entries.append(entry) }
+    }
+
+    package static let mostWatched = 10_000
+
+    package var entries: [Entry] {
+        flush()
+        return open[0].turns[0].entries
+    }
+
+    /// Every assignment to the watched name, up to `mostWatched`.
+    package var watched: [Assignment] {
+        flush()
+        return matches
+    }
+
+    package private(set) var names: Set<String> = []
+
+    /// Of all loops together, and where the one with the most is.
+    package private(set) var totalTurns = 0
+    package private(set) var longestLoop: SourcePlace?
+
+    private var mostTurns = 0
+    private let watch: String?
+    private var open = [Group(nil, place: SourcePlace(""))]
+    private var pending: Assignment?
+    private var matches: [Assignment] = []
+
+    package init(watching watch: String? = nil) { self.watch = watch }
+
+    func record(_ note: TraceNote, component: Int, value: Double, taint: UInt32, source: ShaderSource) {
+        let place = source.place(ofLine: note.line)
+        if component == 0 {
+            if pending?.isPartial == true, note.isPartial, pending?.name == note.name, pending?.place == place {
+                pending = nil
+            }
+            flush()
+            enter(note.scopes, source: source)
+            guard !note.name.isEmpty else { return beginTurn() }
+            let turns = open.filter { $0.scope != nil && $0.name.isEmpty }.map { $0.turns.last?.number ?? 0 }
+            pending = Assignment(
+                name: note.name, type: note.type, place: place, turns: turns, isPartial: note.isPartial)
+        }
+        pending?.values.append(value)
+        // A vector is often filled a part at a time, and its other parts are not being used yet.
+        if !note.isPartial { pending?.taint |= taint }
+    }
+
+    private func flush() {
+        guard let assignment = exchange(&pending, with: nil), assignment.place.line > 0 else { return }
+        let root = String(assignment.name.prefix { $0 != "." && $0 != "[" })
+        names.insert(root)
+        if root == watch || assignment.name == watch, matches.count < Self.mostWatched { matches.append(assignment) }
+        open[open.count - 1].append(.assignment(assignment))
+    }
+
+    private func enter(_ scopes: [TraceScope], source: ShaderSource) {
+        let kept = zip(open.dropFirst(), scopes).prefix { $0.scope == $1 }.count
+        open.removeLast(open.count - 1 - kept)
+        for scope in scopes[kept...] {
+            let group = Group(scope, place: source.place(ofLine: scope.line))
+            open[open.count - 1].append(scope.function == nil ? .loop(group) : .call(group))
+            open.append(group)
+        }
+    }
+
+    private func beginTurn() {
+        let loop = open[open.count - 1]
+        loop.turns.append(((loop.turns.last?.number ?? 0) + 1, []))
+        totalTurns += 1
+        if let number = loop.turns.last?.number, number > mostTurns { (mostTurns, longestLoop) = (number, loop.place) }
+        // The first two and the last two, of which the very last is often just the failing test.
+        if loop.turns.count > 4 { loop.turns.remove(at: 2) }
+    }
+}

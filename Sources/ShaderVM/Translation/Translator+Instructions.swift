@@ -1,0 +1,323 @@
+import LaneCode
+import SceneModel
+import ShaderCompiler
+
+extension Translator {
+    /// Instructions that are one operation on each component.
+    private static let componentwise: [UInt32: Opcode] = Dictionary(
+        uniqueKeysWithValues: [
+            (SpvOpFAdd, Opcode.add), (SpvOpFSub, .subtract), (SpvOpFMul, .multiply), (SpvOpFNegate, .negate),
+            (SpvOpVectorTimesScalar, .multiply), (SpvOpMatrixTimesScalar, .multiply), (SpvOpIAdd, .wordAdd),
+            (SpvOpISub, .wordSubtract),
+            (SpvOpIMul, .wordMultiply), (SpvOpBitwiseAnd, .and), (SpvOpBitwiseOr, .or), (SpvOpBitwiseXor, .xor),
+            (SpvOpLogicalAnd, .both),
+            (SpvOpLogicalOr, .either), (SpvOpLogicalNotEqual, .xor), (SpvOpLogicalEqual, .wordEqual),
+            (SpvOpIEqual, .wordEqual),
+            (SpvOpSLessThan, .intLess), (SpvOpULessThan, .uintLess), (SpvOpFOrdLessThan, .less),
+            (SpvOpFOrdLessThanEqual, .lessOrEqual),
+            (SpvOpFOrdEqual, .equal), (SpvOpFUnordNotEqual, .notEqual), (SpvOpFOrdNotEqual, .notEqual),
+            (SpvOpConvertSToF, .fromInt),
+            (SpvOpConvertUToF, .fromUInt), (SpvOpBitCount, .bitCount), (SpvOpBitReverse, .reverseBits),
+        ].map { ($0.rawValue, $1) })
+
+    func translate(_ x: Module.Instruction) throws {
+        switch x.op {
+        case SpvOpVariable:
+            pointers[x[1]] = try variable(
+                x[1], type: module.pointee(of: x[0]), values: x.words(from: 3).first.map(value))
+        case SpvOpAccessChain, SpvOpInBoundsAccessChain: pointers[x[1]] = try accessChain(x)
+        case SpvOpStore: try store(x[1], through: x[0])
+        case SpvOpLoad:
+            guard let pointer = pointers[x[2]] else { throw refusal("this kind of pointer") }
+            if case .sampler = module.types[x[0]] {
+                guard !pointer.name.contains("…") else { throw refusal("a sampler that is chosen at run time") }
+                samplers[x[1]] = pointer.name
+            } else if module.names[x[2]] != "dummyReturn" {
+                define(x, try load(pointer))
+            }
+        case SpvOpImage: samplers[x[1]] = samplers[x[2]]
+        case SpvOpUndef, SpvOpNop, SpvOpNoLine: break
+        case SpvOpFunctionCall: try inline(x)
+        case SpvOpExtInst: define(x, try builtIn(x))
+        case SpvOpArrayLength:
+            guard var array = pointers[x[2]] else { throw refusal("this kind of pointer") }
+            array.offset += byteOffset(of: Int(x[3]), in: &array)
+            array.type = part(Int(x[3]), of: array.type).type
+            define(x, [runtimeLength(of: array, stride: byteOffset(of: 1, in: &array))])
+        case SpvOpImageSampleImplicitLod, SpvOpImageSampleExplicitLod, SpvOpImageSampleProjImplicitLod,
+            SpvOpImageSampleProjExplicitLod,
+            SpvOpImageFetch, SpvOpImageGather, SpvOpImageQuerySizeLod, SpvOpImageQueryLevels:
+            define(x, try lookUp(x))
+        case SpvOpImageQueryLod: throw refusal("textureQueryLod")
+        default:
+            guard x.words.count > 2 else { throw refusal("barriers, or SPIR-V instruction \(x.op.rawValue)") }
+            define(x, try composite(x) ?? algebra(x) ?? perComponent(x))
+        }
+    }
+
+    private func inline(_ x: Module.Instruction) throws {
+        let parameters = module.functions[x[2]]!.parameters
+        let line = builder.line
+        scopes?.append(TraceScope(id: builder.nodes.count, line: Int(line), function: name(ofFunction: x[2])))
+        defer { scopes?.removeLast() }
+        for (parameter, argument) in zip(parameters, x.words(from: 3)) {
+            let name = ShaderSource.authorsName(module.names[parameter] ?? "")
+            samplers[parameter] = samplers[argument]
+            pointers[parameter] = pointers[argument]
+            if let pointer = pointers[argument] {
+                guard case .variable = pointer.space else { continue }
+                pointers[parameter]?.name = name
+                if pointer.index == noValue {
+                    builder.nameUnset(Int32(pointer.offset), as: name, count: kinds(of: pointer.type).count)
+                }
+                if scopes != nil { show(try load(pointer), as: name, type: pointer.type) }
+            } else if samplers[argument] == nil {
+                values[parameter] = (try value(argument), type(of: argument))
+                if scopes != nil { show(try value(argument), as: name, type: type(of: argument)) }
+            }
+        }
+        let result = try call(x[2], returning: kinds(of: x[0]))
+        builder.line = line
+        if scopes != nil { show(result, as: "return", type: x[0]) }
+        define(x, result)
+    }
+
+    /// Instructions that only move scalars about.
+    private func composite(_ x: Module.Instruction) throws -> [Value]? {
+        func offset(along path: [UInt32], in type: ID) -> Int {
+            path.reduce((type: type, offset: 0)) { outer, index in
+                let inner = part(Int(index), of: outer.type)
+                return (inner.type, outer.offset + inner.offset)
+            }.offset
+        }
+        switch x.op {
+        case SpvOpCompositeConstruct: return try x.words(from: 2).flatMap(value)
+        case SpvOpCopyObject, SpvOpCopyLogical: return try value(x[2])
+        case SpvOpCompositeExtract:
+            return Array(
+                try value(x[2]).dropFirst(offset(along: x.words(from: 3), in: type(of: x[2]))).prefix(
+                    kinds(of: x[0]).count))
+        case SpvOpCompositeInsert:
+            let (piece, start) = (try value(x[2]), offset(along: x.words(from: 4), in: x[0]))
+            var whole = try value(x[3])
+            whole.replaceSubrange(start..<start + piece.count, with: piece)
+            return whole
+        case SpvOpVectorShuffle:
+            let both = try value(x[2]) + value(x[3])
+            return x.words(from: 4).map { $0 < both.count ? both[Int($0)] : builder.unset }
+        case SpvOpVectorExtractDynamic:
+            let vector = try value(x[2])
+            let index = checked(try value(x[3])[0], length: vector.count)
+            return [
+                (1..<vector.count).reduce(vector[0]) {
+                    builder.select(builder.emit(.wordEqual, index, builder.word($1)), vector[$1], $0)
+                }
+            ]
+        case SpvOpVectorInsertDynamic:
+            let (vector, new) = (try value(x[2]), try value(x[3])[0])
+            let index = checked(try value(x[4])[0], length: vector.count)
+            return vector.indices.map {
+                builder.select(builder.emit(.wordEqual, index, builder.word($0)), new, vector[$0])
+            }
+        default: return nil
+        }
+    }
+
+    /// Instructions that combine components.
+    private func algebra(_ x: Module.Instruction) throws -> [Value]? {
+        let b = builder
+        switch x.op {
+        case SpvOpDot: return [b.dot(try value(x[2]), try value(x[3]))]
+        case SpvOpAny, SpvOpAll:
+            let parts = try value(x[2])
+            return [parts.dropFirst().reduce(parts[0]) { b.emit(x.op == SpvOpAny ? .either : .both, $0, $1) }]
+        case SpvOpTranspose:
+            let (matrix, rows) = (try value(x[2]), numeric(x[0])!.columns)
+            return (0..<rows).flatMap { stride(from: $0, to: matrix.count, by: rows).map { matrix[$0] } }
+        case SpvOpMatrixTimesVector, SpvOpVectorTimesMatrix, SpvOpMatrixTimesMatrix, SpvOpOuterProduct:
+            let (left, right) = (try value(x[2]), try value(x[3]))
+            // With a vector on the left as one row, and on the right of an outer product too, all four are one product.
+            let rows = x.op == SpvOpVectorTimesMatrix ? 1 : numeric(x[0])!.rows
+            let inner = left.count / rows
+            return stride(from: 0, to: right.count, by: inner).flatMap { column in
+                (0..<rows).map {
+                    b.dot(stride(from: $0, to: left.count, by: rows).map { left[$0] }, right[column..<column + inner])
+                }
+            }
+        case SpvOpIAddCarry, SpvOpISubBorrow, SpvOpUMulExtended, SpvOpSMulExtended:
+            let halves = zip(try value(x[2]), try value(x[3])).map { p, q -> (Value, Value) in
+                func bit(_ truth: Value) -> Value { b.emit(.and, truth, b.word(1)) }
+                return switch x.op {
+                case SpvOpIAddCarry: (b.emit(.wordAdd, p, q), bit(b.emit(.uintLess, b.emit(.wordAdd, p, q), p)))
+                case SpvOpISubBorrow: (b.emit(.wordSubtract, p, q), bit(b.emit(.uintLess, p, q)))
+                default:
+                    (
+                        b.emit(.wordMultiply, p, q),
+                        b.emit(x.op == SpvOpUMulExtended ? .uintMultiplyHigh : .intMultiplyHigh, p, q)
+                    )
+                }
+            }
+            return halves.map(\.0) + halves.map(\.1)
+        default: return nil
+        }
+    }
+
+    /// Applies `body` to each component of the operands. A scalar operand serves every component.
+    func eachComponent(of x: Module.Instruction, from first: Int, _ body: ([Value]) throws -> Value) throws -> [Value] {
+        let operands = try x.words(from: first).map(value)
+        return try kinds(of: x[0]).indices.map { index in try body(operands.map { $0[min(index, $0.count - 1)] }) }
+    }
+
+    private func perComponent(_ x: Module.Instruction) throws -> [Value] {
+        if (SpvOpAtomicLoad.rawValue...SpvOpAtomicXor.rawValue).contains(x.op.rawValue) {
+            throw refusal("atomic operations")
+        }
+        let b = builder
+        let op = Self.componentwise[x.op.rawValue]
+        return try eachComponent(of: x, from: 2) { v in
+            let (p, q) = (v[0], v.count > 1 ? v[1] : noValue)
+            if let op { return b.emit(op, p, q) }
+            switch x.op {
+            case SpvOpFDiv: return b.divide(p, q)
+            case SpvOpFMod: return b.subtract(p, b.multiply(q, b.emit(.floor, b.divide(p, q))))
+            case SpvOpFOrdGreaterThan: return b.less(q, p)
+            case SpvOpFOrdGreaterThanEqual: return b.emit(.lessOrEqual, q, p)
+            case SpvOpIsNan: return b.emit(.notEqual, p, p)
+            case SpvOpIsInf: return b.emit(.equal, b.emit(.absolute, p), b.real(.infinity))
+            case SpvOpSelect: return b.select(p, q, v[2])
+            case SpvOpLogicalNot, SpvOpNot: return b.not(p)
+            case SpvOpFConvert: return numeric(x[0])?.scalar == .float ? b.emit(.roundToSingle, p) : p
+            case SpvOpBitcast:
+                let (wasReal, isReal) = (kinds(of: type(of: x[2]))[0], kinds(of: x[0])[0])
+                return wasReal == isReal ? p : b.emit(isReal ? .fromBits : .toBits, p)
+            case SpvOpConvertFToS:
+                return b.emit(
+                    .toInt,
+                    b.guarded(
+                        p, .conversionRange,
+                        where: b.emit(.either, b.less(p, b.real(-0x1p31)), b.emit(.lessOrEqual, b.real(0x1p31), p))))
+            case SpvOpConvertFToU:
+                return b.emit(
+                    .toUInt,
+                    b.guarded(
+                        p, .conversionRange,
+                        where: b.emit(
+                            .either, b.emit(.lessOrEqual, p, b.real(-1)), b.emit(.lessOrEqual, b.real(0x1p32), p))))
+            default: return try derivative(x.op, of: p) ?? integer(x.op, v)
+            }
+        }
+    }
+
+    private func derivative(_ op: SpvOp, of value: Value) -> Value? {
+        // The nine run DPdx, DPdy, Fwidth, then the same three fine, then coarse.
+        let number = Int(op.rawValue) - Int(SpvOpDPdx.rawValue)
+        guard (0..<9).contains(number) else { return nil }
+        let control = [0, Derivative.fine, Derivative.coarse][number / 3]
+        func along(_ axis: Int32) -> Value { builder.emit(.derivative, value, extra: control | axis) }
+        guard number % 3 == 2 else { return along(Int32(number % 3)) }
+        return builder.add(builder.emit(.absolute, along(0)), builder.emit(.absolute, along(Derivative.alongY)))
+    }
+
+    private func integer(_ op: SpvOp, _ v: [Value]) throws -> Value {
+        let b = builder
+        let (p, q) = (v[0], v.count > 1 ? v[1] : noValue)
+        func divided(_ op: Opcode, _ p: Value) -> Value {
+            b.emit(op, b.guarded(p, .integerDivision, where: b.emit(.wordEqual, q, b.word(0))), q)
+        }
+        func shifted(_ op: Opcode) -> Value {
+            b.emit(op, b.guarded(p, .shiftRange, other: q, where: b.emit(.uintLess, b.word(31), q)), q)
+        }
+        func field(offset: Value, bits: Value) -> (base: Value, unused: Value) {
+            let end = b.emit(.wordAdd, offset, bits)
+            let isOutside = b.emit(
+                .either, b.emit(.uintLess, b.word(32), end), b.emit(.intLess, b.emit(.or, offset, bits), b.word(0)))
+            return (b.guarded(p, .bitFieldRange, other: end, where: isOutside), b.emit(.wordSubtract, b.word(32), bits))
+        }
+        switch op {
+        case SpvOpSNegate: return b.emit(.wordSubtract, b.word(0), p)
+        case SpvOpSDiv: return divided(.intDivide, p)
+        case SpvOpUDiv: return divided(.uintDivide, p)
+        case SpvOpUMod: return divided(.uintModulo, p)
+        case SpvOpSMod:
+            return divided(
+                .intModulo,
+                b.guarded(p, .negativeRemainder, other: q, where: b.emit(.intLess, b.emit(.or, p, q), b.word(0))))
+        case SpvOpShiftLeftLogical: return shifted(.shiftLeft)
+        case SpvOpShiftRightLogical: return shifted(.shiftRight)
+        case SpvOpShiftRightArithmetic: return shifted(.shiftRightSigned)
+        case SpvOpINotEqual: return b.not(b.emit(.wordEqual, p, q))
+        case SpvOpSGreaterThan: return b.emit(.intLess, q, p)
+        case SpvOpUGreaterThan: return b.emit(.uintLess, q, p)
+        case SpvOpSLessThanEqual: return b.not(b.emit(.intLess, q, p))
+        case SpvOpULessThanEqual: return b.not(b.emit(.uintLess, q, p))
+        case SpvOpSGreaterThanEqual: return b.not(b.emit(.intLess, p, q))
+        case SpvOpUGreaterThanEqual: return b.not(b.emit(.uintLess, p, q))
+        case SpvOpBitFieldUExtract, SpvOpBitFieldSExtract:
+            let (base, unused) = field(offset: q, bits: v[2])
+            let top = b.emit(.shiftLeft, base, b.emit(.wordSubtract, unused, q))
+            return b.select(
+                b.emit(.wordEqual, v[2], b.word(0)), b.word(0),
+                b.emit(op == SpvOpBitFieldUExtract ? .shiftRight : .shiftRightSigned, top, unused))
+        case SpvOpBitFieldInsert:
+            let (base, unused) = field(offset: v[2], bits: v[3])
+            let mask = b.emit(.shiftLeft, b.emit(.shiftRight, b.word(-1), unused), v[2])
+            let inserted = b.emit(.or, b.emit(.and, base, b.not(mask)), b.emit(.and, b.emit(.shiftLeft, q, v[2]), mask))
+            return b.select(b.emit(.wordEqual, v[3], b.word(0)), base, inserted)
+        default: throw refusal("SPIR-V instruction \(op.rawValue)")
+        }
+    }
+
+    private func lookUp(_ x: Module.Instruction) throws -> [Value] {
+        let b = builder
+        guard let sampler = samplers[x[2]],
+            let shape = shader.interface.samplers.first(where: { $0.name == sampler })?.shape
+        else { throw refusal("this kind of sampler") }
+        var lookup = Metadata.Lookup(sampler: sampler, mode: .size)
+        var slots = Array(repeating: b.real(0), count: SampleSlots.count)
+        func put(_ scalars: some Collection<Value>, at start: Int) {
+            slots.replaceSubrange(start..<start + scalars.count, with: scalars)
+        }
+        func reals(_ id: ID) throws -> [Value] {
+            try zip(value(id), kinds(of: type(of: id))).map { $1 ? $0 : b.emit(.fromInt, $0) }
+        }
+        if x.op == SpvOpImageQuerySizeLod { put(try reals(x[3]), at: SampleSlots.level) }
+        if x.op != SpvOpImageQuerySizeLod, x.op != SpvOpImageQueryLevels {
+            var coordinate = try reals(x[3])
+            let axes = shape == .flat ? 2 : 3
+            if x.op == SpvOpImageSampleProjImplicitLod || x.op == SpvOpImageSampleProjExplicitLod {
+                coordinate = coordinate.prefix(axes).map { b.divide($0, coordinate[axes]) }
+            }
+            put(coordinate.prefix(axes), at: SampleSlots.coordinate)
+            var operands = x.words(from: x.op == SpvOpImageGather ? 5 : 4)[...]
+            let flags = operands.popFirst() ?? 0
+            lookup.mode = flags & SpvImageOperandsLodMask.rawValue != 0 ? .level : .gradients
+            if flags & (SpvImageOperandsBiasMask.rawValue | SpvImageOperandsLodMask.rawValue) != 0 {
+                put(try reals(operands.removeFirst()), at: SampleSlots.level)
+            }
+            for (start, axis) in [(SampleSlots.gradientX, 0), (SampleSlots.gradientY, Derivative.alongY)] {
+                if flags & SpvImageOperandsGradMask.rawValue != 0 {
+                    put(try value(operands.removeFirst()), at: start)
+                } else if lookup.mode == .gradients, shader.source.stage == .fragment {
+                    put(coordinate.prefix(axes).map { b.emit(.derivative, $0, extra: axis) }, at: start)
+                }
+            }
+            if let id = operands.first {
+                guard let offset = module.scalars(ofConstant: id), offset.count <= 3 else {
+                    throw refusal("a texture offset that is not one constant")
+                }
+                for (axis, texels) in offset.enumerated() { lookup.offset[axis] = Int32(texels) }
+            }
+            if x.op == SpvOpImageFetch { lookup.mode = .fetch }
+            if x.op == SpvOpImageGather {
+                lookup.mode = .gather(channel: Int(module.scalars(ofConstant: x[4])?.first ?? 0) & 3)
+            }
+        }
+        let first = b.declare(slots.map { _ in true }, values: slots)
+        b.indexed(.sample, first, extra: Int32(b.metadata.lookups.count))
+        b.metadata.lookups.append(lookup)
+        let start = first + Int32(SampleSlots.colour + (x.op == SpvOpImageQueryLevels ? 3 : 0))
+        return kinds(of: x[0]).enumerated().map {
+            $1 ? b.load(start + Int32($0)) : b.emit(.toInt, b.load(start + Int32($0)))
+        }
+    }
+}

@@ -1,0 +1,227 @@
+import Diagnostics
+import LaneCode
+import SceneModel
+import ShaderCompiler
+
+/// Turns glslang's structured SPIR-V into nodes, inlining every call and splitting every value into scalars.
+/// This file walks control flow; its extensions translate the instructions in between.
+final class Translator {
+    typealias ID = Module.ID
+
+    let module: Module
+    let shader: Shader
+    let builder: Builder
+    /// Non-nil when a trace is wanted: the calls and loops around the current instruction.
+    var scopes: [TraceScope]?
+
+    /// GLSL has no recursion, so an id has one meaning at a time however often its function is inlined.
+    var values: [ID: (scalars: [Value], type: ID)] = [:]
+    var pointers: [ID: Pointer] = [:]
+    var samplers: [ID: String] = [:]
+    var scalarKinds: [ID: [Bool]] = [:]
+    var constantTables: [ID: Int] = [:]
+
+    private struct Frame {
+        let function: Module.Function
+        let returnLabel: Int32
+        let result: Int32
+        /// The blocks that a branch reaches by leaving a loop's body, a loop or a switch.
+        var exits: [ID: Int32] = [:]
+        var phis: [ID: Int32] = [:]
+    }
+
+    private var frames: [Frame] = []
+    private var depth = 0
+    private var discarded: Int32 = 0
+
+    init(_ shader: Shader, checksHazards: Bool, traces: Bool) throws {
+        module = try Module(shader.spirv)
+        self.shader = shader
+        builder = Builder(checksHazards: checksHazards)
+        scopes = traces ? [] : nil
+        _ = builder.check(.unsetVariable, name: Builder.temporary)
+    }
+
+    func translate() throws {
+        discarded = builder.declare([false], values: [builder.word(0)])
+        let outputs = try declareGlobals()
+        _ = try call(module.entryPoint, returning: [])
+        for (port, variable) in outputs + [
+            (Metadata.Port(name: Metadata.Port.discarded, component: 0, isReal: false), discarded)
+        ] {
+            var node = Node(kind: .output)
+            (node.a, node.extra) = (builder.load(variable), Int32(builder.metadata.outputs.count))
+            builder.append(node)
+            builder.metadata.outputs.append(port)
+        }
+    }
+
+    func refusal(_ what: String) -> Diagnostic {
+        Diagnostic(
+            "cpu-unsupported", "the CPU engine cannot run \(what)", at: shader.source.place(ofLine: Int(builder.line)))
+    }
+
+    func name(ofFunction id: ID) -> String {
+        ShaderSource.authorsName(String((module.names[id] ?? "").prefix { $0 != "(" }))
+    }
+
+    /// The function's parameters have been bound already.
+    func call(_ id: ID, returning kinds: [Bool]) throws -> [Value] {
+        let function = module.functions[id]!
+        let result = builder.declare(
+            kinds, unsetCheck: builder.check(.missingReturn, name: "\(name(ofFunction: id))()"))
+        try builder.block { label in
+            frames.append(Frame(function: function, returnLabel: label, result: result))
+            defer { frames.removeLast() }
+            try walk(from: function.entry, until: nil)
+        }
+        return kinds.indices.map { builder.load(result + Int32($0)) }
+    }
+
+    private var frame: Frame {
+        get { frames[frames.count - 1] }
+        _modify { yield &frames[frames.count - 1] }
+    }
+
+    /// Translates blocks until control reaches `stop`, or leaves by an exit.
+    private func walk(from start: ID, until stop: ID?) throws {
+        depth += 1
+        defer { depth -= 1 }
+        guard depth < Limits.engineNesting, builder.nodes.count < Limits.engineOperations else {
+            throw refusal(
+                "a shader this large: it is over \(Limits.engineOperations) operations or \(Limits.engineNesting) levels once inlined"
+            )
+        }
+        var next: ID? = start
+        while let label = next, label != stop {
+            if let exit = frame.exits[label] { return builder.exit(exit) }
+            let block = frame.function.blocks[label] ?? []
+            let merge = block.last { $0.op == SpvOpSelectionMerge || $0.op == SpvOpLoopMerge }
+            for instruction in block.dropLast(merge == nil ? 1 : 2) {
+                if instruction.line > 0 { builder.line = Int32(instruction.line) }
+                if instruction.op == SpvOpPhi {
+                    define(
+                        instruction,
+                        kinds(of: instruction[0]).indices.map { builder.load(frame.phis[instruction[1]]! + Int32($0)) })
+                } else {
+                    try translate(instruction)
+                }
+            }
+            guard let last = block.last else { return }
+            if last.line > 0 { builder.line = Int32(last.line) }
+            next = try leave(label, by: last, merge: merge, until: stop)
+        }
+    }
+
+    /// Translates a block's last instruction, with any construct that it opens. Returns where control goes on.
+    private func leave(_ label: ID, by x: Module.Instruction, merge: Module.Instruction?, until stop: ID?) throws -> ID?
+    {
+        switch x.op {
+        case SpvOpBranch:
+            guard let merge else {
+                try feedPhis(of: x[0], from: label)
+                return x[0]
+            }
+            try loop(header: label, body: x[0], continuing: merge[1], merge: merge[0])
+            return merge[0]
+        case SpvOpBranchConditional:
+            let condition = try value(x[0])[0]
+            guard let merge else {
+                // A loop's own test, whose false side leaves it.
+                try builder.branch(builder.not(condition)) { try walk(from: x[2], until: nil) }
+                return x[1]
+            }
+            try feedPhis(of: merge[0], from: label)
+            try builder.branch(
+                condition, then: { try walk(from: x[1], until: merge[0]) },
+                otherwise: x[2] == merge[0] ? nil : { try self.walk(from: x[2], until: merge[0]) })
+            return merge[0]
+        case SpvOpSwitch:
+            try choose(x, merge: merge![0])
+            return merge![0]
+        case SpvOpReturnValue:
+            // glslang ends a function that has no last return by returning something unset.
+            let isMissing =
+                module.constants[x[0]]?.op == SpvOpUndef || values[x[0]] == nil && module.constants[x[0]] == nil
+            for (index, scalar) in (isMissing ? [] : try value(x[0])).enumerated() {
+                builder.store(scalar, in: frame.result + Int32(index))
+            }
+            builder.exit(frame.returnLabel)
+        case SpvOpReturn, SpvOpUnreachable: builder.exit(frame.returnLabel)
+        case SpvOpKill, SpvOpTerminateInvocation:
+            note("discard", type: nil, [])
+            builder.store(builder.word(-1), in: discarded)
+            builder.exit(frames[0].returnLabel)
+        default: throw refusal("SPIR-V instruction \(x.op.rawValue)")
+        }
+        return nil
+    }
+
+    private func loop(header: ID, body: ID, continuing: ID, merge: ID) throws {
+        try builder.block { end in
+            frame.exits[merge] = end
+            defer { frame.exits[merge] = nil }
+            try builder.loop {
+                scopes?.append(TraceScope(id: builder.nodes.count, line: Int(builder.line), function: nil))
+                defer { scopes?.removeLast() }
+                note("", type: nil, [])
+                try builder.block { next in
+                    frame.exits[continuing] = next
+                    defer { frame.exits[continuing] = nil }
+                    try walk(from: body, until: continuing)
+                }
+                try walk(from: continuing, until: header)
+            }
+        }
+    }
+
+    /// Each case is entered by the lanes that match it or an earlier one, and have not left by a break.
+    private func choose(_ x: Module.Instruction, merge: ID) throws {
+        let selector = try value(x[0])[0]
+        let cases = stride(from: 2, to: x.words.count, by: 2).map {
+            (label: x[$0 + 1], test: builder.emit(.wordEqual, selector, builder.word(x[$0])))
+        }
+        let isDefault = builder.not(cases.reduce(builder.word(0)) { builder.emit(.either, $0, $1.test) })
+        // glslang numbers the cases' blocks in source order.
+        let labels = Set(cases.map(\.label) + [x[1]]).subtracting([merge]).sorted()
+        try builder.block { end in
+            frame.exits[merge] = end
+            defer { frame.exits[merge] = nil }
+            var isEntered = builder.word(0)
+            for (index, label) in labels.enumerated() {
+                for (target, test) in cases + [(x[1], isDefault)] where target == label {
+                    isEntered = builder.emit(.either, isEntered, test)
+                }
+                try builder.branch(isEntered) { try walk(from: label, until: labels.dropFirst(index + 1).first) }
+            }
+        }
+    }
+
+    /// glslang makes a phi only for `&&` and `||`, and the edge from the test always comes first.
+    private func feedPhis(of target: ID, from label: ID) throws {
+        for phi in frame.function.blocks[target]?.prefix(while: { $0.op == SpvOpPhi }) ?? [] {
+            guard let edge = stride(from: 2, to: phi.words.count, by: 2).first(where: { phi[$0 + 1] == label }) else {
+                continue
+            }
+            let scalars = try value(phi[edge])
+            if let first = frame.phis[phi[1]] {
+                for (index, scalar) in scalars.enumerated() { builder.store(scalar, in: first + Int32(index)) }
+            } else {
+                frame.phis[phi[1]] = builder.declare(kinds(of: phi[0]), values: scalars)
+            }
+        }
+    }
+
+    /// Shows values to a trace. An empty name marks a loop's turn.
+    func note(_ name: String, type: ValueType?, _ scalars: [Value], isPartial: Bool = false) {
+        guard let scopes else { return }
+        let number = Int32(builder.metadata.notes.count)
+        builder.metadata.notes.append(
+            TraceNote(name: name, type: type, line: Int(builder.line), scopes: scopes, isPartial: isPartial))
+        for (component, scalar) in (scalars.isEmpty ? [noValue] : scalars).enumerated() {
+            var node = Node(.note)
+            (node.a, node.extra, node.component) = (scalar, number, Int32(component))
+            builder.append(node)
+        }
+    }
+}

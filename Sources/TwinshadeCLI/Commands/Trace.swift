@@ -1,0 +1,109 @@
+import Diagnostics
+import JSON
+import Platform
+import SceneModel
+import ShaderVM
+import TwinshadeKit
+
+private let pixel = Option("pixel", "X,Y", help: "the pixel, from the top left")
+private let watch = Option("watch", "NAME", help: "show every value of this one variable instead")
+private let pass = Option("pass", "NAME", help: "the pass to trace (the last that draws the pixel)")
+
+extension Subcommand {
+    static let trace = Subcommand(
+        name: "trace", operands: "SCENE", summary: "Print one pixel's values, line by line",
+        details: "It runs on the CPU. A long loop shows its first two and last two turns.",
+        options: [pixel, watch, pass] + Option.moment + Option.scene + [.precision, .json],
+        examples: ["julia --pixel 640,300", "julia --pixel 640,300 --watch z --precision 64"]
+    ) { arguments in
+        let text = try arguments.required(pixel)
+        guard let numbers = TypedValue.read(text)?.values, numbers.count == 2, let x = Int(exactly: numbers[0]),
+            let y = Int(exactly: numbers[1])
+        else { throw Diagnostic("bad-value", "--pixel takes two whole numbers, such as 640,360; not '\(text)'") }
+        let timeline = try arguments.timeline()
+        let result = try arguments.scene().trace(
+            timeline, x: x, y: y, pass: arguments[pass], watching: arguments[watch], precision: arguments.precision())
+        let entries = arguments.has(watch) ? result.trace.watched.map(Trace.Entry.assignment) : result.trace.entries
+        let printer = TracePrinter(
+            result: result, showsTurns: arguments.has(watch), digits: try arguments.precision() == .double ? 15 : 7)
+        let colour = (0..<4).map { Double(result.colour[$0]) }
+        var lines = ["pixel \(x),\(y) of pass '\(result.pass)'"] + printer.lines(entries)
+        if result.trace.watched.count == Trace.mostWatched {
+            lines.append("… only the first \(Trace.mostWatched) values are shown")
+        }
+        lines.append("stored colour: (\(colour.map { $0.significant(4) }.joined(separator: ", ")))")
+        arguments.print(
+            lines.joined(separator: "\n"),
+            json: ["pixel": [x, y], "pass": result.pass, "colour": colour, "steps": printer.json(entries)])
+        return .success
+    }
+}
+
+private struct TracePrinter {
+    let result: PixelTrace
+    let showsTurns: Bool
+    let digits: Int
+
+    func lines(_ entries: [Trace.Entry], indent: String = "") -> [String] {
+        func row(_ place: SourcePlace, _ text: String) -> String {
+            SourcePlace(Path.name(of: place.file), line: place.line).description.padded(to: 22) + " " + indent + text
+        }
+        return entries.flatMap { entry -> [String] in
+            switch entry {
+            case .assignment(let step):
+                let turns =
+                    showsTurns && !step.turns.isEmpty
+                    ? "[turn \(step.turns.map(String.init).joined(separator: "."))] " : ""
+                let causes = result.causes(of: step).map { "\($0.hazard.rawValue) at line \($0.place.line)" }
+                let value = step.type.map { " = " + text(step.values, as: $0) } ?? ""
+                return [
+                    row(
+                        step.place,
+                        turns + step.name + value
+                            + (causes.isEmpty ? "" : "   <- undefined: " + causes.joined(separator: ", ")))
+                ]
+            case .call(let call):
+                return [row(call.place, "\(call.name)():")] + lines(call.turns[0].entries, indent: indent + "  ")
+            case .loop(let loop):
+                var previous = 0
+                return loop.turns.filter { !$0.entries.isEmpty }.flatMap { number, entries in
+                    let skipped = number - 1 - exchange(&previous, with: number)
+                    return (skipped > 0 ? [row(loop.place, "… \(skipped) more turn\(skipped == 1 ? "" : "s")")] : [])
+                        + [row(loop.place, "turn \(number):")] + lines(entries, indent: indent + "  ")
+                }
+            }
+        }
+    }
+
+    func json(_ entries: [Trace.Entry]) -> [JSON] {
+        entries.map { entry in
+            switch entry {
+            case .assignment(let step):
+                let causes = result.causes(of: step).map(\.hazard.rawValue)
+                return [
+                    "file": step.place.file, "line": step.place.line, "name": step.name, "type": step.type?.description,
+                    "value": step.type.map { _ in step.values }, "turns": step.turns,
+                    "undefined": causes.isEmpty ? nil : causes,
+                ]
+            case .call(let call):
+                return [
+                    "file": call.place.file, "line": call.place.line, "call": call.name,
+                    "steps": json(call.turns[0].entries),
+                ]
+            case .loop(let loop):
+                return [
+                    "file": loop.place.file, "line": loop.place.line,
+                    "loop": loop.turns.map { ["turn": $0.number, "steps": json($0.entries)] as JSON },
+                ]
+            }
+        }
+    }
+
+    private func text(_ values: [Double], as type: ValueType) -> String {
+        let parts = values.map {
+            type.scalar == .bool ? "\($0 != 0)" : type.scalar.isReal ? $0.significant(digits) : $0.compact
+        }
+        return type.components == 1
+            ? parts[0] : "\(type)(\(parts.joined(separator: ", "))\(values.count < type.components ? ", …" : ""))"
+    }
+}

@@ -1,0 +1,46 @@
+import Compare
+import Diagnostics
+import Media
+import Platform
+import TwinshadeKit
+
+extension Option {
+    static let report = Option("report", "DIR", help: "write DIR/index.html, a page that shows and explains the result")
+    static let sideBySide = Option("output", short: "-o", "FILE", help: "a PNG of the two sides and the verdict map")
+    static let tolerance = Option("tolerance", "N", help: "the difference that still counts as equal, in 255ths (3)")
+    static let pedantic = Option("pedantic", help: "count a smoothstep with reversed edges as undefined")
+
+    static let judging = [report, sideBySide, tolerance, pedantic]
+}
+
+/// What `compare` and `lint` share.
+extension Arguments {
+    func criteria() throws -> Criteria {
+        var criteria = Criteria()
+        if let tolerance = try number(.tolerance, in: 0...255) { criteria.tolerance = Float(tolerance) }
+        criteria.isPedantic = has(.pedantic)
+        _ = try self[.sideBySide].map(pngPath)
+        return criteria
+    }
+
+    func present(_ comparison: Comparison, of scene: Scene) throws {
+        var (summary, json) = (comparison.summary, comparison.json)
+        if let path = self[.sideBySide] { try Files.write(comparison.screen.sideBySide.png(), to: path) }
+        if let folder = self[.report] {
+            let options = (Option.moment + Option.scene).filter { $0.name != Option.size.name }.flatMap { option in
+                all(option).flatMap { [option.name, $0] }
+            }
+            let name = scene.request.name.hasPrefix("-") ? "./" + scene.request.name : scene.request.name
+            let words = ["twinshade", "trace", name, "--size", comparison.screen.cpu.size.description] + options
+            let report = comparison.report(
+                scene: scene.request.name, sources: scene.files.texts,
+                command: words.map(\.shellQuoted).joined(separator: " "))
+            let path = Path.join(folder, "index.html")
+            try Files.write(Array(report.html { $0.png() }.utf8), to: path)
+            summary += "\n  report: \(path)"
+            json["report"] = path.json
+        }
+        for finding in comparison.rankedFindings { Console.report(finding.diagnostic) }
+        print(summary, json: json)
+    }
+}
