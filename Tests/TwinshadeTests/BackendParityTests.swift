@@ -96,7 +96,9 @@ extension Picture {
         let loaded = try withExtendedLifetime(folder) { try Scene(folder["scene.json"]) }
         let timeline = at(sample.time, ParityCase.side, ParityCase.side)
         let expected = try loaded.render(timeline).picture
-        let found = try loaded.render(timeline, on: engine).picture
+        // The engine runs no compute pass, but a comparison hands it what the GPU computed.
+        let computes = loaded.graph.passes.contains { $0.drawing == nil }
+        let found = try computes ? loaded.compare(timeline).screen.cpu : loaded.render(timeline, on: .cpu).picture
         if let miss = sample.mismatch(of: found, with: expected.channels) { Issue.record("against the GPU: \(miss)") }
         guard let known = sample.known else {
             #expect(Set(expected.colours).count > 2, "two blank pictures agree about nothing")

@@ -59,10 +59,8 @@ final class FaultyGPU: Backend {
         }
         let text = "uniform float one; void main() { gl_FragColor = vec4(((one + 1e-9) - one) * 1e9); }"
         try withScene(["a.frag": text], set: ["one": "1"]) { scene in
-            #expect(
-                try [Device.cpu, .engine(.double)].map { try scene.render(at(), on: $0).picture.rgba(0, 0)[0] } == [
-                    0, 255,
-                ])
+            let reds = try [Device.cpu, .engine(.double)].map { try scene.render(at(), on: $0).picture.rgba(0, 0)[0] }
+            #expect(reds == [0, 255])
         }
     }
 
@@ -96,7 +94,8 @@ final class FaultyGPU: Backend {
         try folder.twinshade("render genie --size 160x90 --time 0.3 -o shot.png")
         #expect(try folder.twinshade("compare genie --time 0.3 --image shot.png --strict").status == 0)
         let wrong = try folder.twinshade("compare genie --time 0.31 --image shot.png --json --report out")
-        #expect(try wrong.status == 1 && wrong.json["findings"]?.array?.first?["code"]?.string == "unexplained")
+        #expect(wrong.status == 1)
+        #expect(try wrong.json["findings"]?.array?.first?["code"]?.string == "unexplained")
         #expect(try folder.text("out/index.html").contains("twinshade trace genie --size 160x90 --time 0.31 --pixel"))
     }
 

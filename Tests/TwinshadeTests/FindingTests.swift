@@ -72,7 +72,8 @@ import Testing
 
     @Test func reversedSmoothstepCountsOnlyWhenPedantic() throws {
         let text = Self.shader("v = smoothstep(.5, -.5, x);")
-        #expect(try Self.lint(text).verdict == .ok && Self.describe(Self.lint(text)) == ["smoothstep-reversed:4:256"])
+        let lenient = try Self.lint(text)
+        #expect(lenient.verdict == .ok && Self.describe(lenient) == ["smoothstep-reversed:4:256"])
         #expect(try Self.lint(text, pedantic: true).verdict == .undefined)
     }
 

@@ -5,7 +5,7 @@ import Testing
     func bothBackEndsGiveTheSameBytes(seed: Int) throws {
         let text = RandomProgram(seed: seed).text
         let (expected, found) = try withScene(["a.frag": text]) {
-            (try $0.render(at(0, 32, 32)).picture, try $0.render(at(0, 32, 32), on: engine).picture)
+            (try $0.render(at(0, 32, 32)).picture, try $0.render(at(0, 32, 32), on: .cpu).picture)
         }
         let places = (0..<32 * 32).map { (x: $0 % 32, fromTop: $0 / 32) }
         let colours = Set(places.map { expected.rgba($0.x, $0.fromTop) })

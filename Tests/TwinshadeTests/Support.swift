@@ -81,6 +81,3 @@ extension Child.Outcome {
 }
 
 func fixture(_ name: String) -> String { Path.join(Path.folder(of: #filePath), "Fixtures/\(name)") }
-
-/// The device that the parity and random-program tests hold against the GPU.
-let engine = Device.cpu
