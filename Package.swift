@@ -41,7 +41,8 @@ let package = Package(
         .target(name: "ShaderCompiler", dependencies: ["CGlslang", "Diagnostics", "SceneModel"]),
         .target(
             name: "Dialects",
-            dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "SceneModel", "ShaderCompiler"]),
+            dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "SceneModel", "ShaderCompiler"]
+        ),
         .target(name: "GLBackend", dependencies: ["CGL", "Diagnostics", "Pixels", "SceneModel"]),
         .target(name: "CLanes"),
         .target(name: "LaneCode", swiftSettings: hot),

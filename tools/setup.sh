@@ -8,7 +8,7 @@ build_packages=(
     binutils libc6-dev libstdc++-12-dev libgcc-12-dev
     libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
     glslang-dev spirv-tools spirv-headers
-    libdeflate-dev libspng-dev libturbojpeg0-dev
+    libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libtinyexr-dev ffmpeg
 )
 
 # need PACKAGE…: installs those that are missing, and says which.

@@ -41,7 +41,7 @@ final class Sampler: TextureUnit {
             if !answer.isOutside { add(texel.x, texel.y, texel.z, of: wanted, weight: 1, to: &answer) }
         default:
             var (point, face) = (request.coordinate, 0)
-            if shape == .cube { (point, face) = Self.project(point) }
+            if shape == .cube { (point, face) = CubeFace.project(point) }
             let detail = usesGradients ? levelOfDetail(request, face: face) : 0
             let lower = Int(detail)
             let share = detail - Float(lower)
@@ -69,7 +69,7 @@ final class Sampler: TextureUnit {
             func length(_ gradient: SIMD3<Float>) -> Float {
                 var step = gradient
                 if shape == .cube {
-                    let (at, change) = (Self.turn(request.coordinate, to: face), Self.turn(gradient, to: face))
+                    let (at, change) = (CubeFace.turn(request.coordinate, to: face), CubeFace.turn(gradient, to: face))
                     step = 0.5 * (change * at.z - at * change.z) / (at.z * at.z)
                 }
                 step *= SIMD3<Float>(levels[0].size)
@@ -146,8 +146,8 @@ final class Sampler: TextureUnit {
         if shape == .cube, sampling.filter != .nearest, min(x, y) < 0 || max(x, y) >= size.x {
             // Past a face's edge lies the first texel of its neighbour.
             let side = Float(size.x)
-            let (point, face) = Self.project(
-                Self.direction((2 * Float(x) + 1) / side - 1, (2 * Float(y) + 1) / side - 1, on: z))
+            let (point, face) = CubeFace.project(
+                CubeFace.direction((2 * Float(x) + 1) / side - 1, (2 * Float(y) + 1) / side - 1, on: z))
             (x, y, z) = (Int(point.x * side), Int(point.y * side), face)
         }
         add(wrap(x, size.x), wrap(y, size.y), wrap(z, size.z), of: level, weight: weight, to: &answer)
@@ -161,33 +161,5 @@ final class Sampler: TextureUnit {
         answer.colour += weight * levels[level].texels[index]
         // A weight that 8 bits round to nothing is only the coordinate's own rounding.
         if !levels[level].taints.isEmpty, weight > 0x1p-9 { answer.taint |= levels[level].taints[index] }
-    }
-
-    // MARK: Cube faces (table 8.19)
-
-    private static func project(_ direction: SIMD3<Float>) -> (point: SIMD3<Float>, face: Int) {
-        let (x, y, z) = (abs(direction.x), abs(direction.y), abs(direction.z))
-        let axis = z >= x && z >= y ? 2 : y >= x ? 1 : 0
-        let face = 2 * axis + (direction[axis] < 0 ? 1 : 0)
-        let turned = turn(direction, to: face)
-        return (0.5 * turned / turned.z + 0.5, face)
-    }
-
-    /// (sc, tc, the distance along the face's axis).
-    private static func turn(_ v: SIMD3<Float>, to face: Int) -> SIMD3<Float> {
-        switch face {
-        case 0: SIMD3(-v.z, -v.y, v.x)
-        case 1: SIMD3(v.z, -v.y, -v.x)
-        case 2: SIMD3(v.x, v.z, v.y)
-        case 3: SIMD3(v.x, -v.z, -v.y)
-        case 4: SIMD3(v.x, -v.y, v.z)
-        default: SIMD3(-v.x, -v.y, -v.z)
-        }
-    }
-
-    /// Undoes `turn`, whose matrix is orthogonal.
-    private static func direction(_ s: Float, _ t: Float, on face: Int) -> SIMD3<Float> {
-        func along(_ axis: SIMD3<Float>) -> Float { (turn(axis, to: face) * SIMD3(s, t, 1)).sum() }
-        return SIMD3(along([1, 0, 0]), along([0, 1, 0]), along([0, 0, 1]))
     }
 }

@@ -10,6 +10,7 @@ package enum Limits {
     package static let imageSide = 16384
     package static let imagePixels = 1 << 27
     package static let imageFileBytes = 1 << 30
+    package static let soundSeconds = 3600
     package static let passes = 256
     package static let meshCells = 1 << 22
     package static let instances = 1 << 24

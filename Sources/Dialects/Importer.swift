@@ -1,5 +1,6 @@
 // Files to graphs: includes, line maps and one folder per dialect. Nothing after this target knows a dialect's name.
 import Diagnostics
+import JSON
 import Platform
 import SceneModel
 import ShaderCompiler
@@ -15,8 +16,8 @@ package struct ImportedScene: Sendable {
     package var warnings: [Diagnostic]
 
     /// Reads a shader file, a scene.json, or a folder with one.
-    package init(path: String, files: SourceFiles) throws {
-        let importer = Importer(files: files)
+    package init(path: String, files: SourceFiles, options: ImportOptions) throws {
+        let importer = Importer(files: files, options: options)
         let isFolder = Files.isFolder(path) || (!Files.exists(path) && files.exists(Path.join(path, SceneFile.name)))
         let file = isFolder ? Path.join(path, SceneFile.name) : path
         let source = try files.text(file)
@@ -35,6 +36,7 @@ package struct ImportedScene: Sendable {
 /// A graph under construction, and the steps that every dialect shares.
 final class Importer {
     let files: SourceFiles
+    let options: ImportOptions
     var graph = Graph()
     var dialect = "plain"
     var summary: String?
@@ -45,14 +47,61 @@ final class Importer {
 
     private var openedFiles: Set<String> = []
 
-    init(files: SourceFiles) { self.files = files }
+    init(files: SourceFiles, options: ImportOptions) { (self.files, self.options) = (files, options) }
 
     func open(_ source: SourceText) throws {
         guard openedFiles.insert(Files.resolved(source.name) ?? source.name).inserted else {
             throw Diagnostic("include-cycle", "the scene names itself as its shader", at: SourcePlace(source.name))
         }
-        if Path.fileExtension(of: source.name) == "json" { return try SceneFile(self).read(source) }
-        try PlainDialect(self).read(source)
+        defer { if dialect != "scene" { keepImagesReadEarly() } }
+        if Path.fileExtension(of: source.name) == "json" || source.text.first(where: { !$0.isWhitespace }) == "{" {
+            let root = try JSON(parsing: source.text, at: SourcePlace(source.name))
+            guard let export = try ShadertoyJSON(root, file: source.name) else { return try SceneFile(self).read(root) }
+            dialect = Dialect.shadertoy.rawValue
+            return try export.read(into: self)
+        }
+        let found = options.dialect ?? Dialect(of: source, files: files)
+        dialect = found.rawValue
+        switch found {
+        case .plain, .sandbox: try PlainDialect(self, isSandbox: found == .sandbox).read(source)
+        case .shadertoy: try ShadertoyFile(self).read(source)
+        case .isf: try ISFDialect(self).read(source)
+        case .transition: try TransitionDialect(self).read(source)
+        case .spritekit: try SpriteKitDialect(self).read(source)
+        }
+    }
+
+    func keep(_ image: String) {
+        if let index = graph.images.firstIndex(where: { $0.name == image }) { graph.images[index].isKept = true }
+    }
+
+    /// In every dialect a read gets the newest finished picture, which is the last frame's if this one's is yet to come.
+    private func keepImagesReadEarly() {
+        var drawn: Set<String> = []
+        for pass in graph.passes {
+            for sampler in pass.program.samplers where sampler.isUsed {
+                if case .thisFrame(let image) = pass.reads[sampler.name]?.source, !drawn.contains(image) { keep(image) }
+            }
+            if let target = pass.drawing?.target { drawn.insert(target) }
+        }
+    }
+
+    /// The name of an input that is always transparent.
+    func blankInput() -> String {
+        let name = ShaderSource.hostPrefix + "blank"
+        if graph.input(name) == nil { graph.inputs.append(Input(name, source: .blank)) }
+        return name
+    }
+
+    /// Adds a pass that copies an image to the screen.
+    func show(_ image: String, opaque: Bool, file: String) throws {
+        let text =
+            "uniform sampler2D ts_image; in vec2 ts_uv; void main() { gl_FragColor = texture(ts_image, ts_uv);\(opaque ? " gl_FragColor.a = 1.0;" : "") }"
+        let fragment = try compile(SourceText("", name: file).host(text).tokens, stage: .fragment, file: file)
+        var pass = Pass(
+            "show", program: try program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing()))
+        pass.reads["ts_image"] = Read(.thisFrame(image))
+        graph.passes.append(pass)
     }
 
     func warn(_ code: String, _ message: String, at place: SourcePlace?, severity: Diagnostic.Severity = .warning) {
@@ -71,13 +120,16 @@ final class Importer {
     }
 
     func compile(_ tokens: [Token], stage: Stage, file: String, extensions: [String] = []) throws -> Shader {
+        try ShaderCompiler.compile(lower(tokens, stage: stage, file: file, extensions: extensions))
+    }
+
+    func lower(_ tokens: [Token], stage: Stage, file: String, extensions: [String] = []) -> ShaderSource {
         var isInUniform = false
         for token in tokens {
             if token.text == "uniform" || token.text == ";" { isInUniform = token.text == "uniform" }
             if isInUniform, token.kind == .word, token.place.line > 0 { declarations[token.text] = token.place }
         }
-        return try ShaderCompiler.compile(
-            Modernizer(stage: stage, tokens: tokens).source(extensions: extensions, file: file))
+        return Modernizer(stage: stage, tokens: tokens).source(extensions: extensions, file: file)
     }
 
     /// Pairs a fragment shader with a vertex shader that passes the mesh through.
@@ -124,7 +176,13 @@ final class Importer {
         for sampler in pass.program.samplers where pass.reads[sampler.name] == nil {
             let name = ShaderSource.authorsName(sampler.name)
             if graph.input(name) == nil {
-                graph.inputs.append(Input(name, source: .blank, shape: sampler.shape, at: declarations[name]))
+                var input = Input(name, source: .blank, shape: sampler.shape, at: declarations[name])
+                input.isUpright = sampler.shape == .flat
+                graph.inputs.append(input)
+            }
+            if sampler.isUsed, let index = graph.inputs.firstIndex(where: { $0.name == name && $0.source == .blank }) {
+                graph.inputs[index].source = .standIn(
+                    sampler.shape == .cube ? .sky : sampler.shape == .volume ? .volumeNoise : .photo(variant: index))
             }
             pass.reads[sampler.name] = Read(.input(name), sampling)
         }

@@ -27,6 +27,14 @@ package final class SourceFiles {
         return try Files.read(path, limit: limit)
     }
 
+    /// For a file that another program will read. Returns the path, once it is known to be a regular file.
+    package func streamed(_ path: String) throws -> String {
+        paths.insert(path)
+        note(path)
+        do { _ = try Files.read(path, limit: 0) } catch let error as Diagnostic where error.code == "too-large" {}
+        return path
+    }
+
     /// The line as the author wrote it.
     package func line(at place: SourcePlace) -> Substring? {
         texts[place.file]?.lines.dropFirst(max(0, place.line - 1)).first

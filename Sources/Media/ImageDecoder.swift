@@ -8,8 +8,15 @@ extension Picture {
     package init(decoding bytes: [UInt8], from path: String) throws {
         self = try placing(at: SourcePlace(path)) {
             if bytes.starts(with: [0x89, 0x50, 0x4E, 0x47]) { return try bytes.withUnsafeBytes(decodePNG) }
-            if bytes.starts(with: [0xFF, 0xD8]) { return try decodeJPEG(bytes) }
-            throw Diagnostic("bad-image", bytes.isEmpty ? "the file is empty" : "this is not a PNG or JPEG image")
+            if bytes.starts(with: [0xFF, 0xD8]) { return try decodeJPEG(bytes).oriented(byJPEG: bytes) }
+            if bytes.starts(with: "RIFF".utf8), bytes.dropFirst(8).starts(with: "WEBP".utf8) {
+                return try decodeWebP(bytes)
+            }
+            if bytes.starts(with: "#?".utf8) { return try decodeHDR(bytes) }
+            if bytes.starts(with: [0x76, 0x2F, 0x31, 0x01]) { return try decodeEXR(bytes) }
+            if bytes.starts(with: "BIN".utf8) { return try decodeVolume(bytes) }
+            throw Diagnostic(
+                "bad-image", bytes.isEmpty ? "the file is empty" : "this is not a PNG, JPEG, WebP, HDR or EXR image")
         }
     }
 }
@@ -41,6 +48,22 @@ private func decodePNG(_ bytes: UnsafeRawBufferPointer) throws -> Picture {
     let samples: [UInt16] = try decode(as: SPNG_FMT_RGBA16)
     let colours = (0..<size.count).map { Colour(SIMD4(samples[4 * $0..<4 * $0 + 4])) / 65535 }
     return Picture(size: size, colours: colours).flipped
+}
+
+private func decodeWebP(_ bytes: [UInt8]) throws -> Picture {
+    var features = WebPBitstreamFeatures()
+    guard WebPGetFeatures(bytes, bytes.count, &features) == VP8_STATUS_OK else {
+        throw damaged("WebP", "its header is not whole")
+    }
+    guard features.has_animation == 0 else {
+        throw Diagnostic("bad-image", "this WebP is animated; convert it to a GIF or a video")
+    }
+    let size = try PixelSize(Int(features.width), Int(features.height)).checked(as: "the image")
+    var texels = [UInt8](repeating: 0, count: 4 * size.count)
+    guard WebPDecodeRGBAInto(bytes, bytes.count, &texels, 4 * size.count, 4 * features.width) != nil else {
+        throw damaged("WebP", "its picture cannot be decoded")
+    }
+    return Picture(size: size, bytes: texels).flipped
 }
 
 private func decodeJPEG(_ bytes: [UInt8]) throws -> Picture {

@@ -95,6 +95,7 @@ package protocol Backend: AnyObject {
 
 /// Supplies the picture of an `Input`.
 package protocol InputFeed: AnyObject {
+    var changesOverTime: Bool { get }
     /// The picture for this frame, or nil if it is the one last returned.
     func nextPicture(for frame: FrameInput) throws -> Picture?
 }

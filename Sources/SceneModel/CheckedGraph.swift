@@ -38,8 +38,7 @@ package struct CheckedGraph: Sendable {
         }
     }
 
-    /// False for a still picture, which a window need not draw again.
-    package var changesOverTime: Bool {
+    var changesOverTime: Bool {
         var expressions = graph.images.flatMap { [$0.width, $0.height] }
         for pass in graph.passes {
             expressions += [pass.condition, pass.drawing?.instances ?? .number(1)]

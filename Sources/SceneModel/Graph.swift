@@ -16,6 +16,8 @@ package struct Graph: Sendable {
     /// How many times a second of scene time the passes scheduled as `step` run.
     package var stepRate: Double?
     package var gestures: [Gesture] = []
+    /// A parameter, in seconds, that a recording sets to its own length unless the user has set it.
+    package var durationParameter: String?
 
     package init() {}
 
@@ -69,14 +71,22 @@ package struct BufferResource: Sendable {
 /// A picture that comes from outside the graph. `--input` replaces its source.
 package struct Input: Sendable {
     package enum Source: Hashable, Sendable, CustomStringConvertible {
+        /// An image, a video or a sound. For a cube, `{}` in the path stands for each face's name.
         case file(String)
+        case faces([String])
+        case standIn(StandIn)
+        /// 256×3: a column for each key code, and rows for held, pressed and toggled.
+        case keyboard
         /// One transparent texel.
         case blank
 
         package var description: String {
             switch self {
             case .file(let path): path
-            case .blank: "none"
+            case .faces(let paths): paths.joined(separator: ", ")
+            case .keyboard: "the keyboard"
+            case .blank, .standIn(.black): "none"
+            case .standIn: "a generated stand-in"
             }
         }
     }
@@ -87,6 +97,8 @@ package struct Input: Sendable {
     /// Whether the picture's top is at v = 1.
     package var isUpright = true
     package var decodesSRGB = false
+    /// Set if the shader expects sound here.
+    package var soundLayout: SoundLayout?
     package var place: SourcePlace?
 
     package init(_ name: String, source: Source, shape: ImageShape = .flat, at place: SourcePlace? = nil) {
@@ -95,6 +107,15 @@ package struct Input: Sendable {
         self.shape = shape
         self.place = place
     }
+}
+
+/// How sound is laid out as a picture of two rows.
+package enum SoundLayout: Hashable, Sendable {
+    /// 512 wide: the lower half of the spectrum, then the wave.
+    case spectrumAndWave
+    /// The left channel, then the right.
+    case wave(width: Int)
+    case spectrum(width: Int)
 }
 
 /// What the pointer does to parameters in the window.

@@ -53,6 +53,9 @@ package final class Player {
     /// The finished frame. It exists once `advance` has been called.
     package var screen: ResourceID { resources.image(.current(Graph.screen))!.id }
 
+    /// False for a still picture, which a window need not draw again.
+    package var changesOverTime: Bool { graph.changesOverTime || feeds.values.contains(where: \.changesOverTime) }
+
     package func buffer(_ name: String) -> ResourceID? { resources.buffers[name]?.id }
 
     /// Copies the kept images and buffers of the player that this one is to replace after a reload.

@@ -47,8 +47,11 @@ package enum ShaderCompiler {
         let entry = log.split(separator: "\n").first { $0.hasPrefix("ERROR: ") }?.dropFirst(7) ?? log[...]
         let fields = entry.split(separator: ":", maxSplits: 2)
         guard fields.count == 3, Int(fields[0]) != nil, let line = Int(fields[1]) else {
-            let message = entry.contains("Missing entry point") ? "the shader has no main()" : entry.trimmed
-            return Diagnostic("compile", message, at: source.place(ofLine: 0))
+            guard entry.contains("Missing entry point") else {
+                return Diagnostic("compile", entry.trimmed, at: source.place(ofLine: 0))
+            }
+            return Diagnostic(
+                "no-entry-point", "the shader has no main(), mainImage() or transition()", at: source.place(ofLine: 0))
         }
         var message = fields[2].split(separator: " ").joined(separator: " ")
         var code = "compile"

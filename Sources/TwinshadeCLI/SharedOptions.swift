@@ -1,6 +1,8 @@
 import CPUBackend
 import Diagnostics
+import Dialects
 import Pixels
+import Platform
 import SceneModel
 import TwinshadeKit
 
@@ -11,20 +13,28 @@ extension Option {
     static let fps = Option("fps", "N", help: "frames a second, such as 24 or 30000/1001 (60)")
     static let set = Option(
         "set", "NAME=VALUE", help: "any parameter or uniform: 0.5, 0.3,0.21, true, #ff8800, a choice")
-    static let input = Option("input", "NAME=FILE", help: "the picture for a sampler")
+    static let input = Option("input", "NAME=FILE", help: "an image, video or sound for a sampler")
+    static let dialect = Option(
+        "dialect", "NAME", help: Dialect.allCases.map(\.rawValue).joined(separator: ", ") + " (from the file)")
+    static let media = Option("media", "DIR", help: "where a Shadertoy export's media files are (media, beside it)")
     static let backend = Option("backend", "WHO", help: "who draws: gpu, cpu or reference (gpu)")
     static let precision = Option("precision", "BITS", help: "the CPU engine's floats: 32 or 64 (32)")
     static let json = Option("json", help: "print the result as one JSON object")
 
-    static let scene = [set, input]
+    static let scene = [set, input, dialect, media]
     static let moment = [size, time, frame, fps]
 }
 
 extension Arguments {
     func request(for name: String) throws -> SceneRequest {
         var request = SceneRequest(name)
-        request.settings = try pairs(.set)
-        request.inputs = try pairs(.input)
+        request.options.settings = try pairs(.set)
+        request.options.inputs = try pairs(.input)
+        request.options.dialect = try choice(.dialect)
+        request.options.mediaFolder = self[.media]
+        if let folder = self[.media], !Files.isFolder(folder) {
+            throw Diagnostic("missing-file", "no such folder", at: SourcePlace(folder))
+        }
         return request
     }
 

@@ -1,35 +1,157 @@
 import Diagnostics
 import Dialects
+import Glibc
 import Media
 import Pixels
+import Platform
 import SceneModel
 
 /// An input that has been opened and checked. Each player takes a feed of its own from it.
 struct InputSource {
+    private static let soundExtensions = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "opus", "aif", "aiff"]
+    private static let videoExtensions = [
+        "gif", "mp4", "m4v", "mov", "webm", "mkv", "avi", "ogv", "mpg", "mpeg", "ts", "y4m", "flv", "wmv", "apng",
+    ]
+    /// The usual ways to name a cube's faces, each in GL's order.
+    private static let faceNames = [
+        ["px", "nx", "py", "ny", "pz", "nz"], ["posx", "negx", "posy", "negy", "posz", "negz"],
+        ["e", "w", "u", "d", "n", "s"],
+        ["east", "west", "up", "down", "north", "south"], ["right", "left", "top", "bottom", "front", "back"],
+        ["0", "1", "2", "3", "4", "5"],
+    ]
+
     let makeFeed: () -> any InputFeed
 
     init(_ input: Input, files: SourceFiles) throws {
-        var picture: Picture
-        switch input.source {
-        case .blank: picture = Picture(size: PixelSize(1, 1), bytes: [0, 0, 0, 0])
-        case .file(let path):
-            picture = try Picture(decoding: files.bytes(path, limit: Limits.imageFileBytes), from: path)
-        }
-        if !input.isUpright { picture = picture.flipped }
-        if input.shape == .cube {
-            guard picture.size.width == picture.size.height else {
-                throw Diagnostic("bad-image", "the faces of cube input '\(input.name)' must be square", at: input.place)
+        func still(_ picture: Picture) -> () -> any InputFeed { { Feed(key: { _ in 0 }, picture: { _ in picture }) } }
+        func playing(_ sound: Sound) -> () -> any InputFeed {
+            {
+                Feed(changesOverTime: true, key: \.time) {
+                    sound.picture(at: $0, as: input.soundLayout ?? .spectrumAndWave)
+                }
             }
-            picture = Picture(layers: Array(repeating: picture, count: 6))
         }
-        makeFeed = { [picture] in StillFeed(picture) }
+        func decode(_ path: String) throws -> Picture {
+            try Picture(decoding: files.bytes(path, limit: Limits.imageFileBytes), from: path)
+        }
+        func cube(_ paths: [String]) throws -> Picture {
+            let faces = try paths.map(decode)
+            if let odd = faces.firstIndex(where: { $0.size != PixelSize(faces[0].size.width, faces[0].size.width) }) {
+                throw Diagnostic(
+                    "bad-image", "a cube's faces must be squares of one size; this is \(faces[odd].size)",
+                    at: SourcePlace(paths[odd]))
+            }
+            return try input.fitted(Picture(layers: faces))
+        }
+        switch input.source {
+        case .blank: makeFeed = still(try input.fitted(Picture(size: PixelSize(1, 1), bytes: [0, 0, 0, 0])))
+        case .standIn(.music): makeFeed = playing(Sound(seconds: 2, StandIn.sample))
+        // Noise is laid out for lookups by position, whichever way up the input is.
+        case .standIn(let standIn):
+            makeFeed = still(try input.fitted(standIn.picture, flips: standIn == .glyphs && !input.isUpright))
+        case .keyboard: makeFeed = { Feed(key: \.keyboard, picture: \.picture) }
+        case .faces(let paths): makeFeed = still(try cube(paths))
+        case .file(let pattern) where input.shape == .cube && pattern.contains("{}"):
+            let sets = Self.faceNames.map { $0.map { pattern.replacing("{}", with: $0) } }
+            makeFeed = still(
+                try cube(
+                    sets.first { $0.allSatisfy(files.exists) } ?? sets.first { $0.contains(where: files.exists) }
+                        ?? sets[0]))
+        case .file(let path)
+        where input.soundLayout != nil || Self.soundExtensions.contains(Path.fileExtension(of: path)):
+            guard input.shape == .flat else {
+                throw Diagnostic(
+                    "type-mismatch", "sound cannot fill a \(input.shape.rawValue) input", at: SourcePlace(path))
+            }
+            makeFeed = playing(try Sound(path: files.streamed(path)))
+        case .file(let path) where Self.videoExtensions.contains(Path.fileExtension(of: path)):
+            let video = try Video(path: files.streamed(path))
+            makeFeed = {
+                let reader = VideoReader(video)
+                return Feed(
+                    changesOverTime: true, key: { video.frame(at: $0.time) },
+                    picture: { try input.fitted(reader.picture(frame: $0)) })
+            }
+        case .file(let path): makeFeed = still(try placing(at: SourcePlace(path)) { try input.fitted(decode(path)) })
+        }
     }
 }
 
-private final class StillFeed: InputFeed {
-    private var picture: Picture?
+/// Makes a new picture whenever the part of the frame that it depends on changes.
+private final class Feed<Key: Equatable>: InputFeed {
+    let changesOverTime: Bool
+    private let key: (FrameInput) -> Key
+    private let picture: (Key) throws -> Picture
+    private var last: Key?
 
-    init(_ picture: Picture) { self.picture = picture }
+    init(changesOverTime: Bool = false, key: @escaping (FrameInput) -> Key, picture: @escaping (Key) throws -> Picture)
+    {
+        (self.changesOverTime, self.key, self.picture) = (changesOverTime, key, picture)
+    }
 
-    func nextPicture(for frame: FrameInput) -> Picture? { exchange(&picture, with: nil) }
+    func nextPicture(for frame: FrameInput) throws -> Picture? {
+        guard case let key = key(frame), key != last else { return nil }
+        let picture = try picture(key)
+        last = key
+        return picture
+    }
+}
+
+extension Input {
+    /// The picture the right way up and in this input's shape. A cube is made from one square, or from a 2:1 panorama.
+    fileprivate func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
+        let size = picture.size
+        if shape == .cube, picture.layers == 1, size.width == 2 * size.height {
+            let colours = picture.colours
+            return Picture(cubeOfSide: min(max(size.height / 2, 1), 1024)) { direction in
+                let x = Int((0.5 + atan2f(direction.x, -direction.z) / (2 * .pi)) * Float(size.width))
+                let y = Int((0.5 + asinf(min(max(direction.y, -1), 1)) / .pi) * Float(size.height))
+                return colours[min(y, size.height - 1) * size.width + min(x, size.width - 1)]
+            }
+        }
+        let upright = flips ?? (!isUpright && shape != .volume) ? picture.flipped : picture
+        switch shape {
+        case .flat: return upright.layer(0)
+        case .volume: return upright
+        case .cube:
+            guard size.width == size.height else {
+                throw Diagnostic(
+                    "bad-image",
+                    "cube input '\(name)' takes a 2:1 panorama, one square, or six files named with {}; not \(size)")
+            }
+            return picture.layers == 6 ? upright : Picture(layers: Array(repeating: upright.layer(0), count: 6))
+        }
+    }
+}
+
+extension Keyboard {
+    /// A column for each key code, and rows for held, pressed and toggled.
+    fileprivate var picture: Picture {
+        Picture(
+            size: PixelSize(256, 3),
+            bytes: [held, pressed, toggled].flatMap { keys in
+                (0...255).flatMap { [keys.contains($0) ? 255 : 0, 0, 0, 255] }
+            })
+    }
+}
+
+extension Sound {
+    fileprivate func picture(at time: Double, as layout: SoundLayout) -> Picture {
+        let rows: [[Float]]
+        switch layout {
+        case .spectrumAndWave: rows = [Array(spectrum(at: time).prefix(512)), wave(at: time, count: 512)]
+        case .wave(let width): rows = [0, 1].map { wave(at: time, count: width, channel: $0) }
+        case .spectrum(let width):
+            rows = [0, 1].map { channel in
+                let bins = spectrum(at: time, channel: channel)
+                return (0..<width).map {
+                    bins[$0 * bins.count / width..<max(($0 + 1) * bins.count / width, $0 * bins.count / width + 1)]
+                        .max() ?? 0
+                }
+            }
+        }
+        return Picture(
+            size: PixelSize(rows[0].count, 2),
+            bytes: rows.joined().map { Colour($0, $0, $0, 1).bytes }.withUnsafeBytes { Array($0) })
+    }
 }

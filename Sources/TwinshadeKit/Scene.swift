@@ -10,8 +10,7 @@ import Shaders
 package struct SceneRequest: Sendable {
     /// A built-in name, a shader file or a scene folder.
     package var name: String
-    package var settings: [(name: String, value: String)] = []
-    package var inputs: [(name: String, path: String)] = []
+    package var options = ImportOptions()
 
     package init(_ name: String) { self.name = name }
 }
@@ -42,7 +41,7 @@ package struct Scene {
     package init(_ request: SceneRequest, files: SourceFiles = newFiles(), isLenient: Bool = false) throws {
         self.request = request
         self.files = files
-        imported = try ImportedScene(path: Self.path(for: request.name), files: files)
+        imported = try ImportedScene(path: Self.path(for: request.name), files: files, options: request.options)
         graph = imported.graph
         warnings = imported.warnings
         parameters = Dictionary(uniqueKeysWithValues: graph.parameters.map { ($0.name, $0.defaultValue) })
@@ -50,16 +49,31 @@ package struct Scene {
             guard isLenient else { throw error }
             warnings.append(Diagnostic(Diagnostic(error).code, Diagnostic(error).message, severity: .warning))
         }
-        for (name, value) in request.settings {
+        for (name, value) in request.options.settings {
             do { try set(name, to: value) } catch { try forgive(error) }
         }
-        for (name, path) in request.inputs {
+        for (name, path) in request.options.inputs {
             do { try replaceInput(name, with: path) } catch { try forgive(error) }
         }
         for input in graph.inputs { sources[input.name] = try InputSource(input, files: files) }
+        let standIns = graph.inputs.filter { if case .standIn(let kind) = $0.source { kind != .black } else { false } }
+            .map(\.name)
+        if let first = standIns.first {
+            let message =
+                "using generated stand-ins for \(standIns.joined(separator: ", ")); give the real ones as --input \(first)=FILE"
+            warnings.append(Diagnostic("stand-in", message, at: SourcePlace(imported.file), severity: .warning))
+        }
     }
 
     package init(_ name: String) throws { try self.init(SceneRequest(name)) }
+
+    /// Makes a scene that has a length of its own, such as a transition, end on the last of these frames.
+    package mutating func stretch(over frames: Int, of timeline: Timeline) {
+        guard let name = graph.durationParameter, frames > 1,
+            !request.options.settings.contains(where: { $0.name == name })
+        else { return }
+        parameters[name] = graph.graph.parameter(name)!.clamped([timeline[frames - 1].time])
+    }
 
     /// A player with this scene's parameters and inputs. The caller closes it.
     package func player(on backend: any Backend) throws -> Player {

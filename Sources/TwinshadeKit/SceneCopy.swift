@@ -31,6 +31,14 @@ package struct SceneCopy {
 
     /// Everything that the scene reads, laid out as it was, so that its relative paths still hold.
     package init(of scene: Scene) throws {
+        if let unpacked = try ShadertoyJSON.unpack(scene.imported.file, files: scene.files) {
+            files = unpacked.mapValues { Array($0.utf8) }
+            for path in scene.files.paths where scene.files.texts[path] == nil {
+                files["media/" + Path.name(of: path)] = try scene.files.bytes(path, limit: Limits.imageFileBytes)
+            }
+            addSceneFile(for: "shadertoy.json")
+            return
+        }
         func parts(_ path: String) -> [Substring] {
             let folder = Path.folder(of: path)
             return Path.join(Files.resolved(folder.isEmpty ? "." : folder) ?? folder, Path.name(of: path)).split(

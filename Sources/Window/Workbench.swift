@@ -57,7 +57,7 @@ package final class Workbench {
         var last = Machine.now
         var hasPicture = false
         while !window.shouldClose, !wantsToQuit, !isCancelled() {
-            let isMoving = !isPaused && live.player?.graph.changesOverTime == true && window.size != nil
+            let isMoving = !isPaused && live.player?.changesOverTime == true && window.size != nil
             // Where the driver waits for the display, the swap has used up this time already.
             let wait = isMoving || needsFrame ? last + 0.9 * period - Machine.now : 0.25
             for event in window.events(waitingUpTo: window.size == nil ? 0.25 : wait) { handle(event) }
@@ -138,7 +138,11 @@ package final class Workbench {
     }
 
     private func handle(key: Int32, isDown: Bool) {
-        guard isDown else { return }
+        frame.keyboard.record(glfwKey: key, isDown: isDown)
+        // A shader that reads the keyboard gets it all; the window's own keys then need Control.
+        let isShaders =
+            live.player?.graph.inputs.contains { $0.source == .keyboard } == true && !frame.keyboard.held.contains(17)
+        guard isDown, !isShaders || key == GLFW_KEY_ESCAPE else { return }
         switch key {
         case GLFW_KEY_ESCAPE: wantsToQuit = true
         case GLFW_KEY_SPACE: isPaused.toggle()

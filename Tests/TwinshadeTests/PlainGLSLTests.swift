@@ -68,7 +68,7 @@ import Testing
         #expect(refusal(["a.frag": main, "b.glsl": "\n\n\n\n"]) == "a.frag:3 compile")
         #expect(refusal(["a.frag": main]) == "a.frag:1 missing-include")
         #expect(refusal(["a.frag": "\n#ifdef A\n"]) == "a.frag:2 preprocessor")
-        #expect(refusal(["a.frag": "float f;"]) == "a.frag compile")
+        #expect(refusal(["a.frag": "float f;"]) == "a.frag no-entry-point")
     }
 
     @Test func runawayIncludesAndMacrosAreRefused() throws {

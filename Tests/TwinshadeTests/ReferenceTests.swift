@@ -12,7 +12,7 @@ struct View: Sendable, CustomTestStringConvertible {
 
     func load() throws -> Scene {
         var request = SceneRequest(name)
-        request.settings = settings.map { ($0, $1) }
+        request.options.settings = settings.map { ($0, $1) }
         return try Scene(request)
     }
 

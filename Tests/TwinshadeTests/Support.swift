@@ -22,8 +22,8 @@ func scene(
     _ name: String, set settings: KeyValuePairs<String, String> = [:], inputs: KeyValuePairs<String, String> = [:]
 ) throws -> Scene {
     var request = SceneRequest(name)
-    request.settings = settings.map { ($0, $1) }
-    request.inputs = inputs.map { ($0, $1) }
+    request.options.settings = settings.map { ($0, $1) }
+    request.options.inputs = inputs.map { ($0, $1) }
     return try Scene(request)
 }
 

@@ -12,8 +12,6 @@ package struct SceneFile {
 
     init(_ importer: Importer) { self.importer = importer }
 
-    func read(_ source: SourceText) throws { try read(JSON(parsing: source.text, at: SourcePlace(source.name))) }
-
     func read(_ root: JSON) throws {
         let version = try root.required("version")
         guard try version.asInt() == Self.version else {

@@ -25,6 +25,8 @@ extension Subcommand {
 }
 
 extension Scene {
+    /// Without those that an importer added for its own use.
+    private var inputs: [Input] { graph.inputs.filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) } }
     fileprivate var text: String {
         let parameters = graph.parameters.map { parameter in
             var limits = parameter.range.map { " in \($0.lowerBound.compact)..\($0.upperBound.compact)" } ?? ""
@@ -33,7 +35,7 @@ extension Scene {
                 "\(parameter.type) \(parameter.name) = \(parameter.text(of: self.parameters[parameter.name]!))\(limits)"
             return "  " + (declaration.padded(to: 44) + " " + (parameter.summary ?? "")).trimmed
         }
-        let inputs = graph.inputs.map { "  \($0.name) (\($0.shape.rawValue)): \($0.source)" }
+        let inputs = inputs.map { "  \($0.name) (\($0.shape.rawValue)): \($0.source)" }
         let passes = graph.passes.map { pass in
             let reads = pass.readNames.isEmpty ? "" : ", reads " + pass.readNames.joined(separator: ", ")
             return "  \(pass.name): " + (pass.drawing.map { "draws \($0.target)" } ?? "computes") + reads
@@ -68,7 +70,7 @@ extension Scene {
             "name": request.name, "summary": imported.summary, "dialect": imported.dialect,
             "reference": imported.reference,
             "passes": passes, "parameters": parameters,
-            "inputs": graph.inputs.map {
+            "inputs": inputs.map {
                 ["name": $0.name, "shape": $0.shape.rawValue, "source": "\($0.source)"] as JSON
             },
         ]

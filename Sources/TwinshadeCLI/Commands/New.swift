@@ -6,11 +6,11 @@ private let from = Option("from", "SCENE", help: "the scene to copy (a starter s
 
 extension Subcommand {
     static let new = Subcommand(
-        name: "new", operands: "DIR", summary: "Make an editable scene folder", options: [from, .json],
-        examples: ["mine", "my-julia --from julia"]
+        name: "new", operands: "DIR", summary: "Make an editable scene folder", options: [from, .media, .json],
+        examples: ["mine", "my-julia --from julia", "clouds --from shadertoy-export.json"]
     ) { arguments in
         let folder = arguments.operands[0]
-        let copy = try arguments[from].map { try SceneCopy(of: Scene($0)) } ?? SceneCopy()
+        let copy = try arguments[from].map { try SceneCopy(of: Scene(arguments.request(for: $0))) } ?? SceneCopy()
         try copy.write(to: folder)
         let names = copy.files.keys.sorted()
         let path = Scene.builtInNames.contains(folder) ? "./" + folder : folder

@@ -20,7 +20,8 @@ extension Subcommand {
         let timeline = try arguments.timeline()
         let pattern = try FramePattern(pngPath(arguments.required(output)))
         let count = try frameCount(arguments, fps: timeline.fps)
-        let scene = try arguments.scene()
+        var scene = try arguments.scene()
+        scene.stretch(over: count, of: timeline)
         var bar = ProgressBar(total: count)
         var recorder = Recorder(timeline, frames: count, to: pattern)
         recorder.progress = { done in

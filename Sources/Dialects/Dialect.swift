@@ -1,0 +1,62 @@
+import Diagnostics
+import Platform
+
+/// The conventions that a shader file is written in. docs/dialects.md describes each.
+package enum Dialect: String, CaseIterable, Sendable {
+    case plain, sandbox, shadertoy, isf, spritekit
+    case transition = "gl-transitions"
+
+    /// Recognises a shader by what it defines and what it leaves undeclared. An extension alone proves nothing.
+    init(of source: SourceText, files: SourceFiles) {
+        var tokens = source.tokens
+        if !tokens.defines(function: "main") {
+            // The entry point may be in an include, or be made by a macro.
+            var preprocessor = Preprocessor(files: files) { _ in true }
+            try? preprocessor.run(source)
+            tokens += preprocessor.output
+        }
+        let (words, declared) = (Set(tokens.map(\.text)), tokens.globalNames)
+        func leavesUndeclared(_ names: String...) -> Bool {
+            names.contains { words.contains($0) && !declared.contains($0) }
+        }
+        let hasMain = tokens.defines(function: "main")
+        let hasDirective = tokens.indices.contains {
+            tokens[$0].text == "#" && ShadertoyFile.claims(tokens[text: $0 + 1])
+        }
+        if ISFHeader.isPresent(in: source) {
+            self = .isf
+        } else if !hasMain, tokens.defines(function: "transition"), !words.contains("mainImage") {
+            self = .transition
+        } else if hasDirective || (!hasMain && !words.isDisjoint(with: ["mainImage", "mainCubemap", "mainSound"])) {
+            self = .shadertoy
+        } else if leavesUndeclared("v_tex_coord", "SKDefaultShading")
+            || (!words.contains("uniform") && leavesUndeclared("u_texture", "u_time"))
+        {
+            self = .spritekit
+        } else if !words.contains("include"), leavesUndeclared("iResolution", "iTime", "iGlobalTime") {
+            self = .shadertoy
+        } else if hasMain, Path.fileExtension(of: source.name) == "fsh",
+            words.isDisjoint(with: ["uniform", "version", "varying"])
+        {
+            self = .spritekit
+        } else {
+            let usesSandboxNames = ["resolution", "time", "surfacePosition"].contains(
+                where: tokens.interfaceNames.contains)
+            self =
+                usesSandboxNames && !declared.contains("u_resolution") && !declared.contains("u_time")
+                ? .sandbox : .plain
+        }
+    }
+}
+
+/// What the user says about a file, beyond its name.
+package struct ImportOptions: Sendable {
+    /// Nil to recognise it from the file.
+    package var dialect: Dialect?
+    /// Where to look for media that a file names by a path on a web site.
+    package var mediaFolder: String?
+    package var settings: [(name: String, value: String)] = []
+    package var inputs: [(name: String, path: String)] = []
+
+    package init() {}
+}

@@ -1,0 +1,172 @@
+import Diagnostics
+import Platform
+import SceneModel
+
+/// A loose `mainImage` file, with the directives of the Shader Toy extension for VS Code.
+final class ShadertoyFile {
+    private static let keyCodes: [String: Int] = {
+        var codes = [
+            "Backspace": 8, "Tab": 9, "Enter": 13, "Shift": 16, "Ctrl": 17, "Alt": 18, "Pause": 19, "Caps": 20,
+            "Escape": 27, "Space": 32,
+            "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36, "LeftArrow": 37, "UpArrow": 38, "RightArrow": 39,
+            "DownArrow": 40, "Insert": 45,
+            "Delete": 46,
+        ]
+        for code in Array(48...57) + Array(65...90) { codes[String(Unicode.Scalar(UInt8(code)))] = code }
+        for number in 1...12 { codes["F\(number)"] = 111 + number }
+        for number in 0...9 { codes["Numpad\(number)"] = 96 + number }
+        return codes
+    }()
+
+    private let importer: Importer
+    /// The image that each file draws, by the file's real path.
+    private var targets: [String: String] = [:]
+
+    init(_ importer: Importer) { self.importer = importer }
+
+    static func claims(_ directive: String) -> Bool {
+        directive.hasPrefix("iChannel")
+            || ["iUniform", "iKeyboard", "iVertex", "iFirstPersonControls", "StrictCompatibility"].contains(directive)
+    }
+
+    func read(_ source: SourceText) throws { try add(source, isMain: true) }
+
+    /// Adds the passes that this file reads, and then its own.
+    private func add(_ source: SourceText, isMain: Bool) throws {
+        let identity = Files.resolved(source.name) ?? source.name
+        guard targets.count < Limits.includeDepth else {
+            throw Diagnostic("too-large", "more than \(Limits.includeDepth) files are passes")
+        }
+        var image = Path.stem(of: source.name)
+        while image == Graph.screen || image.hasPrefix("iChannel") || targets.values.contains(image) {
+            image = "_" + image
+        }
+        targets[identity] = image
+        var code = ShadertoyPass.preprocessor(files: importer.files, claims: Self.claims)
+        if let common = commonFile(for: source) { try code.run(importer.files.text(common)) }
+        try code.run(source)
+        guard !code.output.mentions("mainSound") || code.output.mentions("mainImage") else {
+            throw Diagnostic("unsupported", "this is a sound pass, which has no picture", at: SourcePlace(source.name))
+        }
+        var pass = ShadertoyPass(
+            name: isMain ? "image" : image, kind: isMain ? .image : .buffer, target: isMain ? Graph.screen : image,
+            code: code, source: source)
+        pass.missingChannel = { .standIn($1 == .cube ? .sky : $1 == .volume ? .volumeNoise : .photo(variant: $0)) }
+        if !isMain { importer.graph.images.append(ImageResource(image, format: .rgba32f)) }
+        for line in code.ownDirectives { try placing(at: line[0].place) { try obey(line, in: &pass) } }
+        guard isMain, importer.graph.image(image) != nil else { return try pass.add(to: importer) }
+        // Something reads the main file, so it draws into a buffer, which is then shown.
+        (pass.kind, pass.target) = (.buffer, image)
+        try pass.add(to: importer)
+        try importer.show(image, opaque: true, file: source.name)
+    }
+
+    /// Tabs saved under the site's own names share the `Common` beside them.
+    private func commonFile(for source: SourceText) -> String? {
+        let stem = Path.stem(of: source.name).lowercased()
+        guard stem == "image" || stem.hasPrefix("buf") || stem.hasPrefix("cube"), !source.tokens.mentions("include")
+        else { return nil }
+        let folder = Path.folder(of: source.name)
+        return Files.names(in: folder).first { $0.lowercased() == "common." + Path.fileExtension(of: source.name) }.map
+        { Path.join(folder, $0) }
+    }
+
+    private func obey(_ line: [Token], in pass: inout ShadertoyPass) throws {
+        switch line[0].text {
+        case "iUniform": try addUniform(line, to: &pass)
+        case "iKeyboard":
+            if importer.graph.input("iKeyboard") == nil {
+                importer.graph.inputs.append(Input("iKeyboard", source: .keyboard))
+            }
+            var text =
+                "uniform sampler2D iKeyboard;\n"
+                + Self.keyCodes.sorted { $0.key < $1.key }.map { "const int Key_\($0) = \($1);" }.joined()
+            for (name, test) in [
+                ("Down", "0), 0).x > 0.5"), ("Released", "0), 0).x < 0.5"), ("Pressed", "1), 0).x > 0.5"),
+                ("Toggled", "2), 0).x > 0.5"),
+            ] {
+                text += "bool isKey\(name)(int key) { return texelFetch(iKeyboard, ivec2(key, \(test); }\n"
+            }
+            if !pass.additions.mentions("iKeyboard") { pass.additions += pass.source.host(text).tokens }
+        case "iVertex":
+            let source = try importer.files.text(localPath(try quoted(line), at: line[0].place))
+            var code = ShadertoyPass.preprocessor(files: importer.files)
+            try code.run(source)
+            pass.vertex = try importer.compile(code, stage: .vertex, file: source.name)
+        case let name where name.hasPrefix("iChannel"):
+            guard let channel = Int(name.dropFirst(8)), (0..<10).contains(channel) else {
+                throw Diagnostic("preprocessor", "channels run from 0 to 9")
+            }
+            if line[text: 1] != ":" { try addChannel(channel, from: try quoted(line), at: line[0].place, to: &pass) }
+        default: break
+        }
+    }
+
+    private func quoted(_ line: [Token]) throws -> String {
+        guard let token = line.last, token.kind == .string else {
+            throw Diagnostic("preprocessor", "#\(line[0].text) needs a value in double quotes")
+        }
+        return String(token.text.dropFirst().dropLast())
+    }
+
+    private func localPath(_ written: String, at place: SourcePlace) -> String {
+        importer.files.resolve(String(written.trimmingPrefix("file://")), from: place.file)
+    }
+
+    private func addChannel(_ channel: Int, from written: String, at place: SourcePlace, to pass: inout ShadertoyPass)
+        throws
+    {
+        func setting(_ key: String) throws -> String? {
+            try pass.code.ownDirectives.last { $0[0].text == "iChannel\(channel)" && $0[text: 3] == key }.map {
+                try quoted($0).lowercased()
+            }
+        }
+        let filters = try [setting("MinFilter"), setting("MagFilter")]
+        let filter: Sampling.Filter =
+            filters[0]?.contains("mipmap") == true
+            ? .mipmap : filters[1] ?? filters[0] == "nearest" ? .nearest : .linear
+        let wrap = try setting("WrapMode").flatMap(Sampling.Wrap.init)
+        let path = written.trimmingPrefix("file://") == "self" ? pass.source.name : localPath(written, at: place)
+        let isRemote = written.contains("://") && !written.hasPrefix("file://")
+        if !isRemote, path == pass.source.name || ["glsl", "frag", "fs", "fsh"].contains(Path.fileExtension(of: path)) {
+            let identity = Files.resolved(path) ?? path
+            if targets[identity] == nil { try add(importer.files.text(path), isMain: false) }
+            if importer.graph.image(targets[identity]!) == nil {
+                importer.graph.images.append(ImageResource(targets[identity]!, format: .rgba32f))
+            }
+            pass.channels[channel] = Read(
+                .thisFrame(targets[identity]!), Sampling(filter: filter, wrap: wrap ?? .clamp))
+            return
+        }
+        let shape: ImageShape = try setting("Type") == "cubemap" ? .cube : .flat
+        // Nothing is ever fetched: a URL gets a stand-in.
+        var input = Input(
+            pass.inputName(channel), source: isRemote ? pass.missingChannel(channel, shape) : .file(path), shape: shape,
+            at: place)
+        input.isUpright = shape == .flat
+        importer.graph.inputs.removeAll { $0.name == input.name }
+        importer.graph.inputs.append(input)
+        pass.channels[channel] = Read(.input(input.name), Sampling(filter: filter, wrap: wrap ?? .repeat))
+    }
+
+    /// `#iUniform type name = value in { least, greatest } step size`
+    private func addUniform(_ line: [Token], to pass: inout ShadertoyPass) throws {
+        let line = line.renaming("color3", to: "vec3")
+        guard let type = ValueType(glsl: line[text: 1]), line.count > 2, line[2].kind == .word else {
+            throw Diagnostic("preprocessor", "write #iUniform float name = 1.0 in { 0.0, 2.0 }")
+        }
+        func words(after keyword: String) -> String? {
+            line.dropFirst(3).firstIndex { $0.text == keyword }.map {
+                line[($0 + 1)...].prefix { $0.text != "in" && $0.text != "step" }.map(\.text).joined()
+            }
+        }
+        var parameter = Parameter(line[2].text, type: type)
+        if let ends = words(after: "in").flatMap(TypedValue.read)?.values, ends.count == 2, ends[0] <= ends[1] {
+            parameter.range = ends[0]...ends[1]
+            parameter.defaultValue = parameter.clamped(parameter.defaultValue)
+        }
+        if let text = words(after: "=") { parameter.defaultValue = try parameter.parse(text) }
+        if importer.graph.parameter(parameter.name) == nil { importer.graph.parameters.append(parameter) }
+        pass.additions += pass.source.host("uniform \(type) \(parameter.name);").tokens
+    }
+}

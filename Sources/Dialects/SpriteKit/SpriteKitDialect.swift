@@ -1,0 +1,129 @@
+import Diagnostics
+import SceneModel
+import ShaderCompiler
+
+/// A SpriteKit fragment shader. Its uniforms are declared in an app's code, so here their types are inferred.
+struct SpriteKitDialect {
+    /// SpriteKit works in premultiplied alpha, and Twinshade in straight.
+    private static let head = """
+        #define float2 vec2
+        #define float3 vec3
+        #define float4 vec4
+        #define half float
+        #define half2 vec2
+        #define half3 vec3
+        #define half4 vec4
+        #define float2x2 mat2
+        #define float3x3 mat3
+        #define float4x4 mat4
+        #define M_PI_F 3.14159265358979
+        #define texture2D ts_premultiplied
+        #define main ts_main
+        uniform sampler2D u_texture; uniform float u_time, u_path_length; in vec2 v_tex_coord;
+        const vec4 v_color_mix = vec4(1.0);
+        #define v_path_distance (v_tex_coord.x * u_path_length)
+        vec4 ts_premultiplied(sampler2D image, vec2 uv) { vec4 c = textureLod(image, uv, 0.0); return vec4(c.rgb * c.a, c.a); }
+        vec4 SKDefaultShading() { return ts_premultiplied(u_texture, v_tex_coord); }
+        """
+    private static let main = "void main() { ts_main(); if (gl_FragColor.a > 0.0) gl_FragColor.rgb /= gl_FragColor.a; }"
+    private static let sizeNames = [
+        "u_sprite_size", "u_resolution", "a_size", "u_size", "size", "a_sprite_size", "resolution",
+    ]
+
+    private let importer: Importer
+
+    init(_ importer: Importer) { self.importer = importer }
+
+    func read(_ source: SourceText) throws {
+        let code = try importer.preprocess(source.host(Self.head), source)
+        var types: [String: String] = [:]
+        func lower(_ types: [String: String]) -> ShaderSource {
+            let uniforms = types.sorted { $0.key < $1.key }.map { "uniform \($1) \($0);\n" }.joined()
+            return importer.lower(
+                source.host(uniforms).tokens + code.output + source.host(Self.main).tokens, stage: .fragment,
+                file: source.name)
+        }
+        // The compiler names what is undeclared, one at a time, and says when a guess at a type cannot be right.
+        var fragment: Shader?
+        while fragment == nil {
+            do {
+                fragment = try importer.compileChoosing(&types, among: { candidates(for: $0, in: code.output) }, lower)
+            } catch let error as Diagnostic where error.code == "undeclared" && types.count < 200 {
+                let name = String(error.message.dropFirst().prefix { $0 != "'" })
+                guard types[name] == nil else { throw error }
+                types[name] = candidates(for: name, in: code.output)[0]
+            }
+        }
+        var pass = Pass(
+            "main", program: try importer.program(for: fragment!, varyings: PlainDialect.varying),
+            work: .draw(Drawing()))
+        importer.bindInputs(of: &pass, sampling: Sampling())
+        for (name, type) in types.sorted(by: { $0.key < $1.key }) {
+            guard let type = ValueType(glsl: type), !(Self.sizeNames.contains(name) && type.rows > 1) else { continue }
+            importer.graph.parameters.append(Parameter(name, type: type, default: defaultValue(of: name, type: type)))
+        }
+        try importer.add(pass) {
+            $0.name == "u_time"
+                ? .host(.time)
+                : $0.name == "u_path_length" ? .host(.width) : Self.sizeNames.contains($0.name) ? .resolution : nil
+        }
+        importer.addConventionalGestures()
+        guard !types.isEmpty else { return }
+        let list = types.sorted { $0.key < $1.key }.map { name, type in
+            "\(type) \(name)" + (importer.graph.parameter(name).map { " = " + $0.text(of: $0.defaultValue) } ?? "")
+        }
+        importer.warn(
+            "inferred", "inferred \(list.joined(separator: "; ")); --set and --input decide types too",
+            at: SourcePlace(source.name), severity: .note)
+    }
+
+    /// Likeliest first. What the user gave settles it; then how the name is used, then what it is called.
+    private func candidates(for name: String, in tokens: [Token]) -> [String] {
+        if importer.options.inputs.contains(where: { $0.name == name }) { return ["sampler2D"] }
+        if let text = importer.options.settings.last(where: { $0.name == name })?.value,
+            let (values, form) = TypedValue.read(text)
+        {
+            if ["true", "false"].contains(text.lowercased()) { return ["bool", "float"] }
+            if form == .colour { return ["vec4", "vec3"] }
+            let written = form == .constructor ? [text.prefix { $0 != "(" }.trimmed] : []
+            if let types = [
+                1: ["float", "int", "bool"], 2: ["vec2"], 3: ["vec3"], 4: ["vec4", "mat2"], 9: ["mat3"], 16: ["mat4"],
+            ][values.count] {
+                return written + types
+            }
+        }
+        let uses = tokens.indices.filter { tokens[$0].text == name && tokens[text: $0 - 1] != "." }
+        if uses.contains(where: {
+            tokens[text: $0 - 1] == "(" && ["ts_premultiplied", "texture"].contains(tokens[text: $0 - 2])
+        }) {
+            return ["sampler2D"]
+        }
+        let letters = uses.filter { tokens[text: $0 + 1] == "." }.flatMap { tokens[text: $0 + 2] }
+        let least = letters.map { "wa".contains($0) ? 4 : "zb".contains($0) ? 3 : 2 }.max() ?? 1
+        let word = name.lowercased()
+        let isPair =
+            Self.sizeNames.contains(name) || word == "c"
+            || ["offset", "center", "centre", "position", "point"].contains(where: word.hasSuffix)
+        let rows = max(least, word.hasSuffix("color") || word.hasSuffix("colour") ? 4 : isPair ? 2 : 1)
+        return [ValueType.vector(rows).description] + (least...4).map { ValueType.vector($0).description } + [
+            "int", "bool", "mat2", "mat3", "mat4", "sampler2D",
+        ]
+    }
+
+    /// The app would have set it. Zero would leave most shaders blank, so guess something that shows.
+    private func defaultValue(of name: String, type: ValueType) -> [Double] {
+        let word = name.lowercased()
+        if type.columns > 1 { return (0..<type.components).map { $0 % (type.rows + 1) == 0 ? 1 : 0 } }
+        if type.rows >= 3 {
+            let isSecond = importer.graph.parameters.count { $0.type.rows >= 3 } % 2 == 1
+            return Array((isSecond ? [0.1, 0.3, 0.8, 1] : [1, 0.5, 0.1, 1]).prefix(type.rows))
+        }
+        if type.rows == 2 { return word == "c" ? [-0.76, 0.15] : word.hasSuffix("offset") ? [0, 0] : [0.5, 0.5] }
+        if word.contains("iteration") { return [128] }
+        return [
+            type.scalar != .bool
+                && ["rows", "cols", "columns", "count", "density", "frequency", "width"].contains(where: word.hasSuffix)
+                ? 8 : 1
+        ]
+    }
+}

@@ -1,0 +1,85 @@
+import CCodecs
+import Diagnostics
+import Glibc
+import Pixels
+
+func decodeEXR(_ bytes: [UInt8]) throws -> Picture {
+    var (version, header) = (EXRVersion(), EXRHeader())
+    var reason: UnsafePointer<CChar>?
+    func check(_ status: Int32) throws {
+        defer { FreeEXRErrorMessage(exchange(&reason, with: nil)) }
+        if status != TINYEXR_SUCCESS {
+            throw damaged("EXR", reason.map { String(cString: $0).trimmed } ?? "error \(status)")
+        }
+    }
+    // The size is checked from the header, before the library allocates for it.
+    InitEXRHeader(&header)
+    defer { FreeEXRHeader(&header) }
+    try check(ParseEXRVersionFromMemory(&version, bytes, bytes.count))
+    try check(ParseEXRHeaderFromMemory(&header, &version, bytes, bytes.count, &reason))
+    let box = header.data_window
+    let size = try PixelSize(Int(box.max_x) - Int(box.min_x) + 1, Int(box.max_y) - Int(box.min_y) + 1).checked(
+        as: "the image")
+    var (texels, width, height): (UnsafeMutablePointer<Float>?, Int32, Int32) = (nil, 0, 0)
+    try check(LoadEXRFromMemory(&texels, &width, &height, bytes, bytes.count, &reason))
+    defer { free(texels) }
+    return Picture(
+        size: size, colours: (0..<size.count).map { Colour(UnsafeBufferPointer(start: texels! + 4 * $0, count: 4)) }
+    ).flipped
+}
+
+/// Radiance RGBE. It is read here because the usual small library never returns from a file that is cut off.
+func decodeHDR(_ bytes: [UInt8]) throws -> Picture {
+    var rest = bytes[...]
+    func take(_ count: Int) throws -> [UInt8] {
+        guard rest.count >= count else { throw damaged("HDR", "it ends early") }
+        defer { rest = rest.dropFirst(count) }
+        return Array(rest.prefix(count))
+    }
+    func line() throws -> String {
+        String(decoding: try take(rest.prefix { $0 != 10 }.count + 1), as: UTF8.self).trimmed
+    }
+    while try !line().isEmpty {}
+    let words = try line().split(separator: " ")
+    guard words.count == 4, words[0].hasSuffix("Y"), words[2] == "+X", let height = Int(words[1]),
+        let width = Int(words[3])
+    else {
+        throw damaged("HDR", "its size line is not '-Y height +X width'")
+    }
+    let size = try PixelSize(width, height).checked(as: "the image")
+    var colours: [Colour] = []
+    for _ in 0..<height {
+        var row: [UInt8] = []
+        let isPacked = rest.starts(with: [2, 2, UInt8(width >> 8), UInt8(width & 255)])
+        if isPacked { _ = try take(4) } else { row = try take(4 * width) }
+        while row.count < 4 * width {
+            let count = Int(try take(1)[0])
+            row += count > 128 ? Array(repeating: try take(1)[0], count: count - 128) : try take(count)
+        }
+        for x in 0..<width {
+            func channel(_ index: Int) -> Float { Float(row[isPacked ? index * width + x : 4 * x + index]) }
+            colours.append(
+                Colour(SIMD3(channel(0), channel(1), channel(2)) * (channel(3) == 0 ? 0 : exp2f(channel(3) - 136)), 1))
+        }
+    }
+    let picture = Picture(size: size, colours: colours)
+    return words[0] == "-Y" ? picture.flipped : picture
+}
+
+/// A volume as Shadertoy stores it: `BIN\n`, three sizes, the number of channels, a layout and a format, then bytes.
+func decodeVolume(_ bytes: [UInt8]) throws -> Picture {
+    guard bytes.count > 20, (1...4).contains(bytes[16]), bytes[18] == 0 else {
+        throw damaged("volume", "it is not of 8-bit texels")
+    }
+    let sides = bytes.withUnsafeBytes { raw in
+        (1...3).map { Int(raw.loadUnaligned(fromByteOffset: 4 * $0, as: UInt32.self)) }
+    }
+    let (size, channels) = (try PixelSize(sides[0], sides[1]).checked(as: "the volume"), Int(bytes[16]))
+    guard sides[2] > 0, (bytes.count - 20) / channels / size.count >= sides[2] else {
+        throw damaged("volume", "it ends early")
+    }
+    let texels = (0..<4 * size.count * sides[2]).map {
+        $0 % 4 < channels ? bytes[20 + $0 / 4 * channels + $0 % 4] : $0 % 4 == 3 ? 255 : 0
+    }
+    return Picture(size: size, layers: sides[2], bytes: texels)
+}

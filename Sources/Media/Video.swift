@@ -1,0 +1,101 @@
+import Diagnostics
+import Pixels
+import Platform
+
+/// A video or GIF that loops. Its frames are chosen by their own timestamps, so uneven delays are kept.
+package struct Video: Sendable {
+    let path: String
+    /// When each frame begins, from 0.
+    let starts: [Double]
+    let duration: Double
+    /// The first frame's timestamp in the file.
+    let origin: Double
+
+    package init(path: String) throws {
+        let probe = try Subprocess(
+            ["ffprobe"] + FFmpeg.input(path) + [
+                "-select_streams", "v:0", "-show_entries", "packet=pts_time,dts_time,duration_time,flags", "-of",
+                "csv=p=0",
+            ])
+        guard let table = probe.readToEnd(limit: 1 << 28) else {
+            throw FFmpeg.failure("a video", "it has too many frames", path: path)
+        }
+        if let reason = probe.complaint() { throw FFmpeg.failure("an image or a video", reason, path: path) }
+        let frames = String(decoding: table, as: UTF8.self).lines.compactMap {
+            line -> (start: Double, length: Double)? in
+            let fields = line.split(separator: ",")
+            // D marks a packet that an edit list cuts out.
+            guard fields.count >= 4, !fields[3].contains("D"), let start = Double(fields[0]) ?? Double(fields[1]) else {
+                return nil
+            }
+            return (start, Double(fields[2]) ?? 0)
+        }.sorted { $0.start < $1.start }
+        guard let first = frames.first, let last = frames.last else {
+            throw FFmpeg.failure("a video", "it has no frames", path: path)
+        }
+        (self.path, origin, starts) = (path, first.start, frames.map { $0.start - first.start })
+        let span = last.start - first.start
+        duration = max(span + (last.length > 0 ? last.length : span / Double(max(1, frames.count - 1))), 1e-3)
+    }
+
+    package func frame(at time: Double) -> Int {
+        // Containers round timestamps to as little as a millisecond.
+        let moment = time + 6e-4 - ((time + 6e-4) / duration).rounded(.down) * duration
+        var (low, high) = (0, starts.count - 1)
+        while low < high {
+            let middle = (low + high + 1) / 2
+            if starts[middle] <= moment { low = middle } else { high = middle - 1 }
+        }
+        return low
+    }
+}
+
+/// Decodes a video's frames. Reading on is cheap; going back or far ahead starts ffmpeg again.
+package final class VideoReader {
+    private let video: Video
+    private var decoder: Subprocess?
+    private var next = 0
+
+    package init(_ video: Video) { self.video = video }
+
+    package func picture(frame: Int) throws -> Picture {
+        if decoder == nil || frame < next || frame > next + 120 {
+            // A GIF's frames build on one another from the very first, so it cannot be entered in the middle.
+            next = Path.fileExtension(of: video.path) == "gif" ? 0 : frame
+            let seek =
+                next == 0
+                ? []
+                : [
+                    "-seek_timestamp", "1", "-ss",
+                    (video.origin + (video.starts[next - 1] + video.starts[next]) / 2).fixed(6),
+                ]
+            let output = [
+                "-map", "0:v:0", "-vsync", "passthrough", "-vf", "vflip", "-pix_fmt", "rgba", "-c:v", "pam", "-f",
+                "image2pipe", "-",
+            ]
+            decoder = try Subprocess(["ffmpeg", "-nostdin"] + seek + FFmpeg.input(video.path) + output)
+        }
+        while true {
+            let picture = try readFrame()
+            next += 1
+            if next > frame { return picture }
+        }
+    }
+
+    /// Each PAM frame says its own size, which ffmpeg has turned as the file asks.
+    private func readFrame() throws -> Picture {
+        var header: [UInt8] = []
+        while !header.reversed().starts(with: "ENDHDR\n".utf8.reversed()), let byte = decoder?.read(1).first {
+            header.append(byte)
+        }
+        let words = String(decoding: header, as: UTF8.self).split(whereSeparator: \.isWhitespace)
+        if words.count > 4, let width = Int(words[2]), let height = Int(words[4]) {
+            let size = try PixelSize(width, height).checked(as: "the video")
+            if let bytes = decoder?.read(4 * size.count), bytes.count == 4 * size.count {
+                return Picture(size: size, bytes: bytes)
+            }
+        }
+        throw FFmpeg.failure(
+            "a video", exchange(&decoder, with: nil)?.complaint() ?? "it ends at frame \(next)", path: video.path)
+    }
+}
