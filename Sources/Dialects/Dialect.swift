@@ -25,7 +25,9 @@ package enum Dialect: String, CaseIterable, Sendable {
         }
         if ISFHeader.isPresent(in: source) {
             self = .isf
-        } else if !hasMain, tokens.defines(function: "transition"), !words.contains("mainImage") {
+        } else if !hasMain, tokens.defines(function: "transition"),
+            !tokens.indices.contains(where: { tokens[$0].text == "mainImage" && tokens[text: $0 - 1] == "void" })
+        {
             self = .transition
         } else if hasDirective || (!hasMain && !words.isDisjoint(with: ["mainImage", "mainCubemap", "mainSound"])) {
             self = .shadertoy

@@ -38,15 +38,26 @@ extension Importer {
             )
         }
         var best = attempt(choices)
-        var attemptsLeft = 300
+        var attemptsLeft = 600
         search: while case .failure(let error) = best.outcome, Diagnostic(error).code == "compile" {
-            for key in choices.keys.sorted() {
-                for candidate in candidates(key) where candidate != choices[key] && attemptsLeft > 0 {
-                    attemptsLeft -= 1
-                    let changed = choices.merging([key: candidate]) { $1 }
-                    guard case let next = attempt(changed), next.progress > best.progress else { continue }
-                    (choices, best) = (changed, next)
-                    continue search
+            // One line may need two changes. The first of them shows only as another complaint about that line.
+            var (starts, complaints) = ([choices][...], Set([Diagnostic(error).message]))
+            while let start = starts.popFirst() {
+                for key in start.keys.sorted() {
+                    for candidate in candidates(key) where candidate != start[key] && attemptsLeft > 0 {
+                        attemptsLeft -= 1
+                        let changed = start.merging([key: candidate]) { $1 }
+                        let next = attempt(changed)
+                        if next.progress > best.progress {
+                            (choices, best) = (changed, next)
+                            continue search
+                        }
+                        if next.progress == best.progress, case .failure(let other) = next.outcome,
+                            complaints.insert(Diagnostic(other).message).inserted
+                        {
+                            starts.append(changed)
+                        }
+                    }
                 }
             }
             break

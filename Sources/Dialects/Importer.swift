@@ -16,7 +16,7 @@ package struct ImportedScene: Sendable {
     package var warnings: [Diagnostic]
 
     /// Reads a shader file, a scene.json, or a folder with one.
-    package init(path: String, files: SourceFiles, options: ImportOptions) throws {
+    package init(path: String, files: SourceFiles, options: ImportOptions = ImportOptions()) throws {
         let importer = Importer(files: files, options: options)
         let isFolder = Files.isFolder(path) || (!Files.exists(path) && files.exists(Path.join(path, SceneFile.name)))
         let file = isFolder ? Path.join(path, SceneFile.name) : path

@@ -3,7 +3,25 @@ import Diagnostics
 import Glibc
 import Pixels
 
-func decodeEXR(_ bytes: [UInt8]) throws -> Picture {
+/// ffmpeg leaves out an attribute that tinyexr insists on. Adding it moves every block, so their offsets move too.
+private func withPixelAspectRatio(_ bytes: [UInt8]) -> [UInt8] {
+    func number(at start: Int, _ count: Int) -> Int {
+        bytes.dropFirst(start).prefix(count).reversed().reduce(0) { $0 << 8 | Int($1) }
+    }
+    var end = 8
+    while end < bytes.count, bytes[end] != 0 {
+        if bytes[end...].starts(with: "pixelAspectRatio\0".utf8) { return bytes }
+        for _ in 0..<2 { end += bytes.dropFirst(end).prefix { $0 != 0 }.count + 1 }
+        end += 4 + number(at: end, 4)
+    }
+    guard case let firstBlock = number(at: end + 1, 6), firstBlock > end, firstBlock < bytes.count else { return bytes }
+    let attribute = Array("pixelAspectRatio\0float\0".utf8) + [4, 0, 0, 0, 0, 0, 0x80, 0x3F]
+    let offsets = stride(from: end + 1, to: firstBlock, by: 8).map { number(at: $0, 6) + attribute.count }
+    return bytes[..<end] + attribute + [0] + offsets.withUnsafeBytes(Array.init) + bytes[firstBlock...]
+}
+
+func decodeEXR(_ file: [UInt8]) throws -> Picture {
+    let bytes = withPixelAspectRatio(file)
     var (version, header) = (EXRVersion(), EXRHeader())
     var reason: UnsafePointer<CChar>?
     func check(_ status: Int32) throws {
@@ -82,4 +100,21 @@ func decodeVolume(_ bytes: [UInt8]) throws -> Picture {
         $0 % 4 < channels ? bytes[20 + $0 / 4 * channels + $0 % 4] : $0 % 4 == 3 ? 255 : 0
     }
     return Picture(size: size, layers: sides[2], bytes: texels)
+}
+
+/// A lookup table as a DDS file of 32-bit RGBA floats. It is data, so its first row is at v = 0.
+func decodeDDS(_ bytes: [UInt8]) throws -> Picture {
+    try bytes.withUnsafeBytes { raw in
+        guard raw.count >= 148 else { throw damaged("DDS", "it ends early") }
+        func word(_ offset: Int) -> Int { Int(raw.loadUnaligned(fromByteOffset: offset, as: UInt32.self)) }
+        let isExtended = bytes[84..<88].elementsEqual("DX10".utf8)
+        guard isExtended ? word(128) == 2 : word(84) == 116 else {
+            throw Diagnostic("bad-image", "only DDS files of 32-bit RGBA floats are read; convert it to PNG or EXR")
+        }
+        let (size, start) = (try PixelSize(word(16), word(12)).checked(as: "the image"), isExtended ? 148 : 128)
+        guard raw.count >= start + 16 * size.count else { throw damaged("DDS", "it ends early") }
+        return Picture(
+            size: size,
+            colours: (0..<size.count).map { raw.loadUnaligned(fromByteOffset: start + 16 * $0, as: Colour.self) })
+    }
 }

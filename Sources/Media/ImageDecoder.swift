@@ -14,6 +14,7 @@ extension Picture {
             }
             if bytes.starts(with: "#?".utf8) { return try decodeHDR(bytes) }
             if bytes.starts(with: [0x76, 0x2F, 0x31, 0x01]) { return try decodeEXR(bytes) }
+            if bytes.starts(with: "DDS ".utf8) { return try decodeDDS(bytes) }
             if bytes.starts(with: "BIN".utf8) { return try decodeVolume(bytes) }
             throw Diagnostic(
                 "bad-image", bytes.isEmpty ? "the file is empty" : "this is not a PNG, JPEG, WebP, HDR or EXR image")

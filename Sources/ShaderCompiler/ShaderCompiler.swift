@@ -59,7 +59,10 @@ package enum ShaderCompiler {
             let token = ShaderSource.authorsName(String(message[..<end.lowerBound].dropFirst()))
             let reason = String(message[end.upperBound...])
             message = token.isEmpty ? reason : "'\(token)': \(reason)"
-            if reason == "undeclared identifier" {
+            if source.stage == .fragment, ["gl_Position", "gl_VertexID"].contains(token) {
+                code = "no-entry-point"
+                message = "this is a vertex shader; name it in a scene.json beside a fragment shader"
+            } else if reason == "undeclared identifier" {
                 code = "undeclared"
                 let words = Set(source.text.split { !($0.isLetter || $0.isNumber || $0 == "_") }.map(String.init))
                 let names = words.map(ShaderSource.authorsName).filter { $0 != token && !$0.first!.isNumber }

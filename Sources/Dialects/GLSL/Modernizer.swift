@@ -32,6 +32,11 @@ struct Modernizer {
         return names
     }()
 
+    /// Constant to a browser, but glslang does not fold them.
+    private static let unfolded: Set<String> = [
+        "uintBitsToFloat", "intBitsToFloat", "floatBitsToUint", "floatBitsToInt",
+    ]
+
     let stage: Stage
     var tokens: [Token]
 
@@ -56,6 +61,7 @@ struct Modernizer {
 
     private func rewritten() -> [Token] {
         let ownNames = namesToRename()
+        var variables = Self.unfolded
         var result: [Token] = []
         var index = 0
         while index < tokens.count {
@@ -77,6 +83,11 @@ struct Modernizer {
                 if [",", ";"].contains(tokens[text: index + 1]) {
                     index = tokens[index...].firstIndex { $0.text == ";" }.map { $0 + 1 } ?? index
                 }
+                continue
+            case "const" where !["(", ","].contains(tokens[text: index - 2]):
+                let declaration = Array(tokens[index...].prefix { $0.text != ";" })
+                guard declaration.contains(where: { variables.contains($0.text) }) else { break }
+                variables.formUnion(declaration.globalNames)
                 continue
             case "attribute": token.text = "in"
             case "varying": token.text = stage == .vertex ? "out" : "in"

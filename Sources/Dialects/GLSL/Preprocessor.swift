@@ -60,6 +60,8 @@ struct Preprocessor {
         try flush()
     }
 
+    func isMacro(_ name: String) -> Bool { macros.isDefined(name) }
+
     private mutating func flush() throws { output += try macros.expand(exchange(&pending, with: [])) }
 
     /// Handles a conditional directive; returns false for any other.
@@ -103,6 +105,8 @@ struct Preprocessor {
             macros.undefine(line[text: 1])
         case "include": try include(Array(line.dropFirst()), at: line[0].place)
         case "pragma" where line[text: 1] == "include": try include(Array(line.dropFirst(2)), at: line[0].place)
+        case "pragma" where line[text: 1] == "glslify":
+            throw Diagnostic("missing-include", "glslify's packages are not read; run the file through glslify first")
         case "version":
             guard let number = Int(line[text: 1]) else { throw Diagnostic("preprocessor", "#version needs a number") }
             version = number
@@ -125,7 +129,7 @@ struct Preprocessor {
     }
 
     private mutating func include(_ words: [Token], at place: SourcePlace) throws {
-        let written = words.spelled
+        let written = words.dropLast(words.last?.text == ";" ? 1 : 0).spelled
         guard written.count > 2, ["\"\"", "<>"].contains("\(written.first!)\(written.last!)") else {
             throw Diagnostic("preprocessor", "#include needs a file name in quotes")
         }

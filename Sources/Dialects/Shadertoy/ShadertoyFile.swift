@@ -45,8 +45,11 @@ final class ShadertoyFile {
         var code = ShadertoyPass.preprocessor(files: importer.files, claims: Self.claims)
         if let common = commonFile(for: source) { try code.run(importer.files.text(common)) }
         try code.run(source)
-        guard !code.output.mentions("mainSound") || code.output.mentions("mainImage") else {
-            throw Diagnostic("unsupported", "this is a sound pass, which has no picture", at: SourcePlace(source.name))
+        guard code.output.mentions("main") || code.output.mentions("mainImage") || code.isMacro("mainImage") else {
+            let reason =
+                code.output.mentions("mainSound")
+                ? "this is a sound pass, which has no picture" : "it has no mainImage()"
+            throw Diagnostic("no-entry-point", reason, at: SourcePlace(source.name))
         }
         var pass = ShadertoyPass(
             name: isMain ? "image" : image, kind: isMain ? .image : .buffer, target: isMain ? Graph.screen : image,

@@ -92,7 +92,7 @@ extension Translator {
                 }
             case SpvStorageClassUniform, SpvStorageClassStorageBuffer:
                 pointer = Pointer(space: .buffer(Int32(builder.metadata.buffers.count)), type: global.type)
-                builder.metadata.buffers.append(name)
+                builder.metadata.buffers.append(module.names[global.type] ?? "")
             case SpvStorageClassInput:
                 let inputs = ports(of: global).map { port in
                     var node = Node(kind: .input)
