@@ -36,12 +36,16 @@ let package = Package(
         .target(name: "Platform", dependencies: ["Diagnostics"], swiftSettings: hot),
         .target(name: "JSON", dependencies: ["Diagnostics"], swiftSettings: hot),
         .target(name: "Pixels", dependencies: ["Diagnostics"], swiftSettings: hot),
-        .target(name: "SceneModel", dependencies: ["Diagnostics", "Pixels"]),
+        .target(name: "Numbers"),
+        .target(name: "SceneModel", dependencies: ["Diagnostics", "Numbers", "Pixels"]),
+        .target(name: "CChipmunk", linkerSettings: [.linkedLibrary("chipmunk")]),
+        .systemLibrary(name: "CMPFR"),
+        .target(name: "Providers", dependencies: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], swiftSettings: hot),
         .target(name: "Shaders", path: "Shaders", plugins: ["EmbedShaders"]),
         .target(name: "ShaderCompiler", dependencies: ["CGlslang", "Diagnostics", "SceneModel"]),
         .target(
             name: "Dialects",
-            dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "SceneModel", "ShaderCompiler"]
+            dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "Providers", "SceneModel", "ShaderCompiler"]
         ),
         .target(name: "GLBackend", dependencies: ["CGL", "Diagnostics", "Pixels", "SceneModel"]),
         .target(name: "CLanes"),
@@ -52,7 +56,7 @@ let package = Package(
             name: "ShaderVM", dependencies: ["CLanes", "LaneCode", "LanesBaseline", "LanesAVX2", "ShaderCompiler"],
             swiftSettings: hot),
         .target(name: "CPUBackend", dependencies: ["Platform", "SceneModel", "ShaderVM"], swiftSettings: hot),
-        .target(name: "References", dependencies: ["Pixels", "Platform"], swiftSettings: hot),
+        .target(name: "References", dependencies: ["CMPFR", "Numbers", "Pixels", "Platform"], swiftSettings: hot),
         .target(
             name: "Compare", dependencies: ["CPUBackend", "Diagnostics", "JSON", "Pixels", "Platform", "SceneModel"],
             swiftSettings: hot),

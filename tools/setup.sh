@@ -8,7 +8,8 @@ build_packages=(
     binutils libc6-dev libstdc++-12-dev libgcc-12-dev
     libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
     glslang-dev spirv-tools spirv-headers
-    libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libtinyexr-dev ffmpeg
+    libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libtinyexr-dev zlib1g-dev ffmpeg
+    libchipmunk-dev libmpfr-dev
 )
 
 # need PACKAGE…: installs those that are missing, and says which.

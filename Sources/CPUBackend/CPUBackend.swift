@@ -38,6 +38,10 @@ package final class CPUBackend: Backend {
 
     package func createBuffer(_ id: ResourceID, bytes: [UInt8]) { buffers[id] = bytes }
 
+    package func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) {
+        buffers[buffer]!.replaceSubrange(0..<bytes.count, with: bytes)
+    }
+
     package func release(_ id: ResourceID) { (programs[id], images[id], buffers[id]) = (nil, nil, nil) }
 
     package func clear(_ image: ResourceID, to colour: Colour) {

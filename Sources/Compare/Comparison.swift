@@ -22,6 +22,7 @@ package struct Comparison: Sendable {
     package var findings: [Finding] = []
     package var notes: [String] = []
     package var vertices: VertexCheck?
+    package var step: StepCheck?
 
     package init(renderer: Renderer, against: Opponent, screen: Judgement) {
         self.renderer = renderer
@@ -29,7 +30,9 @@ package struct Comparison: Sendable {
         self.screen = screen
     }
 
-    package var verdict: Verdict { vertices?.passes == false ? .mismatch : deciding.verdict }
+    package var verdict: Verdict {
+        vertices?.passes == false || step?.mismatches ?? 0 > 0 ? .mismatch : deciding.verdict
+    }
 
     package var firstDifferingPass: String? {
         passes.first { $0.judgement.counts.verdictWithoutUndefined != .ok }?.name
@@ -70,6 +73,25 @@ package struct VertexCheck: Sendable {
     package var passes: Bool { largestError <= Self.tolerance }
 }
 
+/// One step of a simulation, taken by both sides from the same state.
+package struct StepCheck: Sendable {
+    /// From 1; 0 is the starting state.
+    package let number: Int
+    package let count: Int
+    /// Elements that lie on a threshold, where rounding may decide either way.
+    package let sensitive: Int
+    package let mismatches: Int
+    /// Among those that are not sensitive.
+    package let largestError: Double
+
+    package init(number: Int, errors: [(error: Double, allowed: Double)]) {
+        let judged = errors.filter(\.allowed.isFinite)
+        (self.number, count, sensitive) = (number, errors.count, errors.count - judged.count)
+        mismatches = judged.count { !($0.error <= $0.allowed) }
+        largestError = judged.map(\.error).max() ?? 0
+    }
+}
+
 extension PixelCounts: JSONConvertible {
     package var json: JSON {
         [
@@ -94,6 +116,12 @@ extension Comparison: JSONConvertible {
             "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judgement.counts] as JSON },
             "vertices": vertices.map {
                 ["count": $0.count, "largest_error": $0.largestError, "ok": $0.passes] as JSON
+            },
+            "step": step.map {
+                [
+                    "number": $0.number, "count": $0.count, "sensitive": $0.sensitive, "mismatch": $0.mismatches,
+                    "largest_error": $0.largestError,
+                ] as JSON
             }, "notes": notes,
         ]
     }
@@ -111,6 +139,11 @@ extension Comparison: JSONConvertible {
             lines.append(
                 "  vertices: \(vertices.count), at most \(vertices.largestError.significant(2)) from their places in clip space"
             )
+        }
+        if let step {
+            lines.append(
+                "  step \(step.number), from shared state: \(step.count) elements, \(step.mismatches) mismatch, "
+                    + "\(step.sensitive) on a threshold, largest error \(step.largestError.significant(2))")
         }
         return (lines + notes.map { "  note: \($0)" }).joined(separator: "\n")
     }

@@ -9,7 +9,7 @@ package final class PassComparer: Backend {
     /// Until this is set only the GPU draws, which is how a scene is brought up to the frame to be judged.
     package var isJudging = false
 
-    private let gpu: any Backend
+    package let gpu: any Backend
     private let log = IncidentLog()
     private let cpu: CPUBackend
     private let criteria: Criteria
@@ -32,6 +32,7 @@ package final class PassComparer: Backend {
     package func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws {
         try both { try $0.createBuffer(id, bytes: bytes) }
     }
+    package func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { both { $0.write(bytes, toBuffer: buffer) } }
     package func release(_ id: ResourceID) { both { $0.release(id) } }
     package func readImage(_ image: ResourceID) -> Picture { gpu.readImage(image) }
     package func readBuffer(_ buffer: ResourceID) -> [UInt8] { gpu.readBuffer(buffer) }

@@ -15,6 +15,14 @@ package enum Limits {
     package static let meshCells = 1 << 22
     package static let instances = 1 << 24
     package static let bufferBytes = 1 << 30
+    package static let steps = 100_000_000
+    package static let repeats = 4096
+    /// Scenes that are inputs of scenes.
+    package static let sceneDepth = 4
+    package static let genomes = 256
+    package static let particles = 4_000_000
+    package static let bodies = 2000
+    package static let orbitLength = 4_000_000
     package static let frames = 10_000_000
 
     /// For the CPU engine: a shader's size and depth once every call is inlined, the numbers that it holds at once,

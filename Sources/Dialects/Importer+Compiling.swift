@@ -62,6 +62,12 @@ extension Importer {
             }
             break
         }
+        // A change made on the way may have turned out not to be needed.
+        for key in choices.keys.sorted() {
+            guard let first = candidates(key).first, first != choices[key] else { continue }
+            let changed = choices.merging([key: first]) { $1 }
+            if case let next = attempt(changed), next.progress == .max { (choices, best) = (changed, next) }
+        }
         return try best.outcome.get()
     }
 }

@@ -14,6 +14,8 @@ package struct ImportedScene: Sendable {
     /// The name of the Swift reference that the scene's file claims to match.
     package var reference: String?
     package var warnings: [Diagnostic]
+    /// The files of the inputs that providers read, by name.
+    package var textInputs: [String: String]
 
     /// Reads a shader file, a scene.json, or a folder with one.
     package init(path: String, files: SourceFiles, options: ImportOptions = ImportOptions()) throws {
@@ -30,6 +32,7 @@ package struct ImportedScene: Sendable {
         summary = importer.summary
         reference = importer.reference
         warnings = importer.warnings
+        textInputs = importer.textInputs
     }
 }
 
@@ -41,6 +44,9 @@ final class Importer {
     var dialect = "plain"
     var summary: String?
     var reference: String?
+    var textInputs: [String: String] = [:]
+    /// The expressions that a scene file has given names.
+    var values: [String: Expression] = [:]
     private(set) var warnings: [Diagnostic] = []
     /// Where each uniform was declared.
     private(set) var declarations: [String: SourcePlace] = [:]
@@ -140,8 +146,10 @@ final class Importer {
         let file = fragment.source.place(ofLine: 0).file
         var text = "in vec4 a_position; in vec4 a_texcoord; in vec4 a_normal;\n\(declarations)\n"
         var body = "gl_Position = a_position;"
-        for varying in fragment.interface.inputs where varying.isUsed {
+        // Mesa wants even those that are read only in a function that is never called.
+        for varying in fragment.interface.inputs {
             guard varying.type == .vector(varying.type.rows), let value = varyings(varying) else {
+                if !varying.isUsed { continue }
                 throw Diagnostic(
                     "unknown-varying",
                     "nothing supplies \(varying.type) '\(varying.name)'; it needs a vertex shader of its own",
@@ -206,7 +214,7 @@ final class Importer {
             name, type: uniform.type, default: initial ?? (name == "zoom" && uniform.type == .float ? [1] : nil))
         guard let place = declarations[name], let line = files.line(at: place) else { return parameter }
         let comment = UniformComment(for: name, on: line)
-        parameter.range = comment.range
+        comment.describe(&parameter)
         do {
             if let text = comment.defaultText, initial == nil { parameter.defaultValue = try parameter.parse(text) }
         } catch {

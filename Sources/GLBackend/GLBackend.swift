@@ -48,11 +48,20 @@ package final class GLBackend: Backend {
     package func createImage(_ id: ResourceID, layout: ImageLayout) throws { images[id] = try GLImage(layout) }
 
     package func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws {
-        var name: GLuint = 0
+        var (name, most): (GLuint, GLint64) = (0, 0)
+        glGetInteger64v(GLenum(GL_MAX_SHADER_STORAGE_BLOCK_SIZE), &most)
+        guard bytes.count <= most else {
+            throw Diagnostic(
+                "too-large", "a buffer needs \(bytes.count >> 20) MiB, and this driver's limit is \(most >> 20)")
+        }
         glCreateBuffers(1, &name)
         glNamedBufferStorage(name, bytes.count, bytes, GLbitfield(GL_DYNAMIC_STORAGE_BIT))
         buffers[id] = (name, bytes.count)
         try checkGL("make a buffer of \(bytes.count) bytes")
+    }
+
+    package func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) {
+        glNamedBufferSubData(buffers[buffer]!.name, 0, bytes.count, bytes)
     }
 
     package func release(_ id: ResourceID) {

@@ -1,5 +1,6 @@
 // Swift answers for the built-in scenes, written from their formulas in double precision.
 // This target sees plain values only: no graph, no GLSL, and none of the CPU engine's arithmetic.
+import Numbers
 import Pixels
 import Platform
 
@@ -8,6 +9,9 @@ package struct ReferenceInput {
     package var time: Double
     package var parameters: [String: [Double]]
     package var pictures: [String: Picture]
+    /// Buffers by name, and their providers' values as `buffer.name`.
+    package var tables: [String: Table] = [:]
+    package var provided: [String: Double] = [:]
 
     package init(size: PixelSize, time: Double, parameters: [String: [Double]], pictures: [String: Picture]) {
         self.size = size
@@ -30,7 +34,26 @@ package struct ReferenceInput {
         return BilinearImage(picture)
     }
 
-    private func components(_ name: String, count: Int) throws -> [Double] {
+    var frame: SIMD2<Double> { SIMD2(Double(size.width), Double(size.height)) }
+
+    func whole(_ name: String, in range: ClosedRange<Int>) throws -> Int {
+        Int(min(max(try number(name), Double(range.lowerBound)), Double(range.upperBound)))
+    }
+
+    func decimal(_ name: String) throws -> LongDecimal {
+        guard let decimal = parameters[name].flatMap(LongDecimal.init(packed:)) else { throw Missing(name: name) }
+        return decimal
+    }
+
+    func rows(of name: String, _ columns: String...) throws -> [[Double]] { try rows(of: name, columns) }
+
+    func rows(of name: String, _ columns: [String]) throws -> [[Double]] {
+        guard let table = tables[name], case let found = columns.compactMap({ table[$0] }), found.count == columns.count
+        else { throw Missing(name: name) }
+        return (0..<table.count).map { row in found.map { $0[row] } }
+    }
+
+    func components(_ name: String, count: Int) throws -> [Double] {
         guard let value = parameters[name], value.count == count else { throw Missing(name: name) }
         return value
     }
@@ -67,7 +90,32 @@ extension Reference {
 /// The reference of this name for one frame, or nil if there is none.
 package func makeReference(named name: String, input: ReferenceInput) throws -> (any Reference)? {
     if let kind = EscapeTime.Kind(rawValue: name) { return try EscapeTime(kind, input: input) }
-    return name == "genie" ? try Genie(input: input) : nil
+    switch name {
+    case "genie": return try Genie(input: input)
+    case "bounce": return try Bounce(input: input)
+    case "crates": return try Crates(input: input)
+    case "mirror-cube": return try MirrorCube(input: input)
+    case "deep-zoom": return try DeepZoom(input: input)
+    case "swarm": return try SwarmPicture(input: input)
+    default: return nil
+    }
+}
+
+/// What a scene's compute passes keep in its buffers.
+package protocol Simulation {
+    var tables: [String: Table] { get }
+    /// `step` counts from 0.
+    mutating func advance(step: Int, input: ReferenceInput) throws
+    /// For each element of the state in `input`: how far it is from this one, and how far rounding could have put it.
+    func errors(of input: ReferenceInput) throws -> [(error: Double, allowed: Double)]
+}
+
+/// At its start or, if it `resumes`, in the state that `input` holds. Nil for a scene with no simulation of its own.
+package func makeSimulation(named name: String, input: ReferenceInput, resumes: Bool = false) throws -> (
+    any Simulation
+)? {
+    guard name == "swarm" else { return nil }
+    return try resumes ? SwarmSimulation(state: input) : SwarmSimulation(start: input)
 }
 
 /// Random errors that stand for a GPU's rounding. They show which pixels a correct GPU may draw differently.
@@ -89,6 +137,9 @@ package struct Wobble {
             Double(Int32(truncatingIfNeeded: state >> 32)), Double(Int32(truncatingIfNeeded: state >> 8)))
         return halves * 0x1p-31 * bound
     }
+
+    /// In pixels: a rasteriser moves each vertex to a grid of 1/256.
+    mutating func snapping() -> SIMD2<Double> { error(upTo: SIMD2(repeating: 0x1p-8)) }
 
     /// The error of a few float32 operations whose terms are as large as `magnitude`.
     mutating func rounding(of magnitude: Double) -> SIMD2<Double> { error(upTo: SIMD2(repeating: magnitude * 0x1p-22)) }

@@ -39,6 +39,14 @@ package struct Command: Sendable {
         package var mesh: Mesh
         package var instances: Int
         package var state: DrawState
+
+        package init(
+            target: ResourceID, face: Int = 0, depthTarget: ResourceID? = nil, mesh: Mesh = .fullScreen,
+            instances: Int = 1, state: DrawState = DrawState()
+        ) {
+            (self.target, self.face, self.depthTarget) = (target, face, depthTarget)
+            (self.mesh, self.instances, self.state) = (mesh, instances, state)
+        }
     }
 
     package enum Work: Sendable {
@@ -55,6 +63,15 @@ package struct Command: Sendable {
     package var buffers: [String: ResourceID]
     /// Whether it draws into the image that the user sees.
     package var drawsScreen: Bool
+
+    package init(
+        pass: String, program: ResourceID, work: Work, uniforms: [String: [Double]] = [:],
+        textures: [String: (image: ResourceID, sampling: Sampling)] = [:], buffers: [String: ResourceID] = [:],
+        drawsScreen: Bool = false
+    ) {
+        (self.pass, self.program, self.work, self.uniforms) = (pass, program, work, uniforms)
+        (self.textures, self.buffers, self.drawsScreen) = (textures, buffers, drawsScreen)
+    }
 
     package var draw: Draw? { if case .draw(let draw) = work { draw } else { nil } }
 }
@@ -79,6 +96,8 @@ package protocol Backend: AnyObject {
     /// A new image is as `clear` with zero leaves it.
     func createImage(_ id: ResourceID, layout: ImageLayout) throws
     func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws
+    /// Replaces the start of a buffer that is at least this large.
+    func write(_ bytes: [UInt8], toBuffer buffer: ResourceID)
     func release(_ id: ResourceID)
 
     /// A depth image is cleared to the far plane and a stencil of 0, whatever the colour.
@@ -96,6 +115,9 @@ package protocol Backend: AnyObject {
 /// Supplies the picture of an `Input`.
 package protocol InputFeed: AnyObject {
     var changesOverTime: Bool { get }
+    /// Whether a picture depends on those asked for before it.
+    var hasFeedback: Bool { get }
+    func close()
     /// The picture for this frame, or nil if it is the one last returned.
     func nextPicture(for frame: FrameInput) throws -> Picture?
 }

@@ -15,7 +15,7 @@ package struct CheckedGraph: Sendable {
         try checkResources()
         var written = Set(graph.images.filter(\.isKept).map(\.name))
         // The order in which a frame runs them.
-        for schedule in [Pass.Schedule.start, .step, .frame] {
+        for schedule in [Pass.Schedule.start, .step, .refine, .frame] {
             for pass in graph.passes where pass.schedule == schedule {
                 try placing(at: pass.place) {
                     try checkBindings(of: pass)
@@ -38,7 +38,7 @@ package struct CheckedGraph: Sendable {
         }
     }
 
-    var changesOverTime: Bool {
+    package var changesOverTime: Bool {
         var expressions = graph.images.flatMap { [$0.width, $0.height] }
         for pass in graph.passes {
             expressions += [pass.condition, pass.drawing?.instances ?? .number(1)]
@@ -59,19 +59,31 @@ package struct CheckedGraph: Sendable {
                 throw Diagnostic("duplicate-name", "'\(name)' is declared twice")
             }
         }
-        for parameter in graph.parameters where parameter.defaultValue.count != parameter.type.components {
+        for parameter in graph.parameters where !parameter.accepts(parameter.defaultValue) {
             throw Diagnostic("bad-value", "the default of '\(parameter.name)' is not a \(parameter.type)")
         }
         for image in graph.images where image.shape == .volume || (image.shape == .cube && image.format == .depth) {
             throw Diagnostic("unsupported", "passes cannot draw into '\(image.name)', a \(image.shape.rawValue) image")
         }
-        try check(graph.images.flatMap { [$0.width, $0.height] } + graph.buffers.map(\.bytes))
+        try check(
+            graph.images.flatMap { [$0.width, $0.height] } + graph.buffers.map(\.count)
+                + graph.refusals.map(\.condition))
+        if let name = graph.pendingBuffer, graph.buffer(name) == nil {
+            throw Diagnostic.unknown("buffer", name, among: graph.buffers.map(\.name))
+        }
         for gesture in graph.gestures {
             switch gesture {
             case .panZoom(let zoom, let offset):
                 try require(zoom, components: 1)
                 try require(offset, components: 2)
-            case .rightDrag(let name), .clickEdge(let name): try require(name, components: 2)
+            case .rightDrag(let name), .clickEdge(let name), .tilt(let name): try require(name, components: 2)
+            case .deepPanZoom(let zoom, let x, let y, _):
+                for name in [zoom, x, y] where try !parameter(name).isDecimal {
+                    throw Diagnostic("type-mismatch", "parameter '\(name)' must be a decimal")
+                }
+            case .clickProvider(let name) where graph.buffer(name)?.provider == nil:
+                throw Diagnostic.unknown("buffer", name, among: graph.buffers.filter { $0.provider != nil }.map(\.name))
+            case .clickProvider: break
             }
         }
     }
@@ -108,7 +120,7 @@ package struct CheckedGraph: Sendable {
     }
 
     private func checkBindings(of pass: Pass) throws {
-        try check([pass.condition])
+        try check([pass.condition, pass.repeats])
         for uniform in pass.program.uniforms {
             switch pass.uniforms[uniform.name] {
             case .parameter(let name): try require(name, components: uniform.type.components)
@@ -162,6 +174,9 @@ package struct CheckedGraph: Sendable {
     private func checkWork(of pass: Pass) throws {
         if pass.schedule == .step, graph.stepRate == nil {
             throw Diagnostic("missing-key", "pass '\(pass.name)' runs per step, but the scene has no step rate")
+        }
+        if pass.schedule == .refine, graph.pendingBuffer == nil {
+            throw Diagnostic("missing-key", "pass '\(pass.name)' refines, but the scene has no \"pending\" buffer")
         }
         if case .compute(let groups) = pass.work { return try check(groups) }
         guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]

@@ -9,6 +9,8 @@ package indirect enum Expression: Hashable, Sendable {
     case parameter(String, component: Int)
     /// The width (0), height (1) or depth (2) of an image or input.
     case extent(String, axis: Int)
+    /// A number that the provider of a buffer gives with it.
+    case provided(String, value: String)
     case apply(Operation, [Expression])
 
     /// Truth is 1 or 0.
@@ -78,6 +80,15 @@ package indirect enum Expression: Hashable, Sendable {
         }
     }
 
+    package var terms: Int {
+        if case .apply(_, let operands) = self { operands.reduce(1) { $0 + $1.terms } } else { 1 }
+    }
+
+    package func replacing(_ old: Expression, with new: Expression) -> Expression {
+        guard case .apply(let operation, let operands) = self else { return self == old ? new : self }
+        return .apply(operation, operands.map { $0.replacing(old, with: new) })
+    }
+
     package static func + (a: Self, b: Self) -> Self { .apply(.add, [a, b]) }
     package static func - (a: Self, b: Self) -> Self { .apply(.subtract, [a, b]) }
     package static func * (a: Self, b: Self) -> Self { .apply(.multiply, [a, b]) }
@@ -91,6 +102,7 @@ extension Expression: CustomStringConvertible {
         case .host(let value): value.rawValue
         case .parameter(let name, let component): component == 0 ? name : "\(name).\(Array("xyzw")[component % 4])"
         case .extent(let name, let axis): "\(name).\(["width", "height", "depth"][axis])"
+        case .provided(let buffer, let value): "\(buffer).\(value)"
         case .apply(let operation, let x):
             operation.rawValue.first!.isLetter
                 ? "\(operation.rawValue)(\(x.map(\.description).joined(separator: ", ")))"
@@ -105,8 +117,12 @@ struct Environment {
     var parameters: [String: [Double]]
     var layouts: [String: ImageLayout] = [:]
     var target: PixelSize?
+    var provided: [String: [String: Double]] = [:]
     var step = 0
     var face = 0
+    var index = 0
+    var effort = 1
+    var isSoftware = false
 
     func value(_ expression: Expression) -> Double {
         switch expression {
@@ -115,6 +131,7 @@ struct Environment {
         case .parameter(let name, let component): parameters[name]![component]
         case .extent(let name, let axis):
             layouts[name].map { Double([$0.size.width, $0.size.height, $0.depth][axis]) } ?? 0
+        case .provided(let buffer, let name): provided[buffer]?[name] ?? 0
         case .apply(let operation, let operands): operation(operands.map(value))
         }
     }
@@ -137,6 +154,9 @@ struct Environment {
         case .frame: Double(input.frame)
         case .step: Double(step)
         case .face: Double(face)
+        case .index: Double(index)
+        case .effort: Double(effort)
+        case .software: isSoftware ? 1 : 0
         case .targetWidth: Double((target ?? input.size).width)
         case .targetHeight: Double((target ?? input.size).height)
         case .pointerX: input.pointer.position.x

@@ -16,6 +16,11 @@ extension Graph {
         for name in images.map(\.name) + inputs.map(\.name) {
             for axis in 0..<3 { names[Expression.extent(name, axis: axis).description] = .extent(name, axis: axis) }
         }
+        for buffer in buffers {
+            for value in buffer.provider?.valueNames ?? [] {
+                names["\(buffer.name).\(value)"] = .provided(buffer.name, value: value)
+            }
+        }
         for parameter in parameters where parameter.type.components <= 4 {
             if parameter.type.components == 1 { names[parameter.name] = .parameter(parameter.name, component: 0) }
             for (component, letter) in "xyzw".prefix(parameter.type.components).enumerated() {

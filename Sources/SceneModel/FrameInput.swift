@@ -63,6 +63,12 @@ package enum HostValue: String, CaseIterable, Sendable {
     case step
     /// The face of a cube image that is being drawn.
     case face
+    /// Counts the runs of a pass that repeats.
+    case index
+    /// How much work a round of refining should do, from 1. It follows the device's speed, so no result may depend on it.
+    case effort
+    /// 1 on a software renderer.
+    case software
     case targetWidth = "target.width"
     case targetHeight = "target.height"
     case pointerX = "pointer.x"

@@ -16,6 +16,10 @@ package struct Graph: Sendable {
     /// How many times a second of scene time the passes scheduled as `step` run.
     package var stepRate: Double?
     package var gestures: [Gesture] = []
+    /// Conditions under which the scene cannot be drawn, each with what to tell the user.
+    package var refusals: [(condition: Expression, message: String)] = []
+    /// The buffer in whose first word the passes scheduled as `refine` say that they have more to do.
+    package var pendingBuffer: String?
     /// A parameter, in seconds, that a recording sets to its own length unless the user has set it.
     package var durationParameter: String?
 
@@ -24,6 +28,10 @@ package struct Graph: Sendable {
     package func parameter(_ name: String) -> Parameter? { parameters.first { $0.name == name } }
     package func input(_ name: String) -> Input? { inputs.first { $0.name == name } }
     package func image(_ name: String) -> ImageResource? { images.first { $0.name == name } }
+    package func buffer(_ name: String) -> BufferResource? { buffers.first { $0.name == name } }
+    package var defaults: [String: [Double]] {
+        Dictionary(parameters.map { ($0.name, $0.defaultValue) }, uniquingKeysWith: { $1 })
+    }
 }
 
 package enum ImageShape: String, CaseIterable, Sendable {
@@ -57,23 +65,14 @@ package struct ImageResource: Sendable {
     }
 }
 
-/// A storage buffer. It starts at zero and is kept from frame to frame.
-package struct BufferResource: Sendable {
-    package var name: String
-    package var bytes: Expression
-
-    package init(_ name: String, bytes: Expression) {
-        self.name = name
-        self.bytes = bytes
-    }
-}
-
 /// A picture that comes from outside the graph. `--input` replaces its source.
 package struct Input: Sendable {
     package enum Source: Hashable, Sendable, CustomStringConvertible {
         /// An image, a video or a sound. For a cube, `{}` in the path stands for each face's name.
         case file(String)
         case faces([String])
+        /// Another scene, by name or path, playing at the same time.
+        case scene(String)
         case standIn(StandIn)
         /// 256×3: a column for each key code, and rows for held, pressed and toggled.
         case keyboard
@@ -84,10 +83,16 @@ package struct Input: Sendable {
             switch self {
             case .file(let path): path
             case .faces(let paths): paths.joined(separator: ", ")
+            case .scene(let name): "scene:" + name
             case .keyboard: "the keyboard"
             case .blank, .standIn(.black): "none"
             case .standIn: "a generated stand-in"
             }
+        }
+
+        /// Reads a path or `scene:NAME`.
+        package init(written text: String) {
+            self = text.hasPrefix("scene:") ? .scene(String(text.dropFirst(6))) : .file(text)
         }
     }
 
@@ -99,6 +104,8 @@ package struct Input: Sendable {
     package var decodesSRGB = false
     /// Set if the shader expects sound here.
     package var soundLayout: SoundLayout?
+    /// The size at which a scene plays here, if not the frame's.
+    package var sceneSize: PixelSize?
     package var place: SourcePlace?
 
     package init(_ name: String, source: Source, shape: ImageShape = .flat, at place: SourcePlace? = nil) {
@@ -126,4 +133,10 @@ package enum Gesture: Hashable, Sendable {
     case rightDrag(String)
     /// A click puts a vec2 on the nearest edge of clip space and restarts time.
     case clickEdge(String)
+    /// As `panZoom`, for three decimals: the centre of a view that is `height`/zoom high, with y growing downward.
+    case deepPanZoom(zoom: String, x: String, y: String, height: Double)
+    /// Arrow keys, a drag or a gamepad's stick turn a vec2 their way, with y up. It keeps its length.
+    case tilt(String)
+    /// A click goes to the provider of this buffer.
+    case clickProvider(String)
 }

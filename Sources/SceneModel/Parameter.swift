@@ -1,4 +1,5 @@
 import Diagnostics
+import Numbers
 
 /// A GLSL scalar, vector or matrix, or an array of one. Its values are flat lists, matrices by column.
 package struct ValueType: Hashable, Sendable, CustomStringConvertible {
@@ -63,20 +64,44 @@ package struct Parameter: Sendable {
     package var range: ClosedRange<Double>?
     package var choices: [(name: String, value: Double)] = []
     package var summary: String?
+    /// A double whose value goes on, after its nearest `Double`, with all its digits: see `LongDecimal.packed`.
+    package var isDecimal = false
+    /// Whether equal ratios look like equal steps, to sliders and keyframes.
+    package var isLogarithmic: Bool
+    package var isColour: Bool
+    /// Whether a simulation must begin again when it changes.
+    package var restarts = false
 
     package init(_ name: String, type: ValueType, default value: [Double]? = nil) {
         self.name = name
         self.type = type
         defaultValue = value ?? Array(repeating: 0, count: type.components)
+        let word = name.lowercased()
+        isLogarithmic = word.hasSuffix("zoom") && type.components == 1
+        isColour =
+            [.vector(3), .vector(4)].contains(type) && ["color", "colour", "tint"].contains { word.contains($0) }
     }
+
+    /// Whether a value, perhaps of an earlier version of the parameter, has the right shape for this one.
+    package func accepts(_ value: [Double]) -> Bool {
+        isDecimal ? LongDecimal(packed: value) != nil : value.count == type.components
+    }
+
+    package var typeName: String { isDecimal ? "decimal" : type.description }
 
     package func clamped(_ value: [Double]) -> [Double] {
         guard let range else { return value }
+        if isDecimal {
+            // A decimal too large for a double counts as the largest one, so a range that ends there is open.
+            let end = min(max(value[0], range.lowerBound), range.upperBound)
+            return end == value[0] ? value : LongDecimal(end).packed
+        }
         return value.map { min(max($0, range.lowerBound), range.upperBound) }
     }
 
     /// Text that `parse` reads back as the same value.
     package func text(of value: [Double]) -> String {
+        if isDecimal, let decimal = LongDecimal(packed: value) { return decimal.description }
         if let choice = choices.first(where: { [$0.value] == value }) { return choice.name }
         return value.map { type.scalar == .bool ? "\($0 != 0)" : $0.compact }.joined(separator: ",")
     }
@@ -89,7 +114,14 @@ package struct Parameter: Sendable {
             throw Diagnostic.unknown("choice", text, among: choices.map(\.name))
         }
         func mistake(_ reason: String) -> Diagnostic {
-            Diagnostic("bad-value", "'\(text)' does not fit \(type) \(name): \(reason)")
+            Diagnostic("bad-value", "'\(text.prefix(80))' does not fit \(typeName) \(name): \(reason)")
+        }
+        if isDecimal {
+            guard let decimal = LongDecimal(text) else {
+                throw mistake(
+                    "write one decimal number, with at most \(LongDecimal.mostDigits) digits and an exponent no larger")
+            }
+            return decimal.packed
         }
         guard case (var values, let form)? = TypedValue.read(text) else {
             throw mistake(type.scalar == .bool ? "write true or false" : "write finite numbers, separated by commas")

@@ -9,6 +9,8 @@ package struct Pass: Sendable {
         case step
         /// Once, before the first step or frame.
         case start
+        /// Round after round, before the frame, until the graph's pending buffer stays at zero.
+        case refine
     }
 
     package enum Work: Sendable {
@@ -22,6 +24,8 @@ package struct Pass: Sendable {
     package var schedule = Schedule.frame
     /// The pass is skipped while this is zero.
     package var condition = Expression.number(1)
+    /// How many times it runs in a row, with `HostValue.index` counting them.
+    package var repeats = Expression.number(1)
     package var uniforms: [String: UniformSource] = [:]
     /// By sampler name.
     package var reads: [String: Read] = [:]
@@ -98,6 +102,8 @@ package struct Drawing: Sendable {
     package var geometry = Geometry.fullScreen
     package var instances = Expression.number(1)
     package var clear: Colour?
+    /// Goes into `state` as its stencil value.
+    package var stencilValue = Expression.number(0)
     package var state = DrawState()
 
     package init(target: String = Graph.screen, geometry: Geometry = .fullScreen) {

@@ -1,66 +1,69 @@
 import Diagnostics
+import Numbers
 import Pixels
 
 /// Runs a graph on a back end. Window, recorder and comparison all advance a scene through `advance`.
 package final class Player {
     package let graph: CheckedGraph
     package let backend: any Backend
-    /// By name. Every parameter has an entry with the right number of components.
+    package let providers: ProviderSet
+    /// By name. Every parameter has an entry that it accepts.
     package var parameters: [String: [Double]]
-    /// The commands of the latest frame, without those of its simulation steps.
-    package private(set) var commands: [Command] = []
+    /// Overrides `parameters` at the time of each step and frame.
+    package var keyframes = Keyframes()
+    /// If set, a frame stops refining after about this long, and `isRefining` asks for it to be advanced again.
+    package var refiningBudget: Duration?
+    /// Called before each simulation step. It may throw to give the frame up, and the steps taken so far are kept.
+    package var willStep: () throws -> Void = {}
+    package private(set) var isRefining = false
+    /// Nil until the `start` passes have run.
+    package private(set) var stepsTaken: Int?
 
     private let feeds: [String: any InputFeed]
-    private var programs: [ResourceID] = []
-    private let programOfPass: [ResourceID]
-    private let uniformsOfPass: [[ShaderInterface.Variable]]
     private let resources: Resources
-    /// Nil until the `start` passes have run.
-    private var stepsTaken: Int?
+    private let runner: PassRunner
+    /// What the state was started from.
+    private var origin: [[Double]]?
+    private var effort = 1
 
     /// Loads every program, so that a driver's objection comes before anything is drawn.
     package init(_ graph: CheckedGraph, on backend: any Backend, feeds: [String: any InputFeed]) throws {
-        self.graph = graph
-        self.backend = backend
-        self.feeds = feeds
-        parameters = Dictionary(uniqueKeysWithValues: graph.parameters.map { ($0.name, $0.defaultValue) })
+        (self.graph, self.backend, self.feeds) = (graph, backend, feeds)
+        parameters = graph.defaults
+        providers = ProviderSet(graph.graph)
         resources = Resources(graph: graph.graph, backend: backend)
-        uniformsOfPass = graph.passes.map { $0.program.uniforms.filter(\.isUsed) }
-        var loaded: [[ShaderSource]: ResourceID] = [:]
-        do {
-            programOfPass = try graph.passes.map { pass in
-                let sources = pass.program.shaders.map(\.source)
-                if let id = loaded[sources] { return id }
-                let id = ResourceID()
-                try placing(at: pass.place) { try backend.load(pass.program, as: id) }
-                loaded[sources] = id
-                return id
-            }
-        } catch {
-            loaded.values.forEach(backend.release)
-            throw error
-        }
-        programs = Array(loaded.values)
+        runner = try PassRunner(graph.graph, on: backend, resources: resources)
     }
 
     /// Releases everything. A GL back end can do that only on its own thread, which `deinit` cannot promise.
     package func close() {
-        programs.forEach(backend.release)
-        programs = []
+        runner.close()
         resources.releaseAll()
+        for feed in feeds.values { feed.close() }
     }
 
+    /// The commands of the latest frame, without those of its simulation steps.
+    package var commands: [Command] { runner.commands }
     /// The finished frame. It exists once `advance` has been called.
     package var screen: ResourceID { resources.image(.current(Graph.screen))!.id }
-
+    package var hasFeedback: Bool { graph.hasFeedback || feeds.values.contains(where: \.hasFeedback) }
     /// False for a still picture, which a window need not draw again.
-    package var changesOverTime: Bool { graph.changesOverTime || feeds.values.contains(where: \.changesOverTime) }
+    package var changesOverTime: Bool {
+        graph.changesOverTime || !keyframes.tracks.isEmpty || feeds.values.contains(where: \.changesOverTime)
+    }
 
-    package func buffer(_ name: String) -> ResourceID? { resources.buffers[name]?.id }
+    package func image(_ name: String) -> (id: ResourceID, layout: ImageLayout)? { resources.image(.current(name)) }
 
-    /// Copies the kept images and buffers of the player that this one is to replace after a reload.
+    package func table(_ name: String) -> Table? {
+        guard let buffer = graph.graph.buffer(name), let (id, bytes) = resources.buffers[name] else { return nil }
+        return buffer.table(of: Array(backend.readBuffer(id).prefix(bytes)))
+    }
+
+    /// Copies the state of the player that this one is to replace after a reload. A refined frame is not carried over.
     package func inheritState(from old: Player) throws {
-        if try resources.copyState(from: old.resources) { stepsTaken = old.stepsTaken }
+        let hasProviders = providers.inherit(from: old.providers)
+        guard graph.pendingBuffer == nil, try resources.copyState(from: old.resources), hasProviders else { return }
+        (stepsTaken, origin) = (old.stepsTaken, old.origin)
     }
 
     /// Forgets all that earlier frames left behind.
@@ -70,94 +73,92 @@ package final class Player {
     }
 
     package func advance(_ input: FrameInput) throws {
-        let stepsDue = graph.stepRate.map { Int(min(max(0, input.time * $0 + 1e-6), 1e15)) } ?? 0
-        if stepsDue < stepsTaken ?? 0 { restart() }
-        var environment = Environment(input: input, parameters: parameters)
+        let stepsDue = try graph.graph.steps(at: input.time)
+        let values = keyframes.applied(to: parameters, at: input.time)
+        let origin = origin(values, size: input.size)
+        if stepsDue < stepsTaken ?? 0 || self.origin.map({ $0 != origin }) == true { restart() }
+        self.origin = origin
+        if stepsTaken == nil { providers.restart() }
+
+        var environment = Environment(input: input, parameters: values)
+        environment.isSoftware = backend.renderer.isSoftware
         for source in graph.inputs {
             if let picture = try feeds[source.name]?.nextPicture(for: input) {
                 try resources.upload(picture, for: source)
             }
-            environment.layouts[source.name] = resources.image(.current(source.name))?.layout
+            environment.layouts[source.name] = image(source.name)?.layout
         }
-        if try resources.beginFrame(in: &environment) { stepsTaken = nil }
-        if stepsTaken == nil { try run(.start, in: environment) }
-        for step in (stepsTaken ?? 0)..<stepsDue {
-            environment.step = step
-            try run(.step, in: environment)
+        try provide(&environment)
+        for refusal in graph.refusals where environment.value(refusal.condition) != 0 {
+            throw Diagnostic("refused", refusal.message)
         }
-        stepsTaken = stepsDue
+        if try resources.beginFrame(in: &environment), exchange(&stepsTaken, with: nil) != nil { providers.restart() }
+        if stepsTaken == nil {
+            try runner.run(.start, in: moment(0, of: environment))
+            (stepsTaken, isRefining, effort) = (0, graph.pendingBuffer != nil, 1)
+        }
+        for step in stepsTaken!..<stepsDue {
+            try willStep()
+            let moment = try moment(step, of: environment)
+            try runner.run(.step, in: moment)
+            providers.step(parameters: moment.parameters)
+            stepsTaken = step + 1
+        }
         environment.step = stepsDue
-        try run(.frame, in: environment)
+        try provide(&environment)
+        try refine(in: environment)
+        try runner.run(.frame, in: environment)
     }
 
-    private func run(_ schedule: Pass.Schedule, in environment: Environment) throws {
-        commands = []
-        for (index, pass) in graph.passes.enumerated()
-        where pass.schedule == schedule && environment.value(pass.condition) != 0 {
-            try placing(at: pass.place) { try run(pass, index: index, in: environment) }
+    /// A step sees its own time and the parameters at that time, so the state does not depend on the frame rate.
+    private func moment(_ step: Int, of frame: Environment) throws -> Environment {
+        var moment = frame
+        moment.step = step
+        if let rate = graph.stepRate {
+            (moment.input.time, moment.input.delta) = (Double(step) / rate, 1 / rate)
+            moment.parameters = keyframes.applied(to: parameters, at: moment.input.time)
         }
+        try provide(&moment)
+        return moment
     }
 
-    private func run(_ pass: Pass, index: Int, in environment: Environment) throws {
-        var environment = environment
-        let textures = try pass.reads.mapValues { read in
-            (
-                image: try resources.image(toRead: read.source, whileDrawing: pass.drawing?.target),
-                sampling: read.sampling
-            )
-        }
-        func execute(_ work: Command.Work) throws {
-            var uniforms: [String: [Double]] = [:]
-            for uniform in uniformsOfPass[index] {
-                switch pass.uniforms[uniform.name]! {
-                case .parameter(let name): uniforms[uniform.name] = parameters[name]
-                case .computed(let parts):
-                    uniforms[uniform.name] = (0..<uniform.type.components).map {
-                        $0 < parts.count ? environment.value(parts[$0]) : 0
-                    }
-                }
-            }
-            let command = Command(
-                pass: pass.name, program: programOfPass[index], work: work, uniforms: uniforms, textures: textures,
-                buffers: pass.buffers.compactMapValues(buffer), drawsScreen: pass.drawing?.target == Graph.screen)
-            commands.append(command)
-            try backend.execute(command)
-        }
-        switch pass.work {
-        case .compute(let groups):
-            var counts = SIMD3<Int>.one
-            for (axis, count) in groups.prefix(3).enumerated() {
-                counts[axis] = try environment.count(count, in: 0...65535, of: "the number of work groups")
-            }
-            try execute(.compute(groups: counts))
-        case .draw(let drawing):
-            let target = resources.image(.current(drawing.target))!
-            let depth = drawing.depthTarget.flatMap { resources.image(.current($0)) }
-            if let depth, depth.layout.size != target.layout.size {
-                throw Diagnostic("bad-size", "pass '\(pass.name)' has a target and a depth image of different sizes")
-            }
-            environment.target = target.layout.size
-            if let colour = drawing.clear { backend.clear(target.id, to: colour) }
-            let mesh = try mesh(for: drawing.geometry, in: environment)
-            let instances = try environment.count(drawing.instances, in: 0...Limits.instances, of: "the instance count")
-            for face in 0..<target.layout.layers {
-                environment.face = face
-                let draw = Command.Draw(
-                    target: target.id, face: face, depthTarget: depth?.id, mesh: mesh, instances: instances,
-                    state: drawing.state)
-                try execute(.draw(draw))
-            }
-        }
+    private func origin(_ values: [String: [Double]], size: PixelSize) -> [[Double]] {
+        let refines = graph.pendingBuffer != nil
+        return graph.parameters.filter { refines || $0.restarts }.map { values[$0.name]! }
+            + (refines ? [[Double(size.width), Double(size.height)]] : [])
     }
 
-    private func mesh(for geometry: Drawing.Geometry, in environment: Environment) throws -> Mesh {
-        switch geometry {
-        case .fullScreen: return .fullScreen
-        case .cube: return .cube
-        case .grid(let columns, let rows):
-            let columns = try environment.count(columns, in: 1...Limits.meshCells, of: "the number of columns")
-            let rows = try environment.count(rows, in: 1...Limits.meshCells / columns, of: "the number of rows")
-            return .grid(columns: columns, rows: rows)
+    private func provide(_ environment: inout Environment) throws {
+        for name in try providers.refresh(parameters: environment.parameters, size: environment.input.size) {
+            try resources.fill(name, with: providers.contents[name]!.bytes)
         }
+        environment.provided = providers.contents.mapValues(\.values)
+    }
+
+    private func refine(in frame: Environment) throws {
+        guard let pending = graph.pendingBuffer.flatMap({ resources.buffers[$0]?.id }) else { return }
+        let (start, roundTime) = (ContinuousClock.now, (refiningBudget ?? .milliseconds(100)) / 2)
+        var environment = frame
+        while isRefining, refiningBudget.map({ .now - start < $0 }) ?? true {
+            try willStep()
+            environment.effort = effort
+            let taken = try ContinuousClock().measure {
+                backend.write([0, 0, 0, 0], toBuffer: pending)
+                try runner.run(.refine, in: environment)
+                isRefining = backend.readBuffer(pending).prefix(4).contains { $0 != 0 }
+            }
+            effort = taken > roundTime ? max(1, effort / 2) : taken < roundTime / 2 ? min(2 * effort, 1 << 20) : effort
+        }
+    }
+}
+
+extension Graph {
+    /// How many simulation steps have been taken at a time.
+    package func steps(at time: Double) throws -> Int {
+        let steps = max(0, time * (stepRate ?? 0) + 1e-6)
+        guard steps <= Double(Limits.steps) else {
+            throw Diagnostic("too-large", "more than \(Limits.steps) simulation steps lead up to that time")
+        }
+        return Int(steps)
     }
 }

@@ -64,8 +64,10 @@ final class Resources {
         }
         var lostContents = false
         for buffer in graph.buffers {
+            if buffer.provider != nil { continue }
             let bytes = try environment.count(
-                buffer.bytes, in: 4...Limits.bufferBytes, of: "the size of '\(buffer.name)'")
+                buffer.count * .number(Double(buffer.stride)), in: 4...Limits.bufferBytes,
+                of: "the size of '\(buffer.name)'")
             if buffers[buffer.name]?.bytes == bytes { continue }
             if let old = buffers.removeValue(forKey: buffer.name) { backend.release(old.id) }
             let id = ResourceID()
@@ -76,19 +78,28 @@ final class Resources {
         return lostContents
     }
 
+    /// Gives a provided buffer its contents.
+    func fill(_ name: String, with bytes: [UInt8]) throws {
+        if let old = buffers[name], old.bytes == bytes.count { return backend.write(bytes, toBuffer: old.id) }
+        if let old = buffers.removeValue(forKey: name) { backend.release(old.id) }
+        let id = ResourceID()
+        try backend.createBuffer(id, bytes: bytes.isEmpty ? [0, 0, 0, 0] : bytes)
+        buffers[name] = (id, bytes.count)
+    }
+
     /// Copies the kept images and buffers that both graphs have. Returns whether that was all this one keeps.
     func copyState(from other: Resources) throws -> Bool {
         for image in graph.images where image.isKept && other.graph.image(image.name)?.format == image.format {
             guard let old = other.images[.current(image.name)] else { continue }
             backend.copy(old.id, to: try provide(.current(image.name), layout: old.layout))
         }
-        for buffer in graph.buffers {
+        for buffer in graph.buffers where buffer.provider == nil {
             guard let old = other.buffers[buffer.name] else { continue }
             let id = ResourceID()
             try backend.createBuffer(id, bytes: backend.readBuffer(old.id))
             buffers[buffer.name] = (id, old.bytes)
         }
-        return buffers.count == graph.buffers.count
+        return buffers.count == graph.buffers.count { $0.provider == nil }
             && graph.images.allSatisfy { !$0.isKept || images[.current($0.name)] != nil }
     }
 
@@ -96,8 +107,9 @@ final class Resources {
         for image in graph.images {
             if let old = images[.current(image.name)] { backend.clear(old.id, to: .zero) }
         }
-        for buffer in buffers.values { backend.release(buffer.id) }
-        buffers = [:]
+        for buffer in graph.buffers where buffer.provider == nil {
+            if let old = buffers.removeValue(forKey: buffer.name) { backend.release(old.id) }
+        }
     }
 
     func releaseAll() {

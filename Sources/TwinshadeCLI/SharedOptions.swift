@@ -13,7 +13,9 @@ extension Option {
     static let fps = Option("fps", "N", help: "frames a second, such as 24 or 30000/1001 (60)")
     static let set = Option(
         "set", "NAME=VALUE", help: "any parameter or uniform: 0.5, 0.3,0.21, true, #ff8800, a choice")
-    static let input = Option("input", "NAME=FILE", help: "an image, video or sound for a sampler")
+    static let input = Option(
+        "input", "NAME=FILE", help: "an image, video, sound or recipe; scene:SCENE plays another scene")
+    static let dump = Option("dump", "NAME=FILE", help: "write a buffer at that frame as CSV")
     static let dialect = Option(
         "dialect", "NAME", help: Dialect.allCases.map(\.rawValue).joined(separator: ", ") + " (from the file)")
     static let media = Option("media", "DIR", help: "where a Shadertoy export's media files are (media, beside it)")
@@ -42,7 +44,18 @@ extension Arguments {
     func scene() throws -> Scene {
         let scene = try Scene(request(for: operands[0]))
         scene.warnings.forEach(Console.report)
+        for (name, _) in try pairs(.dump) { try scene.requireBuffer(name) }
         return scene
+    }
+
+    /// Writes what `--dump` asks for, and returns the paths.
+    @discardableResult
+    func dump(_ scene: Scene, at timeline: Timeline, on device: Device) throws -> [String] {
+        guard case let dumps = try pairs(.dump), !dumps.isEmpty else { return [] }
+        for (table, (_, path)) in zip(try scene.tables(dumps.map(\.0), at: timeline, on: device), dumps) {
+            try Files.write(Array(table.csv.utf8), to: path)
+        }
+        return dumps.map(\.1)
     }
 
     func device(for scene: Scene) throws -> Device {

@@ -1,5 +1,7 @@
 import CPUBackend
+import Diagnostics
 import GLBackend
+import Numbers
 import Pixels
 import SceneModel
 
@@ -27,7 +29,7 @@ extension Scene {
         case .engine(let precision):
             let cpu = CPUBackend(precision: precision)
             return (try render(timeline, on: cpu), cpu.renderer)
-        case .reference: return (try reference(for: timeline[0]).picture(size: timeline.size), Self.referenceRenderer)
+        case .reference: return (try reference(for: timeline[0]).picture(size: timeline.size), ReferencePlayer.renderer)
         }
     }
 
@@ -35,6 +37,38 @@ extension Scene {
         try play(timeline, on: backend) { player in
             try player.advance(timeline[0])
             return backend.readImage(player.screen)
+        }
+    }
+
+    /// These buffers as they stand at the timeline's first frame.
+    package func tables(_ names: [String], at timeline: Timeline, on device: Device = .gpu) throws -> [Table] {
+        func pick(_ table: (String) -> Table?) throws -> [Table] {
+            try names.map { name in
+                guard let found = table(name) else {
+                    throw Diagnostic("unknown-buffer", "the reference keeps no buffer '\(name)'")
+                }
+                return found
+            }
+        }
+        func read(on backend: any Backend) throws -> [Table] {
+            try play(timeline, on: backend) { player in
+                try player.advance(timeline[0])
+                return try pick(player.table)
+            }
+        }
+        try names.forEach(requireBuffer)
+        switch device {
+        case .gpu: return try withGPU(read)
+        case .engine(let precision): return try read(on: CPUBackend(precision: precision))
+        case .reference:
+            let tables = try ReferencePlayer(self).tables(at: timeline[0])
+            return try pick { tables[$0] }
+        }
+    }
+
+    package func requireBuffer(_ name: String) throws {
+        if graph.graph.buffer(name) == nil {
+            throw Diagnostic.unknown("buffer", name, among: graph.buffers.map(\.name))
         }
     }
 

@@ -20,12 +20,15 @@ struct InputSource {
         ["0", "1", "2", "3", "4", "5"],
     ]
 
-    let makeFeed: () -> any InputFeed
+    /// Its argument is the back end that the input is for, or nil for a reference.
+    let makeFeed: ((any Backend)?) throws -> any InputFeed
 
-    init(_ input: Input, files: SourceFiles) throws {
-        func still(_ picture: Picture) -> () -> any InputFeed { { Feed(key: { _ in 0 }, picture: { _ in picture }) } }
-        func playing(_ sound: Sound) -> () -> any InputFeed {
-            {
+    init(_ input: Input, files: SourceFiles, depth: Int) throws {
+        func still(_ picture: Picture) -> ((any Backend)?) -> any InputFeed {
+            { _ in Feed(key: { _ in 0 }, picture: { _ in picture }) }
+        }
+        func playing(_ sound: Sound) -> ((any Backend)?) -> any InputFeed {
+            { _ in
                 Feed(changesOverTime: true, key: \.time) {
                     sound.picture(at: $0, as: input.soundLayout ?? .spectrumAndWave)
                 }
@@ -49,7 +52,16 @@ struct InputSource {
         // Noise is laid out for lookups by position, whichever way up the input is.
         case .standIn(let standIn):
             makeFeed = still(try input.fitted(standIn.picture, flips: standIn == .glyphs && !input.isUpright))
-        case .keyboard: makeFeed = { Feed(key: \.keyboard, picture: \.picture) }
+        case .keyboard: makeFeed = { _ in Feed(key: \.keyboard, picture: \.picture) }
+        case .scene(let name):
+            guard depth < Limits.sceneDepth else {
+                throw Diagnostic(
+                    "too-deep",
+                    "scenes are inputs of scenes more than \(Limits.sceneDepth) deep; is '\(name)' its own?",
+                    at: input.place)
+            }
+            let scene = try Scene(SceneRequest(name), files: files, depth: depth + 1)
+            makeFeed = { try SceneFeed(scene, for: input, on: $0) }
         case .faces(let paths): makeFeed = still(try cube(paths))
         case .file(let pattern) where input.shape == .cube && pattern.contains("{}"):
             let sets = Self.faceNames.map { $0.map { pattern.replacing("{}", with: $0) } }
@@ -66,7 +78,7 @@ struct InputSource {
             makeFeed = playing(try Sound(path: files.streamed(path)))
         case .file(let path) where Self.videoExtensions.contains(Path.fileExtension(of: path)):
             let video = try Video(path: files.streamed(path))
-            makeFeed = {
+            makeFeed = { _ in
                 let reader = VideoReader(video)
                 return Feed(
                     changesOverTime: true, key: { video.frame(at: $0.time) },
@@ -89,6 +101,9 @@ private final class Feed<Key: Equatable>: InputFeed {
         (self.changesOverTime, self.key, self.picture) = (changesOverTime, key, picture)
     }
 
+    var hasFeedback: Bool { false }
+    func close() {}
+
     func nextPicture(for frame: FrameInput) throws -> Picture? {
         guard case let key = key(frame), key != last else { return nil }
         let picture = try picture(key)
@@ -99,7 +114,7 @@ private final class Feed<Key: Equatable>: InputFeed {
 
 extension Input {
     /// The picture the right way up and in this input's shape. A cube is made from one square, or from a 2:1 panorama.
-    fileprivate func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
+    func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
         let size = picture.size
         if shape == .cube, picture.layers == 1, size.width == 2 * size.height {
             let colours = picture.colours

@@ -57,7 +57,7 @@ package final class LiveScene {
             let fresh = try scene.player(on: backend)
             next = fresh
             for parameter in scene.graph.parameters {
-                guard let value = tuned[parameter.name], value.count == parameter.type.components else { continue }
+                guard let value = tuned[parameter.name], parameter.accepts(value) else { continue }
                 fresh.parameters[parameter.name] = parameter.clamped(value)
             }
             if let player { try fresh.inheritState(from: player) }

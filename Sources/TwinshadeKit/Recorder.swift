@@ -42,7 +42,7 @@ package struct Recorder {
         }
         guard device == .gpu else {
             try pump(PictureRing(slots: slots) { try scene.reference(for: $0).picture(size: $0.size) }, slots: slots)
-            return Scene.referenceRenderer
+            return ReferencePlayer.renderer
         }
         return try withGPU { gpu in
             try scene.play(timeline, on: gpu) { player in

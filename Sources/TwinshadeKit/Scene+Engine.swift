@@ -39,7 +39,7 @@ extension Scene {
         let rounded = Picture(
             size: timeline.size, colours: reference.colours(of: 0..<timeline.size.count, size: timeline.size, trial: 1))
         var comparison = Comparison(
-            renderer: Self.referenceRenderer, against: .rounding,
+            renderer: ReferencePlayer.renderer, against: .rounding,
             screen: try reference.judge(rounded, tolerance: criteria.tolerance))
         comparison.notes.append(Self.referenceNote + "; the GLSL itself was not examined")
         return comparison

@@ -1,28 +1,14 @@
 import Compare
 import Diagnostics
 import GLBackend
+import Numbers
 import Pixels
 import References
 import SceneModel
 
 extension Scene {
-    static let referenceRenderer = Renderer(name: "Swift reference", isSoftware: true)
-
     package func reference(for frame: FrameInput) throws -> any Reference {
-        guard let name = imported.reference else {
-            throw Diagnostic(
-                "no-reference", "\(request.name) has no Swift reference; the built-in scenes and their copies do")
-        }
-        let input = ReferenceInput(
-            size: frame.size, time: frame.time, parameters: parameters, pictures: try pictures(for: frame))
-        do {
-            if let reference = try makeReference(named: name, input: input) { return reference }
-        } catch let missing as ReferenceInput.Missing {
-            throw Diagnostic(
-                "no-reference",
-                "the reference '\(name)' needs '\(missing.name)', which this scene has changed or dropped")
-        }
-        throw Diagnostic.unknown("reference", name, among: Self.builtInNames)
+        try ReferencePlayer(self).reference(for: frame)
     }
 
     /// Says so if the shaders are no longer those that the reference was written for.
@@ -46,24 +32,53 @@ extension Scene {
         return Comparison(renderer: Renderer(name: name, isSoftware: false), against: .reference, screen: judgement)
     }
 
-    /// Holds the GPU's frame, and its vertices if the reference has any, to the Swift reference.
+    /// Holds the GPU's frame to the Swift reference, with its vertices and its latest simulation step if it has those.
     package func compareWithReference(_ timeline: Timeline, tolerance: Float = Judgement.defaultTolerance) throws
         -> Comparison
     {
-        let reference = try reference(for: timeline[0])
-        return try withGPU { gpu in
-            try play(timeline, on: gpu) { player in
-                try player.advance(timeline[0])
-                let judgement = try reference.judge(gpu.readImage(player.screen), tolerance: tolerance)
-                var comparison = Comparison(renderer: gpu.renderer, against: .reference, screen: judgement)
-                if let expected = reference.vertices,
-                    let command = player.commands.last(where: { $0.draw?.mesh != .fullScreen })
-                {
-                    comparison.vertices = VertexCheck(actual: try gpu.clipPositions(of: command), expected: expected)
-                }
-                return comparison
-            }
+        try withGPU { try compareWithReference(timeline, on: $0, tolerance: tolerance) }
+    }
+
+    package func compareWithReference(_ timeline: Timeline, on gpu: GLBackend, tolerance: Float) throws -> Comparison {
+        let (references, frame) = (try ReferencePlayer(self), timeline[0])
+        let player = try player(on: gpu)
+        defer { player.close() }
+        // A simulation is chaotic, so both sides take the last step from the GPU's state, and draw the GPU's result.
+        let steps = try graph.graph.steps(at: frame.time)
+        var before: [String: Table]?
+        if steps > 0 {
+            var earlier = frame
+            earlier.time = Double(steps - 1) / graph.stepRate!
+            try player.advance(earlier)
+            before = player.describedTables
+        } else {
+            try player.warmUp(for: timeline)
         }
+        try player.advance(frame)
+        let after = graph.stepRate == nil ? nil : player.describedTables
+        let reference = try references.reference(for: frame, state: after)
+        var comparison = Comparison(
+            renderer: gpu.renderer, against: .reference,
+            screen: try reference.judge(gpu.readImage(player.screen), tolerance: tolerance))
+        if let after,
+            let errors = try references.errors(of: after, from: before, step: max(0, steps - 1), size: frame.size)
+        {
+            comparison.step = StepCheck(number: steps, errors: errors)
+        }
+        if let expected = reference.vertices,
+            let command = player.commands.last(where: { $0.draw?.mesh != .fullScreen })
+        {
+            comparison.vertices = VertexCheck(actual: try gpu.clipPositions(of: command), expected: expected)
+        }
+        return comparison
+    }
+}
+
+extension Player {
+    /// The buffers whose columns the scene names.
+    fileprivate var describedTables: [String: Table] {
+        Dictionary(
+            uniqueKeysWithValues: graph.buffers.filter { !$0.columns.isEmpty }.map { ($0.name, table($0.name)!) })
     }
 }
 

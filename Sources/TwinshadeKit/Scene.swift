@@ -26,7 +26,8 @@ package struct Scene {
     package let imported: ImportedScene
     package let files: SourceFiles
     package private(set) var graph: CheckedGraph
-    package private(set) var parameters: [String: [Double]]
+    package var parameters: [String: [Double]]
+    package var keyframes = Keyframes()
     package private(set) var warnings: [Diagnostic]
     private var sources: [String: InputSource] = [:]
 
@@ -38,13 +39,15 @@ package struct Scene {
     }
 
     /// With `isLenient`, a setting or input that no longer fits is a warning: an edit may have removed its uniform.
-    package init(_ request: SceneRequest, files: SourceFiles = newFiles(), isLenient: Bool = false) throws {
+    package init(_ request: SceneRequest, files: SourceFiles = newFiles(), isLenient: Bool = false, depth: Int = 0)
+        throws
+    {
         self.request = request
         self.files = files
         imported = try ImportedScene(path: Self.path(for: request.name), files: files, options: request.options)
         graph = imported.graph
         warnings = imported.warnings
-        parameters = Dictionary(uniqueKeysWithValues: graph.parameters.map { ($0.name, $0.defaultValue) })
+        parameters = graph.defaults
         func forgive(_ error: any Error) throws {
             guard isLenient else { throw error }
             warnings.append(Diagnostic(Diagnostic(error).code, Diagnostic(error).message, severity: .warning))
@@ -52,10 +55,10 @@ package struct Scene {
         for (name, value) in request.options.settings {
             do { try set(name, to: value) } catch { try forgive(error) }
         }
-        for (name, path) in request.options.inputs {
+        for (name, path) in request.options.inputs where imported.textInputs[name] == nil {
             do { try replaceInput(name, with: path) } catch { try forgive(error) }
         }
-        for input in graph.inputs { sources[input.name] = try InputSource(input, files: files) }
+        for input in graph.inputs { sources[input.name] = try InputSource(input, files: files, depth: depth) }
         let standIns = graph.inputs.filter { if case .standIn(let kind) = $0.source { kind != .black } else { false } }
             .map(\.name)
         if let first = standIns.first {
@@ -77,13 +80,24 @@ package struct Scene {
 
     /// A player with this scene's parameters and inputs. The caller closes it.
     package func player(on backend: any Backend) throws -> Player {
-        let player = try Player(graph, on: backend, feeds: sources.mapValues { $0.makeFeed() })
-        player.parameters = parameters
-        return player
+        let feeds = try feeds(on: backend)
+        do {
+            let player = try Player(graph, on: backend, feeds: feeds)
+            (player.parameters, player.keyframes) = (parameters, keyframes)
+            return player
+        } catch {
+            for feed in feeds.values { feed.close() }
+            throw error
+        }
     }
 
-    func pictures(for frame: FrameInput) throws -> [String: Picture] {
-        try sources.compactMapValues { try $0.makeFeed().nextPicture(for: frame) }
+    func feeds(on backend: (any Backend)?) throws -> [String: any InputFeed] {
+        var feeds: [String: any InputFeed] = [:]
+        do { for (name, source) in sources { feeds[name] = try source.makeFeed(backend) } } catch {
+            for feed in feeds.values { feed.close() }
+            throw error
+        }
+        return feeds
     }
 
     /// A built-in name always means the built-in scene; `./julia` means the folder.
@@ -138,7 +152,9 @@ package struct Scene {
     private mutating func clamp(_ value: [Double], to parameter: Parameter) -> [Double] {
         let clamped = parameter.clamped(value)
         if let range = parameter.range, clamped != value {
-            let message = "\(parameter.name) runs from \(range.lowerBound.compact) to \(range.upperBound.compact)"
+            let message =
+                "\(parameter.name) runs from \(range.lowerBound.compact) "
+                + (range.upperBound < 1e300 ? "to \(range.upperBound.compact)" : "up")
             warnings.append(
                 Diagnostic("clamped", "\(message); using \(parameter.text(of: clamped))", severity: .warning))
         }
@@ -148,9 +164,9 @@ package struct Scene {
     private mutating func replaceInput(_ name: String, with path: String) throws {
         var changed = graph.graph
         guard let index = changed.inputs.firstIndex(where: { $0.name == name }) else {
-            throw Diagnostic.unknown("input", name, among: changed.inputs.map(\.name))
+            throw Diagnostic.unknown("input", name, among: changed.inputs.map(\.name) + imported.textInputs.keys)
         }
-        changed.inputs[index].source = .file(path)
+        changed.inputs[index].source = Input.Source(written: path)
         graph = try CheckedGraph(changed)
     }
 }

@@ -31,7 +31,7 @@ package struct Timeline: Sendable {
 extension Player {
     /// Plays the frames before the timeline's first, if that frame depends on them.
     func warmUp(for timeline: Timeline) throws {
-        guard graph.hasFeedback else {
+        guard hasFeedback else {
             // Of a simulation's steps, only those since the frame before belong to the first frame.
             if graph.stepRate != nil, timeline.earlierFrames > 0 { try advance(timeline[-1]) }
             return

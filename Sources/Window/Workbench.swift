@@ -118,7 +118,7 @@ package final class Workbench {
         needsFrame = true
         switch event {
         case .moved(let position):
-            if frame.pointer.isHeld { live.player?.drag(by: position - pointer) }
+            if frame.pointer.isHeld { live.player?.drag(by: position - pointer, size: frame.size) }
             if frame.pointer.isRightHeld { live.player?.rightDrag(by: position - pointer) }
             pointer = position
             frame.pointer.position = SIMD2(
@@ -129,8 +129,8 @@ package final class Workbench {
             guard isDown else { break }
             frame.pointer.press = frame.pointer.position
             frame.pointer.wasPressed = true
-            if live.player?.click(at: pointer) == true { restart() }
-        case .scrolled(let notches): live.player?.zoom(by: pow(1.25, notches), about: pointer)
+            if live.player?.click(at: pointer, size: frame.size) == true { restart() }
+        case .scrolled(let notches): live.player?.zoom(by: pow(1.25, notches), about: pointer, size: frame.size)
         case .key(let key, let isDown): handle(key: key, isDown: isDown)
         case .damaged: break
         }

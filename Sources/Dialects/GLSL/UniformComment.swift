@@ -5,7 +5,9 @@ import SceneModel
 /// A default may also follow one name of several: `uniform float a /* = 1 */, b /* = 2 */;`.
 struct UniformComment {
     var defaultText: String?
-    var range: ClosedRange<Double>?
+    private var range: ClosedRange<Double>?
+    /// What follows the value and the range: `log`, `colour`, or `of a|b|c` for choices.
+    private var hints: [Substring] = []
 
     init(for name: String, on line: Substring) {
         var comment = line.firstRange(of: "//").map { line[$0.upperBound...] } ?? ""
@@ -17,6 +19,13 @@ struct UniformComment {
             comment = rest[..<(rest.firstRange(of: "*/")?.lowerBound ?? rest.endIndex)]
         }
         comment = comment[..<(comment.firstRange(of: "//")?.lowerBound ?? comment.endIndex)].prefix { $0 != ";" }
+        if let keyword = comment.firstRange(of: " of "), comment[keyword.upperBound...].contains("|") {
+            hints = ["of"] + comment[keyword.upperBound...].split(separator: "|")
+            comment = comment[..<keyword.lowerBound]
+        } else if let last = comment.split(separator: " ").last, ["log", "colour", "color"].contains(last) {
+            hints = [last]
+            comment = comment[..<last.startIndex]
+        }
         if let keyword = comment.firstRange(of: " in ") {
             let ends = comment[keyword.upperBound...].split(separator: "..").compactMap {
                 TypedValue.number($0.trimmed)
@@ -25,5 +34,17 @@ struct UniformComment {
             comment = comment[..<keyword.lowerBound]
         }
         if comment.trimmed.hasPrefix("=") { defaultText = comment.trimmed.dropFirst().trimmed }
+    }
+
+    /// All but the default.
+    func describe(_ parameter: inout Parameter) {
+        parameter.range = range
+        if hints.first == "of", parameter.type.components == 1 {
+            parameter.choices = hints.dropFirst().enumerated().map { ($1.trimmed, Double($0)) }
+        }
+        if hints == ["log"] { parameter.isLogarithmic = true }
+        if hints.first?.hasPrefix("colo") == true || defaultText?.hasPrefix("#") == true {
+            parameter.isColour = [.vector(3), .vector(4)].contains(parameter.type)
+        }
     }
 }

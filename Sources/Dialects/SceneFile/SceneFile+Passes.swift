@@ -6,7 +6,7 @@ import SceneModel
 
 extension SceneFile {
     func addPass(_ json: JSON) throws {
-        let common = ["name", "runs", "if", "defines", "uniforms", "reads", "buffers"]
+        let common = ["name", "runs", "if", "repeat", "defines", "uniforms", "reads", "buffers"]
         let drawing = [
             "fragment", "vertex", "target", "mesh", "instances", "clear", "blend", "cull", "writes_colour", "depth",
             "stencil",
@@ -35,8 +35,11 @@ extension SceneFile {
         pass.place = json.place
         pass.schedule = try json["runs"]?.asCase("schedule") ?? .frame
         if let condition = json["if"] { pass.condition = try expression(condition) }
+        if let repeats = json["repeat"] { pass.repeats = try expression(repeats) }
         try bind(&pass, json)
-        try importer.add(pass) { PlainDialect.hostUniform($0, reads: pass.reads) }
+        try importer.add(pass) {
+            importer.values[$0.name].map { .computed([$0]) } ?? PlainDialect.hostUniform($0, reads: pass.reads)
+        }
     }
 
     private func bind(_ pass: inout Pass, _ json: JSON) throws {
@@ -112,10 +115,12 @@ extension SceneFile {
             guard drawing.depthTarget != nil else {
                 throw stencil.mistake("the stencil lives in the depth image: add \"depth\"")
             }
-            guard let value = UInt8(exactly: try stencil["value"]?.asInt() ?? 0) else {
-                throw stencil.mistake("a stencil value is from 0 to 255")
+            if let value = stencil["value"] {
+                guard value.number.map({ UInt8(exactly: $0) != nil }) ?? true else {
+                    throw stencil.mistake("a stencil value is from 0 to 255")
+                }
+                drawing.stencilValue = try expression(value)
             }
-            drawing.state.stencilValue = value
             drawing.state.stencilTest = try stencil["test"]?.asCase("test") ?? .always
             drawing.state.stencilWrite = try stencil["write"]?.asCase("stencil write") ?? .keep
         }

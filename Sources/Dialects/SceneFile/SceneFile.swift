@@ -1,5 +1,7 @@
 import Diagnostics
 import JSON
+import Numbers
+import Pixels
 import Platform
 import SceneModel
 
@@ -28,15 +30,34 @@ package struct SceneFile {
         }
         try root.allow(keys: [
             "version", "summary", "reference", "shader", "parameters", "inputs", "images", "buffers", "step_rate",
-            "passes", "gestures",
+            "passes", "gestures", "pending", "refuse", "values",
         ])
         importer.dialect = "scene"
         importer.graph.parameters = try members(root["parameters"]).map(parameter)
-        importer.graph.inputs = try members(root["inputs"]).map(input)
+        let inputs = try members(root["inputs"])
+        importer.graph.inputs = try inputs.filter { $1["kind"]?.string != "text" }.map(input)
         for (name, json) in try members(root["images"]) { importer.graph.images.append(try image(name, json)) }
-        for (name, json) in try members(root["buffers"]) {
-            try json.allow(keys: ["bytes"])
-            importer.graph.buffers.append(BufferResource(name, bytes: try expression(json.required("bytes"))))
+        // Values may use what providers give, and the sizes of other buffers may use values.
+        let buffers = try members(root["buffers"])
+        for (name, json) in buffers where json["provider"] != nil {
+            try addProvidedBuffer(name, json, texts: inputs.filter { $1["kind"]?.string == "text" })
+        }
+        for (name, json) in try members(root["values"]) {
+            let value = try expression(json)
+            guard value.terms <= 10 * Limits.nesting else {
+                throw Diagnostic(
+                    "too-deep", "'\(name)' comes to more than \(10 * Limits.nesting) terms", at: json.place)
+            }
+            importer.values[name] = value
+        }
+        for (name, json) in buffers where json["provider"] == nil {
+            importer.graph.buffers.append(try buffer(name, json))
+        }
+        importer.graph.pendingBuffer = try root["pending"]?.asString()
+        for json in try root["refuse"]?.asArray() ?? [] {
+            try json.allow(keys: ["if", "message"])
+            importer.graph.refusals.append(
+                (try expression(json.required("if")), try json.required("message").asString()))
         }
         if let rate = root["step_rate"] {
             guard try (0.001...100_000).contains(rate.asNumber()) else {
@@ -65,7 +86,8 @@ package struct SceneFile {
     func expression(_ json: JSON) throws -> Expression {
         if let number = json.number ?? json.bool.map({ $0 ? 1 : 0 }) { return .number(number) }
         return try placing(at: json.place) {
-            try Expression(parsing: json.asString(), names: importer.graph.expressionNames)
+            try Expression(
+                parsing: json.asString(), names: importer.graph.expressionNames.merging(importer.values) { $1 })
         }
     }
 
@@ -73,20 +95,26 @@ package struct SceneFile {
     func expressions(_ json: JSON) throws -> [Expression] { try (json.array ?? [json]).map(expression) }
 
     private func parameter(_ name: String, _ json: JSON) throws -> Parameter {
-        try json.allow(keys: ["type", "default", "range", "choices", "summary"])
+        try json.allow(keys: ["type", "default", "range", "choices", "summary", "log", "restarts"])
         let choices = try json["choices"]?.asArray().map { try $0.asString() } ?? []
         let typeName = choices.isEmpty ? try json.required("type").asString() : "int"
-        guard let type = ValueType(glsl: typeName) else {
+        guard let type = ValueType(glsl: typeName == "decimal" ? "double" : typeName) else {
             throw Diagnostic.unknown(
-                "type", typeName, among: ["float", "int", "uint", "bool", "vec2", "vec3", "vec4", "mat4"],
+                "type", typeName, among: ["float", "int", "uint", "bool", "vec2", "vec3", "vec4", "mat4", "decimal"],
                 at: json.place)
         }
         var parameter = Parameter(name, type: type)
         parameter.choices = choices.enumerated().map { ($1, Double($0)) }
         parameter.summary = try json["summary"]?.asString()
+        parameter.isLogarithmic = try json["log"]?.asBool() ?? parameter.isLogarithmic
+        parameter.restarts = try json["restarts"]?.asBool() ?? false
+        if typeName == "decimal" { (parameter.isDecimal, parameter.defaultValue) = (true, LongDecimal(0).packed) }
         if let range = json["range"] {
-            let ends = try range.asArray().map { try $0.asNumber() }
-            guard ends.count == 2, ends[0] <= ends[1] else { throw range.mistake("a range is [least, greatest]") }
+            var ends = try range.asArray().map { try $0.asNumber() }
+            if ends.count == 1 { ends.append(.greatestFiniteMagnitude) }
+            guard ends.count == 2, ends[0] <= ends[1] else {
+                throw range.mistake("a range is [least, greatest], or [least]")
+            }
             parameter.range = ends[0]...ends[1]
         }
         if let value = json["default"] {
@@ -97,8 +125,17 @@ package struct SceneFile {
     }
 
     private func input(_ name: String, _ json: JSON) throws -> Input {
-        try json.allow(keys: ["file", "shape", "upright", "srgb"])
+        try json.allow(keys: ["file", "scene", "scene_size", "shape", "upright", "srgb"])
         var input = Input(name, source: try json["file"].map { .file(try path(named: $0)) } ?? .blank, at: json.place)
+        if let scene = json["scene"] {
+            let isPath = try scene.asString().contains { "./".contains($0) }
+            input.source = .scene(try isPath ? path(named: scene) : scene.asString())
+        }
+        if let size = json["scene_size"] {
+            let sides = try size.asArray().map { try $0.asInt() }
+            guard sides.count == 2 else { throw size.mistake("a size is [width, height]") }
+            input.sceneSize = try placing(at: size.place) { try PixelSize(sides[0], sides[1]).checked(as: "the size") }
+        }
         input.shape = try json["shape"]?.asCase("shape") ?? .flat
         input.isUpright = try json["upright"]?.asBool() ?? (input.shape == .flat)
         input.decodesSRGB = try json["srgb"]?.asBool() ?? false
@@ -121,14 +158,24 @@ package struct SceneFile {
 
     private func gesture(_ json: JSON) throws -> Gesture {
         let kind = try json.required("kind").asString()
-        try json.allow(keys: kind == "pan-zoom" ? ["kind", "zoom", "offset"] : ["kind", "parameter"])
+        let keys = [
+            "pan-zoom": ["zoom", "offset"], "deep-pan-zoom": ["zoom", "x", "y", "height"], "click-provider": ["buffer"],
+            "right-drag": ["parameter"], "click-edge": ["parameter"], "tilt": ["parameter"],
+        ]
+        if let known = keys[kind] { try json.allow(keys: ["kind"] + known) }
+        func name(_ key: String) throws -> String { try json.required(key).asString() }
         switch kind {
+        case "deep-pan-zoom":
+            return try .deepPanZoom(
+                zoom: name("zoom"), x: name("x"), y: name("y"), height: json["height"]?.asNumber() ?? 4)
+        case "tilt": return .tilt(try name("parameter"))
+        case "click-provider": return .clickProvider(try name("buffer"))
         case "pan-zoom":
-            return .panZoom(zoom: try json.required("zoom").asString(), offset: try json.required("offset").asString())
-        case "right-drag": return .rightDrag(try json.required("parameter").asString())
-        case "click-edge": return .clickEdge(try json.required("parameter").asString())
+            return try .panZoom(zoom: name("zoom"), offset: name("offset"))
+        case "right-drag": return .rightDrag(try name("parameter"))
+        case "click-edge": return .clickEdge(try name("parameter"))
         default:
-            throw Diagnostic.unknown("gesture", kind, among: ["pan-zoom", "right-drag", "click-edge"], at: json.place)
+            throw Diagnostic.unknown("gesture", kind, among: keys.keys, at: json.place)
         }
     }
 }

@@ -19,7 +19,7 @@ extension Subcommand {
             Each pixel is ok, sensitive (rounding moves it), undefined (GLSL does not say what it is) or a mismatch.
             The exit status is 1 on a mismatch.
             """,
-        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.precision, .json],
+        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.dump, .precision, .json],
         examples: [
             "waves.frag --time 2 --report report", "waves.frag --image their-screenshot.png",
             "julia --against reference -o difference.png",
@@ -52,6 +52,7 @@ extension Subcommand {
         if try scene.needsReference && arguments.choice(against) != Opponent.reference {
             comparison.notes.append(Scene.referenceNote)
         }
+        try arguments.dump(scene, at: timeline, on: .gpu)
         try arguments.present(comparison, of: scene)
         return comparison.verdict >= (arguments.has(strict) ? .sensitive : .mismatch) ? .difference : .success
     }

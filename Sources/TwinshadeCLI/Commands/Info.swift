@@ -27,15 +27,24 @@ extension Subcommand {
 extension Scene {
     /// Without those that an importer added for its own use.
     private var inputs: [Input] { graph.inputs.filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) } }
+    private var texts: [(key: String, value: String)] { imported.textInputs.sorted(by: <) }
+
     fileprivate var text: String {
         let parameters = graph.parameters.map { parameter in
-            var limits = parameter.range.map { " in \($0.lowerBound.compact)..\($0.upperBound.compact)" } ?? ""
+            var limits =
+                parameter.range.map {
+                    " in \($0.lowerBound.compact).." + ($0.upperBound < 1e300 ? $0.upperBound.compact : "")
+                } ?? ""
             if !parameter.choices.isEmpty { limits = " of " + parameter.choices.map(\.name).joined(separator: ", ") }
             let declaration =
-                "\(parameter.type) \(parameter.name) = \(parameter.text(of: self.parameters[parameter.name]!))\(limits)"
+                "\(parameter.typeName) \(parameter.name) = \(parameter.text(of: self.parameters[parameter.name]!))\(limits)"
             return "  " + (declaration.padded(to: 44) + " " + (parameter.summary ?? "")).trimmed
         }
-        let inputs = inputs.map { "  \($0.name) (\($0.shape.rawValue)): \($0.source)" }
+        let inputs =
+            inputs.map { "  \($0.name) (\($0.shape.rawValue)): \($0.source)" } + texts.map { "  \($0) (text): \($1)" }
+        let buffers = graph.buffers.map {
+            "  \($0.name)" + ($0.columns.isEmpty ? "" : ": " + $0.columns.map(\.name).joined(separator: ", "))
+        }
         let passes = graph.passes.map { pass in
             let reads = pass.readNames.isEmpty ? "" : ", reads " + pass.readNames.joined(separator: ", ")
             return "  \(pass.name): " + (pass.drawing.map { "draws \($0.target)" } ?? "computes") + reads
@@ -43,8 +52,9 @@ extension Scene {
         }
         var lines = [request.name + (imported.summary.map { ": \($0)" } ?? ""), "dialect: \(imported.dialect)"]
         if let reference = imported.reference { lines.append("reference: \(reference)") }
-        for (title, rows) in [("passes:", passes), ("parameters:", parameters), ("inputs:", inputs)] where !rows.isEmpty
-        {
+        for (title, rows) in [
+            ("passes:", passes), ("parameters:", parameters), ("inputs:", inputs), ("buffers:", buffers),
+        ] where !rows.isEmpty {
             lines += [title] + rows
         }
         return lines.joined(separator: "\n")
@@ -52,9 +62,10 @@ extension Scene {
 
     fileprivate var json: JSON {
         let parameters = graph.parameters.map { parameter -> JSON in
-            [
-                "name": parameter.name, "type": parameter.type.description, "default": parameter.defaultValue,
-                "value": self.parameters[parameter.name],
+            func json(_ value: [Double]) -> JSON { parameter.isDecimal ? parameter.text(of: value).json : value.json }
+            return [
+                "name": parameter.name, "type": parameter.typeName, "default": json(parameter.defaultValue),
+                "value": json(self.parameters[parameter.name]!),
                 "range": parameter.range.map { [$0.lowerBound, $0.upperBound] },
                 "choices": parameter.choices.isEmpty ? nil : parameter.choices.map(\.name),
                 "summary": parameter.summary,
@@ -72,7 +83,8 @@ extension Scene {
             "passes": passes, "parameters": parameters,
             "inputs": inputs.map {
                 ["name": $0.name, "shape": $0.shape.rawValue, "source": "\($0.source)"] as JSON
-            },
+            } + texts.map { ["name": $0, "shape": "text", "source": $1] as JSON },
+            "buffers": graph.buffers.map { ["name": $0.name, "columns": $0.columns.map(\.name)] as JSON },
         ]
     }
 }

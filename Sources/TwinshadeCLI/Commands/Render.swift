@@ -9,13 +9,14 @@ private let output = Option("output", short: "-o", "FILE", help: "the PNG file t
 extension Subcommand {
     static let render = Subcommand(
         name: "render", operands: "SCENE", summary: "Draw one frame to a file",
-        options: [output] + Option.moment + Option.scene + [.backend, .precision, .json],
+        options: [output] + Option.moment + Option.scene + [.dump, .backend, .precision, .json],
         examples: ["julia -o julia.png --set c=-0.4,0.6", "waves.frag -o waves.png --size 1080p --time 2.5"]
     ) { arguments in
         let path = try pngPath(arguments.required(output))
         let timeline = try arguments.timeline()
         let scene = try arguments.scene()
         let (picture, renderer) = try scene.render(timeline, on: arguments.device(for: scene))
+        try arguments.dump(scene, at: timeline, on: arguments.device(for: scene))
         try Files.write(picture.png(), to: path)
         arguments.print(
             "wrote \(path): \(timeline.size), drawn by \(renderer)",

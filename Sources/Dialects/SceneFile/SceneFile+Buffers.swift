@@ -1,0 +1,43 @@
+import Diagnostics
+import JSON
+import Providers
+import SceneModel
+
+extension SceneFile {
+    /// `texts` are the inputs whose kind is text, which only providers read.
+    func addProvidedBuffer(_ name: String, _ json: JSON, texts: [(key: String, value: JSON)]) throws {
+
+        var context = ProviderContext(parameters: importer.graph.parameters) { json in
+            let name = try json.asString()
+            guard let input = texts.first(where: { $0.key == name })?.value else {
+                throw Diagnostic.unknown("text input", name, among: texts.map(\.key), at: json.place)
+            }
+            try input.allow(keys: ["kind", "file"])
+            let given = importer.options.inputs.last { $0.name == name }?.path
+            let source = try given.map(importer.files.text) ?? text(named: input.required("file"))
+            importer.textInputs[name] = source.name
+            return (source.text, source.name)
+        }
+        importer.graph.buffers.append(BufferResource(name, provider: try context.source(json)))
+        importer.graph.parameters = context.parameters
+        for warning in context.warnings { importer.warn(warning.code, warning.message, at: warning.place) }
+    }
+
+    func buffer(_ name: String, _ json: JSON) throws -> BufferResource {
+        if let bytes = json["bytes"] {
+            try json.allow(keys: ["bytes"])
+            return BufferResource(name, count: try expression(bytes), stride: 1)
+        }
+        try json.allow(keys: ["bytes", "count", "stride", "columns", "provider"])
+        let columns: [BufferResource.Column] = try members(json["columns"]).map { ($0, try $1.asCase("type")) }
+        let least = max(4, columns.reduce(0) { $0 + $1.type.bytes })
+        let stride = try json["stride"]?.asInt() ?? least
+        guard (least...Limits.bufferBytes).contains(stride) else {
+            throw json.mistake("the stride must be at least \(least) bytes")
+        }
+        var buffer = BufferResource(
+            name, count: .apply(.floor, [try expression(json.required("count"))]), stride: stride)
+        buffer.columns = columns
+        return buffer
+    }
+}

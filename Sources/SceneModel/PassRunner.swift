@@ -1,0 +1,113 @@
+import Diagnostics
+import Pixels
+
+/// Holds a graph's programs on a back end, and turns its passes into commands.
+final class PassRunner {
+    /// Those of the latest call to `run`.
+    private(set) var commands: [Command] = []
+    private let passes: [Pass]
+    private let backend: any Backend
+    private let resources: Resources
+    private var programs: [ResourceID] = []
+    private let uniforms: [[ShaderInterface.Variable]]
+
+    init(_ graph: Graph, on backend: any Backend, resources: Resources) throws {
+        (passes, self.backend, self.resources) = (graph.passes, backend, resources)
+        uniforms = passes.map { $0.program.uniforms.filter(\.isUsed) }
+        var loaded: [[ShaderSource]: ResourceID] = [:]
+        for pass in passes {
+            let sources = pass.program.shaders.map(\.source)
+            if loaded[sources] == nil {
+                loaded[sources] = ResourceID()
+                do { try backend.load(pass.program, as: loaded[sources]!) } catch {
+                    close()
+                    throw Diagnostic(error).placed(at: pass.place)
+                }
+            }
+            programs.append(loaded[sources]!)
+        }
+    }
+
+    func close() { Set(exchange(&programs, with: [])).forEach(backend.release) }
+
+    func run(_ schedule: Pass.Schedule, in environment: Environment) throws {
+        commands = []
+        var environment = environment
+        for (number, pass) in passes.enumerated() where pass.schedule == schedule {
+            try placing(at: pass.place) {
+                for index
+                    in 0..<(try environment.count(pass.repeats, in: 0...Limits.repeats, of: "the number of repeats"))
+                {
+                    environment.index = index
+                    if environment.value(pass.condition) != 0 { try run(pass, number: number, in: environment) }
+                }
+            }
+        }
+    }
+
+    private func run(_ pass: Pass, number: Int, in environment: Environment) throws {
+        var environment = environment
+        let textures = try pass.reads.mapValues { read in
+            (
+                image: try resources.image(toRead: read.source, whileDrawing: pass.drawing?.target),
+                sampling: read.sampling
+            )
+        }
+        func execute(_ work: Command.Work) throws {
+            var values: [String: [Double]] = [:]
+            for uniform in uniforms[number] {
+                switch pass.uniforms[uniform.name]! {
+                case .parameter(let name):
+                    values[uniform.name] = Array(environment.parameters[name]!.prefix(uniform.type.components))
+                case .computed(let parts):
+                    values[uniform.name] = (0..<uniform.type.components).map {
+                        $0 < parts.count ? environment.value(parts[$0]) : 0
+                    }
+                }
+            }
+            let command = Command(
+                pass: pass.name, program: programs[number], work: work, uniforms: values, textures: textures,
+                buffers: pass.buffers.compactMapValues { resources.buffers[$0]?.id },
+                drawsScreen: pass.drawing?.target == Graph.screen)
+            commands.append(command)
+            try backend.execute(command)
+        }
+        switch pass.work {
+        case .compute(let groups):
+            var counts = SIMD3<Int>.one
+            for (axis, count) in groups.prefix(3).enumerated() {
+                counts[axis] = try environment.count(count, in: 0...65535, of: "the number of work groups")
+            }
+            try execute(.compute(groups: counts))
+        case .draw(let drawing):
+            let target = resources.image(.current(drawing.target))!
+            let depth = drawing.depthTarget.flatMap { resources.image(.current($0)) }
+            if let depth, depth.layout.size != target.layout.size {
+                throw Diagnostic("bad-size", "pass '\(pass.name)' has a target and a depth image of different sizes")
+            }
+            environment.target = target.layout.size
+            if let colour = drawing.clear, environment.index == 0 { backend.clear(target.id, to: colour) }
+            var draw = Command.Draw(
+                target: target.id, depthTarget: depth?.id, mesh: try mesh(for: drawing.geometry, in: environment),
+                instances: try environment.count(drawing.instances, in: 0...Limits.instances, of: "the instance count"),
+                state: drawing.state)
+            draw.state.stencilValue = UInt8(
+                try environment.count(drawing.stencilValue, in: 0...255, of: "the stencil value"))
+            for face in 0..<target.layout.layers {
+                (environment.face, draw.face) = (face, face)
+                try execute(.draw(draw))
+            }
+        }
+    }
+
+    private func mesh(for geometry: Drawing.Geometry, in environment: Environment) throws -> Mesh {
+        switch geometry {
+        case .fullScreen: return .fullScreen
+        case .cube: return .cube
+        case .grid(let columns, let rows):
+            let columns = try environment.count(columns, in: 1...Limits.meshCells, of: "the number of columns")
+            let rows = try environment.count(rows, in: 1...Limits.meshCells / columns, of: "the number of rows")
+            return .grid(columns: columns, rows: rows)
+        }
+    }
+}
