@@ -41,7 +41,7 @@ let package = Package(
         .target(name: "CChipmunk", linkerSettings: [.linkedLibrary("chipmunk")]),
         .systemLibrary(name: "CMPFR"),
         .target(name: "Providers", dependencies: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], swiftSettings: hot),
-        .target(name: "Shaders", path: "Shaders", plugins: ["EmbedShaders"]),
+        .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
         .target(name: "ShaderCompiler", dependencies: ["CGlslang", "Diagnostics", "SceneModel"]),
         .target(
             name: "Dialects",
@@ -76,9 +76,11 @@ let package = Package(
         .systemLibrary(name: "CX11", path: "tools/CX11"),
         .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
         .executableTarget(
-            name: "benchmarks", dependencies: ["Harness", "Media"], path: "tools/benchmarks", exclude: ["shaders"]),
+            name: "benchmarks", dependencies: ["Harness", "JSON", "Media"], path: "tools/benchmarks",
+            exclude: ["shaders"]),
         .executableTarget(name: "piglit", dependencies: ["TwinshadeKit"], path: "tools/piglit"),
 
-        .testTarget(name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeKit"], exclude: ["Fixtures"]),
+        .testTarget(
+            name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeKit", "Window"], exclude: ["Fixtures"]),
     ]
 )

@@ -4,3 +4,4 @@
 #include <tinyexr.h>
 #include <turbojpeg.h>
 #include <webp/decode.h>
+#include <zlib.h>

@@ -57,7 +57,7 @@ final class Sampler: TextureUnit {
     /// From −1 to 1, and the same for the same lookup.
     private func noise(_ request: TextureRequest, _ salt: UInt32) -> Float {
         let seed =
-            (request.coordinate.x.bitPattern &* 31 &+ request.coordinate.y.bitPattern) ^ (request.trial &* 4 &+ salt)
+            (request.coordinate.x.bitPattern &* 31 &+ request.coordinate.y.bitPattern) ^ (request.trial &* 8 &+ salt)
             &* 0x9E37_79B9
         let mixed = (seed ^ seed >> 16) &* 0x85EB_CA6B
         return Float(Int32(bitPattern: (mixed ^ mixed >> 13) &* 0xC2B2_AE35)) * 0x1p-31
@@ -116,7 +116,8 @@ final class Sampler: TextureUnit {
             let share =
                 (right == 1 ? x.fraction : 1 - x.fraction) * (up == 1 ? y.fraction : 1 - y.fraction)
                 * (deep == 1 ? z.fraction : 1 - z.fraction)
-            if share > 0 {
+            // A GPU multiplies by a weight of zero too, which spreads a neighbour's NaN.
+            if share > 0 || (request.trial != 0 && !hasBytes) {
                 addWrapped(
                     x.texel + right, y.texel + up, z.texel + deep, of: level, weight: weight * share, to: &answer)
             }
@@ -127,7 +128,10 @@ final class Sampler: TextureUnit {
             addWrapped(x.texel, y.texel, z.texel, of: level, weight: 1, to: &nearest)
             let spread = answer.colour - nearest.colour
             let isFlat = pointwiseMax(spread, -spread) .< 1e-6
-            answer.colour += Colour(repeating: weight * noise(request, 3) * 1.5 / 255).replacing(with: 0, where: isFlat)
+            // Channels round on their own. Some drivers also lean one way, which no sum over many lookups evens out.
+            let lean: Float = request.trial > 4 && request.trial % 4 == 0 ? request.trial % 8 == 0 ? 0.5 : -0.5 : 0
+            let errors = Colour(noise(request, 3), noise(request, 4), noise(request, 5), noise(request, 6))
+            answer.colour += (weight * 1.5 / 255 * (errors * (1 - abs(lean)) + lean)).replacing(with: 0, where: isFlat)
         }
     }
 

@@ -45,7 +45,8 @@ package struct Judgement: Sendable {
 
     /// `tolerance` is in 255ths.
     package init(
-        gpu: Picture, cpu: Picture, tolerance: Float, mostTrials: Int = 64, isUndefined: (Int) -> Bool = { _ in false },
+        gpu: Picture, cpu: Picture, tolerance: Float, mostTrials: Int = 256,
+        isUndefined: (Int) -> Bool = { _ in false },
         rerun: Rerun
     ) throws {
         let (theirs, ours) = (gpu.colours, cpu.colours)
@@ -57,7 +58,8 @@ package struct Judgement: Sendable {
         // Reruns are cheap once few pixels are left, so those get many more chances to move.
         var pixelsLeft = max(2 * ours.count, 1 << 18)
         for trial in 1...mostTrials where !unexplained.isEmpty && (trial <= 4 || pixelsLeft > unexplained.count) {
-            pixelsLeft -= unexplained.count
+            // However few the pixels, a trial has the cost of setting up a draw.
+            pixelsLeft -= max(unexplained.count, trial > 64 ? ours.count / 32 : 0)
             for (pixel, colour) in zip(unexplained, try rerun(trial, unexplained)) {
                 // A small movement excuses only a difference of its own size: a planted fault must stay a mismatch.
                 let movement = distance(colour, ours[pixel])

@@ -9,6 +9,8 @@ package enum Limits {
     package static let compileSeconds: UInt32 = 20
     package static let imageSide = 16384
     package static let imagePixels = 1 << 27
+    /// Of a still that is drawn in tiles.
+    package static let tiledSide = 131_072
     package static let imageFileBytes = 1 << 30
     package static let soundSeconds = 3600
     package static let passes = 256

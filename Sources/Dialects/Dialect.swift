@@ -35,7 +35,9 @@ package enum Dialect: String, CaseIterable, Sendable {
             || (!words.contains("uniform") && leavesUndeclared("u_texture", "u_time"))
         {
             self = .spritekit
-        } else if !words.contains("include"), leavesUndeclared("iResolution", "iTime", "iGlobalTime") {
+        } else if !words.contains("include"),
+            leavesUndeclared("iResolution", "iTime", "iGlobalTime", "iDate", "iMouse", "iFrame")
+        {
             self = .shadertoy
         } else if hasMain, Path.fileExtension(of: source.name) == "fsh",
             words.isDisjoint(with: ["uniform", "version", "varying"])

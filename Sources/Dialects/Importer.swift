@@ -146,6 +146,7 @@ final class Importer {
         let file = fragment.source.place(ofLine: 0).file
         var text = "in vec4 a_position; in vec4 a_texcoord; in vec4 a_normal;\n\(declarations)\n"
         var body = "gl_Position = a_position;"
+        var values: [String: String] = [:]
         // Mesa wants even those that are read only in a function that is never called.
         for varying in fragment.interface.inputs {
             guard varying.type == .vector(varying.type.rows), let value = varyings(varying) else {
@@ -156,10 +157,13 @@ final class Importer {
                     at: SourcePlace(file))
             }
             text += "out \(varying.type) \(varying.name);\n"
-            body += "\(varying.name) = \(varying.type)(\(value));"
+            values[varying.name] = "\(varying.type)(\(value))"
+            body += "\(varying.name) = \(values[varying.name]!);"
         }
         let source = SourceText("", name: file).host(text + "void main() { \(body) }")
-        return Program(try compile(source.tokens, stage: .vertex, file: file), fragment)
+        var program = Program(try compile(source.tokens, stage: .vertex, file: file), fragment)
+        program.passThrough = (values, declarations)
+        return program
     }
 
     /// Adds the pass. Its uniforms that are still unbound become parameters, unless `host` knows them.

@@ -31,8 +31,12 @@ package final class SourceFiles {
     package func streamed(_ path: String) throws -> String {
         paths.insert(path)
         note(path)
-        do { _ = try Files.read(path, limit: 0) } catch let error as Diagnostic where error.code == "too-large" {}
+        _ = try head(of: path, count: 0)
         return path
+    }
+
+    package func head(of path: String, count: Int) throws -> [UInt8] {
+        try embedded(path) ?? Files.read(path, limit: .max, stoppingAfter: count)
     }
 
     /// The line as the author wrote it.

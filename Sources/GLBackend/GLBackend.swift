@@ -15,7 +15,12 @@ package final class GLBackend: Backend {
     /// For a window that reloads often: a sooner first frame matters more there than slightly cheaper later ones.
     package var favoursCompileTime = false
 
-    private var programs: [ResourceID: GLProgram] = [:]
+    package var slicer: DrawSlicer?
+    package var timer: PassTimer?
+    let prefersCompute: Bool
+    let hasComputeDerivatives: Bool
+    var kernels: [KernelKey: Result<GLProgram, FullScreenKernel.Obstacle>] = [:]
+    private(set) var programs: [ResourceID: GLProgram] = [:]
     private(set) var images: [ResourceID: GLImage] = [:]
     private var buffers: [ResourceID: (name: GLuint, bytes: Int)] = [:]
     private var samplers: [Sampling: GLuint] = [:]
@@ -24,7 +29,7 @@ package final class GLBackend: Backend {
     private var framebuffer: GLuint = 0
 
     /// Adopts the current context.
-    package init() throws {
+    package init(shading: Shading = .auto) throws {
         try Self.glew.withLock { _ in
             if let reason = cgl_start() { throw Diagnostic("no-gl", "GLEW cannot start: \(String(cString: reason))") }
             guard cgl_supports("GL_VERSION_4_5") else { throw Diagnostic("no-gl", "the driver lacks OpenGL 4.5") }
@@ -35,6 +40,12 @@ package final class GLBackend: Backend {
         }
         renderer = Renderer(name: name, isSoftware: isSoftware)
         version = String(cString: glGetString(GLenum(GL_VERSION)))
+        prefersCompute = shading.prefersCompute(on: renderer)
+        var extensions: GLint = 0
+        glGetIntegerv(GLenum(GL_NUM_EXTENSIONS), &extensions)
+        hasComputeDerivatives = (0..<GLuint(extensions)).contains {
+            String(cString: glGetStringi(GLenum(GL_EXTENSIONS), $0)) == "GL_NV_compute_shader_derivatives"
+        }
         glCreateFramebuffers(1, &framebuffer)
         glEnable(GLenum(GL_TEXTURE_CUBE_MAP_SEAMLESS))
         glDisable(GLenum(GL_DITHER))
@@ -66,6 +77,13 @@ package final class GLBackend: Backend {
 
     package func release(_ id: ResourceID) {
         if let program = programs.removeValue(forKey: id) { glDeleteProgram(program.name) }
+        for usesMipmaps in [false, true] {
+            if case .success(let kernel) = kernels.removeValue(forKey: KernelKey(program: id, usesMipmaps: usesMipmaps))
+            {
+                glDeleteProgram(kernel.name)
+            }
+        }
+        slicer?.forget(id)
         if let image = images.removeValue(forKey: id) { glDeleteTextures(1, [image.name]) }
         if let buffer = buffers.removeValue(forKey: id) { glDeleteBuffers(1, [buffer.name]) }
     }
@@ -87,13 +105,27 @@ package final class GLBackend: Backend {
         return bytes
     }
 
+    /// Waits until all that has been asked for is done.
+    package func finish() { glFinish() }
+
     package func execute(_ command: Command) throws {
-        bind(command, to: programs[command.program]!)
+        guard let timer else { return try run(command) }
+        try timer.time(command.pass, isSoftware: renderer.isSoftware) { try run(command) }
+    }
+
+    private func run(_ command: Command) throws {
         switch command.work {
         case .compute(let groups):
+            bind(command, to: programs[command.program]!)
             glDispatchCompute(GLuint(groups.x), GLuint(groups.y), GLuint(groups.z))
             glMemoryBarrier(GL_ALL_BARRIER_BITS)
         case .draw(let draw):
+            images[draw.target]!.hasChanged = true
+            if case .success(let kernel) = kernel(for: command) {
+                dispatch(kernel, for: command, target: images[draw.target]!)
+                break
+            }
+            bind(command, to: programs[command.program]!)
             attachTargets(of: draw)
             draw.state.apply(hasDepth: draw.depthTarget != nil)
             if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace {
@@ -101,8 +133,15 @@ package final class GLBackend: Backend {
                 glEnable(GLenum(GL_BLEND))
                 glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
             }
-            mesh(draw.mesh).drawTriangles(instances: draw.instances)
-            images[draw.target]!.hasChanged = true
+            let mesh = mesh(draw.mesh)
+            // Each band runs every vertex again, which for many instances is most of the cost.
+            if let slicer, draw.instances == 1 {
+                try slicer.draw(command.program, size: images[draw.target]!.layout.size) {
+                    mesh.drawTriangles(instances: 1)
+                }
+            } else {
+                mesh.drawTriangles(instances: draw.instances)
+            }
             if !command.buffers.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
         }
         try checkGL("run pass '\(command.pass)'")
@@ -147,7 +186,7 @@ package final class GLBackend: Backend {
         }
     }
 
-    private func bind(_ command: Command, to program: GLProgram) {
+    func bind(_ command: Command, to program: GLProgram) {
         glUseProgram(program.name)
         program.set(command.uniforms)
         for (unit, name) in program.samplers.enumerated() {

@@ -6,6 +6,7 @@ import SceneModel
 struct GLImage {
     private(set) var name: GLuint = 0
     let layout: ImageLayout
+    let format: GLenum
     /// Since the mipmaps were last made.
     var hasChanged = true
 
@@ -25,6 +26,7 @@ struct GLImage {
             case .rgba32f: GL_RGBA32F
             case .depth: GL_DEPTH32F_STENCIL8
             }
+        self.format = GLenum(format)
         glCreateTextures(target, 1, &name)
         if layout.shape == .volume {
             glTextureStorage3D(name, GLsizei(layout.levels), GLenum(format), width, height, layers)

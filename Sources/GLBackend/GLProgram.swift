@@ -12,9 +12,10 @@ struct GLProgram {
     let storageBlocks: [String]
     private var uniforms: [(name: String, type: ValueType, location: GLint)] = []
 
-    init(_ program: Program, capturesPositions: Bool = false) throws {
+    /// A `kernel` takes the place of the program's shaders, and declares what they do.
+    init(_ program: Program, replacedBy kernel: ShaderSource? = nil, capturesPositions: Bool = false) throws {
         source = program
-        name = try Self.link(program.shaders.map(\.source)) { name in
+        name = try Self.link(kernel.map { [$0] } ?? program.shaders.map(\.source)) { name in
             for (location, attribute) in Mesh.attributes.enumerated() {
                 glBindAttribLocation(name, GLuint(location), attribute)
             }

@@ -7,9 +7,12 @@ package final class HeadlessContext {
     private let display: EGLDisplay
     private let context: EGLContext
 
-    /// Takes the first hardware device that works, or else a software one.
-    package init() throws {
-        for display in Self.displays {
+    /// Takes the GPU at `index`, or with none the first that works, or else a software renderer.
+    package init(index: Int? = nil) throws {
+        var passedOver = 0
+        for (display, isSoftware) in Self.displays {
+            // A software renderer counts as GPU 0 only where there is no other.
+            if isSoftware, passedOver > 0 { break }
             guard let display = display(), eglInitialize(display, nil, nil) != 0,
                 eglBindAPI(EGLenum(EGL_OPENGL_API)) != 0
             else { continue }
@@ -18,12 +21,17 @@ package final class HeadlessContext {
                 EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE,
             ]
             guard let context = eglCreateContext(display, nil, nil, attributes) else { continue }
-            if eglMakeCurrent(display, nil, nil, context) != 0 {
+            if passedOver < index ?? 0 {
+                passedOver += 1
+            } else if eglMakeCurrent(display, nil, nil, context) != 0 {
                 self.display = display
                 self.context = context
                 return
             }
             eglDestroyContext(display, context)
+        }
+        if let index, passedOver > 0 {
+            throw Diagnostic("no-such-gpu", "there is no GPU \(index); this machine has \(passedOver), counted from 0")
         }
         throw Diagnostic(
             "no-gl",
@@ -37,13 +45,15 @@ package final class HeadlessContext {
     }
 
     /// Ways to get a display, best first.
-    private static var displays: [() -> EGLDisplay?] {
+    private static var displays: [(open: () -> EGLDisplay?, isSoftware: Bool)] {
         let wantsSoftware =
             getenv("LIBGL_ALWAYS_SOFTWARE").map { !["", "0", "false"].contains(String(cString: $0)) } ?? false
         let found = devices
         let ordered = found.filter { !$0.isSoftware && !wantsSoftware } + found.filter(\.isSoftware)
-        return ordered.map { device in { eglGetPlatformDisplay(EGLenum(EGL_PLATFORM_DEVICE_EXT), device.handle, nil) } }
-            + [{ eglGetPlatformDisplay(EGLenum(EGL_PLATFORM_SURFACELESS_MESA), nil, nil) }]
+        return ordered.map { device in
+            ({ eglGetPlatformDisplay(EGLenum(EGL_PLATFORM_DEVICE_EXT), device.handle, nil) }, device.isSoftware)
+        }
+            + [({ eglGetPlatformDisplay(EGLenum(EGL_PLATFORM_SURFACELESS_MESA), nil, nil) }, true)]
     }
 
     /// Listed once: Mesa builds its list on the first call, and not safely from two threads.

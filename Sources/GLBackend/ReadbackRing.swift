@@ -6,13 +6,15 @@ import SceneModel
 package final class ReadbackRing {
     private let backend: GLBackend
     private let bytes: Int
+    private let type: GLenum
     private var buffers: [GLuint]
     private var fences: [GLsync?]
     private var memory: [UnsafeRawPointer?] = []
 
-    package init(backend: GLBackend, size: PixelSize, slots: Int) throws {
+    package init(backend: GLBackend, size: PixelSize, samples: SampleType, slots: Int) throws {
         self.backend = backend
-        bytes = 4 * size.count
+        bytes = samples.bytesPerPixel * size.count
+        type = GLenum(samples == .byte ? GL_UNSIGNED_BYTE : samples == .short ? GL_UNSIGNED_SHORT : GL_FLOAT)
         buffers = Array(repeating: 0, count: slots)
         fences = Array(repeating: nil, count: slots)
         glCreateBuffers(GLsizei(slots), &buffers)
@@ -28,11 +30,11 @@ package final class ReadbackRing {
         }
     }
 
-    /// Queues a copy of the image as 8-bit RGBA, and returns at once.
+    /// Queues a copy of the image as RGBA, and returns at once.
     package func start(copying image: ResourceID, into slot: Int) {
         glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), buffers[slot])
         glGetTextureImage(
-            backend.images[image]!.name, 0, GLenum(GL_RGBA), GLenum(GL_UNSIGNED_BYTE), GLsizei(bytes), nil)
+            backend.images[image]!.name, 0, GLenum(GL_RGBA), type, GLsizei(clamping: bytes), nil)
         glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), 0)
         fences[slot] = glFenceSync(GLenum(GL_SYNC_GPU_COMMANDS_COMPLETE), 0)
         glFlush()

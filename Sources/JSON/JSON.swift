@@ -65,6 +65,16 @@ extension JSON {
         return member
     }
 
+    /// Refuses a file of any other format version.
+    package func requireVersion(_ known: Int) throws {
+        let version = try required("version")
+        guard try version.asInt() == known else {
+            throw Diagnostic(
+                "unknown-version", "this is format version \(version.text()); this Twinshade reads version \(known)",
+                at: version.place)
+        }
+    }
+
     /// Refuses keys other than these, so that a slip is not silently ignored.
     package func allow(keys: [String]) throws {
         for (key, value) in try asMembers() where !keys.contains(key) {

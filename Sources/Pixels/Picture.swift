@@ -102,7 +102,23 @@ package struct Picture: Sendable, Equatable {
         }
     }
 
-    package var flipped: Picture { rearranged(to: size) { size.index(x: $0 % size.width, fromTop: $0 / size.width) } }
+    package var flipped: Picture {
+        func flip<T>(_ old: [T]) -> [T] {
+            let stride = old.count / max(1, size.height * layers)
+            var new: [T] = []
+            new.reserveCapacity(old.count)
+            for layer in 0..<layers {
+                for row in (layer * size.height..<(layer + 1) * size.height).reversed() {
+                    new += old[row * stride..<(row + 1) * stride]
+                }
+            }
+            return new
+        }
+        switch texels {
+        case .bytes(let bytes): return Picture(size: size, layers: layers, bytes: flip(bytes))
+        case .floats(let colours): return Picture(size: size, layers: layers, colours: flip(colours))
+        }
+    }
 }
 
 extension Colour {

@@ -14,6 +14,7 @@ package enum Files {
         }
     }
 
+    package static func size(_ path: String) -> Int? { status(path)?.st_size }
     package static func exists(_ path: String) -> Bool { status(path) != nil }
 
     package static func isFolder(_ path: String) -> Bool {
@@ -33,7 +34,7 @@ package enum Files {
     }
 
     /// Reads a regular file. Pipes and devices are refused: a path in a shader must not be able to block us.
-    package static func read(_ path: String, limit: Int) throws -> [UInt8] {
+    package static func read(_ path: String, limit: Int, stoppingAfter most: Int = .max) throws -> [UInt8] {
         let place = SourcePlace(path)
         let file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
         guard file >= 0 else {
@@ -47,9 +48,10 @@ package enum Files {
         guard status.st_size <= limit else {
             throw Diagnostic("too-large", "the file is larger than the limit of \(limit >> 20) MiB", at: place)
         }
-        return try [UInt8](unsafeUninitializedCapacity: status.st_size) { buffer, count in
-            while count < status.st_size {
-                let got = Glibc.read(file, buffer.baseAddress! + count, status.st_size - count)
+        let wanted = min(status.st_size, most)
+        return try [UInt8](unsafeUninitializedCapacity: wanted) { buffer, count in
+            while count < wanted {
+                let got = Glibc.read(file, buffer.baseAddress! + count, wanted - count)
                 if got == 0 { break }
                 if got < 0, errno != EINTR { throw Diagnostic("unreadable-file", "cannot read: \(reason)", at: place) }
                 count += max(got, 0)

@@ -17,6 +17,28 @@ package enum Machine {
     /// Seconds on a clock that never jumps.
     package static var now: Double { Double(DispatchTime.now().uptimeNanoseconds) / 1e9 }
 
+    package static func sleep(_ seconds: Double) { _ = DispatchSemaphore(value: 0).wait(timeout: .now() + seconds) }
+
+    /// A thread of its own, for work that is long or that holds a GL context.
+    package static func startThread(_ body: @escaping @Sendable () -> Void) {
+        final class Box {
+            let body: () -> Void
+            init(_ body: @escaping () -> Void) { self.body = body }
+        }
+        var (thread, attributes) = (pthread_t(), pthread_attr_t())
+        pthread_attr_init(&attributes)
+        pthread_attr_setstacksize(&attributes, 16 << 20)
+        pthread_attr_setdetachstate(&attributes, Int32(PTHREAD_CREATE_DETACHED))
+        let status = pthread_create(
+            &thread, &attributes,
+            { box in
+                Unmanaged<Box>.fromOpaque(box!).takeRetainedValue().body()
+                return nil
+            }, Unmanaged.passRetained(Box(body)).toOpaque())
+        pthread_attr_destroy(&attributes)
+        precondition(status == 0, "no thread can be started")
+    }
+
     /// An environment variable that is set and not empty.
     package static func variable(_ name: String) -> String? {
         getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }

@@ -79,6 +79,9 @@ package struct Shader: Sendable {
 /// A vertex and a fragment shader, or one compute shader.
 package struct Program: Sendable {
     package let shaders: [Shader]
+    /// Set if the vertex shader only passes the mesh through: each varying as GLSL that is linear in the mesh's
+    /// attributes, and the uniforms that this needs.
+    package var passThrough: (values: [String: String], declarations: String)?
 
     package init(_ shaders: Shader...) { self.shaders = shaders }
 

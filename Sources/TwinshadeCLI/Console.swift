@@ -2,7 +2,6 @@ import Diagnostics
 import Glibc
 import JSON
 import Platform
-import Synchronization
 
 /// Results go to standard output and everything else to standard error. Neither is buffered.
 enum Console {
@@ -29,40 +28,23 @@ extension Arguments {
 
 /// A bar on standard error, drawn only on a terminal.
 struct ProgressBar {
-    private let total: Int
+    private let unit: String
     private let start = Machine.now
     private let isShown = isatty(STDERR_FILENO) != 0
     private var lastDrawn = 0.0
 
-    init(total: Int) { self.total = total }
+    init(unit: String) { self.unit = unit }
 
-    mutating func show(_ done: Int) {
+    mutating func show(_ done: Int, of total: Int) {
         guard isShown, done > 0, Machine.now - lastDrawn > 0.1 else { return }
         lastDrawn = Machine.now
         let rate = Double(done) / (lastDrawn - start)
         let bar =
             String(repeating: "█", count: 30 * done / total) + String(repeating: "░", count: 30 - 30 * done / total)
         Console.send(
-            "\r\u{1B}[K\(bar) \(done)/\(total)  \(rate.fixed(1)) frames/s  \((Double(total - done) / rate).fixed(0)) s left",
+            "\r\u{1B}[K\(bar) \(done)/\(total)  \(rate.fixed(1)) \(unit)/s  \((Double(total - done) / rate).fixed(0)) s left",
             to: STDERR_FILENO)
     }
 
     func erase() { if isShown { Console.send("\r\u{1B}[K", to: STDERR_FILENO) } }
-}
-
-/// Turns the first Ctrl-C into a request to stop, so that files in flight are finished. A second one ends the process.
-enum Interruption {
-    private static let flag = Atomic(false)
-
-    static var isRequested: Bool { flag.load(ordering: .relaxed) }
-
-    static func catchSignals() {
-        _ = isRequested
-        for number in [SIGINT, SIGTERM] {
-            signal(number) { number in
-                Interruption.flag.store(true, ordering: .relaxed)
-                signal(number, SIG_DFL)
-            }
-        }
-    }
 }

@@ -19,7 +19,9 @@ extension Arguments {
         var criteria = Criteria()
         if let tolerance = try number(.tolerance, in: 0...255) { criteria.tolerance = Float(tolerance) }
         criteria.isPedantic = has(.pedantic)
-        _ = try self[.sideBySide].map(pngPath)
+        if let path = self[.sideBySide], try OutputFormat(of: path, fallback: .png) != .png {
+            throw Diagnostic("bad-output", "'\(path)' must end in .png")
+        }
         return criteria
     }
 

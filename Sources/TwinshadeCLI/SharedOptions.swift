@@ -1,6 +1,7 @@
 import CPUBackend
 import Diagnostics
 import Dialects
+import GLBackend
 import Pixels
 import Platform
 import SceneModel
@@ -23,7 +24,17 @@ extension Option {
     static let precision = Option("precision", "BITS", help: "the CPU engine's floats: 32 or 64 (32)")
     static let json = Option("json", help: "print the result as one JSON object")
 
-    static let scene = [set, input, dialect, media]
+    static let preset = Option("preset", "NAME", help: "values saved from the window; --set goes over them")
+    static let key = Option("key", "NAME@T=VALUE", help: "a keyframe at T seconds; add :EASING, :log or :spline")
+    static let keyframes = Option("keyframes", "FILE", help: "a file of keyframes")
+    static let gpu = Option("gpu", "K", help: "which GPU, from 0 (the first)")
+    static let shading = Option("shading", "PATH", help: "run full-screen passes as fragment or compute shaders (auto)")
+    static let timeout = Option("timeout", "SECONDS", help: "give up after this long")
+
+    static let scene = [set, preset, key, keyframes, input, dialect, media]
+    static let gpus = [gpu, shading]
+    static let device = [backend, precision] + gpus
+    static let headless = [timeout, json]
     static let moment = [size, time, frame, fps]
 }
 
@@ -32,6 +43,9 @@ extension Arguments {
         var request = SceneRequest(name)
         request.options.settings = try pairs(.set)
         request.options.inputs = try pairs(.input)
+        (request.preset, request.keyframeFile, request.keys) = (
+            self[.preset], self[.keyframes], try all(.key).map(Keyframes.entry)
+        )
         request.options.dialect = try choice(.dialect)
         request.options.mediaFolder = self[.media]
         if let folder = self[.media], !Files.isFolder(folder) {
@@ -66,19 +80,27 @@ extension Arguments {
             Console.report(Diagnostic("used-reference", Scene.referenceNote, severity: .note))
         }
         let device: Device =
-            name == .gpu ? .gpu : name == .reference || scene.needsReference ? .reference : .engine(try precision())
+            name == .gpu
+            ? try gpu() : name == .reference || scene.needsReference ? .reference : .engine(try precision())
         if device == .reference, let warning = scene.staleReferenceWarning { Console.report(warning) }
         return device
     }
 
+    func gpu() throws -> Device { .gl(index: try integer(.gpu, in: 0...1000), shading: try choice(.shading) ?? .auto) }
+
     func precision() throws -> CPUBackend.Precision { try choice(.precision) ?? .single }
 
-    func timeline() throws -> Timeline {
+    func timeline(allowsTiles: Bool = false) throws -> Timeline {
         if has(.time), has(.frame) { throw Diagnostic("usage", "give --time or --frame, not both") }
         let fps = try number(.fps, in: 0.001...100_000) ?? 60
         let start =
             try integer(.frame, in: 0...1 << 31 - 1).map { Double($0) / fps } ?? number(.time, in: -1e9...1e9) ?? 0
-        return Timeline(size: try self[.size].map(Self.size) ?? PixelSize(1280, 720), start: start, fps: fps)
+        let size = try self[.size].map(Self.size) ?? PixelSize(1280, 720)
+        guard allowsTiles else { return Timeline(size: try size.checked(as: "the size"), start: start, fps: fps) }
+        guard [size.width, size.height].allSatisfy((1...Limits.tiledSide).contains) else {
+            throw Diagnostic("bad-size", "the size is \(size); each side must be from 1 to \(Limits.tiledSide)")
+        }
+        return Timeline(size: size, start: start, fps: fps)
     }
 
     /// A decimal or a fraction.
@@ -138,6 +160,6 @@ extension Arguments {
                 "bad-size",
                 "--size takes a width and a height, such as 1920x1080, or a name such as 1080p; not '\(text)'")
         }
-        return try PixelSize(width, height).checked(as: "the size")
+        return PixelSize(width, height)
     }
 }

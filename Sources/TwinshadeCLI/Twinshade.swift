@@ -9,10 +9,15 @@ import ShaderCompiler
 enum Twinshade {
     static let version = "0.1.0"
 
-    static let commands: [Subcommand] = [.list, .info, .new, .check, .run, .render, .record, .compare, .lint, .trace]
+    static let commands: [Subcommand] = [
+        .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .trace, .bench,
+    ]
 
     static func main() {
         let words = Array(CommandLine.arguments.dropFirst())
+        // A closed pipe, or a file past its size limit, is then an error that can be explained.
+        signal(SIGPIPE, SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN)
         var status: Status
         do {
             status = try run(words)
@@ -37,7 +42,11 @@ enum Twinshade {
                 break
             }
             DispatchQueue.global().async { ShaderCompiler.prepare() }
-            return try command.run(Arguments(Array(words.dropFirst()), for: command))
+            let arguments = try Arguments(Array(words.dropFirst()), for: command)
+            if let seconds = try arguments.number(.timeout, in: 0.001...1e8) {
+                Interruption.stop(after: seconds, printsJSON: arguments.has(.json))
+            }
+            return try command.run(arguments)
         }
         return .success
     }
@@ -63,7 +72,7 @@ enum Twinshade {
         Examples:
           twinshade run julia
           twinshade new mine && twinshade run mine
-          twinshade record genie --duration 0.6 -o 'frames/%05d.png'
+          twinshade record genie --duration 0.6 -o genie.mp4
           twinshade compare --help
         """
     }

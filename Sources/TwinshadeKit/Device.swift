@@ -7,30 +7,49 @@ import SceneModel
 
 /// Who draws a frame.
 package enum Device: Hashable, Sendable {
-    case gpu, reference
+    /// `index` counts the GPUs that EGL offers, from 0. Nil takes the first that works.
+    case gl(index: Int?, shading: Shading)
     case engine(CPUBackend.Precision)
+    case reference
 
+    package static let gpu = gl(index: nil, shading: .auto)
     package static let cpu = engine(.single)
+
+    /// Which GPU, and by which path, is left out: those are meant to give the same frames.
+    var name: String {
+        switch self {
+        case .gl: "gpu"
+        case .engine(let precision): "cpu" + precision.rawValue
+        case .reference: "reference"
+        }
+    }
+
+    /// The reference has no back end of its own, and borrows the engine's images.
+    package func withBackend<T>(_ body: (any Backend) throws -> T) throws -> T {
+        switch self {
+        case .gl: try withGPU(self, body)
+        case .engine(let precision): try body(CPUBackend(precision: precision))
+        case .reference: try body(CPUBackend())
+        }
+    }
 }
 
 /// Runs `body` with a headless GL back end. The context lives on this thread, for this call only.
-package func withGPU<T>(_ body: (GLBackend) throws -> T) throws -> T {
-    let context = try HeadlessContext()
+package func withGPU<T>(_ device: Device = .gpu, _ body: (GLBackend) throws -> T) throws -> T {
+    guard case .gl(let index, let shading) = device else { return try withGPU(.gpu, body) }
+    let context = try HeadlessContext(index: index)
     defer { context.close() }
-    return try body(GLBackend())
+    return try body(GLBackend(shading: shading))
 }
 
 extension Scene {
     /// The timeline's first frame.
     package func render(_ timeline: Timeline, on device: Device = .gpu) throws -> (picture: Picture, renderer: Renderer)
     {
-        switch device {
-        case .gpu: return try withGPU { (try render(timeline, on: $0), $0.renderer) }
-        case .engine(let precision):
-            let cpu = CPUBackend(precision: precision)
-            return (try render(timeline, on: cpu), cpu.renderer)
-        case .reference: return (try reference(for: timeline[0]).picture(size: timeline.size), ReferencePlayer.renderer)
+        if device == .reference {
+            return (try reference(for: timeline[0]).picture(size: timeline.size), ReferencePlayer.renderer)
         }
+        return try device.withBackend { (try render(timeline, on: $0), $0.renderer) }
     }
 
     package func render(_ timeline: Timeline, on backend: any Backend) throws -> Picture {
@@ -42,27 +61,21 @@ extension Scene {
 
     /// These buffers as they stand at the timeline's first frame.
     package func tables(_ names: [String], at timeline: Timeline, on device: Device = .gpu) throws -> [Table] {
-        func pick(_ table: (String) -> Table?) throws -> [Table] {
-            try names.map { name in
-                guard let found = table(name) else {
+        try names.forEach(requireBuffer)
+        guard device != .reference else {
+            let tables = try ReferencePlayer(self).tables(at: timeline[0])
+            return try names.map { name in
+                guard let table = tables[name] else {
                     throw Diagnostic("unknown-buffer", "the reference keeps no buffer '\(name)'")
                 }
-                return found
+                return table
             }
         }
-        func read(on backend: any Backend) throws -> [Table] {
+        return try device.withBackend { backend in
             try play(timeline, on: backend) { player in
                 try player.advance(timeline[0])
-                return try pick(player.table)
+                return names.compactMap(player.table)
             }
-        }
-        try names.forEach(requireBuffer)
-        switch device {
-        case .gpu: return try withGPU(read)
-        case .engine(let precision): return try read(on: CPUBackend(precision: precision))
-        case .reference:
-            let tables = try ReferencePlayer(self).tables(at: timeline[0])
-            return try pick { tables[$0] }
         }
     }
 
@@ -73,7 +86,7 @@ extension Scene {
     }
 
     /// Runs `body` with a player that is ready for the timeline's first frame.
-    func play<T>(_ timeline: Timeline, on backend: any Backend, _ body: (Player) throws -> T) throws -> T {
+    package func play<T>(_ timeline: Timeline, on backend: any Backend, _ body: (Player) throws -> T) throws -> T {
         let player = try player(on: backend)
         defer { player.close() }
         try player.warmUp(for: timeline)

@@ -8,7 +8,7 @@ import SceneModel
 
 /// An input that has been opened and checked. Each player takes a feed of its own from it.
 struct InputSource {
-    private static let soundExtensions = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "opus", "aif", "aiff"]
+    fileprivate static let soundExtensions = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "opus", "aif", "aiff"]
     private static let videoExtensions = [
         "gif", "mp4", "m4v", "mov", "webm", "mkv", "avi", "ogv", "mpg", "mpeg", "ts", "y4m", "flv", "wmv", "apng",
     ]
@@ -69,8 +69,7 @@ struct InputSource {
                 try cube(
                     sets.first { $0.allSatisfy(files.exists) } ?? sets.first { $0.contains(where: files.exists) }
                         ?? sets[0]))
-        case .file(let path)
-        where input.soundLayout != nil || Self.soundExtensions.contains(Path.fileExtension(of: path)):
+        case .file(let path) where input.soundPath != nil:
             guard input.shape == .flat else {
                 throw Diagnostic(
                     "type-mismatch", "sound cannot fill a \(input.shape.rawValue) input", at: SourcePlace(path))
@@ -113,6 +112,11 @@ private final class Feed<Key: Equatable>: InputFeed {
 }
 
 extension Input {
+    /// The file, if it is sound.
+    var soundPath: String? {
+        guard case .file(let path) = source else { return nil }
+        return soundLayout != nil || InputSource.soundExtensions.contains(Path.fileExtension(of: path)) ? path : nil
+    }
     /// The picture the right way up and in this input's shape. A cube is made from one square, or from a 2:1 panorama.
     func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
         let size = picture.size

@@ -16,9 +16,10 @@ extension Scene {
 
     /// Holds the GPU to the CPU engine, pass by pass.
     package func compare(
-        _ timeline: Timeline, criteria: Criteria = Criteria(), precision: CPUBackend.Precision = .single
+        _ timeline: Timeline, on device: Device = .gpu, criteria: Criteria = Criteria(),
+        precision: CPUBackend.Precision = .single
     ) throws -> Comparison {
-        try withGPU { try compare(timeline, on: $0, criteria: criteria, precision: precision) }
+        try withGPU(device) { try compare(timeline, on: $0, criteria: criteria, precision: precision) }
     }
 
     package func compare(

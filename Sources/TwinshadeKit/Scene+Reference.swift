@@ -33,10 +33,10 @@ extension Scene {
     }
 
     /// Holds the GPU's frame to the Swift reference, with its vertices and its latest simulation step if it has those.
-    package func compareWithReference(_ timeline: Timeline, tolerance: Float = Judgement.defaultTolerance) throws
-        -> Comparison
-    {
-        try withGPU { try compareWithReference(timeline, on: $0, tolerance: tolerance) }
+    package func compareWithReference(
+        _ timeline: Timeline, on device: Device = .gpu, tolerance: Float = Judgement.defaultTolerance
+    ) throws -> Comparison {
+        try withGPU(device) { try compareWithReference(timeline, on: $0, tolerance: tolerance) }
     }
 
     package func compareWithReference(_ timeline: Timeline, on gpu: GLBackend, tolerance: Float) throws -> Comparison {
@@ -85,7 +85,7 @@ extension Player {
 extension Reference {
     package func judge(_ picture: Picture, tolerance: Float = Judgement.defaultTolerance) throws -> Judgement {
         let ours = Picture(size: picture.size, bytes: self.picture(size: picture.size).bytes)
-        return try Judgement(gpu: picture, cpu: ours, tolerance: tolerance) { trial, pixels in
+        return try Judgement(gpu: picture, cpu: ours, tolerance: tolerance, mostTrials: 64) { trial, pixels in
             colours(of: pixels, size: picture.size, trial: trial).map { Colour(bytes: $0.bytes) }
         }
     }

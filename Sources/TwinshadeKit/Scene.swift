@@ -1,6 +1,7 @@
 // Load, render, compare and record: what the commands and the window are built from.
 import Diagnostics
 import Dialects
+import JSON
 import Pixels
 import Platform
 import SceneModel
@@ -11,6 +12,11 @@ package struct SceneRequest: Sendable {
     /// A built-in name, a shader file or a scene folder.
     package var name: String
     package var options = ImportOptions()
+    /// Its values come before those of `options`.
+    package var preset: String?
+    package var keys: [Keyframes.Entry] = []
+    /// Its keys come before `keys`.
+    package var keyframeFile: String?
 
     package init(_ name: String) { self.name = name }
 }
@@ -22,10 +28,16 @@ package struct Scene {
 
     package static var builtInNames: [String] { BuiltInScenes.names }
 
+    /// Read without compiling the scene.
+    package static func summary(ofBuiltIn name: String) -> String {
+        let text = String(decoding: BuiltInScenes.file(Path.join(name, SceneFile.name)) ?? [], as: UTF8.self)
+        return (try? JSON(parsing: text, at: SourcePlace(name)))?["summary"]?.string ?? ""
+    }
+
     package let request: SceneRequest
     package let imported: ImportedScene
     package let files: SourceFiles
-    package private(set) var graph: CheckedGraph
+    package internal(set) var graph: CheckedGraph
     package var parameters: [String: [Double]]
     package var keyframes = Keyframes()
     package private(set) var warnings: [Diagnostic]
@@ -52,8 +64,16 @@ package struct Scene {
             guard isLenient else { throw error }
             warnings.append(Diagnostic(Diagnostic(error).code, Diagnostic(error).message, severity: .warning))
         }
-        for (name, value) in request.options.settings {
+        let presets = try request.preset.map { try Presets(beside: imported.file).values(of: $0) } ?? []
+        for (name, value) in presets + request.options.settings {
             do { try set(name, to: value) } catch { try forgive(error) }
+        }
+        let stored = try request.keyframeFile.map { path in
+            try Keyframes.entries(
+                in: String(savedText: files.bytes(path, limit: Limits.sourceBytes), from: path), file: path)
+        }
+        for entry in (stored ?? []) + request.keys {
+            do { try placing(at: entry.place) { try add(entry) } } catch { try forgive(error) }
         }
         for (name, path) in request.options.inputs where imported.textInputs[name] == nil {
             do { try replaceInput(name, with: path) } catch { try forgive(error) }
@@ -69,6 +89,8 @@ package struct Scene {
     }
 
     package init(_ name: String) throws { try self.init(SceneRequest(name)) }
+
+    var soundPath: String? { graph.inputs.lazy.compactMap(\.soundPath).first }
 
     /// Makes a scene that has a length of its own, such as a transition, end on the last of these frames.
     package mutating func stretch(over frames: Int, of timeline: Timeline) {
@@ -134,6 +156,14 @@ package struct Scene {
         }
     }
 
+    private mutating func add(_ entry: Keyframes.Entry) throws {
+        if graph.graph.parameter(entry.name) == nil { try takeFromHost(entry.name) }
+        let parameter = graph.graph.parameter(entry.name)!
+        var key = try entry.key(for: parameter)
+        key.value = clamp(key.value, to: parameter)
+        keyframes.add(key, to: parameter)
+    }
+
     /// Turns a uniform that the host supplies, such as `u_mouse`, into a parameter.
     private mutating func takeFromHost(_ name: String) throws {
         var changed = graph.graph
@@ -145,6 +175,7 @@ package struct Scene {
             throw Diagnostic.unknown("uniform", name, among: changed.parameters.map(\.name) + uniforms.map(\.name))
         }
         changed.parameters.append(Parameter(name, type: uniform.type))
+        parameters[name] = changed.defaults[name]
         for index in changed.passes.indices { changed.passes[index].uniforms[name] = .parameter(name) }
         graph = try CheckedGraph(changed)
     }

@@ -18,6 +18,12 @@ package struct Timeline: Sendable {
     /// How many frames came before the job's first, had the scene been playing from time 0.
     var earlierFrames: Int { Int(min(max(0, start * fps + 1e-6), 1e15)) }
 
+    func checkLeadIn() throws {
+        guard earlierFrames > Limits.frames else { return }
+        throw Diagnostic(
+            "too-large", "this scene has feedback, and more than \(Limits.frames) frames lead up to that time")
+    }
+
     /// A negative index is one of the earlier frames.
     package subscript(index: Int) -> FrameInput {
         var input = FrameInput(
@@ -36,10 +42,7 @@ extension Player {
             if graph.stepRate != nil, timeline.earlierFrames > 0 { try advance(timeline[-1]) }
             return
         }
-        guard timeline.earlierFrames <= Limits.frames else {
-            throw Diagnostic(
-                "too-large", "this scene has feedback, and more than \(Limits.frames) frames lead up to that time")
-        }
+        try timeline.checkLeadIn()
         for index in -timeline.earlierFrames..<0 { try advance(timeline[index]) }
     }
 }

@@ -14,6 +14,7 @@ final class FaultyGPU: Backend {
     func load(_ program: Program, as id: ResourceID) throws { try gpu.load(program, as: id) }
     func createImage(_ id: ResourceID, layout: ImageLayout) throws { try gpu.createImage(id, layout: layout) }
     func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws { try gpu.createBuffer(id, bytes: bytes) }
+    func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { gpu.write(bytes, toBuffer: buffer) }
     func release(_ id: ResourceID) { gpu.release(id) }
     func clear(_ image: ResourceID, to colour: Colour) { gpu.clear(image, to: colour) }
     func copy(_ source: ResourceID, to destination: ResourceID) { gpu.copy(source, to: destination) }

@@ -1,4 +1,4 @@
-// One face of the sky of `mirror-cube`: dusk over a tiled plain, with a different landmark in each direction.
+// One face of the sky of `mirror-cube`: dusk and dawn over a plain whose hue turns with the compass.
 // y is up here, and faces count right, left, top, bottom, front, back.
 uniform vec2 u_resolution;
 uniform int face;
@@ -7,6 +7,9 @@ vec3 sky(vec3 d) {
     float bearing = atan(d.x, -d.z);
     vec3 colour = mix(vec3(1.0, 0.62, 0.38), vec3(0.55, 0.3, 0.62), smoothstep(0.0, 0.3, d.y));
     colour = mix(colour, vec3(0.1, 0.14, 0.42), smoothstep(0.15, 0.85, d.y));
+    // The sky turns to dawn behind, so that a mirror never shows the colour around it.
+    vec3 dawn = mix(vec3(0.95, 0.98, 0.75), vec3(0.1, 0.55, 0.75), smoothstep(0.0, 0.5, d.y));
+    colour = mix(colour, dawn, smoothstep(-0.35, 0.5, dot(d.xz, vec2(-0.8, 0.6))));
     float wisps = sin(26.0 * d.y + 2.0 * sin(3.0 * bearing) + sin(7.0 * bearing + 9.0 * d.y));
     colour = mix(colour, vec3(1.0, 0.78, 0.72), 0.4 * smoothstep(0.55, 1.0, wisps) * smoothstep(0.75, 0.2, d.y));
 
@@ -31,8 +34,10 @@ vec3 sky(vec3 d) {
 
 vec3 ground(vec3 d) {
     vec2 p = 1.6 * d.xz / -d.y, tile = abs(fract(p) - 0.5);
-    vec3 colour = mod(floor(p.x) + floor(p.y), 2.0) < 1.0 ? vec3(0.07, 0.09, 0.2) : vec3(0.13, 0.2, 0.36);
-    colour = mix(colour, vec3(0.3, 0.85, 0.95), 0.8 * smoothstep(0.47, 0.495, max(tile.x, tile.y)));
+    vec2 middle = floor(p) + 0.5;
+    vec3 hue = 0.55 + 0.45 * cos(atan(middle.x, -middle.y) + vec3(3.3, 1.6, 0.1));
+    vec3 colour = hue * (mod(floor(p.x) + floor(p.y), 2.0) < 1.0 ? 0.3 : 0.72);
+    colour = mix(colour, 0.6 + 0.4 * hue, 0.8 * smoothstep(0.47, 0.495, max(tile.x, tile.y)));
     return mix(colour, vec3(0.17, 0.1, 0.3), smoothstep(-0.3, -0.02, d.y));
 }
 

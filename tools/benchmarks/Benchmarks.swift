@@ -1,13 +1,16 @@
 // benchmarks NAME [SHADER]. Each prints its figures beside a baseline from the same run, and exits 1 if it misses its target.
+import Diagnostics
 import Foundation
 import Harness
+import JSON
 import Platform
 
 @main
 enum Benchmarks {
     static func main() {
         let benchmarks: [String: (String?) throws -> Bool] = [
-            "engine": measureEngine, "record": measureRecording, "reload": measureReloading,
+            "engine": measureEngine, "record": measureRecording, "reload": measureReloading, "swarm": measureSwarm,
+            "deep-zoom": measureDeepZoom, "throughput": measureThroughput, "video": measureVideo,
         ]
         let arguments = Array(CommandLine.arguments.dropFirst())
         guard let benchmark = benchmarks[arguments.first ?? ""] else {
@@ -31,6 +34,14 @@ func twinshade(_ arguments: [String]) throws -> Child.Outcome {
     let outcome = try Child([Child.twinshade] + arguments).wait()
     guard outcome.status <= 1 else { throw HarnessFailure(outcome.errors) }
     return outcome
+}
+
+func bench(_ words: [String]) throws -> JSON {
+    try JSON(parsing: twinshade(["bench", "--json", "--passes-only"] + words).output, at: SourcePlace("bench"))
+}
+
+func usesSoftware() throws -> Bool {
+    try JSON(parsing: twinshade(["info", "--json"]).output, at: SourcePlace("info"))["software"]?.bool ?? true
 }
 
 func bundledShader(_ name: String) -> String { Path.join(Path.folder(of: #filePath), "shaders/\(name)") }

@@ -31,18 +31,18 @@ func measureRecording(shader: String?) throws -> Bool {
 }
 
 /// Frames a second, in RGBA as glslViewer writes them.
-private func stbRate(frames: [Picture], in folder: Folder) throws -> Double {
+func stbRate(frames: [Picture], in folder: Folder) throws -> Double {
     typealias Write = @convention(c) (UnsafePointer<CChar>, Int32, Int32, Int32, UnsafeRawPointer, Int32) -> Int32
     guard let library = dlopen("libstb.so.0", RTLD_NOW), let symbol = dlsym(library, "stbi_write_png") else {
         throw HarnessFailure("libstb is not installed")
     }
     let write = unsafeBitCast(symbol, to: Write.self)
     let pixels = frames.map(\.bytes)
-    let count = 8 * Machine.cores
+    let (count, width, height) = (4 * Machine.cores, Int32(frames[0].size.width), Int32(frames[0].size.height))
     let start = Machine.now
     try inParallel(jobs: count) { queue in
         while let job = queue.next() {
-            guard write(folder["stb-\(job).png"], 1920, 1080, 4, pixels[job % pixels.count], 4 * 1920) != 0 else {
+            guard write(folder["stb-\(job).png"], width, height, 4, pixels[job % pixels.count], 4 * width) != 0 else {
                 throw HarnessFailure("stb_image_write failed")
             }
         }

@@ -7,7 +7,7 @@ struct PlainDialect {
     private static let defines = ["GLSLVIEWER": "350", "PLATFORM_LINUX": "1", "MODEL_VERTEX_TEXCOORD": "v_texcoord"]
     /// glslViewer supplies these from its 3D scene. Here they are parameters, which start where they show something.
     private static let sceneDefaults: [String: [Double]] = [
-        "u_camera": [2, 2, 4], "u_light": [4, 10, 6], "u_lightColor": [1, 1, 1], "u_lightIntensity": [1],
+        "u_camera": [24, 30, 48], "u_light": [4, 10, 6], "u_lightColor": [1, 1, 1], "u_lightIntensity": [1],
         "u_cameraNearClip": [0.1],
         "u_cameraFarClip": [100], "u_cameraDistance": [5], "u_iblLuminance": [1],
     ]

@@ -15,13 +15,7 @@ package struct SceneFile {
     init(_ importer: Importer) { self.importer = importer }
 
     func read(_ root: JSON) throws {
-        let version = try root.required("version")
-        guard try version.asInt() == Self.version else {
-            throw Diagnostic(
-                "unknown-version",
-                "this is format version \(version.text()); this Twinshade reads version \(Self.version)",
-                at: version.place)
-        }
+        try root.requireVersion(Self.version)
         importer.summary = try root["summary"]?.asString()
         importer.reference = try root["reference"]?.asString()
         if let shader = root["shader"] {

@@ -92,7 +92,9 @@ struct SpriteKitDialect {
                 return written + types
             }
         }
-        let uses = tokens.indices.filter { tokens[$0].text == name && tokens[text: $0 - 1] != "." }
+        let uses = tokens.indices.filter {
+            tokens[$0].text == name && tokens[$0].place.line > 0 && tokens[text: $0 - 1] != "."
+        }
         if uses.contains(where: {
             tokens[text: $0 - 1] == "(" && ["ts_premultiplied", "texture"].contains(tokens[text: $0 - 2])
         }) {

@@ -6,7 +6,7 @@ extension Subcommand {
     static let check = Subcommand(
         name: "check", operands: "FILE…", summary: "Compile shaders or scenes without drawing them",
         details: "It needs no GL driver. Every file is checked; the exit status is 2 if any fails.",
-        options: Option.scene + [.json], examples: ["waves.frag", "shaders/*.frag my-scene"]
+        options: Option.scene + Option.headless, examples: ["waves.frag", "shaders/*.frag my-scene"]
     ) { arguments in
         let results = try arguments.operands.map { name in
             let request = try arguments.request(for: name)

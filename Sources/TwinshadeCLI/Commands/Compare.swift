@@ -19,7 +19,8 @@ extension Subcommand {
             Each pixel is ok, sensitive (rounding moves it), undefined (GLSL does not say what it is) or a mismatch.
             The exit status is 1 on a mismatch.
             """,
-        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.dump, .precision, .json],
+        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.dump, .precision]
+            + Option.gpus + Option.headless,
         examples: [
             "waves.frag --time 2 --report report", "waves.frag --image their-screenshot.png",
             "julia --against reference -o difference.png",
@@ -46,13 +47,13 @@ extension Subcommand {
         } else {
             comparison =
                 usesReference
-                ? try scene.compareWithReference(timeline, tolerance: criteria.tolerance)
-                : try scene.compare(timeline, criteria: criteria, precision: arguments.precision())
+                ? try scene.compareWithReference(timeline, on: arguments.gpu(), tolerance: criteria.tolerance)
+                : try scene.compare(timeline, on: arguments.gpu(), criteria: criteria, precision: arguments.precision())
         }
         if try scene.needsReference && arguments.choice(against) != Opponent.reference {
             comparison.notes.append(Scene.referenceNote)
         }
-        try arguments.dump(scene, at: timeline, on: .gpu)
+        try arguments.dump(scene, at: timeline, on: arguments.gpu())
         try arguments.present(comparison, of: scene)
         return comparison.verdict >= (arguments.has(strict) ? .sensitive : .mismatch) ? .difference : .success
     }

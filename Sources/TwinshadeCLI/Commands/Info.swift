@@ -7,14 +7,19 @@ import TwinshadeKit
 extension Subcommand {
     static let info = Subcommand(
         name: "info", operands: "[SCENE]", summary: "Describe the renderer, or a scene's passes, parameters and inputs",
-        options: Option.scene + [.json], examples: ["", "genie", "waves.frag --json"]
+        options: Option.scene + Option.gpus + [.json], examples: ["", "genie", "waves.frag --json"]
     ) { arguments in
         guard arguments.operands.isEmpty else {
             let scene = try arguments.scene()
-            arguments.print(scene.text, json: scene.json)
+            // Describing a scene needs no driver, though saying how its passes would run does.
+            var paths: [String: String] = [:]
+            do { paths = try scene.paths(on: arguments.gpu()) } catch let error as Diagnostic
+                where error.code == "no-gl"
+            {}
+            arguments.print(scene.text(paths: paths), json: scene.json(paths: paths))
             return .success
         }
-        let (renderer, version) = try withGPU { ($0.renderer, $0.version) }
+        let (renderer, version) = try withGPU(arguments.gpu()) { ($0.renderer, $0.version) }
         arguments.print(
             "renderer: \(renderer)\nOpenGL:   \(version)\ncores:    \(Machine.cores)",
             json: [
@@ -29,7 +34,7 @@ extension Scene {
     private var inputs: [Input] { graph.inputs.filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) } }
     private var texts: [(key: String, value: String)] { imported.textInputs.sorted(by: <) }
 
-    fileprivate var text: String {
+    fileprivate func text(paths: [String: String]) -> String {
         let parameters = graph.parameters.map { parameter in
             var limits =
                 parameter.range.map {
@@ -48,7 +53,8 @@ extension Scene {
         let passes = graph.passes.map { pass in
             let reads = pass.readNames.isEmpty ? "" : ", reads " + pass.readNames.joined(separator: ", ")
             return "  \(pass.name): " + (pass.drawing.map { "draws \($0.target)" } ?? "computes") + reads
-                + (pass.schedule == .frame ? "" : ", at each \(pass.schedule.rawValue)")
+                + (pass.schedule == .frame ? "" : ", runs: \(pass.schedule.rawValue)")
+                + (paths[pass.name].map { "; shading: \($0)" } ?? "")
         }
         var lines = [request.name + (imported.summary.map { ": \($0)" } ?? ""), "dialect: \(imported.dialect)"]
         if let reference = imported.reference { lines.append("reference: \(reference)") }
@@ -60,7 +66,7 @@ extension Scene {
         return lines.joined(separator: "\n")
     }
 
-    fileprivate var json: JSON {
+    fileprivate func json(paths: [String: String]) -> JSON {
         let parameters = graph.parameters.map { parameter -> JSON in
             func json(_ value: [Double]) -> JSON { parameter.isDecimal ? parameter.text(of: value).json : value.json }
             return [
@@ -74,7 +80,7 @@ extension Scene {
         let passes = graph.passes.map { pass -> JSON in
             [
                 "name": pass.name, "kind": pass.drawing == nil ? "compute" : "draw", "runs": pass.schedule.rawValue,
-                "target": pass.drawing?.target, "reads": pass.readNames,
+                "target": pass.drawing?.target, "reads": pass.readNames, "shading": paths[pass.name],
             ]
         }
         return [

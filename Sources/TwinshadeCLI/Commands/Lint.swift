@@ -5,7 +5,7 @@ extension Subcommand {
     static let lint = Subcommand(
         name: "lint", operands: "SCENE", summary: "Predict, on the CPU alone, what may look different on another GPU",
         details: "It needs no GL driver. The exit status is 1 on any verdict but ok.",
-        options: Option.judging + Option.moment + Option.scene + [.dump, .json],
+        options: Option.judging + Option.moment + Option.scene + [.dump] + Option.headless,
         examples: ["waves.frag", "waves.frag --size 320x180 --time 2 --report report"]
     ) { arguments in
         let (timeline, criteria) = (try arguments.timeline(), try arguments.criteria())

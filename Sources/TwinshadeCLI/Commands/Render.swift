@@ -1,37 +1,51 @@
 import Diagnostics
 import JSON
-import Media
-import Platform
 import TwinshadeKit
 
-private let output = Option("output", short: "-o", "FILE", help: "the PNG file to write")
+private let output = Option("output", short: "-o", "FILE", help: "the picture to write: .png, .jpg or .exr")
+private let tile = Option("tile", "SIDE", help: "draw in tiles of at most this many pixels a side")
 
 extension Subcommand {
     static let render = Subcommand(
         name: "render", operands: "SCENE", summary: "Draw one frame to a file",
-        options: [output] + Option.moment + Option.scene + [.dump, .backend, .precision, .json],
-        examples: ["julia -o julia.png --set c=-0.4,0.6", "waves.frag -o waves.png --size 1080p --time 2.5"]
+        details: "A PNG too large for the GPU is drawn in tiles and streamed to disk.",
+        options: [output] + Option.moment + Option.scene + Option.writing + [tile, .dump] + Option.device
+            + Option.headless,
+        examples: [
+            "julia -o julia.png --set c=-0.4,0.6", "julia -o poster.png --size 32768x18432 --supersample 2",
+            "swarm --frame 600 --dump particles=particles.csv",
+        ]
     ) { arguments in
-        let path = try pngPath(arguments.required(output))
-        let timeline = try arguments.timeline()
+        let timeline = try arguments.timeline(allowsTiles: true)
         let scene = try arguments.scene()
-        let (picture, renderer) = try scene.render(timeline, on: arguments.device(for: scene))
-        try arguments.dump(scene, at: timeline, on: arguments.device(for: scene))
-        try Files.write(picture.png(), to: path)
+        let device = try arguments.device(for: scene)
+        if !arguments.has(output), arguments.has(.dump) {
+            let paths = try arguments.dump(scene, at: timeline, on: device)
+            arguments.print("wrote \(paths.joined(separator: ", "))", json: ["dumps": paths, "time": timeline.start])
+            return .success
+        }
+        let path = try arguments.required(output)
+        var still = Still(timeline, to: try arguments.output(path, fallback: .png))
+        (still.quality, still.tileSide) = (
+            try arguments.quality(), try arguments.integer(tile, in: 2...Limits.imageSide)
+        )
+        var bar = ProgressBar(unit: "rows")
+        defer { bar.erase() }
+        still.progress = { rows in
+            if let reason = Interruption.reason { throw reason }
+            bar.show(rows, of: timeline.size.height)
+        }
+        Interruption.catchSignals()
+        let renderer = try still.write(scene, on: device)
+        let dumps = try arguments.dump(scene, at: timeline, on: device)
+        bar.erase()
+        if isStandardOutput(path) { return .success }
         arguments.print(
-            "wrote \(path): \(timeline.size), drawn by \(renderer)",
+            "wrote \(([path] + dumps).joined(separator: ", ")): \(timeline.size), drawn by \(renderer)",
             json: [
                 "output": path, "width": timeline.size.width, "height": timeline.size.height, "time": timeline.start,
-                "renderer": renderer.name, "software": renderer.isSoftware,
+                "renderer": renderer.name, "software": renderer.isSoftware, "dumps": dumps.isEmpty ? nil : dumps,
             ])
         return .success
     }
-}
-
-/// Refuses a name that promises another format.
-func pngPath(_ path: String) throws -> String {
-    guard Path.fileExtension(of: path) == "png" || path.hasPrefix("/dev/") else {
-        throw Diagnostic("bad-output", "'\(path)' must end in .png, the format that Twinshade writes")
-    }
-    return path
 }

@@ -14,7 +14,7 @@ extension Subcommand {
         Interruption.catchSignals()
         try Workbench.run(
             arguments.request(for: arguments.operands.first ?? "julia"), from: arguments.timeline()[0],
-            isCancelled: { Interruption.isRequested }, report: Console.report)
+            isCancelled: { Interruption.reason != nil }, report: Console.report)
         return .success
     }
 }

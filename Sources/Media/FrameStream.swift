@@ -1,0 +1,129 @@
+import Diagnostics
+import Pixels
+import Platform
+
+/// One file or pipe that takes encoded frames in order. A file appears on `finish`, or not at all.
+package final class FrameStream {
+    package struct Settings {
+        package var format: OutputFormat
+        package var size: PixelSize
+        package var fps: Double
+        package var quality: Int
+        /// It loops, and `start` seconds of it come before the first frame.
+        package var sound: (path: String, start: Double, duration: Double)?
+
+        package init(format: OutputFormat, size: PixelSize, fps: Double, quality: Int) {
+            (self.format, self.size, self.fps, self.quality) = (format, size, fps, quality)
+        }
+    }
+
+    /// A GIF counts delays in hundredths of a second, and viewers turn one of under two into a tenth.
+    package static let fastestGIF = 50.0
+
+    private let settings: Settings
+    private let path: String
+    private let file: PendingFile
+    /// A GIF's frames, kept without loss until all of them are there to choose a palette from.
+    private let lossless: PendingFile?
+    private var ffmpeg: Subprocess?
+
+    package init(_ settings: Settings, to path: String) throws {
+        (self.settings, self.path, file) = (settings, path, try PendingFile(path))
+        let (size, rate) = (settings.size, Self.fraction(settings.fps))
+        guard settings.format.isVideo else {
+            lossless = nil
+            let header =
+                "YUV4MPEG2 W\(size.width) H\(size.height) F\(rate.0):\(rate.1) Ip A1:1 C420jpeg XCOLORRANGE=LIMITED\n"
+            if settings.format == .y4m { try Array(header.utf8).withUnsafeBytes(file.write) }
+            return
+        }
+        guard let temporary = file.temporary else {
+            throw Diagnostic(
+                "bad-output", "a video needs a file to seek in; send y4m or raw to a pipe", at: SourcePlace(path))
+        }
+        lossless = settings.format == .gif ? try PendingFile(path) : nil
+        let input = "-f rawvideo -pix_fmt \(inputFormat) -s \(size) -framerate \(rate.0)/\(rate.1) -i pipe:0"
+        ffmpeg = try Subprocess(
+            Self.words("ffmpeg -v error -nostdin -y \(input)") + soundOptions + Self.words(codecOptions) + [
+                "file:" + (lossless?.temporary ?? temporary)
+            ],
+            takesInput: true)
+    }
+
+    /// ffmpeg goes first, so that it is not still writing when its file is removed.
+    deinit { ffmpeg = nil }
+
+    package func write(_ pieces: [UnsafeRawBufferPointer]) throws {
+        guard let ffmpeg else { return try file.write(pieces) }
+        if !ffmpeg.write(pieces) { throw failure(ffmpeg.complaint() ?? "it ended early") }
+    }
+
+    /// `name` is another place for the file, in the same folder.
+    package func finish(as name: String? = nil) throws {
+        if let reason = ffmpeg?.complaint() { throw failure(reason) }
+        if let frames = lossless?.temporary {
+            let palette = try PendingFile(path)
+            let start = Self.words("ffmpeg -v error -nostdin -y -f nut -i") + ["file:" + frames]
+            let passes = [
+                start + Self.words("-vf palettegen -c:v png -f image2pipe") + ["file:" + palette.temporary!],
+                start + ["-f", "png_pipe", "-i", "file:" + palette.temporary!]
+                    + Self.words("-lavfi paletteuse=dither=bayer:bayer_scale=4 -vsync passthrough -loop 0 -f gif") + [
+                        "file:" + file.temporary!
+                    ],
+            ]
+            try withExtendedLifetime(palette) {
+                for words in passes { if let reason = try Subprocess(words).complaint() { throw failure(reason) } }
+            }
+        }
+        try file.commit(as: name)
+    }
+
+    private var inputFormat: String {
+        if settings.format == .prores { return "rgba64le" }
+        return settings.format == .gif
+            ? "rgba" : settings.format.hasFullChroma(at: settings.size) ? "yuv444p" : "yuv420p"
+    }
+
+    private var soundOptions: [String] {
+        guard let sound = settings.sound,
+            let codec = [OutputFormat.mp4: "aac -b:a 256k", .webm: "libopus -b:a 192k", .prores: "pcm_s16le"][
+                settings.format]
+        else { return [] }
+        // Silence leads up to scene time 0.
+        let cut =
+            "atrim=start=\(max(0, sound.start).fixed(6)),asetpts=PTS-STARTPTS,adelay=\((max(0, -1000 * sound.start)).fixed(0)):all=1,atrim=end=\(sound.duration.fixed(6))"
+        return ["-stream_loop", "-1"] + FFmpeg.input(sound.path)
+            + Self.words("-map 0:v -map 1:a:0 -ac 2 -af \(cut) -c:a \(codec)")
+    }
+
+    private var codecOptions: String {
+        let tags =
+            "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -fflags +bitexact -flags +bitexact"
+        switch settings.format {
+        case .mp4:
+            return
+                "-c:v libx264 -preset fast -crf \(51 - 38 * settings.quality / 100) -chroma_sample_location center \(tags) -movflags +faststart -f mp4"
+        case .webm:
+            return
+                "-c:v libvpx-vp9 -b:v 0 -crf \(63 - 48 * settings.quality / 100) -deadline good -cpu-used 4 -row-mt 1 \(tags) -f webm"
+        case .prores:
+            return
+                "-vf scale=out_color_matrix=bt709:out_range=tv,format=yuva444p10le,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 -c:v prores_ks -profile:v 4444 -alpha_bits 16 \(tags) -movflags +write_colr -f mov"
+        default: return "-c:v ffv1 -pix_fmt bgra -f nut"
+        }
+    }
+
+    private func failure(_ reason: String) -> Diagnostic {
+        Diagnostic(
+            reason.contains("No space left") ? "disk-full" : "encoder", "ffmpeg could not write the video: \(reason)",
+            at: SourcePlace(path))
+    }
+
+    private static func words(_ text: String) -> [String] { text.split(separator: " ").map(String.init) }
+
+    /// 29.97 is taken as it is written, and 30000/1001 is recognised.
+    private static func fraction(_ value: Double) -> (Int, Int) {
+        let denominator = [1, 1001, 100, 1000].first { abs(value * $0 - (value * $0).rounded()) < 1e-6 } ?? 10000
+        return (Int((value * denominator).rounded()), Int(denominator))
+    }
+}

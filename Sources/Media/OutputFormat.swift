@@ -1,0 +1,53 @@
+import Diagnostics
+import Pixels
+import Platform
+
+/// What frames are written as.
+package enum OutputFormat: String, CaseIterable, Sendable {
+    case png, png16, jpeg, exr, raw, y4m, mp4, webm, prores, gif
+
+    private static let extensions: [String: OutputFormat] = [
+        "png": .png, "jpg": .jpeg, "jpeg": .jpeg, "exr": .exr, "raw": .raw, "rgba": .raw, "y4m": .y4m, "mp4": .mp4,
+        "m4v": .mp4, "webm": .webm, "mov": .prores, "gif": .gif,
+    ]
+
+    /// By extension. Standard output and devices get `fallback`.
+    package init(of path: String, fallback: OutputFormat) throws {
+        guard
+            let format = Self.extensions[Path.fileExtension(of: path)]
+                ?? (path == "-" || path.hasPrefix("/dev/") ? fallback : nil)
+        else {
+            let known = Self.extensions.keys.sorted().map { "." + $0 }.joined(separator: ", ")
+            throw Diagnostic("bad-output", "'\(path)' must end in one of \(known)")
+        }
+        self = format
+    }
+
+    /// Whether each frame is a file of its own.
+    package var isStill: Bool { [.png, .png16, .jpeg, .exr].contains(self) }
+    package var isVideo: Bool { [.mp4, .webm, .prores, .gif].contains(self) }
+    package var keepsAlpha: Bool { ![.jpeg, .y4m, .mp4, .webm].contains(self) }
+    package var samples: SampleType { self == .exr ? .float : self == .png16 || self == .prores ? .short : .byte }
+
+    /// Whether colour is kept for every pixel rather than for each 2×2. H.264 cannot do the latter at an odd size.
+    package func hasFullChroma(at size: PixelSize) -> Bool { self == .mp4 && (size.width | size.height) & 1 == 1 }
+
+    /// For a video, this makes what ffmpeg is fed. `quality` runs from 1 to 100.
+    package func makeEncoder(size: PixelSize, quality: Int) -> any FrameEncoder {
+        switch self {
+        case .png, .png16: PNGEncoder(size: size, samples: samples)
+        case .jpeg: JPEGEncoder(size: size, quality: quality)
+        case .exr: EXREncoder(size: size)
+        case .raw, .prores, .gif: RawEncoder(size: size)
+        case .y4m, .mp4, .webm:
+            YUVEncoder(size: size, hasFullChroma: hasFullChroma(at: size), prefix: self == .y4m ? "FRAME\n" : "")
+        }
+    }
+}
+
+/// Encodes frames of one size. It keeps its buffers from frame to frame, and serves one thread at a time.
+package protocol FrameEncoder: AnyObject {
+    /// `pixels` is RGBA with rows from the bottom. A still format puts `comment` in its first kilobyte.
+    /// The pieces of the result are valid until the next call, and for no longer than `pixels`.
+    func encode(_ pixels: UnsafeRawBufferPointer, comment: String?) throws -> [UnsafeRawBufferPointer]
+}

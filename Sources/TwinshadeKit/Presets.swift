@@ -1,0 +1,55 @@
+import Diagnostics
+import Dialects
+import JSON
+import Platform
+
+/// Named sets of parameter values, in a file beside a scene.
+package struct Presets: Sendable {
+    package typealias Values = [(name: String, text: String)]
+    package static let version = 1
+
+    package let path: String
+    package private(set) var entries: [(name: String, values: Values)] = []
+
+    /// `file` is the scene's shader or scene.json. A built-in scene has no folder, so its presets lie in the user's configuration.
+    package init(beside file: String) throws {
+        if file.hasPrefix(Scene.builtInFolder) {
+            let home = Machine.variable("XDG_CONFIG_HOME") ?? Path.join(Machine.variable("HOME") ?? "", ".config")
+            path = Path.join(
+                home, "twinshade/\(Path.folder(of: String(file.dropFirst(Scene.builtInFolder.count)))).presets.json")
+        } else {
+            path =
+                Path.name(of: file) == SceneFile.name
+                ? Path.join(Path.folder(of: file), "presets.json") : file + ".presets.json"
+        }
+        try reload()
+    }
+
+    package func values(of name: String) throws -> Values {
+        guard let entry = entries.first(where: { $0.name == name }) else {
+            throw Diagnostic.unknown("preset", name, among: entries.map(\.name))
+        }
+        return entry.values
+    }
+
+    /// Nil removes it. The file is read again first, so that what others have saved since is kept, and a damaged one is left alone.
+    package mutating func save(_ values: Values?, as name: String) throws {
+        try reload()
+        let index = entries.firstIndex { $0.name == name } ?? entries.count
+        entries.removeAll { $0.name == name }
+        if let values { entries.insert((name, values), at: index) }
+        let presets = JSON(.object(entries.map { ($0.name, JSON(.object($0.values.map { ($0.name, $0.text.json) }))) }))
+        try Files.write(Array(((["version": Self.version, "presets": presets] as JSON).text() + "\n").utf8), to: path)
+    }
+
+    private mutating func reload() throws {
+        guard Files.exists(path) else { return entries = [] }
+        let root = try JSON(
+            parsing: String(savedText: Files.read(path, limit: Limits.sourceBytes), from: path), at: SourcePlace(path))
+        try root.requireVersion(Self.version)
+        try root.allow(keys: ["version", "presets"])
+        entries = try root.required("presets").asMembers().map {
+            ($0, try $1.asMembers().map { ($0, $1.string ?? $1.text()) })
+        }
+    }
+}

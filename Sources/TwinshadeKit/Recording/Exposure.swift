@@ -1,0 +1,98 @@
+import Diagnostics
+import Pixels
+import SceneModel
+import ShaderCompiler
+
+/// How many samples make a pixel of a finished frame.
+package struct Quality: Sendable {
+    /// Along each side.
+    package var supersample = 1
+    /// Moments within the time that the shutter is open.
+    package var moments = 1
+    /// The share of a frame's time for which it is open, centred on the frame's own moment.
+    package var shutter = 0.5
+
+    package init() {}
+
+    var isPlain: Bool { supersample == 1 && moments == 1 }
+
+    /// What must be drawn for a frame.
+    func samples(of frame: FrameInput) -> [FrameInput] {
+        (0..<moments).map { moment in
+            var sample = frame
+            sample.size = PixelSize(frame.size.width * supersample, frame.size.height * supersample)
+            sample.time += ((Double(moment) + 0.5) / Double(moments) - 0.5) * shutter * frame.delta
+            sample.pointer.position *= Double(supersample)
+            sample.pointer.drag *= Double(supersample)
+            sample.pointer.press *= Double(supersample)
+            return sample
+        }
+    }
+}
+
+/// Averages samples in linear light, weighted by their alpha, on the back end that drew them.
+final class Exposure {
+    private static let gather = """
+        uniform sampler2D image; uniform int side; uniform bool clamps, is_opaque; out vec4 sum;
+        void main() {
+            sum = vec4(0.0);
+            for (int i = 0; i < side * side; i++) {
+                vec4 c = texelFetch(image, ivec2(gl_FragCoord.xy) * side + ivec2(i % side, i / side), 0);
+                if (clamps) c = clamp(mix(c, vec4(0.0), isnan(c)), 0.0, 1.0);
+                vec3 light = mix(c.rgb / 12.92, pow((abs(c.rgb) + 0.055) / 1.055, vec3(2.4)), greaterThan(c.rgb, vec3(0.04045)));
+                sum += vec4(light, 1.0) * (is_opaque ? 1.0 : c.a);
+            }
+        }
+        """
+    private static let develop = """
+        uniform sampler2D image; uniform float count; out vec4 colour;
+        void main() {
+            vec4 sum = texelFetch(image, ivec2(gl_FragCoord.xy), 0);
+            vec3 light = sum.a != 0.0 ? sum.rgb / sum.a : vec3(0.0);
+            colour.rgb = mix(12.92 * light, 1.055 * pow(abs(light), vec3(1.0 / 2.4)) - 0.055, greaterThan(light, vec3(0.0031308)));
+            colour.a = sum.a / count;
+        }
+        """
+
+    private let backend: any Backend
+    private let (gathering, developing, sum, result) = (ResourceID(), ResourceID(), ResourceID(), ResourceID())
+    private let side: Int
+    private let uniforms: [String: [Double]]
+    private var count = 0
+
+    init(size: PixelSize, supersample: Int, samples: SampleType, keepsAlpha: Bool, on backend: any Backend) throws {
+        (self.backend, side) = (backend, supersample)
+        uniforms = ["side": [Double(side)], "clamps": [samples == .float ? 0 : 1], "is_opaque": [keepsAlpha ? 0 : 1]]
+        func shader(_ stage: Stage, _ text: String) throws -> Shader {
+            try ShaderCompiler.compile(ShaderSource(stage: stage, text: "#version 450\n" + text, origins: []))
+        }
+        let vertex = try shader(.vertex, "in vec4 a_position; void main() { gl_Position = a_position; }")
+        try backend.load(Program(vertex, shader(.fragment, Self.gather)), as: gathering)
+        try backend.load(Program(vertex, shader(.fragment, Self.develop)), as: developing)
+        try backend.createImage(sum, layout: ImageLayout(size: size, format: .rgba32f))
+        try backend.createImage(result, layout: ImageLayout(size: size, format: samples == .byte ? .rgba8 : .rgba32f))
+    }
+
+    func close() { [gathering, developing, sum, result].forEach(backend.release) }
+
+    func add(_ image: ResourceID) throws {
+        var state = DrawState()
+        state.blend = count == 0 ? .replace : .add
+        count += side * side
+        try backend.execute(
+            Command(
+                pass: "gather samples", program: gathering, work: .draw(.init(target: sum, state: state)),
+                uniforms: uniforms,
+                textures: ["image": (image, Sampling(filter: .nearest))]))
+    }
+
+    /// The mean of what has been added since the last call.
+    func finish() throws -> ResourceID {
+        try backend.execute(
+            Command(
+                pass: "average samples", program: developing, work: .draw(.init(target: result)),
+                uniforms: ["count": [Double(exchange(&count, with: 0))]],
+                textures: ["image": (sum, Sampling(filter: .nearest))]))
+        return result
+    }
+}
