@@ -67,7 +67,8 @@ let package = Package(
                 "Compare", "Diagnostics", "Dialects", "GLBackend", "JSON", "Media", "Pixels", "Platform", "References",
                 "SceneModel", "ShaderCompiler", "Shaders",
             ]),
-        .target(name: "Window", dependencies: ["CGLFW", "TwinshadeKit"]),
+        .target(name: "CImGui", linkerSettings: ["imgui", "stb", "glfw", "stdc++"].map { .linkedLibrary($0) }),
+        .target(name: "Window", dependencies: ["CGLFW", "CImGui", "TwinshadeKit"]),
         .executableTarget(name: "TwinshadeCLI", dependencies: ["TwinshadeKit", "Window"]),
 
         .executableTarget(name: "embed", path: "tools/embed"),
@@ -82,5 +83,6 @@ let package = Package(
 
         .testTarget(
             name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeKit", "Window"], exclude: ["Fixtures"]),
-    ]
+    ],
+    cxxLanguageStandard: .cxx17
 )

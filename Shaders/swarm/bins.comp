@@ -10,11 +10,11 @@ void main() {
     uint slot = gl_GlobalInvocationID.x;
     if (slot >= total) return;
     uint i = link[slot].ranked;
-    begin(i, state[slot]);
-    ivec2 cell = cellOf(own.xy);
+    Senses s = begin(i, state[slot]);
+    ivec2 cell = cellOf(s.own.xy);
     for (int around = 0; around < 9; around++) {
         uvec2 range = bin[binAt(cell + ivec2(around % 3, around / 3) - 1)];
-        for (uint other = range.x; other < range.x + range.y; other++) meet(state[other]);
+        for (uint other = range.x; other < range.x + range.y; other++) meet(s, state[other]);
     }
-    move(i);
+    move(i, s);
 }

@@ -20,5 +20,5 @@ void main() {
     if (gl_LocalInvocationID.x != 0u) return;
     for (int other = 1; other < 64; other++) sum += sums[other];
     centre += sum.xy / sum.w;
-    reach = mix(reach, clamp(2.9 * sqrt(sum.z / sum.w), 60.0, max(600.0, 0.65 * spread)), 0.04);
+    reach = mix(reach, clamp(2.9 * sqrt(sum.z / sum.w), 60.0, max(1000.0, 0.65 * spread)), 0.04);
 }

@@ -2,31 +2,30 @@
 
 uniform uint steps_taken;
 
-vec4 own;
-float sightSquared;
-// Sums over the neighbours.
-float met = 0.0;
-vec2 offsets = vec2(0.0), velocities = vec2(0.0), crowding = vec2(0.0);
+struct Senses {
+    vec4 own;
+    float sightSquared;
+    // Sums over the neighbours.
+    float met;
+    vec2 offsets, velocities, crowding;
+};
 
-void begin(uint i, vec4 old) {
-    own = old;
+Senses begin(uint i, vec4 old) {
     float radius = genome[particle[i].genome].radius;
-    sightSquared = radius * radius;
+    return Senses(old, radius * radius, 0.0, vec2(0.0), vec2(0.0), vec2(0.0));
 }
 
-void meet(vec4 other) {
-    vec2 offset = other.xy - own.xy;
+void meet(inout Senses s, vec4 other) {
+    vec2 offset = other.xy - s.own.xy;
 #ifdef WRAPS
     offset -= spread * roundEven(offset * (1.0 / spread));
 #endif
-    float squared = dot(offset, offset);
-    if (squared < sightSquared) {
-        met += 1.0;
-        offsets += offset;
-        velocities += other.zw;
-        // At no distance the offset is zero too, so any divisor but zero gives the same.
-        crowding += offset * (1.0 / max(squared, 1e-30));
-    }
+    float squared = dot(offset, offset), seen = float(squared < s.sightSquared);
+    s.met += seen;
+    s.offsets += seen * offset;
+    s.velocities += seen * other.zw;
+    // At no distance the offset is zero too, so any divisor but zero gives the same.
+    s.crowding += offset * (seen / max(squared, 1e-30));
 }
 
 vec2 cut(vec2 v, float most) {
@@ -34,19 +33,19 @@ vec2 cut(vec2 v, float most) {
     return speed > most ? v * (most / speed) : v;
 }
 
-void move(uint i) {
+void move(uint i, Senses s) {
     Genome g = genome[particle[i].genome];
-    vec2 v = own.zw, a = 0.5 * randomPair(steps_taken, i, 0u);
-    if (met > 1.0) {
-        float others = met - 1.0;
-        a = g.cohesion * offsets / others + g.alignment * ((velocities - v) / others - v) - g.separation * crowding;
+    vec2 v = s.own.zw, a = 0.5 * randomPair(steps_taken, i, 0u);
+    if (s.met > 1.0) {
+        float others = s.met - 1.0;
+        a = g.cohesion * s.offsets / others + g.alignment * ((s.velocities - v) / others - v) - g.separation * s.crowding;
         if (random(steps_taken, i, 2u) < g.whim) a += 5.0 * randomPair(steps_taken, i, 0u);
     }
     v = cut(v + a, g.max_speed);
     float speed = length(v);
     if (speed == 0.0) speed = 0.001;
     v = cut(v + g.pace * v * (g.normal_speed - speed) / speed, g.max_speed);
-    vec2 position = own.xy + v;
+    vec2 position = s.own.xy + v;
 #ifdef WRAPS
     position -= spread * roundEven(position / spread);
 #endif

@@ -4,6 +4,11 @@ import Pixels
 import SceneModel
 import ShaderVM
 
+/// Called from the drawing threads as a draw goes on, with a finished piece of the screen when there is one.
+/// It may throw to end the draw.
+package typealias DrawWatcher =
+    @Sendable ((columns: Range<Int>, rows: Range<Int>, colours: [SIMD4<UInt8>])?) throws -> Void
+
 package final class CPUBackend: Backend {
     package enum Precision: String, CaseIterable, Sendable {
         case single = "32"
@@ -17,6 +22,7 @@ package final class CPUBackend: Backend {
     package let trial: Int
     /// Called with each draw after it has run. The job can be run again, from the state it began with.
     package var didDraw: ((DrawJob) -> Void)?
+    package var watcher: DrawWatcher?
 
     private var programs: [ResourceID: CPUProgram] = [:]
     private var images: [ResourceID: CPUImage] = [:]
@@ -80,7 +86,7 @@ package final class CPUBackend: Backend {
         let job = DrawJob(
             command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
             target: images[draw.target]!,
-            depth: draw.depthTarget.map { images[$0]! })
+            depth: draw.depthTarget.map { images[$0]! }, watcher: watcher)
         let result = try job.run(for: log != nil ? .checking : trial != 0 ? .rounding : .drawing, bindings: bindings)
         images[draw.target] = result.target
         if let id = draw.depthTarget { images[id] = result.depth }

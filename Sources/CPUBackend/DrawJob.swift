@@ -15,6 +15,7 @@ package struct DrawJob {
     let bindings: Bindings
     let target: CPUImage
     let depth: CPUImage?
+    let watcher: DrawWatcher?
 
     package var size: PixelSize { target.layout.size }
     /// The file of the fragment shader.
@@ -36,7 +37,8 @@ package struct DrawJob {
         var clean = target
         clean.taints = []
         let job = DrawJob(
-            command: command, draw: draw, program: program, bindings: bindings, target: clean, depth: depth)
+            command: command, draw: draw, program: program, bindings: bindings, target: clean, depth: depth,
+            watcher: watcher)
         let taints = try job.run(for: .checking, bindings: bindings, only: pixels).target.mergedTaints(layer: draw.face)
         return log.incidents.map { incident, bit in (incident, pixels.count { taints[$0] & bit != 0 }) }
     }
@@ -110,7 +112,15 @@ package struct DrawJob {
                             }
                         }
                     }
-                    if pixels == nil, triangles.count == 1 { try shader.flush() }
+                    let isWhole = pixels == nil && triangles.count == 1
+                    if isWhole { try shader.flush() }
+                    guard let watcher else { continue }
+                    let (columns, rows) = (
+                        left..<min(left + Self.bin, size.width), bottom..<min(bottom + Self.bin, size.height)
+                    )
+                    try watcher(
+                        isWhole && command.drawsScreen
+                            ? (columns, rows, framebuffer.bytes(columns: columns, rows: rows)) : nil)
                 }
                 try shader.flush()
             }

@@ -47,6 +47,10 @@ struct Framebuffer {
         depth?.texels = depths
     }
 
+    func bytes(columns: Range<Int>, rows: Range<Int>) -> [SIMD4<UInt8>] {
+        rows.flatMap { y in columns.map { colours[y * size.width + $0].bytes } }
+    }
+
     /// Returns whether the fragment survived.
     @inline(__always) func merge(_ fragment: Fragment) -> Bool {
         let pixel = fragment.pixel

@@ -110,6 +110,12 @@ package struct Judgement: Sendable {
         return Picture(size: cpu.size, layers: cpu.layers, colours: colours)
     }
 
+    /// Each pixel's largest difference, from black through red to white at 64/255 and above.
+    package var difference: Picture {
+        let heats = differences.map { Colour(0.25 * $0, $0 / 24 - 0.15, $0 / 32 - 1, 1).bytes }
+        return Picture(size: cpu.size, bytes: heats.withUnsafeBytes(Array.init))
+    }
+
     /// GPU, CPU and the map, from left to right.
     package var sideBySide: Picture { Picture(sideBySide: [gpu, cpu, map], gap: 8) }
 }

@@ -18,9 +18,10 @@ package final class PassComparer: Backend {
     private var results: [(job: DrawJob, judgement: Judgement)] = []
     private var computePasses: Set<String> = []
 
-    package init(gpu: any Backend, precision: CPUBackend.Precision, criteria: Criteria) {
+    package init(gpu: any Backend, precision: CPUBackend.Precision, criteria: Criteria, watcher: DrawWatcher? = nil) {
         (self.gpu, self.criteria) = (gpu, criteria)
         cpu = CPUBackend(precision: precision, log: log)
+        cpu.watcher = watcher
     }
 
     package var renderer: Renderer { gpu.renderer }
@@ -53,6 +54,7 @@ package final class PassComparer: Backend {
     }
 
     package func execute(_ command: Command) throws {
+        try cpu.watcher?(nil)
         guard let draw = command.draw else {
             computePasses.insert(command.pass)
             stale.formUnion(command.buffers.values)

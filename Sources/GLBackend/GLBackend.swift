@@ -26,7 +26,7 @@ package final class GLBackend: Backend {
     private var samplers: [Sampling: GLuint] = [:]
     /// Most recently used last.
     private var meshes: [GLMesh] = []
-    private var framebuffer: GLuint = 0
+    private(set) var framebuffer: GLuint = 0
 
     /// Adopts the current context.
     package init(shading: Shading = .auto) throws {
@@ -145,21 +145,6 @@ package final class GLBackend: Backend {
             if !command.buffers.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
         }
         try checkGL("run pass '\(command.pass)'")
-    }
-
-    /// Copies an image to the window's framebuffer, or clears that if there is none. Alpha is not shown: on a software
-    /// renderer, blending with a backdrop would cost more than most shaders do.
-    package func present(_ image: ResourceID?, size: PixelSize) {
-        DrawState().apply(hasDepth: false)
-        guard let image = image.flatMap({ images[$0] }) else {
-            return glClearNamedFramebufferfv(0, GLenum(GL_COLOR), 0, [0, 0, 0, 1])
-        }
-        glNamedFramebufferTexture(framebuffer, GLenum(GL_COLOR_ATTACHMENT0), image.name, 0)
-        glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), 0, 0)
-        glBlitNamedFramebuffer(
-            framebuffer, 0, 0, 0, GLint(image.layout.size.width), GLint(image.layout.size.height), 0, 0,
-            GLint(size.width),
-            GLint(size.height), GLbitfield(GL_COLOR_BUFFER_BIT), GLenum(GL_NEAREST))
     }
 
     /// What the vertex shader of a draw writes to `gl_Position` for each vertex of one instance, by transform feedback.

@@ -38,6 +38,9 @@ struct GLImage {
             throw error
         }
         clear(to: .zero)
+        // Passes sample through sampler objects. This is for the panel, which has none.
+        glTextureParameteri(
+            name, GLenum(GL_TEXTURE_MIN_FILTER), layout.hasMipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR)
     }
 
     private var width: GLsizei { GLsizei(layout.size.width) }

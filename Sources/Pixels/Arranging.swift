@@ -28,6 +28,13 @@ extension Picture {
         self.init(size: PixelSize((panel.width + gap) * panels.count - gap, panel.height), bytes: bytes)
     }
 
+    /// In 8 bits, with alpha dropped.
+    package var opaque: Picture {
+        var bytes = bytes
+        for alpha in stride(from: 3, to: bytes.count, by: 4) { bytes[alpha] = 255 }
+        return Picture(size: size, layers: layers, bytes: bytes)
+    }
+
     package func layer(_ index: Int) -> Picture {
         guard layers > 1 else { return self }
         switch texels {

@@ -19,6 +19,13 @@ package enum Machine {
 
     package static func sleep(_ seconds: Double) { _ = DispatchSemaphore(value: 0).wait(timeout: .now() + seconds) }
 
+    /// Of the calling thread, and of the threads and programs that it starts. It cannot be raised again.
+    package static func lowerPriority() { setpriority(__priority_which_t(PRIO_PROCESS.rawValue), 0, 12) }
+
+    /// From now on the workers of `inParallel` give way to other threads, such as one that draws a window.
+    package static func lowerPriorityOfWorkers() { workersGiveWay.store(true, ordering: .relaxed) }
+    fileprivate static let workersGiveWay = Atomic(false)
+
     /// A thread of its own, for work that is long or that holds a GL context.
     package static func startThread(_ body: @escaping @Sendable () -> Void) {
         final class Box {
@@ -67,9 +74,11 @@ package enum Machine {
     let queue = JobQueue(count: jobs)
     if jobs <= 1 { return try worker(queue) }
     let failure = Mutex<(any Error)?>(nil)
+    let caller = pthread_self()
     withoutActuallyEscaping(worker) { worker in
         nonisolated(unsafe) let worker = worker
         DispatchQueue.concurrentPerform(iterations: min(jobs, Machine.cores)) { _ in
+            if Machine.workersGiveWay.load(ordering: .relaxed), pthread_self() != caller { Machine.lowerPriority() }
             do { try worker(queue) } catch {
                 queue.cancel()
                 failure.withLock { $0 = $0 ?? error }

@@ -52,7 +52,7 @@ package struct SwarmSimulation: Simulation {
             sum += SIMD4(pull.x, pull.y, pow(offset.length, 2), 1) / pow(1 + pow(offset.length / reach, 2), 2)
         }
         centre += sum.lowHalf / sum.w
-        reach += 0.04 * (min(max(2.9 * (sum.z / sum.w).squareRoot(), 60), max(600, 0.65 * rule.spread)) - reach)
+        reach += 0.04 * (min(max(2.9 * (sum.z / sum.w).squareRoot(), 60), max(1000, 0.65 * rule.spread)) - reach)
     }
 
     package func errors(of input: ReferenceInput) throws -> [(error: Double, allowed: Double)] {

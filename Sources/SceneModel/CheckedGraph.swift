@@ -39,16 +39,26 @@ package struct CheckedGraph: Sendable {
     }
 
     package var changesOverTime: Bool {
+        hasFeedback || graph.stepRate != nil || reads([.time, .delta, .frame, .seconds])
+    }
+
+    /// Whether the pointer or the keys reach its shaders.
+    package var readsInput: Bool {
+        reads([.pointerX, .pointerY, .dragX, .dragY, .pressX, .pressY, .held, .pressed, .rightHeld])
+            || graph.inputs.contains { if case .scene = $0.source { true } else { $0.source == .keyboard } }
+    }
+
+    private func reads(_ values: [HostValue]) -> Bool {
         var expressions = graph.images.flatMap { [$0.width, $0.height] }
         for pass in graph.passes {
-            expressions += [pass.condition, pass.drawing?.instances ?? .number(1)]
+            if case .compute(let groups) = pass.work { expressions += groups }
+            expressions += [pass.condition, pass.repeats, pass.drawing?.instances ?? .number(1)]
             if case .grid(let columns, let rows) = pass.drawing?.geometry { expressions += [columns, rows] }
             for uniform in pass.program.uniforms where uniform.isUsed {
                 if case .computed(let parts) = pass.uniforms[uniform.name] { expressions += parts }
             }
         }
-        let clocks = [HostValue.time, .delta, .frame, .seconds].map(Expression.host)
-        return hasFeedback || graph.stepRate != nil || expressions.flatMap(\.variables).contains(where: clocks.contains)
+        return expressions.flatMap(\.variables).contains(where: values.map(Expression.host).contains)
     }
 
     private func checkResources() throws {

@@ -4,70 +4,68 @@ import SceneModel
 
 /// A scene that follows its files. A save that does not load leaves the last good version playing.
 package final class LiveScene {
-    /// Nil until the scene has loaded once.
+    /// What a back end or a player throws to give up a frame that is no longer wanted.
+    package static let abandoned = Diagnostic("abandoned", "the frame was given up")
+
+    /// Both are nil until the scene has loaded once. The player may be of a `variant`.
+    package private(set) var scene: Scene?
     package private(set) var player: Player?
     /// Why the files on disk are not what is playing.
     package private(set) var error: Diagnostic?
-    package private(set) var warnings: [Diagnostic] = []
+    /// The lines around the error's.
+    package private(set) var errorSource: [(number: Int, text: String)] = []
+    /// Changes each version that is loaded before it is played.
+    package var variant: (Scene) -> Scene = { $0 }
+    /// Readies each new player, before its first frame.
+    package var prepare: (Player, Scene) -> Void = { _, _ in }
 
     private let request: SceneRequest
     private let backend: any Backend
     private let watcher: FileWatcher
-    /// The values that the playing version began with. Whatever differs from them, the user has tuned.
-    private var untuned: [String: [Double]] = [:]
-    /// Outlives a save in which a parameter is briefly missing.
-    private var tuned: [String: [Double]] = [:]
 
-    /// `wake` is called on another thread when a file changes; `reloadIfChanged` should follow.
-    package init(
-        _ request: SceneRequest, on backend: any Backend, first frame: FrameInput, wake: @escaping @Sendable () -> Void
-    ) throws {
-        self.request = request
-        self.backend = backend
-        watcher = try FileWatcher(wake: wake)
-        reload(at: frame)
+    /// `wake` is called on another thread when a file changes.
+    package init(_ request: SceneRequest, on backend: any Backend, wake: @escaping @Sendable () -> Void) throws {
+        (self.request, self.backend, watcher) = (request, backend, try FileWatcher(wake: wake))
     }
 
     package func close() { exchange(&player, with: nil)?.close() }
 
-    /// Returns whether it tried. After a success, `frame` has been drawn by the new version.
-    package func reloadIfChanged(at frame: FrameInput) -> Bool {
-        guard watcher.takeChange() else { return false }
-        reload(at: frame)
-        return true
-    }
+    /// Whether a file has changed since the last call.
+    package func takeChange() -> Bool { watcher.takeChange() }
 
-    /// Returns to the values that the files and the command line give.
-    package func resetParameters() {
-        player?.parameters = untuned
-        tuned = [:]
-    }
-
-    private func reload(at frame: FrameInput) {
+    /// Returns whether the new version has drawn `frame`. With `keepsState` it goes on from where the old one was.
+    @discardableResult
+    package func reload(at frame: FrameInput, keepsState: Bool = true) -> Bool {
         let files = Scene.newFiles()
         // The scene itself may be what is missing.
         _ = files.exists(request.name)
-        defer { watcher.watch(files.dependencies.filter { !Files.isFolder($0.key) }) }
-        for (name, value) in player?.parameters ?? [:] where value != untuned[name] || tuned[name] != nil {
-            tuned[name] = value
-        }
         var next: Player?
+        defer { next?.close() }
         do {
-            let scene = try Scene(request, files: files, isLenient: player != nil)
-            let fresh = try scene.player(on: backend)
+            let loaded = Result { try Scene(request, files: files, isLenient: player != nil) }
+            watcher.watch(files.dependencies.filter { !Files.isFolder($0.key) })
+            let played = variant(try loaded.get())
+            let fresh = try played.player(on: backend)
             next = fresh
-            for parameter in scene.graph.parameters {
-                guard let value = tuned[parameter.name], parameter.accepts(value) else { continue }
-                fresh.parameters[parameter.name] = parameter.clamped(value)
-            }
-            if let player { try fresh.inheritState(from: player) }
+            prepare(fresh, played)
+            if let player, keepsState { try fresh.inheritState(from: player) }
             // Some mistakes, such as an absurd size in scene.json, show only when a frame is drawn.
-            try fresh.advance(frame)
+            var isDrawn = true
+            do { try fresh.advance(frame) } catch  where Diagnostic(error).code == Self.abandoned.code {
+                isDrawn = false
+            }
             next = exchange(&player, with: fresh)
-            (untuned, warnings, error) = (scene.parameters, scene.warnings, nil)
+            (scene, error) = (try loaded.get(), nil)
+            return isDrawn
         } catch {
             self.error = Diagnostic(error)
+            let place = self.error?.place ?? SourcePlace("")
+            errorSource = (place.line - 2...place.line + 2).filter { $0 > 0 && place.line > 0 }.compactMap { number in
+                files.line(at: SourcePlace(place.file, line: number)).map {
+                    (number, String($0.prefix(300)).replacing("\t", with: "    "))
+                }
+            }
+            return false
         }
-        next?.close()
     }
 }

@@ -24,9 +24,9 @@ extension Scene {
 
     package func compare(
         _ timeline: Timeline, on gpu: any Backend, criteria: Criteria = Criteria(),
-        precision: CPUBackend.Precision = .single
+        precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> Comparison {
-        let comparer = PassComparer(gpu: gpu, precision: precision, criteria: criteria)
+        let comparer = PassComparer(gpu: gpu, precision: precision, criteria: criteria, watcher: watcher)
         return try play(timeline, on: comparer) { player in
             comparer.isJudging = true
             try player.advance(timeline[0])
@@ -46,8 +46,11 @@ extension Scene {
         return comparison
     }
 
-    package func examine(_ timeline: Timeline, precision: CPUBackend.Precision = .single) throws -> Examination {
+    package func examine(_ timeline: Timeline, precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil)
+        throws -> Examination
+    {
         try Examination(precision: precision) { cpu, atFrame, finish in
+            cpu.watcher = watcher
             try play(timeline, on: cpu) { player in
                 atFrame()
                 try player.advance(timeline[0])
@@ -59,10 +62,10 @@ extension Scene {
     /// One pixel of the named pass, or of the last pass that shades it on the screen.
     package func trace(
         _ timeline: Timeline, x: Int, y: Int, pass: String? = nil, watching watch: String? = nil,
-        precision: CPUBackend.Precision = .single
+        precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> PixelTrace {
         // The frame's earlier passes are drawn whole: the traced one may read any of their pixels.
-        let examination = try examine(timeline, precision: precision)
+        let examination = try examine(timeline, precision: precision, watcher: watcher)
         let jobs = examination.jobs.filter { pass == nil ? $0.command.drawsScreen : $0.command.pass == pass }
         if let pass, jobs.isEmpty {
             throw Diagnostic.unknown("pass", pass, among: examination.jobs.map(\.command.pass))

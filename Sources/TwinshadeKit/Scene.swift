@@ -21,8 +21,8 @@ package struct SceneRequest: Sendable {
     package init(_ name: String) { self.name = name }
 }
 
-/// A loaded scene, ready for any back end.
-package struct Scene {
+/// A loaded scene, ready for any back end. Its files and inputs are only read once it has loaded, so threads may share it.
+package struct Scene: @unchecked Sendable {
     /// Starts the paths of embedded files.
     static let builtInFolder = "built-in:"
 

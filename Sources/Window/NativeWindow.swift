@@ -1,6 +1,9 @@
 import CGLFW
 import Diagnostics
+import Glibc
 import Pixels
+import Platform
+import Synchronization
 
 /// A GLFW window with a current OpenGL 4.5 context. Its callbacks become a list of events.
 final class NativeWindow {
@@ -9,13 +12,19 @@ final class NativeWindow {
         case moved(to: SIMD2<Double>)
         case button(isLeft: Bool, isDown: Bool)
         case scrolled(Double)
-        /// A GLFW key code.
-        case key(Int32, isDown: Bool)
+        /// GLFW's key code and modifier bits.
+        case key(Int32, isDown: Bool, modifiers: Int32)
+        case character(UInt32)
+        case dropped([String])
         /// Exposed or resized.
         case damaged
     }
 
-    private let handle: OpaquePointer
+    private static let isOpen = Mutex(false)
+
+    let handle: OpaquePointer
+    /// Where the window was before it took the whole screen.
+    private var windowed: SIMD4<Int32>?
     private var events: [Event] = []
 
     init(size: PixelSize, title: String) throws {
@@ -38,6 +47,7 @@ final class NativeWindow {
             throw failure("no-gl", "cannot open a window with OpenGL 4.5")
         }
         self.handle = handle
+        Self.isOpen.withLock { $0 = true }
         glfwMakeContextCurrent(handle)
         glfwSwapInterval(1)
         glfwSetWindowUserPointer(handle, Unmanaged.passUnretained(self).toOpaque())
@@ -52,17 +62,74 @@ final class NativeWindow {
             post(.button(isLeft: button == GLFW_MOUSE_BUTTON_LEFT, isDown: action == GLFW_PRESS), to: handle)
         }
         glfwSetScrollCallback(handle) { handle, _, y in post(.scrolled(y), to: handle) }
-        glfwSetKeyCallback(handle) { handle, key, _, action, _ in
-            if action != GLFW_REPEAT { post(.key(key, isDown: action == GLFW_PRESS), to: handle) }
+        glfwSetKeyCallback(handle) { handle, key, _, action, modifiers in
+            if action != GLFW_REPEAT { post(.key(key, isDown: action == GLFW_PRESS, modifiers: modifiers), to: handle) }
         }
+        glfwSetCharCallback(handle) { post(.character($1), to: $0) }
+        glfwSetDropCallback(handle) { handle, count, paths in
+            post(.dropped((0..<Int(count)).map { String(cString: paths![$0]!) }), to: handle)
+        }
+        glfwSetWindowIconifyCallback(handle) { handle, _ in post(.damaged, to: handle) }
+        glfwSetWindowContentScaleCallback(handle) { handle, _, _ in post(.damaged, to: handle) }
         glfwSetWindowRefreshCallback(handle) { post(.damaged, to: $0) }
         glfwSetFramebufferSizeCallback(handle) { handle, _, _ in post(.damaged, to: handle) }
     }
 
-    func close() { glfwTerminate() }
+    func close() {
+        Self.isOpen.withLock { $0 = false }
+        glfwTerminate()
+    }
+
+    /// Runs `body` on a new thread, with a context that shares this window's objects.
+    func startSharedThread(_ body: @escaping @Sendable () -> Void, afterward: @escaping @Sendable () -> Void) throws {
+        glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE)
+        nonisolated(unsafe) let hidden = glfwCreateWindow(16, 16, "", nil, handle)
+        guard hidden != nil else { throw Diagnostic("no-gl", "cannot make a second OpenGL context") }
+        Machine.startThread {
+            glfwMakeContextCurrent(hidden)
+            body()
+            glfwMakeContextCurrent(nil)
+            afterward()
+        }
+    }
+
+    /// Pixels to a point.
+    var scale: Float {
+        var scale: Float = 1
+        glfwGetWindowContentScale(handle, &scale, nil)
+        return scale > 0 ? scale : 1
+    }
+
+    var isFullScreen: Bool {
+        get { windowed != nil }
+        set {
+            if let old = exchange(&windowed, with: nil) {
+                glfwSetWindowMonitor(handle, nil, old.x, old.y, old.z, old.w, GLFW_DONT_CARE)
+            }
+            guard newValue, let monitor = glfwGetPrimaryMonitor(), let mode = glfwGetVideoMode(monitor)?.pointee else {
+                return
+            }
+            var (x, y, width, height): (Int32, Int32, Int32, Int32) = (0, 0, 0, 0)
+            glfwGetWindowPos(handle, &x, &y)
+            glfwGetWindowSize(handle, &width, &height)
+            windowed = SIMD4(x, y, width, height)
+            glfwSetWindowMonitor(handle, monitor, 0, 0, mode.width, mode.height, mode.refreshRate)
+        }
+    }
+
+    /// The left stick of the first gamepad, with y up. Nil while it is at rest.
+    static var gamepadStick: SIMD2<Double>? {
+        var state = GLFWgamepadstate()
+        guard (GLFW_JOYSTICK_1...GLFW_JOYSTICK_16).contains(where: { glfwGetGamepadState($0, &state) != 0 }) else {
+            return nil
+        }
+        return hypot(state.axes.0, state.axes.1) > 0.3 ? SIMD2(Double(state.axes.0), -Double(state.axes.1)) : nil
+    }
+
+    func copy(_ text: String) { glfwSetClipboardString(handle, text) }
 
     /// Ends a wait for events, from any thread.
-    static func wake() { glfwPostEmptyEvent() }
+    static func wake() { isOpen.withLock { if $0 { glfwPostEmptyEvent() } } }
 
     var shouldClose: Bool { glfwWindowShouldClose(handle) != 0 }
 

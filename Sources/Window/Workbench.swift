@@ -1,173 +1,272 @@
-// The window: GLFW, input and the frame loop. It advances a scene through the same call as the recorder.
-import CGLFW
+// The window: GLFW, input and the panel. The scene plays on the stage's thread and the CPU's work runs in jobs,
+// so this thread only ever draws the panel and the latest finished picture.
+
+import CImGui
 import Diagnostics
+import Dispatch
 import GLBackend
-import Glibc
 import Pixels
 import Platform
 import SceneModel
 import TwinshadeKit
 
 package final class Workbench {
-    private let request: SceneRequest
-    private let window: NativeWindow
-    private let backend: GLBackend
-    private let live: LiveScene
-    private let report: (Diagnostic) -> Void
-    private var frame: FrameInput
-    private var pointer = SIMD2<Double>.zero
-    private var isPaused = false
-    private var wantsToQuit = false
-    /// Whether the picture is out of date for a reason other than time.
-    private var needsFrame = true
-    private var frameError: Diagnostic?
+    package struct Options {
+        /// Nil opens the gallery.
+        package var request: SceneRequest?
+        /// Its size is the picture's.
+        package var start: FrameInput
+        package var showsPanel = true
+        /// A frame for every this many of the display's.
+        package var interval = 1
+        package var restartsOnReload = false
+
+        package init(start: FrameInput) { self.start = start }
+    }
+
+    let window: NativeWindow
+    let backend: GLBackend
+    let textures: Textures
+    let link = StageLink()
+    let report: (Diagnostic) -> Void
+
+    private(set) var request: SceneRequest?
+    private(set) var status = StageLink.Status()
+    private(set) var windowSize: PixelSize
+    private(set) var scale: Float = 0
+    private(set) var gallery: Gallery?
+    private(set) var message: (text: String, isError: Bool, until: Double)?
+    private(set) var activity: (text: String, since: Double)?
+    private(set) var lastPicture = 0.0
+    /// Nil until the scene has loaded.
+    var tuning: Tuning?
+    var presets: Presets?
+    var presetName: String?
+    var chosenMembers: [String: Int] = [:]
+    var controls = Controls()
+    var input = InputState()
+    var transport = Transport()
+    /// Where the stage has been asked to go, until it gets there.
+    var scrubbedTime: Double?
+    var comparing = Comparing()
+    var inspecting = Inspecting()
+    var watchRange = [0.0, 1]
+    var export = Export()
+    var exportJob: Job<Export.Progress>?
+    var tab = Tab.tune
+    var showsPanel: Bool
+    var showsHelp = false
+    var wantsToQuit = false
+    private var openings = 0
+    private var sent: (revision: Int, range: [Double]) = (0, [0, 1])
 
     /// Runs until the window is closed or `isCancelled`. Messages for the author go to `report`.
-    package static func run(
-        _ request: SceneRequest, from start: FrameInput, isCancelled: () -> Bool, report: @escaping (Diagnostic) -> Void
-    ) throws {
-        let window = try NativeWindow(size: start.size, title: "Twinshade")
-        defer { window.close() }
-        let workbench = try Workbench(request, window: window, start: start, report: report)
-        defer { workbench.live.close() }
-        workbench.loop(isCancelled: isCancelled)
+    package static func run(_ options: Options, isCancelled: () -> Bool, report: @escaping (Diagnostic) -> Void) throws
+    {
+        var size = options.start.size
+        if options.showsPanel { size = PixelSize(size.width + Int(panelWidth), max(size.height + Int(barHeight), 480)) }
+        let window = try NativeWindow(size: size, title: "Twinshade")
+        let workbench = try Workbench(options, window: window, report: report)
+        defer { workbench.close() }
+        try workbench.loop(isCancelled: isCancelled)
     }
 
-    private init(
-        _ request: SceneRequest, window: NativeWindow, start: FrameInput, report: @escaping (Diagnostic) -> Void
-    ) throws {
-        backend = try GLBackend()
-        backend.favoursCompileTime = true
-        (self.request, self.window, self.report) = (request, window, report)
-        frame = start
-        frame.size = window.size ?? start.size
-        frame.date = .now
-
-        live = try LiveScene(request, on: backend, first: frame) { NativeWindow.wake() }
-        // A mistake in a file can be mended while the window waits. One on the command line cannot.
-        if let error = live.error, error.place == nil || error.code == "missing-file" && error.place?.line == 0 {
-            throw error
+    private init(_ options: Options, window: NativeWindow, report: @escaping (Diagnostic) -> Void) throws {
+        (self.window, self.report, showsPanel, backend) = (window, report, options.showsPanel, try GLBackend())
+        (textures, windowSize, transport.restartsOnReload) = (
+            Textures(on: backend), window.size ?? options.start.size, options.restartsOnReload
+        )
+        Machine.lowerPriorityOfWorkers()
+        ui_start(
+            UnsafeMutableRawPointer(window.handle),
+            ui_palette(
+                text: Ink.text.rawValue, surface: Ink.surface.rawValue, control: Ink.control.rawValue,
+                accent: Ink.accent.rawValue, outline: Ink.outline.rawValue))
+        let (clock, start) = (
+            FrameClock(refreshPeriod: NativeWindow.refreshPeriod, interval: options.interval), options.start
+        )
+        try window.startSharedThread { [link] in
+            Stage.run(link, from: start, clock: clock)
+        } afterward: { [link] in
+            link.finished.signal()
         }
         report(Diagnostic("renderer", "drawing with \(backend.renderer)", severity: .note))
-        announceLoad()
+        if let request = options.request { open(request) } else { gallery = Gallery() }
     }
 
-    private func loop(isCancelled: () -> Bool) {
-        let period = NativeWindow.refreshPeriod
-        var last = Machine.now
-        var hasPicture = false
+    private func close() {
+        link.wish { $0.isStopping = true }
+        exportJob?.cancel()
+        exportJob?.wait()
+        // A driver cannot be called away from a compile. Then the process ends with the window still open.
+        guard link.finished.wait(timeout: .now() + 1) == .success else { return }
+        ui_stop()
+        window.close()
+    }
+
+    private func loop(isCancelled: () -> Bool) throws {
+        var (framesOwed, last) = (2, Machine.now)
         while !window.shouldClose, !wantsToQuit, !isCancelled() {
-            let isMoving = !isPaused && live.player?.changesOverTime == true && window.size != nil
-            // Where the driver waits for the display, the swap has used up this time already.
-            let wait = isMoving || needsFrame ? last + 0.9 * period - Machine.now : 0.25
-            for event in window.events(waitingUpTo: window.size == nil ? 0.25 : wait) { handle(event) }
-            guard let size = window.size else { continue }
-            frame.size = size
-            var isDrawn = false
-            if live.reloadIfChanged(at: frame) {
-                announceLoad()
-                isDrawn = live.error == nil
-                if isDrawn { frameError = nil } else { needsFrame = true }
+            let isWatching = isWaitingForNews
+            input.queue += window.events(
+                waitingUpTo: window.size != nil && (framesOwed > 0 || !input.queue.isEmpty)
+                    ? 0 : isWatching ? 0.1 : 0.25)
+            guard let size = window.size else {
+                link.wish { $0.size = nil }
+                continue
             }
+            // ImGui settles a change, such as a list that opens, on the frame after it.
+            if !input.queue.isEmpty { framesOwed = 2 }
+            let news = link.takeStatus()
+            if let news { try take(news) }
+            guard framesOwed > 0 || news != nil || isWatching else { continue }
+            framesOwed = isWatching && !isWaitingForNews ? 1 : max(0, framesOwed - 1)
+            windowSize = size
             let now = Machine.now
-            if !isDrawn {
-                guard now - last >= 0.9 * period, isMoving || needsFrame else { continue }
-                tick(by: hasPicture ? now - last : 0)
-                last = now
-                draw()
+            drawFrame(seconds: max(now - exchange(&last, with: now), 1e-4))
+        }
+    }
+
+    /// Whether something may change on the screen with no event to say so.
+    private var isWaitingForNews: Bool {
+        let status = link.status.withLock { $0.activity }
+        if status != activity?.text { activity = status.map { ($0, Machine.now) } }
+        let isWorking =
+            comparing.inquiry.isBusy || inspecting.floatInquiry.isBusy || inspecting.traceInquiry.isBusy
+            || gallery?.thumbnails.state.isDone == false
+        return isWorking || exportJob != nil || message != nil || activity.map { Machine.now - $0.since > 0.3 } == true
+    }
+
+    private func drawFrame(seconds: Double) {
+        if window.scale != scale {
+            scale = window.scale
+            Face.load(scale: scale)
+        }
+        if message?.until ?? .infinity < Machine.now { message = nil }
+        let (events, wasTyping) = (takeEvents(), ui_wants_keys())
+        (input.panel.width, input.panel.height, input.panel.scale, input.panel.seconds) = (
+            windowRect.width, windowRect.height, scale, Float(seconds)
+        )
+        ui_begin_frame(input.panel)
+        handle(events, wasTyping: wasTyping)
+        pursueInquiries()
+        layOut()
+        if !ui_is_editing(), input.drag == nil, !input.pointer.isRightHeld, Machine.now - input.lastWheel > 0.4 {
+            tuning?.endStep()
+        }
+        sendWishes()
+        link.drawing.withLock { _ in
+            let shown = gallery == nil ? status.shown?.image : nil
+            backend.beginWindowFrame(
+                clearingTo: shown == nil || imageRect.x + imageRect.y > 0 ? Colour(0.055, 0.063, 0.078, 1) : nil)
+            if let shown {
+                let corner = SIMD2<Int>((SIMD2(imageRect.x, imageRect.bottom) * scale).rounded(.toNearestOrEven))
+                let size = SIMD2<Int>((SIMD2(imageRect.width, imageRect.height) * scale).rounded(.toNearestOrEven))
+                backend.present(
+                    shown, corner: SIMD2(corner.x, windowSize.height - corner.y), size: PixelSize(size.x, size.y))
             }
-            backend.present(frameError == nil ? live.player?.screen : nil, size: size)
-            window.swap()
-            hasPicture = true
+            ui_end_frame()
+            // The stage may draw over this image as soon as another is taken.
+            backend.finish()
+        }
+        window.swap()
+    }
+
+    private func sendWishes() {
+        var edits = tuning?.edits ?? Edits()
+        edits.values[Watch.range] = watchRange
+        let isEdited = exchange(&sent, with: (tuning?.revision ?? 0, watchRange)) != sent
+        let (pointer, keyboard) = (input.pointer, input.keyboard)
+        (input.pointer.wasPressed, input.keyboard.pressed) = (false, [])
+        let readsInput = tuning?.scene.graph.readsInput == true
+        link.wish { wishes in
+            let hasMoved = readsInput && (wishes.pointer != pointer || wishes.keyboard != keyboard)
+            if isEdited || hasMoved || wishes.image != inspecting.shownImage { wishes.orders.redraws = true }
+            if wishes.watch != inspecting.watch { wishes.orders.reloads = true }
+            let (wasPressed, pressed) = (wishes.pointer.wasPressed, wishes.keyboard.pressed)
+            (wishes.edits, wishes.pointer, wishes.keyboard, wishes.size) = (
+                edits, pointer, keyboard, gallery == nil ? pictureSize : nil
+            )
+            wishes.pointer.wasPressed = wasPressed || pointer.wasPressed
+            wishes.keyboard.pressed.formUnion(pressed)
+            (wishes.isPaused, wishes.speed, wishes.loopEnd) = (
+                transport.isPaused, transport.speed, transport.loops ? transport.length : nil
+            )
+            (wishes.restartsOnReload, wishes.image, wishes.watch) = (
+                transport.restartsOnReload, inspecting.shownImage, inspecting.watch
+            )
         }
     }
 
-    private func tick(by seconds: Double) {
-        guard !isPaused, seconds > 0 else { return }
-        frame.time += seconds
-        frame.delta = seconds
-        frame.frame += 1
-        frame.date = .now
-    }
-
-    private func draw() {
-        needsFrame = frame.pointer.wasPressed || !frame.keyboard.pressed.isEmpty
-        do {
-            // A paused scene with feedback must not take another step just because the window was uncovered.
-            if !isPaused || live.player?.graph.hasFeedback == false { try live.player?.advance(frame) }
-            frameError = nil
-        } catch {
-            if frameError == nil { report(Diagnostic(error)) }
-            frameError = Diagnostic(error)
+    private func take(_ news: StageLink.Status) throws {
+        guard news.opening == openings else { return }
+        let old = exchange(&status, with: news)
+        if news.shown?.slot != old.shown?.slot {
+            (lastPicture, scrubbedTime) = (Machine.now, input.panel.left ? scrubbedTime : nil)
         }
-        frame.pointer.wasPressed = false
-        frame.keyboard.pressed = []
-    }
-
-    private func announceLoad() {
-        if let error = live.error {
-            report(error)
-        } else {
-            live.warnings.forEach(report)
-            report(Diagnostic("loaded", "loaded", at: SourcePlace(request.name), severity: .note))
+        tuning?.time = news.time
+        if let error = news.frameError, error != old.frameError { report(error) }
+        if news.isDroppingSteps, !old.isDroppingSteps {
+            report(
+                Diagnostic(
+                    "dropped-steps",
+                    "the simulation cannot keep up, so time runs slow here; a recording takes every step",
+                    severity: .note))
         }
-        window.setTitle("\(live.error?.description ?? request.name) - Twinshade")
-    }
-
-    private func handle(_ event: NativeWindow.Event) {
-        needsFrame = true
-        switch event {
-        case .moved(let position):
-            if frame.pointer.isHeld { live.player?.drag(by: position - pointer, size: frame.size) }
-            if frame.pointer.isRightHeld { live.player?.rightDrag(by: position - pointer) }
-            pointer = position
-            frame.pointer.position = SIMD2(
-                position.x * Double(frame.size.width), (1 - position.y) * Double(frame.size.height))
-        case .button(isLeft: false, let isDown): frame.pointer.isRightHeld = isDown
-        case .button(isLeft: true, let isDown):
-            frame.pointer.isHeld = isDown
-            guard isDown else { break }
-            frame.pointer.press = frame.pointer.position
-            frame.pointer.wasPressed = true
-            if live.player?.click(at: pointer, size: frame.size) == true { restart() }
-        case .scrolled(let notches): live.player?.zoom(by: pow(1.25, notches), about: pointer, size: frame.size)
-        case .key(let key, let isDown): handle(key: key, isDown: isDown)
-        case .damaged: break
+        guard news.loads > 0, (news.opening, news.loads) != (old.opening, old.loads), let request else { return }
+        window.setTitle("\(news.error?.description ?? request.name) - Twinshade")
+        if let error = news.error {
+            // A mistake in a file can be mended while the window waits. One on the command line cannot.
+            let isOnCommandLine = error.place == nil || error.code == "missing-file" && error.place?.line == 0
+            if isOnCommandLine, news.scene == nil, openings == 1 { throw error }
+            return report(error)
         }
-        if frame.pointer.isHeld { frame.pointer.drag = frame.pointer.position }
-    }
-
-    private func handle(key: Int32, isDown: Bool) {
-        frame.keyboard.record(glfwKey: key, isDown: isDown)
-        // A shader that reads the keyboard gets it all; the window's own keys then need Control.
-        let isShaders =
-            live.player?.graph.inputs.contains { $0.source == .keyboard } == true && !frame.keyboard.held.contains(17)
-        guard isDown, !isShaders || key == GLFW_KEY_ESCAPE else { return }
-        switch key {
-        case GLFW_KEY_ESCAPE: wantsToQuit = true
-        case GLFW_KEY_SPACE: isPaused.toggle()
-        case GLFW_KEY_R: restart()
-        case GLFW_KEY_0: live.resetParameters()
-        default: break
+        guard let scene = news.scene else { return }
+        if tuning == nil {
+            tuning = Tuning(scene)
+            transport.length = scene.keyframes.end.flatMap { $0 > 0 ? $0 : nil } ?? transport.length
+            attempt { presets = try Presets(beside: scene.imported.file) }
         }
+        (tuning!.loaded, tuning!.time) = (scene, news.time)
+        if let error = news.watchError {
+            inspecting.watch = nil
+            complain(error)
+        }
+        scene.warnings.forEach(report)
+        report(Diagnostic("loaded", "loaded", at: SourcePlace(request.name), severity: .note))
     }
 
-    private func restart() {
-        (frame.time, frame.frame) = (0, -1)
-        live.player?.restart()
-    }
-}
+    // MARK: Actions
 
-extension CalendarDate {
-    fileprivate static var now: CalendarDate {
-        var moment = timespec()
-        var parts = tm()
-        clock_gettime(CLOCK_REALTIME, &moment)
-        localtime_r(&moment.tv_sec, &parts)
-        var date = CalendarDate()
-        (date.year, date.month, date.day) = (Int(parts.tm_year) + 1900, Int(parts.tm_mon) + 1, Int(parts.tm_mday))
-        date.secondsSinceMidnight =
-            Double(3600 * parts.tm_hour + 60 * parts.tm_min + parts.tm_sec) + Double(moment.tv_nsec) / 1e9
-        return date
+    func open(_ new: SceneRequest, keepsEdits: Bool = false) {
+        (request, openings, status) = (new, openings + 1, StageLink.Status())
+        if gallery != nil { toggleGallery() }
+        if !keepsEdits { (tuning, presets, transport.isPaused, comparing.view, tab) = (nil, nil, false, .off, .tune) }
+        (inspecting.image, inspecting.watch, inspecting.traced) = (nil, nil, nil)
+        link.wish { ($0.orders.open, $0.edits, $0.watch) = ((new, openings), tuning?.edits ?? Edits(), nil) }
     }
+
+    func toggleGallery() {
+        guard let open = gallery else { return gallery = Gallery() }
+        if request != nil { (gallery, _) = (nil, open.thumbnails.cancel()) }
+    }
+
+    func copyCommand() {
+        guard let command = tuning?.command(size: pictureSize, length: transport.length) else { return }
+        window.copy(command)
+        report(Diagnostic("copied", command, severity: .note))
+        message = ("Copied as a command", false, Machine.now + 2)
+    }
+
+    func announce(_ text: String) {
+        report(Diagnostic("done", text, severity: .note))
+        message = (text, false, Machine.now + 3)
+    }
+
+    func complain(_ error: Diagnostic) {
+        report(error)
+        message = (error.message, true, Machine.now + 6)
+    }
+
+    func attempt(_ body: () throws -> Void) { do { try body() } catch { complain(Diagnostic(error)) } }
 }

@@ -70,15 +70,12 @@ import Window
     }
 
     @Test func panAndZoomKeepEveryDigit() throws {
-        try withGPU { gpu in
-            try Self.load(["0.25", "1", "1e400", "9"]).play(at(), on: gpu) { player in
-                func text(_ name: String) -> String { LongDecimal(packed: player.parameters[name]!)!.description }
-                player.drag(by: [-0.25, 0], size: PixelSize(200, 100))
-                #expect(text("center_x") == "0.25" + String(repeating: "0", count: 397) + "2")
-                player.zoom(by: 2, about: [0.5, 0], size: PixelSize(200, 100))
-                #expect(text("zoom") == "2e400" && text("center_y") == "0." + String(repeating: "9", count: 400))
-            }
-        }
+        var tuning = Tuning(try Self.load(["0.25", "1", "1e400", "9"]))
+        func text(_ name: String) -> String { LongDecimal(packed: tuning[name])!.description }
+        tuning.drag(by: [-0.25, 0], size: PixelSize(200, 100))
+        #expect(text("center_x") == "0.25" + String(repeating: "0", count: 397) + "2")
+        tuning.zoom(by: 2, about: [0.5, 0], size: PixelSize(200, 100))
+        #expect(text("zoom") == "2e400" && text("center_y") == "0." + String(repeating: "9", count: 400))
     }
 
     @Test(arguments: [

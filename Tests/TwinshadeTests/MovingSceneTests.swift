@@ -66,14 +66,16 @@ import Window
         try withGPU { gpu in
             try Scene("crates").play(at(), on: gpu) { player in
                 try player.advance(FrameInput(size: size))
-                _ = player.click(at: [0.625, 0.75], size: size)
-                player.tilt(toward: [3, 0])
+                player.providers["bodies"]?.click(at: [375, 75], size: size)
                 try player.advance(FrameInput(size: size))
                 #expect(
                     player.table("bodies")?.values.suffix(4) == [225, 75, 0, 32]
-                        && player.parameters["gravity"] == [1000, 0])
+                )
             }
         }
+        var tuning = Tuning(try Scene("crates"))
+        tuning.tilt(toward: [3, 0])
+        #expect(tuning["gravity"] == [1000, 0])
     }
 
     @Test(arguments: [Device.gpu, .cpu, .reference]) func theCubeFacesTheRightWay(device: Device) throws {

@@ -37,8 +37,8 @@ import Testing
     }
 
     @Test(arguments: [
-        ("squared < sightSquared", "squared < 1.02 * sightSquared"),
-        ("g.separation * crowding", "1.001 * g.separation * crowding"),
+        ("squared < s.sight", "squared < 1.02 * s.sight"),
+        ("g.separation * s.crowding", "1.001 * g.separation * s.crowding"),
     ])
     func aWrongRuleFails(old: String, new: String) throws {
         let folder = try Folder()

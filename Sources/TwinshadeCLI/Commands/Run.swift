@@ -1,19 +1,30 @@
 import Window
 
-private let noPanel = Option("no-panel", help: "show the picture alone")
+private let noPanel = Option("no-panel", help: "show the picture alone; Tab brings the panel back")
+private let interval = Option(
+    "frame-interval", "N", help: "draw for every Nth refresh of the display: 2 halves the rate (1)")
+private let restart = Option("restart-on-reload", help: "go back to time 0 on every save")
 
 extension Subcommand {
     static let run = Subcommand(
         name: "run", operands: "[SCENE]", summary: "Open a window that reloads the scene on every save",
         details: """
-            Drag to pan, turn the wheel to zoom about the pointer, right-drag to move `c`.
-            Space pauses, R restarts time, 0 resets the parameters, Escape quits.
+            With no scene it opens a gallery. --size is that of the picture, beside the panel.
+            Drag to pan, turn the wheel to zoom about the pointer, and press H for the other keys.
             """,
-        options: Option.moment + Option.scene + [noPanel], examples: ["julia", "waves.frag --input u_tex0=photo.jpg"]
+        options: Option.moment + Option.scene + [noPanel, interval, restart],
+        examples: ["julia", "waves.frag --input u_tex0=photo.jpg"]
     ) { arguments in
         Interruption.catchSignals()
+        var options = Workbench.Options(start: try arguments.timeline()[0])
+        (options.request, options.showsPanel) = (
+            try arguments.operands.first.map(arguments.request), !arguments.has(noPanel)
+        )
+        (options.interval, options.restartsOnReload) = (
+            try arguments.integer(interval, in: 1...60) ?? 1, arguments.has(restart)
+        )
         try Workbench.run(
-            arguments.request(for: arguments.operands.first ?? "julia"), from: arguments.timeline()[0],
+            options,
             isCancelled: { Interruption.reason != nil }, report: Console.report)
         return .success
     }

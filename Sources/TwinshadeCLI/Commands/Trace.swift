@@ -24,62 +24,33 @@ extension Subcommand {
         let result = try arguments.scene().trace(
             timeline, x: x, y: y, pass: arguments[pass], watching: arguments[watch], precision: arguments.precision())
         let entries = arguments.has(watch) ? result.trace.watched.map(Trace.Entry.assignment) : result.trace.entries
-        let printer = TracePrinter(
-            result: result, showsTurns: arguments.has(watch), digits: try arguments.precision() == .double ? 15 : 7)
+        let rows = result.rows(
+            entries, digits: try arguments.precision() == .double ? 15 : 7, showsTurns: arguments.has(watch))
         let colour = (0..<4).map { Double(result.colour[$0]) }
-        var lines = ["pixel \(x),\(y) of pass '\(result.pass)'"] + printer.lines(entries)
+        var lines =
+            ["pixel \(x),\(y) of pass '\(result.pass)'"]
+            + rows.map { row in
+                SourcePlace(Path.name(of: row.place.file), line: row.place.line).description.padded(to: 22) + " "
+                    + String(repeating: "  ", count: row.depth) + row.text
+                    + (row.causes.isEmpty ? "" : "   <- undefined: " + row.causes.joined(separator: ", "))
+            }
         if result.trace.watched.count == Trace.mostWatched {
             lines.append("… only the first \(Trace.mostWatched) values are shown")
         }
         lines.append("stored colour: (\(colour.map { $0.significant(4) }.joined(separator: ", ")))")
         arguments.print(
             lines.joined(separator: "\n"),
-            json: ["pixel": [x, y], "pass": result.pass, "colour": colour, "steps": printer.json(entries)])
+            json: ["pixel": [x, y], "pass": result.pass, "colour": colour, "steps": result.json(entries)])
         return .success
     }
 }
 
-private struct TracePrinter {
-    let result: PixelTrace
-    let showsTurns: Bool
-    let digits: Int
-
-    func lines(_ entries: [Trace.Entry], indent: String = "") -> [String] {
-        func row(_ place: SourcePlace, _ text: String) -> String {
-            SourcePlace(Path.name(of: place.file), line: place.line).description.padded(to: 22) + " " + indent + text
-        }
-        return entries.flatMap { entry -> [String] in
-            switch entry {
-            case .assignment(let step):
-                let turns =
-                    showsTurns && !step.turns.isEmpty
-                    ? "[turn \(step.turns.map(String.init).joined(separator: "."))] " : ""
-                let causes = result.causes(of: step).map { "\($0.hazard.rawValue) at line \($0.place.line)" }
-                let value = step.type.map { " = " + text(step.values, as: $0) } ?? ""
-                return [
-                    row(
-                        step.place,
-                        turns + step.name + value
-                            + (causes.isEmpty ? "" : "   <- undefined: " + causes.joined(separator: ", ")))
-                ]
-            case .call(let call):
-                return [row(call.place, "\(call.name)():")] + lines(call.turns[0].entries, indent: indent + "  ")
-            case .loop(let loop):
-                var previous = 0
-                return loop.turns.filter { !$0.entries.isEmpty }.flatMap { number, entries in
-                    let skipped = number - 1 - exchange(&previous, with: number)
-                    return (skipped > 0 ? [row(loop.place, "… \(skipped) more turn\(skipped == 1 ? "" : "s")")] : [])
-                        + [row(loop.place, "turn \(number):")] + lines(entries, indent: indent + "  ")
-                }
-            }
-        }
-    }
-
-    func json(_ entries: [Trace.Entry]) -> [JSON] {
+extension PixelTrace {
+    fileprivate func json(_ entries: [Trace.Entry]) -> [JSON] {
         entries.map { entry in
             switch entry {
             case .assignment(let step):
-                let causes = result.causes(of: step).map(\.hazard.rawValue)
+                let causes = self.causes(of: step).map(\.hazard.rawValue)
                 return [
                     "file": step.place.file, "line": step.place.line, "name": step.name, "type": step.type?.description,
                     "value": step.type.map { _ in step.values }, "turns": step.turns,
@@ -97,13 +68,5 @@ private struct TracePrinter {
                 ]
             }
         }
-    }
-
-    private func text(_ values: [Double], as type: ValueType) -> String {
-        let parts = values.map {
-            type.scalar == .bool ? "\($0 != 0)" : type.scalar.isReal ? $0.significant(digits) : $0.compact
-        }
-        return type.components == 1
-            ? parts[0] : "\(type)(\(parts.joined(separator: ", "))\(values.count < type.components ? ", …" : ""))"
     }
 }

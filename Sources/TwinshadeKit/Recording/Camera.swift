@@ -87,7 +87,7 @@ final class Camera {
 
 extension Scene {
     /// A scene that reads its own screen back keeps it in 8 bits: more would change what it draws.
-    fileprivate func withFloatScreen() throws -> Scene {
+    func withFloatScreen() throws -> Scene {
         var (scene, changed) = (self, graph.graph)
         guard !changed.passes.contains(where: { $0.reads.values.contains { $0.source.name == Graph.screen } }) else {
             return self

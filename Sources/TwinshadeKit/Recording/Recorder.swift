@@ -70,7 +70,8 @@ package struct Recorder {
         }
         var settings = FrameStream.Settings(
             format: output.format, size: timeline.size, fps: timeline.fps, quality: output.quality)
-        settings.sound = try (soundPath.map(scene.files.streamed) ?? scene.soundPath).map {
+        if let soundPath { _ = try Files.read(soundPath, limit: .max, stoppingAfter: 0) }
+        settings.sound = (soundPath ?? scene.soundPath).map {
             ($0, timeline.start, Double(frames) / timeline.fps)
         }
         let stream = try FrameStream(settings, to: output.path)

@@ -1,0 +1,101 @@
+import CImGui
+import Diagnostics
+import Pixels
+import Platform
+import TwinshadeKit
+
+/// Where everything goes: the picture at the top left, the panel beside it and the timeline under it.
+extension Workbench {
+    enum Tab: String, CaseIterable { case tune = "Tune", compare = "Compare", inspect = "Inspect", export = "Export" }
+
+    /// In points.
+    static let panelWidth: Float = 340
+    static let barHeight: Float = 48
+
+    var windowRect: Rect { Rect(0, 0, Float(windowSize.width) / scale, Float(windowSize.height) / scale) }
+
+    var pictureSize: PixelSize {
+        let margin = showsPanel ? SIMD2<Int>((SIMD2(Self.panelWidth, Self.barHeight) * scale).rounded(.up)) : .zero
+        return PixelSize(max(1, windowSize.width - margin.x), max(1, windowSize.height - margin.y))
+    }
+
+    /// Where the image on show lies. One that is not the size of the frame keeps its shape.
+    var imageRect: Rect {
+        let room = SIMD2(Float(pictureSize.width), Float(pictureSize.height)) / scale
+        guard inspecting.image != nil || inspecting.watch != nil, let size = status.shown?.image.size else {
+            return Rect(0, 0, room.x, room.y)
+        }
+        var fitted = SIMD2(Float(size.width), Float(size.height))
+        fitted *= (room / fitted).min()
+        return Rect((room.x - fitted.x) / 2, (room.y - fitted.y) / 2, fitted.x, fitted.y)
+    }
+
+    func layOut() {
+        var rest = windowRect
+        if let gallery {
+            gallerySheet(gallery, rest)
+            return notice(over: rest)
+        }
+        if showsPanel {
+            sidePanel(rest.cutRight(Self.panelWidth))
+            let picture = rest.cutTop(rest.height - Self.barHeight)
+            timelineBar(exchange(&rest, with: picture))
+        }
+        Canvas.region("picture", rest, .none, takesMouse: false) { _ in
+            comparisonOverlay(in: imageRect)
+            guard tab == .inspect, let pixel = inspecting.traced, let size = status.shown?.image.size else { return }
+            let place =
+                (SIMD2<Float>(pixel) + 0.5) / SIMD2(Float(size.width), Float(size.height))
+                * SIMD2(imageRect.width, imageRect.height)
+            for (side, ink) in [(Float(15), Ink.backdrop), (13, .text)] {
+                Canvas.outline(Rect(around: place + SIMD2(imageRect.x, imageRect.y), side: side), ink, rounding: 8)
+            }
+        }
+        if let scene = tuning?.scene { traceSheet(scene, over: rest) }
+        errorCard(over: rest)
+        exportProgress(over: rest)
+        notice(over: rest)
+        if showsHelp { helpSheet(over: windowRect) }
+    }
+
+    private func sidePanel(_ rect: Rect) {
+        var panel = rect
+        Canvas.region("head", panel.cutTop(96), .surface, padding: 14) { head in
+            var inside = head
+            var row = inside.cutTop(28, gap: 12)
+            if controls.button("?", row.cutRight(28, gap: 8), tip: "The keys (H)") { showsHelp.toggle() }
+            let isMoving =
+                !transport.isPaused && Machine.now - lastPicture < max(0.5, 2 * status.frameSeconds) && status.time > 0
+            if isMoving {
+                Canvas.text(
+                    "\((1 / max(status.frameSeconds, 1e-3)).significant(2 + (status.frameSeconds < 0.0101 ? 1 : 0))) fps",
+                    in: row.cutRight(64), .dim, .body, .right)
+            }
+            if controls.area("title", row, tip: "\(request?.name ?? ""). Click for the gallery (G).").clicked {
+                toggleGallery()
+            }
+            Canvas.text(Path.name(of: request?.name ?? ""), in: row, .text, .title)
+            if let chosen = controls.segments(
+                "tabs", Tab.allCases.map(\.rawValue), inside.cutTop(32), current: Tab.allCases.firstIndex(of: tab))
+            {
+                show(Tab.allCases[chosen])
+            }
+        }
+        Canvas.region("tab " + tab.rawValue, panel, .surface, padding: 14) { column in
+            guard let scene = tuning?.scene else { return }
+            column.y -= 8
+            switch tab {
+            case .tune: tuneTab(scene, in: &column)
+            case .compare: compareTab(scene, in: &column)
+            case .inspect: inspectTab(scene, in: &column)
+            case .export: exportTab(in: &column)
+            }
+        }
+    }
+
+    func show(_ chosen: Tab) {
+        (tab, showsPanel) = (chosen, true)
+        if chosen == .inspect || chosen == .compare { transport.isPaused = true }
+        if chosen != .inspect { (inspecting.image, inspecting.watch) = (nil, nil) }
+    }
+}

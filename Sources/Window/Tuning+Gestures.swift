@@ -1,0 +1,67 @@
+import Glibc
+import Numbers
+import Pixels
+import SceneModel
+
+extension Tuning {
+    package mutating func drag(by change: SIMD2<Double>, size: PixelSize) {
+        moveDeepView(by: -change, size: size)
+        for case .panZoom(let zoom, let offset) in gestures { set(offset, vector(offset) - change / self[zoom][0]) }
+    }
+
+    package mutating func rightDrag(by change: SIMD2<Double>) {
+        for case .rightDrag(let name) in gestures { set(name, vector(name) + change) }
+    }
+
+    /// The point of the scene under `position` stays there.
+    package mutating func zoom(by factor: Double, about position: SIMD2<Double>, size: PixelSize) {
+        moveDeepView(by: position - 0.5, size: size)
+        for case .deepPanZoom(let zoom, _, _, _) in gestures { self[zoom] = decimal(zoom).scaled(by: factor).packed }
+        moveDeepView(by: 0.5 - position, size: size)
+        for case .panZoom(let zoom, let offset) in gestures {
+            let old = self[zoom][0]
+            self[zoom] = [old * factor]
+            set(offset, vector(offset) + position / old - position / self[zoom][0])
+        }
+    }
+
+    /// Returns whether the scene asks to be played again from the start.
+    package mutating func click(at position: SIMD2<Double>) -> Bool {
+        var replays = false
+        for case .clickEdge(let name) in gestures {
+            var point = SIMD2(2 * position.x - 1, 1 - 2 * position.y)
+            let axis = abs(point.x) > abs(point.y) ? 0 : 1
+            point[axis] = point[axis] < 0 ? -1 : 1
+            set(name, point)
+            replays = true
+        }
+        return replays
+    }
+
+    package var tilts: Bool { gestures.contains { if case .tilt = $0 { true } else { false } } }
+
+    /// `direction` has y up, and any length but zero.
+    package mutating func tilt(toward direction: SIMD2<Double>) {
+        for case .tilt(let name) in gestures {
+            let turned = direction / hypot(direction.x, direction.y) * hypot(vector(name).x, vector(name).y)
+            set(name, (1000 * turned).rounded(.toNearestOrEven) / 1000)
+        }
+    }
+
+    private var gestures: [Gesture] { scene.graph.gestures }
+
+    /// The move is rounded to a millionth of the view. The centre keeps every digit that it has.
+    private mutating func moveDeepView(by change: SIMD2<Double>, size: PixelSize) {
+        for case .deepPanZoom(let zoom, let x, let y, let height) in gestures where self[zoom][0] > 0 {
+            let logarithm = -decimal(zoom).log10
+            for (name, share) in [(x, change.x * Double(size.width) / Double(size.height)), (y, change.y)] {
+                let move = LongDecimal(share * height, timesExp10: logarithm).rounded(toPlace: Int(logarithm) - 7)
+                self[name] = (decimal(name) + move).packed
+            }
+        }
+    }
+
+    private func decimal(_ name: String) -> LongDecimal { LongDecimal(packed: self[name])! }
+    private func vector(_ name: String) -> SIMD2<Double> { SIMD2(self[name]) }
+    private mutating func set(_ name: String, _ value: SIMD2<Double>) { self[name] = [value.x, value.y] }
+}
