@@ -13,10 +13,8 @@ package struct Watch: Hashable, Sendable {
     package let place: SourcePlace
     package let name: String
     package let type: ValueType
-
-    package init(pass: String, place: SourcePlace, name: String, type: ValueType) {
-        (self.pass, self.place, self.name, self.type) = (pass, place, name, type)
-    }
+    /// Set for a parameter or the result of this function, whose place is that of the call.
+    let function: String?
 }
 
 extension Scene {
@@ -64,44 +62,66 @@ extension Scene {
 }
 
 extension ShaderSource {
-    /// With `main` renamed, and the variable stored in `ts_watched` after the last statement on its line that has it.
+    /// With `main` renamed, and the variable stored in `ts_watched` wherever it gets the value that is watched.
     fileprivate func words(capturing watch: Watch) -> [[Substring]]? {
         var lines = words.map { $0.map { $0 == "main" ? "ts_unwatched" : $0 } }
         let places = lines.indices.flatMap { line in lines[line].indices.map { (line: line, index: $0) } }
         let all = places.map { lines[$0.line][$0.index] }
-        let root = watch.name.prefix { $0 != "." && $0 != "[" }
-        let found = all.indices.filter {
-            origins[min(places[$0].line, origins.count - 1)] == watch.place && Self.authorsName(String(all[$0])) == root
+        let edits =
+            watch.function.map { watch.edits(toFunction: $0, in: all) }
+            ?? watch.edits(toLine: all.indices.filter { place(ofLine: places[$0].line + 1) == watch.place }, in: all)
+        for (position, text) in edits { lines[places[position].line][places[position].index] = Substring(text) }
+        return edits.isEmpty || watch.type.arrayLength != nil ? nil : lines
+    }
+}
+
+/// Each returns the words to replace, by position.
+extension Watch {
+    private var root: Substring { name.prefix { $0 != "." && $0 != "[" } }
+
+    private func isNamed(_ word: Substring) -> Bool { ShaderSource.authorsName(String(word)) == root }
+
+    /// Of a matrix, the first column.
+    private func store(_ value: Substring) -> String {
+        "ts_watched = vec4(vec3(\(value)\(name.dropFirst(root.count))\(type.columns > 1 ? "[0]" : "")\(type.rows == 2 ? ", 0.0" : "")), 1.0)"
+    }
+
+    /// After the last statement on the line that assigns it.
+    fileprivate func edits(toLine line: [Int], in words: [Substring]) -> [Int: String] {
+        let found = line.filter { isNamed(words[$0]) && words[$0 - 1] != "." }
+        let assigned = found.last { words[$0 + 1].hasSuffix("=") && !["==", "<=", ">=", "!="].contains(words[$0 + 1]) }
+        guard let start = assigned ?? found.first,
+            let end = words[start...].firstIndex(where: { $0 == ";" || $0 == "{" })
+        else { return [:] }
+        let statement = words[(words[..<start].lastIndex { [";", "{", "}"].contains($0) } ?? 0)..<start]
+        if statement.contains("for"), let brace = words[start...].firstIndex(of: "{"), words[brace - 1] == ")" {
+            return [brace: "{ \(store(words[start]));"]
         }
-        let assigned = found.last {
-            all.dropFirst($0 + 1).first.map { $0.hasSuffix("=") && !["==", "<=", ">=", "!="].contains($0) } == true
+        // A branch without braces has room for only one statement.
+        let isBranch = words[end] == ";" && (statement.contains("if") || statement.contains("else"))
+        return [end: "\(isBranch ? "," : words[end]) \(store(words[start]));"]
+    }
+
+    /// A parameter as the function begins, or its result at every return.
+    fileprivate func edits(toFunction function: String, in words: [Substring]) -> [Int: String] {
+        var edits: [Int: String] = [:]
+        for start in words.indices.dropFirst().dropLast()
+        where ShaderSource.authorsName(String(words[start])) == function && words[start + 1] == "(" {
+            guard words[start - 1].first!.isLetter, words[start - 1] != "return", words[start - 1] != "else",
+                let open = words[start...].firstIndex(where: { $0 == "{" || $0 == ";" }), words[open] == "{"
+            else { continue }
+            if let parameter = words[start..<open].last(where: isNamed) { edits[open] = "{ \(store(parameter));" }
+            guard root == "return", words[start - 1] == type.description else { continue }
+            var depth = 0
+            for index in open..<words.count {
+                depth += words[index] == "{" ? 1 : words[index] == "}" ? -1 : 0
+                if depth == 0 { break }
+                guard words[index] == "return", let end = words[index...].firstIndex(of: ";") else { continue }
+                // It stays one statement, so that it fits wherever the return stood.
+                edits[index] = "if (true) { \(type) ts_result ="
+                edits[end] = "; \(store("ts_result")); return ts_result; } else ;"
+            }
         }
-        guard watch.type.columns == 1, watch.type.arrayLength == nil, let start = assigned ?? found.first,
-            let end = all[start...].firstIndex(where: { $0 == ";" || $0 == "{" })
-        else { return nil }
-        let statement = all[(all[..<start].lastIndex { [";", "{", "}"].contains($0) } ?? 0)...end]
-        let isReturn = root == "return"
-        guard !isReturn || all[end] == ";" else { return nil }
-        let name = all[start] + watch.name.dropFirst(root.count)
-        func store(_ value: String) -> String {
-            "ts_watched = vec4(vec3(\(value)\(watch.type.rows == 2 ? ", 0.0" : "")), 1.0)"
-        }
-        func edit(_ position: Int, _ change: (Substring) -> String) {
-            lines[places[position].line][places[position].index] = Substring(change(all[position]))
-        }
-        if isReturn {
-            // The whole becomes one statement, whose own semicolon ends it, so that it fits wherever the return stood.
-            edit(start) { _ in "if (true) { \(watch.type) ts_result =" }
-            edit(end) { _ in "; \(store("ts_result")); return ts_result; } else ;" }
-        } else if all[end] == ";", statement.contains("if") || statement.contains("else") {
-            edit(end) { _ in ", \(store(String(name))) ;" }
-        } else if let brace = statement.contains("for") ? all[start...].firstIndex(of: "{") : nil,
-            all[brace - 1] == ")", places[brace].line <= places[start].line + 1
-        {
-            edit(brace) { "\($0) \(store(String(name)));" }
-        } else {
-            edit(end) { "\($0) \(store(String(name)));" }
-        }
-        return lines
+        return edits
     }
 }

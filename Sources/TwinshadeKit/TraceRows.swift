@@ -16,7 +16,9 @@ package struct TraceRow: Sendable {
 
 extension PixelTrace {
     /// With `showsTurns`, each value says which turns of its loops it is from.
-    package func rows(_ entries: [Trace.Entry], digits: Int, showsTurns: Bool = false, depth: Int = 0) -> [TraceRow] {
+    package func rows(
+        _ entries: [Trace.Entry], digits: Int, showsTurns: Bool = false, depth: Int = 0, call: Trace.Group? = nil
+    ) -> [TraceRow] {
         entries.flatMap { entry -> [TraceRow] in
             switch entry {
             case .assignment(let step):
@@ -28,11 +30,15 @@ extension PixelTrace {
                     TraceRow(
                         place: step.place, depth: depth, text: turns + step.name + value,
                         causes: causes(of: step).map { "\($0.hazard.rawValue) at line \($0.place.line)" },
-                        watch: step.type.map { Watch(pass: pass, place: step.place, name: step.name, type: $0) })
+                        watch: step.type.map {
+                            Watch(
+                                pass: pass, place: step.place, name: step.name, type: $0,
+                                function: call?.place == step.place ? call?.name : nil)
+                        })
                 ]
             case .call(let call):
                 return [TraceRow(place: call.place, depth: depth, text: "\(call.name)():")]
-                    + rows(call.turns[0].entries, digits: digits, depth: depth + 1)
+                    + rows(call.turns[0].entries, digits: digits, depth: depth + 1, call: call)
             case .loop(let loop):
                 var previous = 0
                 return loop.turns.filter { !$0.entries.isEmpty }.flatMap { number, entries in
@@ -40,7 +46,7 @@ extension PixelTrace {
                     let titles =
                         (skipped > 0 ? ["… \(skipped) more turn\(skipped == 1 ? "" : "s")"] : []) + ["turn \(number):"]
                     return titles.map { TraceRow(place: loop.place, depth: depth, text: $0) }
-                        + rows(entries, digits: digits, depth: depth + 1)
+                        + rows(entries, digits: digits, depth: depth + 1, call: call)
                 }
             }
         }

@@ -110,7 +110,7 @@ extension Workbench {
         var sheet = Rect(
             picture.x + 12, 2 * pixel.y > size.height ? picture.y + 12 : picture.bottom - height - 12,
             picture.width - 24, height)
-        Canvas.region("trace head", sheet.cutTop(34, gap: 2), .floating, rounding: 6) { head in
+        Canvas.region("trace head", sheet.cutTop(34), .control) { head in
             var row = head.inset(10, 5)
             if controls.button("close trace", shapes: Icon.cross, row.cutRight(24), tip: "Close") {
                 (inspecting.traced, inspecting.watch) = (nil, nil)
@@ -118,7 +118,7 @@ extension Workbench {
             Canvas.text("Trace of \(pixel.x), \(pixel.y)", in: row.cutLeft(160), .text, .strong)
             Canvas.text("Click a value to see it at every pixel.", in: row, .dim)
         }
-        Canvas.region("trace", sheet, .floating, rounding: 6, padding: 10) { column in
+        Canvas.region("trace", sheet, .floating, padding: 10) { column in
             if let error = inspecting.trace?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
             guard let trace = inspecting.trace, trace.isDone else {
                 return Canvas.paragraph(moment == nil ? "Pause to trace." : "Tracing…", in: &column)

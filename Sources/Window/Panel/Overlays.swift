@@ -5,7 +5,7 @@ import Platform
 extension Workbench {
     private static let help: [(keys: String, effect: String)] = [
         ("Drag, wheel", "Pan; zoom about the pointer"), ("Right drag", "Move c"), ("Space", "Play or pause"),
-        (",  .", "A frame back, a frame on"),
+        ("Comma, full stop", "A frame back, a frame on"),
         ("R", "Restart time"), ("L", "Loop"), ("Z, Shift+Z", "Undo, redo"), ("0", "Reset the parameters"),
         ("Ctrl+C", "Copy as a command"),
         ("C", "Compare: wipe, difference, verdict map"), ("I", "Inspect pixels"), ("S", "Save this frame"),
@@ -23,7 +23,7 @@ extension Workbench {
             Canvas.text("Keys", in: column.cutTop(26, gap: 10), .text, .title)
             for (keys, effect) in Self.help {
                 var row = column.cutTop(23)
-                Canvas.text(keys, in: row.cutLeft(116), .accent, .strong)
+                Canvas.text(keys, in: row.cutLeft(130), .accent, .strong)
                 Canvas.text(effect, in: row)
             }
             _ = column.cutTop(10)
