@@ -25,7 +25,10 @@ let glslangLibraries = [
 
 let package = Package(
     name: "Twinshade",
-    products: [.executable(name: "twinshade", targets: ["TwinshadeCLI"])],
+    products: [
+        .executable(name: "twinshade", targets: ["TwinshadeCLI"]),
+        .library(name: "TwinshadeKit", targets: ["TwinshadeKit"]),
+    ],
     targets: [
         .target(name: "CGL", linkerSettings: ["GL", "EGL", "GLEW"].map { .linkedLibrary($0) }),
         .target(name: "CGlslang", linkerSettings: glslangLibraries.map { .linkedLibrary($0) }),
@@ -82,7 +85,8 @@ let package = Package(
         .executableTarget(name: "piglit", dependencies: ["TwinshadeKit"], path: "tools/piglit"),
 
         .testTarget(
-            name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeKit", "Window"], exclude: ["Fixtures"]),
+            name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeCLI", "TwinshadeKit", "Window"],
+            exclude: ["Fixtures"]),
     ],
     cxxLanguageStandard: .cxx17
 )

@@ -6,7 +6,7 @@ import SceneModel
 /// The outcome of `compare` or `lint` for one frame.
 package struct Comparison: Sendable {
     package enum Opponent: String, Sendable {
-        case cpu, reference
+        case cpu, reference, golden
         /// The CPU engine against itself, under the rounding that GLSL allows.
         case rounding
     }
@@ -172,7 +172,8 @@ extension Comparison: JSONConvertible {
         return Report(
             scene: scene, verdict: verdict,
             leftLabel: against == .rounding ? "With other rounding" : renderer.description,
-            rightLabel: against == .reference ? "Swift reference" : "Twinshade CPU engine",
+            rightLabel: against == .golden
+                ? "The golden" : against == .reference ? "Swift reference" : "Twinshade CPU engine",
             stages: earlier + [stage("finished frame", screen, options: "")],
             firstDifferingStage: earlier.isEmpty ? nil : firstDifferingPass,
             findings: items, sources: sources, notes: notes)

@@ -72,6 +72,14 @@ package struct Judgement: Sendable {
         self.init(gpu: gpu, cpu: cpu, verdicts: verdicts, differences: differences)
     }
 
+    /// With nothing to excuse a difference.
+    package init(_ picture: Picture, against expected: Picture, tolerance: Float) {
+        let differences = zip(picture.colours, expected.colours).map(distance)
+        self.init(
+            gpu: picture, cpu: expected, verdicts: differences.map { $0 <= tolerance ? .ok : .mismatch },
+            differences: differences)
+    }
+
     init(gpu: Picture, cpu: Picture, verdicts: [Verdict], differences: [Float]) {
         (self.gpu, self.cpu, self.verdicts, self.differences) = (gpu, cpu, verdicts, differences)
         counts = PixelCounts(verdicts)

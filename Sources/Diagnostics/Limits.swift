@@ -7,6 +7,8 @@ package enum Limits {
     /// Of brackets in JSON, expressions and macro arguments.
     package static let nesting = 100
     package static let compileSeconds: UInt32 = 20
+    /// In one uniform or varying.
+    package static let uniformScalars = 1 << 16
     package static let imageSide = 16384
     package static let imagePixels = 1 << 27
     /// Of a still that is drawn in tiles.

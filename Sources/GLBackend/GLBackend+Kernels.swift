@@ -40,8 +40,10 @@ extension GLBackend {
         return kernels[key]
     }
 
-    func dispatch(_ kernel: GLProgram, for command: Command, target: GLImage) {
-        bind(command, to: kernel)
+    func dispatch(_ kernel: GLProgram, for command: Command, target: GLImage) throws {
+        try bind(command, to: kernel)
+        // An earlier draw may still be reading the image that this one stores into.
+        glMemoryBarrier(GLbitfield(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT))
         glBindImageTexture(0, target.name, 0, 0, 0, GLenum(GL_WRITE_ONLY), target.format)
         let (size, side) = (target.layout.size, FullScreenKernel.side)
         glDispatchCompute(GLuint((size.width + side - 1) / side), GLuint((size.height + side - 1) / side), 1)

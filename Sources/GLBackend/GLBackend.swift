@@ -17,6 +17,8 @@ package final class GLBackend: Backend {
 
     package var slicer: DrawSlicer?
     package var timer: PassTimer?
+    /// Called before each command. It may throw to give the job up.
+    package var willExecute: () throws -> Void = {}
     let prefersCompute: Bool
     let hasComputeDerivatives: Bool
     var kernels: [KernelKey: Result<GLProgram, FullScreenKernel.Obstacle>] = [:]
@@ -109,6 +111,7 @@ package final class GLBackend: Backend {
     package func finish() { glFinish() }
 
     package func execute(_ command: Command) throws {
+        try willExecute()
         guard let timer else { return try run(command) }
         try timer.time(command.pass, isSoftware: renderer.isSoftware) { try run(command) }
     }
@@ -116,16 +119,16 @@ package final class GLBackend: Backend {
     private func run(_ command: Command) throws {
         switch command.work {
         case .compute(let groups):
-            bind(command, to: programs[command.program]!)
+            try bind(command, to: programs[command.program]!)
             glDispatchCompute(GLuint(groups.x), GLuint(groups.y), GLuint(groups.z))
             glMemoryBarrier(GL_ALL_BARRIER_BITS)
         case .draw(let draw):
             images[draw.target]!.hasChanged = true
             if case .success(let kernel) = kernel(for: command) {
-                dispatch(kernel, for: command, target: images[draw.target]!)
+                try dispatch(kernel, for: command, target: images[draw.target]!)
                 break
             }
-            bind(command, to: programs[command.program]!)
+            try bind(command, to: programs[command.program]!)
             attachTargets(of: draw)
             draw.state.apply(hasDepth: draw.depthTarget != nil)
             if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace {
@@ -156,7 +159,7 @@ package final class GLBackend: Backend {
         let capture = ResourceID()
         defer { release(capture) }
         try createBuffer(capture, bytes: [UInt8](repeating: 0, count: 16 * mesh.vertexCount))
-        bind(command, to: program)
+        try bind(command, to: program)
         attachTargets(of: draw)
         glBindBufferBase(GLenum(GL_TRANSFORM_FEEDBACK_BUFFER), 0, buffers[capture]!.name)
         glEnable(GLenum(GL_RASTERIZER_DISCARD))
@@ -171,7 +174,7 @@ package final class GLBackend: Backend {
         }
     }
 
-    func bind(_ command: Command, to program: GLProgram) {
+    func bind(_ command: Command, to program: GLProgram) throws {
         glUseProgram(program.name)
         program.set(command.uniforms)
         for (unit, name) in program.samplers.enumerated() {
@@ -181,7 +184,13 @@ package final class GLBackend: Backend {
             glBindSampler(GLuint(unit), sampler(sampling))
         }
         for (binding, block) in program.storageBlocks.enumerated() {
-            glBindBufferBase(GLenum(GL_SHADER_STORAGE_BUFFER), GLuint(binding), buffers[command.buffers[block]!]!.name)
+            let (buffer, least) = (buffers[command.buffers[block]!]!, program.leastBytes[block] ?? 0)
+            // GL may end the process over a buffer that is smaller than its block. Drivers round that size up to 16.
+            guard buffer.bytes + 15 >= least else {
+                throw Diagnostic(
+                    "bad-size", "the block '\(block)' needs \(least) bytes, and its buffer has \(buffer.bytes)")
+            }
+            glBindBufferBase(GLenum(GL_SHADER_STORAGE_BUFFER), GLuint(binding), buffer.name)
         }
     }
 

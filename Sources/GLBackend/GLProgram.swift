@@ -10,6 +10,7 @@ struct GLProgram {
     let samplers: [String]
     /// In the order of their binding points.
     let storageBlocks: [String]
+    private(set) var leastBytes: [String: Int] = [:]
     private var uniforms: [(name: String, type: ValueType, location: GLint)] = []
 
     /// A `kernel` takes the place of the program's shaders, and declares what they do.
@@ -32,7 +33,12 @@ struct GLProgram {
         }
         for (binding, block) in storageBlocks.enumerated() {
             let index = glGetProgramResourceIndex(name, GLenum(GL_SHADER_STORAGE_BLOCK), block)
-            if index != GL_INVALID_INDEX { glShaderStorageBlockBinding(name, index, GLuint(binding)) }
+            guard index != GL_INVALID_INDEX else { continue }
+            glShaderStorageBlockBinding(name, index, GLuint(binding))
+            var bytes: GLint = 0
+            glGetProgramResourceiv(
+                name, GLenum(GL_SHADER_STORAGE_BLOCK), index, 1, [GLenum(GL_BUFFER_DATA_SIZE)], 1, nil, &bytes)
+            leastBytes[block] = Int(bytes)
         }
         uniforms = program.uniforms.map { ($0.name, $0.type, glGetUniformLocation(name, $0.name)) }.filter { $0.2 >= 0 }
     }

@@ -20,7 +20,14 @@ package final class HeadlessContext {
                 EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
                 EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE,
             ]
-            guard let context = eglCreateContext(display, nil, nil, attributes) else { continue }
+            // A context with no configuration is an extension, which not every driver has.
+            var (config, count): (EGLConfig?, EGLint) = (nil, 0)
+            eglChooseConfig(
+                display, [EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_SURFACE_TYPE, 0, EGL_NONE], &config, 1, &count)
+            guard
+                let context = eglCreateContext(display, nil, nil, attributes)
+                    ?? eglCreateContext(display, config, nil, attributes)
+            else { continue }
             if passedOver < index ?? 0 {
                 passedOver += 1
             } else if eglMakeCurrent(display, nil, nil, context) != 0 {

@@ -65,6 +65,19 @@ extension JSON {
         return member
     }
 
+    /// A member that must lie in a range. With no default it must be there.
+    package func number(_ key: String, in range: ClosedRange<Double>, default fallback: Double? = nil) throws -> Double
+    {
+        if self[key] == nil, let fallback { return fallback }
+        let member = try required(key)
+        guard case let value = try member.asNumber(), range.contains(value) else {
+            throw member.mistake(
+                "\"\(key)\" must be from \(range.lowerBound.compact) to \(range.upperBound.compact), not \(member.text())"
+            )
+        }
+        return value
+    }
+
     /// Refuses a file of any other format version.
     package func requireVersion(_ known: Int) throws {
         let version = try required("version")

@@ -89,10 +89,10 @@ package final class FrameStream {
             let codec = [OutputFormat.mp4: "aac -b:a 256k", .webm: "libopus -b:a 192k", .prores: "pcm_s16le"][
                 settings.format]
         else { return [] }
-        // Silence leads up to scene time 0.
+        // The decoded samples are looped, as they are for the shader: looping packets drifts. Silence leads up to scene time 0.
         let cut =
-            "atrim=start=\(max(0, sound.start).fixed(6)),asetpts=PTS-STARTPTS,adelay=\((max(0, -1000 * sound.start)).fixed(0)):all=1,atrim=end=\(sound.duration.fixed(6))"
-        return ["-stream_loop", "-1"] + FFmpeg.input(sound.path)
+            "aloop=loop=-1:size=2147483647,asetpts=N/SR/TB,atrim=start=\(max(0, sound.start).fixed(6)),asetpts=PTS-STARTPTS,adelay=\((max(0, -1000 * sound.start)).fixed(0)):all=1,atrim=end=\(sound.duration.fixed(6))"
+        return FFmpeg.input(sound.path)
             + Self.words("-map 0:v -map 1:a:0 -ac 2 -af \(cut) -c:a \(codec)")
     }
 

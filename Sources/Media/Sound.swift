@@ -13,7 +13,9 @@ package struct Sound: Sendable {
 
     package init(path: String) throws {
         let decoder = try Subprocess(
-            ["ffmpeg", "-nostdin"] + FFmpeg.input(path) + ["-vn", "-ac", "2", "-ar", "44100", "-f", "s16le", "-"])
+            ["ffmpeg", "-nostdin"] + FFmpeg.input(path) + [
+                "-map", "0:a:0", "-ac", "2", "-ar", "44100", "-f", "s16le", "-",
+            ])
         guard let bytes = decoder.readToEnd(limit: 4 * 44100 * Limits.soundSeconds) else {
             throw FFmpeg.failure("sound", "it is longer than \(Limits.soundSeconds / 60) minutes", path: path)
         }

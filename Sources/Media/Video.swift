@@ -10,6 +10,8 @@ package struct Video: Sendable {
     let duration: Double
     /// The first frame's timestamp in the file.
     let origin: Double
+    /// ffmpeg's own VP8 and VP9 decoders drop alpha, so a file that has it names libvpx here.
+    private(set) var decoderOptions: [String] = []
 
     package init(path: String) throws {
         let probe = try Subprocess(
@@ -36,6 +38,13 @@ package struct Video: Sendable {
         (self.path, origin, starts) = (path, first.start, frames.map { $0.start - first.start })
         let span = last.start - first.start
         duration = max(span + (last.length > 0 ? last.length : span / Double(max(1, frames.count - 1))), 1e-3)
+        guard Path.fileExtension(of: path) == "webm" else { return }
+        let tags = try Subprocess(
+            ["ffprobe"] + FFmpeg.input(path) + [
+                "-select_streams", "v:0", "-show_entries", "stream=codec_name:stream_tags=alpha_mode", "-of", "csv=p=0",
+            ])
+        let codec = ["vp8,1": "libvpx", "vp9,1": "libvpx-vp9"][String(decoding: tags.read(100), as: UTF8.self).trimmed]
+        decoderOptions = codec.map { ["-c:v", $0] } ?? []
     }
 
     package func frame(at time: Double) -> Int {
@@ -59,9 +68,11 @@ package final class VideoReader {
     package init(_ video: Video) { self.video = video }
 
     package func picture(frame: Int) throws -> Picture {
-        if decoder == nil || frame < next || frame > next + 120 {
-            // A GIF's frames build on one another from the very first, so it cannot be entered in the middle.
-            next = Path.fileExtension(of: video.path) == "gif" ? 0 : frame
+        // Only these can be entered at an exact frame. The rest are decoded from their start.
+        let canSeek = ["mp4", "m4v", "mov", "mkv", "webm", "flv", "ogv", "wmv"].contains(
+            Path.fileExtension(of: video.path))
+        if decoder == nil || frame < next || (canSeek && frame > next + 120) {
+            next = canSeek ? frame : 0
             let seek =
                 next == 0
                 ? []
@@ -73,7 +84,8 @@ package final class VideoReader {
                 "-map", "0:v:0", "-vsync", "passthrough", "-vf", "vflip", "-pix_fmt", "rgba", "-c:v", "pam", "-f",
                 "image2pipe", "-",
             ]
-            decoder = try Subprocess(["ffmpeg", "-nostdin"] + seek + FFmpeg.input(video.path) + output)
+            decoder = try Subprocess(
+                ["ffmpeg", "-nostdin"] + seek + video.decoderOptions + FFmpeg.input(video.path) + output)
         }
         while true {
             let picture = try readFrame()

@@ -57,7 +57,7 @@ package struct LongDecimal: Equatable, Sendable, CustomStringConvertible {
 
     package init?(packed: [Double]) {
         let digits = packed.dropFirst(3).compactMap { Int(exactly: $0) }.filter((0...9).contains)
-        guard packed.count == digits.count + 3, let exponent = Int16(exactly: packed[2]) else { return nil }
+        guard packed.count == digits.count + 3, let exponent = Int32(exactly: packed[2]) else { return nil }
         self.init(isNegative: packed[1] < 0, digits: digits, exponent: Int(exponent))
     }
 

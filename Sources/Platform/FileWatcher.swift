@@ -10,6 +10,7 @@ package final class FileWatcher: Sendable {
     private struct State {
         /// For each watched folder, the names in it that matter.
         var names: [Int32: Set<String>] = [:]
+        var stamps: [String: Files.Stamp?] = [:]
         var hasChanged = false
         var generation = 0
     }
@@ -30,6 +31,22 @@ package final class FileWatcher: Sendable {
         source.setEventHandler { [weak self] in self?.readEvents() }
         source.setCancelHandler { close(descriptor) }
         source.activate()
+        poll()
+    }
+
+    /// inotify says nothing when a folder further up is replaced, or when another machine writes to a network share.
+    private func poll() {
+        queue.asyncAfter(deadline: .now() + 2) { [weak self] in
+            guard let self else { return }
+            let known = state.withLock { $0.stamps }
+            // A file that is in the middle of a save has changed too. Its event follows at once, and renews the stamps.
+            if known.contains(where: { Files.stamp($0.key) != $0.value }) {
+                queue.asyncAfter(deadline: .now() + 0.5) { [self] in
+                    if state.withLock({ $0.stamps }) == known { announce() }
+                }
+            }
+            poll()
+        }
     }
 
     deinit { source.cancel() }
@@ -50,7 +67,7 @@ package final class FileWatcher: Sendable {
                 if watch >= 0 { names[watch, default: []].insert(Path.name(of: path)) }
             }
             for old in state.names.keys where names[old] == nil { inotify_rm_watch(descriptor, old) }
-            state.names = names
+            (state.names, state.stamps) = (names, files)
         }
         if files.contains(where: { Files.stamp($0.key) != $0.value }) { announce() }
     }
@@ -62,6 +79,7 @@ package final class FileWatcher: Sendable {
         state.withLock {
             $0.hasChanged = true
             $0.generation += 1
+            $0.stamps = [:]
         }
         wake()
     }

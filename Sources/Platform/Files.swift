@@ -59,6 +59,18 @@ package enum Files {
         }
     }
 
+    /// A text file, however it was saved.
+    package static func text(_ path: String) throws -> String {
+        try String(savedText: read(path, limit: Limits.sourceBytes), from: path)
+    }
+
+    package static func isLink(_ path: String) -> Bool {
+        var status = stat()
+        return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
+    }
+
+    package static func remove(_ path: String) { unlink(path) }
+
     /// The names in a folder, sorted. Empty if it cannot be listed.
     package static func names(in folder: String) -> [String] {
         guard let stream = opendir(folder.isEmpty ? "." : folder) else { return [] }

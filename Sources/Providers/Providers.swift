@@ -38,16 +38,3 @@ package struct ProviderContext {
         return name
     }
 }
-
-extension JSON {
-    func number(_ key: String, in range: ClosedRange<Double>, default fallback: Double? = nil) throws -> Double {
-        if self[key] == nil, let fallback { return fallback }
-        let member = try required(key)
-        guard case let value = try member.asNumber(), range.contains(value) else {
-            throw member.mistake(
-                "\"\(key)\" must be from \(range.lowerBound.compact) to \(range.upperBound.compact), not \(member.text())"
-            )
-        }
-        return value
-    }
-}

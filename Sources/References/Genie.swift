@@ -1,3 +1,4 @@
+import Diagnostics
 import Glibc
 import Pixels
 
@@ -22,6 +23,9 @@ struct Genie: Reference {
         let columns = min(max(try input.number("columns"), 1), 1e4).rounded(.down)
         let cells = SIMD2(
             Int(columns), Int(max(1, (columns * Double(input.size.height) / Double(input.size.width)).rounded())))
+        guard cells.x * cells.y <= Limits.meshCells else {
+            throw Diagnostic("too-large", "the mesh has more than \(Limits.meshCells) cells")
+        }
         let gather = try input.vector("gather")
         let firstStage = try input.number("first_stage")
         let elapsed = min(max(input.time / (try input.number("duration")), 0), 1)

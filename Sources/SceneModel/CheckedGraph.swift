@@ -13,9 +13,9 @@ package struct CheckedGraph: Sendable {
             throw Diagnostic("too-large", "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
         }
         try checkResources()
-        var written = Set(graph.images.filter(\.isKept).map(\.name))
-        // The order in which a frame runs them.
-        for schedule in [Pass.Schedule.start, .step, .refine, .frame] {
+        for schedule in Pass.Schedule.allCases {
+            // A frame may have no step, start or round of refining before it, so only a kept image carries over from one.
+            var written = Set(graph.images.filter(\.isKept).map(\.name))
             for pass in graph.passes where pass.schedule == schedule {
                 try placing(at: pass.place) {
                     try checkBindings(of: pass)
@@ -34,23 +34,29 @@ package struct CheckedGraph: Sendable {
     package var hasFeedback: Bool {
         graph.passes.contains { pass in
             guard pass.schedule == .frame else { return false }
-            return pass.drawing.map { graph.image($0.target)!.isKept } ?? (graph.stepRate == nil)
+            return pass.drawing.map { [$0.target, $0.depthTarget ?? $0.target].contains { graph.image($0)!.isKept } }
+                ?? true
         }
     }
 
     package var changesOverTime: Bool {
-        hasFeedback || graph.stepRate != nil || reads([.time, .delta, .frame, .seconds])
+        hasFeedback || graph.stepRate != nil || reads(Self.clocks, in: graph.passes)
     }
+
+    /// Whether a refined frame is out of date as soon as time moves.
+    var refinesOverTime: Bool { reads(Self.clocks, in: graph.passes.filter { $0.schedule != .frame }) }
+
+    private static let clocks: [HostValue] = [.time, .delta, .frame, .seconds]
 
     /// Whether the pointer or the keys reach its shaders.
     package var readsInput: Bool {
-        reads([.pointerX, .pointerY, .dragX, .dragY, .pressX, .pressY, .held, .pressed, .rightHeld])
+        reads([.pointerX, .pointerY, .dragX, .dragY, .pressX, .pressY, .held, .pressed, .rightHeld], in: graph.passes)
             || graph.inputs.contains { if case .scene = $0.source { true } else { $0.source == .keyboard } }
     }
 
-    private func reads(_ values: [HostValue]) -> Bool {
+    private func reads(_ values: [HostValue], in passes: [Pass]) -> Bool {
         var expressions = graph.images.flatMap { [$0.width, $0.height] }
-        for pass in graph.passes {
+        for pass in passes {
             if case .compute(let groups) = pass.work { expressions += groups }
             expressions += [pass.condition, pass.repeats, pass.drawing?.instances ?? .number(1)]
             if case .grid(let columns, let rows) = pass.drawing?.geometry { expressions += [columns, rows] }
@@ -168,9 +174,17 @@ package struct CheckedGraph: Sendable {
                 if source == .lastFrame(image.name), !image.isKept {
                     throw Diagnostic("not-kept", "'\(image.name)' is read from the last frame, but is not kept")
                 }
+                if source == .lastFrame(image.name), pass.schedule != .frame {
+                    throw Diagnostic(
+                        "unsupported",
+                        "pass '\(pass.name)' does not run once a frame, so it cannot read the last frame; drop \"last_frame\""
+                    )
+                }
                 if !written.contains(image.name) {
                     throw Diagnostic(
-                        "read-before-write", "pass '\(pass.name)' reads '\(image.name)' before any pass draws it")
+                        "read-before-write",
+                        "pass '\(pass.name)' reads '\(image.name)' before any pass that runs as often draws it, and it is not kept"
+                    )
                 }
             }
             guard shape == sampler.shape else {
@@ -191,6 +205,11 @@ package struct CheckedGraph: Sendable {
         if case .compute(let groups) = pass.work { return try check(groups) }
         guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
         else { throw Diagnostic("missing-key", "pass '\(pass.name)' needs a vertex and a fragment shader") }
+        if drawing.target == Graph.screen, pass.schedule != .frame {
+            throw Diagnostic(
+                "not-kept",
+                "pass '\(pass.name)' does not run once a frame, so it must draw into a kept image, not the screen")
+        }
         try check([drawing.instances])
         if case .grid(let columns, let rows) = drawing.geometry { try check([columns, rows]) }
         if try image(drawing.target).format == .depth {

@@ -33,6 +33,12 @@ package struct Pointer: Hashable, Sendable {
     package var isRightHeld = false
 
     package init() {}
+
+    package func scaled(by factor: SIMD2<Double>) -> Pointer {
+        var scaled = self
+        (scaled.position, scaled.drag, scaled.press) = (position * factor, drag * factor, press * factor)
+        return scaled
+    }
 }
 
 /// Keys by their JavaScript key codes, which shaders from the web expect.

@@ -75,7 +75,7 @@ package final class Player {
     package func advance(_ input: FrameInput) throws {
         let stepsDue = try graph.graph.steps(at: input.time)
         let values = keyframes.applied(to: parameters, at: input.time)
-        let origin = origin(values, size: input.size)
+        let origin = origin(values, for: input)
         if stepsDue < stepsTaken ?? 0 || self.origin.map({ $0 != origin }) == true { restart() }
         self.origin = origin
         if stepsTaken == nil { providers.restart() }
@@ -122,10 +122,11 @@ package final class Player {
         return moment
     }
 
-    private func origin(_ values: [String: [Double]], size: PixelSize) -> [[Double]] {
+    private func origin(_ values: [String: [Double]], for input: FrameInput) -> [[Double]] {
         let refines = graph.pendingBuffer != nil
         return graph.parameters.filter { refines || $0.restarts }.map { values[$0.name]! }
-            + (refines ? [[Double(size.width), Double(size.height)]] : [])
+            + (refines
+                ? [[Double(input.size.width), Double(input.size.height), graph.refinesOverTime ? input.time : 0]] : [])
     }
 
     private func provide(_ environment: inout Environment) throws {

@@ -1,4 +1,5 @@
 import Diagnostics
+import Glibc
 import Pixels
 
 /// The images and buffers that a `Player` holds on its back end.
@@ -32,13 +33,26 @@ final class Resources {
 
     func image(toRead source: Read.Source, whileDrawing target: String?) throws -> ResourceID {
         if case .lastFrame(let name) = source { return images[.previous(name)]!.id }
-        return source.name == target
-            ? try copy(source.name, to: .snapshot(source.name)) : images[.current(source.name)]!.id
+        if source.name == target { return try copy(source.name, to: .snapshot(source.name)) }
+        guard let image = images[.current(source.name)] else {
+            throw Diagnostic("driver", "the input '\(source.name)' could not be loaded")
+        }
+        return image.id
     }
 
     func upload(_ picture: Picture, for input: Input) throws {
         var layout = ImageLayout(size: picture.size, format: input.decodesSRGB ? .srgba8 : .rgba8, shape: input.shape)
-        if case .floats = picture.texels { layout.format = .rgba32f }
+        var picture = picture
+        if case .floats(let colours) = picture.texels {
+            layout.format = .rgba32f
+            // Only 8-bit images are decoded when they are sampled.
+            func light(_ value: Float) -> Float { value > 0.04045 ? powf((value + 0.055) / 1.055, 2.4) : value / 12.92 }
+            if input.decodesSRGB {
+                picture = Picture(
+                    size: picture.size, layers: picture.layers,
+                    colours: colours.map { Colour(light($0.x), light($0.y), light($0.z), $0.w) })
+            }
+        }
         if input.shape == .volume { layout.depth = picture.layers }
         layout.hasMipmaps = mipmapped.contains(input.name)
         backend.write(picture, to: try provide(.current(input.name), layout: layout))
@@ -83,7 +97,8 @@ final class Resources {
         if let old = buffers[name], old.bytes == bytes.count { return backend.write(bytes, toBuffer: old.id) }
         if let old = buffers.removeValue(forKey: name) { backend.release(old.id) }
         let id = ResourceID()
-        try backend.createBuffer(id, bytes: bytes.isEmpty ? [0, 0, 0, 0] : bytes)
+        try backend.createBuffer(
+            id, bytes: bytes.isEmpty ? Array(repeating: 0, count: graph.buffer(name)!.stride) : bytes)
         buffers[name] = (id, bytes.count)
     }
 

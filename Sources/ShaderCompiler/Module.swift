@@ -13,7 +13,8 @@ package struct Module {
         /// The line of the shader's text, from 1; 0 if unknown.
         package let line: Int
 
-        package subscript(index: Int) -> UInt32 { words[words.startIndex + index] }
+        /// Zero, which is no id, past the end.
+        package subscript(index: Int) -> UInt32 { index < words.count ? words[words.startIndex + index] : 0 }
         package func words(from index: Int) -> [UInt32] { Array(words.dropFirst(index)) }
 
         func string(at index: Int) -> String {
@@ -61,6 +62,8 @@ package struct Module {
     package private(set) var functions: [ID: Function] = [:]
     package private(set) var names: [ID: String] = [:]
     package private(set) var executionModes: Set<UInt32> = []
+    /// For each type and constant, about how many scalars it has. It stops growing far above any limit.
+    private(set) var sizes: [ID: Int] = [:]
     private var memberNames: [SIMD2<UInt32>: String] = [:]
     private var decorations: [Decorated: UInt32] = [:]
 
@@ -89,7 +92,7 @@ package struct Module {
                 if function?.body.entry == 0 { function?.body.entry = block }
             default:
                 if function == nil {
-                    declare(instruction)
+                    try declare(instruction)
                 } else {
                     function?.body.blocks[block, default: []].append(instruction)
                 }
@@ -127,7 +130,16 @@ package struct Module {
         }
     }
 
-    private mutating func declare(_ x: Instruction) {
+    /// Each id is defined once, and from ids before it, so that nothing can contain itself.
+    private mutating func define(_ id: ID, from parts: [ID], times count: Int = 1) throws {
+        guard sizes[id] == nil, case let known = parts.compactMap({ sizes[$0] }), known.count == parts.count else {
+            throw Diagnostic("bad-spirv", "the SPIR-V defines an id twice, or uses one too early")
+        }
+        sizes[id] = min(max(1, known.reduce(0, +)), 1 << 30) * min(max(1, count), 1 << 30)
+        sizes[id] = min(sizes[id]!, 1 << 30)
+    }
+
+    private mutating func declare(_ x: Instruction) throws {
         switch x.op {
         case SpvOpEntryPoint: entryPoint = x[1]
         case SpvOpExecutionMode: executionModes.insert(x[1])
@@ -139,6 +151,7 @@ package struct Module {
             decorations[Decorated(id: x[0], member: Int(x[1]), decoration: x[2])] = x.words(from: 3).first ?? 0
         case SpvOpConstant, SpvOpConstantTrue, SpvOpConstantFalse, SpvOpConstantComposite, SpvOpConstantNull,
             SpvOpUndef:
+            try define(x[1], from: x.op == SpvOpConstantComposite ? x.words(from: 2) : [])
             constants[x[1]] = x
         case SpvOpVariable:
             globals.append(
@@ -146,7 +159,14 @@ package struct Module {
                     id: x[1], storage: SpvStorageClass(x[2]), type: pointee(of: x[0]),
                     initializer: x.words(from: 3).first))
         default:
-            if let type = type(declaredBy: x) { types[x[0]] = type }
+            guard let type = type(declaredBy: x) else { return }
+            switch type {
+            case .numeric(let value, _): try define(x[0], from: [], times: value.components)
+            case .array(let element, let length): try define(x[0], from: [element], times: length ?? 1)
+            case .structure(let members): try define(x[0], from: members)
+            default: try define(x[0], from: [])
+            }
+            types[x[0]] = type
         }
     }
 
@@ -162,9 +182,11 @@ package struct Module {
                 ? .unsupported("16-bit floats") : .numeric(ValueType(x[1] == 64 ? .double : .float), element: nil)
         case SpvOpTypeVector, SpvOpTypeMatrix:
             guard case .numeric(var type, _) = types[x[1]] else { return types[x[1]] }
+            guard (2...4).contains(x[2]) else { return .unsupported("vectors of \(x[2])") }
             if x.op == SpvOpTypeVector { type.rows = Int(x[2]) } else { type.columns = Int(x[2]) }
             return .numeric(type, element: x[1])
-        case SpvOpTypeArray: return .array(element: x[1], length: Int(scalars(ofConstant: x[2])?.first ?? 1))
+        case SpvOpTypeArray:
+            return .array(element: x[1], length: max(1, Int(exactly: scalars(ofConstant: x[2])?.first ?? 1) ?? 1))
         case SpvOpTypeRuntimeArray: return .array(element: x[1], length: nil)
         case SpvOpTypeStruct: return .structure(x.words(from: 1))
         case SpvOpTypePointer: return .pointer(SpvStorageClass(x[1]), to: x[2])

@@ -37,7 +37,7 @@ extension Module {
 
     package func isBuiltIn(_ variable: Variable) -> Bool { linkName(of: variable).hasPrefix("gl_") }
 
-    func interface() throws -> ShaderInterface {
+    package func interface() throws -> ShaderInterface {
         let used = usedPointers()
         var interface = ShaderInterface()
         for variable in globals where !isBuiltIn(variable) && variable.storage != SpvStorageClassPrivate {
@@ -52,6 +52,12 @@ extension Module {
                 interface.storageBlocks.append(names[variable.type] ?? "")
                 continue
             }
+            guard sizes[variable.type] ?? 0 <= Limits.uniformScalars,
+                variable.initializer.flatMap({ sizes[$0] }) ?? 0 <= Limits.uniformScalars
+            else {
+                throw Diagnostic(
+                    "too-large", "'\(linkName(of: variable))' holds more than \(Limits.uniformScalars) numbers")
+            }
             var initial = variable.initializer.flatMap(scalars)?[...]
             for (name, leaf) in leaves(of: variable.type, named: linkName(of: variable)) {
                 switch leaf {
@@ -64,12 +70,7 @@ extension Module {
                     let entry = ShaderInterface.Variable(name: name, type: type, isUsed: isUsed, initialValue: value)
                     if variable.storage == SpvStorageClassInput { interface.inputs.append(entry) }
                     if variable.storage == SpvStorageClassOutput { interface.outputs.append(entry) }
-                    if variable.storage == SpvStorageClassUniformConstant {
-                        guard type.components <= 1 << 16 else {
-                            throw Diagnostic("too-large", "uniform '\(name)' is too large")
-                        }
-                        interface.uniforms.append(entry)
-                    }
+                    if variable.storage == SpvStorageClassUniformConstant { interface.uniforms.append(entry) }
                 }
             }
         }

@@ -5,7 +5,9 @@ import Platform
 
 /// Results go to standard output and everything else to standard error. Neither is buffered.
 enum Console {
-    static func print(_ text: String) { send(text + "\n", to: STDOUT_FILENO) }
+    static func print(_ text: String, asError: Bool = false) {
+        send(text + "\n", to: asError ? STDERR_FILENO : STDOUT_FILENO)
+    }
 
     static func report(_ diagnostic: Diagnostic) { send("\(diagnostic)\n", to: STDERR_FILENO) }
 

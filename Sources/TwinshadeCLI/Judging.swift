@@ -29,14 +29,10 @@ extension Arguments {
         var (summary, json) = (comparison.summary, comparison.json)
         if let path = self[.sideBySide] { try Files.write(comparison.screen.sideBySide.png(), to: path) }
         if let folder = self[.report] {
-            let options = (Option.moment + Option.scene).filter { $0.name != Option.size.name }.flatMap { option in
-                all(option).flatMap { [option.name, $0] }
-            }
-            let name = scene.request.name.hasPrefix("-") ? "./" + scene.request.name : scene.request.name
-            let words = ["twinshade", "trace", name, "--size", comparison.screen.cpu.size.description] + options
+            var timeline = try timeline()
+            timeline.size = comparison.screen.cpu.size
             let report = comparison.report(
-                scene: scene.request.name, sources: scene.files.texts,
-                command: words.map(\.shellQuoted).joined(separator: " "))
+                scene: scene.request.name, sources: scene.files.texts, command: scene.command("trace", at: timeline))
             let path = Path.join(folder, "index.html")
             try Files.write(Array(report.html { $0.png() }.utf8), to: path)
             summary += "\n  report: \(path)"

@@ -95,7 +95,7 @@ extension Arguments {
         let fps = try number(.fps, in: 0.001...100_000) ?? 60
         let start =
             try integer(.frame, in: 0...1 << 31 - 1).map { Double($0) / fps } ?? number(.time, in: -1e9...1e9) ?? 0
-        let size = try self[.size].map(Self.size) ?? PixelSize(1280, 720)
+        let size = try self[.size].map(PixelSize.init(written:)) ?? PixelSize(1280, 720)
         guard allowsTiles else { return Timeline(size: try size.checked(as: "the size"), start: start, fps: fps) }
         guard [size.width, size.height].allSatisfy((1...Limits.tiledSide).contains) else {
             throw Diagnostic("bad-size", "the size is \(size); each side must be from 1 to \(Limits.tiledSide)")
@@ -146,20 +146,4 @@ extension Arguments {
         }
     }
 
-    private static func size(_ text: String) throws -> PixelSize {
-        let named = [
-            "360p": "640x360", "480p": "854x480", "720p": "1280x720", "1080p": "1920x1080", "1440p": "2560x1440",
-            "2160p": "3840x2160", "4k": "3840x2160", "4320p": "7680x4320", "8k": "7680x4320",
-        ]
-        let typed = text.trimmed.lowercased()
-        let sides = (named[typed] ?? typed).split(omittingEmptySubsequences: false) { "x×*,".contains($0) }.map {
-            Int($0.trimmed)
-        }
-        guard sides.count == 2, let width = sides[0], let height = sides[1] else {
-            throw Diagnostic(
-                "bad-size",
-                "--size takes a width and a height, such as 1920x1080, or a name such as 1080p; not '\(text)'")
-        }
-        return PixelSize(width, height)
-    }
 }

@@ -13,6 +13,8 @@ struct Option: Sendable {
         self.value = value
         self.help = help
     }
+
+    var form: String { (short.map { "\($0), " } ?? "") + name + (value.map { " \($0)" } ?? "") }
 }
 
 struct Subcommand: Sendable {
@@ -26,10 +28,7 @@ struct Subcommand: Sendable {
     let run: @Sendable (Arguments) throws -> Status
 
     var help: String {
-        let rows = options.map { option in
-            let form = (option.short.map { "\($0), " } ?? "") + option.name + (option.value.map { " \($0)" } ?? "")
-            return "  \((form + " ").padded(to: 24))\(option.help)"
-        }
+        let rows = options.map { "  \(($0.form + " ").padded(to: 24))\($0.help)" }
         let sections = [
             summary + ".", "Usage: twinshade \(name) \(operands)".trimmed + " [OPTIONS]", details,
             (["Options:"] + rows).joined(separator: "\n"),

@@ -10,8 +10,14 @@ enum Twinshade {
     static let version = "0.1.0"
 
     static let commands: [Subcommand] = [
-        .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .trace, .bench,
+        .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .trace, .test, .bench, .generate,
     ]
+    static let purpose =
+        "Twinshade, a shader workbench: edit GLSL live, hold the GPU's picture to the CPU's, record frames."
+    static let conventions = """
+        A SCENE is a built-in name, a shader file or a scene folder. Only `run` needs a display.
+        Exit status: 0 success, 1 a check found a difference, 2 the job could not be done.
+        """
 
     static func main() {
         let words = Array(CommandLine.arguments.dropFirst())
@@ -60,14 +66,13 @@ enum Twinshade {
 
     private static var overview: String {
         """
-        Twinshade, a shader workbench: edit GLSL live, hold the GPU's picture to the CPU's, record frames.
+        \(purpose)
 
         Usage: twinshade COMMAND [OPTIONS]
 
-        \(commands.map { "  \($0.name.padded(to: 9))\($0.summary)" }.joined(separator: "\n"))
+        \(commands.map { "  \($0.name.padded(to: 10))\($0.summary)" }.joined(separator: "\n"))
 
-        A SCENE is a built-in name, a shader file or a scene folder. Only `run` needs a display.
-        Exit status: 0 success, 1 a check found a difference, 2 the job could not be done.
+        \(conventions)
 
         Examples:
           twinshade run julia

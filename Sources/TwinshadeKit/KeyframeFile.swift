@@ -16,7 +16,7 @@ extension Keyframes {
         fileprivate let manners: [String]
         fileprivate(set) var place: SourcePlace?
 
-        func key(for parameter: Parameter) throws -> Key {
+        package func key(for parameter: Parameter) throws -> Key {
             var key = Key(time: time, value: try parameter.parse(value))
             for word in manners {
                 switch word {

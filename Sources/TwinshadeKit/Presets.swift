@@ -45,7 +45,7 @@ package struct Presets: Sendable {
     private mutating func reload() throws {
         guard Files.exists(path) else { return entries = [] }
         let root = try JSON(
-            parsing: String(savedText: Files.read(path, limit: Limits.sourceBytes), from: path), at: SourcePlace(path))
+            parsing: Files.text(path), at: SourcePlace(path))
         try root.requireVersion(Self.version)
         try root.allow(keys: ["version", "presets"])
         entries = try root.required("presets").asMembers().map {

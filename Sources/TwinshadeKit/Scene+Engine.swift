@@ -11,6 +11,8 @@ extension Scene {
     /// Whether the reference stands in for the engine, which runs no compute pass.
     package var needsReference: Bool { imported.reference != nil && graph.passes.contains { $0.drawing == nil } }
 
+    package var cpuDevice: Device { needsReference ? .reference : .cpu }
+
     package static let referenceNote =
         "the CPU engine cannot run compute passes, so the scene's Swift reference stood in for it"
 

@@ -86,12 +86,19 @@ extension Watch {
         "ts_watched = vec4(vec3(\(value)\(name.dropFirst(root.count))\(type.columns > 1 ? "[0]" : "")\(type.rows == 2 ? ", 0.0" : "")), 1.0)"
     }
 
-    /// After the last statement on the line that assigns it.
+    /// After each statement on the line that assigns it.
     fileprivate func edits(toLine line: [Int], in words: [Substring]) -> [Int: String] {
         let found = line.filter { isNamed(words[$0]) && words[$0 - 1] != "." }
-        let assigned = found.last { words[$0 + 1].hasSuffix("=") && !["==", "<=", ">=", "!="].contains(words[$0 + 1]) }
-        guard let start = assigned ?? found.first,
-            let end = words[start...].firstIndex(where: { $0 == ";" || $0 == "{" })
+        let assigned = found.filter {
+            words[$0 + 1].hasSuffix("=") && !["==", "<=", ">=", "!="].contains(words[$0 + 1])
+        }
+        return (assigned.isEmpty ? Array(found.prefix(1)) : assigned).reduce([:]) {
+            $0.merging(edits(afterWord: $1, in: words)) { $1 }
+        }
+    }
+
+    private func edits(afterWord start: Int, in words: [Substring]) -> [Int: String] {
+        guard let end = words[start...].firstIndex(where: { $0 == ";" || $0 == "{" })
         else { return [:] }
         let statement = words[(words[..<start].lastIndex { [";", "{", "}"].contains($0) } ?? 0)..<start]
         if statement.contains("for"), let brace = words[start...].firstIndex(of: "{"), words[brace - 1] == ")" {

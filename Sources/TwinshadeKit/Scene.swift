@@ -26,6 +26,8 @@ package struct Scene: @unchecked Sendable {
     /// Starts the paths of embedded files.
     static let builtInFolder = "built-in:"
 
+    /// Of the files that a search of a folder takes for shaders. One that is named outright may have any.
+    package static let shaderExtensions = ["frag", "glsl", "fs", "fsh"]
     package static var builtInNames: [String] { BuiltInScenes.names }
 
     /// Read without compiling the scene.
@@ -94,7 +96,7 @@ package struct Scene: @unchecked Sendable {
 
     /// Makes a scene that has a length of its own, such as a transition, end on the last of these frames.
     package mutating func stretch(over frames: Int, of timeline: Timeline) {
-        guard let name = graph.durationParameter, frames > 1,
+        guard let name = graph.durationParameter, frames > 1, parameters[name] == graph.defaults[name],
             !request.options.settings.contains(where: { $0.name == name })
         else { return }
         parameters[name] = graph.graph.parameter(name)!.clamped([timeline[frames - 1].time])
@@ -159,6 +161,10 @@ package struct Scene: @unchecked Sendable {
     private mutating func add(_ entry: Keyframes.Entry) throws {
         if graph.graph.parameter(entry.name) == nil { try takeFromHost(entry.name) }
         let parameter = graph.graph.parameter(entry.name)!
+        guard !parameter.restarts else {
+            throw Diagnostic(
+                "bad-value", "'\(entry.name)' starts the simulation again when it changes, so it cannot have keyframes")
+        }
         var key = try entry.key(for: parameter)
         key.value = clamp(key.value, to: parameter)
         keyframes.add(key, to: parameter)
@@ -185,7 +191,7 @@ package struct Scene: @unchecked Sendable {
         if let range = parameter.range, clamped != value {
             let message =
                 "\(parameter.name) runs from \(range.lowerBound.compact) "
-                + (range.upperBound < 1e300 ? "to \(range.upperBound.compact)" : "up")
+                + (parameter.hasUpperEnd ? "to \(range.upperBound.compact)" : "up")
             warnings.append(
                 Diagnostic("clamped", "\(message); using \(parameter.text(of: clamped))", severity: .warning))
         }

@@ -45,13 +45,22 @@ package struct SceneCopy {
                 separator: "/")
         }
         let main = parts(scene.imported.file)
-        let paths = scene.files.paths
+        // A built-in scene that is an input is named, not copied.
+        let paths = scene.files.paths.filter {
+            !$0.hasPrefix(Scene.builtInFolder) || scene.imported.file.hasPrefix(Scene.builtInFolder)
+        }
         let shared = paths.map { zip(parts($0).dropLast(), main.dropLast()).prefix { $0 == $1 }.count }.min() ?? 0
         for path in paths {
             files[parts(path).dropFirst(shared).joined(separator: "/")] = try scene.files.bytes(
                 path, limit: Limits.imageFileBytes)
         }
-        if files[SceneFile.name] == nil { addSceneFile(for: main.dropFirst(shared).joined(separator: "/")) }
+        var entry = main.dropFirst(shared).joined(separator: "/")
+        guard entry != SceneFile.name else { return }
+        if files[SceneFile.name] != nil {
+            // That one is only an input of the scene, and must not stand in its place.
+            (files, entry) = (Dictionary(uniqueKeysWithValues: files.map { ("files/" + $0, $1) }), "files/" + entry)
+        }
+        addSceneFile(for: entry)
     }
 
     /// Refuses a folder with anything in it: nothing of the user's is overwritten.

@@ -7,12 +7,19 @@ package struct Timeline: Sendable {
     package var size: PixelSize
     package var start: Double
     package var fps: Double
-    package var pointer = Pointer()
+    package var pointer: Pointer
 
-    package init(size: PixelSize, start: Double = 0, fps: Double = 60) {
+    package init(size: PixelSize, start: Double = 0, fps: Double = 60, pointer: Pointer = Pointer()) {
+        self.pointer = pointer
         self.size = size
         self.start = start
         self.fps = fps
+    }
+
+    /// The pointer keeps its place in the picture.
+    package func resized(to new: PixelSize) -> Timeline {
+        let scale = SIMD2(Double(new.width) / Double(size.width), Double(new.height) / Double(size.height))
+        return Timeline(size: new, start: start, fps: fps, pointer: pointer.scaled(by: scale))
     }
 
     /// How many frames came before the job's first, had the scene been playing from time 0.

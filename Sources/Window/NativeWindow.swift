@@ -63,7 +63,17 @@ final class NativeWindow {
         }
         glfwSetScrollCallback(handle) { handle, _, y in post(.scrolled(y), to: handle) }
         glfwSetKeyCallback(handle) { handle, key, _, action, modifiers in
-            if action != GLFW_REPEAT { post(.key(key, isDown: action == GLFW_PRESS, modifiers: modifiers), to: handle) }
+            guard action != GLFW_REPEAT else { return }
+            // X11 reports the modifiers as they were before the event, and GLFW names keys by their place on a US keyboard.
+            let own: Int32 =
+                [GLFW_KEY_LEFT_SHIFT, GLFW_KEY_RIGHT_SHIFT].contains(key)
+                ? GLFW_MOD_SHIFT : [GLFW_KEY_LEFT_CONTROL, GLFW_KEY_RIGHT_CONTROL].contains(key) ? GLFW_MOD_CONTROL : 0
+            let label = key == GLFW_KEY_UNKNOWN ? 0 : glfwGetKeyName(key, 0).map { Int32($0.pointee) } ?? 0
+            let meant = (97...122).contains(label) ? label - 32 : label == 44 || label == 46 ? label : key
+            post(
+                .key(
+                    meant, isDown: action == GLFW_PRESS,
+                    modifiers: action == GLFW_PRESS ? modifiers | own : modifiers & ~own), to: handle)
         }
         glfwSetCharCallback(handle) { post(.character($1), to: $0) }
         glfwSetDropCallback(handle) { handle, count, paths in

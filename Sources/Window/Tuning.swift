@@ -1,4 +1,3 @@
-import Diagnostics
 import Glibc
 import Numbers
 import Pixels
@@ -99,33 +98,6 @@ package struct Tuning {
         }
         let changed = values.filter { $1 != loaded.parameters[$0] }
         change { $0.values = changed }
-    }
-
-    /// Those that differ from the scene's defaults, as `--set` takes them.
-    package var settings: Presets.Values {
-        scene.graph.parameters.filter {
-            scene.parameters[$0.name] != $0.defaultValue && !$0.name.hasPrefix(ShaderSource.hostPrefix)
-        }
-        .map { ($0.name, $0.text(of: scene.parameters[$0.name]!)) }
-    }
-
-    /// A `twinshade` command that draws this frame, or that records these keyframes.
-    package func command(size: PixelSize, length: Double) -> String {
-        let (request, keys) = (scene.request, scene.keyframes.arguments)
-        var words = [
-            "twinshade", keys.isEmpty ? "render" : "record",
-            request.name.hasPrefix("-") ? "./" + request.name : request.name,
-        ]
-        words +=
-            ["--size", size.description]
-            + (keys.isEmpty ? time == 0 ? [] : ["--time", time.significant(9)] : ["--duration", length.compact])
-        words +=
-            settings.flatMap { ["--set", "\($0)=\($1)"] } + keys.flatMap { ["--key", $0] }
-            + request.options.inputs.flatMap { ["--input", "\($0)=\($1)"] }
-        words +=
-            (request.options.dialect.map { ["--dialect", $0.rawValue] } ?? [])
-            + (request.options.mediaFolder.map { ["--media", $0] } ?? [])
-        return (words + ["-o", keys.isEmpty ? "frame.png" : "video.mp4"]).map(\.shellQuoted).joined(separator: " ")
     }
 
     private mutating func change(_ body: (inout Edits) -> Void) {

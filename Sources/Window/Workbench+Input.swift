@@ -157,6 +157,7 @@ extension Workbench {
         if gallery != nil, request != nil { return toggleGallery() }
         if tab == .inspect, inspecting.traced != nil { return (inspecting.traced, inspecting.watch) = (nil, nil) }
         if comparing.view != .off { return comparing.view = .off }
+        if let exportJob { return exportJob.cancel() }
         if window.isFullScreen { return window.isFullScreen = false }
         wantsToQuit = true
     }
@@ -166,27 +167,5 @@ extension Workbench {
             return open(SceneRequest(path))
         }
         open(changed, keepsEdits: true)
-    }
-}
-
-extension Scene {
-    /// The same scene with a dropped file as an input: the first that has none, or else the first of the right kind.
-    /// Nil if the file is a scene of its own.
-    package func request(dropping path: String) throws -> SceneRequest? {
-        let ending = Path.fileExtension(of: path)
-        guard !Files.isFolder(path), !["frag", "glsl", "fs", "fsh", "json", "shader", "comp"].contains(ending) else {
-            return nil
-        }
-        let pictures = graph.inputs.filter { $0.source != .keyboard && !$0.name.hasPrefix(ShaderSource.hostPrefix) }
-        let vacant = pictures.first { if case .standIn = $0.source { true } else { false } }
-        guard
-            let name = ["txt", "recipe"].contains(ending)
-                ? imported.textInputs.keys.min() : (vacant ?? pictures.first)?.name
-        else {
-            throw Diagnostic("unknown-input", "this scene has no input for \(Path.name(of: path))")
-        }
-        var changed = request
-        changed.options.inputs = changed.options.inputs.filter { $0.name != name } + [(name, path)]
-        return changed
     }
 }

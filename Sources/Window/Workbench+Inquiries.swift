@@ -9,7 +9,14 @@ extension Workbench {
         guard let tuning, gallery == nil, transport.isPaused || !status.changesOverTime else { return nil }
         return Analysis.Moment(
             opening: status.opening, loads: status.loads, revision: tuning.revision, time: status.time,
-            size: pictureSize)
+            size: pictureSize, pointer: restingPointer)
+    }
+
+    /// As the scene sees it between presses.
+    var restingPointer: Pointer {
+        var pointer = tuning?.scene.graph.readsInput == true ? input.pointer : Pointer()
+        pointer.wasPressed = false
+        return pointer
     }
 
     func pursueInquiries() {

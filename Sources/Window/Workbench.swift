@@ -60,8 +60,12 @@ package final class Workbench {
     private var openings = 0
     private var sent: (revision: Int, range: [Double]) = (0, [0, 1])
 
+    private var pictures = (count: 0, first: 0.0)
+
     /// Runs until the window is closed or `isCancelled`. Messages for the author go to `report`.
+    /// Returns how many frames of the scene were shown, and the time from the first to the last.
     package static func run(_ options: Options, isCancelled: () -> Bool, report: @escaping (Diagnostic) -> Void) throws
+        -> (frames: Int, seconds: Double)
     {
         var size = options.start.size
         if options.showsPanel { size = PixelSize(size.width + Int(panelWidth), max(size.height + Int(barHeight), 480)) }
@@ -69,6 +73,7 @@ package final class Workbench {
         let workbench = try Workbench(options, window: window, report: report)
         defer { workbench.close() }
         try workbench.loop(isCancelled: isCancelled)
+        return (workbench.pictures.count, workbench.lastPicture - workbench.pictures.first)
     }
 
     private init(_ options: Options, window: NativeWindow, report: @escaping (Diagnostic) -> Void) throws {
@@ -96,6 +101,7 @@ package final class Workbench {
 
     private func close() {
         link.wish { $0.isStopping = true }
+        reportEdits()
         exportJob?.cancel()
         exportJob?.wait()
         // A driver cannot be called away from a compile. Then the process ends with the window still open.
@@ -203,6 +209,7 @@ package final class Workbench {
         let old = exchange(&status, with: news)
         if news.shown?.slot != old.shown?.slot {
             (lastPicture, scrubbedTime) = (Machine.now, input.panel.left ? scrubbedTime : nil)
+            pictures = (pictures.count + 1, pictures.count == 0 ? lastPicture : pictures.first)
         }
         tuning?.time = news.time
         if let error = news.frameError, error != old.frameError { report(error) }
@@ -239,6 +246,7 @@ package final class Workbench {
     // MARK: Actions
 
     func open(_ new: SceneRequest, keepsEdits: Bool = false) {
+        if !keepsEdits { reportEdits() }
         (request, openings, status) = (new, openings + 1, StageLink.Status())
         if gallery != nil { toggleGallery() }
         if !keepsEdits { (tuning, presets, transport.isPaused, comparing.view, tab) = (nil, nil, false, .off, .tune) }
@@ -251,8 +259,26 @@ package final class Workbench {
         if request != nil { (gallery, _) = (nil, open.thumbnails.cancel()) }
     }
 
+    /// What was tuned is about to go, so it is left in the terminal.
+    private func reportEdits() {
+        guard tuning?.canUndo == true, let command else { return }
+        report(Diagnostic("tuned", command, severity: .note))
+    }
+
+    /// It draws this frame, or records these keyframes.
+    private var command: String? {
+        guard let scene = tuning?.scene else { return nil }
+        return scene.keyframes.tracks.isEmpty
+            ? scene.command(
+                "render", at: Timeline(size: pictureSize, start: status.changesOverTime ? status.time : 0),
+                adding: ["-o", "frame.png"])
+            : scene.command(
+                "record", at: Timeline(size: pictureSize),
+                adding: ["--duration", transport.length.compact, "-o", "video.mp4"])
+    }
+
     func copyCommand() {
-        guard let command = tuning?.command(size: pictureSize, length: transport.length) else { return }
+        guard let command else { return }
         window.copy(command)
         report(Diagnostic("copied", command, severity: .note))
         message = ("Copied as a command", false, Machine.now + 2)

@@ -95,7 +95,7 @@ import Testing
 
     /// Frame n of the clip has red 10·n, at 10 frames a second.
     @Test(arguments: [
-        "-c:v libx264rgb -qp 0 -g 8 -bf 0 a;b$(c).mp4", "-c:v ffv1 a.mkv",
+        "-c:v libx264rgb -qp 0 -g 8 -bf 0 a;b$(c).mp4", "-c:v ffv1 a.mkv", "-c:v libx264rgb -qp 0 -g 8 a.ts",
         "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse a.gif",
     ])
     func sceneTimeChoosesTheFrame(options: String) throws {

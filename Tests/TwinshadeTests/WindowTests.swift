@@ -8,15 +8,18 @@ import Testing
         let screen: Screen
         let child: Child
 
-        init(_ folder: Folder, _ line: String) throws {
+        init(_ folder: Folder, _ line: String, panel: Bool = false) throws {
             self.folder = folder
             screen = try Screen()
             child = try Child(
-                [Child.twinshade, "run", "--no-panel"] + line.split(separator: " ").map(String.init), in: folder)
-            try #require(eventually { child.errorsSoFar.contains("[renderer]") }, "\(child.errorsSoFar)")
+                [Child.twinshade, "run"] + (panel ? [] : ["--no-panel"]) + line.split(separator: " ").map(String.init),
+                in: folder)
+            try #require(
+                eventually { child.errorsSoFar.contains(line.hasPrefix("-") ? "[renderer]" : "[loaded]") },
+                "\(child.errorsSoFar)")
         }
 
-        func shows(_ rgba: [UInt8]) -> Bool { eventually { screen.rgb(x: 20, y: 20) == Array(rgba.prefix(3)) } }
+        func shows(_ rgba: [UInt8]) -> Bool { eventually { screen.rgb(x: 4, y: 4) == Array(rgba.prefix(3)) } }
         func says(_ text: String) -> Bool { eventually { child.errorsSoFar.contains(text) } }
 
         func send(_ actions: String) throws {

@@ -50,6 +50,17 @@ package final class Child {
 
     package var errorsSoFar: String { (try? logs.text("err")) ?? "" }
 
+    /// While it runs: its processor time so far, and its resident memory now.
+    package func usage() throws -> (cpuSeconds: Double, megabytes: Double) {
+        let text = String(
+            decoding: try FileHandle(forReadingFrom: URL(filePath: "/proc/\(id)/stat")).readToEnd() ?? Data(),
+            as: UTF8.self)
+        let fields = text.split(separator: ")").last!.split(separator: " ").map { Double($0) ?? 0 }
+        return (
+            (fields[11] + fields[12]) / Double(sysconf(Int32(_SC_CLK_TCK))), fields[21] * Double(getpagesize()) / 1e6
+        )
+    }
+
     package func send(_ signal: Int32) { if id != 0 { kill(id, signal) } }
 
     /// A death by signal is reported as 128 plus its number.

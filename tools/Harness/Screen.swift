@@ -39,6 +39,11 @@ package final class Screen {
         XSync(display, 0)
     }
 
+    package func movePointer(x: Int, y: Int) {
+        XWarpPointer(display, 0, XDefaultRootWindow(display), 0, 0, 0, 0, Int32(x), Int32(y))
+        XFlush(display)
+    }
+
     package func rgb(x: Int, y: Int) -> [UInt8] { Array(picture(x: x, y: y, size: PixelSize(1, 1)).bytes.prefix(3)) }
 }
 

@@ -10,7 +10,8 @@ enum Benchmarks {
     static func main() {
         let benchmarks: [String: (String?) throws -> Bool] = [
             "engine": measureEngine, "record": measureRecording, "reload": measureReloading, "swarm": measureSwarm,
-            "deep-zoom": measureDeepZoom, "throughput": measureThroughput, "video": measureVideo,
+            "deep-zoom": measureDeepZoom, "throughput": measureThroughput, "video": measureVideo, "panel": measurePanel,
+            "soak": measureSoak, "limits": measureLimits,
         ]
         let arguments = Array(CommandLine.arguments.dropFirst())
         guard let benchmark = benchmarks[arguments.first ?? ""] else {

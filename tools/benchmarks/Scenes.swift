@@ -1,6 +1,7 @@
 import Diagnostics
 import Harness
 import JSON
+import Platform
 
 private func settings(_ values: String...) -> [String] { values.flatMap { ["--set", $0] } }
 
@@ -45,7 +46,12 @@ func measureSwarm(shader: String?) throws -> Bool {
         "dense:               \(pairs.significant(3)) pair tests/s with \(denseCount) particles (target on an H100: 1e12)"
     )
     print("default, 1280x720:   \(rate.fixed(0)) frames/s (target 60)")
-    return large <= 12 * small && cpu <= 12 && rate >= 60 && (isSoftware || large <= 1.0 / 500 && pairs >= 1e12)
+    let shown = Machine.variable("DISPLAY") == nil ? [] : try windowRates(of: "swarm")
+    if !shown.isEmpty {
+        print("in the window:       \(shown[1].fixed(0)) frames/s, and \(shown[0].fixed(0)) with the panel")
+    }
+    return large <= 12 * small && cpu <= 12 && ([rate] + shown).min()! >= 60
+        && (isSoftware || large <= 1.0 / 500 && pairs >= 1e12)
 }
 
 /// Two benchmark places. The baseline is plain perturbation, with no skipping.

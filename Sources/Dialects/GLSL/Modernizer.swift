@@ -46,6 +46,8 @@ struct Modernizer {
         let kept = extensions.filter { $0.hasPrefix("GL_ARB_") || $0.hasPrefix("GL_NV_") || $0.hasPrefix("GL_KHR_") }
         var header = ["#version 450"] + kept.map { "#extension \($0) : enable" }
         let rewritten = rewritten()
+        // The default layout of a block is each driver's own, and providers, dumps and the engine need one that is known.
+        if rewritten.mentions("buffer") { header.append("layout ( std430 ) buffer ;") }
         if rewritten.mentions("ts_FragColor") { header.append("out vec4 ts_FragColor ;") }
         var text = header.joined(separator: "\n")
         var origins = header.map { _ in SourcePlace(file) }

@@ -38,7 +38,7 @@ extension Scene {
         let parameters = graph.parameters.map { parameter in
             var limits =
                 parameter.range.map {
-                    " in \($0.lowerBound.compact).." + ($0.upperBound < 1e300 ? $0.upperBound.compact : "")
+                    " in \($0.lowerBound.compact).." + (parameter.hasUpperEnd ? $0.upperBound.compact : "")
                 } ?? ""
             if !parameter.choices.isEmpty { limits = " of " + parameter.choices.map(\.name).joined(separator: ", ") }
             let declaration =

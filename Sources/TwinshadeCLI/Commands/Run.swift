@@ -1,3 +1,4 @@
+import JSON
 import Window
 
 private let noPanel = Option("no-panel", help: "show the picture alone; Tab brings the panel back")
@@ -12,7 +13,7 @@ extension Subcommand {
             With no scene it opens a gallery. --size is that of the picture, beside the panel.
             Drag to pan, turn the wheel to zoom about the pointer, and press H for the other keys.
             """,
-        options: Option.moment + Option.scene + [noPanel, interval, restart],
+        options: Option.moment + Option.scene + [noPanel, interval, restart, .json],
         examples: ["julia", "waves.frag --input u_tex0=photo.jpg"]
     ) { arguments in
         Interruption.catchSignals()
@@ -23,9 +24,16 @@ extension Subcommand {
         (options.interval, options.restartsOnReload) = (
             try arguments.integer(interval, in: 1...60) ?? 1, arguments.has(restart)
         )
-        try Workbench.run(
+        let summary = try Workbench.run(
             options,
             isCancelled: { Interruption.reason != nil }, report: Console.report)
+        if arguments.has(.json) {
+            Console.print(
+                ([
+                    "frames": summary.frames,
+                    "frames_per_second": Double(summary.frames - 1) / max(summary.seconds, 1e-9),
+                ] as JSON).text())
+        }
         return .success
     }
 }

@@ -27,7 +27,12 @@ final class Camera {
         _ body: (Camera) throws -> T
     ) throws -> T {
         try device.withBackend { backend in
-            let scene = format.samples == .byte ? scene : try scene.withFloatScreen()
+            // Blending clamps in an 8-bit image and not in a float one, which only a float format should show.
+            let blends = scene.graph.passes.contains {
+                $0.drawing?.target == Graph.screen && $0.drawing?.state.blend != .replace
+            }
+            let scene =
+                format.samples == .byte || (format.samples == .short && blends) ? scene : try scene.withFloatScreen()
             let camera = try Camera(scene, timeline, quality: quality, on: backend, usesReference: device == .reference)
             defer { camera.close() }
             if !quality.isPlain {

@@ -20,7 +20,7 @@ struct FrameFiles {
             scene.parameters.map { "\($0)=\($1)" }
             + scene.keyframes.tracks.flatMap { name, track in
                 track.keys.map {
-                    "\(name) \($0.time) \($0.value) \($0.easing.rawValue) \($0.isLogarithmic ?? false) \($0.isSpline)"
+                    "\(name) \($0.time) \($0.value) \($0.easing.rawValue) \($0.isLogarithmic ?? track.parameter.isLogarithmic) \($0.isSpline)"
                 }
             }
         // Which file is which input matters, and where the files lie does not.

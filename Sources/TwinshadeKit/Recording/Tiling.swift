@@ -10,12 +10,17 @@ extension Scene {
 
     /// Why some pixel needs more than its own tile, if one does.
     var obstacleToTiling: String? {
+        var sizedByFrame: Set<String> = []
         func followsFrame(_ expressions: Expression...) -> Bool {
             expressions.flatMap(\.variables).contains {
-                [.host(.width), .host(.height), .extent(Graph.screen, axis: 0), .extent(Graph.screen, axis: 1)]
-                    .contains($0)
+                if case .extent(let name, _) = $0 {
+                    sizedByFrame.contains(name)
+                } else {
+                    [.host(.width), .host(.height)].contains($0)
+                }
             }
         }
+        for image in graph.images where followsFrame(image.width, image.height) { sizedByFrame.insert(image.name) }
         if graph.hasFeedback { return "each frame builds on the whole of the last" }
         for pass in graph.passes {
             if let image = pass.reads.values.compactMap({ graph.graph.image($0.source.name) }).first(where: {

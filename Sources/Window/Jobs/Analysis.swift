@@ -14,8 +14,9 @@ enum Analysis {
         let revision: Int
         let time: Double
         let size: PixelSize
+        let pointer: Pointer
 
-        var timeline: Timeline { Timeline(size: size, start: time) }
+        var timeline: Timeline { Timeline(size: size, start: time, pointer: pointer) }
     }
 
     struct Compared: Sendable {
@@ -43,7 +44,8 @@ enum Analysis {
                 }
             }
             let comparison = try withGPU { gpu in
-                try scene.needsReference
+                gpu.willExecute = { try job.update() }
+                return try scene.needsReference
                     ? scene.compareWithReference(moment.timeline, on: gpu, tolerance: Judgement.defaultTolerance)
                     : scene.compare(moment.timeline, on: gpu, watcher: watcher)
             }
@@ -68,7 +70,10 @@ enum Analysis {
         Job(Floats()) { job in
             var scene = try watch.map { try scene.drawing($0.0) } ?? scene
             scene.parameters[Watch.range] = watch?.range
-            let gpu = try withGPU { try scene.floats(of: image, at: moment.timeline, on: $0) }
+            let gpu = try withGPU { gpu in
+                gpu.willExecute = { try job.update() }
+                return try scene.floats(of: image, at: moment.timeline, on: gpu)
+            }
             try job.update { $0.gpu = gpu }
             let engine = CPUBackend()
             engine.watcher = { _ in try job.update() }

@@ -28,9 +28,9 @@ struct Export {
     var quality = Quality()
     var folder = "."
 
-    func screenshot(of scene: Scene, at time: Double, window: PixelSize) -> Job<Progress> {
+    func screenshot(of scene: Scene, at shown: Timeline) -> Job<Progress> {
         let output = Output(freePath(for: scene, ending: ".png"), format: .png)
-        var still = Still(Timeline(size: Self.sizes[size].size ?? window, start: time), to: output)
+        var still = Still(shown.resized(to: Self.sizes[size].size ?? shown.size), to: output)
         still.quality = quality
         nonisolated(unsafe) let settings = still
         return Job(Progress(message: "Drawing \(output.path)")) { job in
@@ -41,23 +41,31 @@ struct Export {
         }
     }
 
-    func recording(of scene: Scene, seconds: Double, window: PixelSize) -> Job<Progress> {
+    func recording(of scene: Scene, seconds: Double, like shown: Timeline) -> Job<Progress> {
         let path = freePath(for: scene, ending: Self.formats[format].ending)
         return Job(Progress(message: "Recording \(path)")) { job in
             let output = Output(path, format: try OutputFormat(of: path, fallback: .png))
             // A window is any size by accident, and an even one plays everywhere.
-            let even = PixelSize(max(2, window.width & ~1), max(2, window.height & ~1))
-            let timeline = Timeline(
-                size: Self.sizes[size].size ?? even,
-                fps: min(Self.rates[rate], output.format == .gif ? FrameStream.fastestGIF : .infinity))
+            let even = PixelSize(max(2, shown.size.width & ~1), max(2, shown.size.height & ~1))
+            var timeline = shown.resized(to: Self.sizes[size].size ?? even)
+            timeline.fps = min(Self.rates[rate], output.format == .gif ? FrameStream.fastestGIF : .infinity)
             var (scene, recorder) = (
                 scene, Recorder(timeline, frames: max(1, Int((seconds * timeline.fps).rounded())), to: output)
             )
             scene.stretch(over: recorder.frames, of: timeline)
             recorder.quality = quality
-            recorder.progress = { done, total in try job.update { $0.share = Double(done) / Double(total) } }
+            recorder.progress = { done, total in
+                if job.wasCancelled { throw Recorder.Stop() }
+                job.report { $0.share = Double(done) / Double(total + 1) }
+            }
             let summary = try recorder.record(scene)
-            try job.update { $0 = Progress(share: 1, message: "Saved \(summary.written) frames as \(path)") }
+            job.report {
+                $0 = Progress(
+                    share: 1,
+                    message:
+                        "\(summary.partialPath == nil ? "Saved" : "Stopped, and saved") \(summary.written) frames as \(path)"
+                )
+            }
         }
     }
 

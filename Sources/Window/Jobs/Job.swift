@@ -34,10 +34,13 @@ final class Job<Value: Sendable>: Sendable {
     func cancel() { isCancelled.store(true, ordering: .relaxed) }
     func wait() { group.wait() }
 
-    /// For the work itself. It throws once the job is cancelled.
+    /// For the work itself.
+    func report(_ change: (inout Value) -> Void) { shared.withLock { change(&$0.value) } }
+
+    /// As `report`, but it throws once the job is cancelled.
     func update(_ change: (inout Value) -> Void = { _ in }) throws {
         if wasCancelled { throw Diagnostic("cancelled", "cancelled") }
-        shared.withLock { change(&$0.value) }
+        report(change)
     }
 }
 

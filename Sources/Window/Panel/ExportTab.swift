@@ -36,12 +36,14 @@ extension Workbench {
 
     func saveFrame() {
         guard exportJob == nil, let scene = tuning?.scene else { return }
-        exportJob = export.screenshot(of: scene, at: status.time, window: pictureSize)
+        exportJob = export.screenshot(
+            of: scene, at: Timeline(size: pictureSize, start: status.time, pointer: restingPointer))
     }
 
     func record() {
         guard exportJob == nil, let scene = tuning?.scene else { return }
-        exportJob = export.recording(of: scene, seconds: transport.length, window: pictureSize)
+        exportJob = export.recording(
+            of: scene, seconds: transport.length, like: Timeline(size: pictureSize, pointer: restingPointer))
     }
 
     /// Over the picture, so that it shows whatever the tab.
@@ -51,7 +53,7 @@ extension Workbench {
         guard !state.isDone else {
             exportJob = nil
             if let error = state.error { return complain(error) }
-            return announce(job.wasCancelled ? "Cancelled" : state.value.message)
+            return announce(state.value.share < 1 ? "Cancelled" : state.value.message)
         }
         Canvas.region(
             "export", Rect(picture.centre.x - 190, picture.bottom - 76, 380, 60), .floating, rounding: 8, padding: 12

@@ -7,14 +7,12 @@ import TwinshadeKit
 
 /// The built-in scenes and the shaders in the current folder, with thumbnails that arrive from the background.
 struct Gallery {
-    private static let endings = ["frag", "glsl", "fs", "fsh"]
-
     let entries: [(name: String, summary: String)]
     let thumbnails: Job<[String: Picture]>
 
     init() {
         let local = Files.names(in: ".").filter {
-            Self.endings.contains(Path.fileExtension(of: $0)) || Files.exists(Path.join($0, SceneFile.name))
+            Scene.shaderExtensions.contains(Path.fileExtension(of: $0)) || Files.exists(Path.join($0, SceneFile.name))
         }
         entries =
             Scene.builtInNames.map { ($0, Scene.summary(ofBuiltIn: $0)) }

@@ -116,7 +116,7 @@ extension Workbench {
                 (inspecting.traced, inspecting.watch) = (nil, nil)
             }
             Canvas.text("Trace of \(pixel.x), \(pixel.y)", in: row.cutLeft(160), .text, .strong)
-            Canvas.text("Click a value to see it at every pixel.", in: row, .dim)
+            Canvas.text("Click a value to see it at every pixel, as its line last leaves it.", in: row, .dim)
         }
         Canvas.region("trace", sheet, .floating, padding: 10) { column in
             if let error = inspecting.trace?.error { return Canvas.paragraph(error.message, in: &column, .bad) }

@@ -46,6 +46,7 @@ extension Workbench {
     }
 
     private func keyButton(for parameter: Parameter, _ rect: Rect) {
+        guard !parameter.restarts else { return }
         let (hasKey, hasTrack) = (
             tuning?.key(of: parameter.name) != nil, tuning?.scene.keyframes.tracks[parameter.name] != nil
         )
@@ -103,7 +104,7 @@ private struct Scale {
     private let isWhole: Bool
 
     init(_ parameter: Parameter) {
-        ends = parameter.range.flatMap { $0.upperBound < 1e300 && $0.lowerBound < $0.upperBound ? $0 : nil }
+        ends = parameter.range.flatMap { parameter.hasUpperEnd && $0.lowerBound < $0.upperBound ? $0 : nil }
         reach = pow(10, log10(max(parameter.defaultValue.map(abs).max() ?? 0, 1)).rounded(.up))
         isWhole = !parameter.type.scalar.isReal
         let spansDecades = ends.map { $0.lowerBound > 0 && $0.upperBound >= 1000 * $0.lowerBound } ?? false

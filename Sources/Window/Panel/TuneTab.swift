@@ -125,7 +125,7 @@ extension Workbench {
         let name = exchange(&presetName, with: nil).flatMap { $0.trimmed.isEmpty ? nil : $0.trimmed } ?? fallback
         attempt {
             var file = try Presets(beside: tuning.scene.imported.file)
-            try file.save(tuning.settings, as: name)
+            try file.save(tuning.scene.settings, as: name)
             presets = file
             announce("Saved the preset '\(name)' in \(file.path)")
         }

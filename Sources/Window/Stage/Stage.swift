@@ -164,7 +164,8 @@ final class Stage {
     /// Plays the frames that `render` would, so that a scene with state shows the same picture.
     private func seek(_ player: Player, to time: Double) {
         let (timeline, target) = (
-            Timeline(size: frame.size), Int(min(max(0, time * 60), Double(Limits.frames)).rounded())
+            Timeline(size: frame.size, pointer: wishes.pointer),
+            Int(min(max(0, time * 60), Double(Limits.frames)).rounded())
         )
         let next = exactFrame.flatMap { $0 < target ? $0 + 1 : nil } ?? 0
         if next == 0 { player.restart() }

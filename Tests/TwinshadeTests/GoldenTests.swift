@@ -1,0 +1,154 @@
+import Testing
+
+@Suite struct GoldenTests {
+    static func folder() throws -> Folder {
+        try Folder([
+            "s/plain.frag":
+                "#include \"lib/part.glsl\"\nuniform float gain; // = 1\nvoid main() { gl_FragColor = gain * shade(); }",
+            "s/lib/part.glsl": "vec4 shade() { return vec4(gl_FragCoord.xy / 320., 0, 1); }",
+            "s/deep/hash <&\">,%.glsl":
+                "void mainImage(out vec4 o, vec2 p) { o = vec4(fract(sin(dot(p, vec2(12.9, 78.2))) * 43758.5)); }",
+            "s/folder/scene.json": #"{"version": 1, "passes": [{"fragment": "inner.frag"}]}"#,
+            "s/folder/inner.frag": "void main() { gl_FragColor = vec4(1); }",
+        ])
+    }
+
+    static func outcomes(_ outcome: Child.Outcome) throws -> [String: String] {
+        Dictionary(
+            uniqueKeysWithValues: try outcome.json["cases"]!.array!.map {
+                (String($0["name"]!.string!.prefix(9)), $0["outcome"]!.string!)
+            })
+    }
+
+    @Test func goldensAreWrittenThenHeldTo() throws {
+        let folder = try Self.folder()
+        #expect(try folder.twinshade("test s").status == 1)
+        #expect(
+            try Self.outcomes(folder.twinshade("test s --update --json")) == [
+                "plain.fra": "updated", "lib/part.": "skipped", "deep/hash": "updated", "folder": "updated",
+            ])
+        // The hash would show any difference between the two builds of the engine.
+        #expect(
+            try folder.twinshade(
+                "test s --tolerance 0",
+                environment: ["TWINSHADE_NO_AVX2": "1", "__EGL_VENDOR_LIBRARY_FILENAMES": "/none"]
+            ).status == 0)
+        let gpu = try folder.twinshade("test s --backend gpu --json")
+        #expect(
+            try gpu.status == 0
+                && gpu.json["cases"]!.array!.map { $0["set_aside"]!.number! > 0 } == [true, false, false, false])
+
+        let original = try folder.text("s/lib/part.glsl")
+        try folder.replace("s/lib/part.glsl", with: original.replacing("0, 1", with: "gl_FragCoord.xy == vec2(3.5), 1"))
+        for backend in ["cpu", "gpu"] {
+            let outcome = try folder.twinshade("test s --filter plain --backend \(backend)")
+            #expect(
+                outcome.status == 1
+                    && outcome.output.contains("1 pixels differ from the golden, by up to 255/255 at 3,176"))
+        }
+        #expect(try folder.text("s/test-report/plain.frag/index.html").contains("The golden"))
+        try folder.replace("s/lib/part.glsl", with: original)
+        #expect(
+            try folder.twinshade("test s --filter plain").status == 0
+                && folder.names(in: "s/test-report/plain.frag").isEmpty)
+    }
+
+    @Test func ciFormatsKeepAUsersTextAsText() throws {
+        let folder = try Self.folder()
+        try folder.replace("s/plain.frag", with: "\nvoid main() { oops; }")
+        let outcome = try folder.twinshade("test s --size 8x8 --junit out.xml --github")
+        #expect(
+            outcome.status == 2
+                && outcome.output.contains("::error file=s/plain.frag,line=2,title=plain.frag::'oops' is not declared"))
+        #expect(outcome.output.contains("::error file=s/deep/hash <&\">%2C%25.glsl,line=1,"))
+        let script =
+            "import xml.etree.ElementTree as x; s = x.parse('out.xml').find('testsuite'); print(s.get('failures'), s.get('errors'), s[0].get('name'))"
+        #expect(try Child(["python3", "-c", script], in: folder).wait().output == "2 1 deep/hash <&\">,%.glsl\n")
+    }
+
+    /// The stored golden also holds every later release, on every machine, to the same picture.
+    @Test func aStoredSuiteOfVersionOnePasses() throws {
+        let outcome = try Folder().twinshade("test --json --report report", fixture("goldens-v1"))
+        #expect(try Self.outcomes(outcome) == ["rings.fra": "passed", "dim": "passed", "julia": "passed"])
+    }
+
+    @Test(arguments: [
+        (#"{"scene": "a.frag", "name": "../x"}"#, "bad-value"), (#"{"scene": "a.frag", "sise": "1x1"}"#, "unknown-key"),
+        (#"{"scene": "a.frag"}, {"scene": "a.frag"}"#, "duplicate-name"),
+    ])
+    func aBadCaseIsRefused(cases: String, code: String) throws {
+        let folder = try Folder([
+            "a.frag": "void main() {}", "twinshade-tests.json": #"{"version": 1, "cases": [\#(cases)]}"#,
+        ])
+        #expect(try folder.twinshade("test . --update").errors.contains(code) && folder.names().count == 2)
+    }
+}
+
+@Suite struct ShippingTests {
+    static let root = Path.folder(of: Path.folder(of: Path.folder(of: #filePath)))
+
+    @Test func targetsImportOnlyWhatTheArchitectureAllows() throws {
+        var allowed: [String: Set<String>] = [:]
+        for row in try Files.text(Self.root + "/docs/architecture.md").lines
+        where row.hasPrefix("| `") && !row.contains("tools/") {
+            let cells = row.split(separator: "|", omittingEmptySubsequences: false)
+            for target in cells[1].split(whereSeparator: { !$0.isLetter && !$0.isNumber }) {
+                allowed[String(target)] = Set(cells[3].split { !$0.isLetter && !$0.isNumber }.map(String.init))
+            }
+        }
+        func reach(_ target: String) -> Set<String> {
+            (allowed[target] ?? []).reduce(into: []) { $0.formUnion(reach($1).union([$1])) }
+        }
+        func sources(_ path: String) -> [String] {
+            Files.isFolder(path)
+                ? Files.names(in: path).flatMap { sources(Path.join(path, $0)) }
+                : path.hasSuffix(".swift") ? [path] : []
+        }
+        let targets = Files.names(in: Self.root + "/Sources")
+        #expect(Set(targets + ["Shaders"]) == Set(allowed.keys))
+        for target in targets {
+            let lines = try sources(Self.root + "/Sources/" + target).flatMap { try Files.text($0).lines }
+            let imports = Set(
+                lines.filter { $0.contains(/^\s*(@\w+ )?import \w+$/) }.map { String($0.split(separator: " ").last!) })
+            #expect(
+                imports.subtracting(["Glibc", "Dispatch", "Synchronization"]).subtracting(reach(target)) == [],
+                "\(target) may not import these")
+            #expect(allowed[target]?.subtracting(imports) == [], "\(target) no longer imports these")
+            guard ["GLBackend", "CPUBackend", "ShaderVM", "SceneModel"].contains(target) else { continue }
+            let words = Set(lines.flatMap { $0.lowercased().split { !$0.isLetter && $0 != "-" } }.map(String.init))
+            #expect(words.intersection(Scene.builtInNames + ["shadertoy", "isf", "spritekit", "glslviewer"]) == [])
+        }
+    }
+
+    @Test func theLibraryLoadsRendersAndExplains() throws {
+        let folder = try Folder([
+            "a.frag": "uniform float k;\nvoid main() { gl_FragColor = vec4(sqrt(k), gl_FragCoord.y > 1., 0, 1); }"
+        ])
+        let frame = ShaderScene.Frame(width: 2, height: 2)
+        #expect(try ShaderScene(folder["a.frag"], values: ["k": "1"]).render(frame)[1, 0] == [255, 255, 0, 255])
+        let finding = try ShaderScene(folder["a.frag"], values: ["k": "-1"]).compare(frame).findings.first
+        #expect(finding?.code == "sqrt-negative" && finding?.line == 2)
+        #expect(
+            #expect(throws: TwinshadeError.self) { try ShaderScene("julia").render(.init(width: 0)) }?.code
+                == "bad-size")
+    }
+
+    @Test func aTimeoutEndsAJobThatDoesNotAndLeavesNothing() throws {
+        let folder = try Folder()
+        let outcome = try folder.twinshade(
+            "render mandelbrot --set iterations=60000 --set skip_interior=false --size 4k -o a.png --timeout 0.5 --json"
+        )
+        #expect(
+            try outcome.status == 2 && outcome.json["error"]?["code"]?.string == "timeout" && folder.names().isEmpty)
+    }
+
+    @Test func completionsAndTheManPageKnowEveryOption() throws {
+        let folder = try Folder()
+        try folder.replace(
+            "c",
+            with: folder.twinshade("generate bash").output
+                + "COMP_WORDS=(twinshade record --sh); COMP_CWORD=2; _twinshade; echo ${COMPREPLY[*]}")
+        #expect(try Child(["bash", "c"], in: folder).wait().output == "--shutter --shard --shading\n")
+        #expect(try folder.twinshade("generate man").output.contains("\\-\\-junit FILE"))
+    }
+}
