@@ -27,10 +27,16 @@ extension GLBackend {
     }
 
     /// Makes the window's framebuffer the one that is drawn into.
-    package func beginWindowFrame(clearingTo colour: Colour?) {
+    package func beginWindowFrame() {
         DrawState().apply(hasDepth: false)
         glBindFramebuffer(GLenum(GL_FRAMEBUFFER), 0)
-        if let colour { glClearNamedFramebufferfv(0, GLenum(GL_COLOR), 0, [colour.x, colour.y, colour.z, 1]) }
+    }
+
+    package func clearWindow(corner: SIMD2<Int>, size: PixelSize, to colour: Colour) {
+        glEnable(GLenum(GL_SCISSOR_TEST))
+        glScissor(GLint(corner.x), GLint(corner.y), GLsizei(size.width), GLsizei(size.height))
+        glClearNamedFramebufferfv(0, GLenum(GL_COLOR), 0, [colour.x, colour.y, colour.z, 1])
+        glDisable(GLenum(GL_SCISSOR_TEST))
     }
 
     /// `corner` is the bottom left of a rectangle in the window's framebuffer.

@@ -10,6 +10,7 @@ enum Interruption {
     private enum Cause: Int, AtomicRepresentable { case none, signal, timeout }
 
     private static let cause = Atomic(Cause.none)
+    private static let firstSignal = Atomic<UInt64>(0)
     private static let isListening = Atomic(false)
 
     /// Why the job should stop, if it should.
@@ -23,12 +24,17 @@ enum Interruption {
 
     /// For a job that checks `reason`. A second Ctrl-C ends the process at once.
     static func catchSignals() {
-        _ = reason
+        _ = (reason, firstSignal.load(ordering: .relaxed))
         isListening.store(true, ordering: .relaxed)
         for number in [SIGINT, SIGTERM] {
             signal(number) { number in
+                // `timeout` and some shells send one signal to the process and another to its group, which is still one request.
+                let now = DispatchTime.now().uptimeNanoseconds
+                let first = Interruption.firstSignal.compareExchange(expected: 0, desired: now, ordering: .relaxed)
                 Interruption.cause.store(.signal, ordering: .relaxed)
+                guard !first.exchanged, now > first.original + 300_000_000 else { return }
                 signal(number, SIG_DFL)
+                raise(number)
             }
         }
     }

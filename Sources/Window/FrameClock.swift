@@ -11,6 +11,7 @@ package struct FrameClock {
     /// Scene time that simulations were spared.
     package private(set) var droppedSeconds = 0.0
     private var last: Double?
+    private var earliest = 0.0
 
     package init(refreshPeriod: Double, interval: Int = 1) {
         period = refreshPeriod * Double(interval)
@@ -21,7 +22,10 @@ package struct FrameClock {
     private let slack: Double
 
     /// Seconds until the next frame should begin.
-    package func wait(at now: Double) -> Double { last.map { max(0, $0 + period - slack - now) } ?? 0 }
+    package func wait(at now: Double) -> Double { max(0, max(earliest, last.map { $0 + period - slack } ?? 0) - now) }
+
+    /// Puts the next frame off. The time still counts.
+    package mutating func hold(until moment: Double) { earliest = moment }
 
     /// Begins a frame, and returns the scene time since the last.
     package mutating func tick(at now: Double, stepRate: Double?) -> Double {

@@ -163,8 +163,8 @@ package final class Workbench {
         sendWishes()
         link.drawing.withLock { _ in
             let shown = gallery == nil ? status.shown?.image : nil
-            backend.beginWindowFrame(
-                clearingTo: shown == nil || imageRect.x + imageRect.y > 0 ? Colour(0.055, 0.063, 0.078, 1) : nil)
+            backend.beginWindowFrame()
+            clearBackgrounds()
             if let shown {
                 let corner = SIMD2<Int>((SIMD2(imageRect.x, imageRect.bottom) * scale).rounded(.toNearestOrEven))
                 let size = SIMD2<Int>((SIMD2(imageRect.width, imageRect.height) * scale).rounded(.toNearestOrEven))

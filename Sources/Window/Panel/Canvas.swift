@@ -56,6 +56,8 @@ enum Ink: UInt32 {
     case key = 0xFFC8_57FF
     case good = 0x5FD3_9BFF
     case bad = 0xFF6B_7AFF
+
+    var colour: SIMD4<Float> { SIMD4<Float>(SIMD4(repeating: rawValue) &>> SIMD4(24, 16, 8, 0) & 255) / 255 }
 }
 
 enum Face: Int32, CaseIterable {

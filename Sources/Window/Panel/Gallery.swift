@@ -34,7 +34,7 @@ struct Gallery {
 extension Workbench {
     func gallerySheet(_ gallery: Gallery, _ rect: Rect) {
         let pictures = gallery.thumbnails.state.value
-        Canvas.region("gallery", rect, .backdrop, padding: 32) { column in
+        Canvas.region("gallery", rect, .none, padding: 32) { column in
             Canvas.text("Twinshade", in: column.cutTop(30, gap: 2), .text, .title)
             Canvas.paragraph("Choose a scene, or drop a shader on this window.", in: &column, gap: 20)
             let across = max(1, Int(column.width / 270))

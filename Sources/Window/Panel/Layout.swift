@@ -30,6 +30,20 @@ extension Workbench {
         return Rect((room.x - fitted.x) / 2, (room.y - fitted.y) / 2, fitted.x, fitted.y)
     }
 
+    /// Backgrounds are cleared rather than drawn: on a software renderer, blending them would cost more than the scene.
+    func clearBackgrounds() {
+        let (picture, isCovered) = (
+            pictureSize, gallery == nil && status.shown != nil && imageRect.x + imageRect.y == 0
+        )
+        if !isCovered { backend.clearWindow(corner: .zero, size: windowSize, to: Ink.backdrop.colour) }
+        guard showsPanel, gallery == nil else { return }
+        backend.clearWindow(
+            corner: SIMD2(picture.width, 0), size: PixelSize(windowSize.width - picture.width, windowSize.height),
+            to: Ink.surface.colour)
+        backend.clearWindow(
+            corner: .zero, size: PixelSize(picture.width, windowSize.height - picture.height), to: Ink.surface.colour)
+    }
+
     func layOut() {
         var rest = windowRect
         if let gallery {
@@ -60,7 +74,7 @@ extension Workbench {
 
     private func sidePanel(_ rect: Rect) {
         var panel = rect
-        Canvas.region("head", panel.cutTop(96), .surface, padding: 14) { head in
+        Canvas.region("head", panel.cutTop(96), .none, padding: 14) { head in
             var inside = head
             var row = inside.cutTop(28, gap: 12)
             if controls.button("?", row.cutRight(28, gap: 8), tip: "The keys (H)") { showsHelp.toggle() }
@@ -81,7 +95,7 @@ extension Workbench {
                 show(Tab.allCases[chosen])
             }
         }
-        Canvas.region("tab " + tab.rawValue, panel, .surface, padding: 14) { column in
+        Canvas.region("tab " + tab.rawValue, panel, .none, padding: 14) { column in
             guard let scene = tuning?.scene else { return }
             column.y -= 8
             switch tab {

@@ -31,7 +31,7 @@ enum Icon {
 
 extension Workbench {
     func timelineBar(_ rect: Rect) {
-        Canvas.region("timeline", rect, .surface) { bar in
+        Canvas.region("timeline", rect, .none) { bar in
             var row = bar.inset(10, 10)
             if controls.button("start", shapes: Icon.start, row.cutLeft(28), tip: "Restart (R)") { seek(to: 0) }
             if controls.button("back", shapes: Icon.back, row.cutLeft(24), tip: "A frame back (,)") { step(-1) }

@@ -113,7 +113,11 @@ final class Stage {
         link.status.withLock { $0.activity = "Loading" }
         let isDrawn = live.reload(at: first, keepsState: !restarts)
         if live.error == nil { (frame, hasFailed, exactFrame, needsFrame) = (first, false, nil, !isDrawn) }
-        if isDrawn { show(live.player!) }
+        if isDrawn {
+            show(live.player!)
+            // The author is waiting for this frame, so the next does not compete with showing it.
+            clock.hold(until: Machine.now + clock.period)
+        }
         link.tell { status in
             (status.scene, status.error, status.errorSource, status.activity) = (
                 live.scene, live.error, live.errorSource, nil
