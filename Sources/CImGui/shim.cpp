@@ -110,6 +110,12 @@ bool ui_wants_mouse(void) { return ImGui::GetIO().WantCaptureMouse; }
 bool ui_wants_keys(void) { return GImGui->ActiveId != 0 && GImGui->ActiveId == GImGui->InputTextState.ID; }
 bool ui_is_editing(void) { return ImGui::IsAnyItemActive(); }
 
+bool ui_close_popups(void) {
+    if (GImGui->OpenPopupStack.empty()) return false;
+    ImGui::ClosePopupToLevel(0, false);
+    return true;
+}
+
 float ui_begin_region(const char *id, ui_rect rect, uint32_t colour, float rounding, bool takes_mouse) {
     ImGui::SetNextWindowPos(start(rect));
     ImGui::SetNextWindowSize({rect.width, rect.height});

@@ -27,15 +27,19 @@ package enum OutputFormat: String, CaseIterable, Sendable {
     package var isStill: Bool { [.png, .png16, .jpeg, .exr].contains(self) }
     package var isVideo: Bool { [.mp4, .webm, .prores, .gif].contains(self) }
     package var keepsAlpha: Bool { ![.jpeg, .y4m, .mp4, .webm].contains(self) }
+    /// What every whole file ends with, if anything.
+    package var lastBytes: [UInt8] {
+        self == .jpeg ? [0xFF, 0xD9] : self == .png || self == .png16 ? PNG.chunk("IEND", []) : []
+    }
     package var samples: SampleType { self == .exr ? .float : self == .png16 || self == .prores ? .short : .byte }
 
     /// Whether colour is kept for every pixel rather than for each 2×2. H.264 cannot do the latter at an odd size.
     package func hasFullChroma(at size: PixelSize) -> Bool { self == .mp4 && (size.width | size.height) & 1 == 1 }
 
     /// For a video, this makes what ffmpeg is fed. `quality` runs from 1 to 100.
-    package func makeEncoder(size: PixelSize, quality: Int) -> any FrameEncoder {
+    package func makeEncoder(size: PixelSize, quality: Int, packsTightly: Bool = false) -> any FrameEncoder {
         switch self {
-        case .png, .png16: PNGEncoder(size: size, samples: samples)
+        case .png, .png16: PNGEncoder(size: size, samples: samples, packsTightly: packsTightly)
         case .jpeg: JPEGEncoder(size: size, quality: quality)
         case .exr: EXREncoder(size: size)
         case .raw, .prores, .gif: RawEncoder(size: size)

@@ -1,23 +1,24 @@
 import CCodecs
 import Pixels
 
-/// Writes PNG files as fast as is worth it: the Up filter, then libdeflate. An opaque 8-bit frame is stored as RGB.
+/// Writes PNG files by the Up filter, then deflate. An opaque 8-bit frame is stored as RGB.
 final class PNGEncoder: FrameEncoder {
     private let size: PixelSize
     private let samples: SampleType
-    private let compressor: OpaquePointer
+    /// Nil where speed matters more than size.
+    private let compressor: OpaquePointer?
+    private let quick = QuickDeflate()
     private let filtered: UnsafeMutableBufferPointer<UInt8>
     private let file: UnsafeMutableRawBufferPointer
     private let zeros: UnsafeMutableBufferPointer<UInt8>
     private var stride: Int { size.width * samples.bytesPerPixel }
 
-    /// `level` is libdeflate's, from 1 to 12.
-    init(size: PixelSize, samples: SampleType, level: Int = 1) {
+    init(size: PixelSize, samples: SampleType, packsTightly: Bool = false) {
         (self.size, self.samples) = (size, samples)
-        compressor = libdeflate_alloc_compressor(Int32(level))
+        compressor = packsTightly ? libdeflate_alloc_compressor(6) : nil
         // The packing of RGB rows stores four bytes for each three.
         filtered = .allocate(capacity: (samples.bytesPerPixel * size.width + 1) * size.height + 4)
-        file = .allocate(byteCount: libdeflate_zlib_compress_bound(compressor, filtered.count) + 1024, alignment: 16)
+        file = .allocate(byteCount: QuickDeflate.bound(filtered.count) + 1024, alignment: 16)
         zeros = .allocate(capacity: samples.bytesPerPixel * size.width)
         zeros.initialize(repeating: 0)
     }
@@ -38,8 +39,12 @@ final class PNGEncoder: FrameEncoder {
         }
         let start = PNG.start(size: size, samples: samples, hasAlpha: !isOpaque, comment: comment)
         let (body, rowBytes) = (start.count + 8, isOpaque ? 3 * size.width : stride)
-        let count = libdeflate_zlib_compress(
-            compressor, filtered.baseAddress, (rowBytes + 1) * size.height, file.baseAddress! + body, file.count - body)
+        let rows = UnsafeRawBufferPointer(start: filtered.baseAddress, count: (rowBytes + 1) * size.height)
+        let count =
+            compressor.map {
+                libdeflate_zlib_compress($0, rows.baseAddress, rows.count, file.baseAddress! + body, file.count - body)
+            }
+            ?? quick.compress(rows, into: file.baseAddress! + body)
         file.copyBytes(from: start + PNG.word(count) + "IDAT".utf8)
         let end = PNG.word(libdeflate_crc32(0, file.baseAddress! + body - 4, count + 4)) + PNG.chunk("IEND", [])
         UnsafeMutableRawBufferPointer(rebasing: file[(body + count)...]).copyBytes(from: end)
@@ -77,7 +82,7 @@ final class PNGEncoder: FrameEncoder {
 extension Picture {
     /// The first layer as an 8-bit PNG file, packed more tightly than a recording can afford.
     package func png() -> [UInt8] {
-        let encoder = PNGEncoder(size: size, samples: .byte, level: 6)
+        let encoder = PNGEncoder(size: size, samples: .byte, packsTightly: true)
         return withExtendedLifetime(encoder) { bytes.withUnsafeBytes { Array(encoder.encode($0, comment: nil)[0]) } }
     }
 }

@@ -34,7 +34,9 @@ package enum Files {
     }
 
     /// Reads a regular file. Pipes and devices are refused: a path in a shader must not be able to block us.
-    package static func read(_ path: String, limit: Int, stoppingAfter most: Int = .max) throws -> [UInt8] {
+    package static func read(_ path: String, limit: Int, from start: Int = 0, stoppingAfter most: Int = .max) throws
+        -> [UInt8]
+    {
         let place = SourcePlace(path)
         let file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
         guard file >= 0 else {
@@ -48,10 +50,10 @@ package enum Files {
         guard status.st_size <= limit else {
             throw Diagnostic("too-large", "the file is larger than the limit of \(limit >> 20) MiB", at: place)
         }
-        let wanted = min(status.st_size, most)
+        let wanted = min(max(0, status.st_size - start), most)
         return try [UInt8](unsafeUninitializedCapacity: wanted) { buffer, count in
             while count < wanted {
-                let got = Glibc.read(file, buffer.baseAddress! + count, wanted - count)
+                let got = pread(file, buffer.baseAddress! + count, wanted - count, start + count)
                 if got == 0 { break }
                 if got < 0, errno != EINTR { throw Diagnostic("unreadable-file", "cannot read: \(reason)", at: place) }
                 count += max(got, 0)

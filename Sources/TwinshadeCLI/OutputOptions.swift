@@ -10,6 +10,7 @@ extension Option {
     static let supersample = Option("supersample", "N", help: "average N×N samples for each pixel (1)")
     static let motionBlur = Option("motion-blur", "N", help: "average N moments for each frame (1)")
     static let shutter = Option("shutter", "DEGREES", help: "how long those moments span; 360 is a whole frame (180)")
+    static let small = Option("small", help: "pack PNG frames to about half the size, many times more slowly")
     static let writing = [format, depth, quality, supersample, motionBlur, shutter]
 }
 
@@ -28,6 +29,7 @@ extension Arguments {
         }
         var output = Output(path, format: format)
         output.quality = try integer(.quality, in: 1...100) ?? output.quality
+        output.packsTightly = has(.small)
         return output
     }
 

@@ -153,6 +153,7 @@ extension Workbench {
 
     /// Closes the innermost thing that is open.
     private func escape() {
+        if ui_close_popups() { return }
         if showsHelp { return showsHelp = false }
         if gallery != nil, request != nil { return toggleGallery() }
         if tab == .inspect, inspecting.traced != nil { return (inspecting.traced, inspecting.watch) = (nil, nil) }

@@ -231,7 +231,12 @@ package final class Workbench {
         guard let scene = news.scene else { return }
         if tuning == nil {
             tuning = Tuning(scene)
-            transport.length = scene.keyframes.end.flatMap { $0 > 0 ? $0 : nil } ?? transport.length
+            // A short animation plays again and again, with a rest at its end, rather than once before anyone has looked.
+            let duration = scene.parameters[scene.graph.durationParameter ?? "duration"].flatMap {
+                $0.count == 1 && $0[0] > 0 ? $0[0] : nil
+            }
+            transport.loops = duration.map { $0 > status.time } ?? false
+            transport.length = scene.keyframes.end.flatMap { $0 > 0 ? $0 : nil } ?? duration.map { $0 + 0.5 } ?? 10
             attempt { presets = try Presets(beside: scene.imported.file) }
         }
         (tuning!.loaded, tuning!.time) = (scene, news.time)

@@ -23,6 +23,7 @@ import Testing
     }
 
     @Test(arguments: [
+        "#ifdef MODEL_VERTEX_NORMAL\nvarying vec3 v_normal;\n#endif\nvoid main() { gl_FragColor = v_normal.zzzz; }",
         "#include \"white.glsl\";\nvoid main() { gl_FragColor = white; }",
         "const float a = uintBitsToFloat(0x3F800000u), b = a;\nconst vec4 c = vec4(b);\nvoid main() { gl_FragColor = c; }",
         "vec4 mainImage(vec2 uv) { return vec4(ratio); }\nvec4 transition(vec2 uv) { return mainImage(uv); }",
@@ -35,6 +36,13 @@ import Testing
         "void main() { gl_Position = vec4(0); }",
     ]) func aPartOfAShaderSaysThatItIsOne(text: String) {
         #expect(failure { try pixel(["a.glsl": text]) }?.code == "no-entry-point")
+    }
+
+    @Test func aNameThatOnlyNVIDIAReservesIsRenamed() throws {
+        let text = try withScene(["a.frag": "void main() { float char = 1.; gl_FragColor = vec4(char); }"]) {
+            $0.graph.passes[0].program[.fragment]!.source.text
+        }
+        #expect(text.contains("char_ts") && !text.contains(" char "))
     }
 
     @Test func theDialectCanBeOverridden() throws {

@@ -53,6 +53,22 @@ import Testing
                 && folder.names(in: "s/test-report/plain.frag").isEmpty)
     }
 
+    @Test func templatesAreSkippedAndAnEditedComputeSceneNeedsTheGPU() throws {
+        let folder = try Folder([
+            "red.frag": "#define C 1\n#include \"t.glsl\"", "t.glsl": "void main() { gl_FragColor = vec4(C); }",
+        ])
+        try SceneCopy(of: Scene("swarm")).write(to: folder["swarm"])
+        let line = "test . --size 16x9 --time 0 --update --json"
+        #expect(
+            try Self.outcomes(folder.twinshade(line)) == [
+                "red.frag": "updated", "t.glsl": "skipped", "swarm": "updated",
+            ])
+        try folder.replace("swarm/comet.frag", with: "void main() { discard; }")
+        #expect(try Self.outcomes(folder.twinshade(line))["swarm"] == "error")
+        #expect(
+            try Self.outcomes(folder.twinshade(line.replacing("--update", with: "--backend gpu")))["swarm"] == "failed")
+    }
+
     @Test func ciFormatsKeepAUsersTextAsText() throws {
         let folder = try Self.folder()
         try folder.replace("s/plain.frag", with: "\nvoid main() { oops; }")

@@ -105,6 +105,33 @@ import Testing
         #expect(try folder.twinshade("\(line) 9 --resume").errors.contains("cannot-resume"))
     }
 
+    /// Noise, flat colour, runs of every length and one dominant value, whose rare neighbours need the longest codes.
+    @Test(arguments: [(1, 1), (3, 2), (257, 130), (1000, 300)], 0..<4) func recordedPNGsDecodeExactly(
+        sides: (Int, Int), kind: Int
+    ) throws {
+        var state: UInt32 = 1
+        let size = PixelSize(sides.0, sides.1)
+        let bytes = (0..<4 * size.count).map { index -> UInt8 in
+            state = state &* 1_664_525 &+ 1_013_904_223
+            if kind > 0, index % 4 == 3 { return 255 }
+            let isNoise = kind == 0 || (kind == 2 && index / 4 % size.width > index / 4 / size.width % 100)
+            return isNoise ? UInt8(state >> 24) : kind == 3 ? UInt8((state >> 8 | 1).leadingZeroBitCount) : 7
+        }
+        let encoder = OutputFormat.png.makeEncoder(size: size, quality: 90)
+        let file = try withExtendedLifetime(encoder) {
+            try bytes.withUnsafeBytes { Array(try encoder.encode($0, comment: nil).joined()) }
+        }
+        #expect(try Picture(decoding: file, from: "") == Picture(size: size, bytes: bytes))
+    }
+
+    @Test func aCutFrameIsRedoneAndAnInputIsNeverReplaced() throws {
+        let (folder, line) = (try Folder(), "record julia --size 32x32 --frames 2 -o %d.png --resume --json")
+        try folder.twinshade(line)
+        try Files.write(folder.bytes("1.png").dropLast(20), to: folder["1.png"])
+        #expect(try folder.twinshade(line).json["written"]?.number == 1)
+        #expect(try folder.twinshade("render genie --input image=1.png -o ./1.png").errors.contains("would be lost"))
+    }
+
     @Test func keyframesEaseAndZoomByRatio() throws {
         func value(_ scene: String, _ name: String, at time: Double, _ keys: String...) throws -> [Double] {
             var request = SceneRequest(scene)

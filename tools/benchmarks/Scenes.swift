@@ -25,7 +25,9 @@ func measureSwarm(shader: String?) throws -> Bool {
     func referenceSeconds(_ count: Int) throws -> Double {
         let words = ["render"] + sparse(count) + ["--backend", "reference", "--dump", "camera=/dev/null", "--frame"]
         let steps = 4_000_000 / count
-        return try (twinshade(words + ["\(steps)"]).cpuSeconds - twinshade(words + ["0"]).cpuSeconds) / Double(steps)
+        return median(
+            try (0..<3).map { _ in try twinshade(words + ["\(steps)"]).cpuSeconds - twinshade(words + ["0"]).cpuSeconds
+            }) / Double(steps)
     }
     let (count, steps) = isSoftware ? (200_000, 4) : (1_000_000, 200)
     let (large, small) = (

@@ -28,6 +28,8 @@ void ui_begin_frame(ui_input input);
 void ui_end_frame(void);
 bool ui_wants_mouse(void);
 bool ui_wants_keys(void);
+/// Closes any open list or picker. Returns whether there was one.
+bool ui_close_popups(void);
 /// Whether a control is being held or typed in.
 bool ui_is_editing(void);
 

@@ -3,9 +3,10 @@ import SceneModel
 
 /// Rewrites preprocessed GLSL of any version, desktop or ES, as 4.50 core.
 struct Modernizer {
-    /// Words that 4.50 reserves and never uses, so that here they can only be an author's names.
+    /// Words that 4.50 or NVIDIA reserves and never uses, so that here they can only be an author's names.
     private static let reserved: Set<String> = [
-        "active", "asm", "cast", "class", "common", "enum", "extern", "external", "filter", "fixed", "goto", "half",
+        "char", "active", "asm", "cast", "class", "common", "enum", "extern", "external", "filter", "fixed", "goto",
+        "half",
         "inline",
         "input", "interface", "long", "namespace", "noinline", "output", "partition", "public", "resource", "short",
         "sizeof",

@@ -19,16 +19,24 @@ struct PlainDialect {
 
     func read(_ source: SourceText) throws {
         var tested: Set<String> = []
+        var meshMacros: [String: String] = [:]
         func compile(defining macro: String?) throws -> Shader {
             try importer.compileAsDesktopOrES(stage: .fragment, file: source.name) { defines in
-                var defines = defines.merging(Self.defines) { $1 }
+                var defines = defines.merging(Self.defines) { $1 }.merging(meshMacros) { $1 }
                 if let macro { defines[macro] = "1" }
                 let code = try importer.preprocess(source, defines: defines)
                 tested.formUnion(code.testedNames)
                 return code
             }
         }
-        let main = try compile(defining: nil)
+        let main: Shader
+        do { main = try compile(defining: nil) } catch let error as Diagnostic
+            where error.code == "undeclared" && tested.contains("MODEL_VERTEX_NORMAL")
+        {
+            // A file for a 3D model may declare its normal only if the model has one, and use it regardless.
+            meshMacros = ["MODEL_VERTEX_NORMAL": "v_normal"]
+            main = try compile(defining: nil)
+        }
         // Testing BUFFER_n or DOUBLE_BUFFER_n asks for a pass: the same file, with that macro defined.
         let buffers = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")].flatMap { macro, image in
             tested.compactMap { $0.hasPrefix(macro) ? Int($0.dropFirst(macro.count)) : nil }.sorted().map {

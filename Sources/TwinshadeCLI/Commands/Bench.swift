@@ -6,7 +6,7 @@ import TwinshadeKit
 
 private let frames = Option("frames", "N", help: "how many frames to time (about a second of them)")
 private let output = Option(
-    "output", short: "-o", "FILE", help: "time a recording to here (PNG frames that are thrown away)")
+    "output", short: "-o", "FILE", help: "record to here and keep it, instead of scratch PNG frames")
 private let passesOnly = Option("passes-only", help: "do not time a recording")
 
 extension Subcommand {
@@ -56,7 +56,10 @@ extension Subcommand {
             let stages: [(name: String, ms: Double)] = [
                 ("shading", shading), ("read-back", max(0, onGPU - shading)),
                 ("encoding", summary.encodingSeconds * each / Double(Machine.cores)),
-                ("writing", summary.writingSeconds * each / Double(destination.format.isStill ? Machine.cores : 1)),
+                (
+                    destination.format.isVideo ? "ffmpeg" : "writing",
+                    summary.writingSeconds * each / Double(destination.format.isStill ? Machine.cores : 1)
+                ),
             ]
             let limit = stages.max { $0.ms < $1.ms }!.name
             lines.append(

@@ -5,7 +5,7 @@ extension Subcommand {
     static let generate = Subcommand(
         name: "generate", operands: "WHAT", summary: "Print completions for bash, zsh or fish, or the man page",
         options: [],
-        examples: ["bash > ~/.local/share/bash-completion/completions/twinshade", "man | man -l -"]
+        examples: ["bash > twinshade.bash && source twinshade.bash", "man | man -l -"]
     ) { arguments in
         let makers: [String: () -> String] = [
             "bash": bashCompletions, "zsh": zshCompletions, "fish": fishCompletions, "man": manPage,

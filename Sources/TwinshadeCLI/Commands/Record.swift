@@ -18,7 +18,7 @@ extension Subcommand {
         name: "record", operands: "SCENE", summary: "Write an animation as a video or as numbered frames",
         details: "Frames count from 0. Frame i is at --time + i/fps, however long it takes to draw.",
         options: [output, frames, duration] + Option.moment + Option.scene + Option.writing + [
-            audio, resume, shard, .dump,
+            .small, audio, resume, shard, .dump,
         ] + Option.device + Option.headless,
         examples: [
             "genie --duration 0.6 -o genie.gif", "crates --duration 4 --motion-blur 8 -o crates.mp4",

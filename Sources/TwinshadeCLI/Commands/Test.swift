@@ -37,7 +37,7 @@ extension Subcommand {
             let result = suite.run(
                 test, gpu: gpu, updates: arguments.has(update),
                 reportFolder: arguments[report] ?? Path.join(folder, "test-report"))
-            if !arguments.has(.json), result.outcome != .skipped { Console.print(result.line.printable) }
+            if !arguments.has(.json) { Console.print(result.line.printable) }
             // The runner reads its commands from standard error too, which leaves standard output to --json.
             if arguments.has(github), let annotation = result.annotation {
                 Console.print(annotation, asError: arguments.has(.json))

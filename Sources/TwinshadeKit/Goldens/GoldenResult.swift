@@ -21,7 +21,7 @@ package struct GoldenResult {
 }
 
 extension GoldenSuite {
-    /// Goldens are always the CPU's. With a `gpu`, that must then agree with the CPU as well.
+    /// Goldens are the CPU's wherever it can draw them. With a `gpu`, that must then agree with the CPU as well.
     package func run(_ test: Case, gpu: Device?, updates: Bool, reportFolder: String) -> GoldenResult {
         var result = GoldenResult(test: test, place: SourcePlace(test.request.name))
         let (start, reportPath) = (Machine.now, Path.join(reportFolder, "\(test.name)/index.html"))
@@ -40,7 +40,7 @@ extension GoldenSuite {
             let error = Diagnostic(error)
             let isInclude =
                 test.wasFound && !Files.exists(golden(of: test))
-                && (error.code == "no-entry-point" || Self.lacksEntryPoint(test.request.name))
+                && (error.code == "no-entry-point" || isPartOfAnother(test))
             (result.outcome, result.message) =
                 isInclude ? (.skipped, "it is not a whole shader") : (.error, "\(error.message) [\(error.code)]")
             result.place = error.place ?? result.place
@@ -50,16 +50,34 @@ extension GoldenSuite {
     }
 
     /// An include may not even compile alone.
-    private static func lacksEntryPoint(_ path: String) -> Bool {
-        guard Path.fileExtension(of: path) != "json", let text = try? Files.text(path) else { return false }
-        return !text.contains("main") && !text.contains("transition")
+    private func isPartOfAnother(_ test: Case) -> Bool {
+        guard Path.fileExtension(of: test.request.name) != "json", let text = try? Files.text(test.request.name) else {
+            return false
+        }
+        if !text.contains("main"), !text.contains("transition") { return true }
+        return cases.contains { other in
+            let files = Scene.newFiles()
+            guard other.request.name != test.request.name, (try? Scene(other.request, files: files)) != nil else {
+                return false
+            }
+            return files.paths.map(Files.resolved).contains(Files.resolved(test.request.name))
+        }
     }
 
     /// Returns what a report should show, if the case fails.
     private func check(_ scene: Scene, _ test: Case, gpu: Device?, updates: Bool, into result: inout GoldenResult)
         throws -> Comparison?
     {
-        let (drawn, renderer) = try scene.render(test.timeline, on: scene.cpuDevice)
+        // The engine runs no compute pass, and a reference knows nothing of an edited shader.
+        let needsGPU =
+            scene.graph.passes.contains { $0.drawing == nil }
+            && (!scene.needsReference || scene.staleReferenceWarning != nil)
+        if needsGPU, gpu == nil {
+            throw Diagnostic(
+                "cpu-unsupported",
+                "it has compute passes of its own, which only --backend gpu can draw; or list it under \"skip\"")
+        }
+        let (drawn, renderer) = try scene.render(test.timeline, on: needsGPU ? gpu! : scene.cpuDevice)
         let (picture, path) = (Picture(size: drawn.size, bytes: drawn.bytes), golden(of: test))
         result.renderer = renderer
         let stored = Result { try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path) }
@@ -85,7 +103,7 @@ extension GoldenSuite {
                 "\(judgement.counts[.mismatch]) pixels differ from the golden, by up to \(Double(judgement.differences[worst]).fixed(0))/255 at \(x),\(y)"
             return Comparison(renderer: renderer, against: .golden, screen: judgement)
         }
-        guard let gpu else { return nil }
+        guard let gpu, !needsGPU else { return nil }
         var criteria = Criteria()
         criteria.tolerance = test.tolerance
         let comparison =

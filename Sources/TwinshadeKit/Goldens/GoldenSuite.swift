@@ -98,7 +98,8 @@ package struct GoldenSuite {
     /// A scene folder is one scene, whatever else is in it. Links to folders are not followed.
     private func scenes(in inner: String, skipping skipped: Set<String>) -> [String] {
         if Files.exists(Path.join(path(inner), SceneFile.name)) { return [inner] }
-        return Files.names(in: path(inner)).filter { !$0.hasPrefix(".") }.flatMap { entry -> [String] in
+        return Files.names(in: path(inner)).filter { !$0.hasPrefix(".") && $0 != "node_modules" }.flatMap {
+            entry -> [String] in
             let name = Path.join(inner, entry)
             if skipped.contains(name) { return [] }
             if Files.isFolder(path(name)) { return Files.isLink(path(name)) ? [] : scenes(in: name, skipping: skipped) }

@@ -8,10 +8,12 @@ import SceneModel
 struct FrameFiles {
     let pattern: FramePattern
     private let timeline: Timeline
+    private let ending: [UInt8]
     private let fingerprint: Fingerprint
 
     init(_ recorder: Recorder, scene: Scene, device: Device) throws {
         (pattern, timeline) = (try FramePattern(recorder.output.path), recorder.timeline)
+        ending = recorder.output.format.lastBytes
         let contents = try scene.files.paths.map { path in
             Fingerprint().adding(try scene.files.head(of: path, count: 64 << 20)).adding("\(Files.size(path) ?? 0)")
                 .description
@@ -40,7 +42,10 @@ struct FrameFiles {
     /// Whether this frame is there already. A file from some other recording is an error.
     func has(_ frame: Int) throws -> Bool {
         let path = pattern.path(frame: frame)
-        guard Files.size(path) ?? 0 > 0 else { return false }
+        // We write files whole, but a power cut or a broken copy may leave one cut short.
+        guard let size = Files.size(path), size > 0,
+            try Files.read(path, limit: .max, from: max(0, size - ending.count)) == ending
+        else { return false }
         guard try Files.read(path, limit: .max, stoppingAfter: 1024).contains(Array(comment(for: frame).utf8)) else {
             throw Diagnostic(
                 "cannot-resume",

@@ -46,6 +46,10 @@ package struct Recorder {
     package func record(_ scene: Scene, on device: Device = .gpu) throws -> Summary {
         _ = try quality.samples(of: timeline[0])[0].size.checked(
             as: quality.supersample > 1 ? "the supersampled frame" : "the frame")
+        try output.refuseToReplaceFile(of: scene)
+        if soundPath != nil, ![.mp4, .webm, .prores].contains(output.format) {
+            throw Diagnostic("usage", "only mp4, WebM and ProRes hold sound")
+        }
         guard output.format.isStill else { return try recordStream(scene, on: device) }
         let files = try FrameFiles(self, scene: scene, device: device)
         let mine = stride(from: shard.index, to: frames, by: shard.count)
@@ -62,7 +66,8 @@ package struct Recorder {
     private func recordStream(_ scene: Scene, on device: Device) throws -> Summary {
         guard !resumes, shard.count == 1 else {
             throw Diagnostic(
-                "usage", "--resume and --shard need numbered frames, such as 'frames/%05d.png'; encode those afterwards"
+                "usage",
+                "--resume and --shard need numbered PNG, JPEG or EXR frames, such as 'frames/%05d.png'; encode those afterwards"
             )
         }
         guard output.format != .gif || timeline.fps <= FrameStream.fastestGIF else {
@@ -70,7 +75,7 @@ package struct Recorder {
         }
         var settings = FrameStream.Settings(
             format: output.format, size: timeline.size, fps: timeline.fps, quality: output.quality)
-        if let soundPath { _ = try Files.read(soundPath, limit: .max, stoppingAfter: 0) }
+        if let soundPath { _ = try (Files.read(soundPath, limit: .max, stoppingAfter: 0), Sound(path: soundPath)) }
         settings.sound = (soundPath ?? scene.soundPath).map {
             ($0, timeline.start, Double(frames) / timeline.fps)
         }
@@ -105,7 +110,9 @@ package struct Recorder {
                 ?? PictureRing(backend: camera.backend, size: size, samples: samples, slots: slots)
             defer { ring.close() }
             let pool = EncoderPool(
-                (0..<slots).map { _ in output.format.makeEncoder(size: size, quality: output.quality) },
+                (0..<slots).map { _ in
+                    output.format.makeEncoder(size: size, quality: output.quality, packsTightly: output.packsTightly)
+                },
                 keepsOrder: !output.format.isStill)
             // Encoders read the ring's memory, so they must be done before it goes.
             defer { pool.wait() }

@@ -26,6 +26,7 @@ package struct Still {
             throw Diagnostic(
                 "bad-output", "'\(output.path)' is not a picture; `record` writes \(output.format.rawValue)")
         }
+        try output.refuseToReplaceFile(of: scene)
         let sampled = quality.samples(of: timeline[0])[0].size
         let fits = (try? sampled.checked(as: "")) != nil
         if tileSide != nil || !fits || sampled.count > Self.largestWhole {
@@ -42,14 +43,10 @@ package struct Still {
         let file = try PendingFile(output.path)
         return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device) { camera in
             let picture = camera.backend.readImage(try camera.draw(0) { try progress(0) })
-            if output.format == .png {
-                try picture.png().withUnsafeBytes(file.write)
-            } else {
-                let encoder = output.format.makeEncoder(size: timeline.size, quality: output.quality)
-                try withExtendedLifetime(encoder) {
-                    try picture.samples(output.format.samples).withUnsafeBytes {
-                        try file.write(encoder.encode($0, comment: nil))
-                    }
+            let encoder = output.format.makeEncoder(size: timeline.size, quality: output.quality, packsTightly: true)
+            try withExtendedLifetime(encoder) {
+                try picture.samples(output.format.samples).withUnsafeBytes {
+                    try file.write(encoder.encode($0, comment: nil))
                 }
             }
             try file.commit()
