@@ -3,8 +3,9 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# Swift itself needs the first four to link anything.
+# Swift itself needs the first two rows to run, and to link anything.
 build_packages=(
+    libncurses6 libsqlite3-0 libxml2 libcurl4 libedit2 libuuid1 git
     binutils libc6-dev libstdc++-12-dev libgcc-12-dev
     libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
     glslang-dev spirv-tools spirv-headers

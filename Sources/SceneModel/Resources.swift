@@ -20,10 +20,18 @@ final class Resources {
     private(set) var buffers: [String: (id: ResourceID, bytes: Int)] = [:]
     private let mipmapped: Set<String>
     private let readFromLastFrame: Set<String>
+    /// The images whose first pass in every frame clears them itself.
+    private let clearedAnyway: Set<String>
 
     init(graph: Graph, backend: any Backend) {
         self.graph = graph
         self.backend = backend
+        clearedAnyway = Set(
+            graph.images.map(\.name).filter { name in
+                guard let first = graph.passes.first(where: { $0.drawing?.target == name }) else { return false }
+                return first.drawing?.clear != nil && first.schedule == .frame && first.condition == .number(1)
+                    && first.repeats == .number(1)
+            })
         let reads = graph.passes.flatMap(\.reads.values)
         mipmapped = Set(reads.filter { $0.sampling.filter == .mipmap }.map(\.source.name))
         readFromLastFrame = Set(reads.filter { $0.source == .lastFrame($0.source.name) }.map(\.source.name))
@@ -73,7 +81,7 @@ final class Resources {
                 image.isKept && old != nil && old?.layout != layout ? old.map { backend.readImage($0.id) } : nil
             let id = try provide(.current(image.name), layout: layout)
             if let rescued, rescued.layers == layout.layers { backend.write(rescued.cropped(to: size), to: id) }
-            if !image.isKept, old?.id == id { backend.clear(id, to: .zero) }
+            if !image.isKept, old?.id == id, !clearedAnyway.contains(image.name) { backend.clear(id, to: .zero) }
             if readFromLastFrame.contains(image.name) { _ = try copy(image.name, to: .previous(image.name)) }
         }
         var lostContents = false

@@ -10,7 +10,7 @@ extension Option {
     static let supersample = Option("supersample", "N", help: "average N×N samples for each pixel (1)")
     static let motionBlur = Option("motion-blur", "N", help: "average N moments for each frame (1)")
     static let shutter = Option("shutter", "DEGREES", help: "how long those moments span; 360 is a whole frame (180)")
-    static let small = Option("small", help: "pack PNG frames to about half the size, many times more slowly")
+    static let small = Option("small", help: "pack PNG frames to about two thirds of the size, many times more slowly")
     static let writing = [format, depth, quality, supersample, motionBlur, shutter]
 }
 

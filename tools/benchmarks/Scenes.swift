@@ -24,7 +24,8 @@ func measureSwarm(shader: String?) throws -> Bool {
     }
     func referenceSeconds(_ count: Int) throws -> Double {
         let words = ["render"] + sparse(count) + ["--backend", "reference", "--dump", "camera=/dev/null", "--frame"]
-        let steps = 4_000_000 / count
+        // The same steps for both sizes: a swarm that has settled costs less than one that has not.
+        let steps = 30
         return median(
             try (0..<3).map { _ in try twinshade(words + ["\(steps)"]).cpuSeconds - twinshade(words + ["0"]).cpuSeconds
             }) / Double(steps)

@@ -141,6 +141,8 @@ final class Stage {
     }
 
     private func play(_ player: Player, isMoving: Bool) {
+        // Timing a pass means waiting for it, which a moving scene can afford only now and then.
+        backend.timer = !isMoving || frame.frame % 16 == 0 ? timer : nil
         clock.speed = wishes.speed
         let dropped = clock.droppedSeconds
         if isMoving { tick(by: clock.tick(at: Machine.now, stepRate: player.graph.stepRate)) }
