@@ -1,3 +1,4 @@
+import Diagnostics
 import Glibc
 import Numbers
 
@@ -22,6 +23,23 @@ package struct Keyframes: Sendable {
     package init() {}
 
     package var end: Double? { tracks.values.compactMap { $0.keys.last?.time }.max() }
+
+    /// For each key that asks for `log` on a way that has no ratios.
+    package var warnings: [Diagnostic] {
+        tracks.sorted { $0.key < $1.key }.flatMap { name, track in
+            zip(track.keys, track.keys.dropFirst()).filter { from, to in
+                // The digits after a decimal's first number are not components.
+                let count = track.parameter.isDecimal ? 1 : to.value.count
+                return to.isLogarithmic == true
+                    && zip(from.value, to.value).prefix(count).contains { $0 != $1 && min($0, $1) <= 0 }
+            }.map {
+                Diagnostic(
+                    "not-logarithmic",
+                    "log needs values above 0, so \(name) moves evenly on its way to \($1.time.compact) s",
+                    severity: .warning)
+            }
+        }
+    }
 
     /// Replaces any key at the same time.
     package mutating func add(_ key: Key, to parameter: Parameter) {

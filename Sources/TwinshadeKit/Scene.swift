@@ -77,6 +77,7 @@ package struct Scene: @unchecked Sendable {
         for entry in (stored ?? []) + request.keys {
             do { try placing(at: entry.place) { try add(entry) } } catch { try forgive(error) }
         }
+        warnings += keyframes.warnings
         for (name, path) in request.options.inputs where imported.textInputs[name] == nil {
             do { try replaceInput(name, with: path) } catch { try forgive(error) }
         }

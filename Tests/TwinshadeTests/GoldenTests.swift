@@ -53,6 +53,17 @@ import Testing
                 && folder.names(in: "s/test-report/plain.frag").isEmpty)
     }
 
+    @Test func aGoldenWhoseSceneIsGoneIsNamedAndKept() throws {
+        let folder = try Self.folder()
+        #expect(try !folder.twinshade("test s --size 8x8 --update").errors.contains("[unused-golden]"))
+        try folder.replace("s/twinshade-tests.json", with: #"{"version": 1, "skip": ["deep"]}"#)
+        for _ in 0..<2 {
+            let outcome = try folder.twinshade("test s --size 8x8 --update --filter plain")
+            let warnings = outcome.errors.lines.filter { $0.contains("[unused-golden]") }
+            #expect(outcome.status == 0 && warnings.count == 1 && warnings[0].hasPrefix("s/goldens/deep/hash"))
+        }
+    }
+
     @Test func templatesAreSkippedAndAnEditedComputeSceneNeedsTheGPU() throws {
         let folder = try Folder([
             "red.frag": "#define C 1\n#include \"t.glsl\"", "t.glsl": "void main() { gl_FragColor = vec4(C); }",

@@ -152,6 +152,16 @@ import Testing
         #expect(failure { try value("julia", "c", at: 0, "c@1=0,0:bonce-out") }?.message.contains("bounce-out") == true)
     }
 
+    @Test func aLogarithmicKeyAtOrBelowZeroGetsAWarning() throws {
+        func codes(_ keys: String...) throws -> [String] {
+            var request = SceneRequest("julia")
+            request.keys = try keys.map(Keyframes.entry)
+            return try Scene(request).warnings.map(\.code)
+        }
+        #expect(try codes("c@0=-1,0.1", "c@2=1,0.2:log") == ["not-logarithmic"])
+        #expect(try codes("c@0=0.1,0", "c@2=1,0:log", "c@3=-1,0") == [])
+    }
+
     @Test func aKeyframeFileOfVersionOneSetsTheLengthAndTheFrames() throws {
         let folder = try Folder()
         #expect(

@@ -71,6 +71,18 @@ package struct GoldenSuite {
 
     package func golden(of test: Case) -> String { path("goldens/\(test.name).png") }
 
+    /// The goldens that no case has, as after a scene is renamed or removed.
+    package var unusedGoldens: [String] {
+        func pictures(in folder: String) -> [String] {
+            Files.names(in: folder).map { Path.join(folder, $0) }.flatMap { path -> [String] in
+                if Files.isFolder(path) { return Files.isLink(path) ? [] : pictures(in: path) }
+                return Path.fileExtension(of: path) == "png" ? [path] : []
+            }
+        }
+        let used = Set(cases.map { Path.normalized(golden(of: $0)) })
+        return pictures(in: path("goldens")).filter { !used.contains(Path.normalized($0)) }
+    }
+
     /// Never a built-in's bare name.
     private func path(_ name: String) -> String { Path.join(folder, name.isEmpty ? "." : name) }
 
