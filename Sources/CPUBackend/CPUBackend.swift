@@ -87,9 +87,12 @@ package final class CPUBackend: Backend {
             command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
             target: images[draw.target]!,
             depth: draw.depthTarget.map { images[$0]! }, watcher: watcher)
-        let result = try job.run(for: log != nil ? .checking : trial != 0 ? .rounding : .drawing, bindings: bindings)
-        images[draw.target] = result.target
-        if let id = draw.depthTarget { images[id] = result.depth }
+        var (target, depth) = (job.target, job.depth)
+        try job.run(
+            for: log != nil ? .checking : trial != 0 ? Executable.Purpose(trial: trial) : .drawing, bindings: bindings,
+            on: &target, &depth)
+        images[draw.target] = target
+        if let id = draw.depthTarget { images[id] = depth }
         didDraw?(job)
     }
 }

@@ -27,7 +27,15 @@ struct Framebuffer {
         _ body: (Framebuffer) throws -> Void
     ) rethrows {
         let layout = target.layout
-        var (colours, taints, depths) = (target.texels, tracksTaint ? target.taints : [], depth?.texels ?? [])
+        // Moved out rather than copied, so that an image which nothing else holds is drawn on in place.
+        var (colours, taints) = (exchange(&target.texels, with: []), tracksTaint ? target.taints : [])
+        var depths = depth?.texels ?? []
+        depth?.texels = []
+        defer {
+            (target.texels, target.mipmaps) = (colours, [])
+            target.taints = taints.contains { $0.x | $0.y | $0.z | $0.w != 0 } ? taints : []
+            depth?.texels = depths
+        }
         if tracksTaint, taints.isEmpty { taints = Array(repeating: .zero, count: colours.count) }
         try colours.withUnsafeMutableBufferPointer { colours in
             try taints.withUnsafeMutableBufferPointer { taints in
@@ -42,9 +50,6 @@ struct Framebuffer {
                 }
             }
         }
-        (target.texels, target.mipmaps) = (colours, [])
-        target.taints = taints.contains { $0.x | $0.y | $0.z | $0.w != 0 } ? taints : []
-        depth?.texels = depths
     }
 
     func bytes(columns: Range<Int>, rows: Range<Int>) -> [SIMD4<UInt8>] {

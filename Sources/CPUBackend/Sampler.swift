@@ -1,4 +1,5 @@
 import Glibc
+import LaneCode
 import Pixels
 import SceneModel
 import ShaderVM
@@ -11,15 +12,21 @@ final class Sampler: TextureUnit {
     private let levels: [CPUImage.Level]
     private let shape: ImageShape
     private let sampling: Sampling
-    private let hasBytes: Bool
+    private let format: TexelFormat
+    /// Differs between images, whose arithmetic errs independently even at one coordinate.
+    private let identity: UInt32
 
     init(_ image: CPUImage, sampling: Sampling) {
         levels = image.levels
         shape = image.layout.shape
         self.sampling = sampling
-        hasBytes = image.layout.format == .rgba8 || image.layout.format == .srgba8
+        format = image.layout.format
+        identity = stride(from: 0, to: image.texels.count, by: image.texels.count / 61 + 1).reduce(0) {
+            ($0 &+ image.texels[$1].sum().bitPattern) &* 0x0100_0193
+        }
     }
 
+    private var hasBytes: Bool { format == .rgba8 || format == .srgba8 }
     var usesGradients: Bool { sampling.filter == .mipmap }
 
     func answer(_ request: TextureRequest) -> TextureAnswer {
@@ -38,7 +45,9 @@ final class Sampler: TextureUnit {
             answer.isOutside =
                 wanted < 0 || wanted >= (usesGradients ? levels.count : 1) || texel.min() < 0
                 || (levels[wanted].size &- texel).min() <= 0
-            if !answer.isOutside { add(texel.x, texel.y, texel.z, of: wanted, weight: 1, to: &answer) }
+            if answer.isOutside { break }
+            add(texel.x, texel.y, texel.z, of: wanted, weight: 1, to: &answer)
+            answer.colour += drift(atLevel: Float(wanted), request, of: answer.colour)
         default:
             var (point, face) = (request.coordinate, 0)
             if shape == .cube { (point, face) = CubeFace.project(point) }
@@ -47,8 +56,21 @@ final class Sampler: TextureUnit {
             let share = detail - Float(lower)
             filter(at: point, face: face, level: lower, weight: 1 - share, request, into: &answer)
             if share > 0 { filter(at: point, face: face, level: lower + 1, weight: share, request, into: &answer) }
+            answer.colour += drift(atLevel: detail, request, of: answer.colour)
+            // Software answers in 8 bits too, which makes ties of values that were only close.
+            if request.trial != 0, format == .rgba8, Liberty.byteAnswers.isTaken(in: request.trial) {
+                answer.colour = format.rounded(answer.colour)
+            }
         }
         return answer
+    }
+
+    /// Each 8-bit mipmap is rounded from the one above, and a driver that breaks ties one way drifts level by level.
+    /// Black and white stay as they are.
+    private func drift(atLevel level: Float, _ request: TextureRequest, of colour: Colour) -> Colour {
+        guard request.trial != 0, hasBytes, level > 0 else { return .zero }
+        let step = Liberty.mipmapLean.sign(in: request.trial) * 0.375 / 255
+        return Colour(repeating: step * level).replacing(with: 0, where: (colour .<= 0) .| (colour .>= 1))
     }
 
     /// Safe to convert to an integer, whatever the shader computed.
@@ -92,7 +114,10 @@ final class Sampler: TextureUnit {
         let isLinear = sampling.filter != .nearest || isGather
         func place(_ axis: Int) -> (texel: Int, fraction: Float) {
             var position = limited(point[axis] * Float(size[axis])) - (isLinear ? 0.5 : 0)
-            if request.trial != 0 {
+            if request.trial != 0, !hasBytes, Liberty.floatWeights.isTaken(in: request.trial) {
+                // Software filters floats with float weights, where the position's last bit can let in a huge neighbour.
+                position += (noise(request, UInt32(axis)) * 1.5).rounded() * (position.magnitude + 0.5).ulp
+            } else if request.trial != 0 {
                 let grid = position * 256
                 let slack =
                     isLinear && grid.rounded().truncatingRemainder(dividingBy: 256) == 0
@@ -129,13 +154,14 @@ final class Sampler: TextureUnit {
             let spread = answer.colour - nearest.colour
             let isFlat = pointwiseMax(spread, -spread) .< 1e-6
             // Channels round on their own. Some drivers also lean one way, which no sum over many lookups evens out.
-            let lean: Float = request.trial > 4 && request.trial % 4 == 0 ? request.trial % 8 == 0 ? 0.5 : -0.5 : 0
-            let errors = Colour(noise(request, 3), noise(request, 4), noise(request, 5), noise(request, 6))
+            let lean = 0.5 * Liberty.filterLean.sign(in: request.trial)
+            func error(_ channel: UInt32) -> Float { noise(request, identity &+ channel) }
+            let errors = Colour(error(3), error(4), error(5), error(6))
             answer.colour += (weight * 1.5 / 255 * (errors * (1 - abs(lean)) + lean)).replacing(with: 0, where: isFlat)
         }
     }
 
-    @inline(__always) private func addWrapped(
+    private func addWrapped(
         _ x: Int, _ y: Int, _ z: Int, of level: Int, weight: Float, to answer: inout TextureAnswer
     ) {
         let size = levels[level].size
@@ -148,6 +174,14 @@ final class Sampler: TextureUnit {
         }
         var (x, y, z) = (x, y, z)
         if shape == .cube, sampling.filter != .nearest, min(x, y) < 0 || max(x, y) >= size.x {
+            guard x == wrap(x, size.x) || y == wrap(y, size.y) else {
+                // Past a corner there is no texel, and OpenGL recommends the mean of the three that meet there.
+                let (column, row) = (wrap(x, size.x), wrap(y, size.y))
+                for (x, y) in [(column, row), (x, row), (column, y)] {
+                    addWrapped(x, y, z, of: level, weight: weight / 3, to: &answer)
+                }
+                return
+            }
             // Past a face's edge lies the first texel of its neighbour.
             let side = Float(size.x)
             let (point, face) = CubeFace.project(

@@ -14,8 +14,8 @@ package struct Examination {
     package private(set) var jobs: [DrawJob] = []
     package private(set) var picture = Picture(size: PixelSize(0, 0), bytes: [])
     private var taints: [UInt32] = []
-    /// Whether the frame is a single draw that reads nothing drawn before it.
-    private var isSingleDraw = true
+    /// Nil unless the frame is a single draw that reads nothing drawn before it.
+    private var onlyDraw: Redrawer?
     private let renderer: Renderer
     private let play: Play
 
@@ -29,7 +29,8 @@ package struct Examination {
         }
         var result = (picture, taints)
         try play(cpu, { isAtFrame = true }, { result = (cpu.readImage($0), cpu.taints(of: $0)) })
-        (self.jobs, isSingleDraw, (picture, taints)) = (jobs, draws == 1 && jobs.count == 1, result)
+        (self.jobs, (picture, taints)) = (jobs, result)
+        if draws == 1 { onlyDraw = jobs.first.map(Redrawer.init) }
     }
 
     /// Predicts the verdict: a pixel is sensitive if it moves in any of four trials of other rounding.
@@ -61,7 +62,7 @@ package struct Examination {
         let judgement = try Judgement(
             gpu: screenshot, cpu: Picture(size: picture.size, colours: shown(picture.colours)),
             tolerance: criteria.tolerance,
-            mostTrials: isSingleDraw ? 64 : 8, isUndefined: { taints[$0] & criteria.undefinedBits != 0 },
+            mostTrials: onlyDraw?.mostTrials ?? 8, isUndefined: { taints[$0] & criteria.undefinedBits != 0 },
             rerun: { shown(try colours(of: $1, trial: $0)) })
         var comparison = try conclusion(
             judgement, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
@@ -75,7 +76,7 @@ package struct Examination {
     }
 
     private func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
-        if isSingleDraw { return try jobs[0].colours(of: pixels, trial: trial) }
+        if let onlyDraw { return try onlyDraw.colours(of: pixels, trial: trial) }
         let cpu = CPUBackend(trial: trial)
         var all: [Colour] = []
         try play(cpu, {}, { all = cpu.readImage($0).colours })
@@ -93,7 +94,9 @@ package struct Examination {
             if !job.command.drawsScreen {
                 // Which of its pixels feed the sensitive ones is not known, so ask which move on their own.
                 let sample = Array(0..<job.size.count).evenSample(of: 1024)
-                let (exact, rounded) = (try job.colours(of: sample, trial: 0), try job.colours(of: sample, trial: 1))
+                let redrawer = Redrawer(job)
+                let exact = try redrawer.colours(of: sample, trial: 0)
+                let rounded = try redrawer.colours(of: sample, trial: 1)
                 pixels = sample.indices.filter { distance(exact[$0], rounded[$0]) > criteria.tolerance }.map {
                     sample[$0]
                 }

@@ -45,7 +45,7 @@ package struct Judgement: Sendable {
 
     /// `tolerance` is in 255ths.
     package init(
-        gpu: Picture, cpu: Picture, tolerance: Float, mostTrials: Int = 256,
+        gpu: Picture, cpu: Picture, tolerance: Float, mostTrials: Int,
         isUndefined: (Int) -> Bool = { _ in false },
         rerun: Rerun
     ) throws {
@@ -55,16 +55,19 @@ package struct Judgement: Sendable {
             isUndefined($0) ? .undefined : differences[$0] <= tolerance ? .ok : .mismatch
         }
         var unexplained = verdicts.indices.filter { verdicts[$0] == .mismatch }
-        // Reruns are cheap once few pixels are left, so those get many more chances to move.
-        var pixelsLeft = max(2 * ours.count, 1 << 18)
-        for trial in 1...mostTrials where !unexplained.isEmpty && (trial <= 4 || pixelsLeft > unexplained.count) {
-            // However few the pixels, a trial has the cost of setting up a draw.
-            pixelsLeft -= max(unexplained.count, trial > 64 ? ours.count / 32 : 0)
+        // Reruns are cheap once few pixels are left, so those get many more chances to move. A star in a hashed sky
+        // may need thousands; they are given only where trials have explained others and the verdict hangs on them.
+        var (pixelsLeft, lastFruitful) = (max(2 * ours.count, 1 << 18), 0)
+        for trial in 1...mostTrials {
+            let isDecisive = lastFruitful > 0 && 10_000 * unexplained.count > ours.count
+            let isWorthwhile = trial <= (isDecisive ? max(1024, 8 * lastFruitful) : 256)
+            guard !unexplained.isEmpty, trial <= 4 || (isWorthwhile && pixelsLeft > unexplained.count) else { break }
+            pixelsLeft -= unexplained.count
             for (pixel, colour) in zip(unexplained, try rerun(trial, unexplained)) {
                 // A small movement excuses only a difference of its own size: a planted fault must stay a mismatch.
                 let movement = distance(colour, ours[pixel])
                 if movement > 4 * tolerance || differences[pixel] <= tolerance + 2 * movement {
-                    verdicts[pixel] = .sensitive
+                    (verdicts[pixel], lastFruitful) = (.sensitive, trial)
                 }
             }
             unexplained.removeAll { verdicts[$0] == .sensitive }

@@ -76,10 +76,11 @@ package final class PassComparer: Backend {
         try cpu.execute(command)
         try gpu.execute(command)
         let (job, taints, bits) = (drawn!, cpu.taints(of: draw.target, layer: draw.face), criteria.undefinedBits)
+        let redrawer = Redrawer(job)
         let judgement = try Judgement(
             gpu: gpu.readImage(draw.target).layer(draw.face), cpu: cpu.readImage(draw.target).layer(draw.face),
-            tolerance: criteria.tolerance,
-            isUndefined: { taints[$0] & bits != 0 }, rerun: { try job.colours(of: $1, trial: $0) })
+            tolerance: criteria.tolerance, mostTrials: redrawer.mostTrials,
+            isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) })
         results.append((job, judgement))
     }
 

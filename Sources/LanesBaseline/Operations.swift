@@ -170,8 +170,10 @@ extension Interpreter {
     @inline(never) private func differentiate(_ x: Instruction) {
         let (result, a) = (lanes(x.result, as: Real.self), lanes(x.a, as: Real.self))
         let step = x.extra & Derivative.alongY == 0 ? 1 : 2
-        // Desktop drivers take the fine one when they may choose; a few later trials try the other.
-        let isCoarse = x.extra & Derivative.coarse != 0 || (x.extra & Derivative.fine == 0 && batch.trial % 8 == 5)
+        // Desktop drivers take the fine one when they may choose; later trials try the other.
+        let isCoarse =
+            x.extra & Derivative.coarse != 0
+            || (x.extra & Derivative.fine == 0 && Liberty.coarseDerivatives.isTaken(in: batch.trial))
         let keep = isCoarse ? ~3 : ~step
         for i in 0..<count { result[i] = a[i & keep | step] - a[i & keep] }
     }

@@ -21,11 +21,12 @@ extension Interpreter {
             let new = value + noise(value) * (value.magnitude * (ulps * 0x1p-23) + absolute)
             return new.magnitude < .infinity ? new : value
         }
-        /// Results such as cos 0, √4 and log₂ 8 are exact everywhere.
-        @inline(__always) func approximate(ulps: Float, absolute: (Int) -> Float = { _ in 0 }) {
+        /// Results such as √4 and log₂ 8 are exact everywhere. They are known by having no bit set in `fraction`.
+        @inline(__always) func approximate(ulps: Float, fraction: UInt32 = 0xFFF, absolute: (Int) -> Float = { _ in 0 })
+        {
             for i in start..<count {
                 let new = moved(result[i], ulps: ulps, absolute: absolute(i))
-                result[i] = result[i].bitPattern & 0xFFF == 0 ? result[i] : new
+                result[i] = result[i].bitPattern & fraction == 0 ? result[i] : new
             }
         }
 
@@ -43,6 +44,10 @@ extension Interpreter {
                 let new = moved(result[i], ulps: 0.75)
                 result[i] = Double(a[i]) * Double(b[i]) == Double(result[i]) ? result[i] : new
             }
+        case .multiplyAdd:
+            // The product is exact in float64, so the sum can land between the results of any rounded product.
+            let c = lanes(x.c, as: Float.self)
+            for i in start..<count { result[i] = Float(Double(a[i]) * Double(b[i]) + Double(c[i])) }
         case .divide:
             // A product with the reciprocal, which compilers work out exactly when the divisor is constant.
             let ulps: Float = x.extra == 1 ? 0 : 1
@@ -54,11 +59,25 @@ extension Interpreter {
         case .squareRoot, .inverseRoot, .exp2: approximate(ulps: 1.5)
         case .log2: approximate(ulps: 1.5) { _ in 0x1p-23 }
         // GL gives trigonometry no bound. Desktop hardware first scales the argument to turns, in float32.
-        case .sine, .cosine: approximate(ulps: 0) { 0x1p-22 + a[$0].magnitude * 0x1p-23 }
+        case .sine, .cosine:
+            let way = Liberty.turns.sign(in: batch.trial)
+            for i in start..<(way == 0 ? start : count) where a[i].magnitude < .infinity {
+                result[i] = wave(a[i], phase: x.op == .cosine ? 0.25 : 0, truncates: way < 0)
+            }
+            approximate(ulps: 0, fraction: 0x7F_FFFF) { 0x1p-22 + (way == 0 ? a[$0].magnitude * 0x1p-23 : 0) }
         // Drivers use short polynomials; those for asin and acos, marked by `extra`, are the shortest.
         case .atan2: approximate(ulps: 0) { _ in x.extra == 1 ? 0x1p-12 : 0x1p-18 }
         default: break
         }
+    }
+
+    /// The sine by way of turns. Few bits of a large angle's fraction are left, so it is often exactly 0 or ±1.
+    @inline(__always) private func wave(_ angle: Float, phase: Float, truncates: Bool) -> Float {
+        let exact = Double(angle) * Double(Float(0.5 / Double.pi))
+        let turns = Float(truncates ? Double(bitPattern: exact.bitPattern & ~(1 << 29 - 1)) : exact)
+        var part = turns - turns.rounded(.toNearestOrEven) + phase
+        if part.magnitude > 0.25 { part = (part < 0 ? -0.5 : 0.5) - part }
+        return (2 * Float.pi * part).sine
     }
 
     /// Taints each pair of twins whose operands were alike and whose results are visibly apart.

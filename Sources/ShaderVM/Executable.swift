@@ -10,10 +10,15 @@ package final class Executable: Sendable {
         case drawing
         /// Every operation stands alone, so that each can round differently.
         case rounding
+        /// As `rounding`, but rewritten as GPUs' compilers do: products fused with sums, and `mix` with one product.
+        case contracting
         /// Follows undefined results.
         case checking
         /// As `checking`, and shows every assignment.
         case tracing
+
+        /// For a trial of other rounding.
+        package init(trial: Int) { self = Liberty.contraction.isTaken(in: UInt32(trial)) ? .contracting : .rounding }
 
         var checksHazards: Bool { self == .checking || self == .tracing }
     }
@@ -32,9 +37,9 @@ package final class Executable: Sendable {
     package let outputs: [(port: Port, slot: Int32)]
 
     package init(_ shader: Shader, for purpose: Purpose) throws {
-        let translator = try Translator(shader, checksHazards: purpose.checksHazards, traces: purpose == .tracing)
+        let translator = try Translator(shader, for: purpose)
         try translator.translate()
-        let assembler = Assembler(Forwarder(translator.builder), fuses: purpose == .drawing)
+        let assembler = Assembler(Forwarder(translator.builder), fuses: purpose == .drawing || purpose == .contracting)
         guard assembler.slotCount <= Limits.engineScalars else {
             throw translator.refusal("a shader that holds more than \(Limits.engineScalars) numbers at once")
         }

@@ -160,9 +160,14 @@ package final class LaneMachine: LaneHost {
             for channel in 0..<4 {
                 let slot = x.result + Int32(SampleSlots.colour + channel)
                 setReal(slot, lane: lane, to: Double(answer.colour[channel]))
-                if batch.taints != nil {
-                    setTaint(slot, lane: lane, to: inherited | (batch.hasTwins ? 0 : answer.taint[channel]))
+                guard batch.taints != nil else { continue }
+                var found = inherited | (batch.hasTwins ? 0 : answer.taint[channel])
+                // With no known origin, it comes from a file or from a frame that only the GPU drew.
+                if !answer.colour[channel].isFinite, !batch.hasTwins, found & (Taint.undefined | Taint.infinite) == 0 {
+                    found |= taint(
+                        for: answer.colour[channel].isNaN ? .notANumber : .infinity, at: instruction, lane: lane)
                 }
+                setTaint(slot, lane: lane, to: found)
             }
         }
     }

@@ -81,7 +81,7 @@ extension Scene {
             guard let trace = try job.trace(pixel: pixel, watching: watch) else { continue }
             if let watch, trace.watched.isEmpty { throw Diagnostic.unknown("variable", watch, among: trace.names) }
             return PixelTrace(
-                pass: job.command.pass, colour: try job.colours(of: [pixel], trial: 0)[0], trace: trace,
+                pass: job.command.pass, colour: try Redrawer(job).colours(of: [pixel], trial: 0)[0], trace: trace,
                 incidents: examination.log.incidents)
         }
         throw Diagnostic("no-fragment", "nothing is drawn at pixel \(x),\(y)")

@@ -131,8 +131,8 @@ extension ParityCase {
             [Int](repeating: y / 4 % 6 * 40, count: 3) + [255]
         },
         readingCube("cube nearest", .exact, filter: "nearest", "texture(t, 3. * d)"),
-        // GL leaves the missing fourth texel at a cube's corner to the driver; 4 corners of 8 strips come near one.
-        readingCube("cube linear", Tolerance(steps: 2, outliers: 64), filter: "linear", "texture(t, d)"),
+        // This reaches the corners, where the missing fourth texel is the mean of the other three.
+        readingCube("cube linear", .filtering, filter: "linear", "texture(t, d)"),
         readingCube("cube level", .mipmapping, filter: "mipmap", "textureLod(t, mix(d * .7, d, step(1., abs(d))), 1.)"),
     ]
 

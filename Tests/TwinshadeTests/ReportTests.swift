@@ -6,7 +6,9 @@ import Testing
 @Suite struct ReportTests {
     private func stage(_ left: Picture = .quadrants, _ right: Picture = .quadrants) throws -> Report.Stage {
         let colours = right.colours
-        let judgement = try Judgement(gpu: left, cpu: right, tolerance: 3) { _, pixels in pixels.map { colours[$0] } }
+        let judgement = try Judgement(gpu: left, cpu: right, tolerance: 3, mostTrials: 4) { _, pixels in
+            pixels.map { colours[$0] }
+        }
         return Report.Stage(name: "image", judgement: judgement, traceCommand: nil)
     }
 

@@ -16,7 +16,7 @@ struct Assembler {
     private var nodes: [Node]
     private var order: [Value]
 
-    /// `fuses` joins each product to the sum that alone uses it. Both are still rounded.
+    /// `fuses` joins each product to the sum that alone uses it. Both are still rounded, except in a trial.
     init(_ program: Forwarder, fuses: Bool) {
         self.program = program
         nodes = program.nodes

@@ -7,6 +7,8 @@ final class Builder {
     static let temporary = "a value"
 
     let checksHazards: Bool
+    /// Whether to give arithmetic the forms that fuse.
+    private let contracts: Bool
     private(set) var nodes: [Node] = []
     private(set) var groups: [VariableGroup] = []
     /// For each scalar variable.
@@ -19,8 +21,8 @@ final class Builder {
     /// What a variable holds until it is set. Anything computed from it is just as unset.
     let unset: Value = 0
 
-    init(checksHazards: Bool) {
-        self.checksHazards = checksHazards
+    init(checksHazards: Bool, contracts: Bool) {
+        (self.checksHazards, self.contracts) = (checksHazards, contracts)
         var node = Node(.unset)
         node.isReal = true
         nodes = [node]
@@ -160,11 +162,22 @@ final class Builder {
     // MARK: Arithmetic
 
     func add(_ a: Value, _ b: Value) -> Value { emit(.add, a, b) }
-    func subtract(_ a: Value, _ b: Value) -> Value { emit(.subtract, a, b) }
     func multiply(_ a: Value, _ b: Value) -> Value { emit(.multiply, a, b) }
     func divide(_ a: Value, _ b: Value) -> Value { emit(.divide, a, b, extra: constantValue(b) == nil ? 0 : 1) }
     func less(_ a: Value, _ b: Value) -> Value { emit(.less, a, b) }
     func not(_ a: Value) -> Value { emit(.xor, a, word(-1)) }
+
+    func subtract(_ a: Value, _ b: Value) -> Value {
+        guard contracts else { return emit(.subtract, a, b) }
+        let right = nodes[Int(b)]
+        return add(a, right.op == .multiply ? multiply(emit(.negate, right.a), right.b) : emit(.negate, b))
+    }
+
+    /// The form with one product does not give exactly `b` at 1.
+    func mix(_ a: Value, _ b: Value, _ share: Value) -> Value {
+        contracts
+            ? add(a, multiply(subtract(b, a), share)) : add(multiply(a, subtract(real(1), share)), multiply(b, share))
+    }
 
     func select(_ condition: Value, _ a: Value, _ b: Value) -> Value {
         emit(.select, condition, a, b, isReal: nodes[Int(a == unset ? b : a)].isReal)

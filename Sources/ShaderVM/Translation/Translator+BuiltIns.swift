@@ -209,7 +209,7 @@ extension Builder {
                 .minimum, emit(.maximum, x, guarded(v[1], .clampReversed, other: v[2], where: less(v[2], v[1]))), v[2])
         case GLSLstd450SClamp, GLSLstd450UClamp:
             return smaller(larger(x, guarded(v[1], .clampReversed, other: v[2], where: emit(order, v[2], v[1]))), v[2])
-        case GLSLstd450FMix: return add(multiply(x, subtract(real(1), v[2])), multiply(v[1], v[2]))
+        case GLSLstd450FMix: return mix(x, v[1], v[2])
         case GLSLstd450Step: return select(less(v[1], x), real(0), real(1))
         case GLSLstd450SmoothStep:
             let edge = guarded(

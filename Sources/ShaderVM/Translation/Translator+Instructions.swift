@@ -6,7 +6,7 @@ extension Translator {
     /// Instructions that are one operation on each component.
     private static let componentwise: [UInt32: Opcode] = Dictionary(
         uniqueKeysWithValues: [
-            (SpvOpFAdd, Opcode.add), (SpvOpFSub, .subtract), (SpvOpFMul, .multiply), (SpvOpFNegate, .negate),
+            (SpvOpFAdd, Opcode.add), (SpvOpFMul, .multiply), (SpvOpFNegate, .negate),
             (SpvOpVectorTimesScalar, .multiply), (SpvOpMatrixTimesScalar, .multiply), (SpvOpIAdd, .wordAdd),
             (SpvOpISub, .wordSubtract),
             (SpvOpIMul, .wordMultiply), (SpvOpBitwiseAnd, .and), (SpvOpBitwiseOr, .or), (SpvOpBitwiseXor, .xor),
@@ -178,6 +178,7 @@ extension Translator {
             let (p, q) = (v[0], v.count > 1 ? v[1] : noValue)
             if let op { return b.emit(op, p, q) }
             switch x.op {
+            case SpvOpFSub: return b.subtract(p, q)
             case SpvOpFDiv: return b.divide(p, q)
             case SpvOpFMod: return b.subtract(p, b.multiply(q, b.emit(.floor, b.divide(p, q))))
             case SpvOpFOrdGreaterThan: return b.less(q, p)

@@ -34,11 +34,11 @@ final class Translator {
     private var depth = 0
     private var discarded: Int32 = 0
 
-    init(_ shader: Shader, checksHazards: Bool, traces: Bool) throws {
+    init(_ shader: Shader, for purpose: Executable.Purpose) throws {
         module = try Module(shader.spirv)
         self.shader = shader
-        builder = Builder(checksHazards: checksHazards)
-        scopes = traces ? [] : nil
+        builder = Builder(checksHazards: purpose.checksHazards, contracts: purpose == .contracting)
+        scopes = purpose == .tracing ? [] : nil
         _ = builder.check(.unsetVariable, name: Builder.temporary)
     }
 

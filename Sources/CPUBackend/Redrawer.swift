@@ -1,0 +1,26 @@
+import Pixels
+import ShaderVM
+
+/// Draws some of a job's pixels again and again, at a cost that follows their number rather than the image's size.
+package final class Redrawer {
+    private let job: DrawJob
+    /// Right only at the pixels last asked for.
+    private var target: CPUImage
+    private var depth: CPUImage?
+
+    package init(_ job: DrawJob) { (self.job, target, depth) = (job, job.target, job.depth) }
+
+    /// How many trials are worth their cost. Each shades every vertex again, however few the pixels.
+    package var mostTrials: Int { job.draw.mesh == .fullScreen ? 4096 : 128 }
+
+    /// The colours that these pixels get in a trial of other rounding, or in trial 0 with none.
+    package func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
+        var bindings = job.bindings
+        (bindings.trial, bindings.log) = (trial, nil)
+        let start = job.draw.face * job.size.count
+        for pixel in pixels { target.texels[start + pixel] = job.target.texels[start + pixel] }
+        if let original = job.depth { for pixel in pixels { depth!.texels[pixel] = original.texels[pixel] } }
+        try job.run(for: Executable.Purpose(trial: trial), bindings: bindings, only: pixels, on: &target, &depth)
+        return pixels.map { target.texels[start + $0] }
+    }
+}
