@@ -1,0 +1,2 @@
+uniform float k; // = one
+void main() { gl_FragColor = vec4(k); }

@@ -1,0 +1,3 @@
+void main() {
+    vec3 a = vec2(1.0);
+}

@@ -1,0 +1,2 @@
+varying vec3 odd;
+void main() { gl_FragColor = odd.xyzz; }
