@@ -7,10 +7,12 @@
 #include <glslang/Public/resource_limits_c.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 // No client and no target is the one setting that takes loose uniforms without locations.
@@ -42,13 +44,21 @@ void cglslang_prepare(void) {
     pthread_once(&once, build_tables);
 }
 
-static _Noreturn void reply(int pipe, cglslang_status status, const void *bytes, size_t count) {
+static void send_all(int pipe, const void *bytes, size_t count) {
     for (size_t sent = 0; sent < count;) {
         ssize_t written = write(pipe, (const char *)bytes + sent, count - sent);
         if (written < 0 && errno != EINTR) _exit(CGLSLANG_CRASHED);
         if (written > 0) sent += (size_t)written;
     }
-    _exit(status);
+}
+
+// The reply ends with its status, because an exit status is lost where the host ignores SIGCHLD.
+typedef struct { uint64_t count, status; } trailer;
+
+static _Noreturn void reply(int pipe, cglslang_status status, const void *bytes, size_t count) {
+    send_all(pipe, bytes, count);
+    send_all(pipe, &(trailer){count, status}, sizeof(trailer));
+    _exit(0);
 }
 
 static _Noreturn void reject(int pipe, const char *log) { reply(pipe, CGLSLANG_REJECTED, log, strlen(log)); }
@@ -90,6 +100,7 @@ cglslang_result cglslang_compile(const char *source, cglslang_stage stage, unsig
     cglslang_result result = {.status = CGLSLANG_NOT_STARTED};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return result;
+    time_t start = time(NULL);
     pid_t child = fork();
     if (child == 0) compile(detach(ends[1], seconds), source, stages[stage]);
     close(ends[1]);
@@ -105,9 +116,12 @@ cglslang_result cglslang_compile(const char *source, cglslang_stage stage, unsig
     }
     close(ends[0]);
     if (child < 0) return result;
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {}
-    if (WIFEXITED(status) && WEXITSTATUS(status) <= CGLSLANG_REJECTED) result.status = WEXITSTATUS(status);
-    else result.status = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? CGLSLANG_TIMED_OUT : CGLSLANG_CRASHED;
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {}
+    result.status = time(NULL) - start >= seconds ? CGLSLANG_TIMED_OUT : CGLSLANG_CRASHED;
+    if (result.count < sizeof(trailer)) return result;
+    trailer end;
+    result.count -= sizeof end;
+    memcpy(&end, result.bytes + result.count, sizeof end);
+    if (end.count == result.count) result.status = (cglslang_status)end.status;
     return result;
 }

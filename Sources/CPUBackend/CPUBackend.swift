@@ -1,6 +1,7 @@
 // Runs commands on the CPU: rasteriser, sampler and blending around ShaderVM. It knows no scene and no dialect.
 import Diagnostics
 import Pixels
+import Platform
 import SceneModel
 import ShaderVM
 
@@ -39,6 +40,20 @@ package final class CPUBackend: Backend {
     }
 
     package func load(_ program: Program, as id: ResourceID) { programs[id] = CPUProgram(program) }
+
+    package func admit(images: [ImageLayout], bufferBytes: Int) throws {
+        let sizes = images.map { MemoryLayout<Colour>.size * $0.texelCount }
+        let total = sizes.reduce(bufferBytes, +)
+        guard total <= Limits.engineBytes else {
+            throw Diagnostic(
+                "too-large",
+                "the scene's images and buffers come to \(total >> 20) MiB on the CPU engine; the limit is \(Limits.engineBytes >> 20)"
+            )
+        }
+        // A draw copies its target. Checking also keeps each image's taints, its state before each draw, and verdicts.
+        let largest = sizes.max() ?? 0
+        try Memory.require(log == nil ? total + largest : 4 * total + 5 * largest, for: "the CPU engine")
+    }
 
     package func createImage(_ id: ResourceID, layout: ImageLayout) { images[id] = CPUImage(layout) }
 

@@ -24,6 +24,9 @@ struct ShadedVertices {
             throw Diagnostic(
                 "cpu-unsupported", "the CPU engine cannot draw more than \(Limits.engineVertices) vertices in one pass")
         }
+        let triangleBytes = MemoryLayout<Triangle>.stride * (draw.mesh.triangleCount * draw.instances)
+        // A growing array needs its old and its new storage at once.
+        try Memory.require(12 * count * wanted.count + 3 * triangleBytes, for: "a draw of \(count) vertices")
         (stride, perInstance) = (wanted.count, vertices.count)
         var values = [Double](repeating: 0, count: count * stride)
         var taints = [UInt32](repeating: 0, count: bindings.log == nil ? 0 : values.count)

@@ -27,6 +27,9 @@ package final class PassComparer: Backend {
     package var renderer: Renderer { gpu.renderer }
 
     package func load(_ program: Program, as id: ResourceID) throws { try both { try $0.load(program, as: id) } }
+    package func admit(images: [ImageLayout], bufferBytes: Int) throws {
+        try both { try $0.admit(images: images, bufferBytes: bufferBytes) }
+    }
     package func createImage(_ id: ResourceID, layout: ImageLayout) throws {
         try both { try $0.createImage(id, layout: layout) }
     }

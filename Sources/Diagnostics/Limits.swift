@@ -7,6 +7,12 @@ package enum Limits {
     /// Of brackets in JSON, expressions and macro arguments.
     package static let nesting = 100
     package static let compileSeconds: UInt32 = 20
+    /// For a driver: a shader's SPIR-V instructions once every call is inlined.
+    package static let driverInstructions = 2_000_000
+    /// For llvmpipe, which writes out a branch for each element: an array that is written at a computed index.
+    package static let softwareArrayLength = 4096
+    /// Of waiting for a GPU to hand back one frame.
+    package static let readbackSeconds = 600
     /// In one uniform or varying.
     package static let uniformScalars = 1 << 16
     package static let imageSide = 16384
@@ -36,4 +42,6 @@ package enum Limits {
     package static let engineScalars = 100_000
     package static let engineSteps = 50_000_000
     package static let engineVertices = 1 << 23
+    /// Of all the images of a scene, at 16 bytes a texel, and its buffers.
+    package static let engineBytes = 4 << 30
 }

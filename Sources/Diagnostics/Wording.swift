@@ -11,16 +11,33 @@ extension String {
         return count >= 3 ? names.first { $0.lowercased().hasPrefix(lowercased()) || $0.hasSuffix(self) } : nil
     }
 
-    /// Without control characters, which a stranger's file could use to drive the terminal.
+    /// Without control characters, which a stranger's file could use to drive the terminal, and without the two
+    /// noncharacters that XML forbids.
     package var printable: String {
-        let scalars = unicodeScalars.map { $0.properties.generalCategory == .control && $0 != "\t" ? "\u{FFFD}" : $0 }
+        let scalars = readable.unicodeScalars.map { scalar -> Unicode.Scalar in
+            let isControl = scalar.properties.generalCategory == .control && scalar != "\t"
+            return isControl || scalar.value == 0xFFFE || scalar.value == 0xFFFF ? "\u{FFFD}" : scalar
+        }
         return String(UnicodeScalarView(scalars))
     }
 
     /// As one word of a POSIX shell command.
     package var shellQuoted: String {
         let isPlain = !isEmpty && allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || "_-./=,:+%@".contains($0)) }
-        return isPlain ? self : "'" + replacing("'", with: "'\\''") + "'"
+        if isPlain { return self }
+        let parts = unicodeScalars.map { scalar in
+            if let byte = scalar.rawByte { return "'\"$(printf '\\\(String(byte, radix: 8))')\"'" }
+            return scalar == "'" ? "'\\''" : String(scalar)
+        }
+        return "'" + parts.joined() + "'"
+    }
+
+    /// The text on each side of the first `separator`. It is found among scalars, because as a `Character` it would
+    /// merge with a combining mark that follows it.
+    package func splitting(at separator: Unicode.Scalar) -> (before: String, after: String)? {
+        let scalars = unicodeScalars
+        guard let index = scalars.firstIndex(of: separator) else { return nil }
+        return (String(scalars[..<index]), String(scalars[scalars.index(after: index)...]))
     }
 
     package func padded(to width: Int) -> String { self + String(repeating: " ", count: Swift.max(0, width - count)) }

@@ -51,6 +51,7 @@ final class Importer {
     /// Where each uniform was declared.
     private(set) var declarations: [String: SourcePlace] = [:]
 
+    private var warned: Set<Diagnostic> = []
     private var openedFiles: Set<String> = []
 
     init(files: SourceFiles, options: ImportOptions) { (self.files, self.options) = (files, options) }
@@ -112,7 +113,7 @@ final class Importer {
 
     func warn(_ code: String, _ message: String, at place: SourcePlace?, severity: Diagnostic.Severity = .warning) {
         let warning = Diagnostic(code, message, at: place, severity: severity)
-        if !warnings.contains(warning) { warnings.append(warning) }
+        if warned.insert(warning).inserted { warnings.append(warning) }
     }
 
     func preprocess(_ pieces: SourceText..., defines: [String: String] = [:]) throws -> Preprocessor {
@@ -169,14 +170,16 @@ final class Importer {
     /// Adds the pass. Its uniforms that are still unbound become parameters, unless `host` knows them.
     func add(_ pass: Pass, host: (ShaderInterface.Variable) -> UniformSource?) throws {
         var pass = pass
+        var known = Set(graph.parameters.map(\.name))
         for uniform in pass.program.uniforms where pass.uniforms[uniform.name] == nil {
             let name = ShaderSource.authorsName(uniform.name)
-            if graph.parameter(name) == nil {
+            if !known.contains(name) {
                 if let source = host(uniform) {
                     pass.uniforms[uniform.name] = source
                     continue
                 }
                 graph.parameters.append(parameter(name, for: uniform))
+                known.insert(name)
             }
             pass.uniforms[uniform.name] = .parameter(name)
         }
@@ -208,6 +211,12 @@ final class Importer {
         if graph.parameter("c")?.type == .vector(2) { graph.gestures.append(.rightDrag("c")) }
     }
 
+    func warnOfRange(_ text: String, at place: SourcePlace) {
+        warn(
+            "bad-range", "the range '\(text.prefix(40))' is ignored; write two numbers, least first, as in 0..2",
+            at: place)
+    }
+
     private func parameter(_ name: String, for uniform: ShaderInterface.Variable) -> Parameter {
         // Through text, so that a float's 0.1 is shown as 0.1.
         let initial = uniform.initialValue?.map {
@@ -219,6 +228,7 @@ final class Importer {
         guard let place = declarations[name], let line = files.line(at: place) else { return parameter }
         let comment = UniformComment(for: name, on: line)
         comment.describe(&parameter)
+        if let text = comment.badRange { warnOfRange(text, at: place) }
         do {
             if let text = comment.defaultText, initial == nil { parameter.defaultValue = try parameter.parse(text) }
         } catch {

@@ -9,13 +9,17 @@ package final class SourceFiles {
     package private(set) var paths: Set<String> = []
     /// Shader text by the name that diagnostics give it.
     package private(set) var texts: [String: String] = [:]
+    /// Nil if any file may be read.
+    package var scope: ReadScope?
+    private var lines: [String: [Substring]] = [:]
     private let embedded: (String) -> [UInt8]?
 
     /// `embedded` is asked for each path before the disk is.
     package init(embedded: @escaping (String) -> [UInt8]? = { _ in nil }) { self.embedded = embedded }
 
+    /// A file outside the scope counts as there, so that reading it is refused and nothing is learnt of it.
     package func exists(_ path: String) -> Bool {
-        if embedded(path) != nil { return true }
+        if embedded(path) != nil || scope?.contains(path) == false { return true }
         note(path)
         return Files.exists(path) && !Files.isFolder(path)
     }
@@ -23,6 +27,7 @@ package final class SourceFiles {
     package func bytes(_ path: String, limit: Int) throws -> [UInt8] {
         paths.insert(path)
         if let bytes = embedded(path) { return bytes }
+        try scope?.check(path)
         note(path)
         return try Files.read(path, limit: limit)
     }
@@ -36,12 +41,14 @@ package final class SourceFiles {
     }
 
     package func head(of path: String, count: Int) throws -> [UInt8] {
-        try embedded(path) ?? Files.read(path, limit: .max, stoppingAfter: count)
+        if let bytes = embedded(path) { return bytes }
+        try scope?.check(path)
+        return try Files.read(path, limit: .max, stoppingAfter: count)
     }
 
     /// The line as the author wrote it.
     package func line(at place: SourcePlace) -> Substring? {
-        texts[place.file]?.lines.dropFirst(max(0, place.line - 1)).first
+        lines[place.file]?.dropFirst(max(0, place.line - 1)).first
     }
 
     func text(_ path: String) throws -> SourceText {
@@ -52,12 +59,20 @@ package final class SourceFiles {
     /// For text that is not a file of its own.
     func register(_ text: String, as name: String) -> SourceText {
         texts[name] = text
+        lines[name] = text.lines
         return SourceText(text, name: name)
     }
 
     /// A path written in `file`, with its `..` folded away where that leads to the same file.
     func resolve(_ written: String, from file: String) -> String {
-        let path = Path.join(Path.folder(of: file), written.replacing("\\", with: "/"))
+        let name = written.replacing("\\", with: "/")
+        var path = Path.join(Path.folder(of: file), name)
+        // A Latin-1 file has been decoded by now, while the name on disk still has its bytes.
+        if !Files.exists(path), name.unicodeScalars.allSatisfy({ $0.value < 256 }) {
+            let latin1 = Path.join(
+                Path.folder(of: file), String(systemBytes: name.unicodeScalars.map { UInt8($0.value) }))
+            if Files.exists(latin1) { path = latin1 }
+        }
         let tidy = Path.normalized(path)
         return !Files.exists(path) || Files.resolved(tidy) == Files.resolved(path) ? tidy : path
     }

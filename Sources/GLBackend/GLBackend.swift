@@ -28,6 +28,9 @@ package final class GLBackend: Backend {
     private var samplers: [Sampling: GLuint] = [:]
     /// Most recently used last.
     private var meshes: [GLMesh] = []
+    private var loopWatch: LoopWatch?
+    /// The programs that have not run yet. Drivers finish compiling one at its first use.
+    private var unused: Set<ResourceID> = []
     private(set) var framebuffer: GLuint = 0
 
     /// Adopts the current context.
@@ -56,7 +59,17 @@ package final class GLBackend: Backend {
     /// Programs, images and buffers that have not been released.
     package var resourceCount: Int { programs.count + images.count + buffers.count }
 
-    package func load(_ program: Program, as id: ResourceID) throws { programs[id] = try GLProgram(program) }
+    /// For the programs that are loaded from now on. Nil on a driver that lets loops run.
+    package func watchLoops() -> LoopWatch? {
+        if renderer.name.contains("llvmpipe") { loopWatch = LoopWatch() }
+        return loopWatch
+    }
+
+    package func load(_ program: Program, as id: ResourceID) throws {
+        try DriverCompile.checkLimits(of: program, on: renderer)
+        programs[id] = try GLProgram(program, replacedBy: loopWatch?.sources(watching: program, as: id))
+        unused.insert(id)
+    }
 
     package func createImage(_ id: ResourceID, layout: ImageLayout) throws { images[id] = try GLImage(layout) }
 
@@ -86,6 +99,8 @@ package final class GLBackend: Backend {
             }
         }
         slicer?.forget(id)
+        loopWatch?.release(id)
+        unused.remove(id)
         if let image = images.removeValue(forKey: id) { glDeleteTextures(1, [image.name]) }
         if let buffer = buffers.removeValue(forKey: id) { glDeleteBuffers(1, [buffer.name]) }
     }
@@ -112,6 +127,15 @@ package final class GLBackend: Backend {
 
     package func execute(_ command: Command) throws {
         try willExecute()
+        // The first draw of a few triangles takes no time of its own on this thread, so all that it takes is compiling.
+        guard unused.remove(command.program) != nil, let draw = command.draw,
+            draw.mesh.triangleCount * draw.instances <= 1024
+        else { return try runTimed(command) }
+        if renderer.isSoftware { glFinish() }
+        try DriverCompile.watching(programs[command.program]!.source) { try runTimed(command) }
+    }
+
+    private func runTimed(_ command: Command) throws {
         guard let timer else { return try run(command) }
         try timer.time(command.pass, isSoftware: renderer.isSoftware) { try run(command) }
     }
@@ -176,6 +200,7 @@ package final class GLBackend: Backend {
 
     func bind(_ command: Command, to program: GLProgram) throws {
         glUseProgram(program.name)
+        loopWatch?.bind(command.program)
         program.set(command.uniforms)
         for (unit, name) in program.samplers.enumerated() {
             guard let (id, sampling) = command.textures[name] else { continue }

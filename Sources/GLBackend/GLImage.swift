@@ -89,12 +89,28 @@ struct GLImage {
         }
     }
 
+    /// `address` is in memory, or in the bound pixel buffer. GL counts bytes in 32 bits, so it goes band by band.
+    func read(_ format: GLenum, _ type: GLenum, texelBytes: Int, to address: Int) {
+        let rowBytes = texelBytes * layout.size.width
+        let bandRows = (256 << 20) / rowBytes
+        for layer in 0..<layout.layers {
+            for bottom in stride(from: 0, to: layout.size.height, by: bandRows) {
+                let rows = min(bandRows, layout.size.height - bottom)
+                let start = address + (layer * layout.size.height + bottom) * rowBytes
+                glGetTextureSubImage(
+                    name, 0, 0, GLint(bottom), GLint(layer), width, GLsizei(rows), 1, format, type,
+                    GLsizei(rows * rowBytes), UnsafeMutableRawPointer(bitPattern: start))
+            }
+        }
+    }
+
     func read() -> Picture {
         func download<T>(_ format: Int32, _ type: Int32, perTexel: Int = 1) -> [T] {
             let count = perTexel * layout.size.count * layout.layers
             return [T](unsafeUninitializedCapacity: count) { buffer, initialized in
-                let bytes = GLsizei(clamping: count * MemoryLayout<T>.stride)
-                glGetTextureImage(name, 0, GLenum(format), GLenum(type), bytes, buffer.baseAddress)
+                read(
+                    GLenum(format), GLenum(type), texelBytes: perTexel * MemoryLayout<T>.stride,
+                    to: Int(bitPattern: buffer.baseAddress))
                 initialized = count
             }
         }

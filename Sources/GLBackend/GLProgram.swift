@@ -13,10 +13,10 @@ struct GLProgram {
     private(set) var leastBytes: [String: Int] = [:]
     private var uniforms: [(name: String, type: ValueType, location: GLint)] = []
 
-    /// A `kernel` takes the place of the program's shaders, and declares what they do.
-    init(_ program: Program, replacedBy kernel: ShaderSource? = nil, capturesPositions: Bool = false) throws {
+    /// `rewritten` takes the place of the program's shaders, and declares what they do.
+    init(_ program: Program, replacedBy rewritten: [ShaderSource]? = nil, capturesPositions: Bool = false) throws {
         source = program
-        name = try Self.link(kernel.map { [$0] } ?? program.shaders.map(\.source)) { name in
+        func prepare(_ name: GLuint) {
             for (location, attribute) in Mesh.attributes.enumerated() {
                 glBindAttribLocation(name, GLuint(location), attribute)
             }
@@ -25,6 +25,9 @@ struct GLProgram {
             }
             guard capturesPositions else { return }
             "gl_Position".withCString { glTransformFeedbackVaryings(name, 1, [$0], GLenum(GL_INTERLEAVED_ATTRIBS)) }
+        }
+        name = try DriverCompile.watching(program) {
+            try Self.link(rewritten ?? program.shaders.map(\.source), prepare: prepare)
         }
         samplers = Set(program.samplers.filter(\.isUsed).map(\.name)).sorted()
         storageBlocks = Set(program.shaders.flatMap(\.interface.storageBlocks)).sorted()

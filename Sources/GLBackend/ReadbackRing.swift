@@ -1,4 +1,5 @@
 import CGL
+import Diagnostics
 import Pixels
 import SceneModel
 
@@ -6,6 +7,7 @@ import SceneModel
 package final class ReadbackRing {
     private let backend: GLBackend
     private let bytes: Int
+    private let texelBytes: Int
     private let type: GLenum
     private var buffers: [GLuint]
     private var fences: [GLsync?]
@@ -13,6 +15,7 @@ package final class ReadbackRing {
 
     package init(backend: GLBackend, size: PixelSize, samples: SampleType, slots: Int) throws {
         self.backend = backend
+        texelBytes = samples.bytesPerPixel
         bytes = samples.bytesPerPixel * size.count
         type = GLenum(samples == .byte ? GL_UNSIGNED_BYTE : samples == .short ? GL_UNSIGNED_SHORT : GL_FLOAT)
         buffers = Array(repeating: 0, count: slots)
@@ -33,8 +36,7 @@ package final class ReadbackRing {
     /// Queues a copy of the image as RGBA, and returns at once.
     package func start(copying image: ResourceID, into slot: Int) {
         glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), buffers[slot])
-        glGetTextureImage(
-            backend.images[image]!.name, 0, GLenum(GL_RGBA), type, GLsizei(clamping: bytes), nil)
+        backend.images[image]!.read(GLenum(GL_RGBA), type, texelBytes: texelBytes, to: 0)
         glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), 0)
         fences[slot] = glFenceSync(GLenum(GL_SYNC_GPU_COMMANDS_COMPLETE), 0)
         glFlush()
@@ -42,10 +44,27 @@ package final class ReadbackRing {
 
     /// Waits for the copy. Any thread may read the result until the slot is started again.
     package func finish(_ slot: Int) throws -> UnsafeRawBufferPointer {
-        while glClientWaitSync(fences[slot], 0, 1_000_000_000) == GL_TIMEOUT_EXPIRED {}
+        try Self.awaitFence(
+            waitASecond: { glClientWaitSync(fences[slot], 0, 1_000_000_000) },
+            isContextLost: { glGetGraphicsResetStatus() != GL_NO_ERROR || glGetError() == GL_CONTEXT_LOST })
         glDeleteSync(exchange(&fences[slot], with: nil))
         try checkGL("read a frame back")
         return UnsafeRawBufferPointer(start: memory[slot], count: bytes)
+    }
+
+    /// After a reset, a fence may fail, time out for ever, or count as signalled with nothing copied.
+    package static func awaitFence(waitASecond: () -> GLenum, isContextLost: () -> Bool) throws {
+        for _ in 0..<Limits.readbackSeconds {
+            let status = waitASecond()
+            if status == GL_TIMEOUT_EXPIRED, !isContextLost() { continue }
+            if status == GL_ALREADY_SIGNALED || status == GL_CONDITION_SATISFIED,
+                glGetGraphicsResetStatus() == GL_NO_ERROR
+            {
+                return
+            }
+            throw Diagnostic("driver", "the GPU was reset or lost while it drew a frame; a slow shader can cause that")
+        }
+        throw Diagnostic("driver", "the GPU has not finished a frame in \(Limits.readbackSeconds) s")
     }
 
     package func close() {

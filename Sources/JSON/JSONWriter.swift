@@ -18,9 +18,19 @@ extension Diagnostic: JSONConvertible {
 }
 
 extension JSON: ExpressibleByDictionaryLiteral {
-    /// Members whose value is nil are left out.
+    /// Members whose value is nil are left out. JSON has only null for NaN and the infinities, so a member that holds
+    /// one is followed by `NAME_text`, which spells its numbers out.
     package init(dictionaryLiteral members: (String, (any JSONConvertible)?)...) {
-        self.init(.object(members.compactMap { key, value in value.map { (key, $0.json) } }))
+        var written: [(key: String, value: JSON)] = []
+        for case (let key, let value?) in members {
+            let json = value.json
+            written.append((key, json))
+            let numbers = (json.array ?? [json]).compactMap(\.number)
+            guard !numbers.allSatisfy(\.isFinite) else { continue }
+            let texts = numbers.map { $0.isNaN ? "nan" : $0.compact }
+            written.append((key + "_text", json.array == nil ? texts[0].json : texts.json))
+        }
+        self.init(.object(written))
     }
 
     /// Indented, with whatever fits on one line left on one line.
@@ -43,7 +53,7 @@ extension JSON: ExpressibleByDictionaryLiteral {
 
     private static func quoted(_ string: String) -> String {
         var text = "\""
-        for scalar in string.unicodeScalars {
+        for scalar in string.readable.unicodeScalars {
             switch scalar {
             case "\"", "\\": text += "\\\(scalar)"
             case "\n": text += "\\n"

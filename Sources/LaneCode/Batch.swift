@@ -32,7 +32,20 @@ package protocol LaneHost: AnyObject {
     /// The bit for a cause that the instruction met in this lane.
     func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32
     func sample(at instruction: Int, active: LaneMask)
+    /// The run has passed its budget in a loop, with these lanes still in it. Returns a new budget, or nil to end it.
+    func extendBudget(after steps: Int, active: LaneMask) -> Int?
     func note(at instruction: Int, active: LaneMask)
+}
+
+package struct RunOutcome {
+    package var steps: Int
+    /// The instruction that begins the loop that was turning when the budget ran out, if it did.
+    package var endlessLoop: Int?
+
+    package init(steps: Int, endlessLoop: Int? = nil) {
+        self.steps = steps
+        self.endlessLoop = endlessLoop
+    }
 }
 
 /// The memory and settings of one run. The host owns all the memory.
@@ -58,7 +71,7 @@ package struct Batch {
     package var trial: UInt32 = 0
     /// The second half of the lanes repeats the first, and only that half rounds differently.
     package var hasTwins = false
-    /// How many instructions a run may take.
+    /// How many instructions a run may take before it asks the host.
     package var budget = Int.max
 
     /// Allocates zeroed memory, which `deallocate` frees.

@@ -4,8 +4,8 @@
 import Glibc
 import LaneCode
 
-/// Runs a range of the code on the active lanes. Returns nil, or the loop that was turning when the budget ran out.
-package func interpret(_ batch: Batch, range: Range<Int>, active: LaneMask, host: any LaneHost) -> Int? {
+/// Runs a range of the code on the active lanes.
+package func interpret(_ batch: Batch, range: Range<Int>, active: LaneMask, host: any LaneHost) -> RunOutcome {
     #if arch(x86_64)
         // GPUs flush subnormals, and CPUs crawl on them.
         var saved = fenv_t()
@@ -41,11 +41,12 @@ struct Interpreter<Real: LaneReal> {
         (batch.values + Int(slot) &* Lanes.count &* MemoryLayout<Real>.size).assumingMemoryBound(to: T.self) + first
     }
 
-    @inline(never) mutating func run(_ range: Range<Int>, active: LaneMask) -> Int? {
-        guard activate(active) else { return nil }
+    @inline(never) mutating func run(_ range: Range<Int>, active: LaneMask) -> RunOutcome {
+        guard activate(active) else { return RunOutcome(steps: 0) }
         let isPlain = batch.taints == nil && batch.trial == 0
         var next = range.lowerBound
         var steps = 0
+        var budget = batch.budget
         var loops = 0
         while next < range.upperBound {
             let index = next
@@ -73,7 +74,12 @@ struct Interpreter<Real: LaneReal> {
                 continue
             case .endLoop:
                 batch.turns[Int(x.extra)].count &+= 1
-                if steps > batch.budget { return busiestLoop(levels: max(loops, Int(x.extra) + 1)) }
+                if steps > budget {
+                    guard let more = host.extendBudget(after: steps, active: mask) else {
+                        return RunOutcome(steps: steps, endlessLoop: busiestLoop(levels: max(loops, Int(x.extra) + 1)))
+                    }
+                    budget = more
+                }
                 next = Int(x.jump)
                 continue
             default:
@@ -83,7 +89,7 @@ struct Interpreter<Real: LaneReal> {
             }
             if !activate(newMask) { next = Int(x.jump) }
         }
-        return nil
+        return RunOutcome(steps: steps)
     }
 
     private func busiestLoop(levels: Int) -> Int {

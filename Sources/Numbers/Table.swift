@@ -14,7 +14,7 @@ package struct Table: Equatable, Sendable {
 
     /// With a header row. Each float32 is written with the fewest digits that read back as the same one.
     package var csv: String {
-        var text = columns.joined(separator: ",") + "\n"
+        var text = columns.map(Self.field).joined(separator: ",") + "\n"
         for (index, value) in values.enumerated() {
             let isWhole = value == value.rounded() && abs(value) < 1e15
             text +=
@@ -23,5 +23,15 @@ package struct Table: Equatable, Sendable {
             text += (index + 1) % columns.count == 0 ? "\n" : ","
         }
         return text
+    }
+
+    /// Quoted as RFC 4180 asks. An apostrophe goes before what a spreadsheet would take for a formula.
+    private static func field(_ name: String) -> String {
+        let first = name.unicodeScalars.first { $0 != " " }
+        let isFormula = first.map("=+-@\t\r\n＝＋－＠".unicodeScalars.contains) ?? false
+        guard isFormula || name.isEmpty || name.unicodeScalars.contains(where: ",;\"\t\r\n".unicodeScalars.contains)
+        else { return name }
+        let body = name.unicodeScalars.map { $0 == "\"" ? "\"\"" : String($0) }.joined()
+        return "\"" + (isFormula ? "'" : "") + body + "\""
     }
 }

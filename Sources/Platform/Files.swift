@@ -22,15 +22,23 @@ package enum Files {
     }
 
     /// Whether it is there and is neither a folder nor a file: a pipe or a device.
-    static func isSpecial(_ path: String) -> Bool {
+    package static func isSpecial(_ path: String) -> Bool {
         status(path).map { ![S_IFDIR, S_IFREG].contains($0.st_mode & S_IFMT) } ?? false
     }
 
     /// The absolute path with every link followed, if the file exists.
     package static func resolved(_ path: String) -> String? {
-        guard let text = realpath(path, nil) else { return nil }
+        guard let text = realpath(path.systemText, nil) else { return nil }
         defer { free(text) }
-        return String(cString: text)
+        return String(systemText: text)
+    }
+
+    /// Where a read or a write of `path` ends up: as `resolved`, but the end of the path need not exist.
+    package static func canonical(_ path: String) -> String {
+        Path.components(of: path).reduce(resolved(Path.isAbsolute(path) ? "/" : ".") ?? "/") { folder, name in
+            let next = Path.join(folder, name)
+            return resolved(next) ?? Path.normalized(next)
+        }
     }
 
     /// Reads a regular file. Pipes and devices are refused: a path in a shader must not be able to block us.
@@ -38,7 +46,7 @@ package enum Files {
         -> [UInt8]
     {
         let place = SourcePlace(path)
-        let file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+        let file = open(path.systemText, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
         guard file >= 0 else {
             throw Diagnostic(errno == ENOENT ? "missing-file" : "unreadable-file", "cannot read: \(reason)", at: place)
         }
@@ -68,19 +76,19 @@ package enum Files {
 
     package static func isLink(_ path: String) -> Bool {
         var status = stat()
-        return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
+        return lstat(path.systemText, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
     }
 
-    package static func remove(_ path: String) { unlink(path) }
+    package static func remove(_ path: String) { unlink(path.systemText) }
 
     /// The names in a folder, sorted. Empty if it cannot be listed.
     package static func names(in folder: String) -> [String] {
-        guard let stream = opendir(folder.isEmpty ? "." : folder) else { return [] }
+        guard let stream = opendir((folder.isEmpty ? "." : folder).systemText) else { return [] }
         defer { closedir(stream) }
         var names: [String] = []
         while let entry = readdir(stream) {
             let name = UnsafeRawPointer(entry) + MemoryLayout<dirent>.offset(of: \.d_name)!
-            names.append(String(cString: name.assumingMemoryBound(to: CChar.self)))
+            names.append(String(systemText: name.assumingMemoryBound(to: CChar.self)))
         }
         return names.filter { $0 != "." && $0 != ".." }.sorted()
     }
@@ -88,7 +96,7 @@ package enum Files {
     package static func createFolders(_ path: String) throws {
         if path.isEmpty || isFolder(path) { return }
         if Path.folder(of: path) != path { try createFolders(Path.folder(of: path)) }
-        if mkdir(path, 0o777) == 0 { return }
+        if mkdir(path.systemText, 0o777) == 0 { return }
         let cause = errno == EEXIST ? "a file is in the way" : reason
         if !isFolder(path) {
             throw Diagnostic("unwritable", "cannot create the folder: \(cause)", at: SourcePlace(path))
@@ -104,8 +112,8 @@ package enum Files {
 
     static var reason: String { String(cString: strerror(errno)).lowercased() }
 
-    private static func status(_ path: String) -> stat? {
+    static func status(_ path: String) -> stat? {
         var status = stat()
-        return stat(path, &status) == 0 ? status : nil
+        return stat(path.systemText, &status) == 0 ? status : nil
     }
 }

@@ -1,3 +1,4 @@
+import Diagnostics
 import Dispatch
 import Glibc
 import Synchronization
@@ -48,7 +49,7 @@ package enum Machine {
 
     /// An environment variable that is set and not empty.
     package static func variable(_ name: String) -> String? {
-        getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
+        getenv(name).map { String(systemText: $0) }.flatMap { $0.isEmpty ? nil : $0 }
     }
 }
 

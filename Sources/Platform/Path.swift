@@ -1,43 +1,56 @@
 /// Paths as text. Nothing here touches the disk.
+///
+/// The system splits a path at the byte `/`, so this works on scalars: a `Character` may join a slash to its neighbour.
 package enum Path {
-    /// Empty for a bare name.
-    package static func folder(of path: String) -> String {
-        let path = withoutFinalSlash(path)
-        guard let slash = path.lastIndex(of: "/") else { return "" }
-        return slash == path.startIndex ? "/" : String(path[..<slash])
+    package static func isAbsolute(_ path: String) -> Bool { path.unicodeScalars.first == "/" }
+
+    package static func components(of path: String) -> [String] {
+        path.unicodeScalars.split(separator: "/").map(String.init)
     }
 
-    package static func name(of path: String) -> String { path.split(separator: "/").last.map(String.init) ?? path }
+    /// Empty for a bare name.
+    package static func folder(of path: String) -> String {
+        let scalars = withoutFinalSlash(path).unicodeScalars
+        guard let slash = scalars.lastIndex(of: "/") else { return "" }
+        return slash == scalars.startIndex ? "/" : String(scalars[..<slash])
+    }
+
+    package static func name(of path: String) -> String { components(of: path).last ?? path }
 
     /// In lower case, without the dot.
     package static func fileExtension(of path: String) -> String {
-        let name = name(of: path)
-        return name.lastIndex(of: ".").map { name[$0...].dropFirst().lowercased() } ?? ""
+        let name = name(of: path).unicodeScalars
+        return name.lastIndex(of: ".").map { String(name[$0...].dropFirst()).lowercased() } ?? ""
     }
 
     package static func stem(of path: String) -> String {
-        let name = name(of: path)
-        return name.lastIndex(of: ".").map { String(name[..<$0]) } ?? name
+        let name = name(of: path).unicodeScalars
+        return String(name[..<(name.lastIndex(of: ".") ?? name.endIndex)])
     }
 
     /// `path` as seen from `folder`.
     package static func join(_ folder: String, _ path: String) -> String {
-        if path.hasPrefix("/") || folder.isEmpty { return path }
+        if isAbsolute(path) || folder.isEmpty { return path }
         return (folder == "/" ? "" : withoutFinalSlash(folder)) + "/" + path
     }
 
     /// With `.` and `..` folded away, which is the same file only where no folder is a link.
     package static func normalized(_ path: String) -> String {
-        var parts: [Substring] = []
-        for part in path.split(separator: "/") where part != "." {
+        var parts: [String] = []
+        for part in components(of: path) where part != "." {
             if part == "..", let last = parts.last, last != ".." { parts.removeLast() } else { parts.append(part) }
         }
-        return (path.hasPrefix("/") ? "/" : "") + parts.joined(separator: "/")
+        return (isAbsolute(path) ? "/" : "") + parts.joined(separator: "/")
+    }
+
+    /// Whether `path` is `folder` or lies under it, byte for byte. Both are absolute and normalized.
+    package static func isInside(_ path: String, folder: String) -> Bool {
+        components(of: path).starts(with: components(of: folder)) { $0.utf8.elementsEqual($1.utf8) }
     }
 
     private static func withoutFinalSlash(_ path: String) -> String {
-        var path = path
-        while path.count > 1, path.hasSuffix("/") { path.removeLast() }
-        return path
+        var scalars = path.unicodeScalars
+        while scalars.count > 1, scalars.last == "/" { scalars.removeLast() }
+        return String(scalars)
     }
 }

@@ -13,29 +13,57 @@ package final class PendingFile {
     private let destination: String
     private var descriptor: Int32 = -1
 
-    /// With `isSoleWriter` the hidden name follows from the path, so a job that is run again replaces what a killed one left.
-    package init(_ path: String, isSoleWriter: Bool = false) throws {
+    package init(_ path: String) throws {
         self.path = path
-        destination = Files.resolved(path) ?? path
-        guard !Files.isFolder(path), !path.hasSuffix("/") else {
+        destination = Files.canonical(path)
+        guard !Files.isFolder(path), path.unicodeScalars.last != "/" else {
             throw Diagnostic("unwritable", "cannot write: it is a folder", at: SourcePlace(path))
         }
         if path == "-" || path == "/dev/stdout" {
             descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)
         } else if Files.isSpecial(path) {
             // Renaming over /dev/null or a pipe would destroy it.
-            descriptor = open(path, O_WRONLY | O_CLOEXEC)
+            descriptor = open(path.systemText, O_WRONLY | O_CLOEXEC)
         } else {
-            let folder = Path.folder(of: destination)
-            try Files.createFolders(folder)
-            let tag = isSoleWriter ? Path.name(of: destination) : String(UInt64.random(in: 0 ... .max), radix: 36)
-            let name = Path.join(folder, ".twinshade-\(tag).part")
-            if isSoleWriter { unlink(name) }
-            descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
-            if descriptor >= 0 { temporary = name }
-            Self.replace(nil, with: temporary)
+            try Files.createFolders(Path.folder(of: Files.resolved(path) ?? path))
+            createTemporary()
         }
         if descriptor < 0 { throw failure }
+    }
+
+    /// It is locked for as long as it is wanted, which tells it from one that a killed job left.
+    private func createTemporary() {
+        // What replaces a private file is private from the start.
+        let mode: mode_t = Files.exists(destination) ? 0o600 : 0o666
+        while temporary == nil {
+            let tag = String(UInt64.random(in: 0 ... .max), radix: 36)
+            let name = Path.join(Path.folder(of: destination), "\(Self.localPrefix)\(tag).part")
+            descriptor = open(name.systemText, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+            guard descriptor >= 0 else { return }
+            flock(descriptor, LOCK_EX)
+            // Another job may have taken it for abandoned in the moment before it was locked.
+            if Files.exists(name) { temporary = name } else { close(descriptor) }
+        }
+    }
+
+    private static let prefix = ".twinshade-"
+    private static let localPrefix: String = {
+        var host = [CChar](repeating: 0, count: 65)
+        gethostname(&host, host.count - 1)
+        return prefix + String(systemText: host).filter { $0.isLetter || $0.isNumber } + "-"
+    }()
+
+    /// Removes what killed jobs left in a folder. Locks may not reach between machines, so another's get an hour.
+    package static func removeAbandoned(in folder: String) {
+        for name in Files.names(in: folder) where name.hasPrefix(prefix) && name.hasSuffix(".part") {
+            let path = Path.join(folder, name)
+            let age = time(nil) - (Files.stamp(path)?.seconds ?? 0)
+            guard name.hasPrefix(localPrefix) || age > 3600 else { continue }
+            let file = open(path.systemText, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+            guard file >= 0 else { continue }
+            if flock(file, LOCK_EX | LOCK_NB) == 0 { Files.remove(path) }
+            close(file)
+        }
     }
 
     package func write(_ bytes: UnsafeRawBufferPointer) throws { try write([bytes]) }
@@ -46,19 +74,27 @@ package final class PendingFile {
 
     /// `other` takes the place of the path that it was opened for.
     package func commit(as other: String? = nil) throws {
-        if close(exchange(&descriptor, with: -1)) != 0 { throw failure }
-        if let temporary, rename(temporary, other ?? destination) != 0 { throw failure }
+        if temporary != nil, let old = Files.status(destination) {
+            // Only root may give a file away, and anyone may choose among their own groups.
+            if fchown(descriptor, old.st_uid, old.st_gid) != 0 { _ = fchown(descriptor, .max, old.st_gid) }
+            fchmod(descriptor, old.st_mode & 0o777)
+        }
+        // Closing is where a network file system reports a failed write. The copy holds the lock until the rename.
+        let lock = fcntl(descriptor, F_DUPFD_CLOEXEC, 3)
+        if close(exchange(&descriptor, with: lock)) != 0 { throw failure }
+        if let temporary, rename(temporary.systemText, (other ?? destination).systemText) != 0 { throw failure }
         temporary = nil
+        close(exchange(&descriptor, with: -1))
     }
 
     deinit {
+        if let temporary { Files.remove(temporary) }
         if descriptor >= 0 { close(descriptor) }
-        if let temporary { unlink(temporary) }
         Self.replace(temporary, with: nil)
     }
 
     /// For a process that must end without unwinding.
-    package static func discardAll() { unfinished.withLock { for path in $0 { unlink(path) } } }
+    package static func discardAll() { unfinished.withLock { $0.forEach(Files.remove) } }
 
     private static func replace(_ old: String?, with new: String?) {
         unfinished.withLock { paths in

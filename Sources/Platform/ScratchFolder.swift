@@ -7,15 +7,15 @@ package final class ScratchFolder {
 
     package init() throws {
         let parent = Machine.variable("TMPDIR") ?? "/tmp"
-        var template = Array(Path.join(parent, "twinshade-XXXXXX").utf8CString)
+        var template = Path.join(parent, "twinshade-XXXXXX").systemText
         guard mkdtemp(&template) != nil else {
             throw Diagnostic("unwritable", "cannot create a folder: \(Files.reason)", at: SourcePlace(parent))
         }
-        path = String(decoding: template.dropLast().map(UInt8.init(bitPattern:)), as: UTF8.self)
+        path = String(systemText: template)
     }
 
     deinit {
-        for name in Files.names(in: path) { unlink(Path.join(path, name)) }
-        rmdir(path)
+        for name in Files.names(in: path) { Files.remove(Path.join(path, name)) }
+        rmdir(path.systemText)
     }
 }

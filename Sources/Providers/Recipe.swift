@@ -32,10 +32,7 @@ package struct Recipe {
                 rest = try readGenome(before: rest[..<star], after: rest[star...], at: place)
                 found += 1
             }
-            let mayBeGenome =
-                rest.count { $0 == "," } >= 3 && rest.count(where: \.isNumber) >= 4
-                || (rest.first?.isNumber == true && rest.contains("*"))
-            if mayBeGenome || (found > 0 && !rest.allSatisfy { $0.isWhitespace || ",;".contains($0) }) {
+            if Self.mayBeGenome(rest) || (found > 0 && !rest.allSatisfy { $0.isWhitespace || ",;".contains($0) }) {
                 throw Self.mistake("'\(rest.prefix(30))' is not a genome", at: place)
             }
         }
@@ -44,13 +41,26 @@ package struct Recipe {
         }
     }
 
+    /// Other text is a title or a remark, which is passed over.
+    private static func mayBeGenome(_ text: Substring) -> Bool {
+        let numbers = text.split { $0.isWhitespace || ",;|*×()[]{}\"".contains($0) }.count { Double($0) != nil }
+        return numbers >= 5 || (text.count { $0 == "," } >= 3 && text.count(where: \.isNumber) >= 4)
+            || (text.first?.isNumber == true && text.contains { "*×".contains($0) })
+    }
+
     private static func mistake(_ reason: String, at place: SourcePlace) -> Diagnostic {
         Diagnostic("bad-recipe", "\(reason); write each as count * (R, Vn, Vm, c1, c2, c3, c4, c5)", at: place)
     }
 
     /// Returns what follows the genome.
     private mutating func readGenome(before: Substring, after: Substring, at place: SourcePlace) throws -> Substring {
-        let word = before.split(whereSeparator: \.isWhitespace).last?.drop { ",;".contains($0) } ?? ""
+        let words = before.split(whereSeparator: \.isWhitespace)
+        let word = words.last?.drop { ",;".contains($0) } ?? ""
+        let lead = before[..<(words.last?.startIndex ?? before.endIndex)]
+        if Self.mayBeGenome(lead) { throw Self.mistake("'\(lead.prefix(30))' is not a genome", at: place) }
+        if let thousands = words.dropLast().last, word.count == 3, Int(thousands.filter { $0 != "," }) != nil {
+            throw Self.mistake("'\(thousands) \(word)' may be one count or two; leave out the space", at: place)
+        }
         guard !word.isEmpty, word.allSatisfy({ $0.isASCII && $0.isNumber }) else {
             throw Self.mistake("'\(word.prefix(30))' is not a count", at: place)
         }

@@ -27,6 +27,9 @@ package struct ImageLayout: Hashable, Sendable {
 
     package var layers: Int { shape == .cube ? 6 : depth }
 
+    /// Mipmaps add a third.
+    package var texelCount: Int { size.count * layers * (hasMipmaps ? 4 : 3) / 3 }
+
     package var levels: Int { hasMipmaps ? Int.bitWidth - max(size.width, size.height, depth).leadingZeroBitCount : 1 }
 }
 
@@ -93,6 +96,8 @@ package protocol Backend: AnyObject {
     var renderer: Renderer { get }
 
     func load(_ program: Program, as id: ResourceID) throws
+    /// Called before a frame's images and buffers are made, with all of them, so that too much can be refused at once.
+    func admit(images: [ImageLayout], bufferBytes: Int) throws
     /// A new image is as `clear` with zero leaves it.
     func createImage(_ id: ResourceID, layout: ImageLayout) throws
     func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws
@@ -110,6 +115,10 @@ package protocol Backend: AnyObject {
     func readBuffer(_ buffer: ResourceID) -> [UInt8]
 
     func execute(_ command: Command) throws
+}
+
+extension Backend {
+    package func admit(images: [ImageLayout], bufferBytes: Int) throws {}
 }
 
 /// Supplies the picture of an `Input`.

@@ -4,11 +4,13 @@ import Diagnostics
 @dynamicMemberLookup
 package struct CheckedGraph: Sendable {
     package let graph: Graph
+    private let parametersByName: [String: Parameter]
 
     package subscript<T>(dynamicMember member: KeyPath<Graph, T>) -> T { graph[keyPath: member] }
 
     package init(_ graph: Graph) throws {
         self.graph = graph
+        parametersByName = Dictionary(graph.parameters.map { ($0.name, $0) }) { first, _ in first }
         guard graph.passes.count <= Limits.passes else {
             throw Diagnostic("too-large", "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
         }
@@ -105,7 +107,7 @@ package struct CheckedGraph: Sendable {
     }
 
     private func parameter(_ name: String) throws -> Parameter {
-        guard let parameter = graph.parameter(name) else {
+        guard let parameter = parametersByName[name] else {
             throw Diagnostic.unknown("parameter", name, among: graph.parameters.map(\.name))
         }
         return parameter

@@ -50,6 +50,14 @@ package enum Mesh: Hashable, Sendable {
         }
     }
 
+    package var triangleCount: Int {
+        switch self {
+        case .fullScreen: 1
+        case .grid(let columns, let rows): 2 * columns * rows
+        case .cube: 12
+        }
+    }
+
     package var indices: [UInt32] {
         func cell(_ corner: Int, stride: Int) -> [UInt32] {
             [0, 1, stride + 1, 0, stride + 1, stride].map { UInt32(corner + $0) }

@@ -63,6 +63,8 @@ final class Resources {
         }
         if input.shape == .volume { layout.depth = picture.layers }
         layout.hasMipmaps = mipmapped.contains(input.name)
+        let others = images.filter { $0.key != .current(input.name) }.map(\.value.layout)
+        try backend.admit(images: others + [layout], bufferBytes: 0)
         backend.write(picture, to: try provide(.current(input.name), layout: layout))
     }
 
@@ -76,21 +78,28 @@ final class Resources {
             var layout = ImageLayout(size: size, format: image.format, shape: image.shape)
             layout.hasMipmaps = mipmapped.contains(image.name)
             environment.layouts[image.name] = layout
+        }
+        var sizes: [String: Int] = [:]
+        for buffer in graph.buffers where buffer.provider == nil {
+            sizes[buffer.name] = try environment.count(
+                buffer.count * .number(Double(buffer.stride)), in: 4...Limits.bufferBytes,
+                of: "the size of '\(buffer.name)'")
+        }
+        let copies = readFromLastFrame.compactMap { environment.layouts[$0] }
+        try backend.admit(images: environment.layouts.values + copies, bufferBytes: sizes.values.reduce(0, +))
+        for image in graph.images {
+            let layout = environment.layouts[image.name]!
             let old = images[.current(image.name)]
             let rescued =
                 image.isKept && old != nil && old?.layout != layout ? old.map { backend.readImage($0.id) } : nil
             let id = try provide(.current(image.name), layout: layout)
-            if let rescued, rescued.layers == layout.layers { backend.write(rescued.cropped(to: size), to: id) }
+            if let rescued, rescued.layers == layout.layers { backend.write(rescued.cropped(to: layout.size), to: id) }
             if !image.isKept, old?.id == id, !clearedAnyway.contains(image.name) { backend.clear(id, to: .zero) }
             if readFromLastFrame.contains(image.name) { _ = try copy(image.name, to: .previous(image.name)) }
         }
         var lostContents = false
         for buffer in graph.buffers {
-            if buffer.provider != nil { continue }
-            let bytes = try environment.count(
-                buffer.count * .number(Double(buffer.stride)), in: 4...Limits.bufferBytes,
-                of: "the size of '\(buffer.name)'")
-            if buffers[buffer.name]?.bytes == bytes { continue }
+            guard let bytes = sizes[buffer.name], buffers[buffer.name]?.bytes != bytes else { continue }
             if let old = buffers.removeValue(forKey: buffer.name) { backend.release(old.id) }
             let id = ResourceID()
             try backend.createBuffer(id, bytes: [UInt8](repeating: 0, count: bytes))

@@ -56,6 +56,10 @@ package struct ShaderInterface: Sendable {
     package var storageBlocks: [String] = []
     package var inputs: [Variable] = []
     package var outputs: [Variable] = []
+    /// What makes the shader slow for a driver to compile: its SPIR-V instructions once every call is inlined, and
+    /// the longest array that it writes at a computed index, with the line of the text that does so.
+    package var inlinedInstructions = 0
+    package var longestWrittenArray: (length: Int, line: Int) = (0, 0)
 
     package init() {}
 

@@ -40,6 +40,8 @@ extension Module {
     package func interface() throws -> ShaderInterface {
         let used = usedPointers()
         var interface = ShaderInterface()
+        interface.inlinedInstructions = inlinedInstructions()
+        interface.longestWrittenArray = longestWrittenArray()
         for variable in globals where !isBuiltIn(variable) && variable.storage != SpvStorageClassPrivate {
             let isUsed = used.contains(variable.id)
             if variable.storage == SpvStorageClassUniform || variable.storage == SpvStorageClassStorageBuffer {

@@ -41,16 +41,33 @@ package final class LaneMachine: LaneHost {
     /// The buffers' memory, which `batch` points into.
     private var buffers: [UnsafeMutableRawBufferPointer] = []
 
-    package init(_ executable: Executable, bindings: Bindings) throws {
+    private let bindings: Bindings
+    /// A scout runs one quad of another machine's batch, to see whether it ever ends.
+    private let isScout: Bool
+    /// The loop that this machine's scout could not leave.
+    private var scoutedLoop: Int?
+    private var activeAtStart = LaneMask.zero
+    /// Few shaders take this many operations, and a whole batch of them takes only a moment.
+    private static let firstBudget = 300_000
+
+    package convenience init(_ executable: Executable, bindings: Bindings) throws {
+        try self.init(executable, bindings: bindings, isScout: false)
+    }
+
+    private init(_ executable: Executable, bindings: Bindings, isScout: Bool) throws {
         let metadata = executable.metadata
         self.executable = executable
+        self.bindings = bindings
+        self.isScout = isScout
         log = bindings.log
         textures = metadata.lookups.map { bindings.textures[$0.sampler] }
         batch = Batch(
             code: executable.code, slots: executable.slotCount, levels: executable.levels, table: metadata.table.count,
             buffers: metadata.buffers.count, isDouble: bindings.isDouble || metadata.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
-        (batch.trial, batch.hasTwins, batch.budget) = (UInt32(bindings.trial), bindings.hasTwins, Limits.engineSteps)
+        batch.trial = UInt32(bindings.trial)
+        batch.hasTwins = bindings.hasTwins
+        batch.budget = isScout ? Limits.engineSteps : Self.firstBudget
         batch.table.update(from: metadata.table, count: metadata.table.count)
         for (name, type, offset) in metadata.uniforms {
             for (index, value) in (bindings.uniforms[name] ?? []).enumerated() {
@@ -80,15 +97,48 @@ package final class LaneMachine: LaneHost {
     }
 
     private func run(_ range: Range<Int>, active: LaneMask) throws {
-        var interpret = LanesBaseline.interpret
-        #if arch(x86_64)
-            if Self.usesAVX2 { interpret = LanesAVX2.interpret }
-        #endif
-        guard let loop = interpret(batch, range, active, self) else { return }
+        activeAtStart = active
+        let outcome = interpret(range, active: active)
+        // What one batch has needed, its neighbours may need too, without a scout each.
+        batch.budget = min(max(batch.budget, 2 * outcome.steps), Limits.engineSteps)
+        guard let loop = scoutedLoop ?? outcome.endlessLoop else { return }
         throw Diagnostic(
             "endless-loop",
             "this loop was still turning after \(Limits.engineSteps) operations on one pixel, the CPU engine's budget",
             at: executable.source.place(ofLine: Int(batch.code[loop].line)))
+    }
+
+    private func interpret(_ range: Range<Int>, active: LaneMask) -> RunOutcome {
+        #if arch(x86_64)
+            if Self.usesAVX2 { return LanesAVX2.interpret(batch, range: range, active: active, host: self) }
+        #endif
+        return LanesBaseline.interpret(batch, range: range, active: active, host: self)
+    }
+
+    /// Spending the whole budget on a whole batch would take many seconds, so one quad goes ahead, with no checks.
+    package func extendBudget(after steps: Int, active: LaneMask) -> Int? {
+        guard !isScout, steps <= Limits.engineSteps else { return nil }
+        var plain = bindings
+        plain.log = nil
+        plain.trial = 0
+        plain.hasTwins = false
+        guard let scout = try? LaneMachine(executable, bindings: plain, isScout: true),
+            let lane = (0..<Lanes.count).first(where: active.contains)
+        else { return Limits.engineSteps }
+        for (port, slot) in executable.inputs {
+            for corner in 0..<4 {
+                if port.isReal {
+                    scout.setReal(slot, lane: corner, to: real(slot, lane: lane & ~3 + corner))
+                } else {
+                    scout.words(slot)[corner] = words(slot)[lane & ~3 + corner]
+                }
+            }
+        }
+        var quad = LaneMask.zero
+        quad[0] = activeAtStart[lane / Lanes.perChunk] >> UInt32(lane % Lanes.perChunk & ~3) & 15
+        let outcome = scout.interpret(executable.prologueLength..<executable.code.count, active: quad)
+        scoutedLoop = outcome.endlessLoop
+        return scoutedLoop == nil ? min(2 * max(steps, outcome.steps), Limits.engineSteps) : nil
     }
 
     // MARK: Slots

@@ -2,21 +2,47 @@ import Diagnostics
 import Glibc
 import JSON
 import Platform
+import Synchronization
 
 /// Results go to standard output and everything else to standard error. Neither is buffered.
 enum Console {
+    private static let outputError = Atomic<Int32>(0)
+
     static func print(_ text: String, asError: Bool = false) {
         send(text + "\n", to: asError ? STDERR_FILENO : STDOUT_FILENO)
     }
 
     static func report(_ diagnostic: Diagnostic) { send("\(diagnostic)\n", to: STDERR_FILENO) }
 
+    /// Set once any of the result has been lost.
+    static var outputFailure: Diagnostic? {
+        let error = outputError.load(ordering: .relaxed)
+        guard error != 0 else { return nil }
+        return Diagnostic(
+            [ENOSPC, EDQUOT].contains(error) ? "disk-full" : "unwritable",
+            "cannot write to standard output: \(String(cString: strerror(error)).lowercased())")
+    }
+
+    /// A stream that was closed would lend its number to the next file opened, and messages would go into that file.
+    static func reserveClosedStreams() {
+        for stream in [STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO] where fcntl(stream, F_GETFD) < 0 {
+            _ = open("/dev/null", O_RDONLY)
+        }
+    }
+
     fileprivate static func send(_ text: String, to descriptor: Int32) {
         var bytes = Array(text.utf8)[...]
         while !bytes.isEmpty {
             let count = bytes.withUnsafeBytes { write(descriptor, $0.baseAddress, $0.count) }
-            if count < 0, errno != EINTR { return }
-            bytes = bytes.dropFirst(max(count, 0))
+            if count >= 0 {
+                bytes = bytes.dropFirst(count)
+            } else if errno == EAGAIN {
+                var room = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
+                poll(&room, 1, -1)
+            } else if errno != EINTR {
+                if descriptor == STDOUT_FILENO { outputError.store(errno, ordering: .relaxed) }
+                return
+            }
         }
     }
 }

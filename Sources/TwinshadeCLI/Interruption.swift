@@ -1,17 +1,18 @@
 import Diagnostics
 import Dispatch
+import GLBackend
 import Glibc
 import JSON
 import Platform
 import Synchronization
 
-/// Ctrl-C and `--timeout`. Each first asks the job to stop, so that files in flight are finished, and then ends the process.
+/// Signals and time limits. Each first asks the job to stop, so that files in flight are finished, and then ends the process.
 enum Interruption {
     private enum Cause: Int, AtomicRepresentable { case none, signal, timeout }
 
     private static let cause = Atomic(Cause.none)
     private static let firstSignal = Atomic<UInt64>(0)
-    private static let isListening = Atomic(false)
+    private static let hasWorkToKeep = Atomic(false)
 
     /// Why the job should stop, if it should.
     static var reason: Diagnostic? {
@@ -23,9 +24,11 @@ enum Interruption {
     }
 
     /// For a job that checks `reason`. A second Ctrl-C ends the process at once.
-    static func catchSignals() {
-        _ = (reason, firstSignal.load(ordering: .relaxed))
-        isListening.store(true, ordering: .relaxed)
+    static func catchSignals(hasWorkToKeep: Bool = true) {
+        // A handler must not be the first to touch a static variable.
+        _ = reason
+        _ = firstSignal.load(ordering: .relaxed)
+        self.hasWorkToKeep.store(hasWorkToKeep, ordering: .relaxed)
         for number in [SIGINT, SIGTERM] {
             signal(number) { number in
                 // `timeout` and some shells send one signal to the process and another to its group, which is still one request.
@@ -37,19 +40,42 @@ enum Interruption {
                 raise(number)
             }
         }
+        // Under nohup a hangup is ignored, and stays so. A closing terminal may send several, and none is impatience.
+        let inherited = signal(SIGHUP, SIG_IGN)
+        if inherited == nil { signal(SIGHUP) { _ in Interruption.cause.store(.signal, ordering: .relaxed) } }
     }
 
-    /// A shader that never returns holds its thread inside the driver, so only another thread can end the job.
-    static func stop(after seconds: Double, printsJSON: Bool) {
+    /// A driver cannot be called away from a compile or a shader, so only another thread can end such a job.
+    static func startWatchdog(timeout: Double?, printsJSON: Bool) {
+        let start = Machine.now
         Machine.startThread {
-            Machine.sleep(seconds)
-            cause.store(.timeout, ordering: .relaxed)
-            if isListening.load(ordering: .relaxed) { Machine.sleep(2) }
-            let error = Diagnostic("timeout", "no result after \(seconds.compact) s; look for a loop that never ends")
-            Console.report(error)
-            if printsJSON { Console.print((["error": error] as JSON).text()) }
-            PendingFile.discardAll()
-            _exit(Status.failure.rawValue)
+            while true {
+                Machine.sleep(0.1)
+                guard let error = overdue(after: Machine.now - start, timeout: timeout) else { continue }
+                Console.report(error)
+                if printsJSON { Console.print((["error": error] as JSON).text()) }
+                PendingFile.discardAll()
+                _exit(Status.failure.rawValue)
+            }
         }
+    }
+
+    /// Why the process must end now, if it must.
+    private static func overdue(after seconds: Double, timeout: Double?) -> Diagnostic? {
+        let compile = DriverCompile.longest
+        let isWorthWaitingFor = hasWorkToKeep.load(ordering: .relaxed) && (compile?.seconds ?? 0) < 1
+        if cause.load(ordering: .relaxed) == .signal, !isWorthWaitingFor { return reason }
+        guard let timeout else {
+            guard let compile, compile.seconds > Double(Limits.compileSeconds) else { return nil }
+            return Diagnostic(
+                "compiler-timeout",
+                "the driver has been compiling this shader for \(Limits.compileSeconds) s; simplify it, or give "
+                    + "--timeout SECONDS to wait longer", at: compile.place)
+        }
+        guard seconds > timeout else { return nil }
+        cause.store(.timeout, ordering: .relaxed)
+        if isWorthWaitingFor, seconds < timeout + 2 { return nil }
+        let advice = compile == nil ? "look for a loop that never ends" : "the driver is still compiling this shader"
+        return Diagnostic("timeout", "no result after \(timeout.compact) s; \(advice)", at: compile?.place)
     }
 }

@@ -25,15 +25,17 @@ extension Arguments {
         return criteria
     }
 
+    private var reportPath: String? { self[.report].map { Path.join($0, "index.html") } }
+    var judgingOutputs: [String?] { [self[.sideBySide], reportPath] }
+
     func present(_ comparison: Comparison, of scene: Scene) throws {
         var (summary, json) = (comparison.summary, comparison.json)
         if let path = self[.sideBySide] { try Files.write(comparison.screen.sideBySide.png(), to: path) }
-        if let folder = self[.report] {
+        if let path = reportPath {
             var timeline = try timeline()
             timeline.size = comparison.screen.cpu.size
             let report = comparison.report(
                 scene: scene.request.name, sources: scene.files.texts, command: scene.command("trace", at: timeline))
-            let path = Path.join(folder, "index.html")
             try Files.write(Array(report.html { $0.png() }.utf8), to: path)
             summary += "\n  report: \(path)"
             json["report"] = path.json

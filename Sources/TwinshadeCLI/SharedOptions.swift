@@ -30,8 +30,11 @@ extension Option {
     static let gpu = Option("gpu", "K", help: "which GPU, from 0 (the first)")
     static let shading = Option("shading", "PATH", help: "run full-screen passes as fragment or compute shaders (auto)")
     static let timeout = Option("timeout", "SECONDS", help: "give up after this long")
+    static let confine = Option("confine", help: "let a scene read only what lies in its own folder, or the suite's")
+    static let confineTo = Option("confine-to", "DIR", help: "let a scene read only what lies in this folder")
+    static let followLinks = Option("follow-links", help: "write through links that lead out of the folder")
 
-    static let scene = [set, preset, key, keyframes, input, dialect, media]
+    static let scene = [set, preset, key, keyframes, input, dialect, media, confine, confineTo]
     static let gpus = [gpu, shading]
     static let device = [backend, precision] + gpus
     static let headless = [timeout, json]
@@ -51,8 +54,24 @@ extension Arguments {
         if let folder = self[.media], !Files.isFolder(folder) {
             throw Diagnostic("missing-file", "no such folder", at: SourcePlace(folder))
         }
+        request.followsLinks = has(.followLinks)
+        request.readScope = readScope(folder: Scene.folder(of: name))
+        // What the user typed may lie anywhere.
+        for path in [self[.keyframes], self[.media]].compactMap(\.self) { request.readScope?.allow(path) }
+        for (_, written) in request.options.inputs {
+            switch Input.Source(written: written) {
+            case .scene(let other): request.readScope?.allow(Scene.folder(of: other))
+            default: request.readScope?.allow(written.contains("{}") ? Path.folder(of: written) : written)
+            }
+        }
         return request
     }
+
+    func readScope(folder: String) -> ReadScope? {
+        (self[.confineTo] ?? (has(.confine) ? folder : nil)).map(ReadScope.init)
+    }
+
+    func dumpPaths() throws -> [String] { try pairs(.dump).map(\.1) }
 
     /// Loads the scene that the operand names and reports its warnings.
     func scene() throws -> Scene {
@@ -139,11 +158,10 @@ extension Arguments {
 
     private func pairs(_ option: Option) throws -> [(String, String)] {
         try all(option).map { text in
-            guard let equals = text.firstIndex(of: "="), equals != text.startIndex else {
+            guard let (name, value) = text.splitting(at: "="), !name.isEmpty else {
                 throw Diagnostic("usage", "\(option.name) takes \(option.value ?? ""), not '\(text)'")
             }
-            return (text[..<equals].trimmed, String(text[equals...].dropFirst()))
+            return (name.trimmed, value)
         }
     }
-
 }

@@ -49,7 +49,7 @@ struct Arguments {
             if word == "--" {
                 operands += exchange(&words, with: [])
             } else if word.hasPrefix("-"), word != "-" {
-                let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
+                let parts = word.splitting(at: "=").map { [$0.before, $0.after] } ?? [word]
                 guard let option = command.options.first(where: { $0.name == parts[0] || $0.short == parts[0] }) else {
                     throw Diagnostic.unknown("option", parts[0], among: command.options.map(\.name))
                 }

@@ -20,13 +20,15 @@ enum Twinshade {
         """
 
     static func main() {
-        let words = Array(CommandLine.arguments.dropFirst())
+        let words = (1..<Int(CommandLine.argc)).map { String(systemText: CommandLine.unsafeArgv[$0]!) }
+        Console.reserveClosedStreams()
         // A closed pipe, or a file past its size limit, is then an error that can be explained.
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
         var status: Status
         do {
             status = try run(words)
+            if let failure = Console.outputFailure { throw failure }
         } catch {
             Console.report(Diagnostic(error))
             if words.contains("--json") { Console.print((["error": Diagnostic(error)] as JSON).text()) }
@@ -49,8 +51,10 @@ enum Twinshade {
             }
             DispatchQueue.global().async { ShaderCompiler.prepare() }
             let arguments = try Arguments(Array(words.dropFirst()), for: command)
-            if let seconds = try arguments.number(.timeout, in: 0.001...1e8) {
-                Interruption.stop(after: seconds, printsJSON: arguments.has(.json))
+            let timeout = try arguments.number(.timeout, in: 0.001...1e8)
+            // A window stays in use while its scene compiles, so only a headless job needs to be ended.
+            if command.name != Subcommand.run.name {
+                Interruption.startWatchdog(timeout: timeout, printsJSON: arguments.has(.json))
             }
             return try command.run(arguments)
         }

@@ -9,11 +9,13 @@ package struct Presets: Sendable {
     package static let version = 1
 
     package let path: String
+    private let folder: OutputFolder
     package private(set) var entries: [(name: String, values: Values)] = []
 
     /// `file` is the scene's shader or scene.json. A built-in scene has no folder, so its presets lie in the user's configuration.
-    package init(beside file: String) throws {
-        if file.hasPrefix(Scene.builtInFolder) {
+    package init(beside file: String, for request: SceneRequest? = nil) throws {
+        let isBuiltIn = file.hasPrefix(Scene.builtInFolder)
+        if isBuiltIn {
             let home = Machine.variable("XDG_CONFIG_HOME") ?? Path.join(Machine.variable("HOME") ?? "", ".config")
             path = Path.join(
                 home, "twinshade/\(Path.folder(of: String(file.dropFirst(Scene.builtInFolder.count)))).presets.json")
@@ -22,6 +24,8 @@ package struct Presets: Sendable {
                 Path.name(of: file) == SceneFile.name
                 ? Path.join(Path.folder(of: file), "presets.json") : file + ".presets.json"
         }
+        folder = OutputFolder(Path.folder(of: path), followsLinks: isBuiltIn || request?.followsLinks == true)
+        if !isBuiltIn { try request?.readScope?.check(path) }
         try reload()
     }
 
@@ -39,7 +43,7 @@ package struct Presets: Sendable {
         entries.removeAll { $0.name == name }
         if let values { entries.insert((name, values), at: index) }
         let presets = JSON(.object(entries.map { ($0.name, JSON(.object($0.values.map { ($0.name, $0.text.json) }))) }))
-        try Files.write(Array(((["version": Self.version, "presets": presets] as JSON).text() + "\n").utf8), to: path)
+        try folder.write(Array(((["version": Self.version, "presets": presets] as JSON).text() + "\n").utf8), to: path)
     }
 
     private mutating func reload() throws {

@@ -17,6 +17,10 @@ package struct SceneRequest: Sendable {
     package var keys: [Keyframes.Entry] = []
     /// Its keys come before `keys`.
     package var keyframeFile: String?
+    /// Nil if the scene may read any file.
+    package var readScope: ReadScope?
+    /// Whether goldens, reports and presets may be written through a link that leads out of their folder.
+    package var followsLinks = false
 
     package init(_ name: String) { self.name = name }
 }
@@ -58,6 +62,8 @@ package struct Scene: @unchecked Sendable {
     {
         self.request = request
         self.files = files
+        files.scope = files.scope ?? request.readScope
+        if !Self.isBuiltIn(request.name) { try files.scope?.check(request.name) }
         imported = try ImportedScene(path: Self.path(for: request.name), files: files, options: request.options)
         graph = imported.graph
         warnings = imported.warnings
@@ -66,7 +72,7 @@ package struct Scene: @unchecked Sendable {
             guard isLenient else { throw error }
             warnings.append(Diagnostic(Diagnostic(error).code, Diagnostic(error).message, severity: .warning))
         }
-        let presets = try request.preset.map { try Presets(beside: imported.file).values(of: $0) } ?? []
+        let presets = try request.preset.map { try Presets(beside: imported.file, for: request).values(of: $0) } ?? []
         for (name, value) in presets + request.options.settings {
             do { try set(name, to: value) } catch { try forgive(error) }
         }
@@ -92,6 +98,9 @@ package struct Scene: @unchecked Sendable {
     }
 
     package init(_ name: String) throws { try self.init(SceneRequest(name)) }
+
+    /// Every file that it has read.
+    package var inputPaths: [String] { files.paths.sorted() }
 
     var soundPath: String? { graph.inputs.lazy.compactMap(\.soundPath).first }
 
@@ -125,9 +134,18 @@ package struct Scene: @unchecked Sendable {
         return feeds
     }
 
+    /// The folder that a scene of this name calls its own. It is the name itself for a built-in scene, which has none.
+    package static func folder(of name: String) -> String {
+        Files.isFolder(name) || isBuiltIn(name) ? name : Path.folder(of: name)
+    }
+
+    private static func isBuiltIn(_ name: String) -> Bool {
+        builtInNames.contains(name) || name.hasPrefix(builtInFolder)
+    }
+
     /// A built-in name always means the built-in scene; `./julia` means the folder.
     static func path(for name: String) throws -> String {
-        if builtInNames.contains(name) || name.hasPrefix(builtInFolder) {
+        if isBuiltIn(name) {
             return builtInFolder + name.trimmingPrefix(builtInFolder)
         }
         if Files.exists(name) { return name }

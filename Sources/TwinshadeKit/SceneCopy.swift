@@ -22,6 +22,8 @@ package struct SceneCopy {
 
     /// By path within the new folder.
     package private(set) var files: [String: [UInt8]] = [:]
+    /// One for each file that came from outside the scene's own folder.
+    package private(set) var warnings: [Diagnostic] = []
 
     /// A first shader to start from.
     package init() {
@@ -31,6 +33,13 @@ package struct SceneCopy {
 
     /// Everything that the scene reads, laid out as it was, so that its relative paths still hold.
     package init(of scene: Scene) throws {
+        var home = ReadScope(folder: Scene.folder(of: scene.request.name))
+        if let media = scene.request.options.mediaFolder { home.allow(media) }
+        warnings = scene.inputPaths.filter { Files.exists($0) && !home.contains($0) }.map { path in
+            Diagnostic(
+                "outside-folder", "copied \(Files.canonical(path)), which lies outside the scene's folder",
+                at: SourcePlace(path), severity: .warning)
+        }
         if let unpacked = try ShadertoyJSON.unpack(scene.imported.file, files: scene.files) {
             files = unpacked.mapValues { Array($0.utf8) }
             for path in scene.files.paths where scene.files.texts[path] == nil {
@@ -39,10 +48,9 @@ package struct SceneCopy {
             addSceneFile(for: "shadertoy.json")
             return
         }
-        func parts(_ path: String) -> [Substring] {
+        func parts(_ path: String) -> [String] {
             let folder = Path.folder(of: path)
-            return Path.join(Files.resolved(folder.isEmpty ? "." : folder) ?? folder, Path.name(of: path)).split(
-                separator: "/")
+            return Path.components(of: Files.resolved(folder.isEmpty ? "." : folder) ?? folder) + [Path.name(of: path)]
         }
         let main = parts(scene.imported.file)
         // A built-in scene that is an input is named, not copied.
@@ -70,7 +78,7 @@ package struct SceneCopy {
                 "exists", "this is already there and is not an empty folder; choose another name",
                 at: SourcePlace(folder))
         }
-        for (path, bytes) in files { try Files.write(bytes, to: Path.join(folder, path)) }
+        for (path, bytes) in files { try OutputFolder(folder).write(bytes, to: Path.join(folder, path)) }
     }
 
     private mutating func addSceneFile(for shader: String) {

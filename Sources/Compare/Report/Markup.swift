@@ -1,3 +1,5 @@
+import Diagnostics
+
 /// HTML in which an interpolated string is always escaped, so that a page cannot forget to do it.
 struct Markup: ExpressibleByStringInterpolation {
     struct StringInterpolation: StringInterpolationProtocol {
@@ -17,7 +19,7 @@ struct Markup: ExpressibleByStringInterpolation {
 
         /// By scalar, because a combining mark after `<` makes a `Character` that is not `<`.
         mutating func appendInterpolation(_ string: String) {
-            for scalar in string.unicodeScalars {
+            for scalar in string.readable.unicodeScalars {
                 switch scalar {
                 case "&": text += "&amp;"
                 case "<": text += "&lt;"

@@ -164,8 +164,9 @@ final class ShadertoyFile {
             }
         }
         var parameter = Parameter(line[2].text, type: type)
-        if let ends = words(after: "in").flatMap(TypedValue.read)?.values, ends.count == 2, ends[0] <= ends[1] {
-            parameter.range = ends[0]...ends[1]
+        if let text = words(after: "in") {
+            parameter.range = WrittenRange(text)?.range
+            if parameter.range == nil { importer.warnOfRange(text, at: line[0].place) }
             parameter.defaultValue = parameter.clamped(parameter.defaultValue)
         }
         if let text = words(after: "=") { parameter.defaultValue = try parameter.parse(text) }

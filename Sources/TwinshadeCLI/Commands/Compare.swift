@@ -29,6 +29,7 @@ extension Subcommand {
         var timeline = try arguments.timeline()
         let criteria = try arguments.criteria()
         let scene = try arguments.scene()
+        try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
         let usesReference = try arguments.choice(against) == Opponent.reference || scene.needsReference
         if usesReference, let warning = scene.staleReferenceWarning { Console.report(warning) }
         var comparison: Comparison

@@ -10,6 +10,7 @@ extension Subcommand {
     ) { arguments in
         let (timeline, criteria) = (try arguments.timeline(), try arguments.criteria())
         let scene = try arguments.scene()
+        try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths)
         let comparison = try scene.lint(timeline, criteria: criteria)
         try arguments.dump(scene, at: timeline, on: scene.needsReference ? .reference : .cpu)
         try arguments.present(comparison, of: scene)

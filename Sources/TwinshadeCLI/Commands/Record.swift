@@ -56,6 +56,9 @@ extension Subcommand {
             }
             recorder.shard = (parts[0] - 1, parts[1])
         }
+        try arguments.refuseClashes(
+            picture: (destination, count), reading: scene.inputPaths + arguments.all(audio))
+        recorder.warn = Console.report
         var bar = ProgressBar(unit: "frames")
         recorder.progress = { done, total in
             if Interruption.reason != nil { throw Recorder.Stop() }
@@ -72,12 +75,12 @@ extension Subcommand {
             throw Diagnostic(reason.code, "\(reason.message) after \(summary.written) frames; \(advice)")
         }
         timeline.start = timeline[count - 1].time
-        try arguments.dump(scene, at: timeline, on: device)
+        let dumps = try arguments.dump(scene, at: timeline, on: device)
         let text =
             "wrote \(summary.written) frames of \(timeline.size) to \(destination.path)"
             + (summary.skipped > 0 ? ", beside \(summary.skipped) that were there" : "")
             + ", at \((Double(summary.written) / seconds).fixed(1)) frames/s, drawn by \(summary.renderer)"
-        guard !isStandardOutput(destination.path) else {
+        guard !([destination.path] + dumps).contains(where: isStandardOutput) else {
             Console.report(Diagnostic("recorded", text, severity: .note))
             return .success
         }

@@ -20,7 +20,9 @@ extension Subcommand {
         let scene = try arguments.scene()
         let device = try arguments.device(for: scene)
         if !arguments.has(output), arguments.has(.dump) {
+            try arguments.refuseClashes(reading: scene.inputPaths)
             let paths = try arguments.dump(scene, at: timeline, on: device)
+            if paths.contains(where: isStandardOutput) { return .success }
             arguments.print("wrote \(paths.joined(separator: ", "))", json: ["dumps": paths, "time": timeline.start])
             return .success
         }
@@ -29,17 +31,19 @@ extension Subcommand {
         (still.quality, still.tileSide) = (
             try arguments.quality(), try arguments.integer(tile, in: 2...Limits.imageSide)
         )
+        try arguments.refuseClashes(picture: (still.output, nil), reading: scene.inputPaths)
+        still.warn = Console.report
         var bar = ProgressBar(unit: "rows")
         defer { bar.erase() }
         still.progress = { rows in
             if let reason = Interruption.reason { throw reason }
             bar.show(rows, of: timeline.size.height)
         }
-        Interruption.catchSignals()
+        Interruption.catchSignals(hasWorkToKeep: false)
         let renderer = try still.write(scene, on: device)
         let dumps = try arguments.dump(scene, at: timeline, on: device)
         bar.erase()
-        if isStandardOutput(path) { return .success }
+        if ([path] + dumps).contains(where: isStandardOutput) { return .success }
         arguments.print(
             "wrote \(([path] + dumps).joined(separator: ", ")): \(timeline.size), drawn by \(renderer)",
             json: [

@@ -22,7 +22,9 @@ extension Subcommand {
             Goldens lie in DIR/goldens, and DIR/\(GoldenSuite.fileName) may add cases.
             The exit status is 1 if a picture differs or has no golden, and 2 if a scene cannot be drawn.
             """,
-        options: [update, backend, size, time, .tolerance, filter, report, junit, github] + Option.gpus
+        options: [
+            update, backend, size, time, .tolerance, filter, report, junit, github, .confine, .confineTo, .followLinks,
+        ] + Option.gpus
             + Option.headless,
         examples: ["shaders --update", "shaders --junit results.xml --github", "shaders --backend gpu"]
     ) { arguments in
@@ -31,12 +33,14 @@ extension Subcommand {
         if !arguments.has(size) { defaults.timeline.size = PixelSize(320, 180) }
         if !arguments.has(time) { defaults.timeline.start = 0.5 }
         defaults.tolerance = try arguments.criteria().tolerance
-        let suite = try GoldenSuite(folder: folder, defaults: defaults)
+        defaults.request.readScope = arguments.readScope(folder: folder)
+        defaults.request.followsLinks = arguments.has(.followLinks)
+        let suite = try GoldenSuite(folder: folder, defaults: defaults, reportFolder: arguments[report])
+        try arguments.refuseClashes(among: [arguments[junit]], reading: suite.paths)
+        if let path = arguments[junit], suite.writes(path) { throw Diagnostic.wouldLose(path) }
         let gpu = try arguments.choice(backend) == Drawer.gpu ? arguments.gpu() : nil
         let results = suite.cases.filter { test in arguments[filter].map(test.name.contains) ?? true }.map { test in
-            let result = suite.run(
-                test, gpu: gpu, updates: arguments.has(update),
-                reportFolder: arguments[report] ?? Path.join(folder, "test-report"))
+            let result = suite.run(test, gpu: gpu, updates: arguments.has(update))
             if !arguments.has(.json) { Console.print(result.line.printable) }
             // The runner reads its commands from standard error too, which leaves standard output to --json.
             if arguments.has(github), let annotation = result.annotation {

@@ -25,10 +25,13 @@ extension GoldenResult: JSONConvertible {
 
     /// A workflow command of GitHub Actions, for a case that did not pass.
     package var annotation: String? {
-        func escaped(_ text: String, also more: KeyValuePairs<String, String> = [:]) -> String {
-            more.reduce(text.replacing("%", with: "%25").printable) { $0.replacing($1.key, with: $1.value) }
+        func escaped(_ text: String, special: String = "%") -> String {
+            text.printable.unicodeScalars.map { scalar in
+                special.unicodeScalars.contains(scalar)
+                    ? "%" + String(scalar.value, radix: 16, uppercase: true) : String(scalar)
+            }.joined()
         }
-        func property(_ text: String) -> String { escaped(text, also: [":": "%3A", ",": "%2C"]) }
+        func property(_ text: String) -> String { escaped(text, special: "%:,") }
         guard outcome == .failed || outcome == .error else { return nil }
         return
             "::error file=\(property(Path.normalized(place.file))),line=\(max(1, place.line)),title=\(property(test.name))::\(escaped(explanation))"
@@ -67,6 +70,6 @@ extension [GoldenResult] {
 
 private func quoted(_ text: String) -> String {
     "\""
-        + text.printable.unicodeScalars.map { "&<>\"".unicodeScalars.contains($0) ? "&#\($0.value);" : String($0) }
+        + text.printable.unicodeScalars.map { "&<>\"\t".unicodeScalars.contains($0) ? "&#\($0.value);" : String($0) }
         .joined() + "\""
 }

@@ -22,24 +22,26 @@ package struct GoldenResult {
 
 extension GoldenSuite {
     /// Goldens are the CPU's wherever it can draw them. With a `gpu`, that must then agree with the CPU as well.
-    package func run(_ test: Case, gpu: Device?, updates: Bool, reportFolder: String) -> GoldenResult {
+    package func run(_ test: Case, gpu: Device?, updates: Bool) -> GoldenResult {
         var result = GoldenResult(test: test, place: SourcePlace(test.request.name))
-        let (start, reportPath) = (Machine.now, Path.join(reportFolder, "\(test.name)/index.html"))
+        let start = Machine.now
         do {
             let scene = try Scene(test.request)
             result.place = SourcePlace(scene.imported.file)
             if let comparison = try check(scene, test, gpu: gpu, updates: updates, into: &result) {
-                let report = comparison.report(
+                let page = comparison.report(
                     scene: test.name, sources: scene.files.texts, command: scene.command("trace", at: test.timeline))
-                try Files.write(Array(report.html { $0.png() }.utf8), to: reportPath)
-                result.report = reportPath
+                try reportFolder.write(Array(page.html { $0.png() }.utf8), to: report(of: test))
+                result.report = report(of: test)
             } else {
-                Files.remove(reportPath)
+                reportFolder.remove(report(of: test))
             }
+        } catch  where result.outcome == .failed {
+            result.message += "; its report could not be written: \(Diagnostic(error))"
         } catch {
             let error = Diagnostic(error)
             let isInclude =
-                test.wasFound && !Files.exists(golden(of: test))
+                test.wasFound && error.code != "outside-folder" && !Files.exists(golden(of: test))
                 && (error.code == "no-entry-point" || isPartOfAnother(test))
             (result.outcome, result.message) =
                 isInclude ? (.skipped, "it is not a whole shader") : (.error, "\(error.message) [\(error.code)]")
@@ -55,13 +57,7 @@ extension GoldenSuite {
             return false
         }
         if !text.contains("main"), !text.contains("transition") { return true }
-        return cases.contains { other in
-            let files = Scene.newFiles()
-            guard other.request.name != test.request.name, (try? Scene(other.request, files: files)) != nil else {
-                return false
-            }
-            return files.paths.map(Files.resolved).contains(Files.resolved(test.request.name))
-        }
+        return includedFiles.contains(Files.canonical(test.request.name))
     }
 
     /// Returns what a report should show, if the case fails.
@@ -80,10 +76,11 @@ extension GoldenSuite {
         let (drawn, renderer) = try scene.render(test.timeline, on: needsGPU ? gpu! : scene.cpuDevice)
         let (picture, path) = (Picture(size: drawn.size, bytes: drawn.bytes), golden(of: test))
         result.renderer = renderer
+        try test.request.readScope?.check(path)
         let stored = Result { try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path) }
         if updates {
             if (try? stored.get()) != picture {
-                try Files.write(picture.png(), to: path)
+                try goldenFolder.write(picture.png(), to: path)
                 (result.outcome, result.message) = (.updated, path)
             }
         } else if !Files.exists(path) {

@@ -7,7 +7,7 @@ import Platform
 import SceneModel
 
 /// The golden-image tests of a folder: a case for every scene in it, and those that its test file adds.
-package struct GoldenSuite {
+package final class GoldenSuite {
     package struct Case {
         /// Also the golden's path within `goldens`, without its extension.
         package var name: String
@@ -26,14 +26,31 @@ package struct GoldenSuite {
 
     package let folder: String
     package private(set) var cases: [Case] = []
+    /// Where goldens and reports may be written.
+    let goldenFolder: OutputFolder
+    let reportFolder: OutputFolder
+    private let reportRoot: String
+
+    /// Every file that one of the cases reads, other than the one that it starts from.
+    lazy var includedFiles = Set(
+        cases.flatMap { test -> [String] in
+            guard let scene = try? Scene(test.request) else { return [] }
+            let own = Files.canonical(test.request.name)
+            return scene.inputPaths.map(Files.canonical).filter { $0 != own }
+        })
 
     /// `defaults` gives the size, time and tolerance of cases for which the test file gives none.
-    package init(folder: String, defaults: Case) throws {
+    /// `reportFolder` is the user's own choice, and may lie anywhere.
+    package init(folder: String, defaults: Case, reportFolder: String? = nil) throws {
         guard Files.isFolder(folder) else {
             throw Diagnostic("missing-file", "no such folder", at: SourcePlace(folder))
         }
         self.folder = folder
+        goldenFolder = OutputFolder(folder, followsLinks: defaults.request.followsLinks)
+        self.reportFolder = OutputFolder(reportFolder ?? folder, followsLinks: defaults.request.followsLinks)
+        reportRoot = reportFolder ?? Path.join(folder, "test-report")
         let path = Path.join(folder, Self.fileName)
+        try defaults.request.readScope?.check(path)
         var root: JSON = ["version": Self.version]
         if Files.exists(path) { root = try JSON(parsing: Files.text(path), at: SourcePlace(path)) }
         try root.requireVersion(Self.version)
@@ -43,11 +60,12 @@ package struct GoldenSuite {
         let skipped = Set(try root["skip"]?.asArray().map { Path.normalized(try $0.asString()) } ?? [])
         for name in scenes(in: "", skipping: skipped) {
             var found = defaults
-            (found.name, found.request, found.wasFound) = (
-                name.isEmpty ? "scene" : name, SceneRequest(self.path(name)), true
-            )
+            found.name = name.isEmpty ? "scene" : name
+            found.request.name = self.path(name)
+            found.wasFound = true
             cases.append(found)
         }
+        var listed: Set<String> = []
         for json in try root["cases"]?.asArray() ?? [] {
             try json.allow(keys: ["name", "scene", "size", "time", "tolerance", "set", "input", "preset"])
             var added = try read(json, over: defaults)
@@ -55,21 +73,33 @@ package struct GoldenSuite {
             added.request.name =
                 Files.exists(self.path(scene)) || !Scene.builtInNames.contains(scene) ? self.path(scene) : scene
             added.name = Path.normalized(try json["name"]?.asString() ?? scene)
-            guard !added.name.isEmpty, !added.name.hasPrefix("/"), added.name.split(separator: "/").first != ".." else {
+            guard !added.name.isEmpty, !Path.isAbsolute(added.name), !Path.components(of: added.name).contains("..")
+            else {
                 throw json.mistake("this case needs a \"name\" that can be a path inside goldens/")
             }
-            // A case with no name of its own takes the place of the one that was found.
-            cases.removeAll { $0.name == added.name && $0.wasFound }
-            guard !cases.contains(where: { $0.name == added.name }) else {
+            guard listed.insert(added.name).inserted else {
                 throw Diagnostic(
                     "duplicate-name", "there is already a case '\(added.name)'; give this one a \"name\"",
                     at: json.place)
             }
             cases.append(added)
         }
+        // A case with no name of its own takes the place of the one that was found.
+        cases.removeAll { $0.wasFound && listed.contains($0.name) }
     }
 
     package func golden(of test: Case) -> String { path("goldens/\(test.name).png") }
+
+    func report(of test: Case) -> String { Path.join(reportRoot, "\(test.name)/index.html") }
+
+    /// The test file and the cases' scenes.
+    package var paths: [String] { [path(Self.fileName)] + cases.map(\.request.name) }
+
+    /// Whether this file is a case's golden or report.
+    package func writes(_ file: String) -> Bool {
+        let target = Files.canonical(file)
+        return cases.contains { [golden(of: $0), report(of: $0)].map(Files.canonical).contains(target) }
+    }
 
     /// The goldens that no case has, as after a scene is renamed or removed.
     package var unusedGoldens: [String] {
@@ -80,6 +110,7 @@ package struct GoldenSuite {
             }
         }
         let used = Set(cases.map { Path.normalized(golden(of: $0)) })
+        if cases.first?.request.readScope?.contains(path("goldens")) == false { return [] }
         return pictures(in: path("goldens")).filter { !used.contains(Path.normalized($0)) }
     }
 

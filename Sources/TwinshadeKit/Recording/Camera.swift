@@ -1,5 +1,6 @@
 import CPUBackend
 import Diagnostics
+import GLBackend
 import Media
 import Pixels
 import SceneModel
@@ -23,10 +24,12 @@ final class Camera {
     /// `tile` is the size of the result, for a scene that has been made to draw one.
     static func with<T>(
         _ scene: Scene, _ timeline: Timeline, quality: Quality, format: OutputFormat, on device: Device,
-        tile: PixelSize? = nil,
+        tile: PixelSize? = nil, warn: (Diagnostic) -> Void,
         _ body: (Camera) throws -> T
     ) throws -> T {
         try device.withBackend { backend in
+            let loops = (backend as? GLBackend)?.watchLoops()
+            defer { loops?.warnings.forEach(warn) }
             // Blending clamps in an 8-bit image and not in a float one, which only a float format should show.
             let blends = scene.graph.passes.contains {
                 $0.drawing?.target == Graph.screen && $0.drawing?.state.blend != .replace

@@ -14,10 +14,31 @@ package struct Output: Sendable {
 
     package init(_ path: String, format: OutputFormat) { (self.path, self.format) = (path, format) }
 
-    func refuseToReplaceFile(of scene: Scene) throws {
-        guard let target = Files.resolved(path), scene.files.paths.contains(where: { Files.resolved($0) == target })
-        else { return }
-        throw Diagnostic(
-            "bad-output", "the scene reads this file, and it would be lost; choose another name", at: SourcePlace(path))
+    /// Whether it writes this file, by any of its names. `frames` is nil for a single picture.
+    package func writes(_ file: String, frames: Int?) -> Bool {
+        let target = Files.canonical(file)
+        guard let frames, format.isStill, let pattern = try? FramePattern(path) else {
+            return Files.canonical(path) == target
+        }
+        // A frame's number is among the digits of its path.
+        let runs = (target + "/" + file).utf8.split { !(48...57).contains($0) }.map(Array.init)
+        let numbers = runs.flatMap { run in
+            run.indices.flatMap { start in
+                (1...8).compactMap { Int(String(decoding: run[start...].prefix($0), as: UTF8.self)) }
+            }
+        }
+        return Set(numbers).contains { $0 < frames && Files.canonical(pattern.path(frame: $0)) == target }
+    }
+
+    func refuseToReplace(_ inputs: some Sequence<String>, frames: Int?) throws {
+        guard let lost = inputs.first(where: { Files.exists($0) && writes($0, frames: frames) }) else { return }
+        throw Diagnostic.wouldLose(lost)
+    }
+}
+
+extension Diagnostic {
+    package static func wouldLose(_ input: String) -> Diagnostic {
+        Diagnostic(
+            "bad-output", "the job reads this file, and it would be lost; choose another name", at: SourcePlace(input))
     }
 }

@@ -38,6 +38,9 @@ package struct Recorder {
     /// Called between frames with how many are finished and how many there are to do. An error from it ends the recording.
     package var progress: (_ done: Int, _ total: Int) throws -> Void = { _, _ in }
 
+    /// Told of anything that may have spoilt the frames.
+    package var warn: (Diagnostic) -> Void = { _ in }
+
     package init(_ timeline: Timeline, frames: Int, to output: Output) {
         (self.timeline, self.frames, self.output) = (timeline, frames, output)
     }
@@ -46,7 +49,7 @@ package struct Recorder {
     package func record(_ scene: Scene, on device: Device = .gpu) throws -> Summary {
         _ = try quality.samples(of: timeline[0])[0].size.checked(
             as: quality.supersample > 1 ? "the supersampled frame" : "the frame")
-        try output.refuseToReplaceFile(of: scene)
+        try output.refuseToReplace(scene.files.paths + (soundPath.map { [$0] } ?? []), frames: frames)
         if soundPath != nil, ![.mp4, .webm, .prores].contains(output.format) {
             throw Diagnostic("usage", "only mp4, WebM and ProRes hold sound")
         }
@@ -54,8 +57,9 @@ package struct Recorder {
         let files = try FrameFiles(self, scene: scene, device: device)
         let mine = stride(from: shard.index, to: frames, by: shard.count)
         let missing = try mine.filter { try !resumes || !files.has($0) }
+        Set(missing.lazy.map { Path.folder(of: files.pattern.path(frame: $0)) }).forEach(PendingFile.removeAbandoned)
         var summary = try pump(missing, of: scene, on: device, comment: files.comment) { frame, pieces in
-            let file = try PendingFile(files.pattern.path(frame: frame), isSoleWriter: true)
+            let file = try PendingFile(files.pattern.path(frame: frame))
             try file.write(pieces)
             try file.commit()
         }
@@ -102,7 +106,9 @@ package struct Recorder {
         let encoders = output.format.isStill ? Machine.cores : min(Machine.cores, 4)
         let slots = max(
             2, min(encoders + 2, Self.memoryBudget / (3 * samples.bytesPerPixel * size.count), indices.count))
-        return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device) { camera in
+        try Memory.require(3 * slots * samples.bytesPerPixel * size.count, for: "recording frames of \(size)")
+        return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn) {
+            camera in
             let ring: any FrameRing =
                 try (camera.backend as? GLBackend).map {
                     try ReadbackRing(backend: $0, size: size, samples: samples, slots: slots)

@@ -17,6 +17,8 @@ package struct Still {
     package var tileSide: Int?
     /// Called with the number of rows finished. An error from it ends the job.
     package var progress: (Int) throws -> Void = { _ in }
+    /// Told of anything that may have spoilt the picture.
+    package var warn: (Diagnostic) -> Void = { _ in }
 
     package init(_ timeline: Timeline, to output: Output) { (self.timeline, self.output) = (timeline, output) }
 
@@ -26,7 +28,7 @@ package struct Still {
             throw Diagnostic(
                 "bad-output", "'\(output.path)' is not a picture; `record` writes \(output.format.rawValue)")
         }
-        try output.refuseToReplaceFile(of: scene)
+        try output.refuseToReplace(scene.files.paths, frames: nil)
         let sampled = quality.samples(of: timeline[0])[0].size
         let fits = (try? sampled.checked(as: "")) != nil
         if tileSide != nil || !fits || sampled.count > Self.largestWhole {
@@ -40,8 +42,12 @@ package struct Still {
                 throw Diagnostic("cannot-tile", "\(sampled) needs tiles, and this cannot be tiled: \(obstacle)")
             }
         }
+        // The image as drawn, as read back, as samples, and twice in the encoder.
+        let pixelBytes = output.format.samples == .byte ? 4 : 16
+        try Memory.require(pixelBytes * (sampled.count + 4 * timeline.size.count), for: "a picture of \(timeline.size)")
         let file = try PendingFile(output.path)
-        return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device) { camera in
+        return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn) {
+            camera in
             let picture = camera.backend.readImage(try camera.draw(0) { try progress(0) })
             let encoder = output.format.makeEncoder(size: timeline.size, quality: output.quality, packsTightly: true)
             try withExtendedLifetime(encoder) {
@@ -61,7 +67,9 @@ package struct Still {
         let tile = PixelSize(max(2, side & ~1), max(2, min(side, Self.bandBytes / (pixelBytes * size.width)) & ~1))
         let tiled = try scene.tiled(PixelSize(tile.width * scale, tile.height * scale))
         let stream = try PNGStream(size: size, samples: samples, to: output.path)
-        return try Camera.with(tiled, timeline, quality: quality, format: output.format, on: device, tile: tile) {
+        return try Camera.with(
+            tiled, timeline, quality: quality, format: output.format, on: device, tile: tile, warn: warn
+        ) {
             camera in
             for bottom in stride(from: 0, to: size.height, by: tile.height).reversed() {
                 let rows = min(tile.height, size.height - bottom)
