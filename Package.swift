@@ -1,4 +1,5 @@
 // swift-tools-version: 6.2
+import Foundation
 import PackageDescription
 
 /// Per-pixel code is unusable without the optimiser, so these targets get it in debug builds too.
@@ -17,11 +18,16 @@ let lanes: [SwiftSetting] = hot + [.unsafeFlags(["-Ounchecked"])]
     let avx2: [SwiftSetting] = []
 #endif
 
-/// Debian ships glslang as static archives whose pkg-config files are incomplete.
+func isInstalled(archive name: String) -> Bool {
+    let folders = ["/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"]
+    return folders.contains { FileManager.default.fileExists(atPath: "\($0)/lib\(name).a") }
+}
+
+/// Debian ships glslang as static archives whose pkg-config files are incomplete. OGLCompiler ended with glslang 13.
 let glslangLibraries = [
     "glslang", "MachineIndependent", "OSDependent", "OGLCompiler", "GenericCodeGen", "SPIRV",
     "glslang-default-resource-limits", "SPIRV-Tools-opt", "SPIRV-Tools", "stdc++",
-]
+].filter { $0 != "OGLCompiler" || isInstalled(archive: $0) }
 
 let package = Package(
     name: "Twinshade",
