@@ -29,6 +29,11 @@ let glslangLibraries = [
     "glslang-default-resource-limits", "SPIRV-Tools-opt", "SPIRV-Tools", "stdc++",
 ].filter { $0 != "OGLCompiler" || isInstalled(archive: $0) }
 
+let codecLibraries = [
+    "deflate", "exif", "jpeg", "lcms2", "spng", "turbojpeg", "webp", "webpdemux", "z", "OpenEXR", "Iex", "Imath",
+    "stdc++",
+]
+
 let package = Package(
     name: "Twinshade",
     products: [
@@ -39,7 +44,11 @@ let package = Package(
         .target(name: "CGL", linkerSettings: ["GL", "EGL", "GLEW"].map { .linkedLibrary($0) }),
         .target(name: "CGlslang", linkerSettings: glslangLibraries.map { .linkedLibrary($0) }),
         .systemLibrary(name: "CGLFW"),
-        .systemLibrary(name: "CCodecs"),
+        .target(
+            name: "CCodecs",
+            // OpenEXR's headers include each other, and Imath's, without their folders.
+            cxxSettings: [.unsafeFlags(["-isystem", "/usr/include/OpenEXR", "-isystem", "/usr/include/Imath"])],
+            linkerSettings: codecLibraries.map { .linkedLibrary($0) }),
 
         .target(name: "Diagnostics"),
         .target(name: "Platform", dependencies: ["Diagnostics"], swiftSettings: hot),

@@ -3,47 +3,20 @@ import Diagnostics
 import Glibc
 import Pixels
 
-/// ffmpeg leaves out an attribute that tinyexr insists on. Adding it moves every block, so their offsets move too.
-private func withPixelAspectRatio(_ bytes: [UInt8]) -> [UInt8] {
-    func number(at start: Int, _ count: Int) -> Int {
-        bytes.dropFirst(start).prefix(count).reversed().reduce(0) { $0 << 8 | Int($1) }
+func decodeEXR(_ bytes: [UInt8]) throws -> Picture {
+    func check(_ reason: UnsafePointer<CChar>?) throws {
+        guard let reason else { return }
+        throw damaged("EXR", String(cString: reason).replacing(#" "EXR""#, with: "").trimmed)
     }
-    var end = 8
-    while end < bytes.count, bytes[end] != 0 {
-        if bytes[end...].starts(with: "pixelAspectRatio\0".utf8) { return bytes }
-        for _ in 0..<2 { end += bytes.dropFirst(end).prefix { $0 != 0 }.count + 1 }
-        end += 4 + number(at: end, 4)
+    var sizes = exr_sizes()
+    try check(exr_read_sizes(bytes, bytes.count, &sizes))
+    let size = try PixelSize(Int(sizes.width), Int(sizes.height)).checked(as: "the image")
+    _ = try PixelSize(Int(sizes.tile_width), Int(sizes.tile_height)).checked(as: "a tile of the image")
+    let colours = try [Colour](unsafeUninitializedCapacity: size.count) { buffer, count in
+        try check(exr_read_pixels(bytes, bytes.count, buffer.baseAddress))
+        count = size.count
     }
-    guard case let firstBlock = number(at: end + 1, 6), firstBlock > end, firstBlock < bytes.count else { return bytes }
-    let attribute = Array("pixelAspectRatio\0float\0".utf8) + [4, 0, 0, 0, 0, 0, 0x80, 0x3F]
-    let offsets = stride(from: end + 1, to: firstBlock, by: 8).map { number(at: $0, 6) + attribute.count }
-    return bytes[..<end] + attribute + [0] + offsets.withUnsafeBytes(Array.init) + bytes[firstBlock...]
-}
-
-func decodeEXR(_ file: [UInt8]) throws -> Picture {
-    let bytes = withPixelAspectRatio(file)
-    var (version, header) = (EXRVersion(), EXRHeader())
-    var reason: UnsafePointer<CChar>?
-    func check(_ status: Int32) throws {
-        defer { FreeEXRErrorMessage(exchange(&reason, with: nil)) }
-        if status != TINYEXR_SUCCESS {
-            throw damaged("EXR", reason.map { String(cString: $0).trimmed } ?? "error \(status)")
-        }
-    }
-    // The size is checked from the header, before the library allocates for it.
-    InitEXRHeader(&header)
-    defer { FreeEXRHeader(&header) }
-    try check(ParseEXRVersionFromMemory(&version, bytes, bytes.count))
-    try check(ParseEXRHeaderFromMemory(&header, &version, bytes, bytes.count, &reason))
-    let box = header.data_window
-    let size = try PixelSize(Int(box.max_x) - Int(box.min_x) + 1, Int(box.max_y) - Int(box.min_y) + 1).checked(
-        as: "the image")
-    var (texels, width, height): (UnsafeMutablePointer<Float>?, Int32, Int32) = (nil, 0, 0)
-    try check(LoadEXRFromMemory(&texels, &width, &height, bytes, bytes.count, &reason))
-    defer { free(texels) }
-    return Picture(
-        size: size, colours: (0..<size.count).map { Colour(UnsafeBufferPointer(start: texels! + 4 * $0, count: 4)) }
-    ).flipped
+    return Picture(size: size, colours: colours).flipped
 }
 
 /// Radiance RGBE. It is read here because the usual small library never returns from a file that is cut off.

@@ -1,9 +1,10 @@
+import CCodecs
 import Pixels
 
 extension Picture {
-    /// Turned and mirrored as a JPEG's EXIF block asks, so that a photo stands as it did in the camera.
-    func oriented(byJPEG bytes: [UInt8]) -> Picture {
-        let code = Self.orientation(in: bytes)
+    /// Turned and mirrored as an EXIF block asks, so that a photo stands as it did in the camera.
+    func oriented(byEXIF exif: [UInt8]?) -> Picture {
+        let code = exif.map(Self.orientation) ?? 1
         guard (2...8).contains(code) else { return self }
         let turned = code >= 5 ? PixelSize(size.height, size.width) : size
         return rearranged(to: turned) { index in
@@ -15,23 +16,21 @@ extension Picture {
         }
     }
 
-    private static func orientation(in bytes: [UInt8]) -> Int {
-        func number(_ start: Int, _ count: Int, isBig: Bool = true) -> Int {
-            guard start + count <= bytes.count else { return 0 }
-            return (0..<count).reduce(0) { $0 << 8 | Int(bytes[start + (isBig ? $1 : count - 1 - $1)]) }
+    /// Tag 0x0112 of the first directory. 1 is upright.
+    private static func orientation(in exif: [UInt8]) -> Int {
+        guard let data = exif_data_new() else { return 1 }
+        defer { exif_data_unref(data) }
+        // libexif wants the prefix that JPEG has. PNG and WebP should leave it out, but not every writer does.
+        let prefix = Array("Exif\0\0".utf8)
+        let block = exif.starts(with: prefix) ? exif : prefix + exif
+        exif_data_unset_option(data, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION)
+        exif_data_load_data(data, block, UInt32(block.count))
+        guard let entry = exif_content_get_entry(data.pointee.ifd.0, EXIF_TAG_ORIENTATION)?.pointee else { return 1 }
+        let order = exif_data_get_byte_order(data)
+        switch entry.format {
+        case EXIF_FORMAT_SHORT where entry.size >= 2: return Int(exif_get_short(entry.data, order))
+        case EXIF_FORMAT_LONG where entry.size >= 4: return Int(exif_get_long(entry.data, order))
+        default: return 1
         }
-        var segment = 2
-        while number(segment, 1) == 0xFF, number(segment + 1, 1) != 0xDA {
-            if number(segment + 1, 1) == 0xE1, bytes.dropFirst(segment + 4).starts(with: "Exif".utf8) {
-                let tiff = segment + 10
-                let isBig = number(tiff, 1) == 0x4D
-                let directory = tiff + number(tiff + 4, 4, isBig: isBig)
-                let entries = (0..<number(directory, 2, isBig: isBig)).map { directory + 2 + 12 * $0 }
-                return entries.first { number($0, 2, isBig: isBig) == 0x0112 }.map { number($0 + 8, 2, isBig: isBig) }
-                    ?? 1
-            }
-            segment += 2 + number(segment + 2, 2)
-        }
-        return 1
     }
 }

@@ -1,0 +1,12 @@
+// The picture libraries. Those that Swift can call are passed on; libjpeg and OpenEXR get a shim.
+#include <lcms2.h>
+#include <libdeflate.h>
+#include <libexif/exif-data.h>
+#include <spng.h>
+#include <turbojpeg.h>
+#include <webp/decode.h>
+#include <webp/demux.h>
+#include <zlib.h>
+
+#include "exr_shim.h"
+#include "jpeg_shim.h"
