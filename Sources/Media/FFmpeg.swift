@@ -1,16 +1,45 @@
 import Diagnostics
+import Platform
 
 enum FFmpeg {
+    /// With each line's level in front of it, ffmpeg's own errors can be told from those of a wrapper or a library.
+    static let logLevel = "level+error"
+
     /// The arguments that open one local file and nothing else. Without the prefix a name could choose a protocol, and
     /// without the lists a playlist in disguise could reach the network or other files.
     static func input(_ path: String) -> [String] {
         let formats = "mov,matroska,avi,ogg,gif,apng,mpegts,mpeg,flv,asf,yuv4mpegpipe,wav,w64,aiff,mp3,flac,aac,caf,au"
-        return ["-v", "error", "-protocol_whitelist", "file", "-format_whitelist", formats, "-i", "file:" + path]
+        return ["-v", logLevel, "-protocol_whitelist", "file", "-format_whitelist", formats, "-i", "file:" + path]
     }
 
     static func failure(_ kind: String, _ reason: String, path: String) -> Diagnostic {
-        // ffmpeg starts some lines with the name and address of its own object.
-        let words = reason.hasPrefix("[") ? reason.drop { $0 != "]" }.dropFirst().trimmed : reason
-        return Diagnostic("bad-media", "cannot read this as \(kind): \(words)", at: SourcePlace(path))
+        Diagnostic("bad-media", "cannot read this as \(kind): \(reason)", at: SourcePlace(path))
+    }
+
+    /// Waits for ffmpeg or ffprobe. Returns why it failed, or nil.
+    static func complaint(of process: Subprocess) -> String? {
+        let ending = process.wait()
+        let errors = errors(of: process)
+        switch ending {
+        case .exited(status: 0):
+            // 5.1 exits with 0 when it cannot write the end of a file, which for a short WebM or GIF is all of it.
+            return errors.first { $0.hasPrefix("Error writing trailer") || $0.hasPrefix("Error closing file") }
+        case .exited:
+            // Later errors follow from the first, but a full disk may come after a damaged packet that did no harm.
+            return errors.first(where: blamesFullDisk) ?? errors.first ?? process.complaint()
+        case .killed, .unknown: return ending.description
+        }
+    }
+
+    static func blamesFullDisk(_ reason: String) -> Bool {
+        reason.contains("No space left") || reason.contains("quota exceeded")
+    }
+
+    /// The lines that ffmpeg marks as errors, without the mark and the addresses before it.
+    static func errors(of process: Subprocess) -> [String] {
+        process.errorLines.compactMap { line in
+            let mark = ["[error] ", "[fatal] ", "[panic] "].lazy.compactMap { line.firstRange(of: $0) }.first
+            return mark.map { line[$0.upperBound...].trimmed }
+        }
     }
 }

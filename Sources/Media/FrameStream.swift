@@ -20,6 +20,9 @@ package final class FrameStream {
     /// A GIF counts delays in hundredths of a second, and viewers turn one of under two into a tenth.
     package static let fastestGIF = 50.0
 
+    private static let program = "ffmpeg -v \(FFmpeg.logLevel) -nostdin -y"
+    private static let colourTags = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
+
     private let settings: Settings
     private let path: String
     private let file: PendingFile
@@ -42,9 +45,9 @@ package final class FrameStream {
                 "bad-output", "a video needs a file to seek in; send y4m or raw to a pipe", at: SourcePlace(path))
         }
         lossless = settings.format == .gif ? try PendingFile(path) : nil
-        let input = "-f rawvideo -pix_fmt \(inputFormat) -s \(size) -framerate \(rate.0)/\(rate.1) -i pipe:0"
+        let input = "-f rawvideo \(inputOptions) -s \(size) -framerate \(rate.0)/\(rate.1) -i pipe:0"
         ffmpeg = try Subprocess(
-            Self.words("ffmpeg -v error -nostdin -y \(input)") + soundOptions + Self.words(codecOptions) + [
+            Self.words("\(Self.program) \(input)") + soundOptions + Self.words(codecOptions) + [
                 "file:" + (lossless?.temporary ?? temporary)
             ],
             takesInput: true)
@@ -55,33 +58,41 @@ package final class FrameStream {
 
     package func write(_ pieces: [UnsafeRawBufferPointer]) throws {
         guard let ffmpeg else { return try file.write(pieces) }
-        if !ffmpeg.write(pieces) { throw failure(ffmpeg.complaint() ?? "it ended early") }
+        if !ffmpeg.write(pieces) { throw failure(FFmpeg.complaint(of: ffmpeg) ?? "it ended early") }
     }
 
     /// `name` is another place for the file, in the same folder.
     package func finish(as name: String? = nil) throws {
-        if let reason = ffmpeg?.complaint() { throw failure(reason) }
+        if let reason = ffmpeg.flatMap(FFmpeg.complaint) { throw failure(reason) }
         if let frames = lossless?.temporary {
             let palette = try PendingFile(path)
-            let start = Self.words("ffmpeg -v error -nostdin -y -f nut -i") + ["file:" + frames]
+            let start = Self.words("\(Self.program) -f nut -i") + ["file:" + frames]
             let passes = [
                 start + Self.words("-vf palettegen -c:v png -f image2pipe") + ["file:" + palette.temporary!],
                 start + ["-f", "png_pipe", "-i", "file:" + palette.temporary!]
-                    + Self.words("-lavfi paletteuse=dither=bayer:bayer_scale=4 -vsync passthrough -loop 0 -f gif") + [
+                    + Self.words("-lavfi paletteuse=dither=bayer:bayer_scale=4 -fps_mode passthrough -loop 0 -f gif")
+                    + [
                         "file:" + file.temporary!
                     ],
             ]
             try withExtendedLifetime(palette) {
-                for words in passes { if let reason = try Subprocess(words).complaint() { throw failure(reason) } }
+                for words in passes {
+                    if let reason = FFmpeg.complaint(of: try Subprocess(words)) { throw failure(reason) }
+                }
             }
         }
         try file.commit(as: name)
     }
 
-    private var inputFormat: String {
-        if settings.format == .prores { return "rgba64le" }
-        return settings.format == .gif
-            ? "rgba" : settings.format.hasFullChroma(at: settings.size) ? "yuv444p" : "yuv420p"
+    private var inputOptions: String {
+        switch settings.format {
+        case .prores: return "-pix_fmt rgba64le"
+        case .gif: return "-pix_fmt rgba"
+        default:
+            // From 7.1, ffmpeg takes untagged input for BT.601, and converts it to what the output's tags say.
+            let layout = settings.format.hasFullChroma(at: settings.size) ? "yuv444p" : "yuv420p"
+            return "-pix_fmt \(layout) \(Self.colourTags) -chroma_sample_location center"
+        }
     }
 
     private var soundOptions: [String] {
@@ -97,8 +108,7 @@ package final class FrameStream {
     }
 
     private var codecOptions: String {
-        let tags =
-            "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -fflags +bitexact -flags +bitexact"
+        let tags = "\(Self.colourTags) -fflags +bitexact -flags +bitexact"
         switch settings.format {
         case .mp4:
             return
@@ -115,7 +125,7 @@ package final class FrameStream {
 
     private func failure(_ reason: String) -> Diagnostic {
         Diagnostic(
-            reason.contains("No space left") ? "disk-full" : "encoder", "ffmpeg could not write the video: \(reason)",
+            FFmpeg.blamesFullDisk(reason) ? "disk-full" : "encoder", "ffmpeg could not write the video: \(reason)",
             at: SourcePlace(path))
     }
 

@@ -43,8 +43,9 @@ package enum OutputFormat: String, CaseIterable, Sendable {
         case .jpeg: JPEGEncoder(size: size, quality: quality)
         case .exr: EXREncoder(size: size)
         case .raw, .prores, .gif: RawEncoder(size: size)
-        case .y4m, .mp4, .webm:
-            YUVEncoder(size: size, hasFullChroma: hasFullChroma(at: size), prefix: self == .y4m ? "FRAME\n" : "")
+        // yuv4mpeg(5) prescribes BT.601, and has no tag for another matrix.
+        case .y4m: YUVEncoder(size: size, matrix: .bt601, hasFullChroma: false, prefix: "FRAME\n")
+        case .mp4, .webm: YUVEncoder(size: size, matrix: .bt709, hasFullChroma: hasFullChroma(at: size), prefix: "")
         }
     }
 }

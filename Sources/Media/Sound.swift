@@ -1,27 +1,15 @@
-import Diagnostics
 import Glibc
 import Pixels
-import Platform
 
 /// Looping stereo sound at 44,100 samples a second, and the views of it that shaders read.
 package struct Sound: Sendable {
-    private static let rate = 44100.0
+    private static let rate = Double(SoundFile.rate)
     private static let window = 2048
 
     /// Left and right in turn.
     private let samples: [Int16]
 
-    package init(path: String) throws {
-        let decoder = try Subprocess(
-            ["ffmpeg", "-nostdin"] + FFmpeg.input(path) + [
-                "-map", "0:a:0", "-ac", "2", "-ar", "44100", "-f", "s16le", "-",
-            ])
-        guard let bytes = decoder.readToEnd(limit: 4 * 44100 * Limits.soundSeconds) else {
-            throw FFmpeg.failure("sound", "it is longer than \(Limits.soundSeconds / 60) minutes", path: path)
-        }
-        guard bytes.count >= 4 else { throw FFmpeg.failure("sound", decoder.complaint() ?? "it is empty", path: path) }
-        samples = bytes.withUnsafeBytes { Array($0.bindMemory(to: Int16.self)) }
-    }
+    package init(path: String) throws { samples = try SoundFile(path: path).samples() }
 
     package init(seconds: Double, _ sample: (Double) -> Float) {
         samples = (0..<Int(seconds * Self.rate)).flatMap {

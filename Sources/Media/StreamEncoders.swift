@@ -14,14 +14,26 @@ final class RawEncoder: FrameEncoder {
     }
 }
 
-/// Planar Y′CbCr by the BT.709 matrix, in the limited range. Halved chroma is the mean of each 2×2.
+/// From 8-bit R′G′B′ to limited-range Y′CbCr, in 65,536ths. The chroma weights that are named here are subtracted.
+struct YUVMatrix {
+    let luma: (r: UInt32, g: UInt32, b: UInt32)
+    let blue: (r: UInt32, g: UInt32)
+    let red: (g: UInt32, b: UInt32)
+
+    static let bt709 = YUVMatrix(luma: (11966, 40254, 4064), blue: (6596, 22188), red: (26145, 2639))
+    static let bt601 = YUVMatrix(luma: (16829, 33039, 6416), blue: (9714, 19070), red: (24103, 4681))
+}
+
+/// Planar Y′CbCr in the limited range. Halved chroma is the mean of each 2×2.
 final class YUVEncoder: FrameEncoder {
+    private let matrix: YUVMatrix
     private let size: PixelSize
     private let chroma: PixelSize
     private let start: Int
     private let frame: UnsafeMutableBufferPointer<UInt8>
 
-    init(size: PixelSize, hasFullChroma: Bool, prefix: String) {
+    init(size: PixelSize, matrix: YUVMatrix, hasFullChroma: Bool, prefix: String) {
+        self.matrix = matrix
         (self.size, start) = (size, prefix.utf8.count)
         chroma = hasFullChroma ? size : PixelSize((size.width + 1) / 2, (size.height + 1) / 2)
         frame = .allocate(capacity: start + size.count + 2 * chroma.count)
@@ -32,6 +44,7 @@ final class YUVEncoder: FrameEncoder {
 
     func encode(_ pixels: UnsafeRawBufferPointer, comment: String?) -> [UnsafeRawBufferPointer] {
         let (width, luma) = (size.width, frame.baseAddress! + start)
+        let matrix = self.matrix
         func row(_ y: Int) -> UnsafePointer<UInt32> {
             pixels.baseAddress!.assumingMemoryBound(to: UInt32.self)
                 + size.index(x: 0, fromTop: min(y, size.height - 1))
@@ -40,7 +53,8 @@ final class YUVEncoder: FrameEncoder {
             let (source, out) = (row(y), luma + y * width)
             for x in 0..<width {
                 let (r, g, b) = (source[x] & 255, source[x] &>> 8 & 255, source[x] &>> 16 & 255)
-                out[x] = UInt8(truncatingIfNeeded: (11966 &* r &+ 40254 &* g &+ 4064 &* b &+ 0x10_8000) &>> 16)
+                let sum: UInt32 = matrix.luma.r &* r &+ matrix.luma.g &* g &+ matrix.luma.b &* b
+                out[x] = UInt8(truncatingIfNeeded: (sum &+ 0x10_8000) &>> 16)
             }
         }
         let step = chroma == size ? 0 : 1
@@ -55,8 +69,10 @@ final class YUVEncoder: FrameEncoder {
                 let (r, g, b) = (
                     outer & 0xFFFF, (p & 0xFF00 &+ q & 0xFF00 &+ s & 0xFF00 &+ t & 0xFF00) &>> 8, outer &>> 16
                 )
-                blue[x] = UInt8(truncatingIfNeeded: (28784 &* b &- 6596 &* r &- 22188 &* g &+ 0x202_0000) &>> 18)
-                red[x] = UInt8(truncatingIfNeeded: (28784 &* r &- 26145 &* g &- 2639 &* b &+ 0x202_0000) &>> 18)
+                let cb: UInt32 = 28784 &* b &- matrix.blue.r &* r &- matrix.blue.g &* g
+                let cr: UInt32 = 28784 &* r &- matrix.red.g &* g &- matrix.red.b &* b
+                blue[x] = UInt8(truncatingIfNeeded: (cb &+ 0x202_0000) &>> 18)
+                red[x] = UInt8(truncatingIfNeeded: (cr &+ 0x202_0000) &>> 18)
             }
             if step == 0 {
                 for x in 0..<width { convert(x, from: x, x) }

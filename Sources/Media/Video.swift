@@ -11,40 +11,21 @@ package struct Video: Sendable {
     /// The first frame's timestamp in the file.
     let origin: Double
     /// ffmpeg's own VP8 and VP9 decoders drop alpha, so a file that has it names libvpx here.
-    private(set) var decoderOptions: [String] = []
+    let decoderOptions: [String]
 
     package init(path: String) throws {
-        let probe = try Subprocess(
-            ["ffprobe"] + FFmpeg.input(path) + [
-                "-select_streams", "v:0", "-show_entries", "packet=pts_time,dts_time,duration_time,flags", "-of",
-                "csv=p=0",
-            ])
-        guard let table = probe.readToEnd(limit: 1 << 28) else {
-            throw FFmpeg.failure("a video", "it has too many frames", path: path)
-        }
-        if let reason = probe.complaint() { throw FFmpeg.failure("an image or a video", reason, path: path) }
-        let frames = String(decoding: table, as: UTF8.self).lines.compactMap {
-            line -> (start: Double, length: Double)? in
-            let fields = line.split(separator: ",")
-            // D marks a packet that an edit list cuts out.
-            guard fields.count >= 4, !fields[3].contains("D"), let start = Double(fields[0]) ?? Double(fields[1]) else {
-                return nil
-            }
-            return (start, Double(fields[2]) ?? 0)
-        }.sorted { $0.start < $1.start }
+        let probe = try VideoProbe(path: path)
+        let frames = try probe.frames()
         guard let first = frames.first, let last = frames.last else {
             throw FFmpeg.failure("a video", "it has no frames", path: path)
         }
-        (self.path, origin, starts) = (path, first.start, frames.map { $0.start - first.start })
+        self.path = path
+        origin = first.start
+        starts = frames.map { $0.start - first.start }
         let span = last.start - first.start
         duration = max(span + (last.length > 0 ? last.length : span / Double(max(1, frames.count - 1))), 1e-3)
-        guard Path.fileExtension(of: path) == "webm" else { return }
-        let tags = try Subprocess(
-            ["ffprobe"] + FFmpeg.input(path) + [
-                "-select_streams", "v:0", "-show_entries", "stream=codec_name:stream_tags=alpha_mode", "-of", "csv=p=0",
-            ])
-        let codec = ["vp8,1": "libvpx", "vp9,1": "libvpx-vp9"][String(decoding: tags.read(100), as: UTF8.self).trimmed]
-        decoderOptions = codec.map { ["-c:v", $0] } ?? []
+        let alphaDecoder = probe.hasAlpha ? ["vp8": "libvpx", "vp9": "libvpx-vp9"][probe.codec] : nil
+        decoderOptions = alphaDecoder.map { ["-c:v", $0] } ?? []
     }
 
     package func frame(at time: Double) -> Int {
@@ -81,7 +62,7 @@ package final class VideoReader {
                     (video.origin + (video.starts[next - 1] + video.starts[next]) / 2).fixed(6),
                 ]
             let output = [
-                "-map", "0:v:0", "-vsync", "passthrough", "-vf", "vflip", "-pix_fmt", "rgba", "-c:v", "pam", "-f",
+                "-map", "0:v:0", "-fps_mode", "passthrough", "-vf", "vflip", "-pix_fmt", "rgba", "-c:v", "pam", "-f",
                 "image2pipe", "-",
             ]
             decoder = try Subprocess(
@@ -107,7 +88,8 @@ package final class VideoReader {
                 return Picture(size: size, bytes: bytes)
             }
         }
-        throw FFmpeg.failure(
-            "a video", exchange(&decoder, with: nil)?.complaint() ?? "it ends at frame \(next)", path: video.path)
+        let reason = decoder.flatMap(FFmpeg.complaint)
+        decoder = nil
+        throw FFmpeg.failure("a video", reason ?? "it ends at frame \(next)", path: video.path)
     }
 }

@@ -7,6 +7,7 @@ import Testing
         uniform float u_time; uniform vec2 u_resolution;
         void main() { gl_FragColor = gl_FragCoord.y > 0.5 * u_resolution.y ? vec4(0.9, 0.1 + u_time, 0.2, 1) : vec4(0.1, 0.4, 0.8, 0.6); }
         """
+    static let flat = "void main() { gl_FragColor = vec4(26, 204, 51, 255) / 255.; }"
 
     static func probe(_ file: String, _ entries: String, in folder: Folder, stream: String = "v") throws -> [String:
         String]
@@ -104,5 +105,62 @@ import Testing
             try folder.twinshade(line, "a.mp4", environment: ["PATH": folder["bin"]]).errors.contains("out of cheese"))
         #expect(try folder.twinshade(line, "/dev/full").errors.contains("disk-full"))
         #expect(try folder.text("a.mp4") == "precious" && folder.names() == ["a.mp4", "bin"])
+    }
+
+    /// Puts shell scripts in the place of ffmpeg and ffprobe. In `body`, `real` runs the true program.
+    private func wrap(_ body: String, in folder: Folder) throws -> [String: String] {
+        for name in ["ffmpeg", "ffprobe"] {
+            try folder.replace("bin/" + name, with: "#!/bin/sh\nreal() { PATH=${PATH#*:} \(name) \"$@\"; }\n\(body)\n")
+            chmod(folder["bin/" + name], 0o755)
+        }
+        return ["PATH": folder["bin"] + ":" + Machine.variable("PATH")!]
+    }
+
+    /// Runs the product with SIGCHLD as `env` sets it.
+    private func run(_ line: String, signal: String, in folder: Folder, _ environment: [String: String]) throws
+        -> Child.Outcome
+    {
+        let words = (line + " --backend cpu --size 16x16").split(separator: " ").map(String.init)
+        let command = ["env", "--\(signal)-signal=CHLD", Child.twinshade] + words
+        return try Child(command, in: folder, environment: environment).wait()
+    }
+
+    @Test(arguments: ["a.mp4", "a.gif"], ["default", "ignore"])
+    func noiseOnStandardErrorIsNoFailure(file: String, signal: String) throws {
+        let folder = try Folder(["a.frag": Self.flat, "show.frag": InputTests.show])
+        let noisy = try wrap(#"echo 'libfoo.so: no version information available' >&2; real "$@""#, in: folder)
+        try InputTests.ffmpeg("-f lavfi -i sine=d=0.3 s.wav", in: folder)
+        for line in [
+            "record a.frag --frames 3 -o \(file)", "render show.frag --input t=\(file) -o a.png",
+            "render show.frag --input t=s.wav -o b.png",
+        ] {
+            let outcome = try run(line, signal: signal, in: folder, noisy)
+            #expect(outcome.status == 0, "\(outcome.errors)")
+        }
+        #expect(try Self.probe(file, "nb_read_frames", in: folder)["nb_read_frames"] == "3")
+        // 8-bit limited range rounds by up to 2, and the codec by 1 more.
+        #expect(try steps(folder.picture("a.png").rgba(8, 8), from: [26, 204, 51]) <= 3)
+    }
+
+    @Test(
+        arguments: [
+            (#"real "$@"; exit 3"#, "ended with status 3"),
+            (#"real "$@"; kill -KILL $$"#, "killed by signal 9"),
+            (#"echo noise >&2; real -no_such_option 1 "$@"; echo more noise >&2; exit 1"#, "Unrecognized option"),
+            (#"for last; do :; done; ln -sf /dev/full "${last#file:}"; real "$@""#, "disk-full"),
+        ], ["default", "ignore"])
+    func aFailureIsSeenAndItsCauseNamed(fault: (script: String, cause: String), signal: String) throws {
+        let folder = try Folder(["a.frag": Self.patches, "a.webm": "precious"])
+        let outcome = try run(
+            "record a.frag --frames 3 -o a.webm", signal: signal, in: folder, wrap(fault.script, in: folder))
+        #expect(outcome.status == 2 && outcome.errors.contains(fault.cause), "\(outcome.errors)")
+        #expect(try folder.text("a.webm") == "precious" && folder.names() == ["a.frag", "a.webm", "bin"])
+    }
+
+    @Test func aMissingFFmpegIsNamedWhenSIGCHLDIsIgnored() throws {
+        let folder = try Folder(["a.frag": Self.patches])
+        let line = "--ignore-signal=CHLD PATH=/none \(Child.twinshade) record a.frag --backend cpu --frames 1 -o a.mp4"
+        let outcome = try Child(["env"] + line.split(separator: " ").map(String.init), in: folder).wait()
+        #expect(outcome.errors.contains("ffmpeg is needed"), "\(outcome.errors)")
     }
 }
