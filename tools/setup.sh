@@ -3,10 +3,14 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# The GCC that made this system's C++ libraries: 12 on Debian 12, and 14 on Debian 13.
+gcc_version=$(dpkg-query -W -f '${Version}\n' libstdc++6 2>/dev/null | sed -n '1s/[^0-9].*//p') || gcc_version=N
+
 # Swift itself needs the first two rows to run, and to link anything.
+# libglfw3 is left to libglfw3-dev, which also accepts libglfw3-wayland. On Debian 12, installing one removes the other.
 build_packages=(
     libncurses6 libsqlite3-0 libxml2 libcurl4 libedit2 libuuid1 git
-    binutils libc6-dev libstdc++-12-dev libgcc-12-dev
+    binutils libc6-dev "libstdc++-$gcc_version-dev" "libgcc-$gcc_version-dev"
     libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
     glslang-dev spirv-tools spirv-headers
     libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libtinyexr-dev zlib1g-dev ffmpeg
@@ -14,15 +18,22 @@ build_packages=(
     libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core
 )
 
+# installed: the names of the installed packages and of those that they provide, as libcurl4t64 provides libcurl4.
+installed() {
+    dpkg-query -W -f '${db:Status-Status} ${Package}, ${Provides}\n' |
+        sed -n 's/ ([^)]*)//g; s/, /\n/g; s/^installed //p'
+}
+
 # need PACKAGE…: installs those that are missing, and says which.
 need() {
-    local package missing=() elevate=()
+    local package present missing=() elevate=()
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian. Make sure that you have the equivalents of: $*" >&2
         return
     fi
+    present=$(installed)
     for package in "$@"; do
-        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+        grep -qxF -- "$package" <<<"$present" || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing missing packages: ${missing[*]}" >&2

@@ -20,6 +20,52 @@ static ImVec2 end(ui_rect r) { return {r.x + r.width, r.y + r.height}; }
 static ImFont *font_at(int index) { return ImGui::GetIO().Fonts->Fonts[index]; }
 static float size_of(int font) { return font_at(font)->FontSize * ImGui::GetIO().FontGlobalScale; }
 
+// ImGui 1.86 reads an array of the host's key codes. Later versions take events in codes of their own.
+#define HAS_KEY_EVENTS (IMGUI_VERSION_NUM >= 18900)
+#if !HAS_KEY_EVENTS
+#define ImGuiKey_KeypadEnter ImGuiKey_KeyPadEnter
+#endif
+
+// The keys that a text field uses.
+static const struct { ImGuiKey imgui; int glfw; } keys[] = {
+    {ImGuiKey_LeftArrow, GLFW_KEY_LEFT}, {ImGuiKey_RightArrow, GLFW_KEY_RIGHT}, {ImGuiKey_Home, GLFW_KEY_HOME},
+    {ImGuiKey_End, GLFW_KEY_END}, {ImGuiKey_Delete, GLFW_KEY_DELETE}, {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
+    {ImGuiKey_Enter, GLFW_KEY_ENTER}, {ImGuiKey_KeypadEnter, GLFW_KEY_KP_ENTER}, {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
+    {ImGuiKey_A, GLFW_KEY_A}, {ImGuiKey_C, GLFW_KEY_C}, {ImGuiKey_V, GLFW_KEY_V}, {ImGuiKey_X, GLFW_KEY_X},
+    {ImGuiKey_Y, GLFW_KEY_Y}, {ImGuiKey_Z, GLFW_KEY_Z},
+};
+
+#if HAS_KEY_EVENTS
+// The caller already spreads presses over frames, so ImGui must not hold any back.
+static void start_keys() { ImGui::GetIO().ConfigInputTrickleEventQueue = false; }
+static bool is_escape_pressed() { return ImGui::IsKeyPressed(ImGuiKey_Escape); }
+
+static void set_modifiers(bool control, bool shift) {
+    ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, control);
+    ImGui::GetIO().AddKeyEvent(ImGuiMod_Shift, shift);
+}
+
+void ui_key(int glfw_key, bool is_down) {
+    for (auto &key : keys)
+        if (key.glfw == glfw_key) ImGui::GetIO().AddKeyEvent(key.imgui, is_down);
+}
+#else
+static void start_keys() {
+    for (auto &key : keys) ImGui::GetIO().KeyMap[key.imgui] = key.glfw;
+}
+
+static bool is_escape_pressed() { return ImGui::IsKeyPressed(GLFW_KEY_ESCAPE); }
+
+static void set_modifiers(bool control, bool shift) {
+    ImGui::GetIO().KeyCtrl = control;
+    ImGui::GetIO().KeyShift = shift;
+}
+
+void ui_key(int glfw_key, bool is_down) {
+    if (glfw_key >= 0 && glfw_key < IM_ARRAYSIZE(ImGui::GetIO().KeysDown)) ImGui::GetIO().KeysDown[glfw_key] = is_down;
+}
+#endif
+
 void ui_start(void *window, ui_palette palette) {
     ImGui::CreateContext();
     ImGuiIO &io = ImGui::GetIO();
@@ -27,14 +73,7 @@ void ui_start(void *window, ui_palette palette) {
     io.ClipboardUserData = window;
     io.GetClipboardTextFn = [](void *window) { return glfwGetClipboardString((GLFWwindow *)window); };
     io.SetClipboardTextFn = [](void *window, const char *text) { glfwSetClipboardString((GLFWwindow *)window, text); };
-    const int keys[][2] = {
-        {ImGuiKey_LeftArrow, GLFW_KEY_LEFT}, {ImGuiKey_RightArrow, GLFW_KEY_RIGHT}, {ImGuiKey_Home, GLFW_KEY_HOME},
-        {ImGuiKey_End, GLFW_KEY_END}, {ImGuiKey_Delete, GLFW_KEY_DELETE}, {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
-        {ImGuiKey_Enter, GLFW_KEY_ENTER}, {ImGuiKey_KeyPadEnter, GLFW_KEY_KP_ENTER}, {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
-        {ImGuiKey_A, GLFW_KEY_A}, {ImGuiKey_C, GLFW_KEY_C}, {ImGuiKey_V, GLFW_KEY_V}, {ImGuiKey_X, GLFW_KEY_X},
-        {ImGuiKey_Y, GLFW_KEY_Y}, {ImGuiKey_Z, GLFW_KEY_Z},
-    };
-    for (auto &key : keys) io.KeyMap[key[0]] = key[1];
+    start_keys();
 
     ImGuiStyle &style = ImGui::GetStyle();
     style.WindowBorderSize = 0;
@@ -80,10 +119,6 @@ void ui_load_fonts(const ui_font *fonts, int count, float scale) {
     ImGui_ImplOpenGL3_CreateFontsTexture();
 }
 
-void ui_key(int key, bool is_down) {
-    if (key >= 0 && key < IM_ARRAYSIZE(ImGui::GetIO().KeysDown)) ImGui::GetIO().KeysDown[key] = is_down;
-}
-
 void ui_character(uint32_t code_point) { ImGui::GetIO().AddInputCharacter(code_point); }
 
 void ui_begin_frame(ui_input input) {
@@ -95,8 +130,7 @@ void ui_begin_frame(ui_input input) {
     io.MouseWheel = input.wheel;
     io.MouseDown[0] = input.left;
     io.MouseDown[1] = input.right;
-    io.KeyCtrl = input.control;
-    io.KeyShift = input.shift;
+    set_modifiers(input.control, input.shift);
     ImGui_ImplOpenGL3_NewFrame();
     ImGui::NewFrame();
 }
@@ -184,7 +218,7 @@ bool ui_text_field(const char *id, ui_rect rect, int font, uint32_t fill, char *
     ImGui::PopStyleColor();
     ImGui::PopStyleVar();
     ImGui::PopFont();
-    return is_done && !ImGui::IsKeyPressed(GLFW_KEY_ESCAPE);
+    return is_done && !is_escape_pressed();
 }
 
 static bool begin_popup(ui_rect rect, bool opens) {

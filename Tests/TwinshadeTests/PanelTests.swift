@@ -69,6 +69,18 @@ extension WindowTests {
             ])
     }
 
+    /// ImGui 1.86 and 1.90 are given keys in different ways.
+    @Test func aTextFieldTakesEditingKeys() throws {
+        let session = try Session(Folder(["a.glsl": RecordingTests.trail]), "a.glsl --size 640x432", panel: true)
+        try session.send("mousemove 150 456 click 1 type 77")
+        try session.send("key ctrl+a type 90.57")
+        try session.send("key BackSpace key Home key Delete key KP_Enter")
+        #expect(session.shows([31, 62, 0]))
+        try session.send("mousemove 160 456 click 1 type 0.1")
+        try session.send("key Escape key period")
+        #expect(session.shows([32, 64, 0]), "Escape drops what was typed")
+    }
+
     @Test func resizingAndHidingLoseNothing() throws {
         let session = try Session(Folder(["a.glsl": RecordingTests.trail]), "a.glsl --size 640x432", panel: true)
         try session.send("mousemove 150 456 click 1 type 0.5\r")
