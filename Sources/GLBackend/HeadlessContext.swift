@@ -2,6 +2,21 @@ import CGL
 import Diagnostics
 import Glibc
 
+extension Diagnostic {
+    /// `cause`, and the way to a driver that works on any machine.
+    ///
+    /// Only Mesa reads LIBGL_ALWAYS_SOFTWARE. Where NVIDIA's library is installed too, libglvnd must be told to choose
+    /// Mesa, once for GLX and once for EGL.
+    package static func noOpenGL(_ cause: String) -> Diagnostic {
+        Diagnostic(
+            "no-gl",
+            "\(cause); update the GPU's driver, or draw with llvmpipe: install libegl-mesa0, libglx-mesa0 and "
+                + "libgl1-mesa-dri, and set LIBGL_ALWAYS_SOFTWARE=1 (with NVIDIA's driver, also "
+                + "__GLX_VENDOR_LIBRARY_NAME=mesa and "
+                + "__EGL_VENDOR_LIBRARY_FILENAMES=/usr/share/glvnd/egl_vendor.d/50_mesa.json)")
+    }
+}
+
 /// An OpenGL 4.5 context with no window and no display, through EGL. It belongs to the thread that made it.
 package final class HeadlessContext {
     private let display: EGLDisplay
@@ -40,9 +55,7 @@ package final class HeadlessContext {
         if let index, passedOver > 0 {
             throw Diagnostic("no-such-gpu", "there is no GPU \(index); this machine has \(passedOver), counted from 0")
         }
-        throw Diagnostic(
-            "no-gl",
-            "no OpenGL 4.5 driver was found through EGL; install your GPU's, or libegl-mesa0 and libgl1-mesa-dri")
+        throw Diagnostic.noOpenGL("no OpenGL 4.5 driver was found through EGL")
     }
 
     package func close() {
