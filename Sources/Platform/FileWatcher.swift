@@ -3,7 +3,7 @@ import Dispatch
 import Glibc
 import Synchronization
 
-/// Reports changes to a set of files, by inotify.
+/// Reports changes to a set of files, by inotify, or by polling when the kernel has no inotify to spare.
 ///
 /// It watches folders rather than files: a save by rename replaces the file, and a missing one cannot be watched.
 package final class FileWatcher: Sendable {
@@ -13,63 +13,94 @@ package final class FileWatcher: Sendable {
         var stamps: [String: Files.Stamp?] = [:]
         var hasChanged = false
         var generation = 0
+        var warning: Diagnostic?
     }
 
+    /// Negative if there is no inotify instance.
     private let descriptor: Int32
     private let state = Mutex(State())
     private let queue = DispatchQueue(label: "file-watcher")
-    private nonisolated(unsafe) let source: any DispatchSourceRead
+    private nonisolated(unsafe) let source: (any DispatchSourceRead)?
+    private nonisolated(unsafe) let timer: any DispatchSourceTimer
     private let wake: @Sendable () -> Void
 
     /// `wake` is called on another thread whenever `takeChange` has something new to say.
     package init(wake: @escaping @Sendable () -> Void) throws {
         let descriptor = inotify_init1(Int32(IN_NONBLOCK | IN_CLOEXEC))
-        guard descriptor >= 0 else { throw Diagnostic("cannot-watch", "cannot watch files: \(Files.reason)") }
+        let warning = descriptor < 0 ? Self.warningForErrno() : nil
         self.descriptor = descriptor
         self.wake = wake
-        source = DispatchSource.makeReadSource(fileDescriptor: descriptor, queue: queue)
-        source.setEventHandler { [weak self] in self?.readEvents() }
-        source.setCancelHandler { close(descriptor) }
-        source.activate()
-        poll()
+        source = descriptor < 0 ? nil : DispatchSource.makeReadSource(fileDescriptor: descriptor, queue: queue)
+        timer = DispatchSource.makeTimerSource(queue: queue)
+        state.withLock { $0.warning = warning }
+        source?.setEventHandler { [weak self] in self?.readEvents() }
+        source?.setCancelHandler { close(descriptor) }
+        source?.activate()
+        timer.setEventHandler { [weak self] in self?.poll() }
+        timer.activate()
     }
 
-    /// inotify says nothing when a folder further up is replaced, or when another machine writes to a network share.
-    private func poll() {
-        queue.asyncAfter(deadline: .now() + 2) { [weak self] in
-            guard let self else { return }
-            let known = state.withLock { $0.stamps }
-            // A file that is in the middle of a save has changed too. Its event follows at once, and renews the stamps.
-            if known.contains(where: { Files.stamp($0.key) != $0.value }) {
-                queue.asyncAfter(deadline: .now() + 0.5) { [self] in
-                    if state.withLock({ $0.stamps }) == known { announce() }
-                }
+    deinit {
+        source?.cancel()
+        timer.cancel()
+    }
+
+    /// Why some of the files are followed by polling alone, if any are.
+    package var warning: Diagnostic? { state.withLock { $0.warning } }
+
+    private static func warningForErrno() -> Diagnostic {
+        let cause =
+            switch errno {
+            case EMFILE: "inotify has no instance left; raise fs.inotify.max_user_instances"
+            case ENOSPC: "inotify has no watch left; raise fs.inotify.max_user_watches"
+            default: "inotify failed: \(Files.reason)"
             }
-            poll()
+        return Diagnostic("cannot-watch", "polling for saves, as \(cause)", severity: .warning)
+    }
+
+    /// Even a working inotify says nothing when a folder further up is replaced, or when another machine writes to a
+    /// network share.
+    private func poll() {
+        let known = state.withLock { $0.stamps }
+        guard known.contains(where: { Files.stamp($0.key) != $0.value }) else { return }
+        // A file that is in the middle of a save has changed too, so give the save time to end. With inotify its event
+        // then renews the stamps.
+        queue.asyncAfter(deadline: .now() + (warning == nil ? 0.5 : 0.1)) { [self] in
+            if state.withLock({ $0.stamps }) == known { announce() }
         }
     }
-
-    deinit { source.cancel() }
 
     /// Replaces the watched set. Each file comes with the stamp it had when it was read, or nil if it was missing,
     /// so that a save between that read and this call is not lost.
     package func watch(_ files: [String: Files.Stamp?]) {
-        let events = IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_CREATE | IN_DELETE | IN_ATTRIB | IN_MOVE_SELF
         state.withLock { state in
-            var names: [Int32: Set<String>] = [:]
-            for var path in files.keys + files.keys.compactMap(Files.resolved) {
-                // Where a folder on the way is missing too, wait for the first missing one to appear.
-                while case let folder = Path.folder(of: path), !folder.isEmpty, !Files.isFolder(folder) {
-                    path = folder
-                }
-                let folder = Path.folder(of: path)
-                let watch = inotify_add_watch(descriptor, folder.isEmpty ? "." : folder, UInt32(events))
-                if watch >= 0 { names[watch, default: []].insert(Path.name(of: path)) }
-            }
-            for old in state.names.keys where names[old] == nil { inotify_rm_watch(descriptor, old) }
-            (state.names, state.stamps) = (names, files)
+            state.stamps = files
+            if descriptor >= 0 { renewWatches(in: &state) }
         }
+        let seconds = warning == nil ? 2 : 0.25
+        timer.schedule(deadline: .now() + seconds, repeating: seconds)
         if files.contains(where: { Files.stamp($0.key) != $0.value }) { announce() }
+    }
+
+    private func renewWatches(in state: inout State) {
+        let events = IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_CREATE | IN_DELETE | IN_ATTRIB | IN_MOVE_SELF
+        var names: [Int32: Set<String>] = [:]
+        state.warning = nil
+        for var path in state.stamps.keys + state.stamps.keys.compactMap(Files.resolved) {
+            // Where a folder on the way is missing too, wait for the first missing one to appear.
+            while case let folder = Path.folder(of: path), !folder.isEmpty, !Files.isFolder(folder) {
+                path = folder
+            }
+            let folder = Path.folder(of: path)
+            let watch = inotify_add_watch(descriptor, folder.isEmpty ? "." : folder, UInt32(events))
+            if watch >= 0 {
+                names[watch, default: []].insert(Path.name(of: path))
+            } else if errno != ENOENT {
+                state.warning = Self.warningForErrno()
+            }
+        }
+        for old in state.names.keys where names[old] == nil { inotify_rm_watch(descriptor, old) }
+        state.names = names
     }
 
     /// Whether a watched file has changed since the last call.

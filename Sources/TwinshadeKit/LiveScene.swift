@@ -30,6 +30,9 @@ package final class LiveScene {
 
     package func close() { exchange(&player, with: nil)?.close() }
 
+    /// Why saves are noticed only by polling, if they are.
+    package var pollingWarning: Diagnostic? { watcher.warning }
+
     /// Whether a file has changed since the last call.
     package func takeChange() -> Bool { watcher.takeChange() }
 

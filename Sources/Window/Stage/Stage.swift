@@ -123,6 +123,7 @@ final class Stage {
                 live.scene, live.error, live.errorSource, nil
             )
             (status.loads, status.watchError) = (status.loads + 1, watchError)
+            status.pollingWarning = live.pollingWarning
         }
     }
 

@@ -50,6 +50,7 @@ final class StageLink: Sendable {
         var errorSource: [(number: Int, text: String)] = []
         var frameError: Diagnostic?
         var watchError: Diagnostic?
+        var pollingWarning: Diagnostic?
         var changesOverTime = true
         /// What is taking a while, if anything.
         var activity: String?
