@@ -31,9 +31,19 @@ package enum Device: Hashable, Sendable {
     }
 }
 
-/// Runs `body` with a headless GL back end. The context lives on this thread, for this call only.
+/// Lets a host that has a GL context of its own, such as the window, choose the GPU for everything that it calls.
+package enum HostContext {
+    @TaskLocal fileprivate static var isCurrent = false
+
+    /// Within `body`, `Device.gpu` is the context that is current on this thread.
+    package static func use<T>(_ body: () throws -> T) rethrows -> T { try $isCurrent.withValue(true, operation: body) }
+}
+
+/// Runs `body` with a GL back end. Outside `HostContext.use` its context is headless, and lives on this thread, for
+/// this call only.
 package func withGPU<T>(_ device: Device = .gpu, _ body: (GLBackend) throws -> T) throws -> T {
     guard case .gl(let index, let shading) = device else { return try withGPU(.gpu, body) }
+    if HostContext.isCurrent { return try body(GLBackend(shading: shading)) }
     let context = try HeadlessContext(index: index)
     defer { context.close() }
     return try body(GLBackend(shading: shading))

@@ -1,5 +1,6 @@
 import CGLFW
 import Diagnostics
+import GLBackend
 import Glibc
 import Pixels
 import Platform
@@ -21,35 +22,46 @@ final class NativeWindow {
     }
 
     private static let isOpen = Mutex(false)
+    private static let isWoken = Atomic(false)
 
     let handle: OpaquePointer
     /// Where the window was before it took the whole screen.
     private var windowed: SIMD4<Int32>?
     private var events: [Event] = []
+    private let isWayland: Bool
+    private let openingPixels: (_ scale: Float) -> PixelSize
+    /// What was last asked of the display, in its units: pixels on X11, and points on Wayland.
+    private var openingSize: SIMD2<Int32> = .zero
+    private var hasNewScale = false
+    private var nextSwap = 0.0
 
-    init(size: PixelSize, title: String) throws {
-        func failure(_ code: String, _ what: String) -> Diagnostic {
-            var reason: UnsafePointer<CChar>?
-            glfwGetError(&reason)
-            return Diagnostic(code, what + (reason.map { " (\(String(cString: $0)))" } ?? ""))
-        }
+    /// `pixels` gives the least size of the framebuffer at a number of pixels to a point.
+    init(title: String, pixels: @escaping (_ scale: Float) -> PixelSize) throws {
         guard glfwInit() != 0 else {
-            throw failure("no-display", "cannot open a display; every other command works without one")
+            throw Diagnostic(
+                "no-display", "cannot open a display; every other command works without one" + GLFW.reason)
         }
+        isWayland = GLFW.isWayland
+        openingPixels = pixels
         glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4)
         glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5)
         glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE)
-        glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE)
+        // A compositor would be given the scene's alpha as the window's.
+        glfwWindowHint(GLFW_ALPHA_BITS, 0)
         glfwWindowHint(GLFW_DEPTH_BITS, 0)
         glfwWindowHint(GLFW_STENCIL_BITS, 0)
-        guard let handle = glfwCreateWindow(Int32(size.width), Int32(size.height), title, nil, nil) else {
+        // Wayland gives a window its scale only once it is on a monitor, and says nothing if that scale is 1.
+        // So a guess that is too low is put right, and one that is too high might never be.
+        openingSize = Self.units(for: pixels, at: GLFW.lowestMonitorScale, arePoints: isWayland)
+        guard let handle = glfwCreateWindow(openingSize.x, openingSize.y, title, nil, nil) else {
             defer { glfwTerminate() }
-            throw failure("no-gl", "cannot open a window with OpenGL 4.5")
+            throw Diagnostic.noOpenGL("cannot open a window with OpenGL 4.5" + GLFW.reason)
         }
         self.handle = handle
         Self.isOpen.withLock { $0 = true }
         glfwMakeContextCurrent(handle)
-        glfwSwapInterval(1)
+        // On Wayland a swap that waits for the display waits for as long as the window is out of sight.
+        glfwSwapInterval(isWayland ? 0 : 1)
         glfwSetWindowUserPointer(handle, Unmanaged.passUnretained(self).toOpaque())
         glfwSetCursorPosCallback(handle) { handle, x, y in
             // The pointer is in the window's units, which on a HiDPI screen are not the framebuffer's pixels.
@@ -80,9 +92,32 @@ final class NativeWindow {
             post(.dropped((0..<Int(count)).map { String(cString: paths![$0]!) }), to: handle)
         }
         glfwSetWindowIconifyCallback(handle) { handle, _ in post(.damaged, to: handle) }
-        glfwSetWindowContentScaleCallback(handle) { handle, _, _ in post(.damaged, to: handle) }
+        glfwSetWindowContentScaleCallback(handle) { handle, _, _ in
+            owner(of: handle).hasNewScale = true
+            post(.damaged, to: handle)
+        }
         glfwSetWindowRefreshCallback(handle) { post(.damaged, to: $0) }
         glfwSetFramebufferSizeCallback(handle) { handle, _, _ in post(.damaged, to: handle) }
+    }
+
+    private static func units(for pixels: (Float) -> PixelSize, at scale: Float, arePoints: Bool) -> SIMD2<Int32> {
+        let size = pixels(scale)
+        let exact = SIMD2(Float(size.width), Float(size.height)) / (arePoints ? scale : 1)
+        return SIMD2<Int32>(exact, rounding: .up)
+    }
+
+    /// Whether neither the user nor the window manager has given it another size.
+    var hasOpeningSize: Bool {
+        var (width, height): (Int32, Int32) = (0, 0)
+        glfwGetWindowSize(handle, &width, &height)
+        return !isFullScreen && SIMD2(width, height) == openingSize
+    }
+
+    private func followScale() {
+        guard hasNewScale, hasOpeningSize else { return }
+        hasNewScale = false
+        openingSize = Self.units(for: openingPixels, at: scale, arePoints: isWayland)
+        glfwSetWindowSize(handle, openingSize.x, openingSize.y)
     }
 
     func close() {
@@ -92,9 +127,7 @@ final class NativeWindow {
 
     /// Runs `body` on a new thread, with a context that shares this window's objects.
     func startSharedThread(_ body: @escaping @Sendable () -> Void, afterward: @escaping @Sendable () -> Void) throws {
-        glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE)
-        nonisolated(unsafe) let hidden = glfwCreateWindow(16, 16, "", nil, handle)
-        guard hidden != nil else { throw Diagnostic("no-gl", "cannot make a second OpenGL context") }
+        nonisolated(unsafe) let hidden = try GLFW.hiddenWindow(sharingWith: handle)
         Machine.startThread {
             glfwMakeContextCurrent(hidden)
             body()
@@ -139,7 +172,10 @@ final class NativeWindow {
     func copy(_ text: String) { glfwSetClipboardString(handle, text) }
 
     /// Ends a wait for events, from any thread.
-    static func wake() { isOpen.withLock { if $0 { glfwPostEmptyEvent() } } }
+    static func wake() {
+        isWoken.store(true, ordering: .sequentiallyConsistent)
+        isOpen.withLock { if $0 { glfwPostEmptyEvent() } }
+    }
 
     var shouldClose: Bool { glfwWindowShouldClose(handle) != 0 }
 
@@ -159,16 +195,32 @@ final class NativeWindow {
 
     func setTitle(_ title: String) { glfwSetWindowTitle(handle, title) }
 
-    func swap() { glfwSwapBuffers(handle) }
+    /// At most once for each of the display's frames.
+    func swap() {
+        if isWayland {
+            let now = Machine.now
+            if nextSwap > now { Machine.sleep(nextSwap - now) }
+            nextSwap = max(nextSwap, now) + Self.refreshPeriod
+        }
+        glfwSwapBuffers(handle)
+    }
 
     func events(waitingUpTo seconds: Double) -> [Event] {
-        if seconds > 0 { glfwWaitEventsTimeout(seconds) } else { glfwPollEvents() }
+        // On Wayland, GLFW goes on waiting after it has handled events that a swap had read from the socket.
+        glfwPollEvents()
+        let wasWoken = Self.isWoken.exchange(false, ordering: .sequentiallyConsistent)
+        if seconds > 0, events.isEmpty, !wasWoken { glfwWaitEventsTimeout(seconds) }
+        followScale()
         return exchange(&events, with: [])
     }
 
     fileprivate func append(_ event: Event) { events.append(event) }
 }
 
+private func owner(of handle: OpaquePointer?) -> NativeWindow {
+    Unmanaged<NativeWindow>.fromOpaque(glfwGetWindowUserPointer(handle)).takeUnretainedValue()
+}
+
 private func post(_ event: NativeWindow.Event, to handle: OpaquePointer?) {
-    Unmanaged<NativeWindow>.fromOpaque(glfwGetWindowUserPointer(handle)).takeUnretainedValue().append(event)
+    owner(of: handle).append(event)
 }

@@ -23,7 +23,7 @@ extension Workbench {
         let (moment, scene) = (moment, tuning?.scene)
         let isComparing = comparing.view != .off || (tab == .compare && showsPanel)
         comparing.state = comparing.inquiry.state(for: isComparing ? moment : nil) {
-            Analysis.compare(scene!, at: moment!)
+            Analysis.compare(scene!, at: moment!, on: jobContexts)
         }
 
         let isInspecting = tab == .inspect && showsPanel
@@ -34,7 +34,8 @@ extension Workbench {
         question?.range = watchRange
         inspecting.floats = inspecting.floatInquiry.state(for: question) {
             Analysis.inspect(
-                scene!, image: inspecting.shownImage, watch: inspecting.watch.map { ($0, watchRange) }, at: moment!)
+                scene!, image: inspecting.shownImage, watch: inspecting.watch.map { ($0, watchRange) }, at: moment!,
+                on: jobContexts)
         }
         let image = inspecting.image ?? Graph.screen
         question = moment.flatMap {

@@ -28,11 +28,17 @@ package final class Workbench {
     let backend: GLBackend
     let textures: Textures
     let link = StageLink()
+    let jobContexts = JobContexts()
+    /// What the user asked for.
+    private let options: Options
     let report: (Diagnostic) -> Void
 
     private(set) var request: SceneRequest?
     private(set) var status = StageLink.Status()
     private(set) var windowSize: PixelSize
+    /// The picture's size, for as long as the window is laid out as it opened. After that the picture fills its room.
+    var fixedSize: PixelSize? { hasOpeningSize && showsPanel == options.showsPanel ? options.start.size : nil }
+    private var hasOpeningSize = true
     private(set) var scale: Float = 0
     private(set) var gallery: Gallery?
     private(set) var message: (text: String, isError: Bool, until: Double)?
@@ -67,9 +73,9 @@ package final class Workbench {
     package static func run(_ options: Options, isCancelled: () -> Bool, report: @escaping (Diagnostic) -> Void) throws
         -> (frames: Int, seconds: Double)
     {
-        var size = options.start.size
-        if options.showsPanel { size = PixelSize(size.width + Int(panelWidth), max(size.height + Int(barHeight), 480)) }
-        let window = try NativeWindow(size: size, title: "Twinshade")
+        let window = try NativeWindow(title: "Twinshade") { scale in
+            options.showsPanel ? sizeWithPanel(around: options.start.size, scale: scale) : options.start.size
+        }
         let workbench = try Workbench(options, window: window, report: report)
         defer { workbench.close() }
         try workbench.loop(isCancelled: isCancelled)
@@ -77,10 +83,14 @@ package final class Workbench {
     }
 
     private init(_ options: Options, window: NativeWindow, report: @escaping (Diagnostic) -> Void) throws {
-        (self.window, self.report, showsPanel, backend) = (window, report, options.showsPanel, try GLBackend())
-        (textures, windowSize, transport.restartsOnReload) = (
-            Textures(on: backend), window.size ?? options.start.size, options.restartsOnReload
-        )
+        self.options = options
+        self.window = window
+        self.report = report
+        showsPanel = options.showsPanel
+        backend = try GLBackend()
+        textures = Textures(on: backend)
+        windowSize = window.size ?? options.start.size
+        transport.restartsOnReload = options.restartsOnReload
         Machine.lowerPriorityOfWorkers()
         ui_start(
             UnsafeMutableRawPointer(window.handle),
@@ -96,16 +106,21 @@ package final class Workbench {
             link.finished.signal()
         }
         report(Diagnostic("renderer", "drawing with \(backend.renderer)", severity: .note))
-        if let request = options.request { open(request) } else { gallery = Gallery() }
+        if let request = options.request { open(request) } else { gallery = Gallery(on: jobContexts) }
     }
 
     private func close() {
         link.wish { $0.isStopping = true }
         reportEdits()
-        exportJob?.cancel()
+        jobContexts.cancelAll()
         exportJob?.wait()
         // A driver cannot be called away from a compile. Then the process ends with the window still open.
+        let deadline = Machine.now + 1
         guard link.finished.wait(timeout: .now() + 1) == .success else { return }
+        while jobContexts.areInUse {
+            if Machine.now > deadline { return }
+            Machine.sleep(0.01)
+        }
         ui_stop()
         window.close()
     }
@@ -117,6 +132,7 @@ package final class Workbench {
             input.queue += window.events(
                 waitingUpTo: window.size != nil && (framesOwed > 0 || !input.queue.isEmpty)
                     ? 0 : isWatching ? 0.1 : 0.25)
+            jobContexts.collect()
             guard let size = window.size else {
                 link.wish { $0.size = nil }
                 continue
@@ -128,6 +144,7 @@ package final class Workbench {
             guard framesOwed > 0 || news != nil || isWatching else { continue }
             framesOwed = isWatching && !isWaitingForNews ? 1 : max(0, framesOwed - 1)
             windowSize = size
+            hasOpeningSize = window.hasOpeningSize
             let now = Machine.now
             drawFrame(seconds: max(now - exchange(&last, with: now), 1e-4))
         }
@@ -213,6 +230,7 @@ package final class Workbench {
         }
         tuning?.time = news.time
         if let error = news.frameError, error != old.frameError { report(error) }
+        if let warning = news.pollingWarning, warning != old.pollingWarning { complain(warning) }
         if news.isDroppingSteps, !old.isDroppingSteps {
             report(
                 Diagnostic(
@@ -260,8 +278,10 @@ package final class Workbench {
     }
 
     func toggleGallery() {
-        guard let open = gallery else { return gallery = Gallery() }
-        if request != nil { (gallery, _) = (nil, open.thumbnails.cancel()) }
+        guard let open = gallery else { return gallery = Gallery(on: jobContexts) }
+        guard request != nil else { return }
+        open.thumbnails.cancel()
+        gallery = nil
     }
 
     /// What was tuned is about to go, so it is left in the terminal.

@@ -8,12 +8,15 @@ import Testing
         let screen: Screen
         let child: Child
 
-        init(_ folder: Folder, _ line: String, panel: Bool = false) throws {
+        /// `launcher` is a command that runs the words after it.
+        init(
+            _ folder: Folder, _ line: String, panel: Bool = false, environment: [String: String] = [:],
+            launcher: [String] = []
+        ) throws {
             self.folder = folder
             screen = try Screen()
-            child = try Child(
-                [Child.twinshade, "run"] + (panel ? [] : ["--no-panel"]) + line.split(separator: " ").map(String.init),
-                in: folder)
+            let arguments = (panel ? [] : ["--no-panel"]) + line.split(separator: " ").map(String.init)
+            child = try Child(launcher + [Child.twinshade, "run"] + arguments, in: folder, environment: environment)
             try #require(
                 eventually { child.errorsSoFar.contains(line.hasPrefix("-") ? "[renderer]" : "[loaded]") },
                 "\(child.errorsSoFar)")
@@ -93,13 +96,13 @@ import Testing
         #expect(session.shows(white))
     }
 
-    /// At 192 dots an inch the same window has twice the pixels, and the same gestures must give the same view.
+    /// At 192 dots an inch a window of twice the pixels has the same points, and the same gestures must give the same view.
     @Test(arguments: [1, 2]) func panZoomAndDrag(scale: Int) throws {
         let screen = try Screen()
         screen.setDotsPerInch(96 * scale)
         defer { screen.setDotsPerInch(96) }
         let size = PixelSize(200 * scale, 100 * scale)
-        let session = try Session(Folder(), "julia --size 200x100")
+        let session = try Session(Folder(), "julia --size \(size.width)x\(size.height)")
         func move(_ x: Int, _ y: Int) -> String { "mousemove \(x * scale) \(y * scale)" }
         #expect(try session.shows("julia", [:], size: size))
         try session.send("\(move(50, 50)) click 4")

@@ -10,7 +10,7 @@ extension Subcommand {
     static let run = Subcommand(
         name: "run", operands: "[SCENE]", summary: "Open a window that reloads the scene on every save",
         details: """
-            With no scene it opens a gallery. --size is that of the picture, beside the panel.
+            With no scene it opens a gallery. --size is that of the picture, in pixels on any screen.
             Drag to pan, turn the wheel to zoom about the pointer, and press H for the other keys.
             """,
         options: Option.moment + Option.scene + [noPanel, interval, restart, .json],

@@ -28,8 +28,8 @@ enum Analysis {
         var map: Picture?
     }
 
-    static func compare(_ scene: Scene, at moment: Moment) -> Job<Compared> {
-        Job(Compared(partial: Array(repeating: 0, count: 4 * moment.size.count))) { job in
+    static func compare(_ scene: Scene, at moment: Moment, on contexts: JobContexts) -> Job<Compared> {
+        contexts.start(Compared(partial: Array(repeating: 0, count: 4 * moment.size.count))) { job in
             let watcher: DrawWatcher = { piece in
                 try job.update { progress in
                     guard let piece else { return }
@@ -64,10 +64,10 @@ enum Analysis {
         var cpu: Picture?
     }
 
-    static func inspect(_ scene: Scene, image: String, watch: (Watch, range: [Double])?, at moment: Moment) -> Job<
-        Floats
-    > {
-        Job(Floats()) { job in
+    static func inspect(
+        _ scene: Scene, image: String, watch: (Watch, range: [Double])?, at moment: Moment, on contexts: JobContexts
+    ) -> Job<Floats> {
+        contexts.start(Floats()) { job in
             var scene = try watch.map { try scene.drawing($0.0) } ?? scene
             scene.parameters[Watch.range] = watch?.range
             let gpu = try withGPU { gpu in

@@ -28,12 +28,12 @@ struct Export {
     var quality = Quality()
     var folder = "."
 
-    func screenshot(of scene: Scene, at shown: Timeline) -> Job<Progress> {
+    func screenshot(of scene: Scene, at shown: Timeline, on contexts: JobContexts) -> Job<Progress> {
         let output = Output(freePath(for: scene, ending: ".png"), format: .png)
         var still = Still(shown.resized(to: Self.sizes[size].size ?? shown.size), to: output)
         still.quality = quality
         nonisolated(unsafe) let settings = still
-        return Job(Progress(message: "Drawing \(output.path)")) { job in
+        return contexts.start(Progress(message: "Drawing \(output.path)")) { job in
             var still = settings
             still.progress = { _ in try job.update() }
             try still.write(scene)
@@ -41,9 +41,9 @@ struct Export {
         }
     }
 
-    func recording(of scene: Scene, seconds: Double, like shown: Timeline) -> Job<Progress> {
+    func recording(of scene: Scene, seconds: Double, like shown: Timeline, on contexts: JobContexts) -> Job<Progress> {
         let path = freePath(for: scene, ending: Self.formats[format].ending)
-        return Job(Progress(message: "Recording \(path)")) { job in
+        return contexts.start(Progress(message: "Recording \(path)")) { job in
             let output = Output(path, format: try OutputFormat(of: path, fallback: .png))
             // A window is any size by accident, and an even one plays everywhere.
             let even = PixelSize(max(2, shown.size.width & ~1), max(2, shown.size.height & ~1))

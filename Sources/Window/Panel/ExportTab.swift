@@ -37,13 +37,14 @@ extension Workbench {
     func saveFrame() {
         guard exportJob == nil, let scene = tuning?.scene else { return }
         exportJob = export.screenshot(
-            of: scene, at: Timeline(size: pictureSize, start: status.time, pointer: restingPointer))
+            of: scene, at: Timeline(size: pictureSize, start: status.time, pointer: restingPointer), on: jobContexts)
     }
 
     func record() {
         guard exportJob == nil, let scene = tuning?.scene else { return }
         exportJob = export.recording(
-            of: scene, seconds: transport.length, like: Timeline(size: pictureSize, pointer: restingPointer))
+            of: scene, seconds: transport.length, like: Timeline(size: pictureSize, pointer: restingPointer),
+            on: jobContexts)
     }
 
     /// Over the picture, so that it shows whatever the tab.

@@ -10,14 +10,14 @@ struct Gallery {
     let entries: [(name: String, summary: String)]
     let thumbnails: Job<[String: Picture]>
 
-    init() {
+    init(on contexts: JobContexts) {
         let local = Files.names(in: ".").filter {
             Scene.shaderExtensions.contains(Path.fileExtension(of: $0)) || Files.exists(Path.join($0, SceneFile.name))
         }
         entries =
             Scene.builtInNames.map { ($0, Scene.summary(ofBuiltIn: $0)) }
             + local.prefix(60).map { ("./" + $0, "In this folder") }
-        thumbnails = Job([:]) { [entries] job in
+        thumbnails = contexts.start([:]) { [entries] job in
             try withGPU { gpu in
                 for (name, _) in entries {
                     guard let scene = try? Scene(name) else { continue }

@@ -4,26 +4,46 @@ import Pixels
 import Platform
 import TwinshadeKit
 
-/// Where everything goes: the picture at the top left, the panel beside it and the timeline under it.
+/// Where everything goes: the picture's room at the top left, the panel beside it and the timeline under it.
 extension Workbench {
     enum Tab: String, CaseIterable { case tune = "Tune", compare = "Compare", inspect = "Inspect", export = "Export" }
 
     /// In points.
     static let panelWidth: Float = 340
     static let barHeight: Float = 48
+    /// The timeline's controls need this width, and the panel's this height.
+    private static let leastRoom = SIMD2<Float>(480, 432)
 
-    var windowRect: Rect { Rect(0, 0, Float(windowSize.width) / scale, Float(windowSize.height) / scale) }
+    /// In pixels, as the next two are.
+    private static func margin(scale: Float) -> SIMD2<Int> {
+        SIMD2<Int>(SIMD2(panelWidth, barHeight) * scale, rounding: .up)
+    }
 
-    var pictureSize: PixelSize {
-        let margin = showsPanel ? SIMD2<Int>((SIMD2(Self.panelWidth, Self.barHeight) * scale).rounded(.up)) : .zero
+    static func sizeWithPanel(around picture: PixelSize, scale: Float) -> PixelSize {
+        let room = pointwiseMax(SIMD2(picture.width, picture.height), SIMD2<Int>(leastRoom * scale, rounding: .up))
+        let size = room &+ margin(scale: scale)
+        return PixelSize(size.x, size.y)
+    }
+
+    /// What the panel and the timeline leave of the window.
+    private var roomSize: PixelSize {
+        let margin = showsPanel ? Self.margin(scale: scale) : .zero
         return PixelSize(max(1, windowSize.width - margin.x), max(1, windowSize.height - margin.y))
     }
 
-    /// Where the image on show lies. One that is not the size of the frame keeps its shape.
+    var windowRect: Rect { Rect(0, 0, Float(windowSize.width) / scale, Float(windowSize.height) / scale) }
+
+    var pictureSize: PixelSize { fixedSize ?? roomSize }
+
+    /// Where the image on show lies: in the middle of the room. One that is not the size of the frame keeps its shape.
     var imageRect: Rect {
-        let room = SIMD2(Float(pictureSize.width), Float(pictureSize.height)) / scale
+        let room = SIMD2(Float(roomSize.width), Float(roomSize.height)) / scale
         guard inspecting.image != nil || inspecting.watch != nil, let size = status.shown?.image.size else {
-            return Rect(0, 0, room.x, room.y)
+            // It starts on a whole pixel, so that it is shown as it was drawn.
+            let corner = SIMD2(roomSize.width - pictureSize.width, roomSize.height - pictureSize.height) / 2
+            return Rect(
+                Float(corner.x) / scale, Float(corner.y) / scale, Float(pictureSize.width) / scale,
+                Float(pictureSize.height) / scale)
         }
         var fitted = SIMD2(Float(size.width), Float(size.height))
         fitted *= (room / fitted).min()
@@ -32,16 +52,15 @@ extension Workbench {
 
     /// Backgrounds are cleared rather than drawn: on a software renderer, blending them would cost more than the scene.
     func clearBackgrounds() {
-        let (picture, isCovered) = (
-            pictureSize, gallery == nil && status.shown != nil && imageRect.x + imageRect.y == 0
-        )
+        let room = roomSize
+        let isCovered = gallery == nil && status.shown != nil && pictureSize == room && imageRect.x + imageRect.y == 0
         if !isCovered { backend.clearWindow(corner: .zero, size: windowSize, to: Ink.backdrop.colour) }
         guard showsPanel, gallery == nil else { return }
         backend.clearWindow(
-            corner: SIMD2(picture.width, 0), size: PixelSize(windowSize.width - picture.width, windowSize.height),
+            corner: SIMD2(room.width, 0), size: PixelSize(windowSize.width - room.width, windowSize.height),
             to: Ink.surface.colour)
         backend.clearWindow(
-            corner: .zero, size: PixelSize(picture.width, windowSize.height - picture.height), to: Ink.surface.colour)
+            corner: .zero, size: PixelSize(room.width, windowSize.height - room.height), to: Ink.surface.colour)
     }
 
     func layOut() {
