@@ -13,7 +13,7 @@ build_packages=(
     binutils libc6-dev "libstdc++-$gcc_version-dev" "libgcc-$gcc_version-dev"
     libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
     glslang-dev spirv-tools spirv-headers
-    libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libtinyexr-dev zlib1g-dev ffmpeg
+    libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libjpeg-dev zlib1g-dev ffmpeg
     libopenexr-dev liblcms2-dev libexif-dev
     libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core
 )

@@ -39,8 +39,11 @@ package final class HeadlessContext {
             var (config, count): (EGLConfig?, EGLint) = (nil, 0)
             eglChooseConfig(
                 display, [EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_SURFACE_TYPE, 0, EGL_NONE], &config, 1, &count)
+            // Without this, a driver need not say that the GPU was reset.
+            let notifying = [EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET] + attributes
             guard
-                let context = eglCreateContext(display, nil, nil, attributes)
+                let context = eglCreateContext(display, nil, nil, notifying)
+                    ?? eglCreateContext(display, nil, nil, attributes)
                     ?? eglCreateContext(display, config, nil, attributes)
             else { continue }
             if passedOver < index ?? 0 {

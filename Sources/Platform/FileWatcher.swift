@@ -92,7 +92,7 @@ package final class FileWatcher: Sendable {
                 path = folder
             }
             let folder = Path.folder(of: path)
-            let watch = inotify_add_watch(descriptor, folder.isEmpty ? "." : folder, UInt32(events))
+            let watch = inotify_add_watch(descriptor, (folder.isEmpty ? "." : folder).systemText, UInt32(events))
             if watch >= 0 {
                 names[watch, default: []].insert(Path.name(of: path))
             } else if errno != ENOENT {
@@ -123,7 +123,7 @@ package final class FileWatcher: Sendable {
             while offset < count {
                 let event = buffer.loadUnaligned(fromByteOffset: offset, as: inotify_event.self)
                 offset += MemoryLayout<inotify_event>.size + Int(event.len)
-                let name = String(decoding: buffer[offset - Int(event.len)..<offset].prefix { $0 != 0 }, as: UTF8.self)
+                let name = String(systemBytes: buffer[offset - Int(event.len)..<offset].prefix { $0 != 0 })
                 let names = state.withLock { $0.names[event.wd] }
                 // An event with no name is about the folder itself, or says that the queue overflowed.
                 if name.isEmpty ? names != nil || event.wd < 0 : names?.contains(name) == true { seen |= event.mask }

@@ -180,7 +180,7 @@ package final class Subprocess {
         let folders = (Machine.variable("PATH") ?? "/bin:/usr/bin").split(
             separator: ":", omittingEmptySubsequences: false)
         let paths = program.contains("/") ? [program] : folders.map { Path.join(String($0), program) }
-        return paths.contains { access($0, X_OK) == 0 && !Files.isFolder($0) }
+        return paths.contains { access($0.systemText, X_OK) == 0 && !Files.isFolder($0) }
     }
 
     private static func spawn(_ command: [String], _ actions: inout posix_spawn_file_actions_t) -> pid_t? {
@@ -195,7 +195,7 @@ package final class Subprocess {
         // In a group of its own, it does not get the terminal's Ctrl-C: we decide how it ends.
         posix_spawnattr_setflags(
             &attributes, Int16(POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF))
-        let arguments = command.map { strdup($0) } + [nil]
+        let arguments = command.map { strdup($0.systemText) } + [nil]
         defer { for text in arguments { free(text) } }
         var id: pid_t = 0
         return posix_spawnp(&id, command[0], &actions, &attributes, arguments, environ) == 0 ? id : nil

@@ -89,7 +89,7 @@ final class NativeWindow {
         }
         glfwSetCharCallback(handle) { post(.character($1), to: $0) }
         glfwSetDropCallback(handle) { handle, count, paths in
-            post(.dropped((0..<Int(count)).map { String(cString: paths![$0]!) }), to: handle)
+            post(.dropped((0..<Int(count)).map { String(systemText: paths![$0]!) }), to: handle)
         }
         glfwSetWindowIconifyCallback(handle) { handle, _ in post(.damaged, to: handle) }
         glfwSetWindowContentScaleCallback(handle) { handle, _, _ in

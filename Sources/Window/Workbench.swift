@@ -255,7 +255,7 @@ package final class Workbench {
             }
             transport.loops = duration.map { $0 > status.time } ?? false
             transport.length = scene.keyframes.end.flatMap { $0 > 0 ? $0 : nil } ?? duration.map { $0 + 0.5 } ?? 10
-            attempt { presets = try Presets(beside: scene.imported.file) }
+            attempt { presets = try Presets(beside: scene.imported.file, for: request) }
         }
         (tuning!.loaded, tuning!.time) = (scene, news.time)
         if let error = news.watchError {

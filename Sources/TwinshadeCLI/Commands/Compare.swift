@@ -34,7 +34,7 @@ extension Subcommand {
         if usesReference, let warning = scene.staleReferenceWarning { Console.report(warning) }
         var comparison: Comparison
         if let path = arguments[image] {
-            let screenshot = try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path)
+            let screenshot = try Picture(screenshot: Files.read(path, limit: Limits.imageFileBytes), from: path)
             if arguments.has(.size), screenshot.size != timeline.size {
                 throw Diagnostic(
                     "bad-size", "the image is \(screenshot.size), but --size says \(timeline.size)",

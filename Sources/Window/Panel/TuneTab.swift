@@ -124,7 +124,7 @@ extension Workbench {
         guard controls.button("Save", save), let tuning else { return }
         let name = exchange(&presetName, with: nil).flatMap { $0.trimmed.isEmpty ? nil : $0.trimmed } ?? fallback
         attempt {
-            var file = try Presets(beside: tuning.scene.imported.file)
+            var file = try Presets(beside: tuning.scene.imported.file, for: tuning.scene.request)
             try file.save(tuning.scene.settings, as: name)
             presets = file
             announce("Saved the preset '\(name)' in \(file.path)")
