@@ -34,74 +34,91 @@ let codecLibraries = [
     "stdc++",
 ]
 
+/// A target in `Sources/GROUP/NAME`. It may also import whatever its dependencies do.
+func target(
+    _ path: String, uses dependencies: [Target.Dependency] = [], _ settings: [SwiftSetting] = [], links: [String] = []
+) -> Target {
+    .target(
+        name: String(path.split(separator: "/")[1]), dependencies: dependencies, path: "Sources/" + path,
+        swiftSettings: settings, linkerSettings: links.map { .linkedLibrary($0) })
+}
+
+let shims: [Target] = [
+    target("C/CGL", links: ["GL", "EGL", "GLEW"]),
+    target("C/CGlslang", links: glslangLibraries),
+    target("C/CChipmunk", links: ["chipmunk"]),
+    target("C/CLanes"),
+    target("C/CImGui", links: ["imgui", "stb", "glfw", "stdc++"]),
+    .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
+    .systemLibrary(name: "CMPFR", path: "Sources/C/CMPFR"),
+    .target(
+        name: "CCodecs", path: "Sources/C/CCodecs",
+        // OpenEXR's headers include each other, and Imath's, without their folders.
+        cxxSettings: [.unsafeFlags(["-isystem", "/usr/include/OpenEXR", "-isystem", "/usr/include/Imath"])],
+        linkerSettings: codecLibraries.map { .linkedLibrary($0) }),
+]
+
+let product: [Target] = [
+    target("Base/Diagnostics"),
+    target("Base/Numbers"),
+    target("Base/Platform", uses: ["Diagnostics"], hot),
+    target("Base/JSON", uses: ["Diagnostics"], hot),
+    target("Base/Pixels", uses: ["Diagnostics"], hot),
+    target("Base/Media", uses: ["CCodecs", "Pixels", "Platform"], hot),
+
+    target("Scene/SceneModel", uses: ["Numbers", "Pixels"]),
+    target("Scene/ShaderCompiler", uses: ["CGlslang", "SceneModel"]),
+    target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
+    target("Scene/Dialects", uses: ["Platform", "Providers", "ShaderCompiler"]),
+    target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
+    .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
+
+    target("Engine/LaneCode", hot),
+    target("Engine/LanesBaseline", uses: ["LaneCode"], lanes),
+    target("Engine/LanesAVX2", uses: ["LaneCode"], lanes + avx2),
+    target("Engine/ShaderVM", uses: ["CLanes", "LanesBaseline", "LanesAVX2", "ShaderCompiler"], hot),
+
+    target("Backends/CPUBackend", uses: ["Platform", "ShaderVM"], hot),
+    target("Backends/GLBackend", uses: ["CGL", "SceneModel"]),
+
+    target("Work/SceneLoading", uses: ["CPUBackend", "Dialects", "GLBackend", "Media", "References", "Shaders"]),
+    target("Work/Compare", uses: ["SceneLoading"], hot),
+    target("Work/Reports", uses: ["Compare"]),
+    target("Work/Recording", uses: ["SceneLoading"]),
+    target("Work/Goldens", uses: ["Reports"]),
+    target("Work/Sessions", uses: ["Compare", "Recording"]),
+
+    target("Apps/TwinshadeKit", uses: ["Compare", "Recording"]),
+    target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"]),
+    .executableTarget(name: "TwinshadeCLI", dependencies: ["Goldens", "Window"], path: "Sources/Apps/TwinshadeCLI"),
+]
+
+let tools: [Target] = [
+    .executableTarget(name: "embed", path: "tools/embed"),
+    .plugin(name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/EmbedShaders"),
+    .systemLibrary(name: "CX11", path: "tools/CX11"),
+    .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
+    .executableTarget(
+        name: "benchmarks", dependencies: ["Harness", "JSON", "Media"], path: "tools/benchmarks", exclude: ["shaders"]),
+    .executableTarget(name: "piglit", dependencies: ["SceneLoading"], path: "tools/piglit"),
+]
+
+let tests: [Target] =
+    ["Base", "Language", "Scene", "Engine", "Backends", "Work"].map {
+        .testTarget(name: $0 + "Tests", dependencies: ["TestSupport"] + ($0 == "Work" ? ["Window"] : []))
+    } + [
+        .target(name: "TestSupport", dependencies: ["Goldens", "Harness", "Sessions"], path: "Tests/TestSupport"),
+        .testTarget(name: "AppsTests", dependencies: ["TestSupport", "TwinshadeCLI", "TwinshadeKit", "Window"]),
+        // It sees only what another package would.
+        .testTarget(name: "PublicAPITests", dependencies: ["TwinshadeKit"], packageAccess: false),
+    ]
+
 let package = Package(
     name: "Twinshade",
     products: [
         .executable(name: "twinshade", targets: ["TwinshadeCLI"]),
         .library(name: "TwinshadeKit", targets: ["TwinshadeKit"]),
     ],
-    targets: [
-        .target(name: "CGL", linkerSettings: ["GL", "EGL", "GLEW"].map { .linkedLibrary($0) }),
-        .target(name: "CGlslang", linkerSettings: glslangLibraries.map { .linkedLibrary($0) }),
-        .systemLibrary(name: "CGLFW"),
-        .target(
-            name: "CCodecs",
-            // OpenEXR's headers include each other, and Imath's, without their folders.
-            cxxSettings: [.unsafeFlags(["-isystem", "/usr/include/OpenEXR", "-isystem", "/usr/include/Imath"])],
-            linkerSettings: codecLibraries.map { .linkedLibrary($0) }),
-
-        .target(name: "Diagnostics"),
-        .target(name: "Platform", dependencies: ["Diagnostics"], swiftSettings: hot),
-        .target(name: "JSON", dependencies: ["Diagnostics"], swiftSettings: hot),
-        .target(name: "Pixels", dependencies: ["Diagnostics"], swiftSettings: hot),
-        .target(name: "Numbers"),
-        .target(name: "SceneModel", dependencies: ["Diagnostics", "Numbers", "Pixels"]),
-        .target(name: "CChipmunk", linkerSettings: [.linkedLibrary("chipmunk")]),
-        .systemLibrary(name: "CMPFR"),
-        .target(name: "Providers", dependencies: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], swiftSettings: hot),
-        .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
-        .target(name: "ShaderCompiler", dependencies: ["CGlslang", "Diagnostics", "SceneModel"]),
-        .target(
-            name: "Dialects",
-            dependencies: ["Diagnostics", "JSON", "Pixels", "Platform", "Providers", "SceneModel", "ShaderCompiler"]
-        ),
-        .target(name: "GLBackend", dependencies: ["CGL", "Diagnostics", "Pixels", "SceneModel"]),
-        .target(name: "CLanes"),
-        .target(name: "LaneCode", swiftSettings: hot),
-        .target(name: "LanesBaseline", dependencies: ["LaneCode"], swiftSettings: lanes),
-        .target(name: "LanesAVX2", dependencies: ["LaneCode"], swiftSettings: lanes + avx2),
-        .target(
-            name: "ShaderVM", dependencies: ["CLanes", "LaneCode", "LanesBaseline", "LanesAVX2", "ShaderCompiler"],
-            swiftSettings: hot),
-        .target(name: "CPUBackend", dependencies: ["Platform", "SceneModel", "ShaderVM"], swiftSettings: hot),
-        .target(name: "References", dependencies: ["CMPFR", "Numbers", "Pixels", "Platform"], swiftSettings: hot),
-        .target(
-            name: "Compare", dependencies: ["CPUBackend", "Diagnostics", "JSON", "Pixels", "Platform", "SceneModel"],
-            swiftSettings: hot),
-        .target(name: "Media", dependencies: ["CCodecs", "Diagnostics", "Pixels", "Platform"], swiftSettings: hot),
-        .target(
-            name: "TwinshadeKit",
-            dependencies: [
-                "Compare", "Diagnostics", "Dialects", "GLBackend", "JSON", "Media", "Pixels", "Platform", "References",
-                "SceneModel", "ShaderCompiler", "Shaders",
-            ]),
-        .target(name: "CImGui", linkerSettings: ["imgui", "stb", "glfw", "stdc++"].map { .linkedLibrary($0) }),
-        .target(name: "Window", dependencies: ["CGLFW", "CImGui", "TwinshadeKit"]),
-        .executableTarget(name: "TwinshadeCLI", dependencies: ["TwinshadeKit", "Window"]),
-
-        .executableTarget(name: "embed", path: "tools/embed"),
-        .plugin(name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/EmbedShaders"),
-
-        .systemLibrary(name: "CX11", path: "tools/CX11"),
-        .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
-        .executableTarget(
-            name: "benchmarks", dependencies: ["Harness", "JSON", "Media"], path: "tools/benchmarks",
-            exclude: ["shaders"]),
-        .executableTarget(name: "piglit", dependencies: ["TwinshadeKit"], path: "tools/piglit"),
-
-        .testTarget(
-            name: "TwinshadeTests", dependencies: ["Harness", "TwinshadeCLI", "TwinshadeKit", "Window"],
-            exclude: ["Fixtures"]),
-    ],
+    targets: shims + product + tools + tests,
     cxxLanguageStandard: .cxx17
 )

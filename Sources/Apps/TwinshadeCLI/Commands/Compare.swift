@@ -1,0 +1,61 @@
+import Compare
+import Diagnostics
+import Media
+import Pixels
+import Platform
+import SceneLoading
+
+private let against = Option(
+    "against", "WHO", help: "cpu, the engine, or reference, a built-in scene's Swift answer (cpu)")
+private let image = Option("image", "FILE", help: "judge this screenshot instead of this machine's GPU")
+private let strict = Option("strict", help: "exit 1 on any verdict but ok")
+
+private enum Opponent: String, CaseIterable { case cpu, reference }
+
+extension Subcommand {
+    static let compare = Subcommand(
+        name: "compare", operands: "SCENE", summary: "Hold the GPU's frame to the CPU's, and say why they differ",
+        details: """
+            Each pixel is ok, sensitive (rounding moves it), undefined (GLSL does not say what it is) or a mismatch.
+            The exit status is 1 on a mismatch.
+            """,
+        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.dump, .precision]
+            + Option.gpus + Option.headless,
+        examples: [
+            "waves.frag --time 2 --report report", "waves.frag --image their-screenshot.png",
+            "julia --against reference -o difference.png",
+        ]
+    ) { arguments in
+        var timeline = try arguments.timeline()
+        let criteria = try arguments.criteria()
+        let scene = try arguments.scene()
+        try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
+        let usesReference = try arguments.choice(against) == Opponent.reference || scene.needsReference
+        if usesReference, let warning = scene.staleReferenceWarning { Console.report(warning) }
+        var comparison: Comparison
+        if let path = arguments[image] {
+            let screenshot = try Picture(screenshot: Files.read(path, limit: Limits.imageFileBytes), from: path)
+            if arguments.has(.size), screenshot.size != timeline.size {
+                throw Diagnostic(
+                    "bad-size", "the image is \(screenshot.size), but --size says \(timeline.size)",
+                    at: SourcePlace(path))
+            }
+            timeline.size = screenshot.size
+            comparison =
+                usesReference
+                ? try scene.compareWithReference(screenshot, named: path, at: timeline, tolerance: criteria.tolerance)
+                : try scene.examine(timeline, precision: arguments.precision()).judge(screenshot, named: path, criteria)
+        } else {
+            comparison =
+                usesReference
+                ? try scene.compareWithReference(timeline, on: arguments.gpu(), tolerance: criteria.tolerance)
+                : try scene.compare(timeline, on: arguments.gpu(), criteria: criteria, precision: arguments.precision())
+        }
+        if try scene.needsReference && arguments.choice(against) != Opponent.reference {
+            comparison.notes.append(Scene.referenceNote)
+        }
+        try arguments.dump(scene, at: timeline, on: arguments.gpu())
+        try arguments.present(comparison, of: scene)
+        return comparison.verdict >= (arguments.has(strict) ? .sensitive : .mismatch) ? .difference : .success
+    }
+}

@@ -1,0 +1,109 @@
+import Diagnostics
+import JSON
+import Media
+import Platform
+import Recording
+
+private let output = Option(
+    "output", short: "-o", "FILE", help: ".mp4, .webm, .mov, .gif, .y4m, frames such as 'dir/%05d.png', or - for a pipe"
+)
+private let frames = Option("frames", "N", help: "how many frames")
+private let duration = Option("duration", "SECONDS", help: "how long, instead of --frames (up to the last key)")
+private let audio = Option("audio", "FILE", help: "the video's sound (the scene's own sound input)")
+private let resume = Option("resume", help: "write only the frames that are missing")
+private let shard = Option("shard", "I/N", help: "write only every Nth frame, from the Ith; I counts from 1")
+
+extension Subcommand {
+    static let record = Subcommand(
+        name: "record", operands: "SCENE", summary: "Write an animation as a video or as numbered frames",
+        details: "Frames count from 0. Frame i is at --time + i/fps, however long it takes to draw.",
+        options: [output, frames, duration] + Option.moment + Option.scene + Option.writing + [
+            .small, audio, resume, shard, .dump,
+        ] + Option.device + Option.headless,
+        examples: [
+            "genie --duration 0.6 -o genie.gif", "crates --duration 4 --motion-blur 8 -o crates.mp4",
+            "deep-zoom --key zoom@0=1 --key zoom@20=1e14 -o dive.mp4",
+            "waves.frag --frames 240 --fps 24 --size 4k -o 'out/%05d.png' --resume",
+        ]
+    ) { arguments in
+        let destination = try arguments.output(arguments.required(output), fallback: .raw)
+        var timeline = try arguments.timeline()
+        if destination.format == .gif, timeline.fps > FrameStream.fastestGIF {
+            timeline.fps = FrameStream.fastestGIF
+            if arguments.has(.fps) {
+                Console.report(
+                    Diagnostic(
+                        "gif-rate", "a GIF plays at most 50 frames a second; recording at 50", severity: .warning))
+            }
+        }
+        if destination.format.hasFullChroma(at: timeline.size) {
+            let message = "H.264 holds an odd size only as 4:4:4, which some players refuse; even sides play everywhere"
+            Console.report(Diagnostic("odd-size", message, severity: .warning))
+        }
+        var scene = try arguments.scene()
+        let count = try frameCount(
+            arguments, fps: timeline.fps, keysEnd: scene.keyframes.end.map { $0 - timeline.start })
+        scene.stretch(over: count, of: timeline)
+        let device = try arguments.device(for: scene)
+        var recorder = Recorder(timeline, frames: count, to: destination)
+        (recorder.quality, recorder.resumes, recorder.soundPath) = (
+            try arguments.quality(), arguments.has(resume), arguments[audio]
+        )
+        if let text = arguments[shard] {
+            let parts = text.split(separator: "/", omittingEmptySubsequences: false).map { Int($0.trimmed) ?? 0 }
+            guard parts.count == 2, parts[0] >= 1, parts[0] <= parts[1], parts[1] <= Limits.frames else {
+                throw Diagnostic("bad-value", "--shard takes I/N with I from 1 to N, such as 2/8; not '\(text)'")
+            }
+            recorder.shard = (parts[0] - 1, parts[1])
+        }
+        try arguments.refuseClashes(
+            picture: (destination, count), reading: scene.inputPaths + arguments.all(audio))
+        recorder.warn = Console.report
+        var bar = ProgressBar(unit: "frames")
+        recorder.progress = { done, total in
+            if Interruption.reason != nil { throw Recorder.Stop() }
+            bar.show(done, of: total)
+        }
+        Interruption.catchSignals()
+        let start = Machine.now
+        let outcome = Result { try recorder.record(scene, on: device) }
+        bar.erase()
+        let (summary, seconds) = (try outcome.get(), Machine.now - start)
+        if let path = summary.partialPath, let reason = Interruption.reason {
+            let advice =
+                destination.format.isStill ? "each is whole, and --resume writes the rest" : "they are in \(path)"
+            throw Diagnostic(reason.code, "\(reason.message) after \(summary.written) frames; \(advice)")
+        }
+        timeline.start = timeline[count - 1].time
+        let dumps = try arguments.dump(scene, at: timeline, on: device)
+        let text =
+            "wrote \(summary.written) frames of \(timeline.size) to \(destination.path)"
+            + (summary.skipped > 0 ? ", beside \(summary.skipped) that were there" : "")
+            + ", at \((Double(summary.written) / seconds).fixed(1)) frames/s, drawn by \(summary.renderer)"
+        guard !([destination.path] + dumps).contains(where: isStandardOutput) else {
+            Console.report(Diagnostic("recorded", text, severity: .note))
+            return .success
+        }
+        arguments.print(
+            text,
+            json: [
+                "output": destination.path, "format": destination.format.rawValue, "frames": count,
+                "written": summary.written,
+                "skipped": summary.skipped, "fps": timeline.fps, "width": timeline.size.width,
+                "height": timeline.size.height,
+                "seconds": seconds, "renderer": summary.renderer.name, "software": summary.renderer.isSoftware,
+            ])
+        return .success
+    }
+}
+
+private func frameCount(_ arguments: Arguments, fps: Double, keysEnd: Double?) throws -> Int {
+    let usage = Diagnostic("usage", "say how much to record with either --frames N or --duration SECONDS")
+    if arguments.has(frames), arguments.has(duration) { throw usage }
+    if let count = try arguments.integer(frames, in: 1...Limits.frames) { return count }
+    let range = 0.000_001...Double(Limits.frames) / fps
+    guard let seconds = try arguments.number(duration, in: range) ?? keysEnd, range.contains(seconds) else {
+        throw usage
+    }
+    return max(1, Int((seconds * fps).rounded()))
+}

@@ -1,0 +1,73 @@
+import Diagnostics
+import Goldens
+import JSON
+import Pixels
+import Platform
+
+private let update = Option("update", help: "write the goldens")
+private let backend = Option("backend", "WHO", help: "cpu, or gpu to hold this machine's GPU to the goldens too (cpu)")
+private let size = Option("size", "WxH", help: "of cases that give none (320x180)")
+private let time = Option("time", "SECONDS", help: "of cases that give none (0.5)")
+private let filter = Option("filter", "TEXT", help: "only the cases with this in their name")
+private let report = Option("report", "DIR", help: "where failures leave their pages (DIR/test-report)")
+private let junit = Option("junit", "FILE", help: "write the results as JUnit XML")
+private let github = Option("github", help: "print annotations for GitHub Actions")
+
+private enum Drawer: String, CaseIterable { case cpu, gpu }
+
+extension Subcommand {
+    static let test = Subcommand(
+        name: "test", operands: "DIR", summary: "Hold every scene in a folder to its golden image",
+        details: """
+            Goldens lie in DIR/goldens, and DIR/\(GoldenSuite.fileName) may add cases.
+            The exit status is 1 if a picture differs or has no golden, and 2 if a scene cannot be drawn.
+            """,
+        options: [
+            update, backend, size, time, .tolerance, filter, report, junit, github, .confine, .confineTo, .followLinks,
+        ] + Option.gpus
+            + Option.headless,
+        examples: ["shaders --update", "shaders --junit results.xml --github", "shaders --backend gpu"]
+    ) { arguments in
+        let folder = arguments.operands[0]
+        var defaults = GoldenSuite.Case(timeline: try arguments.timeline())
+        if !arguments.has(size) { defaults.timeline.size = PixelSize(320, 180) }
+        if !arguments.has(time) { defaults.timeline.start = 0.5 }
+        defaults.tolerance = try arguments.criteria().tolerance
+        defaults.request.readScope = arguments.readScope(folder: folder)
+        defaults.request.followsLinks = arguments.has(.followLinks)
+        let suite = try GoldenSuite(folder: folder, defaults: defaults, reportFolder: arguments[report])
+        try arguments.refuseClashes(among: [arguments[junit]], reading: suite.paths)
+        if let path = arguments[junit], suite.writes(path) { throw Diagnostic.wouldLose(path) }
+        let gpu = try arguments.choice(backend) == Drawer.gpu ? arguments.gpu() : nil
+        let results = suite.cases.filter { test in arguments[filter].map(test.name.contains) ?? true }.map { test in
+            let result = suite.run(test, gpu: gpu, updates: arguments.has(update))
+            if !arguments.has(.json) { Console.print(result.line.printable) }
+            // The runner reads its commands from standard error too, which leaves standard output to --json.
+            if arguments.has(github), let annotation = result.annotation {
+                Console.print(annotation, asError: arguments.has(.json))
+            }
+            return result
+        }
+        guard results.contains(where: { $0.outcome != .skipped }) else {
+            throw Diagnostic("no-scenes", "there is no scene to test", at: SourcePlace(folder))
+        }
+        for path in suite.unusedGoldens {
+            Console.report(
+                Diagnostic(
+                    "unused-golden", "no case has this golden; delete it if its scene is gone", at: SourcePlace(path),
+                    severity: .warning))
+        }
+        if let path = arguments[junit] { try Files.write(Array(results.junit(named: folder).utf8), to: path) }
+        let outcomes: [GoldenResult.Outcome] = [.passed, .updated, .failed, .error, .skipped]
+        let renderers = Set(results.compactMap(\.renderer?.description)).sorted()
+        let counts = outcomes.filter { results.count(of: $0) > 0 }.map {
+            "\(results.count(of: $0)) \($0 == .error ? "could not be drawn" : $0.rawValue)"
+        }
+        var json: JSON = ["ok": results.count(of: .failed) + results.count(of: .error) == 0, "cases": results]
+        for outcome in outcomes { json[outcome.rawValue] = results.count(of: outcome).json }
+        arguments.print(
+            counts.joined(separator: ", ")
+                + (renderers.isEmpty ? "" : "; drawn by " + renderers.joined(separator: " and ")), json: json)
+        return results.count(of: .error) > 0 ? .failure : results.count(of: .failed) > 0 ? .difference : .success
+    }
+}

@@ -1,0 +1,46 @@
+import Compare
+import Diagnostics
+import Media
+import Platform
+import SceneLoading
+
+extension Option {
+    static let report = Option("report", "DIR", help: "write DIR/index.html, a page that shows and explains the result")
+    static let sideBySide = Option("output", short: "-o", "FILE", help: "a PNG of the two sides and the verdict map")
+    static let tolerance = Option("tolerance", "N", help: "the difference that still counts as equal, in 255ths (3)")
+    static let pedantic = Option("pedantic", help: "count a smoothstep with reversed edges as undefined")
+
+    static let judging = [report, sideBySide, tolerance, pedantic]
+}
+
+/// What `compare` and `lint` share.
+extension Arguments {
+    func criteria() throws -> Criteria {
+        var criteria = Criteria()
+        if let tolerance = try number(.tolerance, in: 0...255) { criteria.tolerance = Float(tolerance) }
+        criteria.isPedantic = has(.pedantic)
+        if let path = self[.sideBySide], try OutputFormat(of: path, fallback: .png) != .png {
+            throw Diagnostic("bad-output", "'\(path)' must end in .png")
+        }
+        return criteria
+    }
+
+    private var reportPath: String? { self[.report].map { Path.join($0, "index.html") } }
+    var judgingOutputs: [String?] { [self[.sideBySide], reportPath] }
+
+    func present(_ comparison: Comparison, of scene: Scene) throws {
+        var (summary, json) = (comparison.summary, comparison.json)
+        if let path = self[.sideBySide] { try Files.write(comparison.screen.sideBySide.png(), to: path) }
+        if let path = reportPath {
+            var timeline = try timeline()
+            timeline.size = comparison.screen.cpu.size
+            let report = comparison.report(
+                scene: scene.request.name, sources: scene.files.texts, command: scene.command("trace", at: timeline))
+            try Files.write(Array(report.html { $0.png() }.utf8), to: path)
+            summary += "\n  report: \(path)"
+            json["report"] = path.json
+        }
+        for finding in comparison.rankedFindings { Console.report(finding.diagnostic) }
+        print(summary, json: json)
+    }
+}

@@ -1,0 +1,45 @@
+import Diagnostics
+import Media
+import Recording
+
+extension Option {
+    static let format = Option(
+        "format", "NAME", help: OutputFormat.allCases.map(\.rawValue).joined(separator: ", ") + " (by extension)")
+    static let depth = Option("depth", "BITS", help: "8 or 16, for PNG (8)")
+    static let quality = Option("quality", "N", help: "1 to 100, for JPEG, mp4 and WebM (90)")
+    static let supersample = Option("supersample", "N", help: "average N×N samples for each pixel (1)")
+    static let motionBlur = Option("motion-blur", "N", help: "average N moments for each frame (1)")
+    static let shutter = Option("shutter", "DEGREES", help: "how long those moments span; 360 is a whole frame (180)")
+    static let small = Option("small", help: "pack PNG frames to about two thirds of the size, many times more slowly")
+    static let writing = [format, depth, quality, supersample, motionBlur, shutter]
+}
+
+/// What `render`, `record` and `bench` share.
+extension Arguments {
+    func output(_ path: String, fallback: OutputFormat) throws -> Output {
+        var format = try choice(.format) ?? OutputFormat(of: path, fallback: fallback)
+        if let depth = self[.depth] {
+            guard ["8", "16"].contains(depth), [.png, .png16].contains(format) else {
+                throw Diagnostic("bad-value", "--depth takes 8 or 16, and is for PNG")
+            }
+            format = depth == "8" ? .png : .png16
+        }
+        if isStandardOutput(path), has(.json) {
+            throw Diagnostic("usage", "--json and the frames cannot both go to standard output")
+        }
+        var output = Output(path, format: format)
+        output.quality = try integer(.quality, in: 1...100) ?? output.quality
+        output.packsTightly = has(.small)
+        return output
+    }
+
+    func quality() throws -> Quality {
+        var quality = Quality()
+        quality.supersample = try integer(.supersample, in: 1...16) ?? 1
+        quality.moments = try integer(.motionBlur, in: 1...4096) ?? (has(.shutter) ? 16 : 1)
+        quality.shutter = (try number(.shutter, in: 0...360) ?? 180) / 360
+        return quality
+    }
+}
+
+func isStandardOutput(_ path: String) -> Bool { path == "-" || path == "/dev/stdout" }

@@ -1,0 +1,167 @@
+import CPUBackend
+import Diagnostics
+import Dialects
+import GLBackend
+import Pixels
+import Platform
+import SceneLoading
+import SceneModel
+
+extension Option {
+    static let size = Option("size", "WxH", help: "the frame in pixels, or a name such as 1080p (1280x720)")
+    static let time = Option("time", "SECONDS", help: "scene time (0)")
+    static let frame = Option("frame", "N", help: "the frame at N/fps, instead of --time")
+    static let fps = Option("fps", "N", help: "frames a second, such as 24 or 30000/1001 (60)")
+    static let set = Option(
+        "set", "NAME=VALUE", help: "any parameter or uniform: 0.5, 0.3,0.21, true, #ff8800, a choice")
+    static let input = Option(
+        "input", "NAME=FILE", help: "an image, video, sound or recipe; scene:SCENE plays another scene")
+    static let dump = Option("dump", "NAME=FILE", help: "write a buffer at that frame as CSV")
+    static let dialect = Option(
+        "dialect", "NAME", help: Dialect.allCases.map(\.rawValue).joined(separator: ", ") + " (from the file)")
+    static let media = Option("media", "DIR", help: "where a Shadertoy export's media files are (media, beside it)")
+    static let backend = Option("backend", "WHO", help: "who draws: gpu, cpu or reference (gpu)")
+    static let precision = Option("precision", "BITS", help: "the CPU engine's floats: 32 or 64 (32)")
+    static let json = Option("json", help: "print the result as one JSON object")
+
+    static let preset = Option("preset", "NAME", help: "values saved from the window; --set goes over them")
+    static let key = Option("key", "NAME@T=VALUE", help: "a keyframe at T seconds; add :EASING, :log or :spline")
+    static let keyframes = Option("keyframes", "FILE", help: "a file of keyframes")
+    static let gpu = Option("gpu", "K", help: "which GPU, from 0 (the first)")
+    static let shading = Option("shading", "PATH", help: "run full-screen passes as fragment or compute shaders (auto)")
+    static let timeout = Option("timeout", "SECONDS", help: "give up after this long")
+    static let confine = Option("confine", help: "let a scene read only what lies in its own folder, or the suite's")
+    static let confineTo = Option("confine-to", "DIR", help: "let a scene read only what lies in this folder")
+    static let followLinks = Option("follow-links", help: "write through links that lead out of the folder")
+
+    static let scene = [set, preset, key, keyframes, input, dialect, media, confine, confineTo]
+    static let gpus = [gpu, shading]
+    static let device = [backend, precision] + gpus
+    static let headless = [timeout, json]
+    static let moment = [size, time, frame, fps]
+}
+
+extension Arguments {
+    func request(for name: String) throws -> SceneRequest {
+        var request = SceneRequest(name)
+        request.options.settings = try pairs(.set)
+        request.options.inputs = try pairs(.input)
+        (request.preset, request.keyframeFile, request.keys) = (
+            self[.preset], self[.keyframes], try all(.key).map(Keyframes.entry)
+        )
+        request.options.dialect = try choice(.dialect)
+        request.options.mediaFolder = self[.media]
+        if let folder = self[.media], !Files.isFolder(folder) {
+            throw Diagnostic("missing-file", "no such folder", at: SourcePlace(folder))
+        }
+        request.followsLinks = has(.followLinks)
+        request.readScope = readScope(folder: Scene.folder(of: name))
+        // What the user typed may lie anywhere.
+        for path in [self[.keyframes], self[.media]].compactMap(\.self) { request.readScope?.allow(path) }
+        for (_, written) in request.options.inputs {
+            switch Input.Source(written: written) {
+            case .scene(let other): request.readScope?.allow(Scene.folder(of: other))
+            default: request.readScope?.allow(written.contains("{}") ? Path.folder(of: written) : written)
+            }
+        }
+        return request
+    }
+
+    func readScope(folder: String) -> ReadScope? {
+        (self[.confineTo] ?? (has(.confine) ? folder : nil)).map(ReadScope.init)
+    }
+
+    func dumpPaths() throws -> [String] { try pairs(.dump).map(\.1) }
+
+    /// Loads the scene that the operand names and reports its warnings.
+    func scene() throws -> Scene {
+        let scene = try Scene(request(for: operands[0]))
+        scene.warnings.forEach(Console.report)
+        for (name, _) in try pairs(.dump) { try scene.requireBuffer(name) }
+        return scene
+    }
+
+    /// Writes what `--dump` asks for, and returns the paths.
+    @discardableResult
+    func dump(_ scene: Scene, at timeline: Timeline, on device: Device) throws -> [String] {
+        guard case let dumps = try pairs(.dump), !dumps.isEmpty else { return [] }
+        for (table, (_, path)) in zip(try scene.tables(dumps.map(\.0), at: timeline, on: device), dumps) {
+            try Files.write(Array(table.csv.utf8), to: path)
+        }
+        return dumps.map(\.1)
+    }
+
+    func device(for scene: Scene) throws -> Device {
+        enum Name: String, CaseIterable { case gpu, cpu, reference }
+        let name: Name = try choice(.backend) ?? .gpu
+        if has(.precision), name != .cpu { throw Diagnostic("usage", "--precision goes with --backend cpu") }
+        if name == .cpu, scene.needsReference {
+            Console.report(Diagnostic("used-reference", Scene.referenceNote, severity: .note))
+        }
+        let device: Device =
+            name == .gpu
+            ? try gpu() : name == .reference || scene.needsReference ? .reference : .engine(try precision())
+        if device == .reference, let warning = scene.staleReferenceWarning { Console.report(warning) }
+        return device
+    }
+
+    func gpu() throws -> Device { .gl(index: try integer(.gpu, in: 0...1000), shading: try choice(.shading) ?? .auto) }
+
+    func precision() throws -> CPUBackend.Precision { try choice(.precision) ?? .single }
+
+    func timeline(allowsTiles: Bool = false) throws -> Timeline {
+        if has(.time), has(.frame) { throw Diagnostic("usage", "give --time or --frame, not both") }
+        let fps = try number(.fps, in: 0.001...100_000) ?? 60
+        let start =
+            try integer(.frame, in: 0...1 << 31 - 1).map { Double($0) / fps } ?? number(.time, in: -1e9...1e9) ?? 0
+        let size = try self[.size].map(PixelSize.init(written:)) ?? PixelSize(1280, 720)
+        guard allowsTiles else { return Timeline(size: try size.checked(as: "the size"), start: start, fps: fps) }
+        guard [size.width, size.height].allSatisfy((1...Limits.tiledSide).contains) else {
+            throw Diagnostic("bad-size", "the size is \(size); each side must be from 1 to \(Limits.tiledSide)")
+        }
+        return Timeline(size: size, start: start, fps: fps)
+    }
+
+    /// A decimal or a fraction.
+    func number(_ option: Option, in range: ClosedRange<Double>) throws -> Double? {
+        guard let text = self[option] else { return nil }
+        let bare = option.value == "SECONDS" && text.hasSuffix("s") ? String(text.dropLast()) : text
+        let parts = bare.split(separator: "/", omittingEmptySubsequences: false).map { Double($0.trimmed) ?? .nan }
+        let value = parts.count == 2 ? parts[0] / parts[1] : parts.count == 1 ? parts[0] : .nan
+        guard range.contains(value) else {
+            let hint = text.contains(",") ? " (the decimal mark is a point)" : ""
+            throw Diagnostic(
+                "bad-value",
+                "\(option.name) takes a number from \(range.lowerBound.compact) to \(range.upperBound.compact), not '\(text)'\(hint)"
+            )
+        }
+        return value
+    }
+
+    func integer(_ option: Option, in range: ClosedRange<Int>) throws -> Int? {
+        guard let text = self[option] else { return nil }
+        guard let value = Int(text.trimmed), range.contains(value) else {
+            throw Diagnostic(
+                "bad-value",
+                "\(option.name) takes a whole number from \(range.lowerBound) to \(range.upperBound), not '\(text)'")
+        }
+        return value
+    }
+
+    func choice<Choice: CaseIterable & RawRepresentable<String>>(_ option: Option) throws -> Choice? {
+        guard let text = self[option] else { return nil }
+        guard let choice = Choice(rawValue: text.trimmed.lowercased()) else {
+            throw Diagnostic.unknown("choice", text, among: Choice.allCases.map(\.rawValue))
+        }
+        return choice
+    }
+
+    private func pairs(_ option: Option) throws -> [(String, String)] {
+        try all(option).map { text in
+            guard let (name, value) = text.splitting(at: "="), !name.isEmpty else {
+                throw Diagnostic("usage", "\(option.name) takes \(option.value ?? ""), not '\(text)'")
+            }
+            return (name.trimmed, value)
+        }
+    }
+}

@@ -1,0 +1,126 @@
+import CImGui
+import Compare
+import Diagnostics
+import Pixels
+import Platform
+import SceneLoading
+
+/// The live comparison: how it is shown, and what is chosen in it.
+struct Comparing {
+    enum View: String, CaseIterable { case off = "Off", wipe = "Wipe", difference = "Diff", map = "Map" }
+
+    var view = View.off
+    /// The share of the picture, from the left, that shows the GPU.
+    var wipe = 0.5
+    /// The code and line of the finding whose pixels are lit.
+    var chosen: String?
+    let inquiry = Inquiry<Analysis.Moment, Analysis.Compared>()
+    var state: Job<Analysis.Compared>.State?
+}
+
+extension Finding {
+    fileprivate var id: String { "\(code) \(place)" }
+}
+
+extension Verdict {
+    fileprivate var ink: Ink { self == .ok ? .good : self == .sensitive ? .key : self == .undefined ? .accent : .bad }
+}
+
+extension Workbench {
+    /// Both sides must hold still to be compared, so this pauses.
+    func compare(as view: Comparing.View) {
+        comparing.view = view
+        if view != .off { (tab, transport.isPaused, inspecting.image, inspecting.watch) = (.compare, true, nil, nil) }
+    }
+
+    func compareTab(_ scene: Scene, in column: inout Rect) {
+        let views = Comparing.View.allCases
+        if let chosen = controls.segments(
+            "view", views.map(\.rawValue), column.cutTop(30, gap: 14), current: views.firstIndex(of: comparing.view))
+        {
+            compare(as: views[chosen])
+        }
+        if let error = comparing.state?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
+        guard let comparison = comparing.state?.value.comparison else {
+            let advice =
+                "Pause, and the CPU draws this frame too and says what may differ on another GPU. C goes through the views."
+            return Canvas.paragraph(moment == nil ? advice : "The CPU is drawing this frame…", in: &column)
+        }
+        Canvas.text(comparison.verdict.name, in: column.cutTop(26, gap: 6), comparison.verdict.ink, .title)
+        let counts = comparison.screen.counts
+        for verdict in Verdict.allCases where counts[verdict] > 0 {
+            var row = column.cutTop(20)
+            Canvas.dot(row.cutLeft(10, gap: 8).centre, side: 8, verdict.ink)
+            Canvas.text(verdict.name, in: row)
+            Canvas.text(
+                "\((100 * Double(counts[verdict]) / Double(counts.total)).fixed(2))%", in: row, .dim, .code, .right)
+        }
+        _ = column.cutTop(10)
+        if comparison.passes.count > 1, let pass = comparison.firstDifferingPass {
+            Canvas.paragraph("The first pass that differs is \(pass).", in: &column)
+        }
+        if let step = comparison.step {
+            Canvas.paragraph("Step \(step.number): \(step.mismatches) of \(step.count) elements mismatch.", in: &column)
+        }
+        for note in comparison.notes + (scene.needsReference ? [Scene.referenceNote] : []) {
+            Canvas.paragraph("Note: \(note).", in: &column)
+        }
+        for finding in comparison.rankedFindings {
+            card(for: finding, source: scene.files.line(at: finding.place)?.trimmed ?? "", in: &column)
+        }
+    }
+
+    private func card(for finding: Finding, source: String, in column: inout Rect) {
+        let isChosen = comparing.chosen == finding.id
+        let texts: [(String, Ink, Face)] =
+            [(finding.message, .text, .body)]
+            + (finding.place.line > 0 ? [(String(source.prefix(160)), .dim, .code)] : [])
+            + (isChosen ? [("Cure: " + finding.cure, .good, .body)] : [])
+        let card = column.cutTop(
+            texts.reduce(38) { $0 + Canvas.height(of: $1.0, $1.2, width: column.width - 20) + 6 }, gap: 8)
+        let touch = controls.area(finding.id, card)
+        Canvas.fill(card, .control)
+        if isChosen || touch.hovered { Canvas.outline(card, isChosen ? finding.verdict.ink : .outline) }
+        if touch.clicked { comparing.chosen = isChosen ? nil : finding.id }
+        var inside = card.inset(10, 8)
+        var head = inside.cutTop(20, gap: 4)
+        Canvas.text("\(finding.pixels) px", in: head.cutRight(80), .dim, .body, .right)
+        Canvas.text(
+            SourcePlace(Path.name(of: finding.place.file), line: finding.place.line).description, in: head,
+            finding.verdict.ink, .strong)
+        for (text, ink, face) in texts { Canvas.paragraph(text, in: &inside, ink, face, gap: 6) }
+    }
+
+    /// Drawn over the picture.
+    func comparisonOverlay(in rect: Rect) {
+        guard let moment, let progress = comparing.state?.value else { return }
+        let whole = Rect(0, 0, 1, 1)
+        if comparing.view == .wipe || (comparing.view != .off && progress.comparison == nil) {
+            let split = comparing.view == .wipe ? Float(comparing.wipe) : 0
+            var right = rect
+            let left = right.cutLeft(split * rect.width)
+            if progress.comparison == nil { ui_fill(right, 0x0E10_14D0, 0) }
+            let texture = textures.texture("cpu", version: "\(moment) \(progress.pieces)") {
+                Picture(size: moment.size, bytes: progress.partial)
+            }
+            ui_image(right, texture, Rect(split, 0, 1 - split, 1))
+            if comparing.view == .wipe {
+                Canvas.fill(Rect(right.x - 1, rect.y, 2, rect.height), .text, rounding: 0)
+                Canvas.dot(SIMD2(right.x, rect.centre.y), side: 18, .text)
+                chip("GPU", Rect(left.right - 58, rect.y + 10, 48, 24))
+                chip("CPU", Rect(right.x + 10, rect.y + 10, 48, 24))
+            }
+        } else if comparing.view != .off, let picture = comparing.view == .map ? progress.map : progress.difference {
+            ui_image(rect, textures.texture("cpu", version: "\(moment) \(comparing.view)") { picture }, whole)
+        }
+        guard tab == .compare, let finding = progress.comparison?.findings.first(where: { $0.id == comparing.chosen }),
+            !finding.reached.isEmpty
+        else { return }
+        let mask = textures.texture("finding", version: "\(moment) \(finding.id)") {
+            var words = [UInt32](repeating: 0xB000_0000, count: moment.size.count)
+            for pixel in finding.reached { words[pixel] = finding.verdict.ink.rawValue.byteSwapped & 0xB0FF_FFFF }
+            return Picture(size: moment.size, bytes: words.withUnsafeBytes(Array.init))
+        }
+        ui_image(rect, mask, whole)
+    }
+}

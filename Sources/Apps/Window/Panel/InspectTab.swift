@@ -1,0 +1,154 @@
+import CImGui
+import Compare
+import Diagnostics
+import Pixels
+import Platform
+import SceneLoading
+import SceneModel
+import ShaderVM
+
+/// The pixel inspector: what it looks at, and its answers.
+struct Inspecting {
+    struct Question: Equatable {
+        let moment: Analysis.Moment
+        let image: String
+        var watch: Watch?
+        var range: [Double] = []
+        var pixel: SIMD2<Int>?
+    }
+
+    /// Nil for the finished frame.
+    var image: String?
+    var watch: Watch?
+    /// From the top left: under the pointer, and last clicked.
+    var hovered: SIMD2<Int>?
+    var traced: SIMD2<Int>?
+    var hasAnnouncedTrace = false
+    let floatInquiry = Inquiry<Question, Analysis.Floats>()
+    let traceInquiry = Inquiry<Question, [TraceRow]>()
+    var floats: Job<Analysis.Floats>.State?
+    var trace: Job<[TraceRow]>.State?
+
+    var shownImage: String { watch != nil ? Watch.image : image ?? Graph.screen }
+}
+
+extension Workbench {
+    func inspectTab(_ scene: Scene, in column: inout Rect) {
+        let images = scene.graph.images.filter { $0.format != .depth }.map(\.name)
+        let title = inspecting.watch.map { "\($0.name), line \($0.place.line)" }
+        if let chosen = controls.menu(
+            "image", images, controls.row("Showing", in: &column),
+            current: images.firstIndex(of: inspecting.shownImage), title: title)
+        {
+            (inspecting.image, inspecting.watch, inspecting.traced) = (images[chosen], nil, nil)
+        }
+        if inspecting.watch != nil {
+            let text = watchRange.map(\.compact).joined(separator: ", ")
+            if let typed = controls.field("range", text, controls.row("Black, white", in: &column)) {
+                attempt { watchRange = try Parameter("range", type: .vector(2)).parse(typed) }
+            }
+        }
+        _ = column.cutTop(6)
+        if let error = inspecting.floats?.error { Canvas.paragraph(error.message, in: &column, .bad) }
+        if let pixel = inspecting.hovered ?? inspecting.traced, moment != nil {
+            Canvas.text("pixel \(pixel.x), \(pixel.y)", in: column.cutTop(22, gap: 6), .text, .strong)
+            let sides = column.cutTop(250, gap: 6).columns(2, gap: 12)
+            magnifier("GPU", inspecting.floats?.value.gpu, at: pixel, sides[0])
+            magnifier("CPU", inspecting.floats?.value.cpu, at: pixel, sides[1])
+            if inspecting.traced == nil { Canvas.paragraph("Click for this pixel's trace.", in: &column) }
+        } else {
+            Canvas.paragraph(
+                "Point at the paused picture for both sides' values. Click for that pixel's trace.", in: &column)
+        }
+        controls.heading("time for a frame", in: &column)
+        let longest = status.passes.map(\.seconds).max() ?? 0
+        for pass in status.passes {
+            var row = column.cutTop(22, gap: 2)
+            Canvas.fill(
+                Rect(row.x, row.y, max(2, row.width * Float(pass.seconds / max(longest, 1e-9))), row.height), .control,
+                rounding: 3)
+            Canvas.text("\((1000 * pass.seconds).fixed(2)) ms", in: row.cutRight(90), .dim, .code, .right)
+            Canvas.text(pass.pass + (pass.runs > 1 ? " × \(pass.runs)" : ""), in: row.inset(6))
+        }
+        _ = column.cutTop(8)
+        Canvas.paragraph(backend.renderer.description, in: &column)
+    }
+
+    private func magnifier(_ title: String, _ picture: Picture?, at pixel: SIMD2<Int>, _ room: Rect) {
+        var room = room
+        Canvas.text(title, in: room.cutTop(20, gap: 2), .dim)
+        let frame = room.cutTop(room.width, gap: 6)
+        Canvas.fill(frame, .backdrop, rounding: 0)
+        guard let picture else { return Canvas.text("drawing…", in: frame, .dim, .body, .centre) }
+        func colour(_ place: SIMD2<Int>) -> Colour? {
+            place.min() >= 0 && place.x < picture.size.width && place.y < picture.size.height
+                ? picture[x: place.x, fromTop: place.y] : nil
+        }
+        let cell = frame.width / 11
+        for index in 0..<121 {
+            guard let bytes = colour(pixel &+ SIMD2(index % 11, index / 11) &- 5)?.bytes else { continue }
+            let rgba = UInt32(bytes.x) << 24 | UInt32(bytes.y) << 16 | UInt32(bytes.z) << 8 | 255
+            ui_fill(Rect(frame.x + cell * Float(index % 11), frame.y + cell * Float(index / 11), cell, cell), rgba, 0)
+        }
+        Canvas.outline(Rect(around: frame.centre, side: cell + 4), .backdrop, rounding: 0)
+        Canvas.outline(Rect(around: frame.centre, side: cell + 2), .text, rounding: 0)
+        guard let value = colour(pixel) else { return }
+        for (channel, letter) in "rgba".enumerated() {
+            // A variable is drawn scaled to its range, which is undone here.
+            let number =
+                Double(value[channel]) * (inspecting.watch == nil || channel == 3 ? 1 : watchRange[1] - watchRange[0])
+            var row = room.cutTop(18)
+            Canvas.text(String(letter), in: row.cutLeft(16), .dim, .code)
+            Canvas.text(
+                (number + (inspecting.watch == nil || channel == 3 ? 0 : watchRange[0])).significant(7), in: row,
+                number.isFinite ? .text : .bad, .code)
+        }
+    }
+
+    /// The clicked pixel's values beside their source, in the half of the picture that the pixel is not in.
+    func traceSheet(_ scene: Scene, over picture: Rect) {
+        guard tab == .inspect, let pixel = inspecting.traced, let size = status.shown?.image.size else { return }
+        let height = max(120, picture.height * 0.44)
+        var sheet = Rect(
+            picture.x + 12, 2 * pixel.y > size.height ? picture.y + 12 : picture.bottom - height - 12,
+            picture.width - 24, height)
+        Canvas.region("trace head", sheet.cutTop(34), .control) { head in
+            var row = head.inset(10, 5)
+            if controls.button("close trace", shapes: Icon.cross, row.cutRight(24), tip: "Close") {
+                (inspecting.traced, inspecting.watch) = (nil, nil)
+            }
+            Canvas.text("Trace of \(pixel.x), \(pixel.y)", in: row.cutLeft(160), .text, .strong)
+            Canvas.text("Click a value to see it at every pixel, as its line last leaves it.", in: row, .dim)
+        }
+        Canvas.region("trace", sheet, .floating, padding: 10) { column in
+            if let error = inspecting.trace?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
+            guard let trace = inspecting.trace, trace.isDone else {
+                return Canvas.paragraph(moment == nil ? "Pause to trace." : "Tracing…", in: &column)
+            }
+            var previous: SourcePlace?
+            for (index, entry) in trace.value.enumerated() {
+                var row = column.cutTop(19)
+                let isNewLine = exchange(&previous, with: entry.place) != entry.place
+                guard row.bottom > sheet.y, row.y < sheet.bottom else { continue }
+                let tip = entry.causes.isEmpty ? nil : "Undefined: " + entry.causes.joined(separator: ", ")
+                let touch = controls.area("row \(index)", row, tip: tip)
+                if entry.watch != nil, touch.hovered || entry.watch == inspecting.watch {
+                    Canvas.fill(row, .outline, rounding: 3)
+                }
+                if touch.clicked, let watch = entry.watch {
+                    (inspecting.watch, watchRange) = (watch == inspecting.watch ? nil : watch, [0, 1])
+                }
+                let (number, source) = (row.cutLeft(38, gap: 10), row.cutLeft(row.width * 0.5, gap: 14))
+                if isNewLine {
+                    Canvas.text("\(entry.place.line)", in: number, .dim, .code, .right)
+                    Canvas.text(
+                        String(scene.files.line(at: entry.place)?.trimmed.prefix(200) ?? ""), in: source, .dim, .code)
+                }
+                _ = row.cutLeft(12 * Float(entry.depth))
+                Canvas.text(
+                    entry.text, in: row, entry.causes.isEmpty ? entry.watch == nil ? .accent : .text : .bad, .code)
+            }
+        }
+    }
+
+}

@@ -1,0 +1,142 @@
+import Diagnostics
+import Numbers
+import Platform
+import SceneLoading
+import SceneModel
+
+extension Workbench {
+    func tuneTab(_ scene: Scene, in column: inout Rect) {
+        let cells = column.cutTop(28, gap: 12).columns(3)
+        if controls.button("Undo", cells[0], isEnabled: tuning?.canUndo == true, tip: "Z; with Shift, redo") {
+            tuning?.undo()
+        }
+        if controls.button("Reset", cells[1], tip: "Back to the values that the scene opened with (0)") {
+            tuning?.reset()
+        }
+        if controls.button("Copy", cells[2], tip: "Copy these values as a command (Ctrl+C)") { copyCommand() }
+
+        let parameters = scene.graph.parameters.filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) }
+        if parameters.isEmpty {
+            Canvas.paragraph("This scene has no parameters. A uniform becomes one:", in: &column)
+            Canvas.paragraph("uniform float gain; // = 1 in 0..2", in: &column, .text, .code)
+        }
+        // Parameters named like `genome2.radius` or `lights[2].colour` are shown a member of the family at a time.
+        var families: [(name: String, members: [String])] = []
+        for parameter in parameters {
+            guard let member = parameter.member else { continue }
+            let family = String(member.prefix { !$0.isNumber && $0 != "[" })
+            if !families.contains(where: { $0.name == family }) { families.append((family, [])) }
+            let index = families.firstIndex { $0.name == family }!
+            if !families[index].members.contains(member) { families[index].members.append(member) }
+        }
+        for (family, members) in families {
+            var row = column.cutTop(28, gap: 8)
+            Canvas.text(family, in: row.cutLeft(90), .dim, .strong)
+            let (current, labels) = (
+                min(chosenMembers[family] ?? 0, members.count - 1), members.map { $0.filter(\.isNumber) }
+            )
+            let chosen =
+                members.count <= 6
+                ? controls.segments(family, labels, row, current: current)
+                : controls.menu(family, members, row, current: current)
+            if let chosen { chosenMembers[family] = chosen }
+            for parameter in parameters.filter({ $0.member == members[current] }).sorted(by: {
+                $0.isColour && !$1.isColour
+            }) {
+                parameterRow(
+                    parameter,
+                    label: parameter.name.dropFirst(members[current].count + 1).replacing("_", with: " ").trimmed,
+                    in: &column)
+            }
+        }
+        if !families.isEmpty { controls.heading("scene", in: &column) }
+        for parameter in parameters where parameter.member == nil {
+            parameterRow(parameter, label: parameter.name, in: &column)
+        }
+        keyList(scene, in: &column)
+        presetList(in: &column)
+    }
+
+    private func keyList(_ scene: Scene, in column: inout Rect) {
+        guard !scene.keyframes.tracks.isEmpty else { return }
+        controls.heading("keyframes", in: &column)
+        for (name, track) in scene.keyframes.tracks.sorted(by: { $0.key < $1.key }) {
+            for (index, key) in track.keys.prefix(50).enumerated() {
+                var (row, key) = (column.cutTop(26, gap: 4), key)
+                if controls.button(
+                    "remove \(name) \(index)", shapes: Icon.cross, row.cutRight(24, gap: 4), tip: "Remove")
+                {
+                    tuning?.remove(key, of: name)
+                }
+                let (labels, room) = (["spline"] + Easing.allCases.map(\.rawValue), row.cutRight(128, gap: 4))
+                let current = key.isSpline ? 0 : Easing.allCases.firstIndex(of: key.easing)! + 1
+                if index > 0, let chosen = controls.menu("easing \(name) \(index)", labels, room, current: current) {
+                    (key.isSpline, key.easing) = (chosen == 0, Easing.allCases[max(0, chosen - 1)])
+                    tuning?.set(key, of: track.parameter)
+                }
+                if controls.area("go \(name) \(index)", row, tip: track.parameter.text(of: key.value)).clicked {
+                    seek(to: key.time)
+                }
+                Canvas.text("\(name) at \(key.time.fixed(2)) s", in: row)
+            }
+        }
+        let cells = column.cutTop(28, gap: 6).columns(2)
+        if controls.button(
+            "Close the loop", cells[0], tip: "Repeat each first key at the end of the timeline, and loop")
+        {
+            for track in scene.keyframes.tracks.values {
+                var last = track.keys[track.keys.count - 1]
+                (last.time, last.value) = (transport.length, track.keys[0].value)
+                tuning?.set(last, of: track.parameter)
+            }
+            transport.loops = true
+        }
+        guard controls.button("Save to a file", cells[1], tip: "For --keyframes") else { return }
+        let path = export.freePath(for: scene, ending: ".keys.json")
+        attempt {
+            try Files.write(Array((scene.keyframes.json.text() + "\n").utf8), to: path)
+            announce("Saved \(path)")
+        }
+    }
+
+    private func presetList(in column: inout Rect) {
+        controls.heading("presets", in: &column)
+        for (name, values) in presets?.entries ?? [] {
+            var row = column.cutTop(26, gap: 4)
+            if controls.button(
+                "forget " + name, shapes: Icon.cross, row.cutRight(24, gap: 4), tip: "Delete this preset")
+            {
+                attempt {
+                    try presets?.save(nil, as: name)
+                    announce(
+                        "Deleted the preset '\(name)', which was: "
+                            + values.map { "--set " + "\($0)=\($1)".shellQuoted }.joined(separator: " "))
+                }
+            }
+            if controls.button(name, row, tip: "--preset \(name.shellQuoted)") { attempt { try tuning?.apply(values) } }
+        }
+        var row = column.cutTop(28, gap: 16)
+        let save = row.cutRight(70, gap: 6)
+        let fallback = (1...).lazy.map { "preset-\($0)" }.first { name in
+            self.presets?.entries.contains { $0.name == name } != true
+        }!
+        presetName = controls.field("preset name", presetName ?? fallback, row, face: .body) ?? presetName
+        guard controls.button("Save", save), let tuning else { return }
+        let name = exchange(&presetName, with: nil).flatMap { $0.trimmed.isEmpty ? nil : $0.trimmed } ?? fallback
+        attempt {
+            var file = try Presets(beside: tuning.scene.imported.file, for: tuning.scene.request)
+            try file.save(tuning.scene.settings, as: name)
+            presets = file
+            announce("Saved the preset '\(name)' in \(file.path)")
+        }
+    }
+}
+
+extension Parameter {
+    /// The part of the name before its dot, if that ends in a number.
+    fileprivate var member: String? {
+        name.firstIndex(of: ".").map { String(name[..<$0]) }.flatMap {
+            $0.last?.isNumber == true || $0.last == "]" ? $0 : nil
+        }
+    }
+}

@@ -1,0 +1,136 @@
+import Diagnostics
+import Pixels
+import Synchronization
+
+/// Names a program, image or buffer. The caller makes it, so that two back ends can hold twins under one name.
+package struct ResourceID: Hashable, Sendable {
+    private static let counter = Atomic(0)
+    private let number: Int
+
+    package init() { number = Self.counter.add(1, ordering: .relaxed).newValue }
+}
+
+package struct ImageLayout: Hashable, Sendable {
+    package var shape: ImageShape
+    package var format: TexelFormat
+    package var size: PixelSize
+    /// The slices of a volume; 1 otherwise.
+    package var depth = 1
+    /// A back end refreshes the smaller levels itself, whenever it samples an image that has changed.
+    package var hasMipmaps = false
+
+    package init(size: PixelSize, format: TexelFormat = .rgba8, shape: ImageShape = .flat) {
+        self.size = size
+        self.format = format
+        self.shape = shape
+    }
+
+    package var layers: Int { shape == .cube ? 6 : depth }
+
+    /// Mipmaps add a third.
+    package var texelCount: Int { size.count * layers * (hasMipmaps ? 4 : 3) / 3 }
+
+    package var levels: Int { hasMipmaps ? Int.bitWidth - max(size.width, size.height, depth).leadingZeroBitCount : 1 }
+}
+
+/// A pass with every expression worked out and every name bound to a resource.
+package struct Command: Sendable {
+    package struct Draw: Sendable {
+        package var target: ResourceID
+        package var face: Int
+        package var depthTarget: ResourceID?
+        package var mesh: Mesh
+        package var instances: Int
+        package var state: DrawState
+
+        package init(
+            target: ResourceID, face: Int = 0, depthTarget: ResourceID? = nil, mesh: Mesh = .fullScreen,
+            instances: Int = 1, state: DrawState = DrawState()
+        ) {
+            (self.target, self.face, self.depthTarget) = (target, face, depthTarget)
+            (self.mesh, self.instances, self.state) = (mesh, instances, state)
+        }
+    }
+
+    package enum Work: Sendable {
+        case draw(Draw)
+        case compute(groups: SIMD3<Int>)
+    }
+
+    package var pass: String
+    package var program: ResourceID
+    package var work: Work
+    /// Each has exactly as many components as its type.
+    package var uniforms: [String: [Double]]
+    package var textures: [String: (image: ResourceID, sampling: Sampling)]
+    package var buffers: [String: ResourceID]
+    /// Whether it draws into the image that the user sees.
+    package var drawsScreen: Bool
+
+    package init(
+        pass: String, program: ResourceID, work: Work, uniforms: [String: [Double]] = [:],
+        textures: [String: (image: ResourceID, sampling: Sampling)] = [:], buffers: [String: ResourceID] = [:],
+        drawsScreen: Bool = false
+    ) {
+        (self.pass, self.program, self.work, self.uniforms) = (pass, program, work, uniforms)
+        (self.textures, self.buffers, self.drawsScreen) = (textures, buffers, drawsScreen)
+    }
+
+    package var draw: Draw? { if case .draw(let draw) = work { draw } else { nil } }
+}
+
+package struct Renderer: Hashable, Sendable, CustomStringConvertible {
+    package var name: String
+    package var isSoftware: Bool
+
+    package init(name: String, isSoftware: Bool) {
+        self.name = name
+        self.isSoftware = isSoftware
+    }
+
+    package var description: String { isSoftware ? "\(name) (software)" : name }
+}
+
+/// A device that runs commands. Order, feedback and time are the `Player`'s business.
+package protocol Backend: AnyObject {
+    var renderer: Renderer { get }
+    /// Where a scene that is an input of this one's should be drawn.
+    var backendForInputs: any Backend { get }
+
+    func load(_ program: Program, as id: ResourceID) throws
+    /// Called before a frame's images and buffers are made, with all of them, so that too much can be refused at once.
+    func admit(images: [ImageLayout], bufferBytes: Int) throws
+    /// A new image is as `clear` with zero leaves it.
+    func createImage(_ id: ResourceID, layout: ImageLayout) throws
+    func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws
+    /// Replaces the start of a buffer that is at least this large.
+    func write(_ bytes: [UInt8], toBuffer buffer: ResourceID)
+    func release(_ id: ResourceID)
+
+    /// A depth image is cleared to the far plane and a stencil of 0, whatever the colour.
+    func clear(_ image: ResourceID, to colour: Colour)
+    /// The two have the same layout.
+    func copy(_ source: ResourceID, to destination: ResourceID)
+    /// For a depth image, red is the depth and green the stencil value.
+    func write(_ picture: Picture, to image: ResourceID)
+    func readImage(_ image: ResourceID) -> Picture
+    func readBuffer(_ buffer: ResourceID) -> [UInt8]
+
+    func execute(_ command: Command) throws
+}
+
+extension Backend {
+    package var backendForInputs: any Backend { self }
+
+    package func admit(images: [ImageLayout], bufferBytes: Int) throws {}
+}
+
+/// Supplies the picture of an `Input`.
+package protocol InputFeed: AnyObject {
+    var changesOverTime: Bool { get }
+    /// Whether a picture depends on those asked for before it.
+    var hasFeedback: Bool { get }
+    func close()
+    /// The picture for this frame, or nil if it is the one last returned.
+    func nextPicture(for frame: FrameInput) throws -> Picture?
+}

@@ -1,0 +1,150 @@
+import Diagnostics
+import JSON
+import Pixels
+import SceneModel
+
+/// The outcome of `compare` or `lint` for one frame.
+package struct Comparison: Sendable {
+    package enum Opponent: String, Sendable {
+        case cpu, reference, golden
+        /// The CPU engine against itself, under the rounding that GLSL allows.
+        case rounding
+    }
+
+    package typealias Pass = (name: String, drawsScreen: Bool, judgement: Judgement)
+
+    package let renderer: Renderer
+    package let against: Opponent
+    /// The finished frame.
+    package let screen: Judgement
+    /// Each draw on its own, where they were judged so.
+    package var passes: [Pass] = []
+    package var findings: [Finding] = []
+    package var notes: [String] = []
+    package var vertices: VertexCheck?
+    package var step: StepCheck?
+
+    package init(renderer: Renderer, against: Opponent, screen: Judgement) {
+        self.renderer = renderer
+        self.against = against
+        self.screen = screen
+    }
+
+    package var verdict: Verdict {
+        vertices?.passes == false || step?.mismatches ?? 0 > 0 ? .mismatch : deciding.verdict
+    }
+
+    package var firstDifferingPass: String? {
+        passes.first { $0.judgement.counts.verdictWithoutUndefined != .ok }?.name
+    }
+
+    /// Gravest first, and within a kind the widest.
+    package var rankedFindings: [Finding] {
+        findings.sorted { ($1.verdict, $1.pixels, $0.place, $0.code) < ($0.verdict, $0.pixels, $1.place, $1.code) }
+    }
+
+    /// The finished frame, unless an earlier image is worse. What is undefined there counts only if it reaches the frame.
+    private var deciding: (verdict: Verdict, counts: PixelCounts, pass: String?) {
+        passes.filter { !$0.drawsScreen }.reduce((screen.counts.verdict, screen.counts, nil)) { worst, pass in
+            let verdict = pass.judgement.counts.verdictWithoutUndefined
+            return verdict > worst.verdict ? (verdict, pass.judgement.counts, pass.name) : worst
+        }
+    }
+}
+
+/// Vertex positions from transform feedback, held to a reference's.
+package struct VertexCheck: Sendable {
+    /// In clip space: a fiftieth of a pixel at 4K, and far above float32 rounding and desktop drivers' cosines.
+    package static let tolerance = 1e-5
+
+    package let count: Int
+    /// Infinite if the meshes differ in size or a position is not a number.
+    package let largestError: Double
+
+    package init(actual: [SIMD4<Float>], expected: [SIMD2<Double>]) {
+        count = actual.count
+        let errors = zip(actual, expected).flatMap {
+            [abs(Double($0.x / $0.w) - $1.x), abs(Double($0.y / $0.w) - $1.y)]
+        }
+        largestError =
+            actual.count == expected.count && !errors.contains(where: \.isNaN) ? errors.max() ?? 0 : .infinity
+    }
+
+    package var passes: Bool { largestError <= Self.tolerance }
+}
+
+/// One step of a simulation, taken by both sides from the same state.
+package struct StepCheck: Sendable {
+    /// From 1; 0 is the starting state.
+    package let number: Int
+    package let count: Int
+    /// Elements that lie on a threshold, where rounding may decide either way.
+    package let sensitive: Int
+    package let mismatches: Int
+    /// Among those that are not sensitive.
+    package let largestError: Double
+
+    package init(number: Int, errors: [(error: Double, allowed: Double)]) {
+        let judged = errors.filter(\.allowed.isFinite)
+        (self.number, count, sensitive) = (number, errors.count, errors.count - judged.count)
+        mismatches = judged.count { !($0.error <= $0.allowed) }
+        largestError = judged.map(\.error).max() ?? 0
+    }
+}
+
+extension PixelCounts: JSONConvertible {
+    package var json: JSON {
+        [
+            "total": total, "ok": self[.ok], "sensitive": self[.sensitive], "undefined": self[.undefined],
+            "mismatch": self[.mismatch],
+        ]
+    }
+
+    package var summary: String {
+        Verdict.allCases.filter { self[$0] > 0 }
+            .map { "\(self[$0]) \($0.name) (\((100 * Double(self[$0]) / Double(total)).fixed(2))%)" }.joined(
+                separator: ", ")
+    }
+}
+
+extension Comparison: JSONConvertible {
+    package var json: JSON {
+        [
+            "verdict": verdict.name, "renderer": renderer.name, "software": renderer.isSoftware,
+            "against": against.rawValue,
+            "pixels": deciding.counts, "findings": rankedFindings, "first_differing_pass": firstDifferingPass,
+            "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judgement.counts] as JSON },
+            "vertices": vertices.map {
+                ["count": $0.count, "largest_error": $0.largestError, "ok": $0.passes] as JSON
+            },
+            "step": step.map {
+                [
+                    "number": $0.number, "count": $0.count, "sensitive": $0.sensitive, "mismatch": $0.mismatches,
+                    "largest_error": $0.largestError,
+                ] as JSON
+            }, "notes": notes,
+        ]
+    }
+
+    /// Without the findings, which are diagnostics.
+    package var summary: String {
+        let opponent =
+            against == .cpu
+            ? "against the CPU engine"
+            : against == .reference ? "against the reference" : "under the rounding that GLSL allows"
+        var lines = ["\(verdict.name): \(renderer) \(opponent)"]
+        lines.append("  pixels\(deciding.pass.map { " of pass '\($0)'" } ?? ""): \(deciding.counts.summary)")
+        if passes.count > 1, let first = firstDifferingPass { lines.append("  first pass that differs: \(first)") }
+        if let vertices {
+            lines.append(
+                "  vertices: \(vertices.count), at most \(vertices.largestError.significant(2)) from their places in clip space"
+            )
+        }
+        if let step {
+            lines.append(
+                "  step \(step.number), from shared state: \(step.count) elements, \(step.mismatches) mismatch, "
+                    + "\(step.sensitive) on a threshold, largest error \(step.largestError.significant(2))")
+        }
+        return (lines + notes.map { "  note: \($0)" }).joined(separator: "\n")
+    }
+}

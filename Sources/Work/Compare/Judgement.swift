@@ -1,0 +1,155 @@
+// Verdicts on two pictures of one frame, the findings that explain them, and traces of one pixel.
+import Pixels
+import Platform
+
+/// In rising order of concern.
+package enum Verdict: UInt8, CaseIterable, Comparable, Sendable {
+    case ok, sensitive, undefined, mismatch
+
+    package static func < (a: Self, b: Self) -> Bool { a.rawValue < b.rawValue }
+
+    package var name: String { "\(self)" }
+}
+
+package struct PixelCounts: Equatable, Sendable {
+    private var counts = [0, 0, 0, 0]
+
+    init(_ verdicts: [Verdict]) {
+        for verdict in verdicts { counts[Int(verdict.rawValue)] += 1 }
+    }
+
+    package subscript(verdict: Verdict) -> Int { counts[Int(verdict.rawValue)] }
+    package var total: Int { counts.reduce(0, +) }
+
+    /// Whether enough pixels have this verdict for the picture to: over 1% if sensitive, and otherwise over 0.01%.
+    package func exceeds(_ verdict: Verdict) -> Bool { (verdict == .sensitive ? 100 : 10_000) * self[verdict] > total }
+
+    package var verdict: Verdict { [.mismatch, .undefined, .sensitive].first(where: exceeds) ?? .ok }
+
+    var verdictWithoutUndefined: Verdict { [.mismatch, .sensitive].first(where: exceeds) ?? .ok }
+}
+
+/// A verdict for each pixel of a picture from a GPU, held against the CPU's.
+package struct Judgement: Sendable {
+    /// The CPU's colours for these pixels when it rounds differently. Trials count from 1.
+    package typealias Rerun = (_ trial: Int, _ pixels: [Int]) throws -> [Colour]
+
+    package static let defaultTolerance: Float = 3
+
+    package let gpu: Picture
+    package let cpu: Picture
+    package let verdicts: [Verdict]
+    /// The largest difference in any channel, in 255ths.
+    package let differences: [Float]
+    package let counts: PixelCounts
+
+    /// `tolerance` is in 255ths.
+    package init(
+        gpu: Picture, cpu: Picture, tolerance: Float, mostTrials: Int,
+        isUndefined: (Int) -> Bool = { _ in false },
+        rerun: Rerun
+    ) throws {
+        let (theirs, ours) = (gpu.colours, cpu.colours)
+        let differences = parallelMap(count: ours.count, grain: 1 << 14) { distance(theirs[$0], ours[$0]) }
+        var verdicts: [Verdict] = ours.indices.map {
+            isUndefined($0) ? .undefined : differences[$0] <= tolerance ? .ok : .mismatch
+        }
+        var unexplained = verdicts.indices.filter { verdicts[$0] == .mismatch }
+        // Reruns are cheap once few pixels are left, so those get many more chances to move. A star in a hashed sky
+        // may need thousands; they are given only where trials have explained others and the verdict hangs on them.
+        var (pixelsLeft, lastFruitful) = (max(2 * ours.count, 1 << 18), 0)
+        for trial in 1...mostTrials {
+            let isDecisive = lastFruitful > 0 && 10_000 * unexplained.count > ours.count
+            let isWorthwhile = trial <= (isDecisive ? max(1024, 8 * lastFruitful) : 256)
+            guard !unexplained.isEmpty, trial <= 4 || (isWorthwhile && pixelsLeft > unexplained.count) else { break }
+            pixelsLeft -= unexplained.count
+            for (pixel, colour) in zip(unexplained, try rerun(trial, unexplained)) {
+                // A small movement excuses only a difference of its own size: a planted fault must stay a mismatch.
+                let movement = distance(colour, ours[pixel])
+                if movement > 4 * tolerance || differences[pixel] <= tolerance + 2 * movement {
+                    (verdicts[pixel], lastFruitful) = (.sensitive, trial)
+                }
+            }
+            unexplained.removeAll { verdicts[$0] == .sensitive }
+        }
+        self.init(gpu: gpu, cpu: cpu, verdicts: verdicts, differences: differences)
+    }
+
+    /// With nothing to excuse a difference.
+    package init(_ picture: Picture, against expected: Picture, tolerance: Float) {
+        let differences = zip(picture.colours, expected.colours).map(distance)
+        self.init(
+            gpu: picture, cpu: expected, verdicts: differences.map { $0 <= tolerance ? .ok : .mismatch },
+            differences: differences)
+    }
+
+    init(gpu: Picture, cpu: Picture, verdicts: [Verdict], differences: [Float]) {
+        (self.gpu, self.cpu, self.verdicts, self.differences) = (gpu, cpu, verdicts, differences)
+        counts = PixelCounts(verdicts)
+    }
+
+    /// Several draws into one image: a pixel is undefined if it ends so, and otherwise as bad as any draw left it.
+    init(merging draws: [Judgement], gpu: Picture, cpu: Picture, isUndefined: (Int) -> Bool) {
+        var verdicts: [Verdict] = (0..<cpu.size.count).map { isUndefined($0) ? .undefined : .ok }
+        var differences = [Float](repeating: 0, count: verdicts.count)
+        for draw in draws {
+            for pixel in verdicts.indices {
+                differences[pixel] = max(differences[pixel], draw.differences[pixel])
+                if verdicts[pixel] != .undefined, draw.verdicts[pixel] != .undefined {
+                    verdicts[pixel] = max(verdicts[pixel], draw.verdicts[pixel])
+                }
+            }
+        }
+        self.init(gpu: gpu, cpu: cpu, verdicts: verdicts, differences: differences)
+    }
+
+    package func pixels(judged verdict: Verdict) -> [Int] { verdicts.indices.filter { verdicts[$0] == verdict } }
+
+    /// The pixel with the gravest verdict and, among those, the largest difference. Nil if all are ok.
+    package var worstPixel: Int? {
+        let worst = verdicts.indices.max { (verdicts[$0], differences[$0]) < (verdicts[$1], differences[$1]) }
+        return worst.flatMap { verdicts[$0] == .ok ? nil : $0 }
+    }
+
+    /// The CPU's picture in dim grey, with each pixel that is not ok in the colour of its verdict.
+    package var map: Picture {
+        let colours = zip(verdicts, cpu.colours).map { verdict, colour in
+            let shown = Colour(bytes: colour.bytes)
+            return verdict == .ok
+                ? Colour(SIMD3(repeating: 0.06 + 0.1 * (shown.x + shown.y + shown.z) * shown.w), 1) : verdict.colour
+        }
+        return Picture(size: cpu.size, layers: cpu.layers, colours: colours)
+    }
+
+    /// Each pixel's largest difference, from black through red to white at 64/255 and above.
+    package var difference: Picture {
+        let heats = differences.map { Colour(0.25 * $0, $0 / 24 - 0.15, $0 / 32 - 1, 1).bytes }
+        return Picture(size: cpu.size, bytes: heats.withUnsafeBytes(Array.init))
+    }
+
+    /// GPU, CPU and the map, from left to right.
+    package var sideBySide: Picture { Picture(sideBySide: [gpu, cpu, map], gap: 8) }
+}
+
+extension Verdict {
+    /// Distinct in brightness too, for readers who do not tell hues apart.
+    package var colour: Colour {
+        switch self {
+        case .ok: Colour(0.25, 0.25, 0.25, 1)
+        case .sensitive: Colour(1, 0.82, 0.25, 1)
+        case .undefined: Colour(0.33, 0.62, 1, 1)
+        case .mismatch: Colour(1, 0.2, 0.3, 1)
+        }
+    }
+}
+
+/// The largest difference in any channel, in 255ths; beyond ±1, in 255ths of the value itself.
+func distance(_ a: Colour, _ b: Colour) -> Float {
+    var largest: Float = 0
+    for channel in 0..<4 where a[channel] != b[channel] && !(a[channel].isNaN && b[channel].isNaN) {
+        let share = abs(a[channel] - b[channel]) / max(1, abs(a[channel]), abs(b[channel]))
+        largest = max(largest, share.isFinite ? share : 1)
+    }
+    // Whole 255ths must come out whole, or a difference equal to the tolerance could exceed it.
+    return (largest * 255 * 256).rounded() / 256
+}

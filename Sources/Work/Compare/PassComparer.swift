@@ -1,0 +1,121 @@
+import CPUBackend
+import Pixels
+import SceneModel
+import ShaderVM
+
+/// A back end that runs each draw on both the GPU and the CPU engine, from the GPU's inputs, and judges the results.
+/// A difference in one pass therefore never spills into the next, though what is undefined is followed through all.
+package final class PassComparer: Backend {
+    /// Until this is set only the GPU draws, which is how a scene is brought up to the frame to be judged.
+    package var isJudging = false
+
+    package let gpu: any Backend
+    private let log = IncidentLog()
+    private let cpu: CPUBackend
+    private let criteria: Criteria
+    /// The images and buffers that the GPU has written since the CPU last had a copy.
+    private var stale: Set<ResourceID> = []
+    private var results: [(job: DrawJob, judgement: Judgement)] = []
+    private var computePasses: Set<String> = []
+
+    package init(gpu: any Backend, precision: CPUBackend.Precision, criteria: Criteria, watcher: DrawWatcher? = nil) {
+        (self.gpu, self.criteria) = (gpu, criteria)
+        cpu = CPUBackend(precision: precision, log: log)
+        cpu.watcher = watcher
+    }
+
+    package var renderer: Renderer { gpu.renderer }
+    package var backendForInputs: any Backend { gpu }
+
+    package func load(_ program: Program, as id: ResourceID) throws { try both { try $0.load(program, as: id) } }
+    package func admit(images: [ImageLayout], bufferBytes: Int) throws {
+        try both { try $0.admit(images: images, bufferBytes: bufferBytes) }
+    }
+    package func createImage(_ id: ResourceID, layout: ImageLayout) throws {
+        try both { try $0.createImage(id, layout: layout) }
+    }
+    package func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws {
+        try both { try $0.createBuffer(id, bytes: bytes) }
+    }
+    package func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { both { $0.write(bytes, toBuffer: buffer) } }
+    package func release(_ id: ResourceID) { both { $0.release(id) } }
+    package func readImage(_ image: ResourceID) -> Picture { gpu.readImage(image) }
+    package func readBuffer(_ buffer: ResourceID) -> [UInt8] { gpu.readBuffer(buffer) }
+
+    package func clear(_ image: ResourceID, to colour: Colour) {
+        both { $0.clear(image, to: colour) }
+        stale.remove(image)
+    }
+
+    package func write(_ picture: Picture, to image: ResourceID) {
+        both { $0.write(picture, to: image) }
+        stale.remove(image)
+    }
+
+    package func copy(_ source: ResourceID, to destination: ResourceID) {
+        both { $0.copy(source, to: destination) }
+        if stale.contains(source) { stale.insert(destination) } else { stale.remove(destination) }
+    }
+
+    package func execute(_ command: Command) throws {
+        try cpu.watcher?(nil)
+        guard let draw = command.draw else {
+            computePasses.insert(command.pass)
+            stale.formUnion(command.buffers.values)
+            return try gpu.execute(command)
+        }
+        let targets = [draw.target] + (draw.depthTarget.map { [$0] } ?? [])
+        defer { stale.formUnion(targets) }
+        guard isJudging else { return try gpu.execute(command) }
+        for image in targets + command.textures.values.map(\.image) where stale.remove(image) != nil {
+            cpu.adopt(gpu.readImage(image), as: image)
+        }
+        for buffer in command.buffers.values where stale.remove(buffer) != nil {
+            cpu.createBuffer(buffer, bytes: gpu.readBuffer(buffer))
+        }
+
+        // The CPU goes first: it can stop an endless loop, and a GPU cannot.
+        var drawn: DrawJob?
+        cpu.didDraw = { drawn = $0 }
+        try cpu.execute(command)
+        try gpu.execute(command)
+        let (job, taints, bits) = (drawn!, cpu.taints(of: draw.target, layer: draw.face), criteria.undefinedBits)
+        let redrawer = Redrawer(job)
+        let judgement = try Judgement(
+            gpu: gpu.readImage(draw.target).layer(draw.face), cpu: cpu.readImage(draw.target).layer(draw.face),
+            tolerance: criteria.tolerance, mostTrials: redrawer.mostTrials,
+            isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) })
+        results.append((job, judgement))
+    }
+
+    /// Sums up the draws judged so far. `screen` holds the finished frame.
+    package func conclusion(screen: ResourceID) throws -> Comparison {
+        let taints = cpu.taints(of: screen)
+        let drawsOfScreen = results.filter(\.job.command.drawsScreen).map(\.judgement)
+        let frame = Judgement(merging: drawsOfScreen, gpu: gpu.readImage(screen), cpu: cpu.readImage(screen)) {
+            taints[$0] & criteria.undefinedBits != 0
+        }
+        var comparison = Comparison(renderer: gpu.renderer, against: .cpu, screen: frame)
+        comparison.passes = results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judgement) }
+        comparison.findings = Finding.undefined(in: taints, log: log, jobs: results.map(\.job), criteria: criteria)
+        for (job, judgement) in results {
+            if judgement.counts.exceeds(.mismatch) {
+                comparison.findings.append(try .mismatch(in: judgement, of: job, renderer: gpu.renderer.name))
+            }
+            guard judgement.counts.exceeds(.sensitive) else { continue }
+            comparison.findings += try Finding.sensitive(
+                at: judgement.pixels(judged: .sensitive), of: job, total: judgement.counts[.sensitive])
+        }
+        if !computePasses.isEmpty {
+            comparison.notes.append(
+                "the CPU engine cannot run compute passes, so these ran on the GPU unchecked: \(computePasses.sorted().joined(separator: ", "))"
+            )
+        }
+        return comparison
+    }
+
+    private func both(_ action: (any Backend) throws -> Void) rethrows {
+        try action(gpu)
+        try action(cpu)
+    }
+}

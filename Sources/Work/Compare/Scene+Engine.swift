@@ -1,0 +1,97 @@
+import CPUBackend
+import Diagnostics
+import LaneCode
+import Pixels
+import SceneLoading
+import SceneModel
+import ShaderVM
+
+/// What the CPU engine can say about a scene.
+extension Scene {
+    /// Holds the GPU to the CPU engine, pass by pass.
+    package func compare(
+        _ timeline: Timeline, on device: Device = .gpu, criteria: Criteria = Criteria(),
+        precision: CPUBackend.Precision = .single
+    ) throws -> Comparison {
+        try withGPU(device) { try compare(timeline, on: $0, criteria: criteria, precision: precision) }
+    }
+
+    package func compare(
+        _ timeline: Timeline, on gpu: any Backend, criteria: Criteria = Criteria(),
+        precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
+    ) throws -> Comparison {
+        let comparer = PassComparer(gpu: gpu, precision: precision, criteria: criteria, watcher: watcher)
+        return try play(timeline, on: comparer) { player in
+            comparer.isJudging = true
+            try player.advance(timeline[0])
+            return try comparer.conclusion(screen: player.screen)
+        }
+    }
+
+    package func lint(_ timeline: Timeline, criteria: Criteria = Criteria()) throws -> Comparison {
+        guard needsReference else { return try examine(timeline).lint(criteria) }
+        let reference = try reference(for: timeline[0])
+        let rounded = Picture(
+            size: timeline.size, colours: reference.colours(of: 0..<timeline.size.count, size: timeline.size, trial: 1))
+        var comparison = Comparison(
+            renderer: ReferencePlayer.renderer, against: .rounding,
+            screen: try reference.judge(rounded, tolerance: criteria.tolerance))
+        comparison.notes.append(Self.referenceNote + "; the GLSL itself was not examined")
+        return comparison
+    }
+
+    package func examine(_ timeline: Timeline, precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil)
+        throws -> Examination
+    {
+        try Examination(precision: precision) { cpu, atFrame, finish in
+            cpu.watcher = watcher
+            try play(timeline, on: cpu) { player in
+                atFrame()
+                try player.advance(timeline[0])
+                finish(player.screen)
+            }
+        }
+    }
+
+    /// One pixel of the named pass, or of the last pass that shades it on the screen.
+    package func trace(
+        _ timeline: Timeline, x: Int, y: Int, pass: String? = nil, watching watch: String? = nil,
+        precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
+    ) throws -> PixelTrace {
+        // The frame's earlier passes are drawn whole: the traced one may read any of their pixels.
+        let examination = try examine(timeline, precision: precision, watcher: watcher)
+        let jobs = examination.jobs.filter { pass == nil ? $0.command.drawsScreen : $0.command.pass == pass }
+        if let pass, jobs.isEmpty {
+            throw Diagnostic.unknown("pass", pass, among: examination.jobs.map(\.command.pass))
+        }
+        for job in jobs.reversed() {
+            guard (0..<job.size.width).contains(x), (0..<job.size.height).contains(y) else {
+                throw Diagnostic(
+                    "bad-value", "pixel \(x),\(y) is outside the \(job.size) image of pass '\(job.command.pass)'")
+            }
+            let pixel = job.size.index(x: x, fromTop: y)
+            guard let trace = try job.trace(pixel: pixel, watching: watch) else { continue }
+            if let watch, trace.watched.isEmpty { throw Diagnostic.unknown("variable", watch, among: trace.names) }
+            return PixelTrace(
+                pass: job.command.pass, colour: try Redrawer(job).colours(of: [pixel], trial: 0)[0], trace: trace,
+                incidents: examination.log.incidents)
+        }
+        throw Diagnostic("no-fragment", "nothing is drawn at pixel \(x),\(y)")
+    }
+}
+
+package struct PixelTrace {
+    package let pass: String
+    /// As the pass leaves it in its target.
+    package let colour: Colour
+    package let trace: Trace
+    let incidents: [(incident: Incident, bit: UInt32)]
+
+    /// Why a value is undefined; empty if it is not.
+    package func causes(of assignment: Trace.Assignment) -> [Incident] {
+        let bits =
+            assignment.taint
+            & (assignment.values.allSatisfy(\.isFinite) ? Taint.undefined : Taint.undefined | Taint.infinite)
+        return incidents.filter { $0.bit & bits != 0 }.map(\.incident)
+    }
+}

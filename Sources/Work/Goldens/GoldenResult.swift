@@ -1,0 +1,120 @@
+import Compare
+import Diagnostics
+import Media
+import Pixels
+import Platform
+import SceneLoading
+import SceneModel
+
+package struct GoldenResult {
+    package enum Outcome: String { case passed, updated, skipped, failed, error }
+
+    package let test: GoldenSuite.Case
+    package var outcome = Outcome.passed
+    package var message = ""
+    /// Where to point an annotation.
+    package var place: SourcePlace
+    /// Pixels on which the GPU may differ, because they are sensitive or undefined.
+    package var setAside = 0
+    package var report: String?
+    package var seconds = 0.0
+    package var renderer: Renderer?
+}
+
+extension GoldenSuite {
+    /// Goldens are the CPU's wherever it can draw them. With a `gpu`, that must then agree with the CPU as well.
+    package func run(_ test: Case, gpu: Device?, updates: Bool) -> GoldenResult {
+        var result = GoldenResult(test: test, place: SourcePlace(test.request.name))
+        let start = Machine.now
+        do {
+            let scene = try Scene(test.request)
+            result.place = SourcePlace(scene.imported.file)
+            if let comparison = try check(scene, test, gpu: gpu, updates: updates, into: &result) {
+                let page = comparison.report(
+                    scene: test.name, sources: scene.files.texts, command: scene.command("trace", at: test.timeline))
+                try reportFolder.write(Array(page.html { $0.png() }.utf8), to: report(of: test))
+                result.report = report(of: test)
+            } else {
+                reportFolder.remove(report(of: test))
+            }
+        } catch  where result.outcome == .failed {
+            result.message += "; its report could not be written: \(Diagnostic(error))"
+        } catch {
+            let error = Diagnostic(error)
+            let isInclude =
+                test.wasFound && error.code != "outside-folder" && !Files.exists(golden(of: test))
+                && (error.code == "no-entry-point" || isPartOfAnother(test))
+            (result.outcome, result.message) =
+                isInclude ? (.skipped, "it is not a whole shader") : (.error, "\(error.message) [\(error.code)]")
+            result.place = error.place ?? result.place
+        }
+        result.seconds = Machine.now - start
+        return result
+    }
+
+    /// An include may not even compile alone.
+    private func isPartOfAnother(_ test: Case) -> Bool {
+        guard Path.fileExtension(of: test.request.name) != "json", let text = try? Files.text(test.request.name) else {
+            return false
+        }
+        if !text.contains("main"), !text.contains("transition") { return true }
+        return includedFiles.contains(Files.canonical(test.request.name))
+    }
+
+    /// Returns what a report should show, if the case fails.
+    private func check(_ scene: Scene, _ test: Case, gpu: Device?, updates: Bool, into result: inout GoldenResult)
+        throws -> Comparison?
+    {
+        // The engine runs no compute pass, and a reference knows nothing of an edited shader.
+        let needsGPU =
+            scene.graph.passes.contains { $0.drawing == nil }
+            && (!scene.needsReference || scene.staleReferenceWarning != nil)
+        if needsGPU, gpu == nil {
+            throw Diagnostic(
+                "cpu-unsupported",
+                "it has compute passes of its own, which only --backend gpu can draw; or list it under \"skip\"")
+        }
+        let (drawn, renderer) = try scene.render(test.timeline, on: needsGPU ? gpu! : scene.cpuDevice)
+        let (picture, path) = (Picture(size: drawn.size, bytes: drawn.bytes), golden(of: test))
+        result.renderer = renderer
+        try test.request.readScope?.check(path)
+        let stored = Result { try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path) }
+        if updates {
+            if (try? stored.get()) != picture {
+                try goldenFolder.write(picture.png(), to: path)
+                (result.outcome, result.message) = (.updated, path)
+            }
+        } else if !Files.exists(path) {
+            (result.outcome, result.message) = (.failed, "there is no golden; --update writes \(path)")
+            return nil
+        } else if case let size = try stored.get().size, size != picture.size {
+            (result.outcome, result.message) = (
+                .failed, "the golden is \(size) and the case \(picture.size); --update replaces it"
+            )
+            return nil
+        } else if case let judgement = Judgement(picture, against: try stored.get(), tolerance: test.tolerance),
+            let worst = judgement.worstPixel
+        {
+            let (x, y) = picture.size.positionFromTop(of: worst)
+            result.outcome = .failed
+            result.message =
+                "\(judgement.counts[.mismatch]) pixels differ from the golden, by up to \(Double(judgement.differences[worst]).fixed(0))/255 at \(x),\(y)"
+            return Comparison(renderer: renderer, against: .golden, screen: judgement)
+        }
+        guard let gpu, !needsGPU else { return nil }
+        var criteria = Criteria()
+        criteria.tolerance = test.tolerance
+        let comparison =
+            try scene.needsReference
+            ? scene.compareWithReference(test.timeline, on: gpu, tolerance: test.tolerance)
+            : scene.compare(test.timeline, on: gpu, criteria: criteria)
+        (result.renderer, result.setAside) = (
+            comparison.renderer, comparison.screen.counts[.sensitive] + comparison.screen.counts[.undefined]
+        )
+        guard comparison.verdict == .mismatch else { return nil }
+        (result.outcome, result.message) = (
+            .failed, "the CPU matches the golden, but the GPU differs from it and nothing explains why"
+        )
+        return comparison
+    }
+}

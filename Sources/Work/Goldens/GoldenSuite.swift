@@ -1,0 +1,156 @@
+import Compare
+import Diagnostics
+import Dialects
+import JSON
+import Pixels
+import Platform
+import SceneLoading
+import SceneModel
+
+/// The golden-image tests of a folder: a case for every scene in it, and those that its test file adds.
+package final class GoldenSuite {
+    package struct Case {
+        /// Also the golden's path within `goldens`, without its extension.
+        package var name: String
+        package var request: SceneRequest
+        package var timeline: Timeline
+        /// In 255ths.
+        package var tolerance = Judgement.defaultTolerance
+        /// Rather than listed. Such a file may turn out to be an include, which is no failure.
+        var wasFound = false
+
+        package init(timeline: Timeline) { (name, request, self.timeline) = ("", SceneRequest(""), timeline) }
+    }
+
+    package static let fileName = "twinshade-tests.json"
+    package static let version = 1
+
+    package let folder: String
+    package private(set) var cases: [Case] = []
+    /// Where goldens and reports may be written.
+    let goldenFolder: OutputFolder
+    let reportFolder: OutputFolder
+    private let reportRoot: String
+
+    /// Every file that one of the cases reads, other than the one that it starts from.
+    lazy var includedFiles = Set(
+        cases.flatMap { test -> [String] in
+            guard let scene = try? Scene(test.request) else { return [] }
+            let own = Files.canonical(test.request.name)
+            return scene.inputPaths.map(Files.canonical).filter { $0 != own }
+        })
+
+    /// `defaults` gives the size, time and tolerance of cases for which the test file gives none.
+    /// `reportFolder` is the user's own choice, and may lie anywhere.
+    package init(folder: String, defaults: Case, reportFolder: String? = nil) throws {
+        guard Files.isFolder(folder) else {
+            throw Diagnostic("missing-file", "no such folder", at: SourcePlace(folder))
+        }
+        self.folder = folder
+        goldenFolder = OutputFolder(folder, followsLinks: defaults.request.followsLinks)
+        self.reportFolder = OutputFolder(reportFolder ?? folder, followsLinks: defaults.request.followsLinks)
+        reportRoot = reportFolder ?? Path.join(folder, "test-report")
+        let path = Path.join(folder, Self.fileName)
+        try defaults.request.readScope?.check(path)
+        var root: JSON = ["version": Self.version]
+        if Files.exists(path) { root = try JSON(parsing: Files.text(path), at: SourcePlace(path)) }
+        try root.requireVersion(Self.version)
+        try root.allow(keys: ["version", "defaults", "skip", "cases"])
+        try root["defaults"]?.allow(keys: ["size", "time", "tolerance"])
+        let defaults = try root["defaults"].map { try read($0, over: defaults) } ?? defaults
+        let skipped = Set(try root["skip"]?.asArray().map { Path.normalized(try $0.asString()) } ?? [])
+        for name in scenes(in: "", skipping: skipped) {
+            var found = defaults
+            found.name = name.isEmpty ? "scene" : name
+            found.request.name = self.path(name)
+            found.wasFound = true
+            cases.append(found)
+        }
+        var listed: Set<String> = []
+        for json in try root["cases"]?.asArray() ?? [] {
+            try json.allow(keys: ["name", "scene", "size", "time", "tolerance", "set", "input", "preset"])
+            var added = try read(json, over: defaults)
+            let scene = try json.required("scene").asString()
+            added.request.name =
+                Files.exists(self.path(scene)) || !Scene.builtInNames.contains(scene) ? self.path(scene) : scene
+            added.name = Path.normalized(try json["name"]?.asString() ?? scene)
+            guard !added.name.isEmpty, !Path.isAbsolute(added.name), !Path.components(of: added.name).contains("..")
+            else {
+                throw json.mistake("this case needs a \"name\" that can be a path inside goldens/")
+            }
+            guard listed.insert(added.name).inserted else {
+                throw Diagnostic(
+                    "duplicate-name", "there is already a case '\(added.name)'; give this one a \"name\"",
+                    at: json.place)
+            }
+            cases.append(added)
+        }
+        // A case with no name of its own takes the place of the one that was found.
+        cases.removeAll { $0.wasFound && listed.contains($0.name) }
+    }
+
+    package func golden(of test: Case) -> String { path("goldens/\(test.name).png") }
+
+    func report(of test: Case) -> String { Path.join(reportRoot, "\(test.name)/index.html") }
+
+    /// The test file and the cases' scenes.
+    package var paths: [String] { [path(Self.fileName)] + cases.map(\.request.name) }
+
+    /// Whether this file is a case's golden or report.
+    package func writes(_ file: String) -> Bool {
+        let target = Files.canonical(file)
+        return cases.contains { [golden(of: $0), report(of: $0)].map(Files.canonical).contains(target) }
+    }
+
+    /// The goldens that no case has, as after a scene is renamed or removed.
+    package var unusedGoldens: [String] {
+        func pictures(in folder: String) -> [String] {
+            Files.names(in: folder).map { Path.join(folder, $0) }.flatMap { path -> [String] in
+                if Files.isFolder(path) { return Files.isLink(path) ? [] : pictures(in: path) }
+                return Path.fileExtension(of: path) == "png" ? [path] : []
+            }
+        }
+        let used = Set(cases.map { Path.normalized(golden(of: $0)) })
+        if cases.first?.request.readScope?.contains(path("goldens")) == false { return [] }
+        return pictures(in: path("goldens")).filter { !used.contains(Path.normalized($0)) }
+    }
+
+    /// Never a built-in's bare name.
+    private func path(_ name: String) -> String { Path.join(folder, name.isEmpty ? "." : name) }
+
+    private func read(_ json: JSON, over defaults: Case) throws -> Case {
+        var test = defaults
+        if let size = json["size"] {
+            test.timeline.size = try placing(at: size.place) {
+                try PixelSize(written: size.asString()).checked(as: "the size")
+            }
+        }
+        test.timeline.start = try json.number("time", in: -1e9...1e9, default: defaults.timeline.start)
+        test.tolerance = Float(try json.number("tolerance", in: 0...255, default: Double(defaults.tolerance)))
+        test.request.preset = try json["preset"]?.asString()
+        test.request.options.settings = try json["set"]?.asMembers().map { ($0, $1.string ?? $1.text()) } ?? []
+        test.request.options.inputs =
+            try json["input"]?.asMembers().map { name, value in
+                guard case .scene(let scene) = Input.Source(written: try value.asString()) else {
+                    return (name, path(try value.asString()))
+                }
+                return (name, "scene:" + (Scene.builtInNames.contains(scene) ? scene : path(scene)))
+            } ?? []
+        return test
+    }
+
+    /// A scene folder is one scene, whatever else is in it. Links to folders are not followed.
+    private func scenes(in inner: String, skipping skipped: Set<String>) -> [String] {
+        if Files.exists(Path.join(path(inner), SceneFile.name)) { return [inner] }
+        return Files.names(in: path(inner)).filter { !$0.hasPrefix(".") && $0 != "node_modules" }.flatMap {
+            entry -> [String] in
+            let name = Path.join(inner, entry)
+            if skipped.contains(name) { return [] }
+            if Files.isFolder(path(name)) { return Files.isLink(path(name)) ? [] : scenes(in: name, skipping: skipped) }
+            let isExport =
+                Path.fileExtension(of: name) == "json"
+                && (try? Files.text(path(name)))?.contains("\"renderpass\"") == true
+            return isExport || Scene.shaderExtensions.contains(Path.fileExtension(of: name)) ? [name] : []
+        }
+    }
+}

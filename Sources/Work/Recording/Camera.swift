@@ -1,0 +1,95 @@
+import CPUBackend
+import Diagnostics
+import GLBackend
+import Media
+import Pixels
+import SceneLoading
+import SceneModel
+
+/// Draws the finished frames of a timeline, in order, on any device.
+final class Camera {
+    let backend: any Backend
+    /// Nil when the reference draws.
+    let player: Player?
+    private let reference: ReferencePlayer?
+    private let timeline: Timeline
+    private let quality: Quality
+    private var exposure: Exposure?
+    /// Where the reference's pictures go.
+    private let canvas = ResourceID()
+    /// The first frame that a scene with feedback has not seen.
+    private var next: Int
+
+    var renderer: Renderer { reference == nil ? backend.renderer : ReferencePlayer.renderer }
+
+    /// `tile` is the size of the result, for a scene that has been made to draw one.
+    static func with<T>(
+        _ scene: Scene, _ timeline: Timeline, quality: Quality, format: OutputFormat, on device: Device,
+        tile: PixelSize? = nil, warn: (Diagnostic) -> Void,
+        _ body: (Camera) throws -> T
+    ) throws -> T {
+        try device.withBackend { backend in
+            let loops = (backend as? GLBackend)?.watchLoops()
+            defer { loops?.warnings.forEach(warn) }
+            // Blending clamps in an 8-bit image and not in a float one, which only a float format should show.
+            let blends = scene.graph.passes.contains {
+                $0.drawing?.target == Graph.screen && $0.drawing?.state.blend != .replace
+            }
+            let scene =
+                format.samples == .byte || (format.samples == .short && blends) ? scene : try scene.withFloatScreen()
+            let camera = try Camera(scene, timeline, quality: quality, on: backend, usesReference: device == .reference)
+            defer { camera.close() }
+            if !quality.isPlain {
+                camera.exposure = try Exposure(
+                    size: tile ?? timeline.size, supersample: quality.supersample, samples: format.samples,
+                    keepsAlpha: format.keepsAlpha, on: backend)
+            }
+            return try body(camera)
+        }
+    }
+
+    private init(_ scene: Scene, _ timeline: Timeline, quality: Quality, on backend: any Backend, usesReference: Bool)
+        throws
+    {
+        (self.backend, self.timeline, self.quality) = (backend, timeline, quality)
+        reference = usesReference ? try ReferencePlayer(scene) : nil
+        player = usesReference ? nil : try scene.player(on: backend)
+        next = -timeline.earlierFrames
+        if usesReference {
+            try backend.createImage(
+                canvas, layout: ImageLayout(size: quality.samples(of: timeline[0])[0].size, format: .rgba32f))
+        }
+    }
+
+    private func close() {
+        exposure?.close()
+        player?.close()
+        backend.release(canvas)
+    }
+
+    /// A scene with feedback first plays any frames that were passed over, and calls `pause` between them.
+    func draw(_ index: Int, pause: @escaping () throws -> Void = {}) throws -> ResourceID {
+        player?.willStep = pause
+        if let player, player.hasFeedback {
+            guard quality.moments == 1 else {
+                throw Diagnostic(
+                    "unsupported",
+                    "this scene has feedback, so the extra moments of motion blur would change what it draws")
+            }
+            try timeline.checkLeadIn()
+            for earlier in min(next, index)..<index {
+                try pause()
+                try player.advance(quality.samples(of: timeline[earlier])[0])
+            }
+            next = index + 1
+        }
+        for sample in quality.samples(of: timeline[index]) {
+            try player?.advance(sample)
+            if let reference {
+                backend.write(try reference.reference(for: sample).picture(size: sample.size), to: canvas)
+            }
+            try exposure?.add(player?.screen ?? canvas)
+        }
+        return try exposure?.finish() ?? player?.screen ?? canvas
+    }
+}

@@ -1,0 +1,162 @@
+import Diagnostics
+import GLBackend
+import Media
+import Pixels
+import Platform
+import SceneLoading
+import SceneModel
+
+/// Records frames. Drawing, read-back and encoding on every core overlap, through a fixed ring of slots.
+package struct Recorder {
+    /// What `progress` throws to end a recording early and keep what there is of it.
+    package struct Stop: Error { package init() {} }
+
+    package struct Summary: Sendable {
+        package let renderer: Renderer
+        package var (written, skipped, bytes) = (0, 0, 0)
+        /// Set if the recording was stopped early: where what was recorded is.
+        package var partialPath: String?
+        /// Where the drawing thread's time went.
+        package var (drawingSeconds, readingSeconds, waitingSeconds) = (0.0, 0.0, 0.0)
+        /// Summed over the other threads.
+        package var (encodingSeconds, writingSeconds) = (0.0, 0.0)
+
+        init(renderer: Renderer) { self.renderer = renderer }
+    }
+
+    /// What the slots and their encoders may hold, however many cores there are.
+    private static let memoryBudget = 2 << 30
+
+    package let timeline: Timeline
+    package let frames: Int
+    package let output: Output
+    package var quality = Quality()
+    /// This job takes every `count`th frame, from the one at `index`.
+    package var shard = (index: 0, count: 1)
+    package var resumes = false
+    /// For a video. Nil takes the scene's first sound input, if it has one.
+    package var soundPath: String?
+    /// Called between frames with how many are finished and how many there are to do. An error from it ends the recording.
+    package var progress: (_ done: Int, _ total: Int) throws -> Void = { _, _ in }
+
+    /// Told of anything that may have spoilt the frames.
+    package var warn: (Diagnostic) -> Void = { _ in }
+
+    package init(_ timeline: Timeline, frames: Int, to output: Output) {
+        (self.timeline, self.frames, self.output) = (timeline, frames, output)
+    }
+
+    @discardableResult
+    package func record(_ scene: Scene, on device: Device = .gpu) throws -> Summary {
+        _ = try quality.samples(of: timeline[0])[0].size.checked(
+            as: quality.supersample > 1 ? "the supersampled frame" : "the frame")
+        try output.refuseToReplace(scene.files.paths + (soundPath.map { [$0] } ?? []), frames: frames)
+        if soundPath != nil, ![.mp4, .webm, .prores].contains(output.format) {
+            throw Diagnostic("usage", "only mp4, WebM and ProRes hold sound")
+        }
+        guard output.format.isStill else { return try recordStream(scene, on: device) }
+        let files = try FrameFiles(self, scene: scene, device: device)
+        let mine = stride(from: shard.index, to: frames, by: shard.count)
+        let missing = try mine.filter { try !resumes || !files.has($0) }
+        Set(missing.lazy.map { Path.folder(of: files.pattern.path(frame: $0)) }).forEach(PendingFile.removeAbandoned)
+        var summary = try pump(missing, of: scene, on: device, comment: files.comment) { frame, pieces in
+            let file = try PendingFile(files.pattern.path(frame: frame))
+            try file.write(pieces)
+            try file.commit()
+        }
+        summary.skipped = mine.underestimatedCount - missing.count
+        return summary
+    }
+
+    private func recordStream(_ scene: Scene, on device: Device) throws -> Summary {
+        guard !resumes, shard.count == 1 else {
+            throw Diagnostic(
+                "usage",
+                "--resume and --shard need numbered PNG, JPEG or EXR frames, such as 'frames/%05d.png'; encode those afterwards"
+            )
+        }
+        guard output.format != .gif || timeline.fps <= FrameStream.fastestGIF else {
+            throw Diagnostic("bad-value", "a GIF plays at most \(FrameStream.fastestGIF.compact) frames a second")
+        }
+        var settings = FrameStream.Settings(
+            format: output.format, size: timeline.size, fps: timeline.fps, quality: output.quality)
+        if let soundPath { _ = try (Files.read(soundPath, limit: .max, stoppingAfter: 0), Sound(path: soundPath)) }
+        settings.sound = (soundPath ?? scene.soundPath).map {
+            ($0, timeline.start, Double(frames) / timeline.fps)
+        }
+        let stream = try FrameStream(settings, to: output.path)
+        var summary = try pump(Array(0..<frames), of: scene, on: device, comment: { _ in nil }) { try stream.write($1) }
+        if summary.partialPath != nil {
+            guard summary.written > 0 else { throw Diagnostic("interrupted", "stopped before the first frame") }
+            // Part of a video must not replace a whole one.
+            let (folder, stem, ending) = (
+                Path.folder(of: output.path), Path.stem(of: output.path), Path.fileExtension(of: output.path)
+            )
+            if Files.size(output.path) ?? 0 > 0 { summary.partialPath = Path.join(folder, "\(stem).partial.\(ending)") }
+        }
+        try stream.finish(as: summary.partialPath == output.path ? nil : summary.partialPath)
+        return summary
+    }
+
+    private func pump(
+        _ indices: [Int], of scene: Scene, on device: Device, comment: (Int) -> String?,
+        write: @escaping (_ frame: Int, [UnsafeRawBufferPointer]) throws -> Void
+    ) throws -> Summary {
+        let (size, samples) = (timeline.size, output.format.samples)
+        // Two more than the encoders: one being drawn, and one being read back. A stream has little to encode.
+        let encoders = output.format.isStill ? Machine.cores : min(Machine.cores, 4)
+        let slots = max(
+            2, min(encoders + 2, Self.memoryBudget / (3 * samples.bytesPerPixel * size.count), indices.count))
+        try Memory.require(3 * slots * samples.bytesPerPixel * size.count, for: "recording frames of \(size)")
+        return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn) {
+            camera in
+            let ring: any FrameRing =
+                try (camera.backend as? GLBackend).map {
+                    try ReadbackRing(backend: $0, size: size, samples: samples, slots: slots)
+                }
+                ?? PictureRing(backend: camera.backend, size: size, samples: samples, slots: slots)
+            defer { ring.close() }
+            let pool = EncoderPool(
+                (0..<slots).map { _ in
+                    output.format.makeEncoder(size: size, quality: output.quality, packsTightly: output.packsTightly)
+                },
+                keepsOrder: !output.format.isStill)
+            // Encoders read the ring's memory, so they must be done before it goes.
+            defer { pool.wait() }
+            var summary = Summary(renderer: camera.renderer)
+            var drawn: (frame: Int, slot: Int)?
+            func handOver() throws {
+                guard let (frame, slot) = exchange(&drawn, with: nil) else { return }
+                let pixels = try timing(&summary.readingSeconds) { try ring.finish(slot) }
+                pool.submit(pixels, from: slot, comment: comment(frame)) { try write(frame, $0) }
+            }
+            let report = { try progress(pool.tally.frames, indices.count) }
+            do {
+                for frame in indices {
+                    try report()
+                    let image = try timing(&summary.drawingSeconds) { try camera.draw(frame, pause: report) }
+                    let slot = try timing(&summary.waitingSeconds, pool.freeSlot)
+                    // The frame before is handed over only once this one is queued, so that a GPU is never idle.
+                    timing(&summary.readingSeconds) { ring.start(copying: image, into: slot) }
+                    try handOver()
+                    drawn = (frame, slot)
+                }
+            } catch is Stop {
+                summary.partialPath = output.path
+            }
+            try handOver()
+            timing(&summary.waitingSeconds, pool.wait)
+            try pool.checkForFailure()
+            let tally = pool.tally
+            (summary.written, summary.bytes) = (tally.frames, tally.bytes)
+            (summary.encodingSeconds, summary.writingSeconds) = (tally.encodingSeconds, tally.writingSeconds)
+            return summary
+        }
+    }
+}
+
+private func timing<T>(_ total: inout Double, _ body: () throws -> T) rethrows -> T {
+    let start = Machine.now
+    defer { total += Machine.now - start }
+    return try body()
+}

@@ -1,0 +1,90 @@
+import Diagnostics
+import Pixels
+import SceneLoading
+import SceneModel
+import ShaderCompiler
+
+/// Makes a scene draw one tile of its frame, while its shaders still see the whole.
+extension Scene {
+    /// A parameter: the tile's bottom left corner, in pixels of the frame.
+    static let tileCorner = ShaderSource.hostPrefix + "tile_corner"
+
+    /// Why some pixel needs more than its own tile, if one does.
+    var obstacleToTiling: String? {
+        var sizedByFrame: Set<String> = []
+        func followsFrame(_ expressions: Expression...) -> Bool {
+            expressions.flatMap(\.variables).contains {
+                if case .extent(let name, _) = $0 {
+                    sizedByFrame.contains(name)
+                } else {
+                    [.host(.width), .host(.height)].contains($0)
+                }
+            }
+        }
+        for image in graph.images where followsFrame(image.width, image.height) { sizedByFrame.insert(image.name) }
+        if graph.hasFeedback { return "each frame builds on the whole of the last" }
+        for pass in graph.passes {
+            if let image = pass.reads.values.compactMap({ graph.graph.image($0.source.name) }).first(where: {
+                followsFrame($0.width, $0.height)
+            }) {
+                return "pass '\(pass.name)' may read any pixel of '\(image.name)', which is as large as the frame"
+            }
+            if pass.program[.fragment]?.source.text.contains("in vec4 gl_FragCoord") == true {
+                return "pass '\(pass.name)' redeclares gl_FragCoord"
+            }
+        }
+        if let buffer = graph.buffers.first(where: { followsFrame($0.count) }) {
+            return "its buffer '\(buffer.name)' is as large as the frame"
+        }
+        let live = graph.inputs.first { if case .scene = $0.source { true } else { false } }
+        return live.map { "its input '\($0.name)' is another scene" }
+    }
+
+    func tiled(_ tile: PixelSize) throws -> Scene {
+        var (scene, changed) = (self, graph.graph)
+        let (width, height) = (Expression.number(Double(tile.width)), Expression.number(Double(tile.height)))
+        let corner = (0..<2).map { Expression.parameter(Self.tileCorner, component: $0) }
+        for index in changed.images.indices
+        where changed.images[index].width == .host(.width) && changed.images[index].height == .host(.height) {
+            (changed.images[index].width, changed.images[index].height) = (width, height)
+        }
+        for (index, pass) in changed.passes.enumerated() where pass.drawing?.target == Graph.screen {
+            changed.passes[index].program = try Self.tiled(pass.program)
+            changed.passes[index].uniforms = pass.uniforms.mapValues { source in
+                guard case .computed(let parts) = source else { return source }
+                let meanings: [(Expression, HostValue)] = [
+                    (.host(.targetWidth), .width), (.host(.targetHeight), .height),
+                    (.extent(Graph.screen, axis: 0), .width), (.extent(Graph.screen, axis: 1), .height),
+                ]
+                return .computed(parts.map { meanings.reduce($0) { $0.replacing($1.0, with: .host($1.1)) } })
+            }
+            changed.passes[index].uniforms[Self.tileCorner] = .parameter(Self.tileCorner)
+            changed.passes[index].uniforms["ts_tile_view"] = .computed([
+                .host(.width) / width, .host(.height) / height,
+                (.host(.width) - .number(2) * corner[0]) / width - .number(1),
+                (.host(.height) - .number(2) * corner[1]) / height - .number(1),
+            ])
+        }
+        changed.parameters.append(Parameter(Self.tileCorner, type: .vector(2)))
+        (scene.graph, scene.parameters[Self.tileCorner]) = (try CheckedGraph(changed), [0, 0])
+        return scene
+    }
+
+    private static func tiled(_ program: Program) throws -> Program {
+        let (vertex, fragment) = (program[.vertex]!.source, program[.fragment]!.source)
+        func words(_ source: ShaderSource, _ old: Substring, _ new: Substring) -> [[Substring]] {
+            source.words.map { $0.map { $0 == old ? new : $0 } }
+        }
+        return try Program(
+            ShaderCompiler.compile(
+                vertex.rewritten(
+                    words(vertex, "main", "ts_untiled"), head: "uniform vec4 ts_tile_view;",
+                    tail:
+                        "void main() { ts_untiled(); gl_Position.xy = gl_Position.xy * ts_tile_view.xy + gl_Position.w * ts_tile_view.zw; }"
+                )),
+            ShaderCompiler.compile(
+                fragment.rewritten(
+                    words(fragment, "gl_FragCoord", "(gl_FragCoord + vec4(\(tileCorner), 0, 0))"),
+                    head: "uniform vec2 \(tileCorner);")))
+    }
+}

@@ -1,0 +1,69 @@
+// A comparison as an HTML page. This target decides nothing: it only shows what Compare found.
+import Compare
+import Diagnostics
+import Pixels
+
+/// What `compare` or `lint` found, as one page that needs no network and no other file.
+package struct Report {
+    /// A finding.
+    package struct Item {
+        package var code: String
+        package var message: String
+        package var cure: String
+        package var place: SourcePlace
+        package var pixels: Int
+        /// What kind of finding it is.
+        package var verdict: Verdict
+        package var pass: String
+        /// White where the finding reaches and black elsewhere, at the size of the final frame.
+        package var mask: Picture?
+
+        package init(
+            code: String, message: String, cure: String, place: SourcePlace, pixels: Int, verdict: Verdict,
+            pass: String, mask: Picture?
+        ) {
+            (self.code, self.message, self.cure, self.place) = (code, message, cure, place)
+            (self.pixels, self.verdict, self.pass, self.mask) = (pixels, verdict, pass, mask)
+        }
+    }
+
+    package struct Stage {
+        package var name: String
+        package var judgement: Judgement
+        /// The command line that traces the worst pixel.
+        package var traceCommand: String?
+
+        package init(name: String, judgement: Judgement, traceCommand: String?) {
+            (self.name, self.judgement, self.traceCommand) = (name, judgement, traceCommand)
+        }
+    }
+
+    package var scene: String
+    package var verdict: Verdict
+    /// Who drew `Judgement.gpu`.
+    package var leftLabel: String
+    /// Who drew `Judgement.cpu`.
+    package var rightLabel: String
+    /// One for each pass, with the final frame last. Never empty.
+    package var stages: [Stage]
+    package var firstDifferingStage: String?
+    package var findings: [Item]
+    /// Text by `SourcePlace.file`. A finding whose file is absent is shown without source.
+    package var sources: [String: String]
+    package var notes: [String]
+
+    package init(
+        scene: String, verdict: Verdict, leftLabel: String, rightLabel: String, stages: [Stage],
+        firstDifferingStage: String?, findings: [Item], sources: [String: String], notes: [String]
+    ) {
+        (self.scene, self.verdict, self.leftLabel, self.rightLabel) = (scene, verdict, leftLabel, rightLabel)
+        (self.stages, self.firstDifferingStage) = (stages, firstDifferingStage)
+        (self.findings, self.sources, self.notes) = (findings, sources, notes)
+    }
+
+    /// `encodePNG` is only given pictures of one layer.
+    package func html(encodePNG: (Picture) -> [UInt8]) -> String {
+        precondition(!stages.isEmpty)
+        return withoutActuallyEscaping(encodePNG) { ReportPage(report: self, encodePNG: $0).document.text }
+    }
+}

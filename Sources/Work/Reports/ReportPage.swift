@@ -1,0 +1,258 @@
+import Compare
+import Diagnostics
+import Pixels
+import SceneModel
+import ShaderVM
+
+/// The report's markup. All of a user's text is in elements, where the script only shows, hides or copies it.
+struct ReportPage {
+    /// Exact floats barely compress at 32 bytes for a pair of pixels. This is two 1280x720 passes.
+    static let exactFloatPixels = 2 * 1280 * 720
+
+    let report: Report
+    let encodePNG: (Picture) -> [UInt8]
+
+    var finalFrame: Judgement { report.stages[report.stages.count - 1].judgement }
+
+    var document: Markup {
+        let (style, script) = (reportStyle(counts: finalFrame.counts), reportScript)
+        func digest(_ code: String) -> String { base64(sha256(Array(code.utf8))) }
+        let policy: Markup = """
+            default-src 'none'; img-src data:; style-src 'sha256-\(digest(style))'; \
+            script-src 'sha256-\(digest(script))'; base-uri 'none'; form-action 'none'
+            """
+        return """
+            <!doctype html>
+            <html lang="en">
+            <head>
+            <meta charset="utf-8">
+            <meta http-equiv="Content-Security-Policy" content="\(markup: policy)">
+            <meta name="viewport" content="width=device-width, initial-scale=1">
+            <title>\(report.verdict.name): \(report.scene) · Twinshade</title>
+            <style>\(unescaped: style)</style>
+            </head>
+            <body>
+            \(markup: summary)
+            <main>
+            \(markup: viewer)
+            <div>\(markup: findings)\(markup: notes)</div>
+            </main>
+            <script>\(unescaped: script)</script>
+            </body>
+            </html>
+
+            """
+    }
+
+    private var summary: Markup {
+        let counts = finalFrame.counts
+        let segments = Verdict.allCases.filter { counts[$0] > 0 }.map { #"<i class="\#($0.name)"></i>"# as Markup }
+        let entries = Verdict.allCases.map { verdict -> Markup in
+            """
+            <div class="\(verdict.name)\(if: counts[verdict] == 0, " none")">
+            <dt><span class="key">\(verdict.name)</span> <b>\(counts[verdict].grouped)</b>
+            <small>\(percentage(counts[verdict], of: counts.total))</small></dt>
+            <dd>\(verdict.explanation)</dd></div>
+            """
+        }
+        let origin = report.firstDifferingStage.map { " The first pass to differ is <b>\($0)</b>." as Markup }
+        return """
+            <header>
+            <p class="brand">Twinshade report</p>
+            <h1>\(report.scene) <span class="verdict \(report.verdict.name)">\(report.verdict.name)</span></h1>
+            <p class="lead">\(report.verdict.headline)\(markup: origin)</p>
+            <div class="bar" role="img" aria-label="\(counts.summary)">\(segments)</div>
+            <dl class="counts">\(entries)</dl>
+            </header>
+            """
+    }
+
+    private var notes: Markup {
+        guard !report.notes.isEmpty else { return "" }
+        return #"<h2>Notes</h2><ul class="notes">\#(report.notes.map { "<li>\($0)</li>" as Markup })</ul>"#
+    }
+
+    // MARK: The viewer
+
+    private var viewer: Markup {
+        let exact = stagesWithExactFloats
+        let passes = report.stages.map { stage -> Markup in
+            let verdict = stage.judgement.counts.verdict.name
+            let isFirst = stage.name == report.firstDifferingStage
+            return """
+                <button class="key \(verdict)" title="\(verdict)">\(stage.name)\
+                \(if: isFirst, " <small>· first to differ</small>")</button>
+                """
+        }
+        return """
+            <section id="viewer" data-mode="wipe" aria-label="Pictures">
+            <div class="tools">
+            <div id="modes" class="choices" role="group" aria-label="View">
+            <button value="wipe">Wipe</button><button value="map">Verdict map</button>
+            <button value="difference">Difference</button></div>
+            \(if: passes.count > 1, #"<div id="passes" class="choices" role="group" aria-label="Pass">\#(passes)</div>"#)
+            </div>
+            \(report.stages.indices.map { stage($0, exactFloats: exact.contains($0)) })
+            </section>
+            """
+    }
+
+    /// Where the trouble starts has the first claim on the budget, then the passes nearest the final frame.
+    private var stagesWithExactFloats: Set<Int> {
+        let origin = report.stages.indices.filter { report.stages[$0].name == report.firstDifferingStage }
+        var (chosen, pixelsLeft) = (Set<Int>(), Self.exactFloatPixels)
+        for index in origin + report.stages.indices.reversed() where !chosen.contains(index) {
+            let judgement = report.stages[index].judgement
+            if judgement.counts.total <= pixelsLeft, judgement.gpu.needsFloats || judgement.cpu.needsFloats {
+                chosen.insert(index)
+                pixelsLeft -= judgement.counts.total
+            }
+        }
+        return chosen
+    }
+
+    private func stage(_ index: Int, exactFloats: Bool) -> Markup {
+        let (stage, isFinal) = (report.stages[index], index == report.stages.count - 1)
+        let judgement = stage.judgement
+        let (size, layers, sheet) = (judgement.cpu.size, judgement.cpu.layers, judgement.cpu.sheetSize)
+        let (left, right) = (judgement.gpu.sheet, judgement.cpu.sheet)
+        let isRounded = !exactFloats && (left.needsFloats || right.needsFloats)
+        let worst = judgement.worstPixel.map { pixel -> Markup in
+            let (x, y) = size.positionFromTop(of: pixel % size.count)
+            return #" data-worst="\#(x),\#(y),\#(pixel / size.count)""#
+        }
+        let legend = Verdict.allCases.map {
+            #"<span class="key \#($0.name)">\#($0.name) \#(judgement.counts[$0].grouped)</span>"# as Markup
+        }
+        let trace = stage.traceCommand.map { command -> Markup in
+            """
+            <div class="trace"><h2>Trace the worst pixel</h2>
+            <div><code>\(command)</code><button class="copy" aria-live="polite">Copy</button></div></div>
+            """
+        }
+        return """
+            <div class="stage" data-size="\(size.width),\(size.height),\(layers)" \
+            data-sheet="\(sheet.width),\(sheet.height)"\(markup: worst)\(if: !isFinal, " hidden")>
+            <div class="well"><div class="frame">
+            \(markup: image(right, "right", alt: report.rightLabel))
+            \(markup: image(left, "left", alt: report.leftLabel))
+            \(markup: image(judgement.map.sheet, "map", alt: "The verdict on each pixel"))
+            \(markup: image(judgement.amplifiedDifference.sheet, "difference", alt: "The amplified difference"))
+            \(isFinal ? spotlights : [])
+            <div class="marker" hidden></div>
+            <div class="wipe" role="slider" tabindex="0" aria-label="Wipe between left and right" \
+            aria-valuemin="0" aria-valuemax="100" aria-valuenow="50"></div>
+            </div></div>
+            <div class="caption for-wipe"><span>← \(report.leftLabel)</span>
+            <span>\(report.rightLabel)&nbsp;→</span></div>
+            <div class="caption for-map">\(legend)</div>
+            <div class="caption for-difference"><span>Largest channel difference ×\(judgement.differenceGain)</span>
+            <span>Peak \(Double(judgement.differences.max() ?? 0).significant(3))/255</span></div>
+            <div class="readout"><table>
+            <thead><tr><td class="position"></td><th>R</th><th>G</th><th>B</th><th>A</th></tr></thead>
+            <tbody>\(["Left", "Right"].map(valueRow))</tbody></table>
+            <p><span class="subject"></span><span>\(size.width)×\(size.height)\(if: layers > 1, ", \(layers) layers"), \
+            origin top left\(if: isRounded, "; floats clamped and rounded to 8 bits")</span></p></div>
+            <div hidden>\(planes(of: left, "left-bytes", floats: exactFloats))\
+            \(planes(of: right, "right-bytes", floats: exactFloats))</div>
+            \(markup: trace)
+            </div>
+            """
+    }
+
+    private func valueRow(_ side: String) -> Markup {
+        #"<tr><th><i class="swatch"></i>\#(side)</th><td></td><td></td><td></td><td></td></tr>"#
+    }
+
+    private var spotlights: [Markup] {
+        report.findings.enumerated().compactMap { index, item in
+            guard let mask = item.mask else { return nil }
+            let png = encodePNG(mask.spotlight(in: item.verdict == .ok ? .one : item.verdict.colour))
+            return #"<img class="spotlight" id="spotlight-\#(index)" alt="" hidden src="\#(png: png)">"#
+        }
+    }
+
+    /// None for an opaque 8-bit picture, whose values the script reads from the one on show.
+    private func planes(of picture: Picture, _ role: String, floats: Bool) -> [Markup] {
+        guard floats || picture.colours.contains(where: { $0.bytes.w < 255 }) else { return [] }
+        return picture.bytePlanes(floats: floats).map { image($0, role, alt: "") }
+    }
+
+    private func image(_ picture: Picture, _ role: String, alt: String) -> Markup {
+        #"<img class="\#(role)" alt="\#(alt)" src="\#(png: encodePNG(picture))">"#
+    }
+
+    // MARK: Findings
+
+    private var findings: Markup {
+        guard !report.findings.isEmpty else {
+            return #"<h2>Findings</h2><p class="empty">No line of source is singled out.</p>"#
+        }
+        let lines = report.sources.mapValues(sourceLines)
+        let cards = report.findings.enumerated().map { index, item -> Markup in
+            let button: Markup = #"<button value="spotlight-\#(index)" aria-pressed="false">Show pixels</button>"#
+            return """
+                <article class="finding \(item.verdict.name)">
+                <div class="title"><h3>\(item.code)</h3>\(if: item.mask != nil, button)</div>
+                <p class="facts"><span class="key">\(item.verdict.name)</span>
+                <span>\(item.pixels.grouped) pixel\(if: item.pixels != 1, "s")</span>
+                \(if: !item.pass.isEmpty, "<span>pass \(item.pass)</span>")</p>
+                <p>\(item.message)</p>
+                <figure><figcaption>\(item.place.description)</figcaption>\
+                \(markup: excerpt(at: item.place.line, of: lines[item.place.file]))</figure>
+                \(if: !item.cure.isEmpty, #"<p class="cure"><b>Fix</b> \#(item.cure)</p>"#)
+                </article>
+                """
+        }
+        return "<h2>Findings <small>\(cards.count)</small></h2>\(cards)"
+    }
+
+    private func excerpt(at line: Int, of lines: [String]?) -> Markup {
+        guard line > 0 else { return #"<p class="absent">This concerns the file as a whole.</p>"# }
+        guard let lines, line <= lines.count else { return #"<p class="absent">The source is not available.</p>"# }
+        let rows = (max(1, line - 3)...min(lines.count, line + 2)).map { number -> Markup in
+            #"<div\#(if: number == line, #" class="hit""#)><span>\#(number)</span><code>\#(lines[number - 1])</code></div>"#
+        }
+        return #"<div class="source">\#(rows)</div>"#
+    }
+}
+
+/// Not `isNewline`: a compiler does not count form feeds or Unicode's separators.
+private func sourceLines(_ text: String) -> [String] {
+    var lines = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" || $0 == "\r" }
+    if lines.last == "" { lines.removeLast() }
+    return lines.map(String.init)
+}
+
+/// Never rounds some to none, or most to all.
+private func percentage(_ count: Int, of total: Int) -> String {
+    if count == 0 || count == total { return count == 0 ? "0%" : "100%" }
+    let share = 100 * Double(count) / Double(total)
+    return share < 0.01 ? "<0.01%" : share > 99.99 ? ">99.99%" : share.fixed(2) + "%"
+}
+
+extension Int {
+    fileprivate var grouped: String {
+        self < 1000 ? String(self) : (self / 1000).grouped + "," + String(1000 + self % 1000).dropFirst()
+    }
+}
+
+extension Verdict {
+    fileprivate var headline: String {
+        switch self {
+        case .ok: "The two sides agree, with too few exceptions to count."
+        case .sensitive: "This picture depends on rounding, so it may look different on another GPU."
+        case .undefined: "This picture depends on results that GLSL leaves undefined. Each driver may draw its own."
+        case .mismatch: "The two sides differ, and neither rounding nor undefined behaviour explains it."
+        }
+    }
+
+    fileprivate var explanation: String {
+        switch self {
+        case .ok: "The two sides are within tolerance."
+        case .sensitive: "Moves under the rounding that GLSL allows, or lies on a triangle’s edge."
+        case .undefined: "Depends on a result that GLSL leaves undefined, even if both sides agree."
+        case .mismatch: "Differs, and nothing explains it."
+        }
+    }
+}

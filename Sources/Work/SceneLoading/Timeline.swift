@@ -1,0 +1,55 @@
+import Diagnostics
+import Pixels
+import SceneModel
+
+/// The frames of an offline job. Frame 0 of the job is at `start`; nothing in it depends on the wall clock.
+package struct Timeline: Sendable {
+    package var size: PixelSize
+    package var start: Double
+    package var fps: Double
+    package var pointer: Pointer
+
+    package init(size: PixelSize, start: Double = 0, fps: Double = 60, pointer: Pointer = Pointer()) {
+        self.pointer = pointer
+        self.size = size
+        self.start = start
+        self.fps = fps
+    }
+
+    /// The pointer keeps its place in the picture.
+    package func resized(to new: PixelSize) -> Timeline {
+        let scale = SIMD2(Double(new.width) / Double(size.width), Double(new.height) / Double(size.height))
+        return Timeline(size: new, start: start, fps: fps, pointer: pointer.scaled(by: scale))
+    }
+
+    /// How many frames came before the job's first, had the scene been playing from time 0.
+    package var earlierFrames: Int { Int(min(max(0, start * fps + 1e-6), 1e15)) }
+
+    package func checkLeadIn() throws {
+        guard earlierFrames > Limits.frames else { return }
+        throw Diagnostic(
+            "too-large", "this scene has feedback, and more than \(Limits.frames) frames lead up to that time")
+    }
+
+    /// A negative index is one of the earlier frames.
+    package subscript(index: Int) -> FrameInput {
+        var input = FrameInput(
+            size: size, time: start + Double(index) / fps, delta: 1 / fps, frame: earlierFrames + index)
+        input.pointer = pointer
+        input.date.secondsSinceMidnight = input.time
+        return input
+    }
+}
+
+extension Player {
+    /// Plays the frames before the timeline's first, if that frame depends on them.
+    package func warmUp(for timeline: Timeline) throws {
+        guard hasFeedback else {
+            // Of a simulation's steps, only those since the frame before belong to the first frame.
+            if graph.stepRate != nil, timeline.earlierFrames > 0 { try advance(timeline[-1]) }
+            return
+        }
+        try timeline.checkLeadIn()
+        for index in -timeline.earlierFrames..<0 { try advance(timeline[index]) }
+    }
+}

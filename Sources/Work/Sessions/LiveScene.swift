@@ -1,0 +1,75 @@
+import Diagnostics
+import Platform
+import SceneLoading
+import SceneModel
+
+/// A scene that follows its files. A save that does not load leaves the last good version playing.
+package final class LiveScene {
+    /// What a back end or a player throws to give up a frame that is no longer wanted.
+    package static let abandoned = Diagnostic("abandoned", "the frame was given up")
+
+    /// Both are nil until the scene has loaded once. The player may be of a `variant`.
+    package private(set) var scene: Scene?
+    package private(set) var player: Player?
+    /// Why the files on disk are not what is playing.
+    package private(set) var error: Diagnostic?
+    /// The lines around the error's.
+    package private(set) var errorSource: [(number: Int, text: String)] = []
+    /// Changes each version that is loaded before it is played.
+    package var variant: (Scene) -> Scene = { $0 }
+    /// Readies each new player, before its first frame.
+    package var prepare: (Player, Scene) -> Void = { _, _ in }
+
+    private let request: SceneRequest
+    private let backend: any Backend
+    private let watcher: FileWatcher
+
+    /// `wake` is called on another thread when a file changes.
+    package init(_ request: SceneRequest, on backend: any Backend, wake: @escaping @Sendable () -> Void) throws {
+        (self.request, self.backend, watcher) = (request, backend, try FileWatcher(wake: wake))
+    }
+
+    package func close() { exchange(&player, with: nil)?.close() }
+
+    /// Why saves are noticed only by polling, if they are.
+    package var pollingWarning: Diagnostic? { watcher.warning }
+
+    /// Whether a file has changed since the last call.
+    package func takeChange() -> Bool { watcher.takeChange() }
+
+    /// Returns whether the new version has drawn `frame`. With `keepsState` it goes on from where the old one was.
+    @discardableResult
+    package func reload(at frame: FrameInput, keepsState: Bool = true) -> Bool {
+        let files = Scene.newFiles()
+        // The scene itself may be what is missing.
+        _ = files.exists(request.name)
+        var next: Player?
+        defer { next?.close() }
+        do {
+            let loaded = Result { try Scene(request, files: files, isLenient: player != nil) }
+            watcher.watch(files.dependencies.filter { !Files.isFolder($0.key) })
+            let played = variant(try loaded.get())
+            let fresh = try played.player(on: backend)
+            next = fresh
+            prepare(fresh, played)
+            if let player, keepsState { try fresh.inheritState(from: player) }
+            // Some mistakes, such as an absurd size in scene.json, show only when a frame is drawn.
+            var isDrawn = true
+            do { try fresh.advance(frame) } catch  where Diagnostic(error).code == Self.abandoned.code {
+                isDrawn = false
+            }
+            next = exchange(&player, with: fresh)
+            (scene, error) = (try loaded.get(), nil)
+            return isDrawn
+        } catch {
+            self.error = Diagnostic(error)
+            let place = self.error?.place ?? SourcePlace("")
+            errorSource = (place.line - 2...place.line + 2).filter { $0 > 0 && place.line > 0 }.compactMap { number in
+                files.line(at: SourcePlace(place.file, line: number)).map {
+                    (number, String($0.prefix(300)).replacing("\t", with: "    "))
+                }
+            }
+            return false
+        }
+    }
+}
