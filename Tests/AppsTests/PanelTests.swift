@@ -109,7 +109,7 @@ extension WindowTests {
     }
 
     @Test func aKeyedParameterIsSetAtTheCurrentTime() throws {
-        var tuning = Tuning(try Scene("julia"))
+        var tuning = ParameterEditor(try Scene("julia"))
         tuning.toggleKey(of: tuning.scene.graph.graph.parameter("c")!)
         tuning.endStep()
         tuning.time = 2

@@ -86,8 +86,8 @@ final class FaultyGPU: Backend {
                 try scene.compare(at(0, 64, 64), on: FaultyGPU($0, fault: fault, in: "enlarge"))
             }
             #expect(result.verdict == .mismatch && result.firstDifferingPass == "enlarge")
-            #expect(result.passes.map(\.judgement.counts.verdict) == [.ok, .mismatch, .ok])
-            #expect(result.passes[1].judgement.counts[.sensitive] < result.passes[1].judgement.counts[.mismatch] / 4)
+            #expect(result.passes.map(\.judged.counts.verdict) == [.ok, .mismatch, .ok])
+            #expect(result.passes[1].judged.counts[.sensitive] < result.passes[1].judged.counts[.mismatch] / 4)
         }
     }
 

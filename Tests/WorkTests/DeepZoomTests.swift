@@ -25,20 +25,20 @@ import Window
 
     @Test(arguments: places) func agreesWithTheReferenceAndWithFullPrecision(place: [String]) throws {
         let (scene, timeline) = (try Self.load(place), at(0, 27, 15))
-        let judgement = try scene.compareWithReference(timeline).screen
-        #expect(judgement.counts[.mismatch] == 0)
-        #expect(Set(judgement.gpu.colours).count > 3, "the view shows something")
+        let judged = try scene.compareWithReference(timeline).screen
+        #expect(judged.counts[.mismatch] == 0)
+        #expect(Set(judged.gpu.colours).count > 3, "the view shows something")
         let reference = try #require(scene.reference(for: timeline[0]) as? DeepZoom)
         // Most of a deep view is boundary. The GPU may differ at no more pixels than the skips' error moves in the reference.
-        let moved = zip(reference.colours(of: 0..<405, size: timeline.size, trial: 1), judgement.cpu.colours).count {
+        let moved = zip(reference.colours(of: 0..<405, size: timeline.size, trial: 1), judged.cpu.colours).count {
             $0.bytes != $1.bytes
         }
-        #expect(judgement.counts[.sensitive] <= moved + 2 && judgement.counts[.ok] > 300)
-        for pixel in stride(from: 3, to: 405, by: 47) where judgement.verdicts[pixel] == .ok {
+        #expect(judged.counts[.sensitive] <= moved + 2 && judged.counts[.ok] > 300)
+        for pixel in stride(from: 3, to: 405, by: 47) where judged.verdicts[pixel] == .ok {
             let (x, y) = timeline.size.positionFromTop(of: pixel)
             let difference =
                 reference.exactColour(at: [(Double(x) + 0.5) / 27, (Double(y) + 0.5) / 15])
-                - judgement.gpu[x: x, fromTop: y]
+                - judged.gpu[x: x, fromTop: y]
             #expect(max(difference.max(), -difference.min()) <= 1 / 255)
         }
     }
@@ -71,7 +71,7 @@ import Window
     }
 
     @Test func panAndZoomKeepEveryDigit() throws {
-        var tuning = Tuning(try Self.load(["0.25", "1", "1e400", "9"]))
+        var tuning = ParameterEditor(try Self.load(["0.25", "1", "1e400", "9"]))
         func text(_ name: String) -> String { LongDecimal(packed: tuning[name])!.description }
         tuning.drag(by: [-0.25, 0], size: PixelSize(200, 100))
         #expect(text("center_x") == "0.25" + String(repeating: "0", count: 397) + "2")

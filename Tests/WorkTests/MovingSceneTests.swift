@@ -74,7 +74,7 @@ import Window
                 )
             }
         }
-        var tuning = Tuning(try Scene("crates"))
+        var tuning = ParameterEditor(try Scene("crates"))
         tuning.tilt(toward: [3, 0])
         #expect(tuning["gravity"] == [1000, 0])
     }

@@ -8,15 +8,16 @@ import Testing
 @Suite struct ReportTests {
     private func stage(_ left: Picture = .quadrants, _ right: Picture = .quadrants) throws -> Report.Stage {
         let colours = right.colours
-        let judgement = try Judgement(gpu: left, cpu: right, tolerance: 3, mostTrials: 4) { _, pixels in
+        let judged = try PixelVerdicts(gpu: left, cpu: right, tolerance: 3, mostTrials: 4) { _, pixels in
             pixels.map { colours[$0] }
         }
-        return Report.Stage(name: "image", judgement: judgement, traceCommand: nil)
+        return Report.Stage(name: "image", judged: judged, traceCommand: nil)
     }
 
     private func finding(_ file: String, line: Int, mask: Picture? = nil) -> Report.Item {
         Report.Item(
-            code: "pow-negative-base", message: "m", cure: "c", place: SourcePlace(file, line: line), pixels: 1_002_003,
+            code: "pow-negative-base", message: "m", suggestion: "c", place: SourcePlace(file, line: line),
+            pixels: 1_002_003,
             verdict: .undefined, pass: "image", mask: mask)
     }
 
@@ -30,9 +31,10 @@ import Testing
     }
 
     private func pageFilled(with text: String) throws -> String {
-        let stage = Report.Stage(name: text, judgement: try stage().judgement, traceCommand: text)
+        let stage = Report.Stage(name: text, judged: try stage().judged, traceCommand: text)
         let item = Report.Item(
-            code: text, message: text, cure: text, place: SourcePlace(text, line: 1), pixels: 1, verdict: .mismatch,
+            code: text, message: text, suggestion: text, place: SourcePlace(text, line: 1), pixels: 1,
+            verdict: .mismatch,
             pass: text, mask: .quadrants)
         return Report(
             scene: text, verdict: .mismatch, leftLabel: text, rightLabel: text, stages: [stage, stage],

@@ -83,7 +83,7 @@ extension Workbench {
                 isOverPicture ? SIMD2<Int>(position * SIMD2(Double(size.width), Double(size.height))) : nil
         }
         if input.pointer.isRightHeld { tuning?.rightDrag(by: change) }
-        // While a frame is being examined, the pointer belongs to the examination.
+        // While a frame is being examined, the pointer belongs to the checked.
         if input.drag?.kind == .scene || (isOverPicture && tab != .inspect && comparing.view == .off) {
             input.pointer.position = SIMD2(
                 position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))

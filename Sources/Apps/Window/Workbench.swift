@@ -28,14 +28,14 @@ package final class Workbench {
     let window: NativeWindow
     let backend: GLBackend
     let textures: Textures
-    let link = StageLink()
+    let link = RenderChannel()
     let jobContexts = JobContexts()
     /// What the user asked for.
     private let options: Options
     let report: (Diagnostic) -> Void
 
     private(set) var request: SceneRequest?
-    private(set) var status = StageLink.Status()
+    private(set) var status = RenderChannel.Status()
     private(set) var windowSize: PixelSize
     /// The picture's size, for as long as the window is laid out as it opened. After that the picture fills its room.
     var fixedSize: PixelSize? { hasOpeningSize && showsPanel == options.showsPanel ? options.start.size : nil }
@@ -46,7 +46,7 @@ package final class Workbench {
     private(set) var activity: (text: String, since: Double)?
     private(set) var lastPicture = 0.0
     /// Nil until the scene has loaded.
-    var tuning: Tuning?
+    var tuning: ParameterEditor?
     var presets: Presets?
     var presetName: String?
     var chosenMembers: [String: Int] = [:]
@@ -102,7 +102,7 @@ package final class Workbench {
             FrameClock(refreshPeriod: NativeWindow.refreshPeriod, interval: options.interval), options.start
         )
         try window.startSharedThread { [link] in
-            Stage.run(link, from: start, clock: clock)
+            RenderLoop.run(link, from: start, clock: clock)
         } afterward: { [link] in
             link.finished.signal()
         }
@@ -222,7 +222,7 @@ package final class Workbench {
         }
     }
 
-    private func take(_ news: StageLink.Status) throws {
+    private func take(_ news: RenderChannel.Status) throws {
         guard news.opening == openings else { return }
         let old = exchange(&status, with: news)
         if news.shown?.slot != old.shown?.slot {
@@ -249,7 +249,7 @@ package final class Workbench {
         }
         guard let scene = news.scene else { return }
         if tuning == nil {
-            tuning = Tuning(scene)
+            tuning = ParameterEditor(scene)
             // A short animation plays again and again, with a rest at its end, rather than once before anyone has looked.
             let duration = scene.parameters[scene.graph.durationParameter ?? "duration"].flatMap {
                 $0.count == 1 && $0[0] > 0 ? $0[0] : nil
@@ -271,7 +271,7 @@ package final class Workbench {
 
     func open(_ new: SceneRequest, keepsEdits: Bool = false) {
         if !keepsEdits { reportEdits() }
-        (request, openings, status) = (new, openings + 1, StageLink.Status())
+        (request, openings, status) = (new, openings + 1, RenderChannel.Status())
         if gallery != nil { toggleGallery() }
         if !keepsEdits { (tuning, presets, transport.isPaused, comparing.view, tab) = (nil, nil, false, .off, .tune) }
         (inspecting.image, inspecting.watch, inspecting.traced) = (nil, nil, nil)

@@ -18,7 +18,7 @@ package final class CPUBackend: Backend {
 
     package let precision: Precision
     /// Non-nil when undefined results are followed.
-    package let log: IncidentLog?
+    package let log: HazardLog?
     /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
     package let trial: Int
     /// Called with each draw after it has run. The job can be run again, from the state it began with.
@@ -29,7 +29,7 @@ package final class CPUBackend: Backend {
     private var images: [ResourceID: CPUImage] = [:]
     private var buffers: [ResourceID: [UInt8]] = [:]
 
-    package init(precision: Precision = .single, log: IncidentLog? = nil, trial: Int = 0) {
+    package init(precision: Precision = .single, log: HazardLog? = nil, trial: Int = 0) {
         (self.precision, self.log, self.trial) = (precision, log, trial)
     }
 
@@ -83,7 +83,7 @@ package final class CPUBackend: Backend {
 
     package func readBuffer(_ buffer: ResourceID) -> [UInt8] { buffers[buffer]! }
 
-    /// For each pixel of one layer, the bits of the incidents that any of its channels depends on.
+    /// For each pixel of one layer, the bits of the occurrences that any of its channels depends on.
     package func taints(of image: ResourceID, layer: Int = 0) -> [UInt32] { images[image]!.mergedTaints(layer: layer) }
 
     package func execute(_ command: Command) throws {

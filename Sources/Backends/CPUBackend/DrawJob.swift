@@ -21,15 +21,15 @@ package struct DrawJob {
     package var file: String { program.file }
 
     /// The lines at which a trial's rounding becomes visible on its way to these pixels, each with how many it reaches.
-    package func amplifiers(of pixels: [Int], trial: Int) throws -> [(incident: Incident, pixels: Int)] {
+    package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, pixels: Int)] {
         var bindings = bindings
-        let log = IncidentLog()
-        (bindings.trial, bindings.log, bindings.hasTwins) = (trial, log, true)
+        let log = HazardLog()
+        (bindings.trial, bindings.log, bindings.pairsLanes) = (trial, log, true)
         var (target, depth) = (target, depth)
         target.taints = []
         try run(for: .checking, bindings: bindings, only: pixels, on: &target, &depth)
         let taints = target.mergedTaints(layer: draw.face)
-        return log.incidents.map { incident, bit in (incident, pixels.count { taints[$0] & bit != 0 }) }
+        return log.occurrences.map { occurrence, bit in (occurrence, pixels.count { taints[$0] & bit != 0 }) }
     }
 
     /// The last fragment that this draw shades at a pixel, or nil if it has none there. One that is drawn wins over
@@ -49,7 +49,9 @@ package struct DrawJob {
     ) throws {
         let (vertex, fragment) = try program.executables(for: purpose)
         var vertexBindings = bindings
-        if bindings.hasTwins { (vertexBindings.hasTwins, vertexBindings.trial, vertexBindings.log) = (false, 0, nil) }
+        if bindings.pairsLanes {
+            (vertexBindings.pairsLanes, vertexBindings.trial, vertexBindings.log) = (false, 0, nil)
+        }
         let vertices = try ShadedVertices(of: draw, vertex: vertex, fragment: fragment, bindings: vertexBindings)
         let triangles = assemble(vertices, trial: draw.mesh == .fullScreen ? 0 : vertexBindings.trial)
 

@@ -53,7 +53,7 @@ final class QuadShader {
 
     func add(_ quad: Quad) throws {
         quads.append(quad)
-        if quads.count == Lanes.count / (bindings.hasTwins ? 8 : 4) || probe != nil { try flush() }
+        if quads.count == Lanes.count / (bindings.pairsLanes ? 8 : 4) || probe != nil { try flush() }
     }
 
     func flush() throws {
@@ -61,7 +61,7 @@ final class QuadShader {
         defer { quads.removeAll(keepingCapacity: true) }
         var active = LaneMask(first: 4 * quads.count)
         setInputs(from: 0)
-        if bindings.hasTwins {
+        if bindings.pairsLanes {
             setInputs(from: Lanes.count / 2)
             active.highHalf = active.lowHalf
         }
@@ -106,7 +106,7 @@ final class QuadShader {
             case .primitive: fill { Double(triangles[triangle($0)].number) }
             case .zero: fill { _ in 0 }
             case .varying(let interpolation):
-                let rounds = bindings.trial != 0 && (start != 0 || !bindings.hasTwins)
+                let rounds = bindings.trial != 0 && (start != 0 || !bindings.pairsLanes)
                 fill { interpolate(4 + column, interpolation, in: triangle($0), lane: $0, rounds: rounds) }
                 guard !vertices.taints.isEmpty else { continue }
                 for lane in 0..<count {

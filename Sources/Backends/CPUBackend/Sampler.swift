@@ -58,7 +58,7 @@ final class Sampler: TextureUnit {
             if share > 0 { filter(at: point, face: face, level: lower + 1, weight: share, request, into: &answer) }
             answer.colour += drift(atLevel: detail, request, of: answer.colour)
             // Software answers in 8 bits too, which makes ties of values that were only close.
-            if request.trial != 0, format == .rgba8, Liberty.byteAnswers.isTaken(in: request.trial) {
+            if request.trial != 0, format == .rgba8, DriverVariation.byteAnswers.isTaken(in: request.trial) {
                 answer.colour = format.rounded(answer.colour)
             }
         }
@@ -69,7 +69,7 @@ final class Sampler: TextureUnit {
     /// Black and white stay as they are.
     private func drift(atLevel level: Float, _ request: TextureRequest, of colour: Colour) -> Colour {
         guard request.trial != 0, hasBytes, level > 0 else { return .zero }
-        let step = Liberty.mipmapLean.sign(in: request.trial) * 0.375 / 255
+        let step = DriverVariation.mipmapLean.sign(in: request.trial) * 0.375 / 255
         return Colour(repeating: step * level).replacing(with: 0, where: (colour .<= 0) .| (colour .>= 1))
     }
 
@@ -114,7 +114,7 @@ final class Sampler: TextureUnit {
         let isLinear = sampling.filter != .nearest || isGather
         func place(_ axis: Int) -> (texel: Int, fraction: Float) {
             var position = limited(point[axis] * Float(size[axis])) - (isLinear ? 0.5 : 0)
-            if request.trial != 0, !hasBytes, Liberty.floatWeights.isTaken(in: request.trial) {
+            if request.trial != 0, !hasBytes, DriverVariation.floatWeights.isTaken(in: request.trial) {
                 // Software filters floats with float weights, where the position's last bit can let in a huge neighbour.
                 position += (noise(request, UInt32(axis)) * 1.5).rounded() * (position.magnitude + 0.5).ulp
             } else if request.trial != 0 {
@@ -154,7 +154,7 @@ final class Sampler: TextureUnit {
             let spread = answer.colour - nearest.colour
             let isFlat = pointwiseMax(spread, -spread) .< 1e-6
             // Channels round on their own. Some drivers also lean one way, which no sum over many lookups evens out.
-            let lean = 0.5 * Liberty.filterLean.sign(in: request.trial)
+            let lean = 0.5 * DriverVariation.filterLean.sign(in: request.trial)
             func error(_ channel: UInt32) -> Float { noise(request, identity &+ channel) }
             let errors = Colour(error(3), error(4), error(5), error(6))
             answer.colour += (weight * 1.5 / 255 * (errors * (1 - abs(lean)) + lean)).replacing(with: 0, where: isFlat)

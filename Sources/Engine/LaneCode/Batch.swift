@@ -70,7 +70,7 @@ package struct Batch {
     /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
     package var trial: UInt32 = 0
     /// The second half of the lanes repeats the first, and only that half rounds differently.
-    package var hasTwins = false
+    package var pairsLanes = false
     /// How many instructions a run may take before it asks the host.
     package var budget = Int.max
 

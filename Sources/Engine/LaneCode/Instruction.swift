@@ -22,7 +22,7 @@ package enum Opcode: UInt8 {
     case and, or, xor, shiftLeft, shiftRight, shiftRightSigned, bitCount, lowestBit, highestBit, reverseBits
     case wordEqual, intLess, uintLess, uintMinimum
     /// `and` and `or` on truth values, where a defined operand can settle the result alone.
-    case both, either
+    case logicalAnd, logicalOr
 
     /// a ? b : c
     case select
@@ -46,18 +46,18 @@ package enum Opcode: UInt8 {
     case beginLoop, endLoop
 
     /// A copy of `a`, undefined where `b` holds; `c` is a second example operand and `extra` the host's hazard.
-    case require
+    case checkDefined
     /// Zero, marked as the value of a variable that has not been set.
     case unset
     /// A copy of `a` that blames this line for any such mark.
     case blameUnset
     /// Makes the active lanes of `result` as undefined as `a` is.
-    case infect
+    case addTaint
     /// Shows `a` to the host as component `jump` of note `extra`.
-    case note
+    case traceValue
 
     package var takesReals: Bool { rawValue <= Opcode.toHalf.rawValue }
-    package var isArithmetic: Bool { rawValue <= Opcode.either.rawValue }
+    package var isArithmetic: Bool { rawValue <= Opcode.logicalOr.rawValue }
     package var givesReal: Bool {
         rawValue <= Opcode.derivative.rawValue
             || (Opcode.fromInt.rawValue...Opcode.fromHalf.rawValue).contains(rawValue)

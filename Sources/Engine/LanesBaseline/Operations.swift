@@ -49,12 +49,12 @@ extension Interpreter {
         case .equal: map(x) { (a: Real, b: Real) in truth(a == b) }
         case .notEqual: map(x) { (a: Real, b: Real) in truth(a != b) }
         case .select: if x.isReal { select(x, Real.self) } else { select(x, UInt32.self) }
-        case .copy, .require, .blameUnset:
+        case .copy, .checkDefined, .blameUnset:
             if x.isReal { map(x) { (a: Real) in a } } else { map(x) { (a: UInt32) in a } }
         case .store: if x.isReal { store(x, Real.self) } else { store(x, UInt32.self) }
         case .sample: host.sample(at: index, active: mask)
-        case .note: host.note(at: index, active: mask)
-        case .infect: break
+        case .traceValue: host.note(at: index, active: mask)
+        case .addTaint: break
         default: if x.op.isArithmetic { executeInteger(x) } else { access(x) }
         }
     }
@@ -84,8 +84,8 @@ extension Interpreter {
         case .uintModulo: map(x) { (a: UInt32, b: UInt32) in b == 0 ? .max : a % b }
         case .intMultiplyHigh: map(x) { (a: Int32, b: Int32) in a.multipliedFullWidth(by: b).high }
         case .uintMultiplyHigh: map(x) { (a: UInt32, b: UInt32) in a.multipliedFullWidth(by: b).high }
-        case .and, .both: map(x) { (a: UInt32, b: UInt32) in a & b }
-        case .or, .either: map(x) { (a: UInt32, b: UInt32) in a | b }
+        case .and, .logicalAnd: map(x) { (a: UInt32, b: UInt32) in a & b }
+        case .or, .logicalOr: map(x) { (a: UInt32, b: UInt32) in a | b }
         case .xor: map(x) { (a: UInt32, b: UInt32) in a ^ b }
         case .shiftLeft: map(x) { (a: UInt32, b: UInt32) in a &<< b }
         case .shiftRight: map(x) { (a: UInt32, b: UInt32) in a &>> b }
@@ -173,7 +173,7 @@ extension Interpreter {
         // Desktop drivers take the fine one when they may choose; later trials try the other.
         let isCoarse =
             x.extra & Derivative.coarse != 0
-            || (x.extra & Derivative.fine == 0 && Liberty.coarseDerivatives.isTaken(in: batch.trial))
+            || (x.extra & Derivative.fine == 0 && DriverVariation.coarseDerivatives.isTaken(in: batch.trial))
         let keep = isCoarse ? ~3 : ~step
         for i in 0..<count { result[i] = a[i & keep | step] - a[i & keep] }
     }

@@ -6,7 +6,7 @@ extension Interpreter {
     /// The error depends on the value and the trial alone. So, as on a real GPU, equal inputs give equal outputs, in
     /// every lane and on every line, and a hash of a cell's number stays one value across the cell.
     @inline(never) func perturb(_ x: Instruction) {
-        let start = batch.hasTwins ? min(count, max(0, Lanes.count / 2 - first)) : 0
+        let start = batch.pairsLanes ? min(count, max(0, Lanes.count / 2 - first)) : 0
         let count = count
         let (result, a, b) = (lanes(x.result, as: Float.self), lanes(x.a, as: Float.self), lanes(x.b, as: Float.self))
         let seed = batch.trial &* 0x9E37_79B9
@@ -60,7 +60,7 @@ extension Interpreter {
         case .log2: approximate(ulps: 1.5) { _ in 0x1p-23 }
         // GL gives trigonometry no bound. Desktop hardware first scales the argument to turns, in float32.
         case .sine, .cosine:
-            let way = Liberty.turns.sign(in: batch.trial)
+            let way = DriverVariation.turns.sign(in: batch.trial)
             for i in start..<(way == 0 ? start : count) where a[i].magnitude < .infinity {
                 result[i] = wave(a[i], phase: x.op == .cosine ? 0.25 : 0, truncates: way < 0)
             }

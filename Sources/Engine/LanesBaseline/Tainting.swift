@@ -1,20 +1,20 @@
 import LaneCode
 
-/// Follows undefined results through data. Control flow needs nothing here: the translator adds `infect` for it.
+/// Follows undefined results through data. Control flow needs nothing here: the translator adds `addTaint` for it.
 extension Interpreter {
     /// What comes after an instruction in every run but a plain one.
     @inline(never) mutating func analyse(_ x: Instruction, at index: Int) {
         if batch.trial != 0, x.op.takesReals, !batch.isDouble { perturb(x) }
         guard batch.taints != nil else { return }
         propagate(x)
-        if batch.hasTwins {
+        if batch.pairsLanes {
             if x.op.isArithmetic || x.op == .sample { compareTwins(x, at: index) }
             return
         }
         switch x.op {
         case .add, .subtract, .multiply, .divide, .sine, .cosine, .exp2, .fromBits, .broadcast:
             if x.isReal { checkFinite(x, at: index) }
-        case .require:
+        case .checkDefined:
             let violated = lanes(x.b, as: UInt32.self)
             blame(x, for: .instruction, at: index) { violated[$0] }
         case .derivative:
@@ -60,9 +60,9 @@ extension Interpreter {
         let isTainted = batch.isTainted
         let hasTaintedOperand = isTainted[Int(x.a)] || isTainted[Int(x.b)] || isTainted[Int(x.c)]
         switch x.op {
-        case .sample, .note: return
+        case .sample, .traceValue: return
         case .store: if !hasTaintedOperand, !isTainted[Int(x.result)] { return }
-        case .infect: if !hasTaintedOperand { return }
+        case .addTaint: if !hasTaintedOperand { return }
         case .gather, .scatter, .unset: break
         default:
             if hasTaintedOperand { break }
@@ -78,8 +78,8 @@ extension Interpreter {
         switch x.op {
         case .unset: setTaints(of: x.result) { _ in Taint.unset }
         case .select: setTaints(of: x.result) { a[$0] | b[$0] & aWords[$0] | c[$0] & ~aWords[$0] }
-        case .both, .either:
-            let settling = truth(x.op == .either)
+        case .logicalAnd, .logicalOr:
+            let settling = truth(x.op == .logicalOr)
             setTaints(of: x.result) {
                 (a[$0] | b[$0])
                     & ~(truth(a[$0] == 0) & ~(aWords[$0] ^ settling) | truth(b[$0] == 0) & ~(bWords[$0] ^ settling))
@@ -87,11 +87,11 @@ extension Interpreter {
         case .derivative:
             let step = x.extra & Derivative.alongY == 0 ? 1 : 2
             setTaints(of: x.result) { a[$0] | a[$0 ^ step] }
-        case .require: setTaints(of: x.result) { a[$0] | b[$0] }
+        case .checkDefined: setTaints(of: x.result) { a[$0] | b[$0] }
         case .store:
             let result = writableTaints(x.result)
             for i in 0..<count { result[i] ^= (result[i] ^ a[i]) & active[i] }
-        case .infect:
+        case .addTaint:
             let result = writableTaints(x.result)
             for i in 0..<count { result[i] |= a[i] & active[i] }
         case .gather:

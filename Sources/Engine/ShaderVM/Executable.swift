@@ -18,7 +18,9 @@ package final class Executable: Sendable {
         case tracing
 
         /// For a trial of other rounding.
-        package init(trial: Int) { self = Liberty.contraction.isTaken(in: UInt32(trial)) ? .contracting : .rounding }
+        package init(trial: Int) {
+            self = DriverVariation.contraction.isTaken(in: UInt32(trial)) ? .contracting : .rounding
+        }
 
         var checksHazards: Bool { self == .checking || self == .tracing }
     }
@@ -39,7 +41,8 @@ package final class Executable: Sendable {
     package init(_ shader: Shader, for purpose: Purpose) throws {
         let translator = try Translator(shader, for: purpose)
         try translator.translate()
-        let assembler = Assembler(Forwarder(translator.builder), fuses: purpose == .drawing || purpose == .contracting)
+        let assembler = Assembler(
+            StoreForwarding(translator.builder), fuses: purpose == .drawing || purpose == .contracting)
         guard assembler.slotCount <= Limits.engineScalars else {
             throw translator.refusal("a shader that holds more than \(Limits.engineScalars) numbers at once")
         }

@@ -35,7 +35,7 @@ package enum Hazard: String, CaseIterable, Sendable {
     package var isPedantic: Bool { self == .smoothstepReversed }
 
     /// What is wrong, with `$a` and `$b` for example operands and `$name` for a variable or operation; and the usual cure.
-    var wording: (problem: String, cure: String) {
+    var wording: (problem: String, suggestion: String) {
         switch self {
         case .unsetVariable: ("$name is read before it is set", "give it a value where it is declared")
         case .unsetOutput: ("the output $name is not set on every path", "write all of it before main returns")
@@ -116,18 +116,18 @@ package enum Hazard: String, CaseIterable, Sendable {
 }
 
 /// A hazard on one line, with an example.
-package struct Incident: Hashable, Sendable {
+package struct HazardOccurrence: Hashable, Sendable {
     package let hazard: Hazard
     package let place: SourcePlace
     package let message: String
 
-    package var cure: String { hazard.wording.cure }
+    package var suggestion: String { hazard.wording.suggestion }
 }
 
-/// Gives each incident its bit of taint. One log serves all of a scene's passes, so that bits keep their meaning in images.
-package final class IncidentLog: Sendable {
+/// Gives each occurrence its bit of taint. One log serves all of a scene's passes, so that bits keep their meaning in images.
+package final class HazardLog: Sendable {
     private struct Entry {
-        var incident: Incident
+        var occurrence: HazardOccurrence
         /// Of the example: the lowest wins, so that the example does not depend on which thread came first.
         var rank: Int
         let bit: UInt32
@@ -137,27 +137,27 @@ package final class IncidentLog: Sendable {
 
     package init() {}
 
-    /// When a class has no bit left, its last is shared, and stands for the first incident that had it.
-    package var incidents: [(incident: Incident, bit: UInt32)] {
+    /// When a class has no bit left, its last is shared, and stands for the first occurrence that had it.
+    package var occurrences: [(occurrence: HazardOccurrence, bit: UInt32)] {
         var seen: UInt32 = 0
         return entries.withLock { $0 }.compactMap { entry in
             defer { seen |= entry.bit }
-            return seen & entry.bit == 0 ? (entry.incident, entry.bit) : nil
+            return seen & entry.bit == 0 ? (entry.occurrence, entry.bit) : nil
         }
     }
 
-    func bit(for incident: Incident, rank: Int) -> UInt32 {
+    func bit(for occurrence: HazardOccurrence, rank: Int) -> UInt32 {
         entries.withLock { entries in
             if let index = entries.firstIndex(where: {
-                $0.incident.hazard == incident.hazard && $0.incident.place == incident.place
+                $0.occurrence.hazard == occurrence.hazard && $0.occurrence.place == occurrence.place
             }) {
-                if rank < entries[index].rank { (entries[index].incident, entries[index].rank) = (incident, rank) }
+                if rank < entries[index].rank { (entries[index].occurrence, entries[index].rank) = (occurrence, rank) }
                 return entries[index].bit
             }
-            let all = incident.hazard.taintClass
+            let all = occurrence.hazard.taintClass
             let free = entries.reduce(all) { $0 & ~$1.bit }
             let bit = free != 0 ? free & (0 &- free) : 1 << (31 - all.leadingZeroBitCount)
-            entries.append(Entry(incident: incident, rank: rank, bit: bit))
+            entries.append(Entry(occurrence: occurrence, rank: rank, bit: bit))
             return bit
         }
     }

@@ -18,9 +18,9 @@ package struct Bindings {
     /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
     package var trial = 0
     /// The second half of each batch repeats the first, and rounds by the trial.
-    package var hasTwins = false
-    /// Where incidents go, for an executable that checks.
-    package var log: IncidentLog?
+    package var pairsLanes = false
+    /// Where occurrences go, for an executable that checks.
+    package var log: HazardLog?
 
     package init() {}
 }
@@ -34,7 +34,7 @@ package final class LaneMachine: LaneHost {
     package var probe: (lane: Int, trace: Trace)?
 
     private var batch: Batch
-    private let log: IncidentLog?
+    private let log: HazardLog?
     private let textures: [(any TextureUnit)?]
     /// By instruction and cause.
     private var bits: [Int: UInt32] = [:]
@@ -66,7 +66,7 @@ package final class LaneMachine: LaneHost {
             buffers: metadata.buffers.count, isDouble: bindings.isDouble || metadata.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
         batch.trial = UInt32(bindings.trial)
-        batch.hasTwins = bindings.hasTwins
+        batch.pairsLanes = bindings.pairsLanes
         batch.budget = isScout ? Limits.engineSteps : Self.firstBudget
         batch.table.update(from: metadata.table, count: metadata.table.count)
         for (name, type, offset) in metadata.uniforms {
@@ -121,7 +121,7 @@ package final class LaneMachine: LaneHost {
         var plain = bindings
         plain.log = nil
         plain.trial = 0
-        plain.hasTwins = false
+        plain.pairsLanes = false
         guard let scout = try? LaneMachine(executable, bindings: plain, isScout: true),
             let lane = (0..<Lanes.count).first(where: active.contains)
         else { return Limits.engineSteps }
@@ -180,7 +180,7 @@ package final class LaneMachine: LaneHost {
 
     package func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32 {
         if let bit = bits[4 * instruction + cause.rawValue] { return bit }
-        let bit = log?.bit(for: incident(cause, at: batch.code[instruction], lane: lane), rank: rank) ?? 0
+        let bit = log?.bit(for: occurrence(cause, at: batch.code[instruction], lane: lane), rank: rank) ?? 0
         bits[4 * instruction + cause.rawValue] = bit
         return bit
     }
@@ -201,19 +201,20 @@ package final class LaneMachine: LaneHost {
                 mode: mode, coordinate: vector(SampleSlots.coordinate), level: scalar(SampleSlots.level),
                 gradientX: hasGradients ? vector(SampleSlots.gradientX) : .zero,
                 gradientY: hasGradients ? vector(SampleSlots.gradientY) : .zero,
-                offset: offset, trial: batch.hasTwins && lane < Lanes.count / 2 ? 0 : batch.trial)
+                offset: offset, trial: batch.pairsLanes && lane < Lanes.count / 2 ? 0 : batch.trial)
             let answer = texture.answer(request)
             var inherited = hasTaint ? arguments.reduce(0) { $0 | taint($1, lane: lane) } : 0
-            if answer.isOutside, batch.taints != nil, !batch.hasTwins, inherited & Taint.undefined == 0 {
+            if answer.isOutside, batch.taints != nil, !batch.pairsLanes, inherited & Taint.undefined == 0 {
                 inherited |= taint(for: .instruction, at: instruction, lane: lane)
             }
             for channel in 0..<4 {
                 let slot = x.result + Int32(SampleSlots.colour + channel)
                 setReal(slot, lane: lane, to: Double(answer.colour[channel]))
                 guard batch.taints != nil else { continue }
-                var found = inherited | (batch.hasTwins ? 0 : answer.taint[channel])
+                var found = inherited | (batch.pairsLanes ? 0 : answer.taint[channel])
                 // With no known origin, it comes from a file or from a frame that only the GPU drew.
-                if !answer.colour[channel].isFinite, !batch.hasTwins, found & (Taint.undefined | Taint.infinite) == 0 {
+                if !answer.colour[channel].isFinite, !batch.pairsLanes, found & (Taint.undefined | Taint.infinite) == 0
+                {
                     found |= taint(
                         for: answer.colour[channel].isNaN ? .notANumber : .infinity, at: instruction, lane: lane)
                 }

@@ -8,7 +8,8 @@ extension Importer {
 
     /// A file with no `#version` is desktop GLSL to one host and ES to another. It is tried as desktop first, and as ES
     /// if that fails and it asks which it is.
-    func compileAsDesktopOrES(stage: Stage, file: String, preprocess: ([String: String]) throws -> Preprocessor) throws
+    func compileAsDesktopOrES(stage: ShaderStage, file: String, preprocess: ([String: String]) throws -> Preprocessor)
+        throws
         -> Shader
     {
         let code = try preprocess([:])

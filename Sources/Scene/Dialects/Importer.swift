@@ -122,15 +122,15 @@ final class Importer {
         return preprocessor
     }
 
-    func compile(_ code: Preprocessor, stage: Stage, file: String) throws -> Shader {
+    func compile(_ code: Preprocessor, stage: ShaderStage, file: String) throws -> Shader {
         try compile(code.output, stage: stage, file: file, extensions: code.extensions)
     }
 
-    func compile(_ tokens: [Token], stage: Stage, file: String, extensions: [String] = []) throws -> Shader {
+    func compile(_ tokens: [Token], stage: ShaderStage, file: String, extensions: [String] = []) throws -> Shader {
         try ShaderCompiler.compile(lower(tokens, stage: stage, file: file, extensions: extensions))
     }
 
-    func lower(_ tokens: [Token], stage: Stage, file: String, extensions: [String] = []) -> ShaderSource {
+    func lower(_ tokens: [Token], stage: ShaderStage, file: String, extensions: [String] = []) -> ShaderSource {
         var isInUniform = false
         for token in tokens {
             if token.text == "uniform" || token.text == ";" { isInUniform = token.text == "uniform" }

@@ -10,11 +10,11 @@ struct BilinearImage {
         colours = picture.colours
     }
 
-    func colour(at uv: SIMD2<Double>, wobble: inout Wobble) -> Colour {
+    func colour(at uv: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
         // GPUs keep 8 bits of a position between texels, and may round the result to 8 bits.
-        let position = uv * SIMD2(Double(size.width), Double(size.height)) - 0.5 + wobble.error(upTo: [0x1p-8, 0x1p-8])
+        let position = uv * SIMD2(Double(size.width), Double(size.height)) - 0.5 + noise.error(upTo: [0x1p-8, 0x1p-8])
         let corner = position.rounded(.down)
-        var sum = Colour(repeating: Float(wobble.error(upTo: [1.5 / 255, 0]).x))
+        var sum = Colour(repeating: Float(noise.error(upTo: [1.5 / 255, 0]).x))
         for row in 0...1 {
             for column in 0...1 {
                 let x = min(max(Int(corner.x) + column, 0), size.width - 1)

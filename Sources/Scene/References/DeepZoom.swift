@@ -25,9 +25,9 @@ package struct DeepZoom: Reference {
         self.orbit = orbit
     }
 
-    package func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour {
+    package func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
         // Each skip on the GPU is good to 2⁻²⁴, and a pixel takes many, which is as if it lay that much elsewhere.
-        let p = p + wobble.error(upTo: SIMD2(repeating: 0x1p-19))
+        let p = p + noise.error(upTo: SIMD2(repeating: 0x1p-19))
         return orbit.isEmpty
             ? exactColour(at: p) : colour(steps: perturbed((p - 0.5) * SIMD2(aspect, 1) * pow(10, logHeight)))
     }

@@ -36,15 +36,15 @@ struct EscapeTime: Reference {
             SIMD4(sin(n / 3), cos(n / 6), cos(n / 12 + 0.785), 1).clamped(lowerBound: .zero, upperBound: .one))
     }
 
-    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour {
+    func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
         let shift = SIMD2(c == nil ? 1.5 : 1, 1)
-        var z = (2 * (offset + p / zoom) - shift + wobble.rounding(of: 1)) * SIMD2(aspect, 1)
+        var z = (2 * (offset + p / zoom) - shift + noise.rounding(of: 1)) * SIMD2(aspect, 1)
         let c = c ?? z
         var n = 0
         while n < iterations {
-            z = step(z, c: c, wobble: &wobble)
+            z = step(z, c: c, noise: &noise)
             if let trap, z.min() >= 0.01, z.max() <= 0.99 {
-                let sample = trap.colour(at: z, wobble: &wobble)
+                let sample = trap.colour(at: z, noise: &noise)
                 if sample.w > 0.1 { return Colour(sample.x, sample.y, sample.z, 1) }
             }
             // Written so that a point thrown to NaN by the pole at 0 has escaped.
@@ -55,14 +55,14 @@ struct EscapeTime: Reference {
         return n == iterations ? Colour(0, 0, 0, 1) : Self.palette(n)
     }
 
-    private func step(_ z: SIMD2<Double>, c: SIMD2<Double>, wobble: inout Wobble) -> SIMD2<Double> {
+    private func step(_ z: SIMD2<Double>, c: SIMD2<Double>, noise: inout RoundingNoise) -> SIMD2<Double> {
         let square = product(z, z)
         var term = c
         if kind == .sierpinski {
             let inverse = SIMD2(square.x, -square.y) / (square * square).sum()
             term = 0.5 * (isComponentwise ? c * product(inverse, inverse) : product(c, inverse))
         }
-        let next = square + term + wobble.rounding(of: (z * z).sum() + abs(term.x) + abs(term.y))
+        let next = square + term + noise.rounding(of: (z * z).sum() + abs(term.x) + abs(term.y))
         return kind == .burningShip ? SIMD2(abs(next.x), abs(next.y)) : next
     }
 

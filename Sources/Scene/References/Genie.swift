@@ -49,12 +49,12 @@ struct Genie: Reference {
         snap = 0x1p-7 / SIMD2(Double(input.size.width), Double(input.size.height))
     }
 
-    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour {
-        let behind = background.colour(at: SIMD2(p.x, 1 - p.y), wobble: &wobble)
-        let point = SIMD2(2 * p.x - 1, 1 - 2 * p.y) + wobble.error(upTo: snap)
+    func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
+        let behind = background.colour(at: SIMD2(p.x, 1 - p.y), noise: &noise)
+        let point = SIMD2(2 * p.x - 1, 1 - 2 * p.y) + noise.error(upTo: snap)
         if let cut, (point[move] - cut.at) * cut.direction > 0 { return behind }
         guard let uv = source(of: point) else { return behind }
-        let front = image.colour(at: uv, wobble: &wobble)
+        let front = image.colour(at: uv, noise: &noise)
         let alpha = front.w + behind.w * (1 - front.w)
         var mixed = alpha > 0 ? (front * front.w + behind * behind.w * (1 - front.w)) / alpha : .zero
         mixed.w = alpha

@@ -31,17 +31,17 @@ struct MirrorCube: Reference {
         faces = try Self.names.map(input.image)
     }
 
-    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour {
-        let onPlane = ((p - 0.5) * frame + wobble.snapping()) * 400 / frame.y
+    func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
+        let onPlane = ((p - 0.5) * frame + noise.snapping()) * 400 / frame.y
         let origin = unturned(hasPerspective ? Vector(0, 0, eye) : Vector(onPlane, 5000))
         let direction = unturned(hasPerspective ? Vector(onPlane, -eye) : Vector(0, 0, -1))
         guard let hit = crossings(from: origin, toward: direction, side: side)?.entry, hit.t > 0 else {
-            return mode == .solid ? .black : sky(from: origin, toward: direction, wobble: &wobble)
+            return mode == .solid ? .black : sky(from: origin, toward: direction, noise: &noise)
         }
         guard mode == .mirror else { return Self.colours[2 * hit.axis + (direction[hit.axis] < 0 ? 1 : 0)] }
         var reflected = direction
         reflected[hit.axis].negate()
-        return tint * sky(from: origin + hit.t * direction, toward: reflected, wobble: &wobble)
+        return tint * sky(from: origin + hit.t * direction, toward: reflected, noise: &noise)
     }
 
     /// From the viewer's space into the world's.
@@ -62,7 +62,7 @@ struct MirrorCube: Reference {
         return entry.t < exit.t ? (entry, exit) : nil
     }
 
-    private func sky(from origin: Vector, toward direction: Vector, wobble: inout Wobble) -> Colour {
+    private func sky(from origin: Vector, toward direction: Vector, noise: inout RoundingNoise) -> Colour {
         guard let exit = crossings(from: origin, toward: direction, side: 2000)?.exit, exit.t > 0 else { return .black }
         let (p, face) = ((origin + exit.t * direction) / 1000, 2 * exit.axis + (direction[exit.axis] > 0 ? 1 : 0))
         let place: SIMD2<Double> =
@@ -74,6 +74,6 @@ struct MirrorCube: Reference {
             case 4: SIMD2(p.x, -p.y)
             default: SIMD2(-p.x, -p.y)
             }
-        return faces[face].colour(at: 0.5 + 0.5 * place, wobble: &wobble).over(.black)
+        return faces[face].colour(at: 0.5 + 0.5 * place, noise: &noise).over(.black)
     }
 }

@@ -62,7 +62,7 @@ package struct ReferenceInput {
 /// One frame of a scene.
 package protocol Reference {
     /// The colour at p, which runs from (0, 0) at the top left to (1, 1).
-    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour
+    func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour
     /// For a scene that moves a mesh: x and y in clip space, along each row from the bottom left.
     var vertices: [SIMD2<Double>]? { get }
 }
@@ -75,10 +75,10 @@ extension Reference {
         parallelMap(count: pixels.count) { position in
             let index = pixels[pixels.index(pixels.startIndex, offsetBy: position)]
             let (x, y) = size.positionFromTop(of: index)
-            var wobble = Wobble(trial: trial, pixel: index)
+            var noise = RoundingNoise(trial: trial, pixel: index)
             return colour(
                 at: SIMD2((Double(x) + 0.5) / Double(size.width), (Double(y) + 0.5) / Double(size.height)),
-                wobble: &wobble)
+                noise: &noise)
         }
     }
 
@@ -119,7 +119,7 @@ package func makeSimulation(named name: String, input: ReferenceInput, resumes: 
 }
 
 /// Random errors that stand for a GPU's rounding. They show which pixels a correct GPU may draw differently.
-package struct Wobble {
+package struct RoundingNoise {
     private var state: UInt64
     private let isOn: Bool
 

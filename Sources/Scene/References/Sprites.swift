@@ -17,12 +17,12 @@ struct Bounce: Reference {
         image = try input.image("image")
     }
 
-    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour {
+    func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
         // The bounce's parabolas have terms near 20, and are scaled by 236.
-        let point = 150 + (p - 0.5) * frame * 300 / frame.min() + wobble.rounding(of: 4000)
+        let point = 150 + (p - 0.5) * frame * 300 / frame.min() + noise.rounding(of: 4000)
         let offset = (point - centre) / 30
         guard offset.min() >= -0.5, offset.max() <= 0.5, abs(point.y - 150) <= 150 else { return .black }
-        return image.colour(at: SIMD2(0.5 + offset.x, 0.5 - offset.y), wobble: &wobble).over(.black)
+        return image.colour(at: SIMD2(0.5 + offset.x, 0.5 - offset.y), noise: &noise).over(.black)
     }
 }
 
@@ -43,13 +43,13 @@ struct Crates: Reference {
         image = try input.image("image")
     }
 
-    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour {
-        let point = (p - 0.5) * frame * SIMD2(1, -1) + wobble.snapping()
+    func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
+        let point = (p - 0.5) * frame * SIMD2(1, -1) + noise.snapping()
         return crates.reduce(.black) { behind, crate in
             let place = (point - crate.centre).along(crate.axis)
             let coverage = crate.side / 2 - max(place.max(), -place.min()) + 0.5
             guard coverage > 0 else { return behind }
-            var colour = image.colour(at: 0.5 + place / crate.side, wobble: &wobble)
+            var colour = image.colour(at: 0.5 + place / crate.side, noise: &noise)
             colour.w *= Float(min(coverage, 1))
             return colour.over(behind)
         }

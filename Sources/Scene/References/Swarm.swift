@@ -112,17 +112,17 @@ struct SwarmPicture: Reference {
         }
     }
 
-    func colour(at p: SIMD2<Double>, wobble: inout Wobble) -> Colour {
+    func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
         let tile = SIMD2<Int>(p * frame / Self.tile)
         return tiles[tile.y * tilesAcross + tile.x].reduce(Colour(bytes: [7, 10, 18, 255])) { behind, index in
             let comet = comets[index]
-            let place = (p * frame + wobble.snapping() - comet.head).along(comet.heading) / radius
+            let place = (p * frame + noise.snapping() - comet.head).along(comet.heading) / radius
             let back = min(max(-place.x, 0), comet.tail)
             let glow = 1 - (pow(place.x + back, 2) + pow(place.y, 2)) / 4
             guard glow > 0 else { return behind }
             let colour = comet.colour + (1 - comet.colour) * 0.55 * pow(max(0, 1 - (place * place).sum()), 2)
             // A driver may blend in 8 bits, which rounds the opacity too.
-            let opacity = pow(glow, 3) * pow(1 - back / comet.tail, 2) + wobble.error(upTo: [1 / 255, 0]).x
+            let opacity = pow(glow, 3) * pow(1 - back / comet.tail, 2) + noise.error(upTo: [1 / 255, 0]).x
             return Colour(SIMD4(colour, opacity)).over(behind)
         }
     }

@@ -11,7 +11,7 @@ struct Environment {
     var step = 0
     var face = 0
     var index = 0
-    var effort = 1
+    var workScale = 1
     var isSoftware = false
 
     func value(_ expression: Expression) -> Double {
@@ -45,7 +45,7 @@ struct Environment {
         case .step: Double(step)
         case .face: Double(face)
         case .index: Double(index)
-        case .effort: Double(effort)
+        case .workScale: Double(workScale)
         case .software: isSoftware ? 1 : 0
         case .targetWidth: Double((target ?? input.size).width)
         case .targetHeight: Double((target ?? input.size).height)

@@ -72,7 +72,7 @@ package enum HostValue: String, CaseIterable, Sendable {
     /// Counts the runs of a pass that repeats.
     case index
     /// How much work a round of refining should do, from 1. It follows the device's speed, so no result may depend on it.
-    case effort
+    case workScale = "effort"
     /// 1 on a software renderer.
     case software
     case targetWidth = "target.width"

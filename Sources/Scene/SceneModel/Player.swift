@@ -24,7 +24,7 @@ package final class Player {
     private let runner: PassRunner
     /// What the state was started from.
     private var origin: [[Double]]?
-    private var effort = 1
+    private var workScale = 1
 
     /// Loads every program, so that a driver's objection comes before anything is drawn.
     package init(_ graph: CheckedGraph, on backend: any Backend, feeds: [String: any InputFeed]) throws {
@@ -95,7 +95,7 @@ package final class Player {
         if try resources.beginFrame(in: &environment), exchange(&stepsTaken, with: nil) != nil { providers.restart() }
         if stepsTaken == nil {
             try runner.run(.start, in: moment(0, of: environment))
-            (stepsTaken, isRefining, effort) = (0, graph.pendingBuffer != nil, 1)
+            (stepsTaken, isRefining, workScale) = (0, graph.pendingBuffer != nil, 1)
         }
         for step in stepsTaken!..<stepsDue {
             try willStep()
@@ -142,13 +142,15 @@ package final class Player {
         var environment = frame
         while isRefining, refiningBudget.map({ .now - start < $0 }) ?? true {
             try willStep()
-            environment.effort = effort
+            environment.workScale = workScale
             let taken = try ContinuousClock().measure {
                 backend.write([0, 0, 0, 0], toBuffer: pending)
                 try runner.run(.refine, in: environment)
                 isRefining = backend.readBuffer(pending).prefix(4).contains { $0 != 0 }
             }
-            effort = taken > roundTime ? max(1, effort / 2) : taken < roundTime / 2 ? min(2 * effort, 1 << 20) : effort
+            workScale =
+                taken > roundTime
+                ? max(1, workScale / 2) : taken < roundTime / 2 ? min(2 * workScale, 1 << 20) : workScale
         }
     }
 }

@@ -1,6 +1,6 @@
 import Diagnostics
 
-package enum Stage: String, Sendable { case vertex, fragment, compute }
+package enum ShaderStage: String, Sendable { case vertex, fragment, compute }
 
 /// GLSL 4.50 with no directives left but `#version` and `#extension`, and where each of its lines came from.
 package struct ShaderSource: Hashable, Sendable {
@@ -12,11 +12,11 @@ package struct ShaderSource: Hashable, Sendable {
     /// Ends an author's name that GLSL 4.50 reserves.
     package static let renamedSuffix = "_ts"
 
-    package var stage: Stage
+    package var stage: ShaderStage
     package var text: String
     package var origins: [SourcePlace]
 
-    package init(stage: Stage, text: String, origins: [SourcePlace]) {
+    package init(stage: ShaderStage, text: String, origins: [SourcePlace]) {
         self.stage = stage
         self.text = text
         self.origins = origins
@@ -89,7 +89,7 @@ package struct Program: Sendable {
 
     package init(_ shaders: Shader...) { self.shaders = shaders }
 
-    package subscript(stage: Stage) -> Shader? { shaders.first { $0.source.stage == stage } }
+    package subscript(stage: ShaderStage) -> Shader? { shaders.first { $0.source.stage == stage } }
 
     /// Each once, though two stages declare it.
     package var uniforms: [ShaderInterface.Variable] {

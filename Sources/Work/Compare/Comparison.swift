@@ -5,18 +5,18 @@ import SceneModel
 
 /// The outcome of `compare` or `lint` for one frame.
 package struct Comparison: Sendable {
-    package enum Opponent: String, Sendable {
+    package enum Baseline: String, Sendable {
         case cpu, reference, golden
         /// The CPU engine against itself, under the rounding that GLSL allows.
         case rounding
     }
 
-    package typealias Pass = (name: String, drawsScreen: Bool, judgement: Judgement)
+    package typealias Pass = (name: String, drawsScreen: Bool, judged: PixelVerdicts)
 
     package let renderer: Renderer
-    package let against: Opponent
+    package let against: Baseline
     /// The finished frame.
-    package let screen: Judgement
+    package let screen: PixelVerdicts
     /// Each draw on its own, where they were judged so.
     package var passes: [Pass] = []
     package var findings: [Finding] = []
@@ -24,7 +24,7 @@ package struct Comparison: Sendable {
     package var vertices: VertexCheck?
     package var step: StepCheck?
 
-    package init(renderer: Renderer, against: Opponent, screen: Judgement) {
+    package init(renderer: Renderer, against: Baseline, screen: PixelVerdicts) {
         self.renderer = renderer
         self.against = against
         self.screen = screen
@@ -35,7 +35,7 @@ package struct Comparison: Sendable {
     }
 
     package var firstDifferingPass: String? {
-        passes.first { $0.judgement.counts.verdictWithoutUndefined != .ok }?.name
+        passes.first { $0.judged.counts.verdictWithoutUndefined != .ok }?.name
     }
 
     /// Gravest first, and within a kind the widest.
@@ -46,8 +46,8 @@ package struct Comparison: Sendable {
     /// The finished frame, unless an earlier image is worse. What is undefined there counts only if it reaches the frame.
     private var deciding: (verdict: Verdict, counts: PixelCounts, pass: String?) {
         passes.filter { !$0.drawsScreen }.reduce((screen.counts.verdict, screen.counts, nil)) { worst, pass in
-            let verdict = pass.judgement.counts.verdictWithoutUndefined
-            return verdict > worst.verdict ? (verdict, pass.judgement.counts, pass.name) : worst
+            let verdict = pass.judged.counts.verdictWithoutUndefined
+            return verdict > worst.verdict ? (verdict, pass.judged.counts, pass.name) : worst
         }
     }
 }
@@ -113,7 +113,7 @@ extension Comparison: JSONConvertible {
             "verdict": verdict.name, "renderer": renderer.name, "software": renderer.isSoftware,
             "against": against.rawValue,
             "pixels": deciding.counts, "findings": rankedFindings, "first_differing_pass": firstDifferingPass,
-            "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judgement.counts] as JSON },
+            "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judged.counts] as JSON },
             "vertices": vertices.map {
                 ["count": $0.count, "largest_error": $0.largestError, "ok": $0.passes] as JSON
             },
@@ -128,11 +128,11 @@ extension Comparison: JSONConvertible {
 
     /// Without the findings, which are diagnostics.
     package var summary: String {
-        let opponent =
+        let baseline =
             against == .cpu
             ? "against the CPU engine"
             : against == .reference ? "against the reference" : "under the rounding that GLSL allows"
-        var lines = ["\(verdict.name): \(renderer) \(opponent)"]
+        var lines = ["\(verdict.name): \(renderer) \(baseline)"]
         lines.append("  pixels\(deciding.pass.map { " of pass '\($0)'" } ?? ""): \(deciding.counts.summary)")
         if passes.count > 1, let first = firstDifferingPass { lines.append("  first pass that differs: \(first)") }
         if let vertices {

@@ -9,7 +9,7 @@ import ShaderVM
 package struct Finding: Sendable {
     package let code: String
     package let message: String
-    package let cure: String
+    package let suggestion: String
     package let place: SourcePlace
     /// What it makes of the pixels that it reaches: `ok` for one that counts only under `--pedantic`.
     package let verdict: Verdict
@@ -22,14 +22,16 @@ package struct Finding: Sendable {
     package var diagnostic: Diagnostic {
         let severity: Diagnostic.Severity = verdict == .ok ? .note : .warning
         return Diagnostic(
-            code, "\(message); \(pixels) pixel\(pixels == 1 ? "" : "s"). Cure: \(cure)", at: place, severity: severity)
+            code, "\(message); \(pixels) pixel\(pixels == 1 ? "" : "s"). Cure: \(suggestion)", at: place,
+            severity: severity)
     }
 }
 
 extension Finding: JSONConvertible {
     package var json: JSON {
         [
-            "code": code, "file": place.file, "line": place.line, "pixels": pixels, "message": message, "cure": cure,
+            "code": code, "file": place.file, "line": place.line, "pixels": pixels, "message": message,
+            "cure": suggestion,
             "kind": verdict.name, "pass": pass,
         ]
     }
@@ -38,7 +40,7 @@ extension Finding: JSONConvertible {
 /// How strictly to judge.
 package struct Criteria: Sendable {
     /// In 255ths.
-    package var tolerance = Judgement.defaultTolerance
+    package var tolerance = PixelVerdicts.defaultTolerance
     package var isPedantic = false
 
     package init() {}
@@ -48,21 +50,22 @@ package struct Criteria: Sendable {
 }
 
 extension Finding {
-    private init(_ incident: Incident, verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
+    private init(_ occurrence: HazardOccurrence, verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
         self.init(
-            code: incident.hazard.rawValue, message: incident.message, cure: incident.cure, place: incident.place,
+            code: occurrence.hazard.rawValue, message: occurrence.message, suggestion: occurrence.suggestion,
+            place: occurrence.place,
             verdict: verdict, pass: pass,
             pixels: pixels, reached: reached)
     }
 
-    /// The incidents that reach the finished frame, whose taints these are.
-    static func undefined(in taints: [UInt32], log: IncidentLog, jobs: [DrawJob], criteria: Criteria) -> [Finding] {
+    /// The occurrences that reach the finished frame, whose taints these are.
+    static func undefined(in taints: [UInt32], log: HazardLog, jobs: [DrawJob], criteria: Criteria) -> [Finding] {
         let present = taints.reduce(0, |)
-        return log.incidents.filter { $0.bit & present != 0 }.map { incident, bit in
+        return log.occurrences.filter { $0.bit & present != 0 }.map { occurrence, bit in
             let reached = taints.indices.filter { taints[$0] & bit != 0 }
-            let pass = (jobs.first { $0.file == incident.place.file } ?? jobs.last)?.command.pass ?? ""
+            let pass = (jobs.first { $0.file == occurrence.place.file } ?? jobs.last)?.command.pass ?? ""
             return Finding(
-                incident, verdict: bit & criteria.undefinedBits != 0 ? .undefined : .ok, pass: pass,
+                occurrence, verdict: bit & criteria.undefinedBits != 0 ? .undefined : .ok, pass: pass,
                 pixels: reached.count, reached: reached)
         }
     }
@@ -71,41 +74,42 @@ extension Finding {
     /// They stand for `total` pixels of the verdict.
     static func sensitive(at pixels: [Int], of job: DrawJob, total: Int) throws -> [Finding] {
         let sample = pixels.evenSample(of: 128)
-        var tallies: [SourcePlace: (incident: Incident, pixels: Int)] = [:]
+        var tallies: [SourcePlace: (occurrence: HazardOccurrence, pixels: Int)] = [:]
         for trial in 1...(sample.isEmpty ? 1 : 4) {
             for found in try job.amplifiers(of: sample, trial: trial) where found.pixels > 0 {
-                tallies[found.incident.place, default: (found.incident, 0)].pixels += found.pixels
+                tallies[found.occurrence.place, default: (found.occurrence, 0)].pixels += found.pixels
             }
         }
         // Other lines of a sensitive pixel wobble too; the cause is what most of them have in common.
-        let ranked = tallies.values.sorted { ($1.pixels, $0.incident.place) < ($0.pixels, $1.incident.place) }
+        let ranked = tallies.values.sorted { ($1.pixels, $0.occurrence.place) < ($0.pixels, $1.occurrence.place) }
         return ranked.prefix(3).filter { 3 * $0.pixels >= ranked[0].pixels }.map {
             Finding(
-                $0.incident, verdict: .sensitive, pass: job.command.pass,
+                $0.occurrence, verdict: .sensitive, pass: job.command.pass,
                 pixels: max(1, total * $0.pixels / ranked[0].pixels),
                 reached: job.command.drawsScreen ? pixels : [])
         }
     }
 
     /// What can be said of a draw whose difference nothing explains.
-    static func mismatch(in judgement: Judgement, of job: DrawJob, renderer: String) throws -> Finding {
-        let reached = judgement.pixels(judged: .mismatch)
-        let worst = judgement.worstPixel ?? 0
+    static func mismatch(in judged: PixelVerdicts, of job: DrawJob, renderer: String) throws -> Finding {
+        let reached = judged.pixels(judged: .mismatch)
+        let worst = judged.worstPixel ?? 0
         let (x, y) = job.size.positionFromTop(of: worst)
         var (code, place) = ("unexplained", SourcePlace(job.file))
         var message =
-            "pass '\(job.command.pass)' differs by up to \(Double(judgement.differences[worst]).fixed(0))/255, at \(x),\(y), and nothing explains it"
-        var cure = "trace that pixel; the fault is the driver's or Twinshade's"
+            "pass '\(job.command.pass)' differs by up to \(Double(judged.differences[worst]).fixed(0))/255, at \(x),\(y), and nothing explains it"
+        var suggestion = "trace that pixel; the fault is the driver's or Twinshade's"
         if renderer.contains("llvmpipe"), let trace = try job.trace(pixel: worst), trace.totalTurns >= 65535,
             let loop = trace.longestLoop
         {
             (code, place) = ("driver-loop-limit", loop)
             message =
                 "loops turn \(trace.totalTurns) times for pixel \(x),\(y), and llvmpipe silently ends them after 65535"
-            cure = "split the work across passes, or use a real GPU"
+            suggestion = "split the work across passes, or use a real GPU"
         }
         return Finding(
-            code: code, message: message, cure: cure, place: place, verdict: .mismatch, pass: job.command.pass,
+            code: code, message: message, suggestion: suggestion, place: place, verdict: .mismatch,
+            pass: job.command.pass,
             pixels: reached.count,
             reached: job.command.drawsScreen ? reached : [])
     }

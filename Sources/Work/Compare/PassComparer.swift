@@ -10,12 +10,12 @@ package final class PassComparer: Backend {
     package var isJudging = false
 
     package let gpu: any Backend
-    private let log = IncidentLog()
+    private let log = HazardLog()
     private let cpu: CPUBackend
     private let criteria: Criteria
     /// The images and buffers that the GPU has written since the CPU last had a copy.
     private var stale: Set<ResourceID> = []
-    private var results: [(job: DrawJob, judgement: Judgement)] = []
+    private var results: [(job: DrawJob, judged: PixelVerdicts)] = []
     private var computePasses: Set<String> = []
 
     package init(gpu: any Backend, precision: CPUBackend.Precision, criteria: Criteria, watcher: DrawWatcher? = nil) {
@@ -81,30 +81,30 @@ package final class PassComparer: Backend {
         try gpu.execute(command)
         let (job, taints, bits) = (drawn!, cpu.taints(of: draw.target, layer: draw.face), criteria.undefinedBits)
         let redrawer = Redrawer(job)
-        let judgement = try Judgement(
+        let judged = try PixelVerdicts(
             gpu: gpu.readImage(draw.target).layer(draw.face), cpu: cpu.readImage(draw.target).layer(draw.face),
             tolerance: criteria.tolerance, mostTrials: redrawer.mostTrials,
             isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) })
-        results.append((job, judgement))
+        results.append((job, judged))
     }
 
     /// Sums up the draws judged so far. `screen` holds the finished frame.
     package func conclusion(screen: ResourceID) throws -> Comparison {
         let taints = cpu.taints(of: screen)
-        let drawsOfScreen = results.filter(\.job.command.drawsScreen).map(\.judgement)
-        let frame = Judgement(merging: drawsOfScreen, gpu: gpu.readImage(screen), cpu: cpu.readImage(screen)) {
+        let drawsOfScreen = results.filter(\.job.command.drawsScreen).map(\.judged)
+        let frame = PixelVerdicts(merging: drawsOfScreen, gpu: gpu.readImage(screen), cpu: cpu.readImage(screen)) {
             taints[$0] & criteria.undefinedBits != 0
         }
         var comparison = Comparison(renderer: gpu.renderer, against: .cpu, screen: frame)
-        comparison.passes = results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judgement) }
+        comparison.passes = results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judged) }
         comparison.findings = Finding.undefined(in: taints, log: log, jobs: results.map(\.job), criteria: criteria)
-        for (job, judgement) in results {
-            if judgement.counts.exceeds(.mismatch) {
-                comparison.findings.append(try .mismatch(in: judgement, of: job, renderer: gpu.renderer.name))
+        for (job, judged) in results {
+            if judged.counts.exceeds(.mismatch) {
+                comparison.findings.append(try .mismatch(in: judged, of: job, renderer: gpu.renderer.name))
             }
-            guard judgement.counts.exceeds(.sensitive) else { continue }
+            guard judged.counts.exceeds(.sensitive) else { continue }
             comparison.findings += try Finding.sensitive(
-                at: judgement.pixels(judged: .sensitive), of: job, total: judgement.counts[.sensitive])
+                at: judged.pixels(judged: .sensitive), of: job, total: judged.counts[.sensitive])
         }
         if !computePasses.isEmpty {
             comparison.notes.append(

@@ -41,9 +41,9 @@ extension Scene {
     }
 
     package func examine(_ timeline: Timeline, precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil)
-        throws -> Examination
+        throws -> CheckedFrame
     {
-        try Examination(precision: precision) { cpu, atFrame, finish in
+        try CheckedFrame(precision: precision) { cpu, atFrame, finish in
             cpu.watcher = watcher
             try play(timeline, on: cpu) { player in
                 atFrame()
@@ -59,10 +59,10 @@ extension Scene {
         precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> PixelTrace {
         // The frame's earlier passes are drawn whole: the traced one may read any of their pixels.
-        let examination = try examine(timeline, precision: precision, watcher: watcher)
-        let jobs = examination.jobs.filter { pass == nil ? $0.command.drawsScreen : $0.command.pass == pass }
+        let checked = try examine(timeline, precision: precision, watcher: watcher)
+        let jobs = checked.jobs.filter { pass == nil ? $0.command.drawsScreen : $0.command.pass == pass }
         if let pass, jobs.isEmpty {
-            throw Diagnostic.unknown("pass", pass, among: examination.jobs.map(\.command.pass))
+            throw Diagnostic.unknown("pass", pass, among: checked.jobs.map(\.command.pass))
         }
         for job in jobs.reversed() {
             guard (0..<job.size.width).contains(x), (0..<job.size.height).contains(y) else {
@@ -74,7 +74,7 @@ extension Scene {
             if let watch, trace.watched.isEmpty { throw Diagnostic.unknown("variable", watch, among: trace.names) }
             return PixelTrace(
                 pass: job.command.pass, colour: try Redrawer(job).colours(of: [pixel], trial: 0)[0], trace: trace,
-                incidents: examination.log.incidents)
+                occurrences: checked.log.occurrences)
         }
         throw Diagnostic("no-fragment", "nothing is drawn at pixel \(x),\(y)")
     }
@@ -85,13 +85,13 @@ package struct PixelTrace {
     /// As the pass leaves it in its target.
     package let colour: Colour
     package let trace: Trace
-    let incidents: [(incident: Incident, bit: UInt32)]
+    let occurrences: [(occurrence: HazardOccurrence, bit: UInt32)]
 
     /// Why a value is undefined; empty if it is not.
-    package func causes(of assignment: Trace.Assignment) -> [Incident] {
+    package func causes(of assignment: Trace.Assignment) -> [HazardOccurrence] {
         let bits =
             assignment.taint
             & (assignment.values.allSatisfy(\.isFinite) ? Taint.undefined : Taint.undefined | Taint.infinite)
-        return incidents.filter { $0.bit & bits != 0 }.map(\.incident)
+        return occurrences.filter { $0.bit & bits != 0 }.map(\.occurrence)
     }
 }

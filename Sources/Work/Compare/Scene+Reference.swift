@@ -10,13 +10,13 @@ extension Scene {
     package func compareWithReference(
         _ screenshot: Picture, named name: String, at timeline: Timeline, tolerance: Float
     ) throws -> Comparison {
-        let judgement = try reference(for: timeline[0]).judge(screenshot, tolerance: tolerance)
-        return Comparison(renderer: Renderer(name: name, isSoftware: false), against: .reference, screen: judgement)
+        let judged = try reference(for: timeline[0]).judge(screenshot, tolerance: tolerance)
+        return Comparison(renderer: Renderer(name: name, isSoftware: false), against: .reference, screen: judged)
     }
 
     /// Holds the GPU's frame to the Swift reference, with its vertices and its latest simulation step if it has those.
     package func compareWithReference(
-        _ timeline: Timeline, on device: Device = .gpu, tolerance: Float = Judgement.defaultTolerance
+        _ timeline: Timeline, on device: Device = .gpu, tolerance: Float = PixelVerdicts.defaultTolerance
     ) throws -> Comparison {
         try withGPU(device) { try compareWithReference(timeline, on: $0, tolerance: tolerance) }
     }
@@ -65,9 +65,9 @@ extension Player {
 }
 
 extension Reference {
-    package func judge(_ picture: Picture, tolerance: Float = Judgement.defaultTolerance) throws -> Judgement {
+    package func judge(_ picture: Picture, tolerance: Float = PixelVerdicts.defaultTolerance) throws -> PixelVerdicts {
         let ours = Picture(size: picture.size, bytes: self.picture(size: picture.size).bytes)
-        return try Judgement(gpu: picture, cpu: ours, tolerance: tolerance, mostTrials: 64) { trial, pixels in
+        return try PixelVerdicts(gpu: picture, cpu: ours, tolerance: tolerance, mostTrials: 64) { trial, pixels in
             colours(of: pixels, size: picture.size, trial: trial).map { Colour(bytes: $0.bytes) }
         }
     }

@@ -92,14 +92,14 @@ extension GoldenSuite {
                 .failed, "the golden is \(size) and the case \(picture.size); --update replaces it"
             )
             return nil
-        } else if case let judgement = Judgement(picture, against: try stored.get(), tolerance: test.tolerance),
-            let worst = judgement.worstPixel
+        } else if case let judged = PixelVerdicts(picture, against: try stored.get(), tolerance: test.tolerance),
+            let worst = judged.worstPixel
         {
             let (x, y) = picture.size.positionFromTop(of: worst)
             result.outcome = .failed
             result.message =
-                "\(judgement.counts[.mismatch]) pixels differ from the golden, by up to \(Double(judgement.differences[worst]).fixed(0))/255 at \(x),\(y)"
-            return Comparison(renderer: renderer, against: .golden, screen: judgement)
+                "\(judged.counts[.mismatch]) pixels differ from the golden, by up to \(Double(judged.differences[worst]).fixed(0))/255 at \(x),\(y)"
+            return Comparison(renderer: renderer, against: .golden, screen: judged)
         }
         guard let gpu, !needsGPU else { return nil }
         var criteria = Criteria()

@@ -15,7 +15,7 @@ package final class GoldenSuite {
         package var request: SceneRequest
         package var timeline: Timeline
         /// In 255ths.
-        package var tolerance = Judgement.defaultTolerance
+        package var tolerance = PixelVerdicts.defaultTolerance
         /// Rather than listed. Such a file may turn out to be an include, which is no failure.
         var wasFound = false
 

@@ -108,13 +108,14 @@ package struct Recorder {
         let slots = max(
             2, min(encoders + 2, Self.memoryBudget / (3 * samples.bytesPerPixel * size.count), indices.count))
         try Memory.require(3 * slots * samples.bytesPerPixel * size.count, for: "recording frames of \(size)")
-        return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn) {
-            camera in
+        return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn)
+        {
+            frameRenderer in
             let ring: any FrameRing =
-                try (camera.backend as? GLBackend).map {
+                try (frameRenderer.backend as? GLBackend).map {
                     try ReadbackRing(backend: $0, size: size, samples: samples, slots: slots)
                 }
-                ?? PictureRing(backend: camera.backend, size: size, samples: samples, slots: slots)
+                ?? PictureRing(backend: frameRenderer.backend, size: size, samples: samples, slots: slots)
             defer { ring.close() }
             let pool = EncoderPool(
                 (0..<slots).map { _ in
@@ -123,7 +124,7 @@ package struct Recorder {
                 keepsOrder: !output.format.isStill)
             // Encoders read the ring's memory, so they must be done before it goes.
             defer { pool.wait() }
-            var summary = Summary(renderer: camera.renderer)
+            var summary = Summary(renderer: frameRenderer.renderer)
             var drawn: (frame: Int, slot: Int)?
             func handOver() throws {
                 guard let (frame, slot) = exchange(&drawn, with: nil) else { return }
@@ -134,7 +135,7 @@ package struct Recorder {
             do {
                 for frame in indices {
                     try report()
-                    let image = try timing(&summary.drawingSeconds) { try camera.draw(frame, pause: report) }
+                    let image = try timing(&summary.drawingSeconds) { try frameRenderer.draw(frame, pause: report) }
                     let slot = try timing(&summary.waitingSeconds, pool.freeSlot)
                     // The frame before is handed over only once this one is queued, so that a GPU is never idle.
                     timing(&summary.readingSeconds) { ring.start(copying: image, into: slot) }

@@ -47,9 +47,10 @@ package struct Still {
         let pixelBytes = output.format.samples == .byte ? 4 : 16
         try Memory.require(pixelBytes * (sampled.count + 4 * timeline.size.count), for: "a picture of \(timeline.size)")
         let file = try PendingFile(output.path)
-        return try Camera.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn) {
-            camera in
-            let picture = camera.backend.readImage(try camera.draw(0) { try progress(0) })
+        return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn)
+        {
+            frameRenderer in
+            let picture = frameRenderer.backend.readImage(try frameRenderer.draw(0) { try progress(0) })
             let encoder = output.format.makeEncoder(size: timeline.size, quality: output.quality, packsTightly: true)
             try withExtendedLifetime(encoder) {
                 try picture.samples(output.format.samples).withUnsafeBytes {
@@ -57,7 +58,7 @@ package struct Still {
                 }
             }
             try file.commit()
-            return camera.renderer
+            return frameRenderer.renderer
         }
     }
 
@@ -68,17 +69,17 @@ package struct Still {
         let tile = PixelSize(max(2, side & ~1), max(2, min(side, Self.bandBytes / (pixelBytes * size.width)) & ~1))
         let tiled = try scene.tiled(PixelSize(tile.width * scale, tile.height * scale))
         let stream = try PNGStream(size: size, samples: samples, to: output.path)
-        return try Camera.with(
+        return try FrameRenderer.with(
             tiled, timeline, quality: quality, format: output.format, on: device, tile: tile, warn: warn
         ) {
-            camera in
+            frameRenderer in
             for bottom in stride(from: 0, to: size.height, by: tile.height).reversed() {
                 let rows = min(tile.height, size.height - bottom)
                 var band = [UInt8](repeating: 0, count: rows * size.width * pixelBytes)
                 for left in stride(from: 0, to: size.width, by: tile.width) {
                     try progress(size.height - bottom - rows)
-                    camera.player?.parameters[Scene.tileCorner] = [Double(left * scale), Double(bottom * scale)]
-                    let pixels = camera.backend.readImage(try camera.draw(0)).samples(samples)
+                    frameRenderer.player?.parameters[Scene.tileCorner] = [Double(left * scale), Double(bottom * scale)]
+                    let pixels = frameRenderer.backend.readImage(try frameRenderer.draw(0)).samples(samples)
                     let count = min(tile.width, size.width - left) * pixelBytes
                     for row in 0..<rows {
                         let (from, to) = (
@@ -94,7 +95,7 @@ package struct Still {
                 try stream.append(band)
             }
             try stream.finish()
-            return camera.renderer
+            return frameRenderer.renderer
         }
     }
 }

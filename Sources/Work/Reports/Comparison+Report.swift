@@ -4,21 +4,21 @@ import Pixels
 extension Comparison {
     /// `command` is `twinshade trace` with the arguments that name this frame.
     package func report(scene: String, sources: [String: String], command: String) -> Report {
-        func stage(_ name: String, _ judgement: Judgement, options: String) -> Report.Stage {
-            let position = judgement.worstPixel.map(judgement.cpu.size.positionFromTop)
+        func stage(_ name: String, _ judged: PixelVerdicts, options: String) -> Report.Stage {
+            let position = judged.worstPixel.map(judged.cpu.size.positionFromTop)
             return Report.Stage(
-                name: name, judgement: judgement,
+                name: name, judged: judged,
                 traceCommand: position.map { "\(command)\(options) --pixel \($0.x),\($0.y)" })
         }
         let earlier =
             passes.count > 1
-            ? passes.map { stage($0.name, $0.judgement, options: " --pass \($0.name.shellQuoted)") } : []
+            ? passes.map { stage($0.name, $0.judged, options: " --pass \($0.name.shellQuoted)") } : []
         let items = rankedFindings.map { finding in
             var mask = [UInt8](repeating: 0, count: 4 * screen.cpu.size.count)
             for pixel in 0..<screen.cpu.size.count { mask[4 * pixel + 3] = 255 }
             for pixel in finding.reached { mask.replaceSubrange(4 * pixel..<4 * pixel + 3, with: [255, 255, 255]) }
             return Report.Item(
-                code: finding.code, message: finding.message, cure: finding.cure, place: finding.place,
+                code: finding.code, message: finding.message, suggestion: finding.suggestion, place: finding.place,
                 pixels: finding.pixels,
                 verdict: finding.verdict, pass: finding.pass,
                 mask: finding.reached.isEmpty ? nil : Picture(size: screen.cpu.size, bytes: mask))

@@ -9,7 +9,7 @@ package struct Report {
     package struct Item {
         package var code: String
         package var message: String
-        package var cure: String
+        package var suggestion: String
         package var place: SourcePlace
         package var pixels: Int
         /// What kind of finding it is.
@@ -19,30 +19,30 @@ package struct Report {
         package var mask: Picture?
 
         package init(
-            code: String, message: String, cure: String, place: SourcePlace, pixels: Int, verdict: Verdict,
+            code: String, message: String, suggestion: String, place: SourcePlace, pixels: Int, verdict: Verdict,
             pass: String, mask: Picture?
         ) {
-            (self.code, self.message, self.cure, self.place) = (code, message, cure, place)
+            (self.code, self.message, self.suggestion, self.place) = (code, message, suggestion, place)
             (self.pixels, self.verdict, self.pass, self.mask) = (pixels, verdict, pass, mask)
         }
     }
 
     package struct Stage {
         package var name: String
-        package var judgement: Judgement
+        package var judged: PixelVerdicts
         /// The command line that traces the worst pixel.
         package var traceCommand: String?
 
-        package init(name: String, judgement: Judgement, traceCommand: String?) {
-            (self.name, self.judgement, self.traceCommand) = (name, judgement, traceCommand)
+        package init(name: String, judged: PixelVerdicts, traceCommand: String?) {
+            (self.name, self.judged, self.traceCommand) = (name, judged, traceCommand)
         }
     }
 
     package var scene: String
     package var verdict: Verdict
-    /// Who drew `Judgement.gpu`.
+    /// Who drew `PixelVerdicts.gpu`.
     package var leftLabel: String
-    /// Who drew `Judgement.cpu`.
+    /// Who drew `PixelVerdicts.cpu`.
     package var rightLabel: String
     /// One for each pass, with the final frame last. Never empty.
     package var stages: [Stage]

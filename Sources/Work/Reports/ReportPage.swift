@@ -12,7 +12,7 @@ struct ReportPage {
     let report: Report
     let encodePNG: (Picture) -> [UInt8]
 
-    var finalFrame: Judgement { report.stages[report.stages.count - 1].judgement }
+    var finalFrame: PixelVerdicts { report.stages[report.stages.count - 1].judged }
 
     var document: Markup {
         let (style, script) = (reportStyle(counts: finalFrame.counts), reportScript)
@@ -77,7 +77,7 @@ struct ReportPage {
     private var viewer: Markup {
         let exact = stagesWithExactFloats
         let passes = report.stages.map { stage -> Markup in
-            let verdict = stage.judgement.counts.verdict.name
+            let verdict = stage.judged.counts.verdict.name
             let isFirst = stage.name == report.firstDifferingStage
             return """
                 <button class="key \(verdict)" title="\(verdict)">\(stage.name)\
@@ -102,10 +102,10 @@ struct ReportPage {
         let origin = report.stages.indices.filter { report.stages[$0].name == report.firstDifferingStage }
         var (chosen, pixelsLeft) = (Set<Int>(), Self.exactFloatPixels)
         for index in origin + report.stages.indices.reversed() where !chosen.contains(index) {
-            let judgement = report.stages[index].judgement
-            if judgement.counts.total <= pixelsLeft, judgement.gpu.needsFloats || judgement.cpu.needsFloats {
+            let judged = report.stages[index].judged
+            if judged.counts.total <= pixelsLeft, judged.gpu.needsFloats || judged.cpu.needsFloats {
                 chosen.insert(index)
-                pixelsLeft -= judgement.counts.total
+                pixelsLeft -= judged.counts.total
             }
         }
         return chosen
@@ -113,16 +113,16 @@ struct ReportPage {
 
     private func stage(_ index: Int, exactFloats: Bool) -> Markup {
         let (stage, isFinal) = (report.stages[index], index == report.stages.count - 1)
-        let judgement = stage.judgement
-        let (size, layers, sheet) = (judgement.cpu.size, judgement.cpu.layers, judgement.cpu.sheetSize)
-        let (left, right) = (judgement.gpu.sheet, judgement.cpu.sheet)
+        let judged = stage.judged
+        let (size, layers, sheet) = (judged.cpu.size, judged.cpu.layers, judged.cpu.sheetSize)
+        let (left, right) = (judged.gpu.sheet, judged.cpu.sheet)
         let isRounded = !exactFloats && (left.needsFloats || right.needsFloats)
-        let worst = judgement.worstPixel.map { pixel -> Markup in
+        let worst = judged.worstPixel.map { pixel -> Markup in
             let (x, y) = size.positionFromTop(of: pixel % size.count)
             return #" data-worst="\#(x),\#(y),\#(pixel / size.count)""#
         }
         let legend = Verdict.allCases.map {
-            #"<span class="key \#($0.name)">\#($0.name) \#(judgement.counts[$0].grouped)</span>"# as Markup
+            #"<span class="key \#($0.name)">\#($0.name) \#(judged.counts[$0].grouped)</span>"# as Markup
         }
         let trace = stage.traceCommand.map { command -> Markup in
             """
@@ -136,8 +136,8 @@ struct ReportPage {
             <div class="well"><div class="frame">
             \(markup: image(right, "right", alt: report.rightLabel))
             \(markup: image(left, "left", alt: report.leftLabel))
-            \(markup: image(judgement.map.sheet, "map", alt: "The verdict on each pixel"))
-            \(markup: image(judgement.amplifiedDifference.sheet, "difference", alt: "The amplified difference"))
+            \(markup: image(judged.map.sheet, "map", alt: "The verdict on each pixel"))
+            \(markup: image(judged.amplifiedDifference.sheet, "difference", alt: "The amplified difference"))
             \(isFinal ? spotlights : [])
             <div class="marker" hidden></div>
             <div class="wipe" role="slider" tabindex="0" aria-label="Wipe between left and right" \
@@ -146,8 +146,8 @@ struct ReportPage {
             <div class="caption for-wipe"><span>← \(report.leftLabel)</span>
             <span>\(report.rightLabel)&nbsp;→</span></div>
             <div class="caption for-map">\(legend)</div>
-            <div class="caption for-difference"><span>Largest channel difference ×\(judgement.differenceGain)</span>
-            <span>Peak \(Double(judgement.differences.max() ?? 0).significant(3))/255</span></div>
+            <div class="caption for-difference"><span>Largest channel difference ×\(judged.differenceGain)</span>
+            <span>Peak \(Double(judged.differences.max() ?? 0).significant(3))/255</span></div>
             <div class="readout"><table>
             <thead><tr><td class="position"></td><th>R</th><th>G</th><th>B</th><th>A</th></tr></thead>
             <tbody>\(["Left", "Right"].map(valueRow))</tbody></table>
@@ -200,7 +200,7 @@ struct ReportPage {
                 <p>\(item.message)</p>
                 <figure><figcaption>\(item.place.description)</figcaption>\
                 \(markup: excerpt(at: item.place.line, of: lines[item.place.file]))</figure>
-                \(if: !item.cure.isEmpty, #"<p class="cure"><b>Fix</b> \#(item.cure)</p>"#)
+                \(if: !item.suggestion.isEmpty, #"<p class="cure"><b>Fix</b> \#(item.suggestion)</p>"#)
                 </article>
                 """
         }

@@ -65,7 +65,7 @@ extension Picture {
     }
 }
 
-extension Judgement {
+extension PixelVerdicts {
     /// Enough to make the largest difference white, but never so little that an outlier hides all the others.
     var differenceGain: Int { Int(min(64, max(8, 255 / max(1, differences.max() ?? 0)))) }
 

@@ -10,7 +10,7 @@ private let against = Option(
 private let image = Option("image", "FILE", help: "judge this screenshot instead of this machine's GPU")
 private let strict = Option("strict", help: "exit 1 on any verdict but ok")
 
-private enum Opponent: String, CaseIterable { case cpu, reference }
+private enum Baseline: String, CaseIterable { case cpu, reference }
 
 extension Subcommand {
     static let compare = Subcommand(
@@ -30,7 +30,7 @@ extension Subcommand {
         let criteria = try arguments.criteria()
         let scene = try arguments.scene()
         try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
-        let usesReference = try arguments.choice(against) == Opponent.reference || scene.needsReference
+        let usesReference = try arguments.choice(against) == Baseline.reference || scene.needsReference
         if usesReference, let warning = scene.staleReferenceWarning { Console.report(warning) }
         var comparison: Comparison
         if let path = arguments[image] {
@@ -51,7 +51,7 @@ extension Subcommand {
                 ? try scene.compareWithReference(timeline, on: arguments.gpu(), tolerance: criteria.tolerance)
                 : try scene.compare(timeline, on: arguments.gpu(), criteria: criteria, precision: arguments.precision())
         }
-        if try scene.needsReference && arguments.choice(against) != Opponent.reference {
+        if try scene.needsReference && arguments.choice(against) != Baseline.reference {
             comparison.notes.append(Scene.referenceNote)
         }
         try arguments.dump(scene, at: timeline, on: arguments.gpu())

@@ -46,7 +46,7 @@ enum Analysis {
             let comparison = try withGPU { gpu in
                 gpu.willExecute = { try job.update() }
                 return try scene.needsReference
-                    ? scene.compareWithReference(moment.timeline, on: gpu, tolerance: Judgement.defaultTolerance)
+                    ? scene.compareWithReference(moment.timeline, on: gpu, tolerance: PixelVerdicts.defaultTolerance)
                     : scene.compare(moment.timeline, on: gpu, watcher: watcher)
             }
             let (cpu, difference, map) = (

@@ -46,7 +46,7 @@ final class Job<Value: Sendable>: Sendable {
 
 /// Keeps one job in step with a question that changes. A job that is out of date is cancelled, and the next starts
 /// only when it has ended, so that they never pile up.
-final class Inquiry<Question: Equatable, Value: Sendable> {
+final class LatestJob<Question: Equatable, Value: Sendable> {
     private var current: (question: Question, job: Job<Value>)?
 
     /// Nil until the job for this question has started. A nil question stops the work.

@@ -14,7 +14,7 @@ struct Comparing {
     var wipe = 0.5
     /// The code and line of the finding whose pixels are lit.
     var chosen: String?
-    let inquiry = Inquiry<Analysis.Moment, Analysis.Compared>()
+    let inquiry = LatestJob<Analysis.Moment, Analysis.Compared>()
     var state: Job<Analysis.Compared>.State?
 }
 
@@ -75,7 +75,7 @@ extension Workbench {
         let texts: [(String, Ink, Face)] =
             [(finding.message, .text, .body)]
             + (finding.place.line > 0 ? [(String(source.prefix(160)), .dim, .code)] : [])
-            + (isChosen ? [("Cure: " + finding.cure, .good, .body)] : [])
+            + (isChosen ? [("Cure: " + finding.suggestion, .good, .body)] : [])
         let card = column.cutTop(
             texts.reduce(38) { $0 + Canvas.height(of: $1.0, $1.2, width: column.width - 20) + 6 }, gap: 8)
         let touch = controls.area(finding.id, card)

@@ -24,8 +24,8 @@ struct Inspecting {
     var hovered: SIMD2<Int>?
     var traced: SIMD2<Int>?
     var hasAnnouncedTrace = false
-    let floatInquiry = Inquiry<Question, Analysis.Floats>()
-    let traceInquiry = Inquiry<Question, [TraceRow]>()
+    let floatInquiry = LatestJob<Question, Analysis.Floats>()
+    let traceInquiry = LatestJob<Question, [TraceRow]>()
     var floats: Job<Analysis.Floats>.State?
     var trace: Job<[TraceRow]>.State?
 

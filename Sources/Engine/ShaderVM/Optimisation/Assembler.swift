@@ -12,12 +12,12 @@ struct Assembler {
     private(set) var inputSlots: [Int32: Int32] = [:]
     private(set) var outputSlots: [Int32: Int32] = [:]
 
-    private let program: Forwarder
+    private let program: StoreForwarding
     private var nodes: [Node]
     private var order: [Value]
 
     /// `fuses` joins each product to the sum that alone uses it. Both are still rounded, except in a trial.
-    init(_ program: Forwarder, fuses: Bool) {
+    init(_ program: StoreForwarding, fuses: Bool) {
         self.program = program
         nodes = program.nodes
         let isLive = program.liveNodes()
@@ -123,7 +123,7 @@ struct Assembler {
             }
             if aliases.contains(value) {
                 slots[Int(value)] = slot(ofVariable: node.variable, in: slots)
-            } else if !node.isControl, !node.writesVariable, node.kind != .output, node.op != .note {
+            } else if !node.isControl, !node.writesVariable, node.kind != .output, node.op != .traceValue {
                 take(Int(value), size: 1, isFresh: node.kind == .input)
             }
             for (slot, size) in endings.removeValue(forKey: position) ?? [] { free[size, default: []].append(slot) }

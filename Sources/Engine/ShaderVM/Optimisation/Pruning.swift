@@ -1,6 +1,6 @@
 import LaneCode
 
-extension Forwarder {
+extension StoreForwarding {
     /// Variables that are kept or dropped together go by the first of them.
     func unit(of variable: Int32) -> Int32 {
         let group = groups[Int(variables[Int(variable)].group)]
@@ -25,7 +25,7 @@ extension Forwarder {
             if node.writesVariable, !overwritten.contains(index) {
                 writers[unit(of: node.variable), default: []].append(index)
             }
-            if node.kind == .output || node.op == .note || node.op == .exit || node.op == .beginLoop {
+            if node.kind == .output || node.op == .traceValue || node.op == .exit || node.op == .beginLoop {
                 work.append(index)
             }
         }

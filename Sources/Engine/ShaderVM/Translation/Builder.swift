@@ -40,7 +40,7 @@ final class Builder {
         _ op: Opcode, _ a: Value = noValue, _ b: Value = noValue, _ c: Value = noValue, extra: Int32 = 0,
         isReal: Bool? = nil
     ) -> Value {
-        if a == unset, op.isArithmetic || op == .require { return unset }
+        if a == unset, op.isArithmetic || op == .checkDefined { return unset }
         var node = Node(op)
         (node.a, node.b, node.c, node.extra, node.isReal) = (a, b, c, extra, isReal ?? op.givesReal)
         return append(node)
@@ -156,7 +156,7 @@ final class Builder {
         -> Value
     {
         guard checksHazards else { return value }
-        return emit(.require, value, violation(), other, extra: check(hazard), isReal: nodes[Int(value)].isReal)
+        return emit(.checkDefined, value, violation(), other, extra: check(hazard), isReal: nodes[Int(value)].isReal)
     }
 
     // MARK: Arithmetic

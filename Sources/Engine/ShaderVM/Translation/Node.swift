@@ -34,7 +34,7 @@ struct Node: Hashable {
 
     var op: Opcode? { if case .op(let op) = kind { op } else { nil } }
 
-    var writesVariable: Bool { op == .store || op == .scatter || op == .sample || op == .infect }
+    var writesVariable: Bool { op == .store || op == .scatter || op == .sample || op == .addTaint }
 
     var isControl: Bool {
         op.map { (Opcode.beginIf.rawValue...Opcode.endLoop.rawValue).contains($0.rawValue) } ?? false

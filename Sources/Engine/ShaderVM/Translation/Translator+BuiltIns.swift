@@ -144,7 +144,8 @@ extension Builder {
             return emit(
                 .atan2,
                 guarded(
-                    x, .atanOrigin, other: v[1], where: emit(.both, emit(.equal, x, zero), emit(.equal, v[1], zero))),
+                    x, .atanOrigin, other: v[1],
+                    where: emit(.logicalAnd, emit(.equal, x, zero), emit(.equal, v[1], zero))),
                 v[1])
         case GLSLstd450Sinh: return multiply(subtract(exp(x), exp(emit(.negate, x))), real(0.5))
         case GLSLstd450Cosh: return multiply(add(exp(x), exp(emit(.negate, x))), real(0.5))
@@ -165,7 +166,7 @@ extension Builder {
             if constantValue(v[1]) ?? 0 <= 0 {
                 base = guarded(
                     base, .powZeroBase, other: v[1],
-                    where: emit(.both, emit(.equal, x, zero), emit(.lessOrEqual, v[1], zero)))
+                    where: emit(.logicalAnd, emit(.equal, x, zero), emit(.lessOrEqual, v[1], zero)))
             }
             // Drivers multiply these out, so that is the picture their authors know.
             switch constantValue(v[1]) {

@@ -10,8 +10,8 @@ extension Translator {
             (SpvOpVectorTimesScalar, .multiply), (SpvOpMatrixTimesScalar, .multiply), (SpvOpIAdd, .wordAdd),
             (SpvOpISub, .wordSubtract),
             (SpvOpIMul, .wordMultiply), (SpvOpBitwiseAnd, .and), (SpvOpBitwiseOr, .or), (SpvOpBitwiseXor, .xor),
-            (SpvOpLogicalAnd, .both),
-            (SpvOpLogicalOr, .either), (SpvOpLogicalNotEqual, .xor), (SpvOpLogicalEqual, .wordEqual),
+            (SpvOpLogicalAnd, .logicalAnd),
+            (SpvOpLogicalOr, .logicalOr), (SpvOpLogicalNotEqual, .xor), (SpvOpLogicalEqual, .wordEqual),
             (SpvOpIEqual, .wordEqual),
             (SpvOpSLessThan, .intLess), (SpvOpULessThan, .uintLess), (SpvOpFOrdLessThan, .less),
             (SpvOpFOrdLessThanEqual, .lessOrEqual),
@@ -130,7 +130,7 @@ extension Translator {
         case SpvOpDot: return [b.dot(try value(x[2]), try value(x[3]))]
         case SpvOpAny, SpvOpAll:
             let parts = try value(x[2])
-            return [parts.dropFirst().reduce(parts[0]) { b.emit(x.op == SpvOpAny ? .either : .both, $0, $1) }]
+            return [parts.dropFirst().reduce(parts[0]) { b.emit(x.op == SpvOpAny ? .logicalOr : .logicalAnd, $0, $1) }]
         case SpvOpTranspose:
             let (matrix, rows) = (try value(x[2]), numeric(x[0])!.columns)
             return (0..<rows).flatMap { stride(from: $0, to: matrix.count, by: rows).map { matrix[$0] } }
@@ -196,14 +196,14 @@ extension Translator {
                     .toInt,
                     b.guarded(
                         p, .conversionRange,
-                        where: b.emit(.either, b.less(p, b.real(-0x1p31)), b.emit(.lessOrEqual, b.real(0x1p31), p))))
+                        where: b.emit(.logicalOr, b.less(p, b.real(-0x1p31)), b.emit(.lessOrEqual, b.real(0x1p31), p))))
             case SpvOpConvertFToU:
                 return b.emit(
                     .toUInt,
                     b.guarded(
                         p, .conversionRange,
                         where: b.emit(
-                            .either, b.emit(.lessOrEqual, p, b.real(-1)), b.emit(.lessOrEqual, b.real(0x1p32), p))))
+                            .logicalOr, b.emit(.lessOrEqual, p, b.real(-1)), b.emit(.lessOrEqual, b.real(0x1p32), p))))
             default: return try derivative(x.op, of: p) ?? integer(x.op, v)
             }
         }
@@ -231,7 +231,7 @@ extension Translator {
         func field(offset: Value, bits: Value) -> (base: Value, unused: Value) {
             let end = b.emit(.wordAdd, offset, bits)
             let isOutside = b.emit(
-                .either, b.emit(.uintLess, b.word(32), end), b.emit(.intLess, b.emit(.or, offset, bits), b.word(0)))
+                .logicalOr, b.emit(.uintLess, b.word(32), end), b.emit(.intLess, b.emit(.or, offset, bits), b.word(0)))
             return (b.guarded(p, .bitFieldRange, other: end, where: isOutside), b.emit(.wordSubtract, b.word(32), bits))
         }
         switch op {

@@ -181,7 +181,7 @@ final class Translator {
         let cases = stride(from: 2, to: x.words.count, by: 2).map {
             (label: x[$0 + 1], test: builder.emit(.wordEqual, selector, builder.word(x[$0])))
         }
-        let isDefault = builder.not(cases.reduce(builder.word(0)) { builder.emit(.either, $0, $1.test) })
+        let isDefault = builder.not(cases.reduce(builder.word(0)) { builder.emit(.logicalOr, $0, $1.test) })
         // glslang numbers the cases' blocks in source order.
         let labels = Set(cases.map(\.label) + [x[1]]).subtracting([merge]).sorted()
         try builder.block { end in
@@ -190,7 +190,7 @@ final class Translator {
             var isEntered = builder.word(0)
             for (index, label) in labels.enumerated() {
                 for (target, test) in cases + [(x[1], isDefault)] where target == label {
-                    isEntered = builder.emit(.either, isEntered, test)
+                    isEntered = builder.emit(.logicalOr, isEntered, test)
                 }
                 try builder.branch(isEntered) { try walk(from: label, until: labels.dropFirst(index + 1).first) }
             }
@@ -219,7 +219,7 @@ final class Translator {
         builder.metadata.notes.append(
             TraceNote(name: name, type: type, line: Int(builder.line), scopes: scopes, isPartial: isPartial))
         for (component, scalar) in (scalars.isEmpty ? [noValue] : scalars).enumerated() {
-            var node = Node(.note)
+            var node = Node(.traceValue)
             (node.a, node.extra, node.component) = (scalar, number, Int32(component))
             builder.append(node)
         }

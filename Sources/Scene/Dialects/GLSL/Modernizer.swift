@@ -38,7 +38,7 @@ struct Modernizer {
         "uintBitsToFloat", "intBitsToFloat", "floatBitsToUint", "floatBitsToInt",
     ]
 
-    let stage: Stage
+    let stage: ShaderStage
     var tokens: [Token]
 
     /// `extensions` are those that the author asked for.

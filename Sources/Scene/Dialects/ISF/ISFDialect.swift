@@ -35,7 +35,7 @@ struct ISFDialect {
         let graph = importer.graph
         let samplers =
             graph.inputs.map { ($0.name, $0.shape) } + graph.images.dropFirst().map { ($0.name, ImageShape.flat) }
-        func compile(_ text: SourceText, stage: Stage) throws -> Shader {
+        func compile(_ text: SourceText, stage: ShaderStage) throws -> Shader {
             try importer.compileAsDesktopOrES(stage: stage, file: text.name) { defines in
                 let own = text.tokens.interfaceNames
                 var head =

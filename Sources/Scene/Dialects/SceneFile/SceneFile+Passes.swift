@@ -14,7 +14,7 @@ extension SceneFile {
         try json.allow(keys: common + (json["compute"] == nil ? drawing : ["compute", "groups"]))
         var defines: [String: String] = [:]
         for (name, value) in try members(json["defines"]) { defines[name] = value.string ?? value.text() }
-        func shader(_ stage: Stage) throws -> Shader {
+        func shader(_ stage: ShaderStage) throws -> Shader {
             let source = try text(named: json.required(stage.rawValue))
             return try importer.compile(importer.preprocess(source, defines: defines), stage: stage, file: source.name)
         }

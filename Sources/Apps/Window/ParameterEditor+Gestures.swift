@@ -3,7 +3,7 @@ import Numbers
 import Pixels
 import SceneModel
 
-extension Tuning {
+extension ParameterEditor {
     package mutating func drag(by change: SIMD2<Double>, size: PixelSize) {
         moveDeepView(by: -change, size: size)
         for case .panZoom(let zoom, let offset) in gestures { set(offset, vector(offset) - change / self[zoom][0]) }

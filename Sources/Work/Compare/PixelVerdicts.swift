@@ -30,7 +30,7 @@ package struct PixelCounts: Equatable, Sendable {
 }
 
 /// A verdict for each pixel of a picture from a GPU, held against the CPU's.
-package struct Judgement: Sendable {
+package struct PixelVerdicts: Sendable {
     /// The CPU's colours for these pixels when it rounds differently. Trials count from 1.
     package typealias Rerun = (_ trial: Int, _ pixels: [Int]) throws -> [Colour]
 
@@ -89,7 +89,7 @@ package struct Judgement: Sendable {
     }
 
     /// Several draws into one image: a pixel is undefined if it ends so, and otherwise as bad as any draw left it.
-    init(merging draws: [Judgement], gpu: Picture, cpu: Picture, isUndefined: (Int) -> Bool) {
+    init(merging draws: [PixelVerdicts], gpu: Picture, cpu: Picture, isUndefined: (Int) -> Bool) {
         var verdicts: [Verdict] = (0..<cpu.size.count).map { isUndefined($0) ? .undefined : .ok }
         var differences = [Float](repeating: 0, count: verdicts.count)
         for draw in draws {

@@ -4,7 +4,7 @@ import SceneModel
 import ShaderCompiler
 
 /// Averages samples in linear light, weighted by their alpha, on the back end that drew them.
-final class Exposure {
+final class SampleAccumulator {
     private static let gather = """
         uniform sampler2D image; uniform int side; uniform bool clamps, is_opaque; out vec4 sum;
         void main() {
@@ -36,7 +36,7 @@ final class Exposure {
     init(size: PixelSize, supersample: Int, samples: SampleType, keepsAlpha: Bool, on backend: any Backend) throws {
         (self.backend, side) = (backend, supersample)
         uniforms = ["side": [Double(side)], "clamps": [samples == .float ? 0 : 1], "is_opaque": [keepsAlpha ? 0 : 1]]
-        func shader(_ stage: Stage, _ text: String) throws -> Shader {
+        func shader(_ stage: ShaderStage, _ text: String) throws -> Shader {
             try ShaderCompiler.compile(ShaderSource(stage: stage, text: "#version 450\n" + text, origins: []))
         }
         let vertex = try shader(.vertex, "in vec4 a_position; void main() { gl_Position = a_position; }")

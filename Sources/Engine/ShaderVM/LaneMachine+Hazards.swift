@@ -3,7 +3,7 @@ import LaneCode
 
 extension LaneMachine {
     /// Words an instruction's trouble, with this lane's operands as the example.
-    func incident(_ cause: Cause, at x: Instruction, lane: Int) -> Incident {
+    func occurrence(_ cause: Cause, at x: Instruction, lane: Int) -> HazardOccurrence {
         func text(_ slot: Int32, isReal: Bool) -> String {
             isReal ? real(slot, lane: lane).significant(6) : String(Int32(bitPattern: words(slot)[lane]))
         }
@@ -23,7 +23,8 @@ extension LaneMachine {
         }
         let message = check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)
             .replacing("$b", with: b)
-        return Incident(hazard: check.hazard, place: executable.source.place(ofLine: Int(x.line)), message: message)
+        return HazardOccurrence(
+            hazard: check.hazard, place: executable.source.place(ofLine: Int(x.line)), message: message)
     }
 }
 

@@ -1,8 +1,8 @@
 import LaneCode
 
 /// Promotes variables to values: a load gives the value last stored where that is known, an overwritten store goes,
-/// and equal nodes become one. When hazards are checked it also makes control dependence explicit, with `infect`.
-struct Forwarder {
+/// and equal nodes become one. When hazards are checked it also makes control dependence explicit, with `addTaint`.
+struct StoreForwarding {
     private(set) var nodes: [Node] = []
     /// Whether a node is the same in every lane of a draw, so that it can be computed once.
     private(set) var isUniform: [Bool] = []
@@ -75,10 +75,10 @@ struct Forwarder {
             append(node)
             for variable in group(of: node.variable).scalars {
                 forget(variable)
-                if node.a != noValue, checksHazards, !isClean(node.a) { infect(variable, with: node.a) }
+                if node.a != noValue, checksHazards, !isClean(node.a) { addTaint(variable, with: node.a) }
                 if node.b == unset { mayBeUnset[Int(variable)] = true }
             }
-        case .input, .output, .op(.note): return append(node)
+        case .input, .output, .op(.traceValue): return append(node)
         default: return share(node)
         }
         return noValue
@@ -97,7 +97,7 @@ struct Forwarder {
 
     private mutating func share(_ node: Node) -> Value {
         var key = node
-        if node.op != .require, node.op != .blameUnset { key.line = 0 }
+        if node.op != .checkDefined, node.op != .blameUnset { key.line = 0 }
         if let value = shared[key] { return value }
         func uniform(_ value: Value) -> Bool { value == noValue || isUniform[Int(value)] }
         let value = append(node, isUniform: uniform(node.a) && uniform(node.b) && uniform(node.c))
@@ -152,8 +152,8 @@ struct Forwarder {
         remember(node.a, in: node.variable)
     }
 
-    private mutating func infect(_ variable: Int32, with value: Value) {
-        var node = Node(.infect)
+    private mutating func addTaint(_ variable: Int32, with value: Value) {
+        var node = Node(.addTaint)
         (node.variable, node.a) = (variable, value)
         append(node)
         forget(variable)
@@ -177,7 +177,7 @@ struct Forwarder {
                 append(start)
             }
             if node.op == .beginIf, let collector = regions.influence(ofIf: node.extra).flatMap({ collectors[$0] }) {
-                infect(collector, with: node.a)
+                addTaint(collector, with: node.a)
             }
             append(node)
             open(node.extra, condition: node.a)
@@ -196,7 +196,7 @@ struct Forwarder {
             }
             for variable in regions.outerVariables(writtenIn: node.extra) {
                 forget(variable)
-                if checksHazards, cause != noValue, !isClean(cause) { infect(variable, with: cause) }
+                if checksHazards, cause != noValue, !isClean(cause) { addTaint(variable, with: cause) }
             }
         }
     }

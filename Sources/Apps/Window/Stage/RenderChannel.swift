@@ -8,9 +8,9 @@ import SceneModel
 import Synchronization
 
 /// All that passes between the window's thread and the stage's. The window never waits for the stage.
-final class StageLink: Sendable {
+final class RenderChannel: Sendable {
     /// What the window wants drawn.
-    struct Wishes {
+    struct PlaybackSettings {
         var edits = Edits()
         /// Nil while the window is minimised.
         var size: PixelSize?
@@ -25,10 +25,10 @@ final class StageLink: Sendable {
         var watch: Watch?
         var isStopping = false
         /// The stage takes each of these once.
-        var orders = Orders()
+        var orders = PendingActions()
     }
 
-    struct Orders {
+    struct PendingActions {
         var open: (request: SceneRequest, number: Int)?
         var seek: Double?
         var steps = 0
@@ -65,14 +65,14 @@ final class StageLink: Sendable {
         var isFresh = false
     }
 
-    let wishes = Mutex(Wishes())
+    let wishes = Mutex(PlaybackSettings())
     let status = Mutex(Status())
     /// Held while the window draws. The stage takes it between slices of its work, and so keeps out of the way.
     let drawing = Mutex(())
     let finished = DispatchSemaphore(value: 0)
     private let bell = DispatchSemaphore(value: 0)
 
-    func wish(_ change: (inout Wishes) -> Void) {
+    func wish(_ change: (inout PlaybackSettings) -> Void) {
         wishes.withLock { change(&$0) }
         bell.signal()
     }

@@ -4,12 +4,12 @@ import SceneModel
 import ShaderVM
 
 /// A frame drawn on the CPU alone, from start to finish, with its undefined results followed.
-package struct Examination {
+package struct CheckedFrame {
     /// Plays the scene up to the frame on a back end. It calls `atFrame` just before that frame, and gives the finished
     /// frame to `finish` while it still exists.
     package typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
 
-    package let log = IncidentLog()
+    package let log = HazardLog()
     /// The frame's draws.
     package private(set) var jobs: [DrawJob] = []
     package private(set) var picture = Picture(size: PixelSize(0, 0), bytes: [])
@@ -49,25 +49,25 @@ package struct Examination {
                 )
             }
         }
-        let judgement = Judgement(
+        let judged = PixelVerdicts(
             gpu: Picture(size: picture.size, colours: moved), cpu: picture, verdicts: verdicts, differences: differences
         )
-        return try conclusion(judgement, renderer: renderer, against: .rounding, criteria: criteria)
+        return try conclusion(judged, renderer: renderer, against: .rounding, criteria: criteria)
     }
 
     /// Judges a screenshot of the same size. One with no transparency says nothing about alpha.
     package func judge(_ screenshot: Picture, named name: String, _ criteria: Criteria) throws -> Comparison {
         let isOpaque = screenshot.colours.allSatisfy { $0.w == 1 }
         func shown(_ colours: [Colour]) -> [Colour] { isOpaque ? colours.map { Colour($0.x, $0.y, $0.z, 1) } : colours }
-        let judgement = try Judgement(
+        let judged = try PixelVerdicts(
             gpu: screenshot, cpu: Picture(size: picture.size, colours: shown(picture.colours)),
             tolerance: criteria.tolerance,
             mostTrials: onlyDraw?.mostTrials ?? 8, isUndefined: { taints[$0] & criteria.undefinedBits != 0 },
             rerun: { shown(try colours(of: $1, trial: $0)) })
         var comparison = try conclusion(
-            judgement, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
-        if judgement.counts.exceeds(.mismatch), let job = jobs.last(where: \.command.drawsScreen) {
-            comparison.findings.append(try .mismatch(in: judgement, of: job, renderer: ""))
+            judged, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
+        if judged.counts.exceeds(.mismatch), let job = jobs.last(where: \.command.drawsScreen) {
+            comparison.findings.append(try .mismatch(in: judged, of: job, renderer: ""))
             comparison.notes.append(
                 "a screenshot matches only at the same --time, --set and --input, unscaled and without lossy compression"
             )
@@ -84,13 +84,13 @@ package struct Examination {
     }
 
     private func conclusion(
-        _ judgement: Judgement, renderer: Renderer, against: Comparison.Opponent, criteria: Criteria
+        _ judged: PixelVerdicts, renderer: Renderer, against: Comparison.Baseline, criteria: Criteria
     ) throws -> Comparison {
-        var comparison = Comparison(renderer: renderer, against: against, screen: judgement)
+        var comparison = Comparison(renderer: renderer, against: against, screen: judged)
         comparison.findings = Finding.undefined(in: taints, log: log, jobs: jobs, criteria: criteria)
-        guard judgement.counts.exceeds(.sensitive) else { return comparison }
+        guard judged.counts.exceeds(.sensitive) else { return comparison }
         for job in jobs {
-            var pixels = judgement.pixels(judged: .sensitive)
+            var pixels = judged.pixels(judged: .sensitive)
             if !job.command.drawsScreen {
                 // Which of its pixels feed the sensitive ones is not known, so ask which move on their own.
                 let sample = Array(0..<job.size.count).evenSample(of: 1024)
@@ -102,7 +102,7 @@ package struct Examination {
                 }
                 if 100 * pixels.count <= sample.count { continue }
             }
-            comparison.findings += try Finding.sensitive(at: pixels, of: job, total: judgement.counts[.sensitive])
+            comparison.findings += try Finding.sensitive(at: pixels, of: job, total: judged.counts[.sensitive])
         }
         if !comparison.findings.contains(where: { $0.verdict == .sensitive }) {
             comparison.notes.append(

@@ -7,14 +7,14 @@ import SceneLoading
 import SceneModel
 
 /// Draws the finished frames of a timeline, in order, on any device.
-final class Camera {
+final class FrameRenderer {
     let backend: any Backend
     /// Nil when the reference draws.
     let player: Player?
     private let reference: ReferencePlayer?
     private let timeline: Timeline
     private let quality: Quality
-    private var exposure: Exposure?
+    private var accumulator: SampleAccumulator?
     /// Where the reference's pictures go.
     private let canvas = ResourceID()
     /// The first frame that a scene with feedback has not seen.
@@ -26,7 +26,7 @@ final class Camera {
     static func with<T>(
         _ scene: Scene, _ timeline: Timeline, quality: Quality, format: OutputFormat, on device: Device,
         tile: PixelSize? = nil, warn: (Diagnostic) -> Void,
-        _ body: (Camera) throws -> T
+        _ body: (FrameRenderer) throws -> T
     ) throws -> T {
         try device.withBackend { backend in
             let loops = (backend as? GLBackend)?.watchLoops()
@@ -37,14 +37,15 @@ final class Camera {
             }
             let scene =
                 format.samples == .byte || (format.samples == .short && blends) ? scene : try scene.withFloatScreen()
-            let camera = try Camera(scene, timeline, quality: quality, on: backend, usesReference: device == .reference)
-            defer { camera.close() }
+            let frameRenderer = try FrameRenderer(
+                scene, timeline, quality: quality, on: backend, usesReference: device == .reference)
+            defer { frameRenderer.close() }
             if !quality.isPlain {
-                camera.exposure = try Exposure(
+                frameRenderer.accumulator = try SampleAccumulator(
                     size: tile ?? timeline.size, supersample: quality.supersample, samples: format.samples,
                     keepsAlpha: format.keepsAlpha, on: backend)
             }
-            return try body(camera)
+            return try body(frameRenderer)
         }
     }
 
@@ -62,7 +63,7 @@ final class Camera {
     }
 
     private func close() {
-        exposure?.close()
+        accumulator?.close()
         player?.close()
         backend.release(canvas)
     }
@@ -88,8 +89,8 @@ final class Camera {
             if let reference {
                 backend.write(try reference.reference(for: sample).picture(size: sample.size), to: canvas)
             }
-            try exposure?.add(player?.screen ?? canvas)
+            try accumulator?.add(player?.screen ?? canvas)
         }
-        return try exposure?.finish() ?? player?.screen ?? canvas
+        return try accumulator?.finish() ?? player?.screen ?? canvas
     }
 }

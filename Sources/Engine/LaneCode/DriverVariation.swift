@@ -1,5 +1,5 @@
 /// A way of computing that differs from one driver to the next, and that a trial either takes throughout or leaves.
-package enum Liberty: UInt32 {
+package enum DriverVariation: UInt32 {
     /// Products are fused with sums, and `mix` has one product.
     case contraction
     /// The argument of sin and cos becomes a float32 count of turns, rounded to nearest (+1) or towards zero (−1).

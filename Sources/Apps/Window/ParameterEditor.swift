@@ -33,7 +33,7 @@ package struct Edits: Sendable {
 
 /// Edits with their history, and the gestures that make them. Positions run from (0, 0) at the top left of the picture
 /// to (1, 1), so that neither its size nor its pixel density enters.
-package struct Tuning {
+package struct ParameterEditor {
     /// As loaded, and with the edits.
     package var loaded: Scene { didSet { scene = edits.applied(to: loaded) } }
     package private(set) var scene: Scene

@@ -10,13 +10,13 @@ import Sessions
 
 /// Loads and plays the scene on a thread and a GL context of its own, so that neither a compile nor a slow frame
 /// holds up the panel. It advances the scene through the same call as the recorder.
-final class Stage {
-    private let link: StageLink
+final class RenderLoop {
+    private let link: RenderChannel
     private let backend: GLBackend
     private let timer = PassTimer()
     private var clock: FrameClock
     private var live: LiveScene?
-    private var wishes = StageLink.Wishes()
+    private var wishes = RenderChannel.PlaybackSettings()
     private var frame: FrameInput
     private var slots: [(id: ResourceID, size: PixelSize)?] = [nil, nil, nil]
     private var needsFrame = false
@@ -27,13 +27,13 @@ final class Stage {
     private var lastDrop = -Double.infinity
 
     /// On the calling thread's context, until the window asks it to stop.
-    static func run(_ link: StageLink, from start: FrameInput, clock: FrameClock) {
-        do { try Stage(link, start: start, clock: clock).loop() } catch {
+    static func run(_ link: RenderChannel, from start: FrameInput, clock: FrameClock) {
+        do { try RenderLoop(link, start: start, clock: clock).loop() } catch {
             link.tell { $0.frameError = Diagnostic(error) }
         }
     }
 
-    private init(_ link: StageLink, start: FrameInput, clock: FrameClock) throws {
+    private init(_ link: RenderChannel, start: FrameInput, clock: FrameClock) throws {
         (self.link, frame, self.clock, backend) = (link, start, clock, try GLBackend())
         (backend.favoursCompileTime, backend.timer, backend.slicer) = (true, timer, DrawSlicer())
         backend.slicer?.pause = { [unowned self] in try pause() }
@@ -42,7 +42,7 @@ final class Stage {
     private func loop() throws {
         defer { live?.close() }
         while true {
-            let orders: StageLink.Orders
+            let orders: RenderChannel.PendingActions
             (wishes, orders) = link.wishes.withLock {
                 ($0, $0.size == nil ? .init() : exchange(&$0.orders, with: .init()))
             }
@@ -73,7 +73,7 @@ final class Stage {
         }
     }
 
-    private func obey(_ orders: StageLink.Orders) throws {
+    private func obey(_ orders: RenderChannel.PendingActions) throws {
         if let (request, number) = orders.open {
             if live != nil { (frame.time, frame.frame) = (0, 0) }
             live?.close()
