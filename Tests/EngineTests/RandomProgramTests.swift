@@ -4,6 +4,11 @@ import Testing
 @Suite struct RandomProgramTests {
     @Test(arguments: 1...60)
     func bothBackEndsGiveTheSameBytes(seed: Int) throws {
+        if [8, 60].contains(seed), try withGPU(.gpu, { $0.renderer.isSoftware && $0.version.contains("Mesa 25.0.") }) {
+            return withKnownIssue("llvmpipe 25.0 never finishes seed 8, and crashes on seed 60") {
+                Issue.record("not drawn, since that would end the whole run")
+            }
+        }
         let text = RandomProgram(seed: seed).text
         let (expected, found) = try withScene(["a.frag": text]) {
             (try $0.render(at(0, 32, 32)).picture, try $0.render(at(0, 32, 32), on: .cpu).picture)

@@ -37,7 +37,7 @@ package final class GLBackend: Backend {
     package init(shading: Shading = .auto) throws {
         try Self.glew.withLock { _ in
             if let reason = cgl_start() { throw Diagnostic("no-gl", "GLEW cannot start: \(String(cString: reason))") }
-            guard cgl_supports("GL_VERSION_4_5") else { throw HeadlessContext.noOpenGL("the driver lacks OpenGL 4.5") }
+            guard cgl_supports("GL_VERSION_4_5") else { throw Diagnostic.noOpenGL("the driver lacks OpenGL 4.5") }
         }
         let name = String(cString: glGetString(GLenum(GL_RENDERER)))
         let isSoftware = ["llvmpipe", "softpipe", "swrast", "swiftshader", "software"].contains {
