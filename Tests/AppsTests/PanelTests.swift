@@ -127,7 +127,7 @@ extension WindowTests {
         #expect(try Scene("julia-image").request(dropping: "a.JPG")?.options.inputs.map(\.name) == ["image"])
         #expect(try Scene("swarm").request(dropping: "a.txt")?.options.inputs.map(\.name) == ["recipe"])
         #expect(try Scene("julia").request(dropping: "a.frag") == nil)
-        #expect(failure { try Scene("julia").request(dropping: "a.png") as Any }?.code == "unknown-input")
+        #expect(failure { try Scene("julia").request(dropping: "a.png") as Any }?.code.rawValue == "unknown-input")
     }
 
     @Test func presetsOfVersionOneOpenAndADamagedFileIsLeftAlone() throws {

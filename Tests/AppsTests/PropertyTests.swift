@@ -73,7 +73,8 @@ private struct Mutator: RandomNumberGenerator {
                 taken += 1
             } catch {
                 #expect(
-                    Diagnostic(error).code != "internal" && !Diagnostic(error).description.contains("\n"), "\(text)")
+                    Diagnostic(error).code.rawValue != "internal" && !Diagnostic(error).description.contains("\n"),
+                    "\(text)")
             }
         }
         #expect((1..<count * rounds).contains(taken), "\(name)")

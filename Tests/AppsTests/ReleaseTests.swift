@@ -53,9 +53,8 @@ import Testing
 
     /// Some codes need a full disk or a failing driver, so no transcript can show them.
     @Test func everyCodeKeepsItsSpelling() throws {
-        let search = ["grep", "-rhoE", "\"[a-z-]+\"", projectRoot + "/Sources"]
-        let spelt = Set(try Child(search).wait().output.split { $0 == "\"" || $0 == "\n" })
-        #expect(try Set(Files.text(Self.stored("codes.txt")).split(separator: "\n")).subtracting(spelt) == [])
+        let promised = try Files.text(Self.stored("codes.txt")).split(separator: "\n").map(String.init)
+        #expect(promised.filter { Diagnostic.Code(rawValue: $0) == nil } == [])
     }
 
     @Test func cpuGoldensKeepEveryBit() throws {

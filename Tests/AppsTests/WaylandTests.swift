@@ -45,11 +45,11 @@ extension WindowTests {
     func sizePointerJobsAndFullScreenOnWayland(scale: Int) throws {
         let weston = try Weston(scale: scale)
         defer { withExtendedLifetime(weston) {} }
-        // Green at the opening size, with a red square under the pointer; blue on the whole screen.
+        // Green at the opening size, with a red square under the pointer; blue on the whole screen. Alpha is ignored.
         let shader = """
             uniform vec2 u_resolution, u_mouse;
             void main() {
-                gl_FragColor = vec4(0, u_resolution == vec2(321, 241), u_resolution == vec2(1600, 1000), 1);
+                gl_FragColor = vec4(0, u_resolution == vec2(321, 241), u_resolution == vec2(1600, 1000), 0);
                 if (all(lessThan(abs(gl_FragCoord.xy - u_mouse), vec2(9)))) gl_FragColor = vec4(1, 0, 0, 1);
             }
             """

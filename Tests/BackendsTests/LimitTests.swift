@@ -59,7 +59,7 @@ import Testing
         let text =
             "void main() { float t = 0., sum = 0.;\nfor (int i = 0; i < 9; i++) sum += t;\n\(loop)\ngl_FragColor = vec4(sum); }"
         let error = try withScene(["a.frag": text]) { scene in failure { try scene.lint(at(0, 64, 16)) } }
-        #expect(error?.code == "endless-loop" && error?.place?.line == line)
+        #expect(error?.code.rawValue == "endless-loop" && error?.place?.line == line)
     }
 
     @Test func aLongLoopIsNotEndless() throws {
@@ -87,7 +87,7 @@ import Testing
     @Test(arguments: [(GL_TIMEOUT_EXPIRED, true), (GL_TIMEOUT_EXPIRED, false), (GL_WAIT_FAILED, false), (0, false)])
     func aLostContextEndsTheWaitForAFrame(status: Int32, saysSo: Bool) {
         let error = failure { try ReadbackRing.awaitFence(waitASecond: { GLenum(status) }, isContextLost: { saysSo }) }
-        #expect(error?.code == "driver")
+        #expect(error?.code.rawValue == "driver")
     }
 
     /// Larger than one band of a read-back.

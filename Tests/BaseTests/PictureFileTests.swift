@@ -62,11 +62,11 @@ func adding(_ name: String, _ body: [UInt8], toPNG file: [UInt8], atEnd: Bool = 
         // A harmless warning must not hide a later one.
         file.insert(contentsOf: [1, 2, 3], at: 20)
         for length in 2..<file.count - 2 {
-            #expect(failure { try decode(file.prefix(length)) }?.code == "bad-image", "\(length)")
+            #expect(failure { try decode(file.prefix(length)) }?.code.rawValue == "bad-image", "\(length)")
         }
         let cut = Array(file.dropLast(30))
-        #expect(failure { try decode(cut + [0xFF, 0xD9]) }?.code == "bad-image")
-        #expect(failure { try decode(cut + repeatElement(0, count: 4096)) }?.code == "bad-image")
+        #expect(failure { try decode(cut + [0xFF, 0xD9]) }?.code.rawValue == "bad-image")
+        #expect(failure { try decode(cut + repeatElement(0, count: 4096)) }?.code.rawValue == "bad-image")
     }
 
     @Test func aWholeScanNeedsNoEndMarker() throws {
@@ -88,7 +88,7 @@ func adding(_ name: String, _ body: [UInt8], toPNG file: [UInt8], atEnd: Bool = 
             #expect(max(error.max(), -error.min()) <= tolerance, "\(error)")
         }
         for length in stride(from: 4, to: file.count, by: 7) {
-            #expect(failure { try decode(file.prefix(length)) }?.code == "bad-image", "\(length)")
+            #expect(failure { try decode(file.prefix(length)) }?.code.rawValue == "bad-image", "\(length)")
         }
     }
 
@@ -104,7 +104,7 @@ func adding(_ name: String, _ body: [UInt8], toPNG file: [UInt8], atEnd: Bool = 
     func anEXRsClaimsAreCheckedFirst(attribute: String, offset: Int, code: String) throws {
         var file = try pictureFile("tiled.exr")
         file[try #require(file.firstRange(of: Array(attribute.utf8))).upperBound + offset] = 0x70
-        #expect(failure { try decode(file) }?.code == code)
+        #expect(failure { try decode(file) }?.code.rawValue == code)
     }
 
     /// The corners, from the top left in reading order, of a picture stored as red, green, blue and white.

@@ -133,7 +133,7 @@ final class FaultyGPU: Backend {
         let text =
             "void main() { float v = 0.;\nwhile (gl_FragCoord.x > 0.) {\nfor (int i = 0; i < 3; i++) v += 1.; }\ngl_FragColor = vec4(v); }"
         let error = try withScene(["a.frag": text]) { scene in failure { try scene.compare(at(0, 2, 2)) } }
-        #expect(error?.code == "endless-loop" && error?.place?.line == 2)
+        #expect(error?.code.rawValue == "endless-loop" && error?.place?.line == 2)
     }
 
     @Test func whatCannotRunIsRefusedByName() throws {
@@ -146,7 +146,7 @@ final class FaultyGPU: Backend {
         let huge =
             "float f0(float x) { return sin(x); }\n\(doubling)void main() { gl_FragColor = vec4(f40(gl_FragCoord.x)); }"
         #expect(
-            try withScene(["a.frag": huge]) { scene in failure { try scene.render(at(), on: .cpu) } }?.code
+            try withScene(["a.frag": huge]) { scene in failure { try scene.render(at(), on: .cpu) } }?.code.rawValue
                 == "cpu-unsupported")
     }
 

@@ -78,6 +78,6 @@ import Testing
         #expect(refusal(["a.frag": doubling + "M40"]) == "a.frag:41 too-large")
         let folder = try Folder(
             Dictionary(uniqueKeysWithValues: (0...70).map { ("\($0).frag", "#include \"\($0 + 1).frag\"") }))
-        #expect(failure { try Scene(folder["0.frag"]) }?.code == "too-deep")
+        #expect(failure { try Scene(folder["0.frag"]) }?.code.rawValue == "too-deep")
     }
 }

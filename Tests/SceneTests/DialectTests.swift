@@ -36,7 +36,7 @@ import Testing
         "float day() { return iDate.z + iTime; }", "vec2 mainSound(int n, float t) { return vec2(0); }",
         "void main() { gl_Position = vec4(0); }",
     ]) func aPartOfAShaderSaysThatItIsOne(text: String) {
-        #expect(failure { try pixel(["a.glsl": text]) }?.code == "no-entry-point")
+        #expect(failure { try pixel(["a.glsl": text]) }?.code.rawValue == "no-entry-point")
     }
 
     @Test func aNameThatOnlyNVIDIAReservesIsRenamed() throws {

@@ -40,7 +40,7 @@ import Testing
             for device in [Device.gpu, .cpu] {
                 #expect(try scene.render(at(2.0 / 60), on: device).picture.rgba(0, 0) == [3, 20, 30, 255])
             }
-            #expect(scene.warnings.map(\.code) == ["sound-skipped"])
+            #expect(scene.warnings.map(\.code.rawValue) == ["sound-skipped"])
         }
     }
 
@@ -120,7 +120,9 @@ import Testing
                 #expect(try scene.render(at(), on: device).picture.rgba(0, 0) == [51, 255, 0, 255])
             }
             #expect(
-                try scene.lint(at()).findings.contains { $0.code == "unset-variable" && $0.message.contains("'sum'") })
+                try scene.lint(at()).findings.contains {
+                    $0.code.rawValue == "unset-variable" && $0.message.contains("'sum'")
+                })
         }
     }
 
@@ -164,7 +166,9 @@ import Testing
         }
         let remote = Self.image("o = texture(iChannel0, p);", before: "#iChannel0 \"https://example.invalid/a.png\"")
         let folder = try Folder(["a.json": shader(flip: true), "b.json": shader(flip: false), "c.glsl": remote])
-        for name in ["a.json", "c.glsl"] { #expect(try Scene(folder[name]).warnings.map(\.code) == ["stand-in"]) }
+        for name in ["a.json", "c.glsl"] {
+            #expect(try Scene(folder[name]).warnings.map(\.code.rawValue) == ["stand-in"])
+        }
         try Files.write(Picture.quadrants.png(), to: folder["media/abc.png"])
         #expect(try Scene(folder["a.json"]).warnings.isEmpty)
         #expect(try ["a.json", "b.json"].map { try Scene(folder[$0]).render(at()).picture.rgba(0, 0) } == [red, blue])

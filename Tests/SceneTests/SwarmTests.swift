@@ -109,7 +109,7 @@ import Testing
         let genomes = try Self.particles(
             ["count=30"], steps: 0, recipe: "2 * (1,1,1,1,1,1,0,1)\n1 * (1,1,1,1,1,1,0,1)")["genome"]
         #expect(genomes == Array(repeating: 0, count: 20) + Array(repeating: 1, count: 10))
-        #expect(failure { try Self.particles(["count=4000001"], steps: 0) }?.code == "too-large")
+        #expect(failure { try Self.particles(["count=4000001"], steps: 0) }?.code.rawValue == "too-large")
     }
 
     @Test func recipesAsPeoplePasteThem() throws {
@@ -118,7 +118,7 @@ import Testing
         let recipe = try Recipe(text, file: "r")
         #expect(
             recipe.genomes.map(\.count) == [12, 7, 9] && recipe.genomes[0].genes == [1, 2, 3, 0.4, 0.5, 6, 0.5, 0.8])
-        #expect(recipe.warnings.map { "\($0.place!) \($0.code)" } == ["r:3 clamped"])
+        #expect(recipe.warnings.map { "\($0.place!) \($0.code.rawValue)" } == ["r:3 clamped"])
     }
 
     @Test(arguments: [

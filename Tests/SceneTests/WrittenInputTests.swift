@@ -6,7 +6,7 @@ import Testing
 @Suite struct WrittenInputTests {
     static func parameter(_ comment: String) throws -> (parameter: Parameter, warnings: [String]) {
         try withScene(["a.frag": "uniform float k; // \(comment)\nvoid main() { gl_FragColor = vec4(k); }"]) {
-            ($0.graph.parameters[0], $0.warnings.map(\.code))
+            ($0.graph.parameters[0], $0.warnings.map(\.code.rawValue))
         }
     }
 
@@ -54,7 +54,7 @@ import Testing
     func aRecipeLosesNoParticles(row: String) {
         let text = "12 * G\n\(row)".replacing("G", with: Self.genes)
         let error = failure { try Recipe(text, file: "r") }
-        #expect(error?.code == "bad-recipe" && error?.place?.line == 2)
+        #expect(error?.code.rawValue == "bad-recipe" && error?.place?.line == 2)
     }
 
     @Test func aRecipeMayHaveATitle() throws {

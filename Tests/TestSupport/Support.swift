@@ -24,7 +24,7 @@ package func withScene<T>(
 package func scene(
     _ name: String, set settings: KeyValuePairs<String, String> = [:], inputs: KeyValuePairs<String, String> = [:]
 ) throws -> Scene {
-    package var request = SceneRequest(name)
+    var request = SceneRequest(name)
     request.options.settings = settings.map { ($0, $1) }
     request.options.inputs = inputs.map { ($0, $1) }
     return try Scene(request)

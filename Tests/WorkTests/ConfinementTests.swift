@@ -62,7 +62,7 @@ import Testing
         let original = #"{"version": 1, "presets": {}}"#
         try folder.replace("out/theirs.json", with: original)
         var presets = try Presets(beside: folder["suite/a.frag"])
-        #expect(failure { try presets.save([("k", "1")], as: "one") }?.code == "outside-folder")
+        #expect(failure { try presets.save([("k", "1")], as: "one") }?.code.rawValue == "outside-folder")
         #expect(try folder.text("out/theirs.json") == original)
     }
 

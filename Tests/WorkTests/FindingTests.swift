@@ -20,7 +20,7 @@ import Testing
     }
 
     static func describe(_ comparison: Comparison) -> [String] {
-        comparison.rankedFindings.map { "\($0.code):\($0.place.line):\($0.pixels)" }
+        comparison.rankedFindings.map { "\($0.code.rawValue):\($0.place.line):\($0.pixels)" }
     }
 
     @Test(arguments: [
@@ -65,7 +65,7 @@ import Testing
 
     @Test func callsCarryUndefinedResults() throws {
         let missing = try Self.lint(Self.shader("v = f(x);", before: "float f(float a) { if (a > 0.) return 1.; }"))
-        #expect(missing.findings.map(\.code) == ["missing-return"] && missing.screen.counts[.undefined] == 128)
+        #expect(missing.findings.map(\.code.rawValue) == ["missing-return"] && missing.screen.counts[.undefined] == 128)
         let unset = try Self.lint(
             Self.shader("g(x, v);", before: "void g(float a, out float b) { if (a > 0.) b = 1.; }"))
         #expect(unset.findings.map(\.message) == ["the out parameter 'b' is read before it is set"])
@@ -83,7 +83,7 @@ import Testing
             Self.shader(
                 "float seed = dot(gl_FragCoord.xy, vec2(127.3, 311.9));\nv = fract(sin(seed) * 51234.5);\nv *= .9;"))
         #expect(result.verdict == .sensitive)
-        #expect(result.findings.map { "\($0.code):\($0.place.line)" } == ["rounding-amplified:5"])
+        #expect(result.findings.map { "\($0.code.rawValue):\($0.place.line)" } == ["rounding-amplified:5"])
     }
 
     @Test func undefinedTexelsCountOnlyWhereTheyAreRead() throws {

@@ -35,7 +35,7 @@ import Testing
             zip(picture.bytes, Picture.quadrants.bytes).allSatisfy { abs(Int($0) - Int($1)) <= 2 }, "\(picture.bytes)")
         let bytes = try folder.bytes(file)
         try Files.write(Array(bytes.prefix(bytes.count * 3 / 4)), to: folder[file])
-        #expect(failure { try Self.render(file, in: folder) }?.code == "bad-image")
+        #expect(failure { try Self.render(file, in: folder) }?.code.rawValue == "bad-image")
     }
 
     @Test func radianceRowsMayBePackedOrFlat() throws {
@@ -44,7 +44,7 @@ import Testing
         let bytes = Array("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n".utf8) + packed + flat
         let picture = try Picture(decoding: bytes, from: "a.hdr")
         #expect(picture[x: 7, fromTop: 0] == [4, 2, 1, 1] && picture[x: 0, fromTop: 1] == [0, 0.5, 0, 1])
-        #expect(failure { try Picture(decoding: bytes.dropLast(), from: "a.hdr") }?.code == "bad-image")
+        #expect(failure { try Picture(decoding: bytes.dropLast(), from: "a.hdr") }?.code.rawValue == "bad-image")
     }
 
     @Test func sixteenBitGreyKeepsItsPrecision() throws {
@@ -73,7 +73,7 @@ import Testing
         let texels: [Colour] = [[1, 2, 3, 4], [5, 6, 7, 8]]
         let bytes = header.withUnsafeBytes(Array.init) + texels.withUnsafeBytes(Array.init)
         #expect(try Picture(decoding: bytes, from: "a.dds").colours == texels)
-        #expect(failure { try Picture(decoding: bytes.dropLast(), from: "a.dds") }?.code == "bad-image")
+        #expect(failure { try Picture(decoding: bytes.dropLast(), from: "a.dds") }?.code.rawValue == "bad-image")
     }
 
     @Test func cubeFacesAreFoundByName() throws {
@@ -119,7 +119,7 @@ import Testing
         let folder = try Self.folder()
         try Self.ffmpeg("-i source.png -c:v ffv1 real.mkv", in: folder)
         try folder.replace("a.mp4", with: "ffconcat version 1.0\nfile real.mkv\n")
-        #expect(failure { try Self.render("a.mp4", in: folder) }?.code == "bad-media")
+        #expect(failure { try Self.render("a.mp4", in: folder) }?.code.rawValue == "bad-media")
     }
 
     @Test func soundBecomesASpectrumAndAWave() throws {

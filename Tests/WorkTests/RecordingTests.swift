@@ -153,7 +153,7 @@ import Testing
         func codes(_ keys: String...) throws -> [String] {
             var request = SceneRequest("julia")
             request.keys = try keys.map(Keyframes.entry)
-            return try Scene(request).warnings.map(\.code)
+            return try Scene(request).warnings.map(\.code.rawValue)
         }
         #expect(try codes("c@0=-1,0.1", "c@2=1,0.2:log") == ["not-logarithmic"])
         #expect(try codes("c@0=0.1,0", "c@2=1,0:log", "c@3=-1,0") == [])

@@ -5,8 +5,8 @@ import Diagnostics
 import Foundation
 import GLBackend
 import Platform
+import SceneLoading
 import SceneModel
-import TwinshadeKit
 
 /// The back end under test.
 private func makeEngine() -> any Backend { CPUBackend() }

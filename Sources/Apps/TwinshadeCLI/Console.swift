@@ -19,7 +19,7 @@ enum Console {
         let error = outputError.load(ordering: .relaxed)
         guard error != 0 else { return nil }
         return Diagnostic(
-            [ENOSPC, EDQUOT].contains(error) ? "disk-full" : "unwritable",
+            [ENOSPC, EDQUOT].contains(error) ? .diskFull : .unwritable,
             "cannot write to standard output: \(String(cString: strerror(error)).lowercased())")
     }
 

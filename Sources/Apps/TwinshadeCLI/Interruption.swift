@@ -18,8 +18,8 @@ enum Interruption {
     static var reason: Diagnostic? {
         switch cause.load(ordering: .relaxed) {
         case .none: nil
-        case .signal: Diagnostic("interrupted", "stopped early")
-        case .timeout: Diagnostic("timeout", "stopped by --timeout")
+        case .signal: Diagnostic(.interrupted, "stopped early")
+        case .timeout: Diagnostic(.timeout, "stopped by --timeout")
         }
     }
 
@@ -68,7 +68,7 @@ enum Interruption {
         guard let timeout else {
             guard let compile, compile.seconds > Double(Limits.compileSeconds) else { return nil }
             return Diagnostic(
-                "compiler-timeout",
+                .compilerTimeout,
                 "the driver has been compiling this shader for \(Limits.compileSeconds) s; simplify it, or give "
                     + "--timeout SECONDS to wait longer", at: compile.place)
         }
@@ -76,6 +76,6 @@ enum Interruption {
         cause.store(.timeout, ordering: .relaxed)
         if isWorthWaitingFor, seconds < timeout + 2 { return nil }
         let advice = compile == nil ? "look for a loop that never ends" : "the driver is still compiling this shader"
-        return Diagnostic("timeout", "no result after \(timeout.compact) s; \(advice)", at: compile?.place)
+        return Diagnostic(.timeout, "no result after \(timeout.compact) s; \(advice)", at: compile?.place)
     }
 }

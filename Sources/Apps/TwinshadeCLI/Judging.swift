@@ -2,6 +2,7 @@ import Compare
 import Diagnostics
 import Media
 import Platform
+import Reports
 import SceneLoading
 
 extension Option {
@@ -20,7 +21,7 @@ extension Arguments {
         if let tolerance = try number(.tolerance, in: 0...255) { criteria.tolerance = Float(tolerance) }
         criteria.isPedantic = has(.pedantic)
         if let path = self[.sideBySide], try OutputFormat(of: path, fallback: .png) != .png {
-            throw Diagnostic("bad-output", "'\(path)' must end in .png")
+            throw Diagnostic(.badOutput, "'\(path)' must end in .png")
         }
         return criteria
     }

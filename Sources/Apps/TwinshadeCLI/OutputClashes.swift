@@ -13,7 +13,7 @@ extension Arguments {
         }
         let streams = (outputs + [picture?.output.path ?? ""]).count(where: isStandardOutput)
         if streams + (has(.json) ? 1 : 0) > 1 {
-            throw Diagnostic("usage", "only one output, --json included, can go to standard output")
+            throw Diagnostic(.usage, "only one output, --json included, can go to standard output")
         }
         let read = Set(inputs.filter(Files.exists).map(Files.canonical))
         var written: Set<String> = []
@@ -23,7 +23,7 @@ extension Arguments {
             guard !written.insert(target).inserted || picture?.output.writes(path, frames: picture?.frames) == true
             else { continue }
             throw Diagnostic(
-                "bad-output", "two outputs name this file, and one would be lost; choose another name",
+                .badOutput, "two outputs name this file, and one would be lost; choose another name",
                 at: SourcePlace(path))
         }
     }

@@ -20,12 +20,12 @@ extension Arguments {
         var format = try choice(.format) ?? OutputFormat(of: path, fallback: fallback)
         if let depth = self[.depth] {
             guard ["8", "16"].contains(depth), [.png, .png16].contains(format) else {
-                throw Diagnostic("bad-value", "--depth takes 8 or 16, and is for PNG")
+                throw Diagnostic(.badValue, "--depth takes 8 or 16, and is for PNG")
             }
             format = depth == "8" ? .png : .png16
         }
         if isStandardOutput(path), has(.json) {
-            throw Diagnostic("usage", "--json and the frames cannot both go to standard output")
+            throw Diagnostic(.usage, "--json and the frames cannot both go to standard output")
         }
         var output = Output(path, format: format)
         output.quality = try integer(.quality, in: 1...100) ?? output.quality

@@ -52,7 +52,7 @@ extension Arguments {
         request.options.dialect = try choice(.dialect)
         request.options.mediaFolder = self[.media]
         if let folder = self[.media], !Files.isFolder(folder) {
-            throw Diagnostic("missing-file", "no such folder", at: SourcePlace(folder))
+            throw Diagnostic(.missingFile, "no such folder", at: SourcePlace(folder))
         }
         request.followsLinks = has(.followLinks)
         request.readScope = readScope(folder: Scene.folder(of: name))
@@ -94,9 +94,9 @@ extension Arguments {
     func device(for scene: Scene) throws -> Device {
         enum Name: String, CaseIterable { case gpu, cpu, reference }
         let name: Name = try choice(.backend) ?? .gpu
-        if has(.precision), name != .cpu { throw Diagnostic("usage", "--precision goes with --backend cpu") }
+        if has(.precision), name != .cpu { throw Diagnostic(.usage, "--precision goes with --backend cpu") }
         if name == .cpu, scene.needsReference {
-            Console.report(Diagnostic("used-reference", Scene.referenceNote, severity: .note))
+            Console.report(Diagnostic(.usedReference, Scene.referenceNote, severity: .note))
         }
         let device: Device =
             name == .gpu
@@ -110,14 +110,14 @@ extension Arguments {
     func precision() throws -> CPUBackend.Precision { try choice(.precision) ?? .single }
 
     func timeline(allowsTiles: Bool = false) throws -> Timeline {
-        if has(.time), has(.frame) { throw Diagnostic("usage", "give --time or --frame, not both") }
+        if has(.time), has(.frame) { throw Diagnostic(.usage, "give --time or --frame, not both") }
         let fps = try number(.fps, in: 0.001...100_000) ?? 60
         let start =
             try integer(.frame, in: 0...1 << 31 - 1).map { Double($0) / fps } ?? number(.time, in: -1e9...1e9) ?? 0
         let size = try self[.size].map(PixelSize.init(written:)) ?? PixelSize(1280, 720)
         guard allowsTiles else { return Timeline(size: try size.checked(as: "the size"), start: start, fps: fps) }
         guard [size.width, size.height].allSatisfy((1...Limits.tiledSide).contains) else {
-            throw Diagnostic("bad-size", "the size is \(size); each side must be from 1 to \(Limits.tiledSide)")
+            throw Diagnostic(.badSize, "the size is \(size); each side must be from 1 to \(Limits.tiledSide)")
         }
         return Timeline(size: size, start: start, fps: fps)
     }
@@ -131,7 +131,7 @@ extension Arguments {
         guard range.contains(value) else {
             let hint = text.contains(",") ? " (the decimal mark is a point)" : ""
             throw Diagnostic(
-                "bad-value",
+                .badValue,
                 "\(option.name) takes a number from \(range.lowerBound.compact) to \(range.upperBound.compact), not '\(text)'\(hint)"
             )
         }
@@ -142,7 +142,7 @@ extension Arguments {
         guard let text = self[option] else { return nil }
         guard let value = Int(text.trimmed), range.contains(value) else {
             throw Diagnostic(
-                "bad-value",
+                .badValue,
                 "\(option.name) takes a whole number from \(range.lowerBound) to \(range.upperBound), not '\(text)'")
         }
         return value
@@ -151,7 +151,7 @@ extension Arguments {
     func choice<Choice: CaseIterable & RawRepresentable<String>>(_ option: Option) throws -> Choice? {
         guard let text = self[option] else { return nil }
         guard let choice = Choice(rawValue: text.trimmed.lowercased()) else {
-            throw Diagnostic.unknown("choice", text, among: Choice.allCases.map(\.rawValue))
+            throw Diagnostic.unknown(.unknownChoice, text, among: Choice.allCases.map(\.rawValue))
         }
         return choice
     }
@@ -159,7 +159,7 @@ extension Arguments {
     private func pairs(_ option: Option) throws -> [(String, String)] {
         try all(option).map { text in
             guard let (name, value) = text.splitting(at: "="), !name.isEmpty else {
-                throw Diagnostic("usage", "\(option.name) takes \(option.value ?? ""), not '\(text)'")
+                throw Diagnostic(.usage, "\(option.name) takes \(option.value ?? ""), not '\(text)'")
             }
             return (name.trimmed, value)
         }

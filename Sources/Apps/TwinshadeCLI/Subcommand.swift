@@ -51,11 +51,11 @@ struct Arguments {
             } else if word.hasPrefix("-"), word != "-" {
                 let parts = word.splitting(at: "=").map { [$0.before, $0.after] } ?? [word]
                 guard let option = command.options.first(where: { $0.name == parts[0] || $0.short == parts[0] }) else {
-                    throw Diagnostic.unknown("option", parts[0], among: command.options.map(\.name))
+                    throw Diagnostic.unknown(.unknownOption, parts[0], among: command.options.map(\.name))
                 }
-                if option.value == nil, parts.count == 2 { throw Diagnostic("usage", "\(option.name) takes no value") }
+                if option.value == nil, parts.count == 2 { throw Diagnostic(.usage, "\(option.name) takes no value") }
                 guard let value = option.value == nil ? "" : parts.dropFirst().first ?? words.popFirst() else {
-                    throw Diagnostic("usage", "\(option.name) needs a value: \(option.name) \(option.value ?? "")")
+                    throw Diagnostic(.usage, "\(option.name) needs a value: \(option.name) \(option.value ?? "")")
                 }
                 values[option.name, default: []].append(value)
             } else {
@@ -64,9 +64,9 @@ struct Arguments {
         }
         let most = command.operands.hasSuffix("…") ? Int.max : command.operands.isEmpty ? 0 : 1
         let hint = "see 'twinshade \(command.name) --help'"
-        if operands.count > most { throw Diagnostic("usage", "'\(operands[most])' is one argument too many; \(hint)") }
+        if operands.count > most { throw Diagnostic(.usage, "'\(operands[most])' is one argument too many; \(hint)") }
         if operands.isEmpty, most > 0, !command.operands.hasPrefix("[") {
-            throw Diagnostic("usage", "\(command.name) needs \(command.operands); \(hint)")
+            throw Diagnostic(.usage, "\(command.name) needs \(command.operands); \(hint)")
         }
     }
 
@@ -79,7 +79,7 @@ struct Arguments {
 
     func required(_ option: Option) throws -> String {
         guard let value = self[option], !value.isEmpty else {
-            throw Diagnostic("usage", "\(option.short ?? option.name) \(option.value ?? "") is needed")
+            throw Diagnostic(.usage, "\(option.short ?? option.name) \(option.value ?? "") is needed")
         }
         return value
     }

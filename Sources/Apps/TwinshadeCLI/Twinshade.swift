@@ -63,7 +63,7 @@ enum Twinshade {
 
     private static func command(_ name: String) throws -> Subcommand {
         guard let command = commands.first(where: { $0.name == name }) else {
-            throw Diagnostic.unknown("command", name, among: commands.map(\.name))
+            throw Diagnostic.unknown(.unknownCommand, name, among: commands.map(\.name))
         }
         return command
     }

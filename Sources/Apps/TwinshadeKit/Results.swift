@@ -19,7 +19,8 @@ func publicly<T>(_ body: () throws -> T) throws(TwinshadeError) -> T {
     do { return try body() } catch {
         let error = Diagnostic(error)
         throw TwinshadeError(
-            code: error.code, file: error.place?.file, line: error.place.flatMap { $0.line > 0 ? $0.line : nil },
+            code: error.code.rawValue, file: error.place?.file,
+            line: error.place.flatMap { $0.line > 0 ? $0.line : nil },
             description: error.description)
     }
 }
@@ -80,7 +81,9 @@ public struct Assessment: Sendable, CustomStringConvertible {
     init(_ comparison: Comparison) {
         verdict = Verdict(rawValue: comparison.verdict.name)!
         findings = comparison.rankedFindings.map {
-            Finding(code: $0.code, file: $0.place.file, line: $0.place.line, pixels: $0.pixels, message: $0.message)
+            Finding(
+                code: $0.code.rawValue, file: $0.place.file, line: $0.place.line, pixels: $0.pixels, message: $0.message
+            )
         }
         description = ([comparison.summary] + comparison.rankedFindings.map(\.diagnostic.description)).joined(
             separator: "\n")

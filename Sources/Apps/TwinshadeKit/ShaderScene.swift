@@ -33,7 +33,7 @@ public struct ShaderScene: Sendable {
         fileprivate func timeline(fps: Double = 60) throws -> Timeline {
             guard abs(time) <= 1e9, (0.001...100_000).contains(fps) else {
                 throw Diagnostic(
-                    "bad-value", "a time must be within 1e9 seconds, and a frame rate from 0.001 to 100000")
+                    .badValue, "a time must be within 1e9 seconds, and a frame rate from 0.001 to 100000")
             }
             return Timeline(size: try PixelSize(width, height).checked(as: "the frame"), start: time, fps: fps)
         }
@@ -80,7 +80,7 @@ public struct ShaderScene: Sendable {
     ) throws(TwinshadeError) {
         try publicly {
             guard (1...Limits.frames).contains(frames) else {
-                throw Diagnostic("bad-value", "a recording has from 1 to \(Limits.frames) frames")
+                throw Diagnostic(.badValue, "a recording has from 1 to \(Limits.frames) frames")
             }
             var scene = scene
             let timeline = try first.timeline(fps: fps)

@@ -37,7 +37,7 @@ enum GLFW {
     static func hiddenWindow(sharingWith other: OpaquePointer? = nil) throws -> OpaquePointer {
         glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE)
         guard let hidden = glfwCreateWindow(16, 16, "", nil, other) else {
-            throw Diagnostic("no-gl", "cannot make another OpenGL context" + reason)
+            throw Diagnostic(.noGL, "cannot make another OpenGL context" + reason)
         }
         return hidden
     }

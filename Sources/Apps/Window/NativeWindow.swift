@@ -39,14 +39,14 @@ final class NativeWindow {
     init(title: String, pixels: @escaping (_ scale: Float) -> PixelSize) throws {
         guard glfwInit() != 0 else {
             throw Diagnostic(
-                "no-display", "cannot open a display; every other command works without one" + GLFW.reason)
+                .noDisplay, "cannot open a display; every other command works without one" + GLFW.reason)
         }
         isWayland = GLFW.isWayland
         openingPixels = pixels
         glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4)
         glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5)
         glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE)
-        // A compositor would be given the scene's alpha as the window's.
+        // The window ignores the scene's alpha, so no compositor is offered it.
         glfwWindowHint(GLFW_ALPHA_BITS, 0)
         glfwWindowHint(GLFW_DEPTH_BITS, 0)
         glfwWindowHint(GLFW_STENCIL_BITS, 0)

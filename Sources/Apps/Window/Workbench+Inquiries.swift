@@ -50,7 +50,7 @@ extension Workbench {
         {
             report(
                 Diagnostic(
-                    "traced", "pixel \(pixel.x),\(pixel.y) ends with \(last.text)", at: last.place, severity: .note))
+                    .traced, "pixel \(pixel.x),\(pixel.y) ends with \(last.text)", at: last.place, severity: .note))
         }
     }
 }

@@ -106,7 +106,7 @@ package final class Workbench {
         } afterward: { [link] in
             link.finished.signal()
         }
-        report(Diagnostic("renderer", "drawing with \(backend.renderer)", severity: .note))
+        report(Diagnostic(.renderer, "drawing with \(backend.renderer)", severity: .note))
         if let request = options.request { open(request) } else { gallery = Gallery(on: jobContexts) }
     }
 
@@ -235,7 +235,7 @@ package final class Workbench {
         if news.isDroppingSteps, !old.isDroppingSteps {
             report(
                 Diagnostic(
-                    "dropped-steps",
+                    .droppedSteps,
                     "the simulation cannot keep up, so time runs slow here; a recording takes every step",
                     severity: .note))
         }
@@ -243,7 +243,7 @@ package final class Workbench {
         window.setTitle("\(news.error?.description ?? request.name) - Twinshade")
         if let error = news.error {
             // A mistake in a file can be mended while the window waits. One on the command line cannot.
-            let isOnCommandLine = error.place == nil || error.code == "missing-file" && error.place?.line == 0
+            let isOnCommandLine = error.place == nil || error.code == .missingFile && error.place?.line == 0
             if isOnCommandLine, news.scene == nil, openings == 1 { throw error }
             return report(error)
         }
@@ -264,7 +264,7 @@ package final class Workbench {
             complain(error)
         }
         scene.warnings.forEach(report)
-        report(Diagnostic("loaded", "loaded", at: SourcePlace(request.name), severity: .note))
+        report(Diagnostic(.loaded, "loaded", at: SourcePlace(request.name), severity: .note))
     }
 
     // MARK: Actions
@@ -288,7 +288,7 @@ package final class Workbench {
     /// What was tuned is about to go, so it is left in the terminal.
     private func reportEdits() {
         guard tuning?.canUndo == true, let command else { return }
-        report(Diagnostic("tuned", command, severity: .note))
+        report(Diagnostic(.tuned, command, severity: .note))
     }
 
     /// It draws this frame, or records these keyframes.
@@ -306,12 +306,12 @@ package final class Workbench {
     func copyCommand() {
         guard let command else { return }
         window.copy(command)
-        report(Diagnostic("copied", command, severity: .note))
+        report(Diagnostic(.copied, command, severity: .note))
         message = ("Copied as a command", false, Machine.now + 2)
     }
 
     func announce(_ text: String) {
-        report(Diagnostic("done", text, severity: .note))
+        report(Diagnostic(.done, text, severity: .note))
         message = (text, false, Machine.now + 3)
     }
 

@@ -46,7 +46,7 @@ package final class CPUBackend: Backend {
         let total = sizes.reduce(bufferBytes, +)
         guard total <= Limits.engineBytes else {
             throw Diagnostic(
-                "too-large",
+                .tooLarge,
                 "the scene's images and buffers come to \(total >> 20) MiB on the CPU engine; the limit is \(Limits.engineBytes >> 20)"
             )
         }
@@ -88,7 +88,7 @@ package final class CPUBackend: Backend {
 
     package func execute(_ command: Command) throws {
         guard let draw = command.draw else {
-            throw Diagnostic("cpu-unsupported", "the CPU engine cannot run compute passes, such as '\(command.pass)'")
+            throw Diagnostic(.cpuUnsupported, "the CPU engine cannot run compute passes, such as '\(command.pass)'")
         }
         var bindings = Bindings()
         bindings.uniforms = command.uniforms

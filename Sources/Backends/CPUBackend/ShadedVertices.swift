@@ -22,7 +22,7 @@ struct ShadedVertices {
         }
         guard count <= Limits.engineVertices else {
             throw Diagnostic(
-                "cpu-unsupported", "the CPU engine cannot draw more than \(Limits.engineVertices) vertices in one pass")
+                .cpuUnsupported, "the CPU engine cannot draw more than \(Limits.engineVertices) vertices in one pass")
         }
         let triangleBytes = MemoryLayout<Triangle>.stride * (draw.mesh.triangleCount * draw.instances)
         // A growing array needs its old and its new storage at once.

@@ -25,14 +25,14 @@ package enum DriverCompile {
         for shader in program.shaders {
             if shader.interface.inlinedInstructions > Limits.driverInstructions {
                 throw Diagnostic(
-                    "too-large",
+                    .tooLarge,
                     "a driver inlines every call, and this shader then has over \(Limits.driverInstructions) instructions; "
                         + "call large functions from a loop instead of many times", at: shader.source.place(ofLine: 0))
             }
             let array = shader.interface.longestWrittenArray
             if renderer.name.contains("llvmpipe"), array.length > Limits.softwareArrayLength {
                 throw Diagnostic(
-                    "too-large",
+                    .tooLarge,
                     "llvmpipe takes minutes to compile a write into an array of \(array.length) at a computed index; "
                         + "its limit is \(Limits.softwareArrayLength), so use --backend cpu or a GPU",
                     at: shader.source.place(ofLine: array.line))

@@ -36,7 +36,7 @@ package final class GLBackend: Backend {
     /// Adopts the current context.
     package init(shading: Shading = .auto) throws {
         try Self.glew.withLock { _ in
-            if let reason = cgl_start() { throw Diagnostic("no-gl", "GLEW cannot start: \(String(cString: reason))") }
+            if let reason = cgl_start() { throw Diagnostic(.noGL, "GLEW cannot start: \(String(cString: reason))") }
             guard cgl_supports("GL_VERSION_4_5") else { throw Diagnostic.noOpenGL("the driver lacks OpenGL 4.5") }
         }
         let name = String(cString: glGetString(GLenum(GL_RENDERER)))
@@ -78,7 +78,7 @@ package final class GLBackend: Backend {
         glGetInteger64v(GLenum(GL_MAX_SHADER_STORAGE_BLOCK_SIZE), &most)
         guard bytes.count <= most else {
             throw Diagnostic(
-                "too-large", "a buffer needs \(bytes.count >> 20) MiB, and this driver's limit is \(most >> 20)")
+                .tooLarge, "a buffer needs \(bytes.count >> 20) MiB, and this driver's limit is \(most >> 20)")
         }
         glCreateBuffers(1, &name)
         glNamedBufferStorage(name, bytes.count, bytes, GLbitfield(GL_DYNAMIC_STORAGE_BIT))
@@ -213,7 +213,7 @@ package final class GLBackend: Backend {
             // GL may end the process over a buffer that is smaller than its block. Drivers round that size up to 16.
             guard buffer.bytes + 15 >= least else {
                 throw Diagnostic(
-                    "bad-size", "the block '\(block)' needs \(least) bytes, and its buffer has \(buffer.bytes)")
+                    .badSize, "the block '\(block)' needs \(least) bytes, and its buffer has \(buffer.bytes)")
             }
             glBindBufferBase(GLenum(GL_SHADER_STORAGE_BUFFER), GLuint(binding), buffer.name)
         }
@@ -261,5 +261,5 @@ func checkGL(_ action: @autoclosure () -> String) throws {
     let error = glGetError()
     if error == GL_NO_ERROR { return }
     let reason = error == GL_OUT_OF_MEMORY ? "it is out of memory" : "GL error 0x\(String(error, radix: 16))"
-    throw Diagnostic("driver", "the driver could not \(action()): \(reason)")
+    throw Diagnostic(.driver, "the driver could not \(action()): \(reason)")
 }

@@ -118,6 +118,6 @@ struct GLProgram {
         let line = numbers.count >= 2 && numbers[0] == 0 ? numbers[1] : 0
         let reason = entry.firstRange(of: "error").map { entry[$0.upperBound...].drop { $0 == ":" } } ?? entry
         return Diagnostic(
-            "driver-compile", "the driver refuses this shader: \(reason.trimmed)", at: source.place(ofLine: line))
+            .driverCompile, "the driver refuses this shader: \(reason.trimmed)", at: source.place(ofLine: line))
     }
 }

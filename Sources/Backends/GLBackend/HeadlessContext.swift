@@ -9,7 +9,7 @@ extension Diagnostic {
     /// Mesa, once for GLX and once for EGL.
     package static func noOpenGL(_ cause: String) -> Diagnostic {
         Diagnostic(
-            "no-gl",
+            .noGL,
             "\(cause); update the GPU's driver, or draw with llvmpipe: install libegl-mesa0, libglx-mesa0 and "
                 + "libgl1-mesa-dri, and set LIBGL_ALWAYS_SOFTWARE=1 (with NVIDIA's driver, also "
                 + "__GLX_VENDOR_LIBRARY_NAME=mesa and "
@@ -56,7 +56,7 @@ package final class HeadlessContext {
             eglDestroyContext(display, context)
         }
         if let index, passedOver > 0 {
-            throw Diagnostic("no-such-gpu", "there is no GPU \(index); this machine has \(passedOver), counted from 0")
+            throw Diagnostic(.noSuchGPU, "there is no GPU \(index); this machine has \(passedOver), counted from 0")
         }
         throw Diagnostic.noOpenGL("no OpenGL 4.5 driver was found through EGL")
     }

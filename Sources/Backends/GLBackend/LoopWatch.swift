@@ -18,7 +18,7 @@ package final class LoopWatch {
     package var warnings: [Diagnostic] {
         cut.sorted().map { place in
             Diagnostic(
-                "driver-loop-limit",
+                .driverLoopLimit,
                 "llvmpipe ends a shader's loops after 65535 turns in all, and may have cut these short; "
                     + "draw with --backend cpu or a GPU, or let `compare` name the loop", at: place, severity: .warning)
         }

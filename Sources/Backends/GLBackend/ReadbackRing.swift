@@ -62,9 +62,9 @@ package final class ReadbackRing {
             {
                 return
             }
-            throw Diagnostic("driver", "the GPU was reset or lost while it drew a frame; a slow shader can cause that")
+            throw Diagnostic(.driver, "the GPU was reset or lost while it drew a frame; a slow shader can cause that")
         }
-        throw Diagnostic("driver", "the GPU has not finished a frame in \(Limits.readbackSeconds) s")
+        throw Diagnostic(.driver, "the GPU has not finished a frame in \(Limits.readbackSeconds) s")
     }
 
     package func close() {

@@ -19,12 +19,11 @@ package struct Diagnostic: Error, Hashable, Sendable, CustomStringConvertible {
     package enum Severity: String, Sendable { case error, warning, note }
 
     package var severity: Severity
-    /// Stable: scripts and tests match on it.
-    package var code: String
+    package var code: Code
     package var message: String
     package var place: SourcePlace?
 
-    package init(_ code: String, _ message: String, at place: SourcePlace? = nil, severity: Severity = .error) {
+    package init(_ code: Code, _ message: String, at place: SourcePlace? = nil, severity: Severity = .error) {
         self.severity = severity
         self.code = code
         self.message = message
@@ -32,7 +31,7 @@ package struct Diagnostic: Error, Hashable, Sendable, CustomStringConvertible {
     }
 
     package init(_ error: any Error) {
-        self = error as? Diagnostic ?? Diagnostic("internal", "\(error)")
+        self = error as? Diagnostic ?? Diagnostic(.internalError, "\(error)")
     }
 
     /// The same message at `place`, unless it already has a place of its own.
@@ -46,11 +45,15 @@ package struct Diagnostic: Error, Hashable, Sendable, CustomStringConvertible {
 }
 
 extension Diagnostic {
+    /// What a callback throws to give up work that is no longer wanted.
+    package static let cancelled = Diagnostic(.cancelled, "the work was given up")
+
     /// "no input 'progres'; did you mean 'progress'?", or the list of names when none is close.
     package static func unknown(
-        _ kind: String, _ name: String, among names: some Sequence<String>, at place: SourcePlace? = nil
+        _ code: Code, _ name: String, among names: some Sequence<String>, at place: SourcePlace? = nil
     ) -> Diagnostic {
         let names = Set(names).sorted()
+        let kind = code.rawValue.split(separator: "-").dropFirst().joined(separator: " ")
         var message = "no \(kind) '\(name)'"
         if let close = name.closest(among: names) {
             message += "; did you mean '\(close)'?"
@@ -59,8 +62,12 @@ extension Diagnostic {
         } else {
             message += "; choose from " + names.prefix(20).joined(separator: ", ") + (names.count > 20 ? ", …" : "")
         }
-        return Diagnostic("unknown-" + String(kind.map { $0 == " " ? "-" : $0 }), message, at: place)
+        return Diagnostic(code, message, at: place)
     }
+}
+
+extension Error {
+    package var isCancellation: Bool { (self as? Diagnostic)?.code == .cancelled }
 }
 
 /// Runs `body`, giving `place` to any error that comes without one.

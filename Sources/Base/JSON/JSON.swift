@@ -44,7 +44,7 @@ package struct JSON: Sendable {
 // MARK: Reading with a message for each mistake
 
 extension JSON {
-    package func mistake(_ message: String) -> Diagnostic { Diagnostic("bad-value", message, at: place) }
+    package func mistake(_ message: String) -> Diagnostic { Diagnostic(.badValue, message, at: place) }
 
     package func asBool() throws -> Bool { try expect(bool, "true or false") }
     package func asNumber() throws -> Double { try expect(number, "a number") }
@@ -53,15 +53,15 @@ extension JSON {
     package func asArray() throws -> [JSON] { try expect(array, "a list in [ ]") }
     package func asMembers() throws -> [(key: String, value: JSON)] { try expect(members, "an object in { }") }
 
-    package func asCase<Choice: CaseIterable & RawRepresentable<String>>(_ kind: String) throws -> Choice {
+    package func asCase<Choice: CaseIterable & RawRepresentable<String>>(_ code: Diagnostic.Code) throws -> Choice {
         guard let choice = Choice(rawValue: try asString()) else {
-            throw Diagnostic.unknown(kind, try asString(), among: Choice.allCases.map(\.rawValue), at: place)
+            throw Diagnostic.unknown(code, try asString(), among: Choice.allCases.map(\.rawValue), at: place)
         }
         return choice
     }
 
     package func required(_ key: String) throws -> JSON {
-        guard let member = self[key] else { throw Diagnostic("missing-key", "\"\(key)\" is missing here", at: place) }
+        guard let member = self[key] else { throw Diagnostic(.missingKey, "\"\(key)\" is missing here", at: place) }
         return member
     }
 
@@ -83,7 +83,7 @@ extension JSON {
         let version = try required("version")
         guard try version.asInt() == known else {
             throw Diagnostic(
-                "unknown-version", "this is format version \(version.text()); this Twinshade reads version \(known)",
+                .unknownVersion, "this is format version \(version.text()); this Twinshade reads version \(known)",
                 at: version.place)
         }
     }
@@ -91,7 +91,7 @@ extension JSON {
     /// Refuses keys other than these, so that a slip is not silently ignored.
     package func allow(keys: [String]) throws {
         for (key, value) in try asMembers() where !keys.contains(key) {
-            throw Diagnostic.unknown("key", key, among: keys, at: value.place)
+            throw Diagnostic.unknown(.unknownKey, key, among: keys, at: value.place)
         }
     }
 

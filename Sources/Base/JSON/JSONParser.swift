@@ -20,7 +20,7 @@ private struct Parser {
     func mistake(_ expected: String) -> Diagnostic {
         let found = String(decoding: bytes[index...].prefix(20).prefix { $0 != 10 }, as: UTF8.self)
         let ending = next == nil ? "but the text ends" : "found '\(found)'"
-        return Diagnostic("bad-json", "expected \(expected), \(ending)", at: place)
+        return Diagnostic(.badJSON, "expected \(expected), \(ending)", at: place)
     }
 
     mutating func advance() {
@@ -53,7 +53,7 @@ private struct Parser {
 
     mutating func value(depth: Int) throws -> JSON {
         guard depth < Limits.nesting else {
-            throw Diagnostic("too-deep", "brackets nest more than \(Limits.nesting) deep", at: place)
+            throw Diagnostic(.tooDeep, "brackets nest more than \(Limits.nesting) deep", at: place)
         }
         try skipSpace()
         let start = place
@@ -117,7 +117,7 @@ private struct Parser {
             }
             advance()
         }
-        throw Diagnostic("bad-json", "this text has no closing quote", at: start)
+        throw Diagnostic(.badJSON, "this text has no closing quote", at: start)
     }
 
     /// A run of \uXXXX escapes, taken together because a surrogate pair is two of them.

@@ -13,7 +13,10 @@ extension Array: JSONConvertible where Element: JSONConvertible { package var js
 
 extension Diagnostic: JSONConvertible {
     package var json: JSON {
-        ["severity": severity.rawValue, "code": code, "file": place?.file, "line": place?.line, "message": message]
+        [
+            "severity": severity.rawValue, "code": code.rawValue, "file": place?.file, "line": place?.line,
+            "message": message,
+        ]
     }
 }
 

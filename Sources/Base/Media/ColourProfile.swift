@@ -33,7 +33,7 @@ final class ColourProfile {
     }
 
     static func unusable(_ problem: String) -> Diagnostic {
-        Diagnostic("bad-image", "this picture's colour profile \(problem); save it as sRGB")
+        Diagnostic(.badImage, "this picture's colour profile \(problem); save it as sRGB")
     }
 
     /// ITU-T H.273's table 2: BT.709, the two of BT.601, BT.2020 and Display P3.

@@ -26,7 +26,7 @@ func decodeDDS(_ bytes: [UInt8]) throws -> Picture {
         func word(_ offset: Int) -> Int { Int(raw.loadUnaligned(fromByteOffset: offset, as: UInt32.self)) }
         let isExtended = bytes[84..<88].elementsEqual("DX10".utf8)
         guard isExtended ? word(128) == 2 : word(84) == 116 else {
-            throw Diagnostic("bad-image", "only DDS files of 32-bit RGBA floats are read; convert it to PNG or EXR")
+            throw Diagnostic(.badImage, "only DDS files of 32-bit RGBA floats are read; convert it to PNG or EXR")
         }
         let (size, start) = (try PixelSize(word(16), word(12)).checked(as: "the image"), isExtended ? 148 : 128)
         guard raw.count >= start + 16 * size.count else { throw damaged("DDS", "it ends early") }

@@ -13,7 +13,7 @@ enum FFmpeg {
     }
 
     static func failure(_ kind: String, _ reason: String, path: String) -> Diagnostic {
-        Diagnostic("bad-media", "cannot read this as \(kind): \(reason)", at: SourcePlace(path))
+        Diagnostic(.badMedia, "cannot read this as \(kind): \(reason)", at: SourcePlace(path))
     }
 
     /// Waits for ffmpeg or ffprobe. Returns why it failed, or nil.

@@ -24,7 +24,7 @@ package struct FramePattern: Sendable {
         }
         guard parts.count == 2 else {
             throw Diagnostic(
-                "bad-output", "'\(pattern)' needs exactly one place for the frame number, as in 'frames/%05d.png'")
+                .badOutput, "'\(pattern)' needs exactly one place for the frame number, as in 'frames/%05d.png'")
         }
         (prefix, suffix, self.digits) = (parts[0], parts[1], digits)
     }

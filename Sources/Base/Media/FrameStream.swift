@@ -42,7 +42,7 @@ package final class FrameStream {
         }
         guard let temporary = file.temporary else {
             throw Diagnostic(
-                "bad-output", "a video needs a file to seek in; send y4m or raw to a pipe", at: SourcePlace(path))
+                .badOutput, "a video needs a file to seek in; send y4m or raw to a pipe", at: SourcePlace(path))
         }
         lossless = settings.format == .gif ? try PendingFile(path) : nil
         let input = "-f rawvideo \(inputOptions) -s \(size) -framerate \(rate.0)/\(rate.1) -i pipe:0"
@@ -125,7 +125,7 @@ package final class FrameStream {
 
     private func failure(_ reason: String) -> Diagnostic {
         Diagnostic(
-            FFmpeg.blamesFullDisk(reason) ? "disk-full" : "encoder", "ffmpeg could not write the video: \(reason)",
+            FFmpeg.blamesFullDisk(reason) ? .diskFull : .encoder, "ffmpeg could not write the video: \(reason)",
             at: SourcePlace(path))
     }
 

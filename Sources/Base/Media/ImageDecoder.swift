@@ -52,13 +52,13 @@ extension StoredImage {
             self.init(picture: try decodeVolume(bytes))
         } else {
             throw Diagnostic(
-                "bad-image", bytes.isEmpty ? "the file is empty" : "this is not a PNG, JPEG, WebP, HDR or EXR image")
+                .badImage, bytes.isEmpty ? "the file is empty" : "this is not a PNG, JPEG, WebP, HDR or EXR image")
         }
     }
 }
 
 func damaged(_ format: String, _ reason: String) -> Diagnostic {
-    Diagnostic("bad-image", "this \(format) is damaged or cut off: \(reason)")
+    Diagnostic(.badImage, "this \(format) is damaged or cut off: \(reason)")
 }
 
 /// A copy of memory that a library owns.

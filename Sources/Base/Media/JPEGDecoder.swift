@@ -6,9 +6,9 @@ func decodeJPEG(_ bytes: UnsafeRawBufferPointer) throws -> StoredImage {
     func check(_ reason: UnsafePointer<CChar>?) throws {
         guard let reason = reason.map({ String(cString: $0) }) else { return }
         guard reason.hasPrefix("Unsupported") else { throw damaged("JPEG", reason) }
-        throw Diagnostic("bad-image", "this kind of JPEG cannot be read: \(reason); convert it to PNG")
+        throw Diagnostic(.badImage, "this kind of JPEG cannot be read: \(reason); convert it to PNG")
     }
-    guard let reader = jpeg_reader_new() else { throw Diagnostic("too-large", "there is no memory to read a JPEG") }
+    guard let reader = jpeg_reader_new() else { throw Diagnostic(.tooLarge, "there is no memory to read a JPEG") }
     defer { jpeg_reader_free(reader) }
     var header = jpeg_header()
     try check(jpeg_reader_header(reader, bytes.baseAddress, bytes.count, &header))

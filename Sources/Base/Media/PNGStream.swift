@@ -26,7 +26,7 @@ package final class PNGStream {
             deflated(band, rows: slice * rowsPerSlice..<min(rows, (slice + 1) * rowsPerSlice))
         }
         for slice in slices {
-            guard let slice else { throw Diagnostic("encoder", "zlib is out of memory") }
+            guard let slice else { throw Diagnostic(.encoder, "zlib is out of memory") }
             checksum = adler32_combine(checksum, slice.checksum, slice.length)
             try write(slice.chunk)
         }

@@ -27,7 +27,7 @@ final class JPEGEncoder: FrameEncoder {
                 compressor, pixels.baseAddress?.assumingMemoryBound(to: UInt8.self), width, 0, height,
                 TJPF_RGBX.rawValue, &file, &capacity,
                 Int32(TJSAMP_444.rawValue), Int32(quality), TJFLAG_BOTTOMUP | TJFLAG_ACCURATEDCT) == 0
-        else { throw Diagnostic("encoder", "cannot encode a JPEG: \(String(cString: tjGetErrorStr2(compressor)))") }
+        else { throw Diagnostic(.encoder, "cannot encode a JPEG: \(String(cString: tjGetErrorStr2(compressor)))") }
         let whole = UnsafeRawBufferPointer(start: file, count: Int(capacity))
         guard let text = comment?.utf8.prefix(200) else { return [whole] }
         // A comment segment goes after the start marker and the JFIF segment, which must come first.
@@ -53,7 +53,7 @@ final class EXREncoder: FrameEncoder {
         var count = 0
         let reason = exr_write_pixels(pixels.baseAddress, Int32(size.width), Int32(size.height), comment, &file, &count)
         if let reason {
-            throw Diagnostic("encoder", "cannot encode an EXR file of \(size): \(String(cString: reason))")
+            throw Diagnostic(.encoder, "cannot encode an EXR file of \(size): \(String(cString: reason))")
         }
         return [UnsafeRawBufferPointer(start: file, count: count)]
     }

@@ -8,7 +8,7 @@ func decodeWebP(_ bytes: [UInt8]) throws -> StoredImage {
         throw damaged("WebP", "its header is not whole")
     }
     guard features.has_animation == 0 else {
-        throw Diagnostic("bad-image", "this WebP is animated; convert it to a GIF or a video")
+        throw Diagnostic(.badImage, "this WebP is animated; convert it to a GIF or a video")
     }
     let size = try PixelSize(Int(features.width), Int(features.height)).checked(as: "the image")
     var texels = [UInt8](repeating: 0, count: 4 * size.count)

@@ -24,7 +24,7 @@ import Diagnostics
     package func checked(as what: String) throws -> PixelSize {
         guard width >= 1, height >= 1, max(width, height) <= Limits.imageSide, count <= Limits.imagePixels else {
             throw Diagnostic(
-                "bad-size",
+                .badSize,
                 "\(what) is \(self); each side must be from 1 to \(Limits.imageSide), "
                     + "with at most \(Limits.imagePixels) pixels in all")
         }

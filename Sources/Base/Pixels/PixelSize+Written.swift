@@ -14,7 +14,7 @@ extension PixelSize {
         }
         guard sides.count == 2, let width = sides[0], let height = sides[1] else {
             throw Diagnostic(
-                "bad-size", "a size is a width and a height, such as 1920x1080, or a name such as 1080p; not '\(text)'")
+                .badSize, "a size is a width and a height, such as 1920x1080, or a name such as 1080p; not '\(text)'")
         }
         self.init(width, height)
     }

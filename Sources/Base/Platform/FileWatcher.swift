@@ -55,7 +55,7 @@ package final class FileWatcher: Sendable {
             case ENOSPC: "inotify has no watch left; raise fs.inotify.max_user_watches"
             default: "inotify failed: \(Files.reason)"
             }
-        return Diagnostic("cannot-watch", "polling for saves, as \(cause)", severity: .warning)
+        return Diagnostic(.cannotWatch, "polling for saves, as \(cause)", severity: .warning)
     }
 
     /// Even a working inotify says nothing when a folder further up is replaced, or when another machine writes to a

@@ -48,22 +48,22 @@ package enum Files {
         let place = SourcePlace(path)
         let file = open(path.systemText, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
         guard file >= 0 else {
-            throw Diagnostic(errno == ENOENT ? "missing-file" : "unreadable-file", "cannot read: \(reason)", at: place)
+            throw Diagnostic(errno == ENOENT ? .missingFile : .unreadableFile, "cannot read: \(reason)", at: place)
         }
         defer { close(file) }
         var status = stat()
         guard fstat(file, &status) == 0, status.st_mode & S_IFMT == S_IFREG else {
-            throw Diagnostic("unreadable-file", "cannot read: it is not a regular file", at: place)
+            throw Diagnostic(.unreadableFile, "cannot read: it is not a regular file", at: place)
         }
         guard status.st_size <= limit else {
-            throw Diagnostic("too-large", "the file is larger than the limit of \(limit >> 20) MiB", at: place)
+            throw Diagnostic(.tooLarge, "the file is larger than the limit of \(limit >> 20) MiB", at: place)
         }
         let wanted = min(max(0, status.st_size - start), most)
         return try [UInt8](unsafeUninitializedCapacity: wanted) { buffer, count in
             while count < wanted {
                 let got = pread(file, buffer.baseAddress! + count, wanted - count, start + count)
                 if got == 0 { break }
-                if got < 0, errno != EINTR { throw Diagnostic("unreadable-file", "cannot read: \(reason)", at: place) }
+                if got < 0, errno != EINTR { throw Diagnostic(.unreadableFile, "cannot read: \(reason)", at: place) }
                 count += max(got, 0)
             }
         }
@@ -99,7 +99,7 @@ package enum Files {
         if mkdir(path.systemText, 0o777) == 0 { return }
         let cause = errno == EEXIST ? "a file is in the way" : reason
         if !isFolder(path) {
-            throw Diagnostic("unwritable", "cannot create the folder: \(cause)", at: SourcePlace(path))
+            throw Diagnostic(.unwritable, "cannot create the folder: \(cause)", at: SourcePlace(path))
         }
     }
 

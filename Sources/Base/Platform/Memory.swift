@@ -20,7 +20,7 @@ package enum Memory {
     package static func require(_ bytes: Int, for purpose: @autoclosure () -> String) throws {
         guard bytes > max(allowance - overhead, allowance / 2) else { return }
         throw Diagnostic(
-            "too-large",
+            .tooLarge,
             "\(purpose()) needs about \(bytes >> 20) MiB of memory, and this process may use \(allowance >> 20) in all; "
                 + "choose a smaller size")
     }

@@ -28,7 +28,7 @@ package struct OutputFolder: Sendable {
         let isSameKind = Path.fileExtension(of: target) == Path.fileExtension(of: file) && !Files.isSpecial(target)
         if isSameKind, Path.isInside(target, folder: Files.canonical(path)) { return }
         throw Diagnostic(
-            "outside-folder",
+            .outsideFolder,
             "nothing is written here, because it leads to \(target); if that is on purpose, add --follow-links",
             at: SourcePlace(file))
     }

@@ -17,7 +17,7 @@ package final class PendingFile {
         self.path = path
         destination = Files.canonical(path)
         guard !Files.isFolder(path), path.unicodeScalars.last != "/" else {
-            throw Diagnostic("unwritable", "cannot write: it is a folder", at: SourcePlace(path))
+            throw Diagnostic(.unwritable, "cannot write: it is a folder", at: SourcePlace(path))
         }
         if path == "-" || path == "/dev/stdout" {
             descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)
@@ -105,7 +105,7 @@ package final class PendingFile {
 
     private var failure: Diagnostic {
         Diagnostic(
-            [ENOSPC, EDQUOT].contains(errno) ? "disk-full" : "unwritable", "cannot write: \(Files.reason)",
+            [ENOSPC, EDQUOT].contains(errno) ? .diskFull : .unwritable, "cannot write: \(Files.reason)",
             at: SourcePlace(path))
     }
 }

@@ -22,6 +22,6 @@ package struct ReadScope: Sendable {
     package func check(_ path: String) throws {
         if contains(path) { return }
         throw Diagnostic(
-            "outside-folder", "\(path) leads outside \(folder), which --confine forbids; --confine-to DIR allows more")
+            .outsideFolder, "\(path) leads outside \(folder), which --confine forbids; --confine-to DIR allows more")
     }
 }

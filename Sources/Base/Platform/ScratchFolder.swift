@@ -9,7 +9,7 @@ package final class ScratchFolder {
         let parent = Machine.variable("TMPDIR") ?? "/tmp"
         var template = Path.join(parent, "twinshade-XXXXXX").systemText
         guard mkdtemp(&template) != nil else {
-            throw Diagnostic("unwritable", "cannot create a folder: \(Files.reason)", at: SourcePlace(parent))
+            throw Diagnostic(.unwritable, "cannot create a folder: \(Files.reason)", at: SourcePlace(parent))
         }
         path = String(systemText: template)
     }

@@ -33,7 +33,7 @@ package final class Subprocess {
     private let errors = tmpfile()
 
     package init(_ command: [String], takesInput: Bool = false) throws {
-        let missing = Diagnostic("missing-program", "\(command[0]) is needed for this file, and is not installed")
+        let missing = Diagnostic(.missingProgram, "\(command[0]) is needed for this file, and is not installed")
         var actions = posix_spawn_file_actions_t()
         posix_spawn_file_actions_init(&actions)
         defer { posix_spawn_file_actions_destroy(&actions) }
@@ -42,7 +42,7 @@ package final class Subprocess {
         func connect(to descriptor: Int32) throws -> Int32 {
             var ends: [Int32] = [0, 0]
             guard socketpair(AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0, &ends) == 0 else {
-                throw Diagnostic("missing-program", "cannot start \(command[0]): \(Files.reason)")
+                throw Diagnostic(.missingProgram, "cannot start \(command[0]): \(Files.reason)")
             }
             theirEnds.append(ends[1])
             posix_spawn_file_actions_adddup2(&actions, ends[1], descriptor)

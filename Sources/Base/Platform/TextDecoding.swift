@@ -20,7 +20,7 @@ extension String {
         while let last = text.utf8.last, last == 0 || last == 0x1A { text.unicodeScalars.removeLast() }
         while text.unicodeScalars.first == "\u{FEFF}" { text.unicodeScalars.removeFirst() }
         guard !text.utf8.contains(0) else {
-            throw Diagnostic("not-text", "this is not a text file", at: SourcePlace(path))
+            throw Diagnostic(.notText, "this is not a text file", at: SourcePlace(path))
         }
         self = text.withUnixLineEndings
     }

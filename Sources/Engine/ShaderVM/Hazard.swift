@@ -31,6 +31,8 @@ package enum Hazard: String, CaseIterable, Sendable {
     case infinity = "infinity"
     case amplification = "rounding-amplified"
 
+    package var code: Diagnostic.Code { Diagnostic.Code(rawValue: rawValue)! }
+
     /// Whether it changes a verdict only under `--pedantic`.
     package var isPedantic: Bool { self == .smoothstepReversed }
 

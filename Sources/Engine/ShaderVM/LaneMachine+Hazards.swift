@@ -24,7 +24,7 @@ extension LaneMachine {
         let message = check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)
             .replacing("$b", with: b)
         return HazardOccurrence(
-            hazard: check.hazard, place: executable.source.place(ofLine: Int(x.line)), message: message)
+            hazard: check.hazard, place: executable.source.place(ofSpan: Int(x.line)), message: message)
     }
 }
 

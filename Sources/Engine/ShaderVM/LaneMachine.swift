@@ -103,9 +103,9 @@ package final class LaneMachine: LaneHost {
         batch.budget = min(max(batch.budget, 2 * outcome.steps), Limits.engineSteps)
         guard let loop = scoutedLoop ?? outcome.endlessLoop else { return }
         throw Diagnostic(
-            "endless-loop",
+            .endlessLoop,
             "this loop was still turning after \(Limits.engineSteps) operations on one pixel, the CPU engine's budget",
-            at: executable.source.place(ofLine: Int(batch.code[loop].line)))
+            at: executable.source.place(ofSpan: Int(batch.code[loop].line)))
     }
 
     private func interpret(_ range: Range<Int>, active: LaneMask) -> RunOutcome {

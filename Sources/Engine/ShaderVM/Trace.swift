@@ -82,7 +82,7 @@ package final class Trace {
     package init(watching watch: String? = nil) { self.watch = watch }
 
     func record(_ note: TraceNote, component: Int, value: Double, taint: UInt32, source: ShaderSource) {
-        let place = source.place(ofLine: note.line)
+        let place = source.place(ofSpan: note.line)
         if component == 0 {
             if pending?.isPartial == true, note.isPartial, pending?.name == note.name, pending?.place == place {
                 pending = nil
@@ -111,7 +111,7 @@ package final class Trace {
         let kept = zip(open.dropFirst(), scopes).prefix { $0.scope == $1 }.count
         open.removeLast(open.count - 1 - kept)
         for scope in scopes[kept...] {
-            let group = Group(scope, place: source.place(ofLine: scope.line))
+            let group = Group(scope, place: source.place(ofSpan: scope.line))
             open[open.count - 1].append(scope.function == nil ? .loop(group) : .call(group))
             open.append(group)
         }

@@ -35,12 +35,12 @@ extension Importer {
             return (
                 outcome,
                 2 * (source.origins.firstIndex { $0 == diagnostic.place } ?? 0)
-                    + (diagnostic.code == "undeclared" ? 1 : 0)
+                    + (diagnostic.code == .undeclared ? 1 : 0)
             )
         }
         var best = attempt(choices)
         var attemptsLeft = 600
-        search: while case .failure(let error) = best.outcome, Diagnostic(error).code == "compile" {
+        search: while case .failure(let error) = best.outcome, Diagnostic(error).code == .compile {
             // One line may need two changes. The first of them shows only as another complaint about that line.
             var (starts, complaints) = ([choices][...], Set([Diagnostic(error).message]))
             while let start = starts.popFirst() {

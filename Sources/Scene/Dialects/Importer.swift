@@ -58,7 +58,7 @@ final class Importer {
 
     func open(_ source: SourceText) throws {
         guard openedFiles.insert(Files.resolved(source.name) ?? source.name).inserted else {
-            throw Diagnostic("include-cycle", "the scene names itself as its shader", at: SourcePlace(source.name))
+            throw Diagnostic(.includeCycle, "the scene names itself as its shader", at: SourcePlace(source.name))
         }
         defer { if dialect != "scene" { keepImagesReadEarly() } }
         if Path.fileExtension(of: source.name) == "json" || source.text.first(where: { !$0.isWhitespace }) == "{" {
@@ -95,7 +95,7 @@ final class Importer {
 
     /// The name of an input that is always transparent.
     func blankInput() -> String {
-        let name = ShaderSource.hostPrefix + "blank"
+        let name = Naming.hostPrefix + "blank"
         if graph.input(name) == nil { graph.inputs.append(Input(name, source: .blank)) }
         return name
     }
@@ -111,7 +111,9 @@ final class Importer {
         graph.passes.append(pass)
     }
 
-    func warn(_ code: String, _ message: String, at place: SourcePlace?, severity: Diagnostic.Severity = .warning) {
+    func warn(
+        _ code: Diagnostic.Code, _ message: String, at place: SourcePlace?, severity: Diagnostic.Severity = .warning
+    ) {
         let warning = Diagnostic(code, message, at: place, severity: severity)
         if warned.insert(warning).inserted { warnings.append(warning) }
     }
@@ -153,7 +155,7 @@ final class Importer {
             guard varying.type == .vector(varying.type.rows), let value = varyings(varying) else {
                 if !varying.isUsed { continue }
                 throw Diagnostic(
-                    "unknown-varying",
+                    .unknownVarying,
                     "nothing supplies \(varying.type) '\(varying.name)'; it needs a vertex shader of its own",
                     at: SourcePlace(file))
             }
@@ -172,7 +174,7 @@ final class Importer {
         var pass = pass
         var known = Set(graph.parameters.map(\.name))
         for uniform in pass.program.uniforms where pass.uniforms[uniform.name] == nil {
-            let name = ShaderSource.authorsName(uniform.name)
+            let name = Naming.authorsName(uniform.name)
             if !known.contains(name) {
                 if let source = host(uniform) {
                     pass.uniforms[uniform.name] = source
@@ -189,7 +191,7 @@ final class Importer {
     /// Binds each sampler that is still unbound to the input of its name, which is made if there is none.
     func bindInputs(of pass: inout Pass, sampling: Sampling) {
         for sampler in pass.program.samplers where pass.reads[sampler.name] == nil {
-            let name = ShaderSource.authorsName(sampler.name)
+            let name = Naming.authorsName(sampler.name)
             if graph.input(name) == nil {
                 var input = Input(name, source: .blank, shape: sampler.shape, at: declarations[name])
                 input.isUpright = sampler.shape == .flat
@@ -213,7 +215,7 @@ final class Importer {
 
     func warnOfRange(_ text: String, at place: SourcePlace) {
         warn(
-            "bad-range", "the range '\(text.prefix(40))' is ignored; write two numbers, least first, as in 0..2",
+            .badRange, "the range '\(text.prefix(40))' is ignored; write two numbers, least first, as in 0..2",
             at: place)
     }
 
@@ -232,7 +234,7 @@ final class Importer {
         do {
             if let text = comment.defaultText, initial == nil { parameter.defaultValue = try parameter.parse(text) }
         } catch {
-            warn("bad-default", "the default in this comment is ignored: \(Diagnostic(error).message)", at: place)
+            warn(.badDefault, "the default in this comment is ignored: \(Diagnostic(error).message)", at: place)
         }
         return parameter
     }

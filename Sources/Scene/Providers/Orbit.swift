@@ -44,11 +44,11 @@ private final class OrbitProvider: Provider {
         if let view, view == (values, size) { return nil }
         let decimals = values.prefix(3).map { LongDecimal(packed: $0)! }
         guard values[2][0] > 0, values[0][0].magnitude < 1e6, values[1][0].magnitude < 1e6 else {
-            throw Diagnostic("bad-value", "the zoom must be above 0, and the centre within a million of the origin")
+            throw Diagnostic(.badValue, "the zoom must be above 0, and the centre within a million of the origin")
         }
         guard values[3][0] <= Double(Limits.orbitLength) else {
             throw Diagnostic(
-                "too-large", "\(values[3][0].compact) iterations are more than the limit of \(Limits.orbitLength)")
+                .tooLarge, "\(values[3][0].compact) iterations are more than the limit of \(Limits.orbitLength)")
         }
         let logPixel = log2(source.height / Double(size.height)) - decimals[2].log10 * log2(10)
         let exponent = logPixel.rounded(.down)

@@ -18,7 +18,7 @@ package struct ProviderContext {
     /// Reads a buffer's entry in scene.json, whose `provider` says which kind it is.
     package mutating func source(_ json: JSON) throws -> any ProviderSource {
         enum Kind: String, CaseIterable { case recipe, orbit, rigidBodies = "rigid-bodies" }
-        switch try json.required("provider").asCase("provider") as Kind {
+        switch try json.required("provider").asCase(.unknownProvider) as Kind {
         case .recipe: return try RecipeSource(json, context: &self)
         case .orbit: return try OrbitSource(json, context: self)
         case .rigidBodies: return try RigidBodySource(json, context: self)
@@ -29,11 +29,11 @@ package struct ProviderContext {
     func parameter(_ json: JSON, type: String) throws -> String {
         let name = try json.asString()
         guard let parameter = parameters.first(where: { $0.name == name }) else {
-            throw Diagnostic.unknown("parameter", name, among: parameters.map(\.name), at: json.place)
+            throw Diagnostic.unknown(.unknownParameter, name, among: parameters.map(\.name), at: json.place)
         }
         guard parameter.typeName == type else {
             throw Diagnostic(
-                "type-mismatch", "'\(name)' must be of type \(type), not \(parameter.typeName)", at: json.place)
+                .typeMismatch, "'\(name)' must be of type \(type), not \(parameter.typeName)", at: json.place)
         }
         return name
     }

@@ -49,7 +49,7 @@ package struct Recipe {
     }
 
     private static func mistake(_ reason: String, at place: SourcePlace) -> Diagnostic {
-        Diagnostic("bad-recipe", "\(reason); write each as count * (R, Vn, Vm, c1, c2, c3, c4, c5)", at: place)
+        Diagnostic(.badRecipe, "\(reason); write each as count * (R, Vn, Vm, c1, c2, c3, c4, c5)", at: place)
     }
 
     /// Returns what follows the genome.
@@ -66,7 +66,7 @@ package struct Recipe {
         }
         guard let count = Int(word), count <= Limits.particles, genomes.count < Limits.genomes else {
             throw Diagnostic(
-                "too-large", "a recipe may have \(Limits.genomes) genomes and \(Limits.particles) particles", at: place)
+                .tooLarge, "a recipe may have \(Limits.genomes) genomes and \(Limits.particles) particles", at: place)
         }
         let body = after.drop { $0 != "(" }.dropFirst()
         guard let close = body.firstIndex(of: ")") else { throw Self.mistake("the ')' is missing", at: place) }
@@ -80,7 +80,7 @@ package struct Recipe {
             if clamped != value {
                 let message =
                     "\(gene.name) runs from 0 to \(gene.most.compact); using \(clamped.compact) for \(value.compact)"
-                warnings.append(Diagnostic("clamped", message, at: place, severity: .warning))
+                warnings.append(Diagnostic(.clamped, message, at: place, severity: .warning))
             }
             return clamped
         }

@@ -53,9 +53,9 @@ private final class RecipeProvider: Provider {
         let (own, asked) = (counts.reduce(0, +), parameters[source.countParameter]![0])
         let total = asked > 0 ? asked : own
         guard total <= Double(Limits.particles) else {
-            throw Diagnostic("too-large", "\(total.compact) particles are more than the limit of \(Limits.particles)")
+            throw Diagnostic(.tooLarge, "\(total.compact) particles are more than the limit of \(Limits.particles)")
         }
-        guard own > 0 else { throw Diagnostic("bad-value", "every genome has a count of 0") }
+        guard own > 0 else { throw Diagnostic(.badValue, "every genome has a count of 0") }
         var (rows, soFar, radius) = ([Double](), 0.0, 0.0)
         for (index, count) in counts.enumerated() {
             let genes = Recipe.genes.map { parameters["genome\(index).\($0.name)"]![0] }

@@ -33,7 +33,7 @@ struct RigidBodySource: ProviderSource {
         let bodies = try json.required("bodies").asArray()
         guard bodies.count <= Limits.bodies else {
             throw Diagnostic(
-                "too-large", "there are \(bodies.count) bodies; the limit is \(Limits.bodies)", at: json.place)
+                .tooLarge, "there are \(bodies.count) bodies; the limit is \(Limits.bodies)", at: json.place)
         }
         boxes = try bodies.map { body in
             try body.allow(keys: ["x", "y", "angle", "size", "mass"])

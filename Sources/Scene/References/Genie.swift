@@ -24,7 +24,7 @@ struct Genie: Reference {
         let cells = SIMD2(
             Int(columns), Int(max(1, (columns * Double(input.size.height) / Double(input.size.width)).rounded())))
         guard cells.x * cells.y <= Limits.meshCells else {
-            throw Diagnostic("too-large", "the mesh has more than \(Limits.meshCells) cells")
+            throw Diagnostic(.tooLarge, "the mesh has more than \(Limits.meshCells) cells")
         }
         let gather = try input.vector("gather")
         let firstStage = try input.number("first_stage")

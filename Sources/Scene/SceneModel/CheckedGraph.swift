@@ -12,7 +12,7 @@ package struct CheckedGraph: Sendable {
         self.graph = graph
         parametersByName = Dictionary(graph.parameters.map { ($0.name, $0) }) { first, _ in first }
         guard graph.passes.count <= Limits.passes else {
-            throw Diagnostic("too-large", "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
+            throw Diagnostic(.tooLarge, "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
         }
         try checkResources()
         for schedule in Pass.Schedule.allCases {
@@ -28,7 +28,7 @@ package struct CheckedGraph: Sendable {
             }
         }
         guard graph.passes.contains(where: { $0.drawing?.target == Graph.screen }) else {
-            throw Diagnostic("no-output", "no pass draws into '\(Graph.screen)'")
+            throw Diagnostic(.noOutput, "no pass draws into '\(Graph.screen)'")
         }
     }
 
@@ -74,20 +74,20 @@ package struct CheckedGraph: Sendable {
         for names in [resources, graph.parameters.map(\.name)] {
             var seen: Set<String> = []
             for name in names where !seen.insert(name).inserted {
-                throw Diagnostic("duplicate-name", "'\(name)' is declared twice")
+                throw Diagnostic(.duplicateName, "'\(name)' is declared twice")
             }
         }
         for parameter in graph.parameters where !parameter.accepts(parameter.defaultValue) {
-            throw Diagnostic("bad-value", "the default of '\(parameter.name)' is not a \(parameter.type)")
+            throw Diagnostic(.badValue, "the default of '\(parameter.name)' is not a \(parameter.type)")
         }
         for image in graph.images where image.shape == .volume || (image.shape == .cube && image.format == .depth) {
-            throw Diagnostic("unsupported", "passes cannot draw into '\(image.name)', a \(image.shape.rawValue) image")
+            throw Diagnostic(.unsupported, "passes cannot draw into '\(image.name)', a \(image.shape.rawValue) image")
         }
         try check(
             graph.images.flatMap { [$0.width, $0.height] } + graph.buffers.map(\.count)
                 + graph.refusals.map(\.condition))
         if let name = graph.pendingBuffer, graph.buffer(name) == nil {
-            throw Diagnostic.unknown("buffer", name, among: graph.buffers.map(\.name))
+            throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
         }
         for gesture in graph.gestures {
             switch gesture {
@@ -97,10 +97,11 @@ package struct CheckedGraph: Sendable {
             case .rightDrag(let name), .clickEdge(let name), .tilt(let name): try require(name, components: 2)
             case .deepPanZoom(let zoom, let x, let y, _):
                 for name in [zoom, x, y] where try !parameter(name).isDecimal {
-                    throw Diagnostic("type-mismatch", "parameter '\(name)' must be a decimal")
+                    throw Diagnostic(.typeMismatch, "parameter '\(name)' must be a decimal")
                 }
             case .clickProvider(let name) where graph.buffer(name)?.provider == nil:
-                throw Diagnostic.unknown("buffer", name, among: graph.buffers.filter { $0.provider != nil }.map(\.name))
+                throw Diagnostic.unknown(
+                    .unknownBuffer, name, among: graph.buffers.filter { $0.provider != nil }.map(\.name))
             case .clickProvider: break
             }
         }
@@ -108,7 +109,7 @@ package struct CheckedGraph: Sendable {
 
     private func parameter(_ name: String) throws -> Parameter {
         guard let parameter = parametersByName[name] else {
-            throw Diagnostic.unknown("parameter", name, among: graph.parameters.map(\.name))
+            throw Diagnostic.unknown(.unknownParameter, name, among: graph.parameters.map(\.name))
         }
         return parameter
     }
@@ -117,14 +118,14 @@ package struct CheckedGraph: Sendable {
         let type = try parameter(name).type
         guard type.components == components else {
             throw Diagnostic(
-                "type-mismatch", "parameter '\(name)' is a \(type), but is used with \(components) components")
+                .typeMismatch, "parameter '\(name)' is a \(type), but is used with \(components) components")
         }
     }
 
     private func check(_ expressions: [Expression]) throws {
         for variable in expressions.flatMap(\.variables) {
             if case .parameter(let name, let component) = variable, try component >= parameter(name).type.components {
-                throw Diagnostic("type-mismatch", "parameter '\(name)' has no component \(component)")
+                throw Diagnostic(.typeMismatch, "parameter '\(name)' has no component \(component)")
             }
             if case .extent(let name, _) = variable, graph.input(name) == nil { _ = try image(name) }
         }
@@ -132,7 +133,7 @@ package struct CheckedGraph: Sendable {
 
     private func image(_ name: String) throws -> ImageResource {
         guard let image = graph.image(name) else {
-            throw Diagnostic.unknown("image", name, among: graph.images.map(\.name))
+            throw Diagnostic.unknown(.unknownImage, name, among: graph.images.map(\.name))
         }
         return image
     }
@@ -143,14 +144,14 @@ package struct CheckedGraph: Sendable {
             switch pass.uniforms[uniform.name] {
             case .parameter(let name): try require(name, components: uniform.type.components)
             case .computed(let expressions): try check(expressions)
-            case nil where uniform.isUsed: throw Diagnostic("unbound", "nothing sets the uniform '\(uniform.name)'")
+            case nil where uniform.isUsed: throw Diagnostic(.unbound, "nothing sets the uniform '\(uniform.name)'")
             case nil: break
             }
         }
         for block in pass.program.shaders.flatMap(\.interface.storageBlocks) {
             let name = pass.buffers[block] ?? block
             guard pass.buffers[block] != nil, graph.buffers.contains(where: { $0.name == name }) else {
-                throw Diagnostic.unknown("buffer", name, among: graph.buffers.map(\.name))
+                throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
             }
         }
     }
@@ -159,39 +160,39 @@ package struct CheckedGraph: Sendable {
         for sampler in pass.program.samplers where sampler.isUsed {
             guard let source = pass.reads[sampler.name]?.source else {
                 let names = graph.inputs.map(\.name) + graph.images.map(\.name)
-                throw Diagnostic.unknown("input", ShaderSource.authorsName(sampler.name), among: names)
+                throw Diagnostic.unknown(.unknownInput, Naming.authorsName(sampler.name), among: names)
             }
             let shape: ImageShape
             if case .input(let name) = source {
                 guard let input = graph.input(name) else {
-                    throw Diagnostic.unknown("input", name, among: graph.inputs.map(\.name))
+                    throw Diagnostic.unknown(.unknownInput, name, among: graph.inputs.map(\.name))
                 }
                 shape = input.shape
             } else {
                 let image = try image(source.name)
                 shape = image.shape
                 if image.format == .depth {
-                    throw Diagnostic("unsupported", "depth image '\(image.name)' cannot be sampled")
+                    throw Diagnostic(.unsupported, "depth image '\(image.name)' cannot be sampled")
                 }
                 if source == .lastFrame(image.name), !image.isKept {
-                    throw Diagnostic("not-kept", "'\(image.name)' is read from the last frame, but is not kept")
+                    throw Diagnostic(.notKept, "'\(image.name)' is read from the last frame, but is not kept")
                 }
                 if source == .lastFrame(image.name), pass.schedule != .frame {
                     throw Diagnostic(
-                        "unsupported",
+                        .unsupported,
                         "pass '\(pass.name)' does not run once a frame, so it cannot read the last frame; drop \"last_frame\""
                     )
                 }
                 if !written.contains(image.name) {
                     throw Diagnostic(
-                        "read-before-write",
+                        .readBeforeWrite,
                         "pass '\(pass.name)' reads '\(image.name)' before any pass that runs as often draws it, and it is not kept"
                     )
                 }
             }
             guard shape == sampler.shape else {
                 throw Diagnostic(
-                    "type-mismatch",
+                    .typeMismatch,
                     "sampler '\(sampler.name)' is \(sampler.shape.rawValue), but '\(source.name)' is \(shape.rawValue)")
             }
         }
@@ -199,45 +200,45 @@ package struct CheckedGraph: Sendable {
 
     private func checkWork(of pass: Pass) throws {
         if pass.schedule == .step, graph.stepRate == nil {
-            throw Diagnostic("missing-key", "pass '\(pass.name)' runs per step, but the scene has no step rate")
+            throw Diagnostic(.missingKey, "pass '\(pass.name)' runs per step, but the scene has no step rate")
         }
         if pass.schedule == .refine, graph.pendingBuffer == nil {
-            throw Diagnostic("missing-key", "pass '\(pass.name)' refines, but the scene has no \"pending\" buffer")
+            throw Diagnostic(.missingKey, "pass '\(pass.name)' refines, but the scene has no \"pending\" buffer")
         }
         if case .compute(let groups) = pass.work { return try check(groups) }
         guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
-        else { throw Diagnostic("missing-key", "pass '\(pass.name)' needs a vertex and a fragment shader") }
+        else { throw Diagnostic(.missingKey, "pass '\(pass.name)' needs a vertex and a fragment shader") }
         if drawing.target == Graph.screen, pass.schedule != .frame {
             throw Diagnostic(
-                "not-kept",
+                .notKept,
                 "pass '\(pass.name)' does not run once a frame, so it must draw into a kept image, not the screen")
         }
         try check([drawing.instances])
         if case .grid(let columns, let rows) = drawing.geometry { try check([columns, rows]) }
         if try image(drawing.target).format == .depth {
-            throw Diagnostic("type-mismatch", "the target '\(drawing.target)' is a depth image")
+            throw Diagnostic(.typeMismatch, "the target '\(drawing.target)' is a depth image")
         }
         if let name = drawing.depthTarget, try image(name).format != .depth {
-            throw Diagnostic("type-mismatch", "'\(name)' is not a depth image")
+            throw Diagnostic(.typeMismatch, "'\(name)' is not a depth image")
         }
         for attribute in vertex.interface.inputs where attribute.isUsed {
             let place = vertex.source.place(ofLine: 0)
             guard Mesh.attributes.contains(attribute.name) else {
-                throw Diagnostic.unknown("attribute", attribute.name, among: Mesh.attributes, at: place)
+                throw Diagnostic.unknown(.unknownAttribute, attribute.name, among: Mesh.attributes, at: place)
             }
             guard attribute.type == .vector(attribute.type.rows) else {
-                throw Diagnostic("type-mismatch", "attribute '\(attribute.name)' must be a vector of floats", at: place)
+                throw Diagnostic(.typeMismatch, "attribute '\(attribute.name)' must be a vector of floats", at: place)
             }
         }
         for varying in fragment.interface.inputs where varying.isUsed {
             let place = fragment.source.place(ofLine: 0)
             guard let output = vertex.interface.outputs.first(where: { $0.name == varying.name }) else {
                 throw Diagnostic.unknown(
-                    "varying", varying.name, among: vertex.interface.outputs.map(\.name), at: place)
+                    .unknownVarying, varying.name, among: vertex.interface.outputs.map(\.name), at: place)
             }
             guard output.type == varying.type else {
                 throw Diagnostic(
-                    "type-mismatch",
+                    .typeMismatch,
                     "'\(varying.name)' is a \(varying.type) here and a \(output.type) in the vertex shader",
                     at: place)
             }

@@ -30,7 +30,7 @@ struct Environment {
     func count(_ expression: Expression, in range: ClosedRange<Int>, of what: String) throws -> Int {
         let count = value(expression)
         guard count <= Double(range.upperBound) else {
-            throw Diagnostic("too-large", "\(what) comes to \(count.compact); the limit is \(range.upperBound)")
+            throw Diagnostic(.tooLarge, "\(what) comes to \(count.compact); the limit is \(range.upperBound)")
         }
         return Int(max(count, Double(range.lowerBound)))
     }

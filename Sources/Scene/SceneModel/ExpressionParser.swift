@@ -46,7 +46,7 @@ private struct ExpressionParser {
 
     func mistake(_ expected: String) -> Diagnostic {
         let position = rest.isEmpty ? "at the end" : "at '\(rest.prefix(12))'"
-        return Diagnostic("bad-expression", "expected \(expected) \(position) in '\(text.prefix(80))'")
+        return Diagnostic(.badExpression, "expected \(expected) \(position) in '\(text.prefix(80))'")
     }
 
     mutating func take(_ symbol: String) -> Bool {
@@ -68,7 +68,7 @@ private struct ExpressionParser {
     mutating func term() throws -> Expression {
         terms += 1
         guard terms <= Limits.nesting else {
-            throw Diagnostic("too-deep", "an expression has more than \(Limits.nesting) terms")
+            throw Diagnostic(.tooDeep, "an expression has more than \(Limits.nesting) terms")
         }
         if take("-") { return .number(0) - (try term()) }
         if take("!") { return .apply(.equal, [try term(), .number(0)]) }
@@ -87,12 +87,12 @@ private struct ExpressionParser {
         guard let first = word.first else { throw mistake("a number or a name") }
         if first.isNumber || first == ".", let number = Double(word) { return .number(number) }
         guard take("(") else {
-            guard let meaning = names[word] else { throw Diagnostic.unknown("name", word, among: names.keys) }
+            guard let meaning = names[word] else { throw Diagnostic.unknown(.unknownName, word, among: names.keys) }
             return meaning
         }
         guard let operation = Expression.Operation(rawValue: word) else {
             let functions = Expression.Operation.allCases.map(\.rawValue).filter { $0.first!.isLetter }
-            throw Diagnostic.unknown("function", word, among: functions)
+            throw Diagnostic.unknown(.unknownFunction, word, among: functions)
         }
         var operands = [try binary(level: 0)]
         while operands.count < operation.arity {

@@ -34,7 +34,7 @@ package struct Keyframes: Sendable {
                     && zip(from.value, to.value).prefix(count).contains { $0 != $1 && min($0, $1) <= 0 }
             }.map {
                 Diagnostic(
-                    "not-logarithmic",
+                    .notLogarithmic,
                     "log needs values above 0, so \(name) moves evenly on its way to \($1.time.compact) s",
                     severity: .warning)
             }

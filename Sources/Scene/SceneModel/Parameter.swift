@@ -60,10 +60,10 @@ package struct Parameter: Sendable {
         let text = text.trimmed
         if let choice = choices.first(where: { $0.name.lowercased() == text.lowercased() }) { return [choice.value] }
         if !choices.isEmpty, !choices.contains(where: { $0.value == Double(text) }) {
-            throw Diagnostic.unknown("choice", text, among: choices.map(\.name))
+            throw Diagnostic.unknown(.unknownChoice, text, among: choices.map(\.name))
         }
         func mistake(_ reason: String) -> Diagnostic {
-            Diagnostic("bad-value", "'\(text.prefix(80))' does not fit \(typeName) \(name): \(reason)")
+            Diagnostic(.badValue, "'\(text.prefix(80))' does not fit \(typeName) \(name): \(reason)")
         }
         if isDecimal {
             guard let decimal = LongDecimal(text) else {

@@ -83,7 +83,7 @@ final class PassRunner {
             let target = resources.image(.current(drawing.target))!
             let depth = drawing.depthTarget.flatMap { resources.image(.current($0)) }
             if let depth, depth.layout.size != target.layout.size {
-                throw Diagnostic("bad-size", "pass '\(pass.name)' has a target and a depth image of different sizes")
+                throw Diagnostic(.badSize, "pass '\(pass.name)' has a target and a depth image of different sizes")
             }
             environment.target = target.layout.size
             if let colour = drawing.clear, environment.index == 0 { backend.clear(target.id, to: colour) }

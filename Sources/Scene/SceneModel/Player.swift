@@ -90,7 +90,7 @@ package final class Player {
         }
         try provide(&environment)
         for refusal in graph.refusals where environment.value(refusal.condition) != 0 {
-            throw Diagnostic("refused", refusal.message)
+            throw Diagnostic(.refused, refusal.message)
         }
         if try resources.beginFrame(in: &environment), exchange(&stepsTaken, with: nil) != nil { providers.restart() }
         if stepsTaken == nil {
@@ -160,7 +160,7 @@ extension Graph {
     package func steps(at time: Double) throws -> Int {
         let steps = max(0, time * (stepRate ?? 0) + 1e-6)
         guard steps <= Double(Limits.steps) else {
-            throw Diagnostic("too-large", "more than \(Limits.steps) simulation steps lead up to that time")
+            throw Diagnostic(.tooLarge, "more than \(Limits.steps) simulation steps lead up to that time")
         }
         return Int(steps)
     }

@@ -43,7 +43,7 @@ final class Resources {
         if case .lastFrame(let name) = source { return images[.previous(name)]!.id }
         if source.name == target { return try copy(source.name, to: .snapshot(source.name)) }
         guard let image = images[.current(source.name)] else {
-            throw Diagnostic("driver", "the input '\(source.name)' could not be loaded")
+            throw Diagnostic(.driver, "the input '\(source.name)' could not be loaded")
         }
         return image.id
     }

@@ -4,14 +4,6 @@ package enum ShaderStage: String, Sendable { case vertex, fragment, compute }
 
 /// GLSL 4.50 with no directives left but `#version` and `#extension`, and where each of its lines came from.
 package struct ShaderSource: Hashable, Sendable {
-    /// A global `int` that is always zero. An importer that has to zero unset variables initialises them from it, so
-    /// that a back end can still tell that the author did not.
-    package static let unsetMarker = "ts_unset"
-    /// Starts the names that importers add.
-    package static let hostPrefix = "ts_"
-    /// Ends an author's name that GLSL 4.50 reserves.
-    package static let renamedSuffix = "_ts"
-
     package var stage: ShaderStage
     package var text: String
     package var origins: [SourcePlace]
@@ -27,11 +19,8 @@ package struct ShaderSource: Hashable, Sendable {
         origins.indices.contains(line - 1) ? origins[line - 1] : SourcePlace(origins.first?.file ?? "shader")
     }
 
-    /// The name as the author wrote it.
-    package static func authorsName(_ name: String) -> String {
-        if name == hostPrefix + "FragColor" { return "gl_FragColor" }
-        return name.hasSuffix(renamedSuffix) ? String(name.dropLast(renamedSuffix.count)) : name
-    }
+    /// The author's place for the span of an instruction. Span 0 stands for the file as a whole.
+    package func place(ofSpan span: Int) -> SourcePlace { place(ofLine: span) }
 }
 
 /// What a shader declares. Structs are flattened to GL's names, such as `lights[1].colour`.

@@ -12,6 +12,8 @@ package struct Module {
         package let words: ArraySlice<UInt32>
         /// The line of the shader's text, from 1; 0 if unknown.
         package let line: Int
+        /// What `ShaderSource.place(ofSpan:)` takes; 0 if unknown.
+        package var span: Int { line }
 
         /// Zero, which is no id, past the end.
         package subscript(index: Int) -> UInt32 { index < words.count ? words[words.startIndex + index] : 0 }
@@ -67,6 +69,8 @@ package struct Module {
     private var memberNames: [SIMD2<UInt32>: String] = [:]
     private var decorations: [Decorated: UInt32] = [:]
 
+    package init(_ shader: Shader) throws { try self.init(shader.spirv) }
+
     package init(_ words: [UInt32]) throws {
         var index = 5
         var line = 0
@@ -75,7 +79,7 @@ package struct Module {
         while index < words.count {
             let length = Int(words[index] >> 16)
             guard length > 0, index + length <= words.count else {
-                throw Diagnostic("bad-spirv", "the SPIR-V is cut off")
+                throw Diagnostic(.badSPIRV, "the SPIR-V is cut off")
             }
             let instruction = Instruction(
                 op: SpvOp(words[index] & 0xFFFF), words: words[index + 1..<index + length], line: line)
@@ -98,12 +102,19 @@ package struct Module {
                 }
             }
         }
-        guard functions[entryPoint] != nil else { throw Diagnostic("bad-spirv", "the SPIR-V has no entry point") }
+        guard functions[entryPoint] != nil else { throw Diagnostic(.badSPIRV, "the SPIR-V has no entry point") }
     }
 
     /// The decoration's first operand, or 0 if it has none; nil if it is absent.
     package func decoration(_ decoration: SpvDecoration, of id: ID, member: Int? = nil) -> UInt32? {
         decorations[Decorated(id: id, member: member, decoration: decoration.rawValue)]
+    }
+
+    /// A variable's name as its author wrote it. Empty for one that glslang or Twinshade made.
+    package func authorsName(of id: ID) -> String {
+        let name = names[id] ?? ""
+        let isMade = ["param", "indexable", "dummyReturn"].contains(name) || Naming.isHostName(name)
+        return isMade && name != Naming.colourOutput ? "" : Naming.authorsName(name)
     }
 
     package func name(ofMember member: Int, in type: ID) -> String { memberNames[[type, UInt32(member)]] ?? "" }
@@ -133,7 +144,7 @@ package struct Module {
     /// Each id is defined once, and from ids before it, so that nothing can contain itself.
     private mutating func define(_ id: ID, from parts: [ID], times count: Int = 1) throws {
         guard sizes[id] == nil, case let known = parts.compactMap({ sizes[$0] }), known.count == parts.count else {
-            throw Diagnostic("bad-spirv", "the SPIR-V defines an id twice, or uses one too early")
+            throw Diagnostic(.badSPIRV, "the SPIR-V defines an id twice, or uses one too early")
         }
         sizes[id] = min(max(1, known.reduce(0, +)), 1 << 30) * min(max(1, count), 1 << 30)
         sizes[id] = min(sizes[id]!, 1 << 30)

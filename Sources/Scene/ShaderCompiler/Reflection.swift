@@ -49,7 +49,7 @@ extension Module {
                 if variable.storage == SpvStorageClassUniform,
                     decoration(SpvDecorationBufferBlock, of: variable.type) == nil
                 {
-                    throw Diagnostic("unsupported", "uniform blocks are not supported; declare the uniforms one by one")
+                    throw Diagnostic(.unsupported, "uniform blocks are not supported; declare the uniforms one by one")
                 }
                 interface.storageBlocks.append(names[variable.type] ?? "")
                 continue
@@ -58,14 +58,14 @@ extension Module {
                 variable.initializer.flatMap({ sizes[$0] }) ?? 0 <= Limits.uniformScalars
             else {
                 throw Diagnostic(
-                    "too-large", "'\(linkName(of: variable))' holds more than \(Limits.uniformScalars) numbers")
+                    .tooLarge, "'\(linkName(of: variable))' holds more than \(Limits.uniformScalars) numbers")
             }
             var initial = variable.initializer.flatMap(scalars)?[...]
             for (name, leaf) in leaves(of: variable.type, named: linkName(of: variable)) {
                 switch leaf {
                 case .sampler(let shape): interface.samplers.append((name, shape, isUsed))
                 case .unsupported(let what):
-                    if isUsed { throw Diagnostic("unsupported", "'\(name)': \(what) are not supported") }
+                    if isUsed { throw Diagnostic(.unsupported, "'\(name)': \(what) are not supported") }
                 case .value(let type):
                     let value = initial.map { Array($0.prefix(type.components)) }
                     initial = initial?.dropFirst(type.components)

@@ -33,12 +33,12 @@ package enum ShaderCompiler {
         case CGLSLANG_REJECTED: throw firstError(in: String(decoding: bytes, as: UTF8.self), source: source)
         case CGLSLANG_TIMED_OUT:
             throw Diagnostic(
-                "compiler-timeout", "glslang took more than \(Limits.compileSeconds) s on this shader", at: file)
+                .compilerTimeout, "glslang took more than \(Limits.compileSeconds) s on this shader", at: file)
         case CGLSLANG_CRASHED:
             throw Diagnostic(
-                "compiler-crash", "glslang crashed on this shader; look for very deep nesting or a huge constant",
+                .compilerCrash, "glslang crashed on this shader; look for very deep nesting or a huge constant",
                 at: file)
-        default: throw Diagnostic("compiler-crash", "cannot start a process for glslang", at: file)
+        default: throw Diagnostic(.compilerCrash, "cannot start a process for glslang", at: file)
         }
     }
 
@@ -48,24 +48,24 @@ package enum ShaderCompiler {
         let fields = entry.split(separator: ":", maxSplits: 2)
         guard fields.count == 3, Int(fields[0]) != nil, let line = Int(fields[1]) else {
             guard entry.contains("Missing entry point") else {
-                return Diagnostic("compile", entry.trimmed, at: source.place(ofLine: 0))
+                return Diagnostic(.compile, entry.trimmed, at: source.place(ofLine: 0))
             }
             return Diagnostic(
-                "no-entry-point", "the shader has no main(), mainImage() or transition()", at: source.place(ofLine: 0))
+                .noEntryPoint, "the shader has no main(), mainImage() or transition()", at: source.place(ofLine: 0))
         }
         var message = fields[2].split(separator: " ").joined(separator: " ")
-        var code = "compile"
+        var code = Diagnostic.Code.compile
         if message.hasPrefix("'"), let end = message.firstRange(of: "' : ") {
-            let token = ShaderSource.authorsName(String(message[..<end.lowerBound].dropFirst()))
+            let token = Naming.authorsName(String(message[..<end.lowerBound].dropFirst()))
             let reason = String(message[end.upperBound...])
             message = token.isEmpty ? reason : "'\(token)': \(reason)"
             if source.stage == .fragment, ["gl_Position", "gl_VertexID"].contains(token) {
-                code = "no-entry-point"
+                code = .noEntryPoint
                 message = "this is a vertex shader; name it in a scene.json beside a fragment shader"
             } else if reason == "undeclared identifier" {
-                code = "undeclared"
+                code = .undeclared
                 let words = Set(source.text.split { !($0.isLetter || $0.isNumber || $0 == "_") }.map(String.init))
-                let names = words.map(ShaderSource.authorsName).filter { $0 != token && !$0.first!.isNumber }
+                let names = words.map(Naming.authorsName).filter { $0 != token && !$0.first!.isNumber }
                 let close = token.count > 2 ? token.closest(among: names.sorted()) : nil
                 message = "'\(token)' is not declared" + (close.map { "; did you mean '\($0)'?" } ?? "")
             }

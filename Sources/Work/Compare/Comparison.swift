@@ -40,7 +40,9 @@ package struct Comparison: Sendable {
 
     /// Gravest first, and within a kind the widest.
     package var rankedFindings: [Finding] {
-        findings.sorted { ($1.verdict, $1.pixels, $0.place, $0.code) < ($0.verdict, $0.pixels, $1.place, $1.code) }
+        findings.sorted {
+            ($1.verdict, $1.pixels, $0.place, $0.code.rawValue) < ($0.verdict, $0.pixels, $1.place, $1.code.rawValue)
+        }
     }
 
     /// The finished frame, unless an earlier image is worse. What is undefined there counts only if it reaches the frame.

@@ -7,7 +7,7 @@ import ShaderVM
 
 /// A line that makes pixels differ between GPUs, or may.
 package struct Finding: Sendable {
-    package let code: String
+    package let code: Diagnostic.Code
     package let message: String
     package let suggestion: String
     package let place: SourcePlace
@@ -30,7 +30,7 @@ package struct Finding: Sendable {
 extension Finding: JSONConvertible {
     package var json: JSON {
         [
-            "code": code, "file": place.file, "line": place.line, "pixels": pixels, "message": message,
+            "code": code.rawValue, "file": place.file, "line": place.line, "pixels": pixels, "message": message,
             "cure": suggestion,
             "kind": verdict.name, "pass": pass,
         ]
@@ -52,7 +52,7 @@ package struct Criteria: Sendable {
 extension Finding {
     private init(_ occurrence: HazardOccurrence, verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
         self.init(
-            code: occurrence.hazard.rawValue, message: occurrence.message, suggestion: occurrence.suggestion,
+            code: occurrence.hazard.code, message: occurrence.message, suggestion: occurrence.suggestion,
             place: occurrence.place,
             verdict: verdict, pass: pass,
             pixels: pixels, reached: reached)
@@ -95,14 +95,14 @@ extension Finding {
         let reached = judged.pixels(judged: .mismatch)
         let worst = judged.worstPixel ?? 0
         let (x, y) = job.size.positionFromTop(of: worst)
-        var (code, place) = ("unexplained", SourcePlace(job.file))
+        var (code, place) = (Diagnostic.Code.unexplained, SourcePlace(job.file))
         var message =
             "pass '\(job.command.pass)' differs by up to \(Double(judged.differences[worst]).fixed(0))/255, at \(x),\(y), and nothing explains it"
         var suggestion = "trace that pixel; the fault is the driver's or Twinshade's"
         if renderer.contains("llvmpipe"), let trace = try job.trace(pixel: worst), trace.totalTurns >= 65535,
             let loop = trace.longestLoop
         {
-            (code, place) = ("driver-loop-limit", loop)
+            (code, place) = (.driverLoopLimit, loop)
             message =
                 "loops turn \(trace.totalTurns) times for pixel \(x),\(y), and llvmpipe silently ends them after 65535"
             suggestion = "split the work across passes, or use a real GPU"

@@ -62,21 +62,23 @@ extension Scene {
         let checked = try examine(timeline, precision: precision, watcher: watcher)
         let jobs = checked.jobs.filter { pass == nil ? $0.command.drawsScreen : $0.command.pass == pass }
         if let pass, jobs.isEmpty {
-            throw Diagnostic.unknown("pass", pass, among: checked.jobs.map(\.command.pass))
+            throw Diagnostic.unknown(.unknownPass, pass, among: checked.jobs.map(\.command.pass))
         }
         for job in jobs.reversed() {
             guard (0..<job.size.width).contains(x), (0..<job.size.height).contains(y) else {
                 throw Diagnostic(
-                    "bad-value", "pixel \(x),\(y) is outside the \(job.size) image of pass '\(job.command.pass)'")
+                    .badValue, "pixel \(x),\(y) is outside the \(job.size) image of pass '\(job.command.pass)'")
             }
             let pixel = job.size.index(x: x, fromTop: y)
             guard let trace = try job.trace(pixel: pixel, watching: watch) else { continue }
-            if let watch, trace.watched.isEmpty { throw Diagnostic.unknown("variable", watch, among: trace.names) }
+            if let watch, trace.watched.isEmpty {
+                throw Diagnostic.unknown(.unknownVariable, watch, among: trace.names)
+            }
             return PixelTrace(
                 pass: job.command.pass, colour: try Redrawer(job).colours(of: [pixel], trial: 0)[0], trace: trace,
                 occurrences: checked.log.occurrences)
         }
-        throw Diagnostic("no-fragment", "nothing is drawn at pixel \(x),\(y)")
+        throw Diagnostic(.noFragment, "nothing is drawn at pixel \(x),\(y)")
     }
 }
 

@@ -7,8 +7,8 @@ import ShaderCompiler
 /// A variable, as a line of one pass leaves it.
 package struct Watch: Hashable, Sendable {
     /// The image that it is drawn into, and the parameter whose two values are drawn as black and white.
-    package static let image = ShaderSource.hostPrefix + "watched"
-    package static let range = ShaderSource.hostPrefix + "watched_range"
+    package static let image = Naming.hostPrefix + "watched"
+    package static let range = Naming.hostPrefix + "watched_range"
 
     package let pass: String
     package let place: SourcePlace
@@ -30,7 +30,7 @@ extension Scene {
     /// With one more pass, which draws the variable. A pixel that never reaches its line shows a chequer.
     package func drawing(_ watch: Watch) throws -> Scene {
         let failure = Diagnostic(
-            "cannot-draw", "'\(watch.name)' cannot be drawn from this line; choose a line that assigns it",
+            .cannotDraw, "'\(watch.name)' cannot be drawn from this line; choose a line that assigns it",
             at: watch.place)
         var (scene, changed) = (self, graph.graph)
         guard let index = changed.passes.firstIndex(where: { $0.name == watch.pass }),
@@ -80,7 +80,7 @@ extension ShaderSource {
 extension Watch {
     private var root: Substring { name.prefix { $0 != "." && $0 != "[" } }
 
-    private func isNamed(_ word: Substring) -> Bool { ShaderSource.authorsName(String(word)) == root }
+    private func isNamed(_ word: Substring) -> Bool { Naming.authorsName(String(word)) == root }
 
     /// Of a matrix, the first column.
     private func store(_ value: Substring) -> String {
@@ -114,7 +114,7 @@ extension Watch {
     fileprivate func edits(toFunction function: String, in words: [Substring]) -> [Int: String] {
         var edits: [Int: String] = [:]
         for start in words.indices.dropFirst().dropLast()
-        where ShaderSource.authorsName(String(words[start])) == function && words[start + 1] == "(" {
+        where Naming.authorsName(String(words[start])) == function && words[start + 1] == "(" {
             guard words[start - 1].first!.isLetter, words[start - 1] != "return", words[start - 1] != "else",
                 let open = words[start...].firstIndex(where: { $0 == "{" || $0 == ";" }), words[open] == "{"
             else { continue }

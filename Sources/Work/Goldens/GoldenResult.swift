@@ -3,6 +3,7 @@ import Diagnostics
 import Media
 import Pixels
 import Platform
+import Reports
 import SceneLoading
 import SceneModel
 
@@ -42,8 +43,8 @@ extension GoldenSuite {
         } catch {
             let error = Diagnostic(error)
             let isInclude =
-                test.wasFound && error.code != "outside-folder" && !Files.exists(golden(of: test))
-                && (error.code == "no-entry-point" || isPartOfAnother(test))
+                test.wasFound && error.code != .outsideFolder && !Files.exists(golden(of: test))
+                && (error.code == .noEntryPoint || isPartOfAnother(test))
             (result.outcome, result.message) =
                 isInclude ? (.skipped, "it is not a whole shader") : (.error, "\(error.message) [\(error.code)]")
             result.place = error.place ?? result.place
@@ -71,7 +72,7 @@ extension GoldenSuite {
             && (!scene.needsReference || scene.staleReferenceWarning != nil)
         if needsGPU, gpu == nil {
             throw Diagnostic(
-                "cpu-unsupported",
+                .cpuUnsupported,
                 "it has compute passes of its own, which only --backend gpu can draw; or list it under \"skip\"")
         }
         let (drawn, renderer) = try scene.render(test.timeline, on: needsGPU ? gpu! : scene.cpuDevice)

@@ -44,7 +44,7 @@ package final class GoldenSuite {
     /// `reportFolder` is the user's own choice, and may lie anywhere.
     package init(folder: String, defaults: Case, reportFolder: String? = nil) throws {
         guard Files.isFolder(folder) else {
-            throw Diagnostic("missing-file", "no such folder", at: SourcePlace(folder))
+            throw Diagnostic(.missingFile, "no such folder", at: SourcePlace(folder))
         }
         self.folder = folder
         goldenFolder = OutputFolder(folder, followsLinks: defaults.request.followsLinks)
@@ -80,7 +80,7 @@ package final class GoldenSuite {
             }
             guard listed.insert(added.name).inserted else {
                 throw Diagnostic(
-                    "duplicate-name", "there is already a case '\(added.name)'; give this one a \"name\"",
+                    .duplicateName, "there is already a case '\(added.name)'; give this one a \"name\"",
                     at: json.place)
             }
             cases.append(added)

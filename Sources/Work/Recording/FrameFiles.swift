@@ -49,7 +49,7 @@ struct FrameFiles {
         else { return false }
         guard try Files.read(path, limit: .max, stoppingAfter: 1024).contains(Array(comment(for: frame).utf8)) else {
             throw Diagnostic(
-                "cannot-resume",
+                .cannotResume,
                 "the scene or the settings have changed since this frame was recorded; record without --resume, or elsewhere",
                 at: SourcePlace(path))
         }

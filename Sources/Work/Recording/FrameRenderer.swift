@@ -74,7 +74,7 @@ final class FrameRenderer {
         if let player, player.hasFeedback {
             guard quality.moments == 1 else {
                 throw Diagnostic(
-                    "unsupported",
+                    .unsupported,
                     "this scene has feedback, so the extra moments of motion blur would change what it draws")
             }
             try timeline.checkLeadIn()

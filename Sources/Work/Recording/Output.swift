@@ -39,6 +39,6 @@ package struct Output: Sendable {
 extension Diagnostic {
     package static func wouldLose(_ input: String) -> Diagnostic {
         Diagnostic(
-            "bad-output", "the job reads this file, and it would be lost; choose another name", at: SourcePlace(input))
+            .badOutput, "the job reads this file, and it would be lost; choose another name", at: SourcePlace(input))
     }
 }

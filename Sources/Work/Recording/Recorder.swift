@@ -8,9 +8,6 @@ import SceneModel
 
 /// Records frames. Drawing, read-back and encoding on every core overlap, through a fixed ring of slots.
 package struct Recorder {
-    /// What `progress` throws to end a recording early and keep what there is of it.
-    package struct Stop: Error { package init() {} }
-
     package struct Summary: Sendable {
         package let renderer: Renderer
         package var (written, skipped, bytes) = (0, 0, 0)
@@ -36,7 +33,8 @@ package struct Recorder {
     package var resumes = false
     /// For a video. Nil takes the scene's first sound input, if it has one.
     package var soundPath: String?
-    /// Called between frames with how many are finished and how many there are to do. An error from it ends the recording.
+    /// Called between frames with how many are finished and how many there are to do. An error from it ends the recording,
+    /// and `Diagnostic.cancelled` keeps what there is of it.
     package var progress: (_ done: Int, _ total: Int) throws -> Void = { _, _ in }
 
     /// Told of anything that may have spoilt the frames.
@@ -52,7 +50,7 @@ package struct Recorder {
             as: quality.supersample > 1 ? "the supersampled frame" : "the frame")
         try output.refuseToReplace(scene.files.paths + (soundPath.map { [$0] } ?? []), frames: frames)
         if soundPath != nil, ![.mp4, .webm, .prores].contains(output.format) {
-            throw Diagnostic("usage", "only mp4, WebM and ProRes hold sound")
+            throw Diagnostic(.usage, "only mp4, WebM and ProRes hold sound")
         }
         guard output.format.isStill else { return try recordStream(scene, on: device) }
         let files = try FrameFiles(self, scene: scene, device: device)
@@ -71,12 +69,12 @@ package struct Recorder {
     private func recordStream(_ scene: Scene, on device: Device) throws -> Summary {
         guard !resumes, shard.count == 1 else {
             throw Diagnostic(
-                "usage",
+                .usage,
                 "--resume and --shard need numbered PNG, JPEG or EXR frames, such as 'frames/%05d.png'; encode those afterwards"
             )
         }
         guard output.format != .gif || timeline.fps <= FrameStream.fastestGIF else {
-            throw Diagnostic("bad-value", "a GIF plays at most \(FrameStream.fastestGIF.compact) frames a second")
+            throw Diagnostic(.badValue, "a GIF plays at most \(FrameStream.fastestGIF.compact) frames a second")
         }
         var settings = FrameStream.Settings(
             format: output.format, size: timeline.size, fps: timeline.fps, quality: output.quality)
@@ -87,7 +85,7 @@ package struct Recorder {
         let stream = try FrameStream(settings, to: output.path)
         var summary = try pump(Array(0..<frames), of: scene, on: device, comment: { _ in nil }) { try stream.write($1) }
         if summary.partialPath != nil {
-            guard summary.written > 0 else { throw Diagnostic("interrupted", "stopped before the first frame") }
+            guard summary.written > 0 else { throw Diagnostic(.interrupted, "stopped before the first frame") }
             // Part of a video must not replace a whole one.
             let (folder, stem, ending) = (
                 Path.folder(of: output.path), Path.stem(of: output.path), Path.fileExtension(of: output.path)
@@ -142,7 +140,7 @@ package struct Recorder {
                     try handOver()
                     drawn = (frame, slot)
                 }
-            } catch is Stop {
+            } catch  where error.isCancellation {
                 summary.partialPath = output.path
             }
             try handOver()

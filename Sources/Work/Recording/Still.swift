@@ -27,7 +27,7 @@ package struct Still {
     package func write(_ scene: Scene, on device: Device = .gpu) throws -> Renderer {
         guard output.format.isStill else {
             throw Diagnostic(
-                "bad-output", "'\(output.path)' is not a picture; `record` writes \(output.format.rawValue)")
+                .badOutput, "'\(output.path)' is not a picture; `record` writes \(output.format.rawValue)")
         }
         try output.refuseToReplace(scene.files.paths, frames: nil)
         let sampled = quality.samples(of: timeline[0])[0].size
@@ -40,7 +40,7 @@ package struct Still {
                     ? "only a PNG can be written band by band" : scene.obstacleToTiling
             guard let obstacle else { return try writeTiles(scene, on: device) }
             guard fits, tileSide == nil else {
-                throw Diagnostic("cannot-tile", "\(sampled) needs tiles, and this cannot be tiled: \(obstacle)")
+                throw Diagnostic(.cannotTile, "\(sampled) needs tiles, and this cannot be tiled: \(obstacle)")
             }
         }
         // The image as drawn, as read back, as samples, and twice in the encoder.

@@ -7,7 +7,7 @@ import ShaderCompiler
 /// Makes a scene draw one tile of its frame, while its shaders still see the whole.
 extension Scene {
     /// A parameter: the tile's bottom left corner, in pixels of the frame.
-    static let tileCorner = ShaderSource.hostPrefix + "tile_corner"
+    static let tileCorner = Naming.hostPrefix + "tile_corner"
 
     /// Why some pixel needs more than its own tile, if one does.
     var obstacleToTiling: String? {

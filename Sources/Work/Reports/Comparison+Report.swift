@@ -18,7 +18,8 @@ extension Comparison {
             for pixel in 0..<screen.cpu.size.count { mask[4 * pixel + 3] = 255 }
             for pixel in finding.reached { mask.replaceSubrange(4 * pixel..<4 * pixel + 3, with: [255, 255, 255]) }
             return Report.Item(
-                code: finding.code, message: finding.message, suggestion: finding.suggestion, place: finding.place,
+                code: finding.code.rawValue, message: finding.message, suggestion: finding.suggestion,
+                place: finding.place,
                 pixels: finding.pixels,
                 verdict: finding.verdict, pass: finding.pass,
                 mask: finding.reached.isEmpty ? nil : Picture(size: screen.cpu.size, bytes: mask))

@@ -41,7 +41,7 @@ struct InputSource {
             let faces = try paths.map(decode)
             if let odd = faces.firstIndex(where: { $0.size != PixelSize(faces[0].size.width, faces[0].size.width) }) {
                 throw Diagnostic(
-                    "bad-image", "a cube's faces must be squares of one size; this is \(faces[odd].size)",
+                    .badImage, "a cube's faces must be squares of one size; this is \(faces[odd].size)",
                     at: SourcePlace(paths[odd]))
             }
             return try input.fitted(Picture(layers: faces))
@@ -56,7 +56,7 @@ struct InputSource {
         case .scene(let name):
             guard depth < Limits.sceneDepth else {
                 throw Diagnostic(
-                    "too-deep",
+                    .tooDeep,
                     "scenes are inputs of scenes more than \(Limits.sceneDepth) deep; is '\(name)' its own?",
                     at: input.place)
             }
@@ -72,7 +72,7 @@ struct InputSource {
         case .file(let path) where input.soundPath != nil:
             guard input.shape == .flat else {
                 throw Diagnostic(
-                    "type-mismatch", "sound cannot fill a \(input.shape.rawValue) input", at: SourcePlace(path))
+                    .typeMismatch, "sound cannot fill a \(input.shape.rawValue) input", at: SourcePlace(path))
             }
             makeFeed = playing(try Sound(path: files.streamed(path)))
         case .file(let path) where Self.videoExtensions.contains(Path.fileExtension(of: path)):
@@ -135,7 +135,7 @@ extension Input {
         case .cube:
             guard size.width == size.height else {
                 throw Diagnostic(
-                    "bad-image",
+                    .badImage,
                     "cube input '\(name)' takes a 2:1 panorama, one square, or six files named with {}; not \(size)")
             }
             return picture.layers == 6 ? upright : Picture(layers: Array(repeating: upright.layer(0), count: 6))

@@ -25,7 +25,7 @@ extension Keyframes {
                 default:
                     guard let easing = Easing(rawValue: word) else {
                         throw Diagnostic.unknown(
-                            "easing", word, among: Easing.allCases.map(\.rawValue) + ["log", "no-log", "spline"])
+                            .unknownEasing, word, among: Easing.allCases.map(\.rawValue) + ["log", "no-log", "spline"])
                     }
                     key.easing = easing
                 }
@@ -40,7 +40,7 @@ extension Keyframes {
             let time = TypedValue.number(String(left[1].trimmed.prefix { $0 != "s" })), abs(time) <= 1e9
         else {
             throw Diagnostic(
-                "usage", "a key is NAME@SECONDS=VALUE, such as zoom@2=100:sine-in-out; not '\(text.prefix(80))'")
+                .usage, "a key is NAME@SECONDS=VALUE, such as zoom@2=100:sine-in-out; not '\(text.prefix(80))'")
         }
         let parts = sides[1].split(separator: ":", omittingEmptySubsequences: false).map(\.trimmed)
         return Entry(

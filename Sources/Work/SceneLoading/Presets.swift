@@ -31,7 +31,7 @@ package struct Presets: Sendable {
 
     package func values(of name: String) throws -> Values {
         guard let entry = entries.first(where: { $0.name == name }) else {
-            throw Diagnostic.unknown("preset", name, among: entries.map(\.name))
+            throw Diagnostic.unknown(.unknownPreset, name, among: entries.map(\.name))
         }
         return entry.values
     }

@@ -19,7 +19,7 @@ package final class ReferencePlayer {
     package init(_ scene: Scene) throws {
         guard let name = scene.imported.reference else {
             throw Diagnostic(
-                "no-reference", "\(scene.request.name) has no Swift reference; the built-in scenes and their copies do")
+                .noReference, "\(scene.request.name) has no Swift reference; the built-in scenes and their copies do")
         }
         (self.scene, self.name) = (scene, name)
         feeds = try scene.feeds(on: nil)
@@ -37,7 +37,7 @@ package final class ReferencePlayer {
                 let reference = try makeReference(
                     named: name, input: input(at: frame.time, size: frame.size, state: tables))
             else {
-                throw Diagnostic.unknown("reference", name, among: Scene.builtInNames)
+                throw Diagnostic.unknown(.unknownReference, name, among: Scene.builtInNames)
             }
             return reference
         }
@@ -98,7 +98,7 @@ package final class ReferencePlayer {
     private func explainingWhatIsMissing<T>(_ body: () throws -> T) throws -> T {
         do { return try body() } catch let missing as ReferenceInput.Missing {
             throw Diagnostic(
-                "no-reference",
+                .noReference,
                 "the reference '\(name)' needs '\(missing.name)', which this scene has changed or dropped")
         }
     }

@@ -24,7 +24,7 @@ extension Scene {
             let original = try? Scene(name), code(original) != code(self)
         else { return nil }
         return Diagnostic(
-            "reference-stale",
+            .referenceStale,
             "the shader has been edited since it was copied; the reference still draws the original '\(name)'",
             at: SourcePlace(request.name), severity: .warning)
     }

@@ -10,13 +10,13 @@ extension Scene {
         guard !Files.isFolder(path), !(Self.shaderExtensions + ["json"]).contains(ending) else {
             return nil
         }
-        let pictures = graph.inputs.filter { $0.source != .keyboard && !$0.name.hasPrefix(ShaderSource.hostPrefix) }
+        let pictures = graph.inputs.filter { $0.source != .keyboard && !$0.name.hasPrefix(Naming.hostPrefix) }
         let vacant = pictures.first { if case .standIn = $0.source { true } else { false } }
         guard
             let name = ["txt", "recipe"].contains(ending)
                 ? imported.textInputs.keys.min() : (vacant ?? pictures.first)?.name
         else {
-            throw Diagnostic("unknown-input", "this scene has no input for \(Path.name(of: path))")
+            throw Diagnostic(.unknownInput, "this scene has no input for \(Path.name(of: path))")
         }
         var changed = request
         changed.options.inputs = changed.options.inputs.filter { $0.name != name } + [(name, path)]

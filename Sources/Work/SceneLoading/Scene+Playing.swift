@@ -27,7 +27,7 @@ extension Scene {
             let tables = try ReferencePlayer(self).tables(at: timeline[0])
             return try names.map { name in
                 guard let table = tables[name] else {
-                    throw Diagnostic("unknown-buffer", "the reference keeps no buffer '\(name)'")
+                    throw Diagnostic(.unknownBuffer, "the reference keeps no buffer '\(name)'")
                 }
                 return table
             }
@@ -42,7 +42,7 @@ extension Scene {
 
     package func requireBuffer(_ name: String) throws {
         if graph.graph.buffer(name) == nil {
-            throw Diagnostic.unknown("buffer", name, among: graph.buffers.map(\.name))
+            throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
         }
     }
 

@@ -93,7 +93,7 @@ package struct Scene: @unchecked Sendable {
         if let first = standIns.first {
             let message =
                 "using generated stand-ins for \(standIns.joined(separator: ", ")); give the real ones as --input \(first)=FILE"
-            warnings.append(Diagnostic("stand-in", message, at: SourcePlace(imported.file), severity: .warning))
+            warnings.append(Diagnostic(.standIn, message, at: SourcePlace(imported.file), severity: .warning))
         }
     }
 
@@ -151,11 +151,11 @@ package struct Scene: @unchecked Sendable {
         if Files.exists(name) { return name }
         let folder = Path.folder(of: name)
         if folder.isEmpty, Path.fileExtension(of: name).isEmpty {
-            throw Diagnostic.unknown("scene", name, among: builtInNames)
+            throw Diagnostic.unknown(.unknownScene, name, among: builtInNames)
         }
         let close = Path.name(of: name).closest(among: Files.names(in: folder))
         let hint = close.map { "; did you mean '\(Path.join(folder, $0))'?" } ?? ""
-        throw Diagnostic("missing-file", "no such file or folder" + hint, at: SourcePlace(name))
+        throw Diagnostic(.missingFile, "no such file or folder" + hint, at: SourcePlace(name))
     }
 
     private mutating func set(_ name: String, to text: String) throws {
@@ -167,7 +167,7 @@ package struct Scene: @unchecked Sendable {
             let length = exchange(&element.type.arrayLength, with: nil)
         {
             guard (0..<length).contains(index) else {
-                throw Diagnostic("bad-value", "'\(element.name)' has elements 0 to \(length - 1), not \(index)")
+                throw Diagnostic(.badValue, "'\(element.name)' has elements 0 to \(length - 1), not \(index)")
             }
             let value = clamp(try element.parse(text), to: element)
             parameters[element.name]!.replaceSubrange(index * value.count..<(index + 1) * value.count, with: value)
@@ -182,7 +182,7 @@ package struct Scene: @unchecked Sendable {
         let parameter = graph.graph.parameter(entry.name)!
         guard !parameter.restarts else {
             throw Diagnostic(
-                "bad-value", "'\(entry.name)' starts the simulation again when it changes, so it cannot have keyframes")
+                .badValue, "'\(entry.name)' starts the simulation again when it changes, so it cannot have keyframes")
         }
         var key = try entry.key(for: parameter)
         key.value = clamp(key.value, to: parameter)
@@ -192,12 +192,13 @@ package struct Scene: @unchecked Sendable {
     /// Turns a uniform that the host supplies, such as `u_mouse`, into a parameter.
     private mutating func takeFromHost(_ name: String) throws {
         var changed = graph.graph
-        let uniforms = changed.passes.flatMap(\.program.uniforms).filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) }
+        let uniforms = changed.passes.flatMap(\.program.uniforms).filter { !$0.name.hasPrefix(Naming.hostPrefix) }
         guard let uniform = uniforms.first(where: { $0.name == name }) else {
             if changed.input(name) != nil {
-                throw Diagnostic("unknown-uniform", "'\(name)' is a picture; give it with --input \(name)=FILE")
+                throw Diagnostic(.unknownUniform, "'\(name)' is a picture; give it with --input \(name)=FILE")
             }
-            throw Diagnostic.unknown("uniform", name, among: changed.parameters.map(\.name) + uniforms.map(\.name))
+            throw Diagnostic.unknown(
+                .unknownUniform, name, among: changed.parameters.map(\.name) + uniforms.map(\.name))
         }
         changed.parameters.append(Parameter(name, type: uniform.type))
         parameters[name] = changed.defaults[name]
@@ -212,7 +213,7 @@ package struct Scene: @unchecked Sendable {
                 "\(parameter.name) runs from \(range.lowerBound.compact) "
                 + (parameter.hasUpperEnd ? "to \(range.upperBound.compact)" : "up")
             warnings.append(
-                Diagnostic("clamped", "\(message); using \(parameter.text(of: clamped))", severity: .warning))
+                Diagnostic(.clamped, "\(message); using \(parameter.text(of: clamped))", severity: .warning))
         }
         return clamped
     }
@@ -220,7 +221,7 @@ package struct Scene: @unchecked Sendable {
     private mutating func replaceInput(_ name: String, with path: String) throws {
         var changed = graph.graph
         guard let index = changed.inputs.firstIndex(where: { $0.name == name }) else {
-            throw Diagnostic.unknown("input", name, among: changed.inputs.map(\.name) + imported.textInputs.keys)
+            throw Diagnostic.unknown(.unknownInput, name, among: changed.inputs.map(\.name) + imported.textInputs.keys)
         }
         changed.inputs[index].source = Input.Source(written: path)
         graph = try CheckedGraph(changed)

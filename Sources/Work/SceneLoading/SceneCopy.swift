@@ -37,7 +37,7 @@ package struct SceneCopy {
         if let media = scene.request.options.mediaFolder { home.allow(media) }
         warnings = scene.inputPaths.filter { Files.exists($0) && !home.contains($0) }.map { path in
             Diagnostic(
-                "outside-folder", "copied \(Files.canonical(path)), which lies outside the scene's folder",
+                .outsideFolder, "copied \(Files.canonical(path)), which lies outside the scene's folder",
                 at: SourcePlace(path), severity: .warning)
         }
         if let unpacked = try ShadertoyJSON.unpack(scene.imported.file, files: scene.files) {
@@ -75,7 +75,7 @@ package struct SceneCopy {
     package func write(to folder: String) throws {
         guard !Files.exists(folder) || (Files.isFolder(folder) && Files.names(in: folder).isEmpty) else {
             throw Diagnostic(
-                "exists", "this is already there and is not an empty folder; choose another name",
+                .exists, "this is already there and is not an empty folder; choose another name",
                 at: SourcePlace(folder))
         }
         for (path, bytes) in files { try OutputFolder(folder).write(bytes, to: Path.join(folder, path)) }

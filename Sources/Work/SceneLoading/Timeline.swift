@@ -28,7 +28,7 @@ package struct Timeline: Sendable {
     package func checkLeadIn() throws {
         guard earlierFrames > Limits.frames else { return }
         throw Diagnostic(
-            "too-large", "this scene has feedback, and more than \(Limits.frames) frames lead up to that time")
+            .tooLarge, "this scene has feedback, and more than \(Limits.frames) frames lead up to that time")
     }
 
     /// A negative index is one of the earlier frames.

@@ -5,9 +5,6 @@ import SceneModel
 
 /// A scene that follows its files. A save that does not load leaves the last good version playing.
 package final class LiveScene {
-    /// What a back end or a player throws to give up a frame that is no longer wanted.
-    package static let abandoned = Diagnostic("abandoned", "the frame was given up")
-
     /// Both are nil until the scene has loaded once. The player may be of a `variant`.
     package private(set) var scene: Scene?
     package private(set) var player: Player?
@@ -55,7 +52,7 @@ package final class LiveScene {
             if let player, keepsState { try fresh.inheritState(from: player) }
             // Some mistakes, such as an absurd size in scene.json, show only when a frame is drawn.
             var isDrawn = true
-            do { try fresh.advance(frame) } catch  where Diagnostic(error).code == Self.abandoned.code {
+            do { try fresh.advance(frame) } catch  where error.isCancellation {
                 isDrawn = false
             }
             next = exchange(&player, with: fresh)

@@ -37,7 +37,7 @@ extension Subcommand {
             let screenshot = try Picture(screenshot: Files.read(path, limit: Limits.imageFileBytes), from: path)
             if arguments.has(.size), screenshot.size != timeline.size {
                 throw Diagnostic(
-                    "bad-size", "the image is \(screenshot.size), but --size says \(timeline.size)",
+                    .badSize, "the image is \(screenshot.size), but --size says \(timeline.size)",
                     at: SourcePlace(path))
             }
             timeline.size = screenshot.size

@@ -11,7 +11,7 @@ extension Subcommand {
             "bash": bashCompletions, "zsh": zshCompletions, "fish": fishCompletions, "man": manPage,
         ]
         guard let make = makers[arguments.operands[0]] else {
-            throw Diagnostic.unknown("choice", arguments.operands[0], among: makers.keys)
+            throw Diagnostic.unknown(.unknownChoice, arguments.operands[0], among: makers.keys)
         }
         Console.print(make())
         return .success

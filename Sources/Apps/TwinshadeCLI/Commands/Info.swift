@@ -14,7 +14,7 @@ extension Subcommand {
             // Describing a scene needs no driver, though saying how its passes would run does.
             var paths: [String: String] = [:]
             do { paths = try scene.paths(on: arguments.gpu()) } catch let error as Diagnostic
-                where error.code == "no-gl"
+                where error.code == .noGL
             {}
             arguments.print(scene.text(paths: paths), json: scene.json(paths: paths))
             return .success
@@ -31,7 +31,7 @@ extension Subcommand {
 
 extension Scene {
     /// Without those that an importer added for its own use.
-    private var inputs: [Input] { graph.inputs.filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) } }
+    private var inputs: [Input] { graph.inputs.filter { !$0.name.hasPrefix(Naming.hostPrefix) } }
     private var texts: [(key: String, value: String)] { imported.textInputs.sorted(by: <) }
 
     fileprivate func text(paths: [String: String]) -> String {

@@ -33,12 +33,12 @@ extension Subcommand {
             if arguments.has(.fps) {
                 Console.report(
                     Diagnostic(
-                        "gif-rate", "a GIF plays at most 50 frames a second; recording at 50", severity: .warning))
+                        .gifRate, "a GIF plays at most 50 frames a second; recording at 50", severity: .warning))
             }
         }
         if destination.format.hasFullChroma(at: timeline.size) {
             let message = "H.264 holds an odd size only as 4:4:4, which some players refuse; even sides play everywhere"
-            Console.report(Diagnostic("odd-size", message, severity: .warning))
+            Console.report(Diagnostic(.oddSize, message, severity: .warning))
         }
         var scene = try arguments.scene()
         let count = try frameCount(
@@ -52,7 +52,7 @@ extension Subcommand {
         if let text = arguments[shard] {
             let parts = text.split(separator: "/", omittingEmptySubsequences: false).map { Int($0.trimmed) ?? 0 }
             guard parts.count == 2, parts[0] >= 1, parts[0] <= parts[1], parts[1] <= Limits.frames else {
-                throw Diagnostic("bad-value", "--shard takes I/N with I from 1 to N, such as 2/8; not '\(text)'")
+                throw Diagnostic(.badValue, "--shard takes I/N with I from 1 to N, such as 2/8; not '\(text)'")
             }
             recorder.shard = (parts[0] - 1, parts[1])
         }
@@ -61,7 +61,7 @@ extension Subcommand {
         recorder.warn = Console.report
         var bar = ProgressBar(unit: "frames")
         recorder.progress = { done, total in
-            if Interruption.reason != nil { throw Recorder.Stop() }
+            if Interruption.reason != nil { throw Diagnostic.cancelled }
             bar.show(done, of: total)
         }
         Interruption.catchSignals()
@@ -81,7 +81,7 @@ extension Subcommand {
             + (summary.skipped > 0 ? ", beside \(summary.skipped) that were there" : "")
             + ", at \((Double(summary.written) / seconds).fixed(1)) frames/s, drawn by \(summary.renderer)"
         guard !([destination.path] + dumps).contains(where: isStandardOutput) else {
-            Console.report(Diagnostic("recorded", text, severity: .note))
+            Console.report(Diagnostic(.recorded, text, severity: .note))
             return .success
         }
         arguments.print(
@@ -98,7 +98,7 @@ extension Subcommand {
 }
 
 private func frameCount(_ arguments: Arguments, fps: Double, keysEnd: Double?) throws -> Int {
-    let usage = Diagnostic("usage", "say how much to record with either --frames N or --duration SECONDS")
+    let usage = Diagnostic(.usage, "say how much to record with either --frames N or --duration SECONDS")
     if arguments.has(frames), arguments.has(duration) { throw usage }
     if let count = try arguments.integer(frames, in: 1...Limits.frames) { return count }
     let range = 0.000_001...Double(Limits.frames) / fps

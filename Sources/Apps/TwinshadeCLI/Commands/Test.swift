@@ -49,12 +49,12 @@ extension Subcommand {
             return result
         }
         guard results.contains(where: { $0.outcome != .skipped }) else {
-            throw Diagnostic("no-scenes", "there is no scene to test", at: SourcePlace(folder))
+            throw Diagnostic(.noScenes, "there is no scene to test", at: SourcePlace(folder))
         }
         for path in suite.unusedGoldens {
             Console.report(
                 Diagnostic(
-                    "unused-golden", "no case has this golden; delete it if its scene is gone", at: SourcePlace(path),
+                    .unusedGolden, "no case has this golden; delete it if its scene is gone", at: SourcePlace(path),
                     severity: .warning))
         }
         if let path = arguments[junit] { try Files.write(Array(results.junit(named: folder).utf8), to: path) }

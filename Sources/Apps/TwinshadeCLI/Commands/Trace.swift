@@ -19,7 +19,7 @@ extension Subcommand {
         let text = try arguments.required(pixel)
         guard let numbers = TypedValue.read(text)?.values, numbers.count == 2, let x = Int(exactly: numbers[0]),
             let y = Int(exactly: numbers[1])
-        else { throw Diagnostic("bad-value", "--pixel takes two whole numbers, such as 640,360; not '\(text)'") }
+        else { throw Diagnostic(.badValue, "--pixel takes two whole numbers, such as 640,360; not '\(text)'") }
         let timeline = try arguments.timeline()
         let result = try arguments.scene().trace(
             timeline, x: x, y: y, pass: arguments[pass], watching: arguments[watch], precision: arguments.precision())

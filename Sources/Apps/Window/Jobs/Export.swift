@@ -57,7 +57,7 @@ struct Export {
             scene.stretch(over: recorder.frames, of: timeline)
             recorder.quality = quality
             recorder.progress = { done, total in
-                if job.wasCancelled { throw Recorder.Stop() }
+                if job.wasCancelled { throw Diagnostic.cancelled }
                 job.report { $0.share = Double(done) / Double(total + 1) }
             }
             let summary = try recorder.record(scene)

@@ -39,7 +39,7 @@ final class Job<Value: Sendable>: Sendable {
 
     /// As `report`, but it throws once the job is cancelled.
     func update(_ change: (inout Value) -> Void = { _ in }) throws {
-        if wasCancelled { throw Diagnostic("cancelled", "cancelled") }
+        if wasCancelled { throw Diagnostic.cancelled }
         report(change)
     }
 }

@@ -15,7 +15,7 @@ extension Workbench {
         }
         if controls.button("Copy", cells[2], tip: "Copy these values as a command (Ctrl+C)") { copyCommand() }
 
-        let parameters = scene.graph.parameters.filter { !$0.name.hasPrefix(ShaderSource.hostPrefix) }
+        let parameters = scene.graph.parameters.filter { !$0.name.hasPrefix(Naming.hostPrefix) }
         if parameters.isEmpty {
             Canvas.paragraph("This scene has no parameters. A uniform becomes one:", in: &column)
             Canvas.paragraph("uniform float gain; // = 1 in 0..2", in: &column, .text, .code)

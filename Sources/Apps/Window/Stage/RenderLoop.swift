@@ -197,7 +197,7 @@ final class RenderLoop {
             (needsFrame, hasFailed) = (false, false)
             show(player)
         } catch {
-            needsFrame = Diagnostic(error).code == LiveScene.abandoned.code
+            needsFrame = error.isCancellation
             hasFailed = !needsFrame
             if hasFailed { link.tell { $0.frameError = Diagnostic(error) } }
         }
@@ -205,7 +205,7 @@ final class RenderLoop {
 
     private func pause() throws {
         link.drawing.withLock { _ in }
-        if link.wishes.withLock({ $0.isStopping || $0.orders.areUrgent }) { throw LiveScene.abandoned }
+        if link.wishes.withLock({ $0.isStopping || $0.orders.areUrgent }) { throw Diagnostic.cancelled }
     }
 
     private func show(_ player: Player) {

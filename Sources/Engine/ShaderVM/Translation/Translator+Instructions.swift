@@ -61,7 +61,7 @@ extension Translator {
         scopes?.append(TraceScope(id: builder.nodes.count, line: Int(line), function: name(ofFunction: x[2])))
         defer { scopes?.removeLast() }
         for (parameter, argument) in zip(parameters, x.words(from: 3)) {
-            let name = ShaderSource.authorsName(module.names[parameter] ?? "")
+            let name = Naming.authorsName(module.names[parameter] ?? "")
             samplers[parameter] = samplers[argument]
             pointers[parameter] = pointers[argument]
             if let pointer = pointers[argument] {

@@ -9,7 +9,7 @@ struct Pointer {
         case variable, table
         case buffer(Int32)
         case sampler
-        /// `ShaderSource.unsetMarker`.
+        /// `Naming.unsetMarker`.
         case unset
         case unsupported
     }
@@ -107,7 +107,7 @@ extension Translator {
                     if port.name == colourName { port.name = Metadata.Port.colour }
                     outputs.append((port, Int32(pointer.offset + index)))
                 }
-            case SpvStorageClassPrivate where name == ShaderSource.unsetMarker: pointer.space = .unset
+            case SpvStorageClassPrivate where name == Naming.unsetMarker: pointer.space = .unset
             case SpvStorageClassPrivate:
                 pointer = try variable(global.id, type: global.type, values: global.initializer.map(value))
             default: pointer.space = .unsupported
@@ -133,10 +133,7 @@ extension Translator {
     }
 
     func variable(_ id: ID, type: ID, hazard: Hazard = .unsetVariable, values: [Value]? = nil) throws -> Pointer {
-        var name = ShaderSource.authorsName(module.names[id] ?? "")
-        if ["param", "indexable", "dummyReturn"].contains(name) || name.hasPrefix(ShaderSource.hostPrefix) {
-            name = ""
-        }
+        let name = module.authorsName(of: id)
         guard kinds(of: type).count <= Limits.engineScalars else {
             throw refusal("a variable of more than \(Limits.engineScalars) numbers")
         }
@@ -172,7 +169,7 @@ extension Translator {
                 pointer.vector = (parent.offset, parent.type, parent.name)
             }
             if case .structure = module.types[parent.type] {
-                let member = module.name(ofMember: fixed ?? 0, in: parent.type)
+                let member = Naming.authorsName(module.name(ofMember: fixed ?? 0, in: parent.type))
                 pointer.name = member.hasPrefix("gl_") ? member : parent.name.isEmpty ? "" : "\(parent.name).\(member)"
             } else if !parent.name.isEmpty {
                 pointer.name += "[\(fixed.map(String.init) ?? "…")]"

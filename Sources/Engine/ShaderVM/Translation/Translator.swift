@@ -35,7 +35,7 @@ final class Translator {
     private var discarded: Int32 = 0
 
     init(_ shader: Shader, for purpose: Executable.Purpose) throws {
-        module = try Module(shader.spirv)
+        module = try Module(shader)
         self.shader = shader
         builder = Builder(checksHazards: purpose.checksHazards, contracts: purpose == .contracting)
         scopes = purpose == .tracing ? [] : nil
@@ -58,11 +58,11 @@ final class Translator {
 
     func refusal(_ what: String) -> Diagnostic {
         Diagnostic(
-            "cpu-unsupported", "the CPU engine cannot run \(what)", at: shader.source.place(ofLine: Int(builder.line)))
+            .cpuUnsupported, "the CPU engine cannot run \(what)", at: shader.source.place(ofSpan: Int(builder.line)))
     }
 
     func name(ofFunction id: ID) -> String {
-        ShaderSource.authorsName(String((module.names[id] ?? "").prefix { $0 != "(" }))
+        Naming.authorsName(String((module.names[id] ?? "").prefix { $0 != "(" }))
     }
 
     /// The function's parameters have been bound already.
@@ -98,7 +98,7 @@ final class Translator {
             let block = frame.function.blocks[label] ?? []
             let merge = block.last { $0.op == SpvOpSelectionMerge || $0.op == SpvOpLoopMerge }
             for instruction in block.dropLast(merge == nil ? 1 : 2) {
-                if instruction.line > 0 { builder.line = Int32(instruction.line) }
+                if instruction.span > 0 { builder.line = Int32(instruction.span) }
                 if instruction.op == SpvOpPhi {
                     define(
                         instruction,
@@ -108,7 +108,7 @@ final class Translator {
                 }
             }
             guard let last = block.last else { return }
-            if last.line > 0 { builder.line = Int32(last.line) }
+            if last.span > 0 { builder.line = Int32(last.span) }
             next = try leave(label, by: last, merge: merge, until: stop)
         }
     }

@@ -19,7 +19,7 @@ struct Condition {
     }
 
     private var mistake: Diagnostic {
-        Diagnostic("preprocessor", "#if needs a whole-number expression, not '\(tokens.spelled.prefix(60))'")
+        Diagnostic(.preprocessor, "#if needs a whole-number expression, not '\(tokens.spelled.prefix(60))'")
     }
 
     private mutating func binary(above floor: Int, depth: Int) throws -> Int {

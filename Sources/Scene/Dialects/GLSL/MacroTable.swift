@@ -28,13 +28,13 @@ struct MacroTable {
 
     /// From the tokens after `#define`.
     mutating func define(_ line: [Token]) throws {
-        guard line.first?.kind == .word else { throw Diagnostic("preprocessor", "#define needs a name") }
+        guard line.first?.kind == .word else { throw Diagnostic(.preprocessor, "#define needs a name") }
         guard line[text: 1] == "(", !line[1].followsSpace else {
             macros[line[0].text] = Macro(body: Array(line.dropFirst()))
             return
         }
         guard let close = line.firstIndex(where: { $0.text == ")" }) else {
-            throw Diagnostic("preprocessor", "the parameters of macro '\(line[0].text)' have no ')'")
+            throw Diagnostic(.preprocessor, "the parameters of macro '\(line[0].text)' have no ')'")
         }
         macros[line[0].text] = Macro(
             parameters: line[2..<close].map(\.text).filter { $0 != "," }, body: Array(line[(close + 1)...]))
@@ -43,7 +43,7 @@ struct MacroTable {
     mutating func expand(_ tokens: [Token], inCondition: Bool = false, depth: Int = 0) throws -> [Token] {
         guard depth < Limits.nesting else {
             throw Diagnostic(
-                "too-deep", "macro arguments nest more than \(Limits.nesting) deep", at: tokens.first?.place)
+                .tooDeep, "macro arguments nest more than \(Limits.nesting) deep", at: tokens.first?.place)
         }
         var stack = tokens.reversed().map(Item.token)
         var result: [Token] = []
@@ -78,7 +78,7 @@ struct MacroTable {
         tokensLeft -= count
         if tokensLeft < 0 {
             throw Diagnostic(
-                "too-large", "includes and macros expand to more than \(Limits.shaderTokens) tokens", at: place)
+                .tooLarge, "includes and macros expand to more than \(Limits.shaderTokens) tokens", at: place)
         }
     }
 
@@ -109,7 +109,7 @@ struct MacroTable {
                     return arguments
                 }
                 throw Diagnostic(
-                    "preprocessor", "macro '\(name.text)' takes \(count) arguments, not \(arguments.count)",
+                    .preprocessor, "macro '\(name.text)' takes \(count) arguments, not \(arguments.count)",
                     at: name.place)
             }
             depth += token.text == "(" ? 1 : token.text == ")" ? -1 : 0
@@ -119,7 +119,7 @@ struct MacroTable {
                 arguments[arguments.count - 1].append(token)
             }
         }
-        throw Diagnostic("preprocessor", "the arguments of macro '\(name.text)' have no ')'", at: name.place)
+        throw Diagnostic(.preprocessor, "the arguments of macro '\(name.text)' have no ')'", at: name.place)
     }
 
     private mutating func substitute(

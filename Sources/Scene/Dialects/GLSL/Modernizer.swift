@@ -80,7 +80,7 @@ struct Modernizer {
                 continue
             case "highp", "mediump", "lowp":
                 guard ownNames.contains(token.text) else { continue }
-                token.text += ShaderSource.renamedSuffix
+                token.text += Naming.renamedSuffix
             case "invariant" where stage == .fragment && !ownNames.contains("invariant"):
                 // Older versions repeat the vertex shader's qualifier on the input, which 4.50 refuses.
                 if [",", ";"].contains(tokens[text: index + 1]) {
@@ -102,7 +102,7 @@ struct Modernizer {
             case let word where ownNames.contains(word):
                 // A variable named `texture` leaves the function of that name alone.
                 let isBuiltInCall = word == "texture" && tokens[text: index] == "(" && !ownNames.contains("texture(")
-                if !isBuiltInCall { token.text += ShaderSource.renamedSuffix }
+                if !isBuiltInCall { token.text += Naming.renamedSuffix }
             case let word: token.text = Self.lookups[word] ?? word
             }
             result.append(token)

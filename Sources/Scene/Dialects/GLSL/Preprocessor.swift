@@ -56,7 +56,7 @@ struct Preprocessor {
             }
             start = end
         }
-        if let open = branches.last { throw Diagnostic("preprocessor", "this #if has no #endif", at: open.place) }
+        if let open = branches.last { throw Diagnostic(.preprocessor, "this #if has no #endif", at: open.place) }
         try flush()
     }
 
@@ -72,7 +72,7 @@ struct Preprocessor {
             let isLive = branches.last?.isActive ?? true
             branches.append(Branch(isActive: false, isSettled: !isLive, place: line[0].place))
         case "elif", "else", "endif":
-            if branches.isEmpty { throw Diagnostic("preprocessor", "#\(name) has no #if before it") }
+            if branches.isEmpty { throw Diagnostic(.preprocessor, "#\(name) has no #if before it") }
         default: return false
         }
         var branch = branches.removeLast()
@@ -106,9 +106,9 @@ struct Preprocessor {
         case "include": try include(Array(line.dropFirst()), at: line[0].place)
         case "pragma" where line[text: 1] == "include": try include(Array(line.dropFirst(2)), at: line[0].place)
         case "pragma" where line[text: 1] == "glslify":
-            throw Diagnostic("missing-include", "glslify's packages are not read; run the file through glslify first")
+            throw Diagnostic(.missingInclude, "glslify's packages are not read; run the file through glslify first")
         case "version":
-            guard let number = Int(line[text: 1]) else { throw Diagnostic("preprocessor", "#version needs a number") }
+            guard let number = Int(line[text: 1]) else { throw Diagnostic(.preprocessor, "#version needs a number") }
             version = number
             macros.define("__VERSION__", as: "\(number)")
             if number == 100 || line[text: 2] == "es" { macros.define("GL_ES", as: "1") }
@@ -116,7 +116,7 @@ struct Preprocessor {
             if line[text: 3] == "disable" || line[text: 1] == "all" { break }
             extensions.append(line[text: 1])
             macros.define(line[text: 1], as: "1")
-        case "error": throw Diagnostic("preprocessor", "#" + line.spelled)
+        case "error": throw Diagnostic(.preprocessor, "#" + line.spelled)
         // Places are the real ones, whatever #line says.
         case "", "pragma", "line": break
         case let name where claims(name): ownDirectives.append(line)
@@ -124,26 +124,26 @@ struct Preprocessor {
             let known = [
                 "define", "undef", "include", "version", "extension", "if", "ifdef", "ifndef", "elif", "else", "endif",
             ]
-            throw Diagnostic.unknown("directive", name, among: known)
+            throw Diagnostic.unknown(.unknownDirective, name, among: known)
         }
     }
 
     private mutating func include(_ words: [Token], at place: SourcePlace) throws {
         let written = words.dropLast(words.last?.text == ";" ? 1 : 0).spelled
         guard written.count > 2, ["\"\"", "<>"].contains("\(written.first!)\(written.last!)") else {
-            throw Diagnostic("preprocessor", "#include needs a file name in quotes")
+            throw Diagnostic(.preprocessor, "#include needs a file name in quotes")
         }
         let path = files.resolve(String(written.dropFirst().dropLast()), from: place.file)
         guard files.exists(path) else {
-            throw Diagnostic("missing-include", "cannot find \(written); looked for \(path)")
+            throw Diagnostic(.missingInclude, "cannot find \(written); looked for \(path)")
         }
         let identity = Files.resolved(path) ?? path
         if let first = openFiles.firstIndex(of: identity) {
             let cycle = (openFiles[first...] + [identity]).map(Path.name).joined(separator: " → ")
-            throw Diagnostic("include-cycle", "the includes form a cycle: \(cycle)")
+            throw Diagnostic(.includeCycle, "the includes form a cycle: \(cycle)")
         }
         guard openFiles.count <= Limits.includeDepth else {
-            throw Diagnostic("too-deep", "includes nest more than \(Limits.includeDepth) deep")
+            throw Diagnostic(.tooDeep, "includes nest more than \(Limits.includeDepth) deep")
         }
         if includedFiles.insert(identity).inserted { try run(files.text(path)) }
     }

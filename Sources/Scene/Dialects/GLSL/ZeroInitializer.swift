@@ -1,7 +1,7 @@
 import SceneModel
 
 /// Sets every variable and out parameter to zero where the author gave it no value, as browsers do.
-/// The zero comes from `ShaderSource.unsetMarker`, so the CPU engine still knows that the author did not set it.
+/// The zero comes from `Naming.unsetMarker`, so the CPU engine still knows that the author did not set it.
 struct ZeroInitializer {
     private struct Variable {
         var type: String
@@ -89,7 +89,7 @@ struct ZeroInitializer {
         var unset: [Variable] = []
         for (variable, after) in variables where tokens[after].text != "=" {
             if variable.dimensions.isEmpty, structs[type] == nil {
-                insertions[after, default: []] += variable.name.replaced(by: "= \(type)(\(ShaderSource.unsetMarker))")
+                insertions[after, default: []] += variable.name.replaced(by: "= \(type)(\(Naming.unsetMarker))")
             } else {
                 unset.append(variable)
             }
@@ -159,7 +159,7 @@ struct ZeroInitializer {
                 + zero("\(target)[\(counter)]", element, depth: depth + 1) + ["}"]
         }
         guard let members = structs[variable.type] else {
-            return ["\(target) = \(variable.type)(\(ShaderSource.unsetMarker));"]
+            return ["\(target) = \(variable.type)(\(Naming.unsetMarker));"]
         }
         return members.flatMap { zero("\(target).\($0.name.text)", $0, depth: depth + 1) }
     }

@@ -64,7 +64,7 @@ struct ISFDialect {
                 targets.count == 1 ? "main" : "pass\(index)", program: program,
                 work: .draw(Drawing(target: target, geometry: vertexFile == nil ? .fullScreen : .quad)))
             for sampler in program.samplers {
-                let name = ShaderSource.authorsName(sampler.name)
+                let name = Naming.authorsName(sampler.name)
                 guard graph.image(name) != nil else { continue }
                 // Every pass is the same code, so each mentions images that only a later pass draws.
                 pass.reads[sampler.name] =

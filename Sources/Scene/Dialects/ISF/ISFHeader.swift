@@ -35,7 +35,7 @@ struct ISFHeader {
     init(_ source: SourceText) throws {
         guard let (text, line) = Self.comment(in: source) else {
             throw Diagnostic(
-                "bad-json", "an ISF file starts with a JSON object in a /* */ comment", at: SourcePlace(source.name))
+                .badJSON, "an ISF file starts with a JSON object in a /* */ comment", at: SourcePlace(source.name))
         }
         (root, file) = (try JSON(parsing: text, at: SourcePlace(source.name, line: line)), source.name)
     }
@@ -82,7 +82,7 @@ struct ISFHeader {
         ]
         guard let type = types[kind.lowercased()].flatMap(ValueType.init(glsl:)) else {
             throw Diagnostic.unknown(
-                "input type", kind,
+                .unknownInputType, kind,
                 among: ["bool", "event", "long", "float", "point2D", "color", "image", "audio", "audioFFT"],
                 at: json.place)
         }

@@ -31,7 +31,7 @@ struct PlainDialect {
         }
         let main: Shader
         do { main = try compile(defining: nil) } catch let error as Diagnostic
-            where error.code == "undeclared" && tested.contains("MODEL_VERTEX_NORMAL")
+            where error.code == .undeclared && tested.contains("MODEL_VERTEX_NORMAL")
         {
             // A file for a 3D model may declare its normal only if the model has one, and use it regardless.
             meshMacros = ["MODEL_VERTEX_NORMAL": "v_normal"]
@@ -44,7 +44,7 @@ struct PlainDialect {
             }
         }
         guard buffers.count < Limits.passes else {
-            throw Diagnostic("too-large", "the file asks for more than \(Limits.passes) passes")
+            throw Diagnostic(.tooLarge, "the file asks for more than \(Limits.passes) passes")
         }
         let shaders = try buffers.map { try compile(defining: $0.macro) } + [main]
         importer.graph.images += buffers.map { image(named: $0.image) }

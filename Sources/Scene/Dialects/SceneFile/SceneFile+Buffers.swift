@@ -10,7 +10,7 @@ extension SceneFile {
         var context = ProviderContext(parameters: importer.graph.parameters) { json in
             let name = try json.asString()
             guard let input = texts.first(where: { $0.key == name })?.value else {
-                throw Diagnostic.unknown("text input", name, among: texts.map(\.key), at: json.place)
+                throw Diagnostic.unknown(.unknownTextInput, name, among: texts.map(\.key), at: json.place)
             }
             try input.allow(keys: ["kind", "file"])
             let given = importer.options.inputs.last { $0.name == name }?.path
@@ -29,7 +29,7 @@ extension SceneFile {
             return BufferResource(name, count: try expression(bytes), stride: 1)
         }
         try json.allow(keys: ["bytes", "count", "stride", "columns", "provider"])
-        let columns: [BufferResource.Column] = try members(json["columns"]).map { ($0, try $1.asCase("type")) }
+        let columns: [BufferResource.Column] = try members(json["columns"]).map { ($0, try $1.asCase(.unknownType)) }
         let least = max(4, columns.reduce(0) { $0 + $1.type.bytes })
         let stride = try json["stride"]?.asInt() ?? least
         guard (least...Limits.bufferBytes).contains(stride) else {

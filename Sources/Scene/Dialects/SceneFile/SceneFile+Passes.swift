@@ -33,7 +33,7 @@ extension SceneFile {
             pass = Pass(name, program: program, work: .draw(try self.drawing(json)))
         }
         pass.place = json.place
-        pass.schedule = try json["runs"]?.asCase("schedule") ?? .frame
+        pass.schedule = try json["runs"]?.asCase(.unknownSchedule) ?? .frame
         if let condition = json["if"] { pass.condition = try expression(condition) }
         if let repeats = json["repeat"] { pass.repeats = try expression(repeats) }
         try bind(&pass, json)
@@ -46,7 +46,7 @@ extension SceneFile {
         for (name, value) in try members(json["uniforms"]) {
             let declared = pass.program.uniforms
             guard let uniform = declared.first(where: { $0.name == name }) else {
-                throw Diagnostic.unknown("uniform", name, among: declared.map(\.name), at: value.place)
+                throw Diagnostic.unknown(.unknownUniform, name, among: declared.map(\.name), at: value.place)
             }
             if let parameter = value.string.flatMap(importer.graph.parameter) {
                 pass.uniforms[name] = .parameter(parameter.name)
@@ -60,11 +60,11 @@ extension SceneFile {
             pass.uniforms[name] = .computed(parts)
         }
         let samplers = pass.program.samplers.map(\.name)
-        for (name, value) in try members(json["reads"]) where !samplers.map(ShaderSource.authorsName).contains(name) {
-            throw Diagnostic.unknown("sampler", name, among: samplers, at: value.place)
+        for (name, value) in try members(json["reads"]) where !samplers.map(Naming.authorsName).contains(name) {
+            throw Diagnostic.unknown(.unknownSampler, name, among: samplers, at: value.place)
         }
         for sampler in samplers {
-            let name = ShaderSource.authorsName(sampler)
+            let name = Naming.authorsName(sampler)
             pass.reads[sampler] = try read(json["reads"]?[name], from: name)
         }
         for block in pass.program.shaders.flatMap(\.interface.storageBlocks) {
@@ -77,14 +77,16 @@ extension SceneFile {
         try json?.allow(keys: ["from", "last_frame", "filter", "wrap"])
         let name = try json?["from"]?.asString() ?? sampler
         let sampling = Sampling(
-            filter: try json?["filter"]?.asCase("filter") ?? .linear, wrap: try json?["wrap"]?.asCase("wrap") ?? .clamp)
+            filter: try json?["filter"]?.asCase(.unknownFilter) ?? .linear,
+            wrap: try json?["wrap"]?.asCase(.unknownWrap) ?? .clamp)
         if importer.graph.input(name) != nil { return Read(.input(name), sampling) }
         if importer.graph.image(name) != nil {
             return Read(try json?["last_frame"]?.asBool() == true ? .lastFrame(name) : .thisFrame(name), sampling)
         }
         guard let json else { return nil }
         throw Diagnostic.unknown(
-            "input", name, among: importer.graph.inputs.map(\.name) + importer.graph.images.map(\.name), at: json.place)
+            .unknownInput, name, among: importer.graph.inputs.map(\.name) + importer.graph.images.map(\.name),
+            at: json.place)
     }
 
     private func drawing(_ json: JSON) throws -> Drawing {
@@ -101,13 +103,13 @@ extension SceneFile {
             }
             drawing.clear = Colour(parts.map(Float.init))
         }
-        drawing.state.blend = try json["blend"]?.asCase("blend") ?? .replace
-        drawing.state.cull = try json["cull"]?.asCase("cull") ?? DrawState.Cull.none
+        drawing.state.blend = try json["blend"]?.asCase(.unknownBlend) ?? .replace
+        drawing.state.cull = try json["cull"]?.asCase(.unknownCull) ?? DrawState.Cull.none
         drawing.state.writesColour = try json["writes_colour"]?.asBool() ?? true
         if let depth = json["depth"] {
             try depth.allow(keys: ["image", "test", "write"])
             drawing.depthTarget = try depth.required("image").asString()
-            drawing.state.depthTest = try depth["test"]?.asCase("test") ?? .less
+            drawing.state.depthTest = try depth["test"]?.asCase(.unknownTest) ?? .less
             drawing.state.writesDepth = try depth["write"]?.asBool() ?? true
         }
         if let stencil = json["stencil"] {
@@ -121,8 +123,8 @@ extension SceneFile {
                 }
                 drawing.stencilValue = try expression(value)
             }
-            drawing.state.stencilTest = try stencil["test"]?.asCase("test") ?? .always
-            drawing.state.stencilWrite = try stencil["write"]?.asCase("stencil write") ?? .keep
+            drawing.state.stencilTest = try stencil["test"]?.asCase(.unknownTest) ?? .always
+            drawing.state.stencilWrite = try stencil["write"]?.asCase(.unknownStencilWrite) ?? .keep
         }
         return drawing
     }
@@ -132,7 +134,8 @@ extension SceneFile {
         case "full-screen": return .fullScreen
         case "quad": return .quad
         case "cube": return .cube
-        case let name?: throw Diagnostic.unknown("mesh", name, among: ["full-screen", "quad", "cube"], at: json.place)
+        case let name?:
+            throw Diagnostic.unknown(.unknownMesh, name, among: ["full-screen", "quad", "cube"], at: json.place)
         case nil:
             try json.allow(keys: ["columns", "rows"])
             return .grid(columns: try expression(json.required("columns")), rows: try expression(json.required("rows")))

@@ -40,7 +40,7 @@ package struct SceneFile {
             let value = try expression(json)
             guard value.terms <= 10 * Limits.nesting else {
                 throw Diagnostic(
-                    "too-deep", "'\(name)' comes to more than \(10 * Limits.nesting) terms", at: json.place)
+                    .tooDeep, "'\(name)' comes to more than \(10 * Limits.nesting) terms", at: json.place)
             }
             importer.values[name] = value
         }
@@ -72,7 +72,7 @@ package struct SceneFile {
     func text(named json: JSON) throws -> SourceText {
         let path = try path(named: json)
         guard importer.files.exists(path) else {
-            throw Diagnostic("missing-file", "cannot find \(path)", at: json.place)
+            throw Diagnostic(.missingFile, "cannot find \(path)", at: json.place)
         }
         return try importer.files.text(path)
     }
@@ -94,7 +94,8 @@ package struct SceneFile {
         let typeName = choices.isEmpty ? try json.required("type").asString() : "int"
         guard let type = ValueType(glsl: typeName == "decimal" ? "double" : typeName) else {
             throw Diagnostic.unknown(
-                "type", typeName, among: ["float", "int", "uint", "bool", "vec2", "vec3", "vec4", "mat4", "decimal"],
+                .unknownType, typeName,
+                among: ["float", "int", "uint", "bool", "vec2", "vec3", "vec4", "mat4", "decimal"],
                 at: json.place)
         }
         var parameter = Parameter(name, type: type)
@@ -130,7 +131,7 @@ package struct SceneFile {
             guard sides.count == 2 else { throw size.mistake("a size is [width, height]") }
             input.sceneSize = try placing(at: size.place) { try PixelSize(sides[0], sides[1]).checked(as: "the size") }
         }
-        input.shape = try json["shape"]?.asCase("shape") ?? .flat
+        input.shape = try json["shape"]?.asCase(.unknownShape) ?? .flat
         input.isUpright = try json["upright"]?.asBool() ?? (input.shape == .flat)
         input.decodesSRGB = try json["srgb"]?.asBool() ?? false
         return input
@@ -138,9 +139,9 @@ package struct SceneFile {
 
     private func image(_ name: String, _ json: JSON) throws -> ImageResource {
         try json.allow(keys: ["format", "shape", "size", "kept"])
-        var image = ImageResource(name, format: try json["format"]?.asCase("format") ?? .rgba8)
+        var image = ImageResource(name, format: try json["format"]?.asCase(.unknownFormat) ?? .rgba8)
         if image.format == .srgba8 { throw json.mistake("passes cannot draw into srgba8; use rgba16f") }
-        image.shape = try json["shape"]?.asCase("shape") ?? .flat
+        image.shape = try json["shape"]?.asCase(.unknownShape) ?? .flat
         image.isKept = try json["kept"]?.asBool() ?? false
         if let size = json["size"] {
             let sides = try expressions(size)
@@ -169,7 +170,7 @@ package struct SceneFile {
         case "right-drag": return .rightDrag(try name("parameter"))
         case "click-edge": return .clickEdge(try name("parameter"))
         default:
-            throw Diagnostic.unknown("gesture", kind, among: keys.keys, at: json.place)
+            throw Diagnostic.unknown(.unknownGesture, kind, among: keys.keys, at: json.place)
         }
     }
 }

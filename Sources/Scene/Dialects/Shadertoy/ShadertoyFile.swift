@@ -35,7 +35,7 @@ final class ShadertoyFile {
     private func add(_ source: SourceText, isMain: Bool) throws {
         let identity = Files.resolved(source.name) ?? source.name
         guard targets.count < Limits.includeDepth else {
-            throw Diagnostic("too-large", "more than \(Limits.includeDepth) files are passes")
+            throw Diagnostic(.tooLarge, "more than \(Limits.includeDepth) files are passes")
         }
         var image = Path.stem(of: source.name)
         while image == Graph.screen || image.hasPrefix("iChannel") || targets.values.contains(image) {
@@ -49,7 +49,7 @@ final class ShadertoyFile {
             let reason =
                 code.output.mentions("mainSound")
                 ? "this is a sound pass, which has no picture" : "it has no mainImage()"
-            throw Diagnostic("no-entry-point", reason, at: SourcePlace(source.name))
+            throw Diagnostic(.noEntryPoint, reason, at: SourcePlace(source.name))
         }
         var pass = ShadertoyPass(
             name: isMain ? "image" : image, kind: isMain ? .image : .buffer, target: isMain ? Graph.screen : image,
@@ -98,7 +98,7 @@ final class ShadertoyFile {
             pass.vertex = try importer.compile(code, stage: .vertex, file: source.name)
         case let name where name.hasPrefix("iChannel"):
             guard let channel = Int(name.dropFirst(8)), (0..<10).contains(channel) else {
-                throw Diagnostic("preprocessor", "channels run from 0 to 9")
+                throw Diagnostic(.preprocessor, "channels run from 0 to 9")
             }
             if line[text: 1] != ":" { try addChannel(channel, from: try quoted(line), at: line[0].place, to: &pass) }
         default: break
@@ -107,7 +107,7 @@ final class ShadertoyFile {
 
     private func quoted(_ line: [Token]) throws -> String {
         guard let token = line.last, token.kind == .string else {
-            throw Diagnostic("preprocessor", "#\(line[0].text) needs a value in double quotes")
+            throw Diagnostic(.preprocessor, "#\(line[0].text) needs a value in double quotes")
         }
         return String(token.text.dropFirst().dropLast())
     }
@@ -156,7 +156,7 @@ final class ShadertoyFile {
     private func addUniform(_ line: [Token], to pass: inout ShadertoyPass) throws {
         let line = line.renaming("color3", to: "vec3")
         guard let type = ValueType(glsl: line[text: 1]), line.count > 2, line[2].kind == .word else {
-            throw Diagnostic("preprocessor", "write #iUniform float name = 1.0 in { 0.0, 2.0 }")
+            throw Diagnostic(.preprocessor, "write #iUniform float name = 1.0 in { 0.0, 2.0 }")
         }
         func words(after keyword: String) -> String? {
             line.dropFirst(3).firstIndex { $0.text == keyword }.map {

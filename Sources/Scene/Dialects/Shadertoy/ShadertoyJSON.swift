@@ -30,7 +30,7 @@ package struct ShadertoyJSON {
         guard let first = shaders.first else { return nil }
         guard shaders.count == 1 else {
             throw Diagnostic(
-                "ambiguous",
+                .ambiguous,
                 "this export holds \(shaders.count) shaders; save the one that you want in a file of its own",
                 at: SourcePlace(file))
         }
@@ -66,7 +66,8 @@ package struct ShadertoyJSON {
                     : type == "cubemap" ? "cubeA" : type
                 if !["buffer", "cubemap", "image", "common", "sound"].contains(type) {
                     throw Diagnostic.unknown(
-                        "pass type", type, among: ["image", "buffer", "common", "cubemap", "sound"], at: pass.place)
+                        .unknownPassType, type, among: ["image", "buffer", "common", "cubemap", "sound"], at: pass.place
+                    )
                 }
                 if name.isEmpty || !taken.insert(name).inserted { name = "\(type)\(index)" }
                 return (name, pass)
@@ -91,7 +92,7 @@ package struct ShadertoyJSON {
         func all(_ type: String) -> [(name: String, json: JSON)] {
             passes.filter { ($0.json["type"]?.string ?? "image") == type }
         }
-        if !all("sound").isEmpty { importer.warn("sound-skipped", "the sound pass is skipped", at: SourcePlace(file)) }
+        if !all("sound").isEmpty { importer.warn(.soundSkipped, "the sound pass is skipped", at: SourcePlace(file)) }
         var targets: [String: String] = [:]
         for (name, json) in all("buffer") + all("cubemap") {
             var image = ImageResource(name, format: .rgba32f)

@@ -48,7 +48,7 @@ struct SpriteKitDialect {
         while fragment == nil {
             do {
                 fragment = try importer.compileChoosing(&types, among: { candidates(for: $0, in: code.output) }, lower)
-            } catch let error as Diagnostic where error.code == "undeclared" && types.count < 200 {
+            } catch let error as Diagnostic where error.code == .undeclared && types.count < 200 {
                 let name = String(error.message.dropFirst().prefix { $0 != "'" })
                 guard types[name] == nil else { throw error }
                 types[name] = candidates(for: name, in: code.output)[0]
@@ -73,7 +73,7 @@ struct SpriteKitDialect {
             "\(type) \(name)" + (importer.graph.parameter(name).map { " = " + $0.text(of: $0.defaultValue) } ?? "")
         }
         importer.warn(
-            "inferred", "inferred \(list.joined(separator: "; ")); --set and --input decide types too",
+            .inferred, "inferred \(list.joined(separator: "; ")); --set and --input decide types too",
             at: SourcePlace(source.name), severity: .note)
     }
 

@@ -91,7 +91,7 @@ struct View: Sendable, CustomTestStringConvertible {
         #expect(comparison.vertices?.count == 65 * 37)
         #expect(comparison.vertices?.passes == false)
         #expect(comparison.verdict == .mismatch)
-        #expect(edited.staleReferenceWarning?.code == "reference-stale")
+        #expect(edited.staleReferenceWarning?.code.rawValue == "reference-stale")
     }
 
     /// Worked by hand, since both sides could share a misreading of the formulas.

@@ -1,0 +1,160 @@
+extension Diagnostic {
+    /// Scripts match on the raw values, so none may change.
+    package enum Code: String, CaseIterable, Sendable, CustomStringConvertible {
+        // The job cannot be done.
+        case ambiguous
+        case badExpression = "bad-expression"
+        case badImage = "bad-image"
+        case badJSON = "bad-json"
+        case badMedia = "bad-media"
+        case badOutput = "bad-output"
+        case badRecipe = "bad-recipe"
+        case badSize = "bad-size"
+        case badSPIRV = "bad-spirv"
+        case badValue = "bad-value"
+        case cancelled
+        case cannotDraw = "cannot-draw"
+        case cannotResume = "cannot-resume"
+        case cannotTile = "cannot-tile"
+        case compile
+        case compilerCrash = "compiler-crash"
+        case compilerTimeout = "compiler-timeout"
+        case cpuUnsupported = "cpu-unsupported"
+        case diskFull = "disk-full"
+        case driver
+        case driverCompile = "driver-compile"
+        case duplicateName = "duplicate-name"
+        case encoder
+        case endlessLoop = "endless-loop"
+        case exists
+        case includeCycle = "include-cycle"
+        case internalError = "internal"
+        case interrupted
+        case missingFile = "missing-file"
+        case missingInclude = "missing-include"
+        case missingKey = "missing-key"
+        case missingProgram = "missing-program"
+        case noDisplay = "no-display"
+        case noEntryPoint = "no-entry-point"
+        case noFragment = "no-fragment"
+        case noGL = "no-gl"
+        case noOutput = "no-output"
+        case noReference = "no-reference"
+        case noScenes = "no-scenes"
+        case noSuchGPU = "no-such-gpu"
+        case notKept = "not-kept"
+        case notText = "not-text"
+        case outsideFolder = "outside-folder"
+        case preprocessor
+        case readBeforeWrite = "read-before-write"
+        case refused
+        case timeout
+        case tooDeep = "too-deep"
+        case tooLarge = "too-large"
+        case typeMismatch = "type-mismatch"
+        case unbound
+        case undeclared
+        case unreadableFile = "unreadable-file"
+        case unsupported
+        case unwritable
+        case usage
+        case wrongLanguage = "wrong-language"
+
+        // A name that means nothing here.
+        case unknownAttribute = "unknown-attribute"
+        case unknownBlend = "unknown-blend"
+        case unknownBuffer = "unknown-buffer"
+        case unknownChoice = "unknown-choice"
+        case unknownCommand = "unknown-command"
+        case unknownCull = "unknown-cull"
+        case unknownDirective = "unknown-directive"
+        case unknownEasing = "unknown-easing"
+        case unknownFilter = "unknown-filter"
+        case unknownFormat = "unknown-format"
+        case unknownFunction = "unknown-function"
+        case unknownGesture = "unknown-gesture"
+        case unknownImage = "unknown-image"
+        case unknownInput = "unknown-input"
+        case unknownInputType = "unknown-input-type"
+        case unknownKey = "unknown-key"
+        case unknownMesh = "unknown-mesh"
+        case unknownName = "unknown-name"
+        case unknownOption = "unknown-option"
+        case unknownParameter = "unknown-parameter"
+        case unknownPass = "unknown-pass"
+        case unknownPassType = "unknown-pass-type"
+        case unknownPreset = "unknown-preset"
+        case unknownProvider = "unknown-provider"
+        case unknownReference = "unknown-reference"
+        case unknownSampler = "unknown-sampler"
+        case unknownScene = "unknown-scene"
+        case unknownSchedule = "unknown-schedule"
+        case unknownShape = "unknown-shape"
+        case unknownStencilWrite = "unknown-stencil-write"
+        case unknownTest = "unknown-test"
+        case unknownTextInput = "unknown-text-input"
+        case unknownType = "unknown-type"
+        case unknownUniform = "unknown-uniform"
+        case unknownVariable = "unknown-variable"
+        case unknownVarying = "unknown-varying"
+        case unknownVersion = "unknown-version"
+        case unknownWrap = "unknown-wrap"
+
+        // The job goes on, though perhaps not as its user meant.
+        case badDefault = "bad-default"
+        case badRange = "bad-range"
+        case cannotWatch = "cannot-watch"
+        case clamped
+        case gifRate = "gif-rate"
+        case notLogarithmic = "not-logarithmic"
+        case oddSize = "odd-size"
+        case referenceStale = "reference-stale"
+        case soundSkipped = "sound-skipped"
+        case standIn = "stand-in"
+        case unusedGolden = "unused-golden"
+
+        // News.
+        case copied
+        case done
+        case droppedSteps = "dropped-steps"
+        case inferred
+        case loaded
+        case recorded
+        case renderer
+        case traced
+        case tuned
+        case usedReference = "used-reference"
+
+        // Findings: why a picture may differ between GPUs.
+        case unsetVariable = "unset-variable"
+        case unsetOutput = "unset-output"
+        case missingReturn = "missing-return"
+        case powNegativeBase = "pow-negative-base"
+        case powZeroBase = "pow-zero-base"
+        case sqrtNegative = "sqrt-negative"
+        case inversesqrtDomain = "inversesqrt-domain"
+        case logDomain = "log-domain"
+        case asinDomain = "asin-domain"
+        case hyperbolicDomain = "hyperbolic-domain"
+        case atanOrigin = "atan-origin"
+        case normalizeZero = "normalize-zero"
+        case clampReversed = "clamp-reversed"
+        case smoothstepEqualEdges = "smoothstep-equal-edges"
+        case smoothstepReversed = "smoothstep-reversed"
+        case integerDivisionByZero = "integer-division-by-zero"
+        case remainderNegative = "remainder-negative"
+        case shiftOutOfRange = "shift-out-of-range"
+        case bitfieldOutOfRange = "bitfield-out-of-range"
+        case conversionOutOfRange = "conversion-out-of-range"
+        case indexOutOfRange = "index-out-of-range"
+        case fetchOutOfRange = "fetch-out-of-range"
+        case derivativeInDivergentFlow = "derivative-in-divergent-flow"
+        case notANumber = "nan"
+        case infinity
+        case roundingAmplified = "rounding-amplified"
+        case unexplained
+        case driverLoopLimit = "driver-loop-limit"
+
+        package var description: String { rawValue }
+    }
+}
