@@ -48,6 +48,7 @@ let shims: [Target] = [
     target("C/CGlslang", links: glslangLibraries),
     target("C/CChipmunk", links: ["chipmunk"]),
     target("C/CLanes"),
+    target("C/CText", links: ["icui18n", "icuuc"]),
     target("C/CImGui", links: ["imgui", "stb", "glfw", "stdc++"]),
     .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
     .systemLibrary(name: "CMPFR", path: "Sources/C/CMPFR"),
@@ -61,12 +62,15 @@ let shims: [Target] = [
 let product: [Target] = [
     target("Base/Diagnostics"),
     target("Base/Numbers"),
-    target("Base/Platform", uses: ["Diagnostics"], hot),
+    target("Base/Platform", uses: ["CText", "Diagnostics"], hot),
     target("Base/JSON", uses: ["Diagnostics"], hot),
     target("Base/Pixels", uses: ["Diagnostics"], hot),
     target("Base/Media", uses: ["CCodecs", "Pixels", "Platform"], hot),
 
-    target("Scene/SceneModel", uses: ["Numbers", "Pixels"]),
+    target("Language/GLSLSyntax", uses: ["Platform"], hot),
+    target("Language/GLSLSemantics", uses: ["GLSLSyntax"], hot),
+
+    target("Scene/SceneModel", uses: ["GLSLSemantics", "Numbers", "Pixels"]),
     target("Scene/ShaderCompiler", uses: ["CGlslang", "SceneModel"]),
     target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
     target("Scene/Dialects", uses: ["Platform", "Providers", "ShaderCompiler"]),
@@ -100,6 +104,7 @@ let tools: [Target] = [
     .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
     .executableTarget(
         name: "benchmarks", dependencies: ["Harness", "JSON", "Media"], path: "tools/benchmarks", exclude: ["shaders"]),
+    .executableTarget(name: "roundtrip", dependencies: ["GLSLSemantics", "JSON"], path: "tools/roundtrip"),
     .executableTarget(name: "piglit", dependencies: ["SceneLoading"], path: "tools/piglit"),
 ]
 

@@ -12,7 +12,7 @@ enum Console {
         send(text + "\n", to: asError ? STDERR_FILENO : STDOUT_FILENO)
     }
 
-    static func report(_ diagnostic: Diagnostic) { send("\(diagnostic)\n", to: STDERR_FILENO) }
+    static func report(_ diagnostic: Diagnostic) { send(diagnostic.annotated + "\n", to: STDERR_FILENO) }
 
     /// Set once any of the result has been lost.
     static var outputFailure: Diagnostic? {

@@ -1,6 +1,5 @@
 // The `twinshade` command. Only this target prints or exits.
 import Diagnostics
-import Dispatch
 import Glibc
 import JSON
 import ShaderCompiler
@@ -34,7 +33,7 @@ enum Twinshade {
             if words.contains("--json") { Console.print((["error": Diagnostic(error)] as JSON).text()) }
             status = .failure
         }
-        // Drivers' exit handlers are slow, and race with a compiler that is still warming up. Nothing is buffered.
+        // Drivers' exit handlers are slow, and nothing is buffered.
         _exit(status.rawValue)
     }
 
@@ -49,7 +48,7 @@ enum Twinshade {
                 Console.print(command.help)
                 break
             }
-            DispatchQueue.global().async { ShaderCompiler.prepare() }
+            ShaderCompiler.prepare()
             let arguments = try Arguments(Array(words.dropFirst()), for: command)
             let timeout = try arguments.number(.timeout, in: 0.001...1e8)
             // A window stays in use while its scene compiles, so only a headless job needs to be ended.

@@ -119,7 +119,7 @@ final class CPUProgram {
 
     init(_ program: Program) { self.program = program }
 
-    var file: String { program.shaders[program.shaders.count - 1].source.place(ofLine: 0).file }
+    var file: String { program.shaders[program.shaders.count - 1].source.file }
 
     func executables(for purpose: Executable.Purpose) throws -> (vertex: Executable, fragment: Executable) {
         if let known = executables[purpose] { return known }

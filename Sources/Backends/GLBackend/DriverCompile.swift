@@ -14,7 +14,7 @@ package enum DriverCompile {
 
     static func watching<T>(_ program: Program, _ body: () throws -> T) rethrows -> T {
         let id = ResourceID()
-        let place = program.shaders[program.shaders.count - 1].source.place(ofLine: 0)
+        let place = program.shaders[program.shaders.count - 1].source.place
         running.withLock { $0[id] = (place, .now) }
         defer { running.withLock { $0[id] = nil } }
         return try body()
@@ -27,7 +27,7 @@ package enum DriverCompile {
                 throw Diagnostic(
                     .tooLarge,
                     "a driver inlines every call, and this shader then has over \(Limits.driverInstructions) instructions; "
-                        + "call large functions from a loop instead of many times", at: shader.source.place(ofLine: 0))
+                        + "call large functions from a loop instead of many times", at: shader.source.place)
             }
             let array = shader.interface.longestWrittenArray
             if renderer.name.contains("llvmpipe"), array.length > Limits.softwareArrayLength {
@@ -35,7 +35,7 @@ package enum DriverCompile {
                     .tooLarge,
                     "llvmpipe takes minutes to compile a write into an array of \(array.length) at a computed index; "
                         + "its limit is \(Limits.softwareArrayLength), so use --backend cpu or a GPU",
-                    at: shader.source.place(ofLine: array.line))
+                    at: shader.source.tree.tokens[array.token].place)
             }
         }
     }

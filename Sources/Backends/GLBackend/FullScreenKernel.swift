@@ -19,10 +19,7 @@ struct FullScreenKernel {
     }
 
     static let side = 8
-    private static let qualifiers: Set<Substring> = [
-        "in", "out", "flat", "smooth", "noperspective", "centroid", "sample", "invariant",
-    ]
-    private static let implicitLookups: Set<Substring> = [
+    private static let implicitLookups: Set<String> = [
         "texture", "textureProj", "textureOffset", "textureProjOffset",
     ]
 
@@ -44,25 +41,25 @@ struct FullScreenKernel {
         guard let output = fragment.interface.colourOutput, output.type == .vector(4) else {
             throw Obstacle(reason: "its output is not a vec4")
         }
-        var lines = fragment.source.words
-        let places = lines.indices.filter { lines[$0].first?.first != "#" }.flatMap { line in
-            lines[line].indices.map { (line, $0) }
-        }
-        let words = places.map { lines[$0][$1] }
-        let needsDerivatives = words.contains {
+        let tree = fragment.source.tree
+        let needsDerivatives = tree.nodes(.call).map(\.text).contains {
             $0.hasPrefix("dFd") || $0.hasPrefix("fwidth") || $0 == "textureQueryLod"
                 || usesMipmaps && implicitLookups.contains($0)
         }
+        let discards = tree.nodes(.jump).filter { $0.text == "discard" }
         if needsDerivatives, !hasDerivatives {
             throw Obstacle(reason: "it needs derivatives, which this driver's compute shaders lack")
         }
-        if needsDerivatives, words.contains("discard") || !fragment.interface.storageBlocks.isEmpty {
+        if needsDerivatives, !discards.isEmpty || !fragment.interface.storageBlocks.isEmpty {
             throw Obstacle(reason: "it needs derivatives, and discards or uses a buffer")
         }
-        for (place, word) in zip(places, try rewrite(words, varyings: varyings.values)) {
-            lines[place.0][place.1] = word
+        var rewriter = try rewriteInterface(of: fragment.source, varyings: varyings.values)
+        for discard in discards {
+            guard discard.lineage.first(where: { $0.kind == .function })?.text == "main" else {
+                throw Obstacle(reason: "it discards inside a function")
+            }
+            rewriter.replace(discard, with: "{ ts_is_kept = false; return; }")
         }
-        if needsDerivatives { lines[0] = [lines[0][0] + "\n#extension GL_NV_compute_shader_derivatives : require"] }
         let head = """
             layout(local_size_x = \(side), local_size_y = \(side)) in; \(needsDerivatives ? "layout(derivative_group_quadsNV) in;" : "") \
             layout(binding = 0) writeonly uniform image2D ts_target; bool ts_is_kept = true; \(varyings.declarations) \
@@ -76,36 +73,25 @@ struct FullScreenKernel {
             \(output.name) = vec4(0.0); if (\(needsDerivatives) || is_inside) ts_fragment(); \
             if (is_inside && ts_is_kept) imageStore(ts_target, ivec2(gl_GlobalInvocationID.xy), \(output.name)); }
             """
-        var source = fragment.source.rewritten(lines, head: head, tail: tail)
-        source.stage = .compute
-        return source
+        return fragment.source.rewritten(
+            by: rewriter, head: head, tail: tail, as: .compute,
+            adding: needsDerivatives ? ["GL_NV_compute_shader_derivatives"] : [])
     }
 
-    /// Word for word. Inputs and outputs become plain globals, and a discard in `main` becomes a return.
-    private static func rewrite(_ words: [Substring], varyings: [String: String]) throws(Obstacle) -> [Substring] {
-        var result = words
-        var (depth, start, isInMain) = (0, 0, false)
-        for (index, word) in words.enumerated() {
-            switch word {
-            case "(", "[", "{": depth += 1
-            case ")", "]", "}": depth -= 1
-            case "main": (result[index], isInMain) = ("ts_fragment", isInMain || depth == 0)
-            case "gl_FragCoord": result[index] = "ts_FragCoord"
-            case "gl_FrontFacing": result[index] = "true"
-            case "discard":
-                guard isInMain else { throw Obstacle(reason: "it discards inside a function") }
-                // The statement's own semicolon ends this, so an `else` after it still finds its `if`.
-                result[index] = "if (true) { ts_is_kept = false; return; } else"
-            case "in" where depth == 0, "out" where depth == 0:
-                let end = words[index...].firstIndex(of: ";") ?? index
-                for place in start..<end {
-                    if place < index || qualifiers.contains(words[place]) { result[place] = "" }
-                    if word == "in", let value = varyings[String(words[place])] { result[place] += " = " + value }
-                }
-            default: break
-            }
-            if depth == 0, word == ";" || word == "}" { (start, isInMain) = (index + 1, false) }
+    /// Inputs and outputs become plain globals.
+    private static func rewriteInterface(of source: ShaderSource, varyings: [String: String]) throws(Obstacle)
+        -> Rewriter
+    {
+        var rewriter = source.renamingMain(to: "ts_fragment")
+        for variable in source.model.globals(qualifiedBy: "in", "out") {
+            guard !variable.name.hasPrefix("gl_") else { throw Obstacle(reason: "it redeclares \(variable.name)") }
+            for qualifier in variable.node.parent?.qualifiers ?? [] { rewriter.remove(qualifier) }
+            if let value = varyings[variable.name] { rewriter.insert("= " + value, after: variable.node) }
         }
-        return result
+        for name in source.tree.nodes(.name) {
+            if name.text == "gl_FragCoord" { rewriter.replace(name, with: "ts_FragCoord") }
+            if name.text == "gl_FrontFacing" { rewriter.replace(name, with: "true") }
+        }
+        return rewriter
     }
 }

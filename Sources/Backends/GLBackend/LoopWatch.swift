@@ -27,17 +27,14 @@ package final class LoopWatch {
     /// Nil if there is nothing to watch.
     func sources(watching program: Program, as id: ResourceID) -> [ShaderSource]? {
         let last = program.shaders[program.shaders.count - 1].source
-        let words = last.words
-        let hasLoop = words.joined().contains { $0 == "for" || $0 == "while" }
-        guard hasLoop, words.joined().contains("main"),
-            program.shaders.flatMap(\.interface.storageBlocks).count <= Self.binding
-        else { return nil }
+        let hasLoop = last.tree.tokens.mentions("for") || last.tree.tokens.mentions("while")
+        guard hasLoop, program.shaders.flatMap(\.interface.storageBlocks).count <= Self.binding else { return nil }
         var buffer: GLuint = 0
         glCreateBuffers(1, &buffer)
         glNamedBufferStorage(buffer, 8, [0, 2] as [Int32], 0)
-        flags[id] = (buffer, last.place(ofLine: 0))
+        flags[id] = (buffer, last.place)
         let watched = last.rewritten(
-            words.map { $0.map { $0 == "main" ? "ts_unwatched_main" : $0 } }, head: "",
+            by: last.renamingMain(to: "ts_unwatched_main"),
             tail: """
                 layout(std430, binding = \(Self.binding)) buffer ts_loop_watch { int ts_was_cut, ts_two; }; \
                 void main() { ts_unwatched_main(); int turns = 0; while (turns < ts_two) turns++; \

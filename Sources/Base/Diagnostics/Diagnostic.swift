@@ -1,20 +1,5 @@
 // Coded messages with places in the author's own files. This target neither prints nor exits.
 
-/// A line in a file that the author can open. Line 0 stands for the file as a whole.
-package struct SourcePlace: Hashable, Sendable, Comparable, CustomStringConvertible {
-    package var file: String
-    package var line: Int
-
-    package init(_ file: String, line: Int = 0) {
-        self.file = file
-        self.line = line
-    }
-
-    package var description: String { line > 0 ? "\(file):\(line)" : file }
-
-    package static func < (a: Self, b: Self) -> Bool { (a.file, a.line) < (b.file, b.line) }
-}
-
 package struct Diagnostic: Error, Hashable, Sendable, CustomStringConvertible {
     package enum Severity: String, Sendable { case error, warning, note }
 
@@ -22,6 +7,8 @@ package struct Diagnostic: Error, Hashable, Sendable, CustomStringConvertible {
     package var code: Code
     package var message: String
     package var place: SourcePlace?
+    /// The other errors of the same attempt, where one has been thrown for them all.
+    package private(set) var further: [Diagnostic] = []
 
     package init(_ code: Code, _ message: String, at place: SourcePlace? = nil, severity: Severity = .error) {
         self.severity = severity
@@ -36,7 +23,26 @@ package struct Diagnostic: Error, Hashable, Sendable, CustomStringConvertible {
 
     /// The same message at `place`, unless it already has a place of its own.
     package func placed(at place: SourcePlace?) -> Diagnostic {
-        Diagnostic(code, message, at: self.place ?? place, severity: severity)
+        var placed = self
+        placed.place = self.place ?? place
+        return placed
+    }
+
+    /// The first error, carrying the rest. Nil if there are none.
+    package init?(all errors: [Diagnostic]) {
+        var seen: Set<Diagnostic> = []
+        let distinct = errors.flatMap(\.all).filter { seen.insert($0).inserted }
+        guard let first = distinct.first else { return nil }
+        self = first
+        further = Array(distinct.dropFirst())
+    }
+
+    /// Itself and the further ones, each alone.
+    package var all: [Diagnostic] { [Diagnostic(code, message, at: place, severity: severity)] + further }
+
+    /// Each error with its source lines.
+    package var annotated: String {
+        all.flatMap { [$0.description] + ($0.place?.excerpt ?? []) }.joined(separator: "\n")
     }
 
     package var description: String {

@@ -6,6 +6,12 @@ package enum Limits {
     package static let shaderTokens = 2_000_000
     /// Of brackets in JSON, expressions and macro arguments.
     package static let nesting = 100
+    /// Of statements and brackets in a shader.
+    package static let syntaxNesting = 2000
+    /// Of the structs that one shader leaves unset, where they must start at zero.
+    package static let zeroedMembers = 200_000
+    /// Reported for one shader.
+    package static let errors = 1000
     package static let compileSeconds: UInt32 = 20
     /// For a driver: a shader's SPIR-V instructions once every call is inlined.
     package static let driverInstructions = 2_000_000

@@ -13,11 +13,24 @@ extension Array: JSONConvertible where Element: JSONConvertible { package var js
 
 extension Diagnostic: JSONConvertible {
     package var json: JSON {
-        [
-            "severity": severity.rawValue, "code": code.rawValue, "file": place?.file, "line": place?.line,
-            "message": message,
+        let head: JSON = ["severity": severity.rawValue, "code": code.rawValue]
+        return head.adding(place?.json).adding(["message": message, "further": further.isEmpty ? nil : further])
+    }
+}
+
+extension SourcePlace: JSONConvertible {
+    package var json: JSON {
+        let uses = macros.map { (["name": $0.name] as JSON).adding($0.place.json) }
+        return [
+            "file": file, "line": line, "column": extent?.column, "end_line": extent?.endLine,
+            "end_column": extent?.endColumn, "macros": uses.isEmpty ? nil : uses,
         ]
     }
+}
+
+extension JSON {
+    /// An object with the members of both.
+    package func adding(_ other: JSON?) -> JSON { JSON(.object((members ?? []) + (other?.members ?? []))) }
 }
 
 extension JSON: ExpressibleByDictionaryLiteral {

@@ -1,28 +1,53 @@
+import CText
 import Diagnostics
 
-extension String {
-    /// Text as editors save it: UTF-8, UTF-16 or Latin-1, with or without a byte-order mark, and any line ending.
-    /// The result has only `\n`.
-    package init(savedText bytes: [UInt8], from path: String) throws {
-        var text: String
-        let head = bytes.prefix(512)
-        let zeros = [0, 1].map { parity in head.indices.count { $0 % 2 == parity && head[$0] == 0 } }
-        if bytes.starts(with: [0xFF, 0xFE]) || zeros[1] > Swift.max(zeros[0] * 4, head.count / 4) {
-            text = String(utf16: bytes, highByte: 1)
-        } else if bytes.starts(with: [0xFE, 0xFF]) || zeros[0] > Swift.max(zeros[1] * 4, head.count / 4) {
-            text = String(utf16: bytes, highByte: 0)
-        } else {
-            let body = bytes.dropFirst(bytes.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0)
-            text =
-                String(validating: body, as: UTF8.self) ?? String(UnicodeScalarView(body.map { Unicode.Scalar($0) }))
-        }
-        // Some tools end a file with a NUL, or with the end-of-file mark of DOS.
-        while let last = text.utf8.last, last == 0 || last == 0x1A { text.unicodeScalars.removeLast() }
-        while text.unicodeScalars.first == "\u{FEFF}" { text.unicodeScalars.removeFirst() }
-        guard !text.utf8.contains(0) else {
+/// How a text file was saved.
+package struct TextEncoding: Equatable, Sendable {
+    package static let utf8 = TextEncoding(name: "UTF-8")
+
+    /// As ICU knows it.
+    let name: String
+
+    /// Line endings and any byte-order mark stay in the text, so that `encode` gives the same bytes back.
+    package static func decode(_ bytes: [UInt8], from path: String) throws -> (text: String, encoding: TextEncoding) {
+        let encoding = TextEncoding(name: String(cString: ctext_detect(bytes, Int32(bytes.count))))
+        let decoded = encoding.convert(bytes, to: .utf8)
+        guard !decoded.withoutEndMarks.contains(0) else {
             throw Diagnostic(.notText, "this is not a text file", at: SourcePlace(path))
         }
-        self = text.withUnixLineEndings
+        return (String(decoding: decoded, as: UTF8.self), encoding)
+    }
+
+    package func encode(_ text: String) -> [UInt8] { Self.utf8.convert(Array(text.utf8), to: self) }
+
+    private func convert(_ bytes: [UInt8], to other: TextEncoding) -> [UInt8] {
+        // No character grows more than from one byte of UTF-8 to four of UTF-32.
+        [UInt8](unsafeUninitializedCapacity: 4 * bytes.count + 4) { result, count in
+            let length = ctext_convert(
+                other.name, name, result.baseAddress, Int32(result.count), bytes, Int32(bytes.count))
+            count = max(0, Int(length))
+        }
+    }
+}
+
+extension BidirectionalCollection<UInt8> {
+    /// Some tools end a file with a NUL, or with the end-of-file mark of DOS.
+    fileprivate var withoutEndMarks: SubSequence {
+        self[..<(lastIndex { $0 != 0 && $0 != 0x1A }.map(index(after:)) ?? startIndex)]
+    }
+}
+
+extension String {
+    /// Text as editors save it, in any Unicode encoding or Latin-1.
+    package init(savedText bytes: [UInt8], from path: String) throws {
+        self = try TextEncoding.decode(bytes, from: path).text.asPlainText
+    }
+
+    /// With `\n` for every line ending, and without marks at either end.
+    package var asPlainText: String {
+        var body = utf8.withoutEndMarks
+        while body.starts(with: "\u{FEFF}".utf8) { body = body.dropFirst(3) }
+        return String(Substring(body)).withUnixLineEndings
     }
 
     package var withUnixLineEndings: String {
@@ -38,11 +63,4 @@ extension String {
 
     /// Empty lines included, so that line n is at index n − 1.
     package var lines: [Substring] { utf8.split(separator: 10, omittingEmptySubsequences: false).map(Substring.init) }
-
-    private init(utf16 bytes: [UInt8], highByte: Int) {
-        let units = (0..<bytes.count / 2).map {
-            UInt16(bytes[2 * $0 + highByte]) << 8 | UInt16(bytes[2 * $0 + 1 - highByte])
-        }
-        self.init(decoding: units, as: UTF16.self)
-    }
 }

@@ -1,5 +1,6 @@
 import Diagnostics
 import Platform
+import SceneModel
 
 /// The conventions that a shader file is written in. docs/dialects.md describes each.
 package enum Dialect: String, CaseIterable, Sendable {
@@ -7,26 +8,19 @@ package enum Dialect: String, CaseIterable, Sendable {
     case transition = "gl-transitions"
 
     /// Recognises a shader by what it defines and what it leaves undeclared. An extension alone proves nothing.
-    init(of source: SourceText, files: SourceFiles) {
-        var tokens = source.tokens
-        if !tokens.defines(function: "main") {
-            // The entry point may be in an include, or be made by a macro.
-            var preprocessor = Preprocessor(files: files) { _ in true }
-            try? preprocessor.run(source)
-            tokens += preprocessor.output
-        }
-        let (words, declared) = (Set(tokens.map(\.text)), tokens.globalNames)
+    init(of source: SourceFile, files: SourceFiles) {
+        let code = Outline(source, files: files)
+        let words = code.words
+        let declared = code.globalNames
         func leavesUndeclared(_ names: String...) -> Bool {
             names.contains { words.contains($0) && !declared.contains($0) }
         }
-        let hasMain = tokens.defines(function: "main")
-        let hasDirective = tokens.indices.contains {
-            tokens[$0].text == "#" && ShadertoyFile.claims(tokens[text: $0 + 1])
-        }
+        let hasMain = !code.definitions(of: "main").isEmpty
+        let hasDirective = code.directives.contains(where: ShadertoyFile.claims)
         if ISFHeader.isPresent(in: source) {
             self = .isf
-        } else if !hasMain, tokens.defines(function: "transition"),
-            !tokens.indices.contains(where: { tokens[$0].text == "mainImage" && tokens[text: $0 - 1] == "void" })
+        } else if !hasMain, !code.definitions(of: "transition").isEmpty,
+            !code.definitions(of: "mainImage").contains(where: { $0.typeSpecifier?.text == "void" })
         {
             self = .transition
         } else if hasDirective || (!hasMain && !words.isDisjoint(with: ["mainImage", "mainCubemap", "mainSound"])) {
@@ -45,7 +39,7 @@ package enum Dialect: String, CaseIterable, Sendable {
             self = .spritekit
         } else {
             let usesSandboxNames = ["resolution", "time", "surfacePosition"].contains(
-                where: tokens.interfaceNames.contains)
+                where: code.interfaceNames.contains)
             self =
                 usesSandboxNames && !declared.contains("u_resolution") && !declared.contains("u_time")
                 ? .sandbox : .plain

@@ -22,9 +22,13 @@ package struct ImportedScene: Sendable {
         let importer = Importer(files: files, options: options)
         let isFolder = Files.isFolder(path) || (!Files.exists(path) && files.exists(Path.join(path, SceneFile.name)))
         let file = isFolder ? Path.join(path, SceneFile.name) : path
-        let source = try files.text(file)
+        let source = try files.source(file)
         graph = try placing(at: SourcePlace(file)) {
-            try importer.open(source)
+            do { try importer.open(source) } catch let error as Diagnostic where error.isMistakeInCode {
+                throw error.explained(
+                    byWhatItIs: error.place.flatMap { files.sources[$0.file] } ?? source,
+                    isScene: error.place?.file == file)
+            }
             return try CheckedGraph(importer.graph)
         }
         self.file = file
@@ -33,6 +37,17 @@ package struct ImportedScene: Sendable {
         reference = importer.reference
         warnings = importer.warnings
         textInputs = importer.textInputs
+    }
+}
+
+extension Diagnostic {
+    /// A file that is not the kind of shader it was taken for has one mistake, however many errors it gives.
+    fileprivate func explained(byWhatItIs source: SourceFile, isScene: Bool) -> Diagnostic {
+        if let language = ForeignLanguage(of: source) { return language.refusal }
+        guard isScene, let stage = LooseShader(source)?.stage else { return self }
+        let advice = stage == .vertex ? "beside a fragment shader" : "as the \"compute\" of a pass"
+        return Diagnostic(
+            .noEntryPoint, "this is a \(stage.rawValue) shader; name it in a scene.json \(advice)", at: place)
     }
 }
 
@@ -48,15 +63,15 @@ final class Importer {
     /// The expressions that a scene file has given names.
     var values: [String: Expression] = [:]
     private(set) var warnings: [Diagnostic] = []
-    /// Where each uniform was declared.
-    private(set) var declarations: [String: SourcePlace] = [:]
+    /// The declarator of each uniform that an author wrote, by the author's name for it.
+    private(set) var declarations: [String: SyntaxNode] = [:]
 
     private var warned: Set<Diagnostic> = []
     private var openedFiles: Set<String> = []
 
     init(files: SourceFiles, options: ImportOptions) { (self.files, self.options) = (files, options) }
 
-    func open(_ source: SourceText) throws {
+    func open(_ source: SourceFile) throws {
         guard openedFiles.insert(Files.resolved(source.name) ?? source.name).inserted else {
             throw Diagnostic(.includeCycle, "the scene names itself as its shader", at: SourcePlace(source.name))
         }
@@ -104,7 +119,7 @@ final class Importer {
     func show(_ image: String, opaque: Bool, file: String) throws {
         let text =
             "uniform sampler2D ts_image; in vec2 ts_uv; void main() { gl_FragColor = texture(ts_image, ts_uv);\(opaque ? " gl_FragColor.a = 1.0;" : "") }"
-        let fragment = try compile(SourceText("", name: file).host(text).tokens, stage: .fragment, file: file)
+        let fragment = try compile(SourceFile("", name: file).host(text).tokens, stage: .fragment, file: file)
         var pass = Pass(
             "show", program: try program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing()))
         pass.reads["ts_image"] = Read(.thisFrame(image))
@@ -118,9 +133,9 @@ final class Importer {
         if warned.insert(warning).inserted { warnings.append(warning) }
     }
 
-    func preprocess(_ pieces: SourceText..., defines: [String: String] = [:]) throws -> Preprocessor {
+    func preprocess(_ pieces: SourceFile..., defines: [String: String] = [:]) throws -> Preprocessor {
         var preprocessor = Preprocessor(files: files, defines: defines)
-        for piece in pieces { try preprocessor.run(piece) }
+        try preprocessor.read(pieces)
         return preprocessor
     }
 
@@ -129,16 +144,12 @@ final class Importer {
     }
 
     func compile(_ tokens: [Token], stage: ShaderStage, file: String, extensions: [String] = []) throws -> Shader {
-        try ShaderCompiler.compile(lower(tokens, stage: stage, file: file, extensions: extensions))
-    }
-
-    func lower(_ tokens: [Token], stage: ShaderStage, file: String, extensions: [String] = []) -> ShaderSource {
-        var isInUniform = false
-        for token in tokens {
-            if token.text == "uniform" || token.text == ";" { isInUniform = token.text == "uniform" }
-            if isInUniform, token.kind == .word, token.place.line > 0 { declarations[token.text] = token.place }
+        let source = ShaderSource(modernizing: tokens, stage: stage, file: file, extensions: extensions)
+        for uniform in source.model.globals(qualifiedBy: "uniform")
+        where !source.tree.tokens[uniform.node.key].siteSpan.file.isHostText {
+            declarations[Naming.authorsName(uniform.name)] = uniform.node
         }
-        return Modernizer(stage: stage, tokens: tokens).source(extensions: extensions, file: file)
+        return try ShaderCompiler.compile(source)
     }
 
     /// Pairs a fragment shader with a vertex shader that passes the mesh through.
@@ -146,7 +157,7 @@ final class Importer {
     func program(for fragment: Shader, varyings: (ShaderInterface.Variable) -> String?, declarations: String = "")
         throws -> Program
     {
-        let file = fragment.source.place(ofLine: 0).file
+        let file = fragment.source.file
         var text = "in vec4 a_position; in vec4 a_texcoord; in vec4 a_normal;\n\(declarations)\n"
         var body = "gl_Position = a_position;"
         var values: [String: String] = [:]
@@ -159,11 +170,12 @@ final class Importer {
                     "nothing supplies \(varying.type) '\(varying.name)'; it needs a vertex shader of its own",
                     at: SourcePlace(file))
             }
-            text += "out \(varying.type) \(varying.name);\n"
+            let name = Naming.authorsName(varying.name)
+            text += "out \(varying.type) \(name);\n"
             values[varying.name] = "\(varying.type)(\(value))"
-            body += "\(varying.name) = \(values[varying.name]!);"
+            body += "\(name) = \(varying.type)(\(value));"
         }
-        let source = SourceText("", name: file).host(text + "void main() { \(body) }")
+        let source = SourceFile("", name: file).host(text + "void main() { \(body) }")
         var program = Program(try compile(source.tokens, stage: .vertex, file: file), fragment)
         program.passThrough = (values, declarations)
         return program
@@ -193,7 +205,7 @@ final class Importer {
         for sampler in pass.program.samplers where pass.reads[sampler.name] == nil {
             let name = Naming.authorsName(sampler.name)
             if graph.input(name) == nil {
-                var input = Input(name, source: .blank, shape: sampler.shape, at: declarations[name])
+                var input = Input(name, source: .blank, shape: sampler.shape, at: declarations[name]?.place)
                 input.isUpright = sampler.shape == .flat
                 graph.inputs.append(input)
             }
@@ -227,14 +239,16 @@ final class Importer {
         // At a zoom of 0 nothing can be seen, and the wheel could never leave it.
         var parameter = Parameter(
             name, type: uniform.type, default: initial ?? (name == "zoom" && uniform.type == .float ? [1] : nil))
-        guard let place = declarations[name], let line = files.line(at: place) else { return parameter }
-        let comment = UniformComment(for: name, on: line)
+        guard let declarator = declarations[name], let text = declarator.trailingComment?.text else { return parameter }
+        let comment = UniformComment(text[...])
         comment.describe(&parameter)
-        if let text = comment.badRange { warnOfRange(text, at: place) }
+        if let text = comment.badRange { warnOfRange(text, at: declarator.place) }
         do {
             if let text = comment.defaultText, initial == nil { parameter.defaultValue = try parameter.parse(text) }
         } catch {
-            warn(.badDefault, "the default in this comment is ignored: \(Diagnostic(error).message)", at: place)
+            warn(
+                .badDefault, "the default in this comment is ignored: \(Diagnostic(error).message)",
+                at: declarator.place)
         }
         return parameter
     }

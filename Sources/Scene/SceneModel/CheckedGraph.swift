@@ -222,7 +222,7 @@ package struct CheckedGraph: Sendable {
             throw Diagnostic(.typeMismatch, "'\(name)' is not a depth image")
         }
         for attribute in vertex.interface.inputs where attribute.isUsed {
-            let place = vertex.source.place(ofLine: 0)
+            let place = vertex.source.place
             guard Mesh.attributes.contains(attribute.name) else {
                 throw Diagnostic.unknown(.unknownAttribute, attribute.name, among: Mesh.attributes, at: place)
             }
@@ -231,7 +231,7 @@ package struct CheckedGraph: Sendable {
             }
         }
         for varying in fragment.interface.inputs where varying.isUsed {
-            let place = fragment.source.place(ofLine: 0)
+            let place = fragment.source.place
             guard let output = vertex.interface.outputs.first(where: { $0.name == varying.name }) else {
                 throw Diagnostic.unknown(
                     .unknownVarying, varying.name, among: vertex.interface.outputs.map(\.name), at: place)

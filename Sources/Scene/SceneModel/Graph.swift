@@ -8,6 +8,11 @@ package struct Graph: Sendable {
     /// The image that is shown, recorded and compared. Every graph has it, at the size of the frame.
     package static let screen = "screen"
 
+    /// Whether a parameter or an input is one that Twinshade adds for its own use, rather than the author's.
+    package static func isHidden(_ name: String) -> Bool {
+        ["blank", "tile_corner", "watched_range"].contains { name == Naming.hostPrefix + $0 }
+    }
+
     package var parameters: [Parameter] = []
     package var inputs: [Input] = []
     package var images = [ImageResource(screen)]

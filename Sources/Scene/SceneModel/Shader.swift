@@ -1,27 +1,6 @@
 import Diagnostics
-
-package enum ShaderStage: String, Sendable { case vertex, fragment, compute }
-
-/// GLSL 4.50 with no directives left but `#version` and `#extension`, and where each of its lines came from.
-package struct ShaderSource: Hashable, Sendable {
-    package var stage: ShaderStage
-    package var text: String
-    package var origins: [SourcePlace]
-
-    package init(stage: ShaderStage, text: String, origins: [SourcePlace]) {
-        self.stage = stage
-        self.text = text
-        self.origins = origins
-    }
-
-    /// The author's place for a line of `text`, counted from 1.
-    package func place(ofLine line: Int) -> SourcePlace {
-        origins.indices.contains(line - 1) ? origins[line - 1] : SourcePlace(origins.first?.file ?? "shader")
-    }
-
-    /// The author's place for the span of an instruction. Span 0 stands for the file as a whole.
-    package func place(ofSpan span: Int) -> SourcePlace { place(ofLine: span) }
-}
+@_exported import GLSLSemantics
+@_exported import GLSLSyntax
 
 /// What a shader declares. Structs are flattened to GL's names, such as `lights[1].colour`.
 package struct ShaderInterface: Sendable {
@@ -46,9 +25,9 @@ package struct ShaderInterface: Sendable {
     package var inputs: [Variable] = []
     package var outputs: [Variable] = []
     /// What makes the shader slow for a driver to compile: its SPIR-V instructions once every call is inlined, and
-    /// the longest array that it writes at a computed index, with the line of the text that does so.
+    /// the longest array that it writes at a computed index, with the token that does so.
     package var inlinedInstructions = 0
-    package var longestWrittenArray: (length: Int, line: Int) = (0, 0)
+    package var longestWrittenArray: (length: Int, token: Int) = (0, 0)
 
     package init() {}
 

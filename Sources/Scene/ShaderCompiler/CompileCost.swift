@@ -20,7 +20,7 @@ extension Module {
         return sizes[entryPoint] ?? 0
     }
 
-    func longestWrittenArray() -> (length: Int, line: Int) {
+    func longestWrittenArray() -> (length: Int, token: Int) {
         let body = functions.values.flatMap { $0.blocks.values.joined() }
         var lengths: [ID: Int] = [:]
         for global in globals where global.storage == SpvStorageClassPrivate {
@@ -31,6 +31,6 @@ extension Module {
         }
         let written = Set(body.filter { $0.op == SpvOpStore }.map { $0[0] })
         let found = body.filter { $0.op == SpvOpAccessChain && written.contains($0[1]) && constants[$0[3]] == nil }
-        return found.map { (lengths[$0[2]] ?? 0, $0.line) }.max(by: <) ?? (0, 0)
+        return found.map { (lengths[$0[2]] ?? 0, Glslang.token(onLine: $0.line) ?? 0) }.max(by: <) ?? (0, 0)
     }
 }

@@ -1,5 +1,6 @@
 @_exported import CGlslang
 import Diagnostics
+import GLSLSemantics
 import SceneModel
 
 /// A SPIR-V module from glslang, indexed by id.
@@ -10,10 +11,10 @@ package struct Module {
         package let op: SpvOp
         /// The words after the opcode.
         package let words: ArraySlice<UInt32>
-        /// The line of the shader's text, from 1; 0 if unknown.
-        package let line: Int
+        /// As glslang counts: `Glslang.token(onLine:)` takes it.
+        let line: Int
         /// What `ShaderSource.place(ofSpan:)` takes; 0 if unknown.
-        package var span: Int { line }
+        package fileprivate(set) var span = 0
 
         /// Zero, which is no id, past the end.
         package subscript(index: Int) -> UInt32 { index < words.count ? words[words.startIndex + index] : 0 }
@@ -69,9 +70,13 @@ package struct Module {
     private var memberNames: [SIMD2<UInt32>: String] = [:]
     private var decorations: [Decorated: UInt32] = [:]
 
-    package init(_ shader: Shader) throws { try self.init(shader.spirv) }
+    /// With a span on each instruction.
+    package init(_ shader: Shader) throws { try self.init(shader.spirv, matcher: SpanMatcher(shader.source)) }
 
-    package init(_ words: [UInt32]) throws {
+    package init(_ words: [UInt32]) throws { try self.init(words, matcher: nil) }
+
+    private init(_ words: [UInt32], matcher: SpanMatcher?) throws {
+        var matcher = matcher
         var index = 5
         var line = 0
         var function: (id: ID, body: Function)?
@@ -81,7 +86,7 @@ package struct Module {
             guard length > 0, index + length <= words.count else {
                 throw Diagnostic(.badSPIRV, "the SPIR-V is cut off")
             }
-            let instruction = Instruction(
+            var instruction = Instruction(
                 op: SpvOp(words[index] & 0xFFFF), words: words[index + 1..<index + length], line: line)
             index += length
             switch instruction.op {
@@ -98,6 +103,7 @@ package struct Module {
                 if function == nil {
                     try declare(instruction)
                 } else {
+                    instruction.span = matcher?.node(for: instruction, names: names).map { $0.id + 1 } ?? 0
                     function?.body.blocks[block, default: []].append(instruction)
                 }
             }

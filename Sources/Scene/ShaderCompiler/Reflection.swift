@@ -1,5 +1,6 @@
 import CGlslang
 import Diagnostics
+import GLSLSemantics
 import SceneModel
 
 extension Module {

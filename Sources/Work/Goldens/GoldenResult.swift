@@ -32,7 +32,8 @@ extension GoldenSuite {
             result.place = SourcePlace(scene.imported.file)
             if let comparison = try check(scene, test, gpu: gpu, updates: updates, into: &result) {
                 let page = comparison.report(
-                    scene: test.name, sources: scene.files.texts, command: scene.command("trace", at: test.timeline))
+                    scene: test.name, sources: scene.files.sources.mapValues(\.text),
+                    command: scene.command("trace", at: test.timeline))
                 try reportFolder.write(Array(page.html { $0.png() }.utf8), to: report(of: test))
                 result.report = report(of: test)
             } else {

@@ -37,7 +37,7 @@ final class SampleAccumulator {
         (self.backend, side) = (backend, supersample)
         uniforms = ["side": [Double(side)], "clamps": [samples == .float ? 0 : 1], "is_opaque": [keepsAlpha ? 0 : 1]]
         func shader(_ stage: ShaderStage, _ text: String) throws -> Shader {
-            try ShaderCompiler.compile(ShaderSource(stage: stage, text: "#version 450\n" + text, origins: []))
+            try ShaderCompiler.compile(ShaderSource(hostText: text, stage: stage))
         }
         let vertex = try shader(.vertex, "in vec4 a_position; void main() { gl_Position = a_position; }")
         try backend.load(Program(vertex, shader(.fragment, Self.gather)), as: gathering)

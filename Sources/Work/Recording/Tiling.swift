@@ -29,7 +29,7 @@ extension Scene {
             }) {
                 return "pass '\(pass.name)' may read any pixel of '\(image.name)', which is as large as the frame"
             }
-            if pass.program[.fragment]?.source.text.contains("in vec4 gl_FragCoord") == true {
+            if pass.program[.fragment]?.source.model.globalNames.contains("gl_FragCoord") == true {
                 return "pass '\(pass.name)' redeclares gl_FragCoord"
             }
         }
@@ -72,19 +72,20 @@ extension Scene {
 
     private static func tiled(_ program: Program) throws -> Program {
         let (vertex, fragment) = (program[.vertex]!.source, program[.fragment]!.source)
-        func words(_ source: ShaderSource, _ old: Substring, _ new: Substring) -> [[Substring]] {
-            source.words.map { $0.map { $0 == old ? new : $0 } }
+        var shifted = Rewriter(fragment.tree)
+        for name in fragment.tree.nodes(.name) where name.text == "gl_FragCoord" {
+            shifted.replace(name, with: "(gl_FragCoord + vec4(\(tileCorner), 0, 0))")
         }
         return try Program(
             ShaderCompiler.compile(
                 vertex.rewritten(
-                    words(vertex, "main", "ts_untiled"), head: "uniform vec4 ts_tile_view;",
+                    by: vertex.renamingMain(to: "ts_untiled"), head: "uniform vec4 ts_tile_view;",
                     tail:
                         "void main() { ts_untiled(); gl_Position.xy = gl_Position.xy * ts_tile_view.xy + gl_Position.w * ts_tile_view.zw; }"
                 )),
             ShaderCompiler.compile(
                 fragment.rewritten(
-                    words(fragment, "gl_FragCoord", "(gl_FragCoord + vec4(\(tileCorner), 0, 0))"),
+                    by: shifted,
                     head: "uniform vec2 \(tileCorner);")))
     }
 }

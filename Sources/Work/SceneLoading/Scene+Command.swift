@@ -6,7 +6,7 @@ extension Scene {
     package var settings: Presets.Values {
         let taken = Set(graph.parameters.map(\.name)).subtracting(imported.graph.parameters.map(\.name))
         return graph.parameters.filter { parameters[$0.name] != $0.defaultValue || taken.contains($0.name) }
-            .filter { !$0.name.hasPrefix(Naming.hostPrefix) }.map { ($0.name, $0.text(of: parameters[$0.name]!)) }
+            .filter { !Graph.isHidden($0.name) }.map { ($0.name, $0.text(of: parameters[$0.name]!)) }
     }
 
     /// A shell command that runs `verb` on this scene as it stands, at the timeline's first frame.

@@ -10,7 +10,7 @@ extension Scene {
         guard !Files.isFolder(path), !(Self.shaderExtensions + ["json"]).contains(ending) else {
             return nil
         }
-        let pictures = graph.inputs.filter { $0.source != .keyboard && !$0.name.hasPrefix(Naming.hostPrefix) }
+        let pictures = graph.inputs.filter { $0.source != .keyboard && !Graph.isHidden($0.name) }
         let vacant = pictures.first { if case .standIn = $0.source { true } else { false } }
         guard
             let name = ["txt", "recipe"].contains(ending)

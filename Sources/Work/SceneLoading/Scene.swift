@@ -192,7 +192,7 @@ package struct Scene: @unchecked Sendable {
     /// Turns a uniform that the host supplies, such as `u_mouse`, into a parameter.
     private mutating func takeFromHost(_ name: String) throws {
         var changed = graph.graph
-        let uniforms = changed.passes.flatMap(\.program.uniforms).filter { !$0.name.hasPrefix(Naming.hostPrefix) }
+        let uniforms = changed.passes.flatMap(\.program.uniforms).filter { !Naming.isHostName($0.name) }
         guard let uniform = uniforms.first(where: { $0.name == name }) else {
             if changed.input(name) != nil {
                 throw Diagnostic(.unknownUniform, "'\(name)' is a picture; give it with --input \(name)=FILE")

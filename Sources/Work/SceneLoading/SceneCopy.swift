@@ -42,7 +42,7 @@ package struct SceneCopy {
         }
         if let unpacked = try ShadertoyJSON.unpack(scene.imported.file, files: scene.files) {
             files = unpacked.mapValues { Array($0.utf8) }
-            for path in scene.files.paths where scene.files.texts[path] == nil {
+            for path in scene.files.paths where scene.files.sources[path] == nil {
                 files["media/" + Path.name(of: path)] = try scene.files.bytes(path, limit: Limits.imageFileBytes)
             }
             addSceneFile(for: "shadertoy.json")

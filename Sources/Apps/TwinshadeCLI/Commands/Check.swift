@@ -5,13 +5,13 @@ import SceneLoading
 extension Subcommand {
     static let check = Subcommand(
         name: "check", operands: "FILE…", summary: "Compile shaders or scenes without drawing them",
-        details: "It needs no GL driver. Every file is checked; the exit status is 2 if any fails.",
+        details:
+            "It needs no GL driver, and takes vertex and compute shaders too. Every file is checked; the exit status is 2 if any fails.",
         options: Option.scene + Option.headless, examples: ["waves.frag", "shaders/*.frag my-scene"]
     ) { arguments in
         let results = try arguments.operands.map { name in
             let request = try arguments.request(for: name)
-            var diagnostics: [Diagnostic]
-            do { diagnostics = try Scene(request).warnings } catch { diagnostics = [Diagnostic(error)] }
+            let diagnostics = request.diagnostics()
             diagnostics.forEach(Console.report)
             return (name: name, isOK: !diagnostics.contains { $0.severity == .error }, diagnostics: diagnostics)
         }

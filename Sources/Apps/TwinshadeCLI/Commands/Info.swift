@@ -31,7 +31,7 @@ extension Subcommand {
 
 extension Scene {
     /// Without those that an importer added for its own use.
-    private var inputs: [Input] { graph.inputs.filter { !$0.name.hasPrefix(Naming.hostPrefix) } }
+    private var inputs: [Input] { graph.inputs.filter { !Graph.isHidden($0.name) } }
     private var texts: [(key: String, value: String)] { imported.textInputs.sorted(by: <) }
 
     fileprivate func text(paths: [String: String]) -> String {

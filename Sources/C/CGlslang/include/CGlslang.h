@@ -1,4 +1,4 @@
-// glslang, run in a child process: it can crash or spin on input that a user is free to write.
+// glslang, run in a worker process: it can crash or spin on input that a user is free to write.
 #pragma once
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
@@ -11,7 +11,7 @@ typedef enum {
     CGLSLANG_REJECTED,   // `bytes` is glslang's log
     CGLSLANG_CRASHED,
     CGLSLANG_TIMED_OUT,
-    CGLSLANG_NOT_STARTED,  // no process or pipe could be had
+    CGLSLANG_NOT_STARTED,  // no process or socket could be had
 } cglslang_status;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     size_t count;
 } cglslang_result;
 
-/// Builds glslang's tables of built-ins once, so that every child inherits them.
+/// Starts the worker, if it is not running, and returns at once.
 void cglslang_prepare(void);
 
 cglslang_result cglslang_compile(const char *source, cglslang_stage stage, unsigned seconds);

@@ -27,7 +27,7 @@ struct ISFDialect {
 
     init(_ importer: Importer) { self.importer = importer }
 
-    func read(_ source: SourceText) throws {
+    func read(_ source: SourceFile) throws {
         let header = try ISFHeader(source)
         importer.summary = header.summary
         try header.declareInputs(in: importer)
@@ -35,9 +35,9 @@ struct ISFDialect {
         let graph = importer.graph
         let samplers =
             graph.inputs.map { ($0.name, $0.shape) } + graph.images.dropFirst().map { ($0.name, ImageShape.flat) }
-        func compile(_ text: SourceText, stage: ShaderStage) throws -> Shader {
+        func compile(_ text: SourceFile, stage: ShaderStage) throws -> Shader {
             try importer.compileAsDesktopOrES(stage: stage, file: text.name) { defines in
-                let own = text.tokens.interfaceNames
+                let own = Outline(text, files: importer.files).interfaceNames
                 var head =
                     Self.macros + "\n" + (stage == .vertex ? Self.vertexHead : "in vec2 isf_FragNormCoord;") + "\n"
                 head += graph.parameters.filter { !own.contains($0.name) }.map { "uniform \($0.type) \($0.name);\n" }
@@ -56,7 +56,7 @@ struct ISFDialect {
         }
         let fragment = try compile(source, stage: .fragment)
         let program =
-            try vertexFile.map { Program(try compile(importer.files.text($0), stage: .vertex), fragment) }
+            try vertexFile.map { Program(try compile(importer.files.source($0), stage: .vertex), fragment) }
             ?? importer.program(for: fragment, varyings: PlainDialect.varying)
         var drawn = Set(graph.images.filter(\.isKept).map(\.name))
         for (index, target) in targets.enumerated() {

@@ -9,30 +9,21 @@ struct ISFHeader {
     private let root: JSON
     private let file: String
 
-    static func isPresent(in source: SourceText) -> Bool {
+    static func isPresent(in source: SourceFile) -> Bool {
         guard let (text, _) = comment(in: source) else { return false }
         return ["ISFVSN", "INPUTS", "PASSES", "IMPORTED", "DESCRIPTION", "CATEGORIES", "CREDIT"].contains {
             text.contains("\"\($0)\"")
         }
     }
 
-    private static func comment(in source: SourceText) -> (text: String, line: Int)? {
-        var rest = source.text[...]
+    private static func comment(in source: SourceFile) -> (text: String, line: Int)? {
         // A licence may come first, in a comment of its own.
-        for _ in 0..<3 {
-            guard let open = rest.firstRange(of: "/*"), let close = rest[open.upperBound...].firstRange(of: "*/") else {
-                return nil
-            }
-            let text = rest[open.upperBound..<close.lowerBound]
-            if text.first(where: { !$0.isWhitespace }) == "{" {
-                return (String(text), 1 + source.text[..<open.lowerBound].utf8.count { $0 == 10 })
-            }
-            rest = rest[close.upperBound...]
-        }
-        return nil
+        let comments = source.allComments.lazy.filter(\.isBlock).prefix(3)
+        let header = comments.first { $0.text.first { !$0.isWhitespace } == "{" }
+        return header.map { ($0.text.withUnixLineEndings, $0.span.line) }
     }
 
-    init(_ source: SourceText) throws {
+    init(_ source: SourceFile) throws {
         guard let (text, line) = Self.comment(in: source) else {
             throw Diagnostic(
                 .badJSON, "an ISF file starts with a JSON object in a /* */ comment", at: SourcePlace(source.name))

@@ -17,7 +17,7 @@ struct PlainDialect {
 
     init(_ importer: Importer, isSandbox: Bool) { (self.importer, self.isSandbox) = (importer, isSandbox) }
 
-    func read(_ source: SourceText) throws {
+    func read(_ source: SourceFile) throws {
         var tested: Set<String> = []
         var meshMacros: [String: String] = [:]
         func compile(defining macro: String?) throws -> Shader {
@@ -31,7 +31,7 @@ struct PlainDialect {
         }
         let main: Shader
         do { main = try compile(defining: nil) } catch let error as Diagnostic
-            where error.code == .undeclared && tested.contains("MODEL_VERTEX_NORMAL")
+            where error.all.contains(where: { $0.code == .undeclared }) && tested.contains("MODEL_VERTEX_NORMAL")
         {
             // A file for a 3D model may declare its normal only if the model has one, and use it regardless.
             meshMacros = ["MODEL_VERTEX_NORMAL": "v_normal"]
@@ -46,7 +46,7 @@ struct PlainDialect {
         guard buffers.count < Limits.passes else {
             throw Diagnostic(.tooLarge, "the file asks for more than \(Limits.passes) passes")
         }
-        let shaders = try buffers.map { try compile(defining: $0.macro) } + [main]
+        let shaders = try importer.compileEach(of: buffers) { try compile(defining: $0.macro) } + [main]
         importer.graph.images += buffers.map { image(named: $0.image) }
         for (fragment, target) in zip(shaders, buffers.map(\.image) + [Graph.screen]) {
             try addPass(fragment, target: target)
@@ -63,11 +63,10 @@ struct PlainDialect {
     /// `// 512x512` after the sampler's declaration sets a size, and `// 0.5` a scale.
     private func image(named name: String) -> ImageResource {
         var image = ImageResource(name, format: .rgba32f)
-        guard let line = importer.declarations[name].flatMap(importer.files.line),
-            let comment = line.firstRange(of: "//")
-        else { return image }
-        let numbers = line[comment.upperBound...].trimmed.prefix { !$0.isWhitespace }.lowercased().split(separator: "x")
-            .map { Double($0) ?? 0 }
+        guard let comment = importer.declarations[name]?.trailingComment else { return image }
+        let numbers = comment.text.trimmed.prefix { !$0.isWhitespace }.lowercased().split(separator: "x").map {
+            Double($0) ?? 0
+        }
         guard numbers.allSatisfy({ $0 > 0 }) else { return image }
         if numbers.count == 2 { (image.width, image.height) = (.number(numbers[0]), .number(numbers[1])) }
         if numbers.count == 1 {

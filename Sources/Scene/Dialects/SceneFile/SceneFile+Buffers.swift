@@ -14,7 +14,7 @@ extension SceneFile {
             }
             try input.allow(keys: ["kind", "file"])
             let given = importer.options.inputs.last { $0.name == name }?.path
-            let source = try given.map(importer.files.text) ?? text(named: input.required("file"))
+            let source = try given.map(importer.files.source) ?? text(named: input.required("file"))
             importer.textInputs[name] = source.name
             return (source.text, source.name)
         }

@@ -68,7 +68,8 @@ extension SceneFile {
             pass.reads[sampler] = try read(json["reads"]?[name], from: name)
         }
         for block in pass.program.shaders.flatMap(\.interface.storageBlocks) {
-            pass.buffers[block] = try json["buffers"]?[block]?.asString() ?? block
+            pass.buffers[block] =
+                try json["buffers"]?[Naming.authorsName(block)]?.asString() ?? Naming.authorsName(block)
         }
     }
 

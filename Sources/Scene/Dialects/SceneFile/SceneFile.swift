@@ -59,7 +59,9 @@ package struct SceneFile {
             }
             importer.graph.stepRate = rate.number
         }
-        for json in try root.required("passes").asArray() { try placing(at: json.place) { try addPass(json) } }
+        _ = try importer.compileEach(of: root.required("passes").asArray()) { json in
+            try placing(at: json.place) { try addPass(json) }
+        }
         importer.graph.gestures = try root["gestures"]?.asArray().map(gesture) ?? []
     }
 
@@ -69,12 +71,12 @@ package struct SceneFile {
         importer.files.resolve(try json.asString(), from: json.place?.file ?? "")
     }
 
-    func text(named json: JSON) throws -> SourceText {
+    func text(named json: JSON) throws -> SourceFile {
         let path = try path(named: json)
         guard importer.files.exists(path) else {
             throw Diagnostic(.missingFile, "cannot find \(path)", at: json.place)
         }
-        return try importer.files.text(path)
+        return try importer.files.source(path)
     }
 
     func expression(_ json: JSON) throws -> Expression {

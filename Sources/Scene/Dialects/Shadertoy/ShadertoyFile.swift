@@ -29,10 +29,10 @@ final class ShadertoyFile {
             || ["iUniform", "iKeyboard", "iVertex", "iFirstPersonControls", "StrictCompatibility"].contains(directive)
     }
 
-    func read(_ source: SourceText) throws { try add(source, isMain: true) }
+    func read(_ source: SourceFile) throws { try add(source, isMain: true) }
 
     /// Adds the passes that this file reads, and then its own.
-    private func add(_ source: SourceText, isMain: Bool) throws {
+    private func add(_ source: SourceFile, isMain: Bool) throws {
         let identity = Files.resolved(source.name) ?? source.name
         guard targets.count < Limits.includeDepth else {
             throw Diagnostic(.tooLarge, "more than \(Limits.includeDepth) files are passes")
@@ -43,8 +43,8 @@ final class ShadertoyFile {
         }
         targets[identity] = image
         var code = ShadertoyPass.preprocessor(files: importer.files, claims: Self.claims)
-        if let common = commonFile(for: source) { try code.run(importer.files.text(common)) }
-        try code.run(source)
+        let common = try commonFile(for: source).map(importer.files.source)
+        try code.read([common, source].compactMap(\.self))
         guard code.output.mentions("main") || code.output.mentions("mainImage") || code.isMacro("mainImage") else {
             let reason =
                 code.output.mentions("mainSound")
@@ -65,7 +65,7 @@ final class ShadertoyFile {
     }
 
     /// Tabs saved under the site's own names share the `Common` beside them.
-    private func commonFile(for source: SourceText) -> String? {
+    private func commonFile(for source: SourceFile) -> String? {
         let stem = Path.stem(of: source.name).lowercased()
         guard stem == "image" || stem.hasPrefix("buf") || stem.hasPrefix("cube"), !source.tokens.mentions("include")
         else { return nil }
@@ -92,9 +92,9 @@ final class ShadertoyFile {
             }
             if !pass.additions.mentions("iKeyboard") { pass.additions += pass.source.host(text).tokens }
         case "iVertex":
-            let source = try importer.files.text(localPath(try quoted(line), at: line[0].place))
+            let source = try importer.files.source(localPath(try quoted(line), at: line[0].place))
             var code = ShadertoyPass.preprocessor(files: importer.files)
-            try code.run(source)
+            try code.read([source])
             pass.vertex = try importer.compile(code, stage: .vertex, file: source.name)
         case let name where name.hasPrefix("iChannel"):
             guard let channel = Int(name.dropFirst(8)), (0..<10).contains(channel) else {
@@ -133,7 +133,7 @@ final class ShadertoyFile {
         let isRemote = written.contains("://") && !written.hasPrefix("file://")
         if !isRemote, path == pass.source.name || ["glsl", "frag", "fs", "fsh"].contains(Path.fileExtension(of: path)) {
             let identity = Files.resolved(path) ?? path
-            if targets[identity] == nil { try add(importer.files.text(path), isMain: false) }
+            if targets[identity] == nil { try add(importer.files.source(path), isMain: false) }
             if importer.graph.image(targets[identity]!) == nil {
                 importer.graph.images.append(ImageResource(targets[identity]!, format: .rgba32f))
             }
@@ -154,7 +154,7 @@ final class ShadertoyFile {
 
     /// `#iUniform type name = value in { least, greatest } step size`
     private func addUniform(_ line: [Token], to pass: inout ShadertoyPass) throws {
-        let line = line.renaming("color3", to: "vec3")
+        let line = line.flatMap { $0.text == "color3" ? $0.replaced(by: "vec3") : [$0] }
         guard let type = ValueType(glsl: line[text: 1]), line.count > 2, line[2].kind == .word else {
             throw Diagnostic(.preprocessor, "write #iUniform float name = 1.0 in { 0.0, 2.0 }")
         }

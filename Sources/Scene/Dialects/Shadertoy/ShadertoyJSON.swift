@@ -39,7 +39,7 @@ package struct ShadertoyJSON {
 
     /// The shader as editable files: one for each pass, and a scene.json that wires them as the original did.
     package static func unpack(_ file: String, files: SourceFiles) throws -> [String: String]? {
-        guard let text = files.texts[file], let root = try? JSON(parsing: text, at: SourcePlace(file)),
+        guard let text = files.sources[file]?.text, let root = try? JSON(parsing: text, at: SourcePlace(file)),
             let export = try ShadertoyJSON(root, file: file)
         else { return nil }
         var unpacked: [String: String] = [:]
@@ -81,9 +81,9 @@ package struct ShadertoyJSON {
             ? "cubeA" : bufferIDs.firstIndex { $0.contains(id) }.map { "buffer" + ["A", "B", "C", "D"][$0] }
     }
 
-    private func source(of pass: JSON, named name: String, files: SourceFiles) throws -> SourceText {
-        if let path = pass["file"] { return try files.text(files.resolve(path.asString(), from: file)) }
-        return files.register(try pass.required("code").asString().withUnixLineEndings, as: "\(file)#\(name)")
+    private func source(of pass: JSON, named name: String, files: SourceFiles) throws -> SourceFile {
+        if let path = pass["file"] { return try files.source(files.resolve(path.asString(), from: file)) }
+        return files.register(SourceFile(try pass.required("code").asString(), name: "\(file)#\(name)"))
     }
 
     func read(into importer: Importer) throws {
@@ -102,28 +102,28 @@ package struct ShadertoyJSON {
             importer.graph.images.append(image)
             if let id = json["outputs"]?.array?.first?["id"] { targets[id.text()] = name }
         }
-        for (kind, type) in [(ShadertoyPass.Kind.buffer, "buffer"), (.cubemap, "cubemap"), (.image, "image")] {
-            for (name, json) in all(type) {
-                var code = ShadertoyPass.preprocessor(files: importer.files)
-                let text = try source(of: json, named: name, files: importer.files)
-                for common in all("common") {
-                    try code.run(source(of: common.json, named: common.name, files: importer.files))
-                }
-                try code.run(text)
-                var pass = ShadertoyPass(
-                    name: name, kind: kind, target: kind == .image ? Graph.screen : name, code: code, source: text)
-                for input in try json["inputs"]?.asArray() ?? [] {
-                    guard
-                        let channel = input["channel"].flatMap({
-                            $0.number.flatMap { Int(exactly: $0) } ?? Int($0.string ?? "")
-                        }),
-                        (0..<10).contains(channel), pass.channels[channel] == nil
-                    else { continue }
-                    pass.channels[channel] = try read(
-                        input, as: pass.inputName(channel), channel: channel, targets: targets, importer: importer)
-                }
-                try pass.add(to: importer)
+        let common = try all("common").map { try source(of: $0.json, named: $0.name, files: importer.files) }
+        let kinds: KeyValuePairs<ShadertoyPass.Kind, String> = [
+            .buffer: "buffer", .cubemap: "cubemap", .image: "image",
+        ]
+        let drawn = kinds.flatMap { kind, type in all(type).map { (kind, $0.name, $0.json) } }
+        _ = try importer.compileEach(of: drawn) { kind, name, json in
+            var code = ShadertoyPass.preprocessor(files: importer.files)
+            let text = try source(of: json, named: name, files: importer.files)
+            try code.read(common + [text])
+            var pass = ShadertoyPass(
+                name: name, kind: kind, target: kind == .image ? Graph.screen : name, code: code, source: text)
+            for input in try json["inputs"]?.asArray() ?? [] {
+                guard
+                    let channel = input["channel"].flatMap({
+                        $0.number.flatMap { Int(exactly: $0) } ?? Int($0.string ?? "")
+                    }),
+                    (0..<10).contains(channel), pass.channels[channel] == nil
+                else { continue }
+                pass.channels[channel] = try read(
+                    input, as: pass.inputName(channel), channel: channel, targets: targets, importer: importer)
             }
+            try pass.add(to: importer)
         }
     }
 

@@ -19,7 +19,7 @@ struct ShadertoyPass {
     var kind: Kind
     var target: String
     var code: Preprocessor
-    var source: SourceText
+    var source: SourceFile
     /// By channel number.
     var channels: [Int: Read] = [:]
     /// For a channel that the file does not describe, which may be of any shape.
@@ -62,51 +62,67 @@ struct ShadertoyPass {
         }
     }
 
-    /// A channel that the file does not describe is tried as a cube, then as a volume, wherever it fails as 2D.
     private func compile(_ importer: Importer) throws -> (Shader, [Int: ImageShape]) {
-        var code = code
-        let hasMain = code.output.defines(function: "main")
-        if !hasMain {
-            // The entry point may be a macro, so its call goes through the preprocessor.
-            try code.run(
-                source.host(
-                    kind == .cubemap
-                        ? "mainCubemap(ts_colour, ts_pixel, ts_origin, ts_ray);" : "mainImage(ts_colour, ts_pixel);"))
-        }
-        let call = hasMain ? source.host("ts_main();").tokens : Array(code.output[self.code.output.count...])
-        let (body, startOfMain) = ZeroInitializer.apply(to: self.code.output.renaming("main", to: "ts_main"))
-        let (words, declared) = (Set((body + call).map(\.text)), body.globalNames)
-        let wanted = words.subtracting(declared)
-        var head =
-            "int ts_unset = 0;\n"
-            + Self.uniforms.filter { wanted.contains($0.key) }.map { "uniform \($1) \($0);\n" }.joined()
+        let model = SemanticModel(code.tree)
+        let hasMain = !model.tree.definitions(of: "main").isEmpty
+        let call = hasMain ? source.host("ts_main();").tokens : try entryCall(in: model)
+        let (zeroed, startOfMain) = try ZeroInitializer.apply(to: model)
+        let body = zeroed.flatMap { $0.text == "main" ? $0.replaced(by: "ts_main") : [$0] }
+        let wanted = Set([body, call].joined().lazy.map(\.text)).subtracting(model.globalNames)
+        var head = "int ts_unset = 0;\n"
+        head += Self.uniforms.filter { wanted.contains($0.key) }.map { "uniform \($1) \($0);\n" }.joined()
         if wanted.contains("st_assert") { head += "void st_assert(bool a) {} void st_assert(bool a, int b) {}\n" }
-        var (before, after) = (
-            "vec4 ts_colour = vec4(ts_unset); vec2 ts_pixel = gl_FragCoord.xy;", "gl_FragColor = ts_colour;"
-        )
-        if hasMain { (before, after) = ("", "") }
-        if kind == .image { after += "\(hasMain ? body.fragmentOutput : "gl_FragColor").a = 1.0;" }
+        var before = hasMain ? "" : "vec4 ts_colour = vec4(ts_unset); vec2 ts_pixel = gl_FragCoord.xy;"
+        var after = hasMain ? "" : "gl_FragColor = ts_colour;"
+        if kind == .image {
+            let output = model.globals(qualifiedBy: "out").first { hasMain && $0.type == .value(.vector(4)) }
+            after += "\(output?.name ?? "gl_FragColor").a = 1.0;"
+        }
         if kind == .cubemap {
             head += "uniform mat3 ts_face; uniform vec2 ts_size;\n"
             before +=
                 "vec3 ts_origin = vec3(0.0), ts_ray = normalize(ts_face * vec3(2.0 * ts_pixel / ts_size - 1.0, 1.0));"
         }
         let main = source.host("void main() {" + before).tokens + startOfMain + call + source.host(after + "}").tokens
+        let code = additions + body + main
         let numbers = (0..<10).filter { wanted.contains("iChannel\($0)") }
-        var shapes = Dictionary(
-            uniqueKeysWithValues: numbers.map { number in
-                let name = channels[number]?.source.name ?? ""
-                return (number, importer.graph.input(name)?.shape ?? importer.graph.image(name)?.shape ?? .flat)
-            })
-        let shader = try importer.compileChoosing(
-            &shapes, among: { channels[$0] == nil ? [.flat, .cube, .volume] : [] }
-        ) { shapes in
-            let samplers = numbers.map { "uniform \(shapes[$0]!.samplerType) iChannel\($0);\n" }.joined()
-            return importer.lower(
-                source.host(head + samplers).tokens + additions + body + main, stage: .fragment, file: source.name,
-                extensions: code.extensions)
-        }
+        let shapes = self.shapes(of: numbers, in: importer.graph) { source.host(head).tokens + code }
+        let samplers = numbers.map { "uniform \(shapes[$0]!.samplerType) iChannel\($0);\n" }.joined()
+        let shader = try importer.compile(
+            source.host(head + samplers).tokens + code, stage: .fragment, file: source.name,
+            extensions: self.code.extensions)
         return (shader, shapes)
+    }
+
+    /// The site calls the function before any macro of the author's can rename it. Only where there is no such function
+    /// is the entry point a macro, so that its call must go through the preprocessor.
+    private func entryCall(in model: SemanticModel) throws -> [Token] {
+        let name = kind == .cubemap ? "mainCubemap" : "mainImage"
+        let arguments = ["ts_colour", "ts_pixel"] + (kind == .cubemap ? ["ts_origin", "ts_ray"] : [])
+        let call = source.host("\(name)(\(arguments.joined(separator: ", ")));")
+        if model.tree.definitions(of: name).contains(where: { $0.children(.parameter).count == arguments.count }) {
+            return call.tokens
+        }
+        var expanded = code
+        try expanded.read([call])
+        return Array(expanded.output[code.output.count...])
+    }
+
+    /// A channel that the file does not describe is 2D, a cube or a volume, whichever first fits its lookups.
+    private func shapes(of numbers: [Int], in graph: Graph, code: () -> [Token]) -> [Int: ImageShape] {
+        let candidates = numbers.map { number -> [ImageShape] in
+            guard let name = channels[number]?.source.name else { return [.flat, .cube, .volume] }
+            return [graph.input(name)?.shape ?? graph.image(name)?.shape ?? .flat]
+        }
+        var types: [String: GLSLType] = [:]
+        if candidates.contains(where: { $0.count > 1 }) {
+            let choices = zip(numbers, candidates).map { ("iChannel\($0)", $1.map { GLSLType.opaque($0.samplerType) }) }
+            types = TypeInference.types(for: choices, in: SemanticModel(code()))
+        }
+        let chosen = zip(numbers, candidates).map { number, shapes in
+            (number, shapes.first { .opaque($0.samplerType) == types["iChannel\(number)"] } ?? shapes[0])
+        }
+        return Dictionary(uniqueKeysWithValues: chosen)
     }
 
     private static func hostUniform(_ name: String, channels: [Int: Read]) -> UniformSource? {
@@ -144,14 +160,5 @@ struct ShadertoyPass {
                 })
         default: return nil
         }
-    }
-}
-
-extension [Token] {
-    /// The name of the colour that a fragment shader with its own `main` writes.
-    fileprivate var fragmentOutput: String {
-        indices.first { self[$0].text == "out" && self[text: $0 + 1] == "vec4" && self[text: $0 + 3] == ";" }.map {
-            self[$0 + 2].text
-        } ?? "gl_FragColor"
     }
 }

@@ -1,6 +1,5 @@
 import Diagnostics
 import SceneModel
-import ShaderCompiler
 
 /// A SpriteKit fragment shader. Its uniforms are declared in an app's code, so here their types are inferred.
 struct SpriteKitDialect {
@@ -34,32 +33,24 @@ struct SpriteKitDialect {
 
     init(_ importer: Importer) { self.importer = importer }
 
-    func read(_ source: SourceText) throws {
+    func read(_ source: SourceFile) throws {
         let code = try importer.preprocess(source.host(Self.head), source)
-        var types: [String: String] = [:]
-        func lower(_ types: [String: String]) -> ShaderSource {
-            let uniforms = types.sorted { $0.key < $1.key }.map { "uniform \($1) \($0);\n" }.joined()
-            return importer.lower(
-                source.host(uniforms).tokens + code.output + source.host(Self.main).tokens, stage: .fragment,
-                file: source.name)
+        let model = SemanticModel(code.tree)
+        let undeclared = model.undeclared.sorted { $0.value[0].id < $1.value[0].id }
+        let choices = undeclared.map { name, uses in
+            (name, candidates(for: name, uses: uses).compactMap(GLSLType.init(builtIn:)))
         }
-        // The compiler names what is undeclared, one at a time, and says when a guess at a type cannot be right.
-        var fragment: Shader?
-        while fragment == nil {
-            do {
-                fragment = try importer.compileChoosing(&types, among: { candidates(for: $0, in: code.output) }, lower)
-            } catch let error as Diagnostic where error.code == .undeclared && types.count < 200 {
-                let name = String(error.message.dropFirst().prefix { $0 != "'" })
-                guard types[name] == nil else { throw error }
-                types[name] = candidates(for: name, in: code.output)[0]
-            }
-        }
+        let types = TypeInference.types(for: choices, in: model)
+        let uniforms = types.sorted { $0.key < $1.key }.map { "uniform \($1) \($0);\n" }.joined()
+        let fragment = try importer.compile(
+            source.host(uniforms).tokens + code.output + source.host(Self.main).tokens, stage: .fragment,
+            file: source.name)
         var pass = Pass(
-            "main", program: try importer.program(for: fragment!, varyings: PlainDialect.varying),
-            work: .draw(Drawing()))
+            "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
+        )
         importer.bindInputs(of: &pass, sampling: Sampling())
         for (name, type) in types.sorted(by: { $0.key < $1.key }) {
-            guard let type = ValueType(glsl: type), !(Self.sizeNames.contains(name) && type.rows > 1) else { continue }
+            guard let type = type.value, !(Self.sizeNames.contains(name) && type.rows > 1) else { continue }
             importer.graph.parameters.append(Parameter(name, type: type, default: defaultValue(of: name, type: type)))
         }
         try importer.add(pass) {
@@ -78,7 +69,7 @@ struct SpriteKitDialect {
     }
 
     /// Likeliest first. What the user gave settles it; then how the name is used, then what it is called.
-    private func candidates(for name: String, in tokens: [Token]) -> [String] {
+    private func candidates(for name: String, uses: [SyntaxNode]) -> [String] {
         if importer.options.inputs.contains(where: { $0.name == name }) { return ["sampler2D"] }
         if let text = importer.options.settings.last(where: { $0.name == name })?.value,
             let (values, form) = TypedValue.read(text)
@@ -92,15 +83,12 @@ struct SpriteKitDialect {
                 return written + types
             }
         }
-        let uses = tokens.indices.filter {
-            tokens[$0].text == name && tokens[$0].place.line > 0 && tokens[text: $0 - 1] != "."
+        let isSampled = uses.contains { use in
+            use.parent?.kind == .call && ["ts_premultiplied", "texture"].contains(use.parent?.text)
+                && use.parent?[0] == use
         }
-        if uses.contains(where: {
-            tokens[text: $0 - 1] == "(" && ["ts_premultiplied", "texture"].contains(tokens[text: $0 - 2])
-        }) {
-            return ["sampler2D"]
-        }
-        let letters = uses.filter { tokens[text: $0 + 1] == "." }.flatMap { tokens[text: $0 + 2] }
+        if isSampled { return ["sampler2D"] }
+        let letters = uses.compactMap(\.parent).filter { $0.kind == .member }.flatMap(\.text)
         let least = letters.map { "wa".contains($0) ? 4 : "zb".contains($0) ? 3 : 2 }.max() ?? 1
         let word = name.lowercased()
         let isPair =

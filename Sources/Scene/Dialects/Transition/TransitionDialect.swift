@@ -18,9 +18,9 @@ struct TransitionDialect {
 
     init(_ importer: Importer) { self.importer = importer }
 
-    func read(_ source: SourceText) throws {
+    func read(_ source: SourceFile) throws {
         let code = try importer.preprocess(source, defines: Importer.esDefines)
-        let declared = code.output.globalNames
+        let declared = SemanticModel(code.tree).globalNames
         let head =
             Self.head + ["progress", "ratio"].filter { !declared.contains($0) }.map { "uniform float \($0);" }.joined()
         let tokens =

@@ -7,11 +7,10 @@ package final class SourceFiles {
     package private(set) var dependencies: [String: Files.Stamp?] = [:]
     /// Every path that was read, embedded ones too.
     package private(set) var paths: Set<String> = []
-    /// Shader text by the name that diagnostics give it.
-    package private(set) var texts: [String: String] = [:]
+    /// By the names that diagnostics give them.
+    package private(set) var sources: [String: SourceFile] = [:]
     /// Nil if any file may be read.
     package var scope: ReadScope?
-    private var lines: [String: [Substring]] = [:]
     private let embedded: (String) -> [UInt8]?
 
     /// `embedded` is asked for each path before the disk is.
@@ -47,24 +46,22 @@ package final class SourceFiles {
     }
 
     /// The line as the author wrote it.
-    package func line(at place: SourcePlace) -> Substring? {
-        lines[place.file]?.dropFirst(max(0, place.line - 1)).first
+    package func line(at place: SourcePlace) -> String? {
+        sources[place.file]?.bytes(ofLine: place.line).map { String(decoding: $0, as: UTF8.self) }
     }
 
-    func text(_ path: String) throws -> SourceText {
-        if let text = texts[path] { return SourceText(text, name: path) }
-        return register(try String(savedText: bytes(path, limit: Limits.sourceBytes), from: path), as: path)
+    package func source(_ path: String) throws -> SourceFile {
+        try sources[path] ?? register(SourceFile(saved: bytes(path, limit: Limits.sourceBytes), name: path))
     }
 
     /// For text that is not a file of its own.
-    func register(_ text: String, as name: String) -> SourceText {
-        texts[name] = text
-        lines[name] = text.lines
-        return SourceText(text, name: name)
+    package func register(_ source: SourceFile) -> SourceFile {
+        sources[source.name] = source
+        return source
     }
 
     /// A path written in `file`, with its `..` folded away where that leads to the same file.
-    func resolve(_ written: String, from file: String) -> String {
+    package func resolve(_ written: String, from file: String) -> String {
         let name = written.replacing("\\", with: "/")
         var path = Path.join(Path.folder(of: file), name)
         // A Latin-1 file has been decoded by now, while the name on disk still has its bytes.
@@ -79,24 +76,5 @@ package final class SourceFiles {
 
     private func note(_ path: String) {
         if dependencies[path] == nil { dependencies[path] = .some(Files.stamp(path)) }
-    }
-}
-
-struct SourceText {
-    var text: String
-    var name: String
-    /// Text that an importer adds has no lines of its own: its errors go to the author's file as a whole.
-    var isHostText = false
-
-    init(_ text: String, name: String) {
-        self.text = text
-        self.name = name
-    }
-
-    /// Importer's text that goes with this file.
-    func host(_ text: String) -> SourceText {
-        var source = SourceText(text, name: name)
-        source.isHostText = true
-        return source
     }
 }

@@ -5,64 +5,90 @@ import Platform
 ///
 /// It runs here rather than in glslang or the driver so that both get the very same code, and so that `GL_ES` and
 /// `__VERSION__` can say what the author's own host would have said.
-struct Preprocessor {
+/// It goes on after a mistake, so that there is always something to parse.
+package struct Preprocessor {
     private struct Branch {
         var isActive: Bool
         var isSettled: Bool
-        let place: SourcePlace
+        let opening: Token
     }
 
-    private(set) var output: [Token] = []
+    package private(set) var output: [Token] = []
     /// The number from `#version`, if there was one.
-    private(set) var version: Int?
-    private(set) var extensions: [String] = []
+    package private(set) var version: Int?
+    package private(set) var extensions: [String] = []
     /// The names that any condition asked about.
-    private(set) var testedNames: Set<String> = []
+    package private(set) var testedNames: Set<String> = []
     /// The lines, without their `#`, of the directives that the dialect claims.
-    private(set) var ownDirectives: [[Token]] = []
+    package private(set) var ownDirectives: [[Token]] = []
 
     private let files: SourceFiles
     private let claims: (String) -> Bool
     private var macros = MacroTable()
+    /// Directives, and the lines of branches that were not taken.
+    private var skippedLines: [Span] = []
     /// Code that has not been expanded yet. It waits because a macro's arguments may span an `#if`.
     private var pending: [Token] = []
     private var openFiles: [String] = []
     private var includedFiles: Set<String> = []
+    /// Once a limit has been passed, nothing more is expanded.
+    private var hasPassedLimit = false
 
-    init(files: SourceFiles, defines: [String: String] = [:], claims: @escaping (String) -> Bool = { _ in false }) {
+    package init(
+        files: SourceFiles, defines: [String: String] = [:], claims: @escaping (String) -> Bool = { _ in false }
+    ) {
         self.files = files
         self.claims = claims
         let always = ["GL_FRAGMENT_PRECISION_HIGH": "1", "__FILE__": "0", "__VERSION__": "110"]
         for (name, value) in always.merging(defines, uniquingKeysWith: { $1 }) { macros.define(name, as: value) }
     }
 
+    package var errors: [Diagnostic] { macros.errors }
+
+    /// Parses the output so far.
+    package var tree: SyntaxTree { SyntaxTree(output, consumed: skippedLines + macros.calls) }
+
+    package func isMacro(_ name: String) -> Bool { macros.isDefined(name) }
+
     /// Appends to `output`. Macros carry over from one call to the next.
-    mutating func run(_ source: SourceText) throws {
+    package mutating func run(_ source: SourceFile) {
         openFiles.append(Files.resolved(source.name) ?? source.name)
         defer { openFiles.removeLast() }
-        let tokens = source.tokens
         var branches: [Branch] = []
-        var start = 0
-        while start < tokens.count {
-            var end = start + 1
-            while end < tokens.count, !tokens[end].startsLine { end += 1 }
-            if tokens[start].text == "#" {
-                let line = Array(tokens[start + 1..<end])
-                try placing(at: tokens[start].place) {
-                    if try !steer(&branches, by: line), branches.last?.isActive ?? true { try obey(line) }
-                }
-            } else if branches.last?.isActive ?? true {
-                pending += tokens[start..<end]
+        for line in source.tokens.lines {
+            let first = line[line.startIndex]
+            if first.text != "#", branches.last?.isActive ?? true {
+                pending += line
+                continue
             }
-            start = end
+            let span = first.span.extended(over: line[line.endIndex - 1].span)
+            skippedLines.append(span)
+            guard first.text == "#" else { continue }
+            let words = Array(line.dropFirst())
+            do {
+                if try !steer(&branches, by: words), branches.last?.isActive ?? true { try obey(words) }
+            } catch {
+                record(Diagnostic(error).placed(at: span.place))
+            }
         }
-        if let open = branches.last { throw Diagnostic(.preprocessor, "this #if has no #endif", at: open.place) }
-        try flush()
+        flush()
+        if let open = branches.last {
+            record(Diagnostic(.preprocessor, "this #if has no #endif", at: open.opening.place))
+        }
     }
 
-    func isMacro(_ name: String) -> Bool { macros.isDefined(name) }
+    private mutating func record(_ error: Diagnostic) {
+        if !hasPassedLimit { macros.errors.append(error) }
+        if error.code == .tooLarge || error.code == .tooDeep { hasPassedLimit = true }
+    }
 
-    private mutating func flush() throws { output += try macros.expand(exchange(&pending, with: [])) }
+    private mutating func flush() {
+        let tokens = exchange(&pending, with: [])
+        do { output += hasPassedLimit ? tokens : try macros.expand(tokens) } catch {
+            record(Diagnostic(error))
+            output += tokens
+        }
+    }
 
     /// Handles a conditional directive; returns false for any other.
     private mutating func steer(_ branches: inout [Branch], by line: [Token]) throws -> Bool {
@@ -70,7 +96,7 @@ struct Preprocessor {
         switch name {
         case "if", "ifdef", "ifndef":
             let isLive = branches.last?.isActive ?? true
-            branches.append(Branch(isActive: false, isSettled: !isLive, place: line[0].place))
+            branches.append(Branch(isActive: false, isSettled: !isLive, opening: line[0]))
         case "elif", "else", "endif":
             if branches.isEmpty { throw Diagnostic(.preprocessor, "#\(name) has no #if before it") }
         default: return false
@@ -78,9 +104,11 @@ struct Preprocessor {
         var branch = branches.removeLast()
         if name == "endif" { return true }
         testedNames.formUnion(line.dropFirst().map(\.text))
+        // A condition that cannot be read counts as false.
+        defer { branches.append(branch) }
+        branch.isActive = false
         branch.isActive = try !branch.isSettled && holds(line)
         if branch.isActive { branch.isSettled = true }
-        branches.append(branch)
         return true
     }
 
@@ -98,13 +126,13 @@ struct Preprocessor {
     private mutating func obey(_ line: [Token]) throws {
         switch line[text: 0] {
         case "define":
-            try flush()
+            flush()
             try macros.define(Array(line.dropFirst()))
         case "undef":
-            try flush()
+            flush()
             macros.undefine(line[text: 1])
-        case "include": try include(Array(line.dropFirst()), at: line[0].place)
-        case "pragma" where line[text: 1] == "include": try include(Array(line.dropFirst(2)), at: line[0].place)
+        case "include": try include(Array(line.dropFirst()), from: line[0].span.file)
+        case "pragma" where line[text: 1] == "include": try include(Array(line.dropFirst(2)), from: line[0].span.file)
         case "pragma" where line[text: 1] == "glslify":
             throw Diagnostic(.missingInclude, "glslify's packages are not read; run the file through glslify first")
         case "version":
@@ -128,12 +156,12 @@ struct Preprocessor {
         }
     }
 
-    private mutating func include(_ words: [Token], at place: SourcePlace) throws {
+    private mutating func include(_ words: [Token], from file: SourceFile) throws {
         let written = words.dropLast(words.last?.text == ";" ? 1 : 0).spelled
         guard written.count > 2, ["\"\"", "<>"].contains("\(written.first!)\(written.last!)") else {
             throw Diagnostic(.preprocessor, "#include needs a file name in quotes")
         }
-        let path = files.resolve(String(written.dropFirst().dropLast()), from: place.file)
+        let path = files.resolve(String(written.dropFirst().dropLast()), from: file.name)
         guard files.exists(path) else {
             throw Diagnostic(.missingInclude, "cannot find \(written); looked for \(path)")
         }
@@ -145,6 +173,14 @@ struct Preprocessor {
         guard openFiles.count <= Limits.includeDepth else {
             throw Diagnostic(.tooDeep, "includes nest more than \(Limits.includeDepth) deep")
         }
-        if includedFiles.insert(identity).inserted { try run(files.text(path)) }
+        if includedFiles.insert(identity).inserted { run(try files.source(path)) }
+    }
+}
+
+extension [Token] {
+    /// Of a file's own tokens: those of each line that has any.
+    package var lines: [ArraySlice<Token>] {
+        let starts = indices.filter { self[$0].startsLine }
+        return zip(starts, starts.dropFirst() + [count]).map { self[$0..<$1] }
     }
 }

@@ -7,7 +7,7 @@ package enum Naming {
     package static let unsetMarker = "ts_unset"
     package static let colourOutput = "ts_FragColor"
     /// Ends an author's name that GLSL 4.50, glslang or Twinshade has a use for. One that ends so already gets it twice.
-    package static let renamedSuffix = "_ts"
+    static let renamedSuffix = "_ts"
 
     package static func isHostName(_ name: String) -> Bool {
         name.hasPrefix(hostPrefix) && !name.hasSuffix(renamedSuffix)

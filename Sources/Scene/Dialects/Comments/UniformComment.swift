@@ -12,18 +12,6 @@ struct UniformComment {
     /// The words after the value and the range, in lower case.
     private var hints: [String] = []
 
-    init(for name: String, on line: Substring) {
-        var comment = line.firstRange(of: "//").map { line[$0.upperBound...] } ?? ""
-        for open in line.ranges(of: "/*") {
-            let before = line[..<open.lowerBound].trimmed
-            let owner = before.split { !($0.isLetter || $0.isNumber || $0 == "_") }.last
-            guard owner == name[...] || before.hasSuffix(";") else { continue }
-            let rest = line[open.upperBound...]
-            comment = rest[..<(rest.firstRange(of: "*/")?.lowerBound ?? rest.endIndex)]
-        }
-        self.init(comment)
-    }
-
     init(_ comment: Substring) {
         let remark = comment.firstRange(of: "//")?.lowerBound ?? comment.endIndex
         var words = comment[..<remark].prefix { $0 != ";" }.split(whereSeparator: \.isWhitespace).map(String.init)

@@ -1,0 +1,126 @@
+// The host's side. A program that uses the library has no twinshade to run, so the worker is its own executable again.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "CGlslang.h"
+#include "protocol.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int worker_socket = -1;
+static pid_t worker;
+
+// Under an emulator only the link's text names the program. Once the file has been replaced, only the link does.
+static const char *own_executable(char path[static PATH_MAX]) {
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+    path[length > 0 ? length : 0] = 0;
+    return access(path, X_OK) == 0 ? path : "/proc/self/exe";
+}
+
+// A host may have loaded this code as a shared library, which it would not do again before its main().
+static char **worker_environment(char preload[static PATH_MAX]) {
+    size_t count = 0;
+    while (environ[count]) count++;
+    char **variables = calloc(count + 2, sizeof *variables);
+    if (!variables) abort();
+    memcpy(variables, environ, count * sizeof *variables);
+    Dl_info info;
+    struct link_map *module;
+    if (dladdr1((void *)worker_environment, &info, (void **)&module, RTLD_DL_LINKMAP) && module->l_name[0]) {
+        snprintf(preload, PATH_MAX, "LD_PRELOAD=%s", module->l_name);
+        variables[count] = preload;
+    }
+    return variables;
+}
+
+static void start_worker(void) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) return;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], WORKER_SOCKET);
+    for (int stream = 0; stream < 3; stream++) posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, WORKER_SOCKET + 1);
+    // It inherits none of the host's signal settings, and in a group of its own it does not get the terminal's Ctrl-C.
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+    char path[PATH_MAX], preload[PATH_MAX];
+    char **variables = worker_environment(preload);
+    int error = posix_spawn(&worker, own_executable(path), &actions, &attributes, (char *[]){WORKER_NAME, NULL}, variables);
+    free(variables);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (error) close(ends[0]);
+    else worker_socket = ends[0];
+}
+
+void cglslang_prepare(void) {
+    pthread_mutex_lock(&lock);
+    if (worker_socket < 0) start_worker();
+    pthread_mutex_unlock(&lock);
+}
+
+// If the worker has gone, the next call starts another.
+static void hand_to_worker(int socket) {
+    envelope e;
+    open_envelope(&e);
+    struct cmsghdr *control = CMSG_FIRSTHDR(&e.header);
+    *control = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof socket), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(control), &socket, sizeof socket);
+    pthread_mutex_lock(&lock);
+    if (worker_socket < 0) start_worker();
+    if (worker_socket >= 0 && TEMP_FAILURE_RETRY(sendmsg(worker_socket, &e.header, MSG_NOSIGNAL)) < 0) {
+        close(worker_socket);
+        worker_socket = -1;
+        waitpid(worker, NULL, WNOHANG);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static cglslang_result converse(int socket, const char *source, request asked) {
+    cglslang_result result = {.status = CGLSLANG_NOT_STARTED};
+    char has_begun;
+    if (!send_all(socket, &asked, sizeof asked) || !send_all(socket, source, asked.count)) return result;
+    time_t start = time(NULL);
+    if (!receive_all(socket, &has_begun, 1)) return result;
+    reply answered;
+    if (receive_all(socket, &answered, sizeof answered) && (result.bytes = malloc(answered.count + 1))
+        && receive_all(socket, result.bytes, answered.count)) {
+        result.status = (cglslang_status)answered.status;
+        result.count = answered.count;
+    } else {
+        result.status = (uint64_t)(time(NULL) - start) >= asked.seconds ? CGLSLANG_TIMED_OUT : CGLSLANG_CRASHED;
+    }
+    return result;
+}
+
+cglslang_result cglslang_compile(const char *source, cglslang_stage stage, unsigned seconds) {
+    cglslang_result result = {.status = CGLSLANG_NOT_STARTED};
+    // A worker that is killed may take one request with it, and fail to be sent the next.
+    for (int attempt = 0; attempt < 3 && result.status == CGLSLANG_NOT_STARTED; attempt++) {
+        int ends[2];
+        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) break;
+        hand_to_worker(ends[1]);
+        close(ends[1]);
+        result = converse(ends[0], source, (request){stage, seconds, strlen(source)});
+        close(ends[0]);
+    }
+    return result;
+}

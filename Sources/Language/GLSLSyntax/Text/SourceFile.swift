@@ -1,0 +1,112 @@
+// GLSL as its author wrote it: files, tokens, the preprocessor, and a syntax tree that any text has.
+// This target knows no dialect, no types and no compiler. docs/front-end.md explains the design.
+import Diagnostics
+import Platform
+
+/// The text of one file, with its line endings and any byte-order mark as they were saved.
+package final class SourceFile: Sendable {
+    /// The name that diagnostics give it.
+    package let name: String
+    /// In UTF-8. Spans count these bytes.
+    package let bytes: [UInt8]
+    package let encoding: TextEncoding
+    /// Text that an importer adds has no lines of its own: its errors go to the author's file as a whole.
+    package let isHostText: Bool
+    let lexemes: [Lexeme]
+    /// With their delimiters, in order.
+    let comments: [Range<Int>]
+    private let lineStarts: [Int]
+    private let isASCII: Bool
+
+    package init(_ text: String, name: String, encoding: TextEncoding = .utf8, isHostText: Bool = false) {
+        self.name = name
+        self.encoding = encoding
+        self.isHostText = isHostText
+        let bytes = Array(text.utf8)
+        self.bytes = bytes
+        isASCII = bytes.allSatisfy { $0 < 0x80 }
+        var starts = [bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0]
+        for index in bytes.indices where bytes.endsLine(at: index) { starts.append(index + 1) }
+        lineStarts = starts
+        var lexer = Lexer(bytes)
+        lexer.run()
+        lexemes = lexer.lexemes
+        comments = lexer.comments
+    }
+
+    package convenience init(saved bytes: [UInt8], name: String) throws {
+        let (text, encoding) = try TextEncoding.decode(bytes, from: name)
+        self.init(text, name: name, encoding: encoding)
+    }
+
+    /// An importer's text that goes with this file.
+    package func host(_ text: String) -> SourceFile { SourceFile(text, name: name, isHostText: true) }
+
+    /// With `\n` for every line ending, and without marks at either end.
+    package var text: String { String(decoding: bytes, as: UTF8.self).asPlainText }
+
+    /// Before preprocessing: directives and every branch of an `#if` are here.
+    package var tokens: [Token] { lexemes.map { Token($0, in: self) } }
+
+    /// The line that holds a byte, from 1.
+    package func line(at offset: Int) -> Int { max(1, lineStarts.count(whileSorted: { $0 <= offset })) }
+
+    /// Without its ending. Nil past the last line.
+    package func bytes(ofLine line: Int) -> ArraySlice<UInt8>? {
+        guard lineStarts.indices.contains(line - 1) else { return nil }
+        var text = bytes[lineStarts[line - 1]..<(line < lineStarts.count ? lineStarts[line] : bytes.count)]
+        while text.last == .newline || text.last == .carriageReturn { text.removeLast() }
+        return text
+    }
+
+    /// In characters, from 1.
+    func column(at offset: Int, onLine line: Int) -> Int {
+        let start = min(lineStarts[line - 1], offset)
+        return 1 + (isASCII ? offset - start : bytes[start..<offset].count { !UTF8.isContinuation($0) })
+    }
+}
+
+/// A stretch of one file.
+package struct Span: Sendable {
+    package let file: SourceFile
+    package let range: Range<Int>
+
+    package init(_ file: SourceFile, _ range: Range<Int>) {
+        self.file = file
+        self.range = range
+    }
+
+    /// 0 in an importer's text.
+    package var line: Int { file.isHostText ? 0 : file.line(at: range.lowerBound) }
+
+    package var text: String { String(decoding: file.bytes[range], as: UTF8.self) }
+
+    package var place: SourcePlace {
+        guard !file.isHostText else { return SourcePlace(file.name) }
+        let line = line
+        let endLine = file.line(at: range.upperBound)
+        let extent = SourcePlace.Extent(
+            column: file.column(at: range.lowerBound, onLine: line), endLine: endLine,
+            endColumn: file.column(at: range.upperBound, onLine: endLine))
+        return SourcePlace(file.name, line: line, extent: extent, lineText: file.bytes(ofLine: line) ?? [])
+    }
+
+    /// Covers both, unless the other is in another file.
+    package func extended(over other: Span) -> Span {
+        guard other.file === file else { return self }
+        return Span(file, min(range.lowerBound, other.range.lowerBound)..<max(range.upperBound, other.range.upperBound))
+    }
+}
+
+extension Array {
+    /// How many elements at the start satisfy a test that holds for no element after one that fails it.
+    func count(whileSorted holds: (Element) -> Bool) -> Int {
+        var low = 0
+        var high = count
+        while low < high {
+            let middle = (low + high) / 2
+            if holds(self[middle]) { low = middle + 1 } else { high = middle }
+        }
+        return low
+    }
+}

@@ -1,0 +1,39 @@
+extension SyntaxTree {
+    /// One of the files that the tree came from, as it was saved.
+    ///
+    /// It is put together from the nodes' tokens, what the preprocessor used up, and the space and comments between
+    /// tokens. Nothing fills a gap, so a token that the parser lost would be missing.
+    package func savedBytes(of file: SourceFile) -> [UInt8] {
+        var pieces = consumed.filter { $0.file === file }.map(\.range)
+        for (token, owner) in zip(tokens.indices, owners()) where self[owner].tokenRange.contains(token) {
+            if tokens[token].expansion == nil, tokens[token].span.file === file {
+                pieces.append(tokens[token].span.range)
+            }
+        }
+        let ends = [0] + file.lexemes.map(\.range.upperBound)
+        pieces += zip(ends, file.lexemes.map(\.range.lowerBound) + [file.bytes.count]).map { $0..<$1 }
+        var text: [UInt8] = []
+        var printed = 0
+        for piece in pieces.sorted(by: { $0.lowerBound < $1.lowerBound }) where piece.upperBound > printed {
+            text += file.bytes[max(printed, piece.lowerBound)..<piece.upperBound]
+            printed = piece.upperBound
+        }
+        return file.encoding.encode(String(decoding: text, as: UTF8.self))
+    }
+
+    /// A node to a line, indented, for tests and debugging. `note` adds to a node's line.
+    package func dump(note: (SyntaxNode) -> String? = { _ in nil }) -> String {
+        var lines: [String] = []
+        var depth = 0
+        walk { node in
+            let showsKey = ![.unit, .declaration, .expressionStatement, .empty, .missing].contains(node.kind)
+            let text = node.kind == .skipped ? node.tokens.spelled : showsKey ? node.text : nil
+            let words = ["\(node.kind)", text, note(node)].compactMap(\.self)
+            lines.append(String(repeating: "  ", count: depth) + words.joined(separator: " "))
+            depth += 1
+        } leave: { _ in
+            depth -= 1
+        }
+        return (lines + errors.map(\.diagnostic.description)).joined(separator: "\n") + "\n"
+    }
+}

@@ -1,0 +1,36 @@
+import SceneModel
+
+/// What a file declares and mentions, before it is known which macros its host would define.
+struct Outline {
+    private(set) var words: Set<String>
+    /// The word after each `#`.
+    let directives: [String]
+    private let macros: [String]
+    /// The file with every branch of each `#if`; and, where that does not tell enough, the file preprocessed.
+    private var models: [SemanticModel]
+
+    init(_ source: SourceFile, files: SourceFiles) {
+        let tokens = source.tokens
+        let lines = tokens.lines.filter { $0.first?.text == "#" }.map { Array($0.dropFirst()) }
+        words = Set(tokens.map(\.text))
+        directives = lines.map { $0[text: 0] }
+        macros = lines.filter { $0[text: 0] == "define" }.map { $0[text: 1] }
+        models = [SemanticModel(SyntaxTree(outlineOf: source))]
+        guard definitions(of: "main").isEmpty else { return }
+        // The entry point may be in an include, or be made by a macro.
+        var preprocessor = Preprocessor(files: files) { _ in true }
+        preprocessor.run(source)
+        words.formUnion(preprocessor.output.lazy.map(\.text))
+        models.append(SemanticModel(preprocessor.tree))
+    }
+
+    /// With the names of macros.
+    var globalNames: Set<String> { models.reduce(Set(macros)) { $0.union($1.globalNames) } }
+
+    /// The names of uniforms and varyings.
+    var interfaceNames: Set<String> {
+        Set(models.flatMap { $0.globals(qualifiedBy: "uniform", "varying", "in") }.map(\.name))
+    }
+
+    func definitions(of function: String) -> [SyntaxNode] { models.flatMap { $0.tree.definitions(of: function) } }
+}

@@ -1,0 +1,76 @@
+import CGlslang
+import Diagnostics
+import GLSLSemantics
+import Glibc
+import Platform
+import SceneModel
+
+/// Runs glslang. It reports no columns, so it is given one token to a line, and its line numbers name tokens.
+enum Glslang {
+    struct Complaint {
+        /// Nil for one about the shader as a whole. It may be one past the last token.
+        let token: Int?
+        /// What glslang puts in quotes before the reason.
+        let subject: String
+        let reason: String
+    }
+
+    enum Outcome {
+        case compiled([UInt32])
+        case rejected([Complaint])
+    }
+
+    static func startWorker() { cglslang_prepare() }
+
+    /// The token that a line number of glslang's stands for, if any.
+    static func token(onLine line: Int) -> Int? { line >= firstLine ? line - firstLine : nil }
+
+    /// Above any number of header lines.
+    private static let firstLine = 1000
+
+    static func compile(_ source: ShaderSource) throws -> Outcome {
+        var text = (source.header + ["#line \(firstLine)"]).joined(separator: "\n")
+        for token in source.tree.tokens {
+            text += "\n"
+            // At the start of a line, a stray # would begin a directive, and a stray backslash would join two lines.
+            text += token.kind == .symbol && (token.text.hasPrefix("#") || token.text == "\\") ? "$" : token.text
+        }
+        let stage =
+            source.stage == .vertex ? CGLSLANG_VERTEX : source.stage == .fragment ? CGLSLANG_FRAGMENT : CGLSLANG_COMPUTE
+        let result = cglslang_compile(text + "\n", stage, Limits.compileSeconds)
+        defer { free(result.bytes) }
+        let bytes = UnsafeRawBufferPointer(start: result.bytes, count: result.count)
+        switch result.status {
+        case CGLSLANG_COMPILED: return .compiled(Array(bytes.bindMemory(to: UInt32.self)))
+        case CGLSLANG_REJECTED: return .rejected(complaints(in: String(decoding: bytes, as: UTF8.self)))
+        case CGLSLANG_TIMED_OUT:
+            throw Diagnostic(
+                .compilerTimeout, "glslang took more than \(Limits.compileSeconds) s on this shader", at: source.place)
+        case CGLSLANG_CRASHED:
+            // Going on after an error, it may trip over what that left half made.
+            if !source.tree.errors.isEmpty { return .rejected([]) }
+            throw Diagnostic(
+                .compilerCrash, "glslang crashed on this shader; look for very deep nesting or a huge constant",
+                at: source.place)
+        default: throw Diagnostic(.compilerCrash, "cannot start a process for glslang", at: source.place)
+        }
+    }
+
+    /// Each is `ERROR: 0:LINE: 'subject' : reason`, or for the linker `ERROR: reason`.
+    private static func complaints(in log: String) -> [Complaint] {
+        let entries = log.lines.filter { $0.hasPrefix("ERROR: ") && !$0.hasSuffix("No code generated.") }
+        return entries.prefix(4 * Limits.errors).map { entry in
+            let fields = entry.split(separator: ":", maxSplits: 3)
+            guard fields.count == 4, Int(fields[1].trimmed) != nil, let line = Int(fields[2]) else {
+                return Complaint(token: nil, subject: "", reason: entry.dropFirst("ERROR: ".count).trimmed)
+            }
+            let message = fields[3].split(separator: " ").joined(separator: " ")
+            guard message.hasPrefix("'"), let end = message.firstRange(of: "' : ") else {
+                return Complaint(token: token(onLine: line), subject: "", reason: message)
+            }
+            return Complaint(
+                token: token(onLine: line), subject: String(message[..<end.lowerBound].dropFirst()),
+                reason: String(message[end.upperBound...]))
+        }
+    }
+}
