@@ -56,7 +56,8 @@ import Testing
         let outcome = try folder.twinshade(line)
         #expect(outcome.status == 2)
         #expect(
-            outcome.errors.split(separator: "\n").count == 1 && outcome.errors.contains(expected), "\(outcome.errors)")
+            outcome.errors.lines.count { $0.first?.isWhitespace == false } == 1 && outcome.errors.contains(expected),
+            "\(outcome.errors)")
         #expect(try folder.names() == before && folder.text("out.png") == "precious")
     }
 

@@ -9,9 +9,9 @@ import Testing
 
 @testable import TwinshadeCLI
 
-/// Seeded mutations of good input. tools/fuzz sets the variables, for more of them.
-private struct Mutator: RandomNumberGenerator {
-    static let rounds = Machine.variable("TWINSHADE_FUZZ_ROUNDS").flatMap { Int($0) } ?? 1
+/// Seeded mutations of good input.
+private struct Mutator {
+    static let rounds = SeededRandom.rounds
     static let awkward = [
         "0", "-1", "1e308", "-1e308", "1e-320", "nan", "inf", "99999999999999999999", "4294967296", "2147483648",
         "65536", "0.5", "", " ", "\n", "\"", "\"\"", "(", ")",
@@ -19,15 +19,9 @@ private struct Mutator: RandomNumberGenerator {
         "\u{301}", "😀", "\r", "screen", "main", "×",
     ]
 
-    private var state = Machine.variable("TWINSHADE_FUZZ_SEED").flatMap { UInt64($0) } ?? 1
+    private var random = SeededRandom()
 
-    mutating func next() -> UInt64 {
-        state &+= 0x9E37_79B9_7F4A_7C15
-        let mixed = (state ^ state >> 30) &* 0xBF58_476D_1CE4_E5B9
-        return (mixed ^ mixed >> 27) &* 0x94D0_49BB_1331_11EB
-    }
-
-    mutating func below(_ count: Int) -> Int { Int.random(in: 0..<count, using: &self) }
+    mutating func below(_ count: Int) -> Int { random.below(count) }
 
     mutating func mutated(_ text: String) -> String {
         var pieces: [String] = []

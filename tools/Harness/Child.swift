@@ -61,6 +61,12 @@ package final class Child {
         )
     }
 
+    /// The processes that its first thread has started.
+    package var children: [pid_t] {
+        let bytes = try? FileHandle(forReadingFrom: URL(filePath: "/proc/\(id)/task/\(id)/children")).readToEnd()
+        return String(decoding: bytes ?? Data(), as: UTF8.self).split(separator: " ").compactMap { pid_t($0) }
+    }
+
     package func send(_ signal: Int32) { if id != 0 { kill(id, signal) } }
 
     /// A death by signal is reported as 128 plus its number.

@@ -36,6 +36,9 @@ package enum TypedValue {
         guard digits.count == hex.count else { return nil }
         if digits.count == 3 || digits.count == 4 { return digits.map { Double($0) / 15 } }
         guard digits.count == 6 || digits.count == 8 else { return nil }
-        return stride(from: 0, to: digits.count, by: 2).map { Double(16 * digits[$0] + digits[$0 + 1]) / 255 }
+        return stride(from: 0, to: digits.count, by: 2).map { (index: Int) -> Double in
+            let byte: Int = 16 * digits[index] + digits[index + 1]
+            return Double(byte) / 255
+        }
     }
 }

@@ -99,7 +99,7 @@ struct CompileErrors {
     private mutating func suggestion(for name: String) -> String {
         // Each search looks at every name.
         guard name.count > 2, faultyStatements.count <= 20 else { return "" }
-        let names = (knownNames.map(Naming.authorsName) + BuiltIns.names).filter { $0 != name }
+        let names = (knownNames.map(Naming.authorsName) + BuiltIns.names).filter { $0 != name && $0 != "main" }
         return name.closest(among: names).map { "; did you mean '\($0)'?" } ?? ""
     }
 }

@@ -29,11 +29,9 @@ package struct Finding: Sendable {
 
 extension Finding: JSONConvertible {
     package var json: JSON {
-        [
-            "code": code.rawValue, "file": place.file, "line": place.line, "pixels": pixels, "message": message,
-            "cure": suggestion,
-            "kind": verdict.name, "pass": pass,
-        ]
+        (["code": code.rawValue] as JSON).adding(place.json).adding([
+            "pixels": pixels, "message": message, "cure": suggestion, "kind": verdict.name, "pass": pass,
+        ])
     }
 }
 

@@ -1,7 +1,6 @@
 import Compare
 import Diagnostics
 import JSON
-import Platform
 import SceneModel
 import ShaderVM
 
@@ -27,10 +26,11 @@ extension Subcommand {
         let rows = result.rows(
             entries, digits: try arguments.precision() == .double ? 15 : 7, showsTurns: arguments.has(watch))
         let colour = (0..<4).map { Double(result.colour[$0]) }
+        let width = rows.map(\.place.description.count).max() ?? 0
         var lines =
             ["pixel \(x),\(y) of pass '\(result.pass)'"]
             + rows.map { row in
-                SourcePlace(Path.name(of: row.place.file), line: row.place.line).description.padded(to: 22) + " "
+                row.place.description.padded(to: width) + "  "
                     + String(repeating: "  ", count: row.depth) + row.text
                     + (row.causes.isEmpty ? "" : "   <- undefined: " + row.causes.joined(separator: ", "))
             }
@@ -51,21 +51,16 @@ extension PixelTrace {
             switch entry {
             case .assignment(let step):
                 let causes = self.causes(of: step).map(\.hazard.rawValue)
-                return [
-                    "file": step.place.file, "line": step.place.line, "name": step.name, "type": step.type?.description,
-                    "value": step.type.map { _ in step.values }, "turns": step.turns,
-                    "undefined": causes.isEmpty ? nil : causes,
-                ]
+                return step.place.json.adding([
+                    "name": step.name, "type": step.type?.description, "value": step.type.map { _ in step.values },
+                    "turns": step.turns, "undefined": causes.isEmpty ? nil : causes,
+                ])
             case .call(let call):
-                return [
-                    "file": call.place.file, "line": call.place.line, "call": call.name,
-                    "steps": json(call.turns[0].entries),
-                ]
+                return call.place.json.adding(["call": call.name, "steps": json(call.turns[0].entries)])
             case .loop(let loop):
-                return [
-                    "file": loop.place.file, "line": loop.place.line,
-                    "loop": loop.turns.map { ["turn": $0.number, "steps": json($0.entries)] as JSON },
-                ]
+                return loop.place.json.adding([
+                    "loop": loop.turns.map { ["turn": $0.number, "steps": json($0.entries)] as JSON }
+                ])
             }
         }
     }

@@ -19,7 +19,8 @@ extension ShaderSource {
             let isStray = here.kind == .skipped && [.unit, .block].contains(here.parent?.kind)
             let holder = tree[owners[previous]].lineage.first { [.unit, .block].contains($0.parent?.kind) }
             guard let statement = isStray ? here : holder, removed.insert(statement.id).inserted else { continue }
-            let declaring = statement.kind == .function ? [tree.tokens[statement.key]] : statement.tokens
+            let unread = statement.tokenRange.filter { tree[owners[$0]].kind != .name }
+            let declaring = (statement.kind == .function ? [statement.key] : unread).map { tree.tokens[$0] }
             lostNames.formUnion(declaring.filter { $0.kind == .word && GLSLType(builtIn: $0.text) == nil }.map(\.text))
             rewriter.remove(statement)
         }

@@ -68,7 +68,8 @@ extension Parser {
         } else if !isQualified || next != ";" {
             typeSpecifier(mayBeBlock: isQualified)
             if isName(at: position), tokens[text: position + 1] == "(" { return function(from: start) }
-            if next != ";" { declarator() }
+            // GLSL lets a comma follow the type: `struct Ray { … }, ray;`.
+            if next != ";", next != "," { declarator() }
             while take(",") { declarator() }
         }
         if hasSemicolon { endStatement() }

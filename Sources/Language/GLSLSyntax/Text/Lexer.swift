@@ -36,6 +36,11 @@ struct Lexer {
             }
             index += 1
         }
+        // The last line may be continued too, by nothing.
+        if spliced.last == UInt8(ascii: "\\") {
+            spliced.removeLast()
+            offsets.removeLast()
+        }
     }
 
     private mutating func append(_ byte: UInt8, from offset: Int) {
