@@ -51,6 +51,7 @@ let shims: [Target] = [
     target("C/CImGui", links: ["imgui", "stb", "glfw", "stdc++"]),
     .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
     .systemLibrary(name: "CMPFR", path: "Sources/C/CMPFR"),
+    .systemLibrary(name: "CNettle", path: "Sources/C/CNettle"),
     .target(
         name: "CCodecs", path: "Sources/C/CCodecs",
         // OpenEXR's headers include each other, and Imath's, without their folders.
@@ -83,7 +84,7 @@ let product: [Target] = [
 
     target("Work/SceneLoading", uses: ["CPUBackend", "Dialects", "GLBackend", "Media", "References", "Shaders"]),
     target("Work/Compare", uses: ["SceneLoading"], hot),
-    target("Work/Reports", uses: ["Compare"]),
+    target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),
     target("Work/Goldens", uses: ["Reports"]),
     target("Work/Sessions", uses: ["Compare", "Recording"]),
