@@ -12,6 +12,7 @@ final class FaultyGPU: Backend {
     init(_ gpu: any Backend, fault: Fault, in pass: String) { (self.gpu, self.fault, self.pass) = (gpu, fault, pass) }
 
     var renderer: Renderer { gpu.renderer }
+    var capabilities: Capabilities { gpu.capabilities }
     func load(_ program: Program, as id: ResourceID) throws { try gpu.load(program, as: id) }
     func createImage(_ id: ResourceID, layout: ImageLayout) throws { try gpu.createImage(id, layout: layout) }
     func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws { try gpu.createBuffer(id, bytes: bytes) }

@@ -39,6 +39,11 @@ package final class CPUBackend: Backend {
             isSoftware: true)
     }
 
+    package static let capabilities = Capabilities(runsCompute: false)
+    package var capabilities: Capabilities { Self.capabilities }
+    /// A plain engine, so that an input's draws are neither judged nor traced with this scene's.
+    package var backendForInputs: any Backend { CPUBackend() }
+
     package func load(_ program: Program, as id: ResourceID) { programs[id] = CPUProgram(program) }
 
     package func admit(images: [ImageLayout], bufferBytes: Int) throws {

@@ -91,9 +91,19 @@ package struct Renderer: Hashable, Sendable, CustomStringConvertible {
     package var description: String { isSoftware ? "\(name) (software)" : name }
 }
 
+/// What a back end can do, where back ends differ.
+package struct Capabilities: Hashable, Sendable {
+    package var runsCompute: Bool
+
+    package init(runsCompute: Bool) { self.runsCompute = runsCompute }
+
+    package func canRun(_ graph: Graph) -> Bool { runsCompute || graph.passes.allSatisfy { $0.drawing != nil } }
+}
+
 /// A device that runs commands. Order, feedback and time are the `Player`'s business.
 package protocol Backend: AnyObject {
     var renderer: Renderer { get }
+    var capabilities: Capabilities { get }
     /// Where a scene that is an input of this one's should be drawn.
     var backendForInputs: any Backend { get }
 

@@ -25,6 +25,7 @@ package final class PassComparer: Backend {
     }
 
     package var renderer: Renderer { gpu.renderer }
+    package var capabilities: Capabilities { gpu.capabilities }
     package var backendForInputs: any Backend { gpu }
 
     package func load(_ program: Program, as id: ResourceID) throws { try both { try $0.load(program, as: id) } }
