@@ -36,7 +36,8 @@ extension Arguments {
             var timeline = try timeline()
             timeline.size = comparison.screen.cpu.size
             let report = comparison.report(
-                scene: scene.request.name, sources: scene.files.texts, command: scene.command("trace", at: timeline))
+                scene: scene.request.name, sources: scene.files.texts,
+                command: SceneCommand(scene).line("trace", at: timeline))
             try Files.write(Array(report.html { $0.png() }.utf8), to: path)
             summary += "\n  report: \(path)"
             json["report"] = path.json

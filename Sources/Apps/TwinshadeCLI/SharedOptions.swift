@@ -77,7 +77,7 @@ extension Arguments {
     func scene() throws -> Scene {
         let scene = try Scene(request(for: operands[0]))
         scene.warnings.forEach(Console.report)
-        for (name, _) in try pairs(.dump) { try scene.requireBuffer(name) }
+        for (name, _) in try pairs(.dump) { try SceneRunner(scene).requireBuffer(name) }
         return scene
     }
 
@@ -85,7 +85,7 @@ extension Arguments {
     @discardableResult
     func dump(_ scene: Scene, at timeline: Timeline, on device: Device) throws -> [String] {
         guard case let dumps = try pairs(.dump), !dumps.isEmpty else { return [] }
-        for (table, (_, path)) in zip(try scene.tables(dumps.map(\.0), at: timeline, on: device), dumps) {
+        for (table, (_, path)) in zip(try SceneRunner(scene).tables(dumps.map(\.0), at: timeline, on: device), dumps) {
             try Files.write(Array(table.csv.utf8), to: path)
         }
         return dumps.map(\.1)
@@ -95,13 +95,17 @@ extension Arguments {
         enum Name: String, CaseIterable { case gpu, cpu, reference }
         let name: Name = try choice(.backend) ?? .gpu
         if has(.precision), name != .cpu { throw Diagnostic(.usage, "--precision goes with --backend cpu") }
-        if name == .cpu, scene.needsReference {
-            Console.report(Diagnostic(.usedReference, Scene.referenceNote, severity: .note))
+        let preferred: Device =
+            switch name {
+            case .gpu: try gpu()
+            case .cpu: .engine(try precision())
+            case .reference: .reference
+            }
+        let device = Device.pick(for: scene, preferring: preferred)
+        if device != preferred {
+            Console.report(Diagnostic(.usedReference, ReferencePlayer.standInNote, severity: .note))
         }
-        let device: Device =
-            name == .gpu
-            ? try gpu() : name == .reference || scene.needsReference ? .reference : .engine(try precision())
-        if device == .reference, let warning = scene.staleReferenceWarning { Console.report(warning) }
+        if device == .reference, let warning = ReferencePlayer.staleWarning(for: scene) { Console.report(warning) }
         return device
     }
 

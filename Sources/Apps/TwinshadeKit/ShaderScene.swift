@@ -57,15 +57,15 @@ public struct ShaderScene: Sendable {
     public var warnings: [String] { scene.warnings.map(\.description) }
 
     public func render(_ frame: Frame = Frame(), on processor: Processor = .cpu) throws(TwinshadeError) -> Bitmap {
-        try publicly { Bitmap(try scene.render(frame.timeline(), on: device(processor)).picture) }
+        try publicly { Bitmap(try SceneRunner(scene).render(frame.timeline(), on: device(processor)).picture) }
     }
 
     /// Holds the GPU's frame to the CPU's.
     public func compare(_ frame: Frame = Frame()) throws(TwinshadeError) -> Assessment {
         try publicly {
             Assessment(
-                try scene.needsReference
-                    ? scene.compareWithReference(frame.timeline()) : scene.compare(frame.timeline()))
+                try device(.cpu) == .reference
+                    ? ReferenceComparer(scene).compare(frame.timeline()) : scene.compare(frame.timeline()))
         }
     }
 
@@ -90,5 +90,7 @@ public struct ShaderScene: Sendable {
         }
     }
 
-    private func device(_ processor: Processor) -> Device { processor == .gpu ? .gpu : scene.cpuDevice }
+    private func device(_ processor: Processor) -> Device {
+        .pick(for: scene, preferring: processor == .gpu ? .gpu : .cpu)
+    }
 }

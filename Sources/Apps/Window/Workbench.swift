@@ -295,10 +295,10 @@ package final class Workbench {
     private var command: String? {
         guard let scene = tuning?.scene else { return nil }
         return scene.keyframes.tracks.isEmpty
-            ? scene.command(
+            ? SceneCommand(scene).line(
                 "render", at: Timeline(size: pictureSize, start: status.changesOverTime ? status.time : 0),
                 adding: ["-o", "frame.png"])
-            : scene.command(
+            : SceneCommand(scene).line(
                 "record", at: Timeline(size: pictureSize),
                 adding: ["--duration", transport.length.compact, "-o", "video.mp4"])
     }

@@ -1,3 +1,4 @@
+import CPUBackend
 import Compare
 import Diagnostics
 import Media
@@ -32,7 +33,8 @@ extension GoldenSuite {
             result.place = SourcePlace(scene.imported.file)
             if let comparison = try check(scene, test, gpu: gpu, updates: updates, into: &result) {
                 let page = comparison.report(
-                    scene: test.name, sources: scene.files.texts, command: scene.command("trace", at: test.timeline))
+                    scene: test.name, sources: scene.files.texts,
+                    command: SceneCommand(scene).line("trace", at: test.timeline))
                 try reportFolder.write(Array(page.html { $0.png() }.utf8), to: report(of: test))
                 result.report = report(of: test)
             } else {
@@ -67,15 +69,16 @@ extension GoldenSuite {
         throws -> Comparison?
     {
         // The engine runs no compute pass, and a reference knows nothing of an edited shader.
-        let needsGPU =
-            scene.graph.passes.contains { $0.drawing == nil }
-            && (!scene.needsReference || scene.staleReferenceWarning != nil)
+        let cpu = Device.pick(for: scene, preferring: .cpu)
+        let needsGPU: Bool =
+            cpu == .reference
+            ? ReferencePlayer.staleWarning(for: scene) != nil : !CPUBackend.capabilities.canRun(scene.graph.graph)
         if needsGPU, gpu == nil {
             throw Diagnostic(
                 .cpuUnsupported,
                 "it has compute passes of its own, which only --backend gpu can draw; or list it under \"skip\"")
         }
-        let (drawn, renderer) = try scene.render(test.timeline, on: needsGPU ? gpu! : scene.cpuDevice)
+        let (drawn, renderer) = try SceneRunner(scene).render(test.timeline, on: needsGPU ? gpu! : cpu)
         let (picture, path) = (Picture(size: drawn.size, bytes: drawn.bytes), golden(of: test))
         result.renderer = renderer
         try test.request.readScope?.check(path)
@@ -106,8 +109,8 @@ extension GoldenSuite {
         var criteria = Criteria()
         criteria.tolerance = test.tolerance
         let comparison =
-            try scene.needsReference
-            ? scene.compareWithReference(test.timeline, on: gpu, tolerance: test.tolerance)
+            try cpu == .reference
+            ? ReferenceComparer(scene).compare(test.timeline, on: gpu, tolerance: test.tolerance)
             : scene.compare(test.timeline, on: gpu, criteria: criteria)
         (result.renderer, result.setAside) = (
             comparison.renderer, comparison.screen.counts[.sensitive] + comparison.screen.counts[.undefined]

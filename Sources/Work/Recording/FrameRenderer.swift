@@ -36,7 +36,8 @@ final class FrameRenderer {
                 $0.drawing?.target == Graph.screen && $0.drawing?.state.blend != .replace
             }
             let scene =
-                format.samples == .byte || (format.samples == .short && blends) ? scene : try scene.withFloatScreen()
+                format.samples == .byte || (format.samples == .short && blends)
+                ? scene : try FloatScreen.applied(to: scene)
             let frameRenderer = try FrameRenderer(
                 scene, timeline, quality: quality, on: backend, usesReference: device == .reference)
             defer { frameRenderer.close() }
@@ -54,7 +55,7 @@ final class FrameRenderer {
     {
         (self.backend, self.timeline, self.quality) = (backend, timeline, quality)
         reference = usesReference ? try ReferencePlayer(scene) : nil
-        player = usesReference ? nil : try scene.player(on: backend)
+        player = usesReference ? nil : try SceneRunner(scene).player(on: backend)
         next = -timeline.earlierFrames
         if usesReference {
             try backend.createImage(

@@ -21,8 +21,9 @@ package final class ReferencePlayer {
             throw Diagnostic(
                 .noReference, "\(scene.request.name) has no Swift reference; the built-in scenes and their copies do")
         }
-        (self.scene, self.name) = (scene, name)
-        feeds = try scene.feeds(on: nil)
+        self.scene = scene
+        self.name = name
+        feeds = try SceneRunner(scene).feeds(on: nil)
         providers = ProviderSet(scene.graph.graph)
     }
 

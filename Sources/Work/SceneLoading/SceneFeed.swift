@@ -12,11 +12,12 @@ final class SceneFeed: InputFeed {
     /// It draws where the outer scene does. With no back end, that is by its reference if it has one.
     init(_ scene: Scene, for input: Input, on outer: (any Backend)?) throws {
         self.input = input
-        // The inner scene is an input like any other, so its draws are neither judged nor traced with the outer one's.
-        let gpu = outer is CPUBackend ? nil : outer?.backendForInputs
-        let usesReference = gpu == nil && (scene.needsReference || (outer == nil && scene.imported.reference != nil))
+        let backend = outer?.backendForInputs
+        let usesReference: Bool =
+            backend.map { ReferencePlayer.standsIn(for: scene, given: $0.capabilities) }
+            ?? (scene.imported.reference != nil)
         reference = usesReference ? try ReferencePlayer(scene) : nil
-        player = usesReference ? nil : try scene.player(on: gpu ?? CPUBackend())
+        player = usesReference ? nil : try SceneRunner(scene).player(on: backend ?? CPUBackend())
     }
 
     var changesOverTime: Bool { player?.changesOverTime ?? true }

@@ -46,7 +46,7 @@ package final class LiveScene {
             let loaded = Result { try Scene(request, files: files, isLenient: player != nil) }
             watcher.watch(files.dependencies.filter { !Files.isFolder($0.key) })
             let played = variant(try loaded.get())
-            let fresh = try played.player(on: backend)
+            let fresh = try SceneRunner(played).player(on: backend)
             next = fresh
             prepare(fresh, played)
             if let player, keepsState { try fresh.inheritState(from: player) }

@@ -3,6 +3,7 @@ import JSON
 import Media
 import Platform
 import Recording
+import SceneLoading
 
 private let frames = Option("frames", "N", help: "how many frames to time (about a second of them)")
 private let output = Option(
@@ -18,7 +19,7 @@ extension Subcommand {
     ) { arguments in
         let (timeline, scene, device) = (try arguments.timeline(), try arguments.scene(), try arguments.gpu())
         let count = try arguments.integer(frames, in: 1...Limits.frames)
-        let timing = try scene.timeFrames(timeline, frames: count, on: device)
+        let timing = try SceneTimer(scene).timeFrames(timeline, frames: count, on: device)
         func row(_ label: String, _ milliseconds: Double, _ note: String = "") -> String {
             "  " + (label.padded(to: 28) + " " + "\(milliseconds.fixed(3)) ms".padded(to: 14) + note).trimmed
         }

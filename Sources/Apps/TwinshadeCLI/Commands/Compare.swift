@@ -30,8 +30,9 @@ extension Subcommand {
         let criteria = try arguments.criteria()
         let scene = try arguments.scene()
         try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
-        let usesReference = try arguments.choice(against) == Baseline.reference || scene.needsReference
-        if usesReference, let warning = scene.staleReferenceWarning { Console.report(warning) }
+        let asksForReference = try arguments.choice(against) == Baseline.reference
+        let usesReference = Device.pick(for: scene, preferring: asksForReference ? .reference : .cpu) == .reference
+        if usesReference, let warning = ReferencePlayer.staleWarning(for: scene) { Console.report(warning) }
         var comparison: Comparison
         if let path = arguments[image] {
             let screenshot = try Picture(screenshot: Files.read(path, limit: Limits.imageFileBytes), from: path)
@@ -43,16 +44,17 @@ extension Subcommand {
             timeline.size = screenshot.size
             comparison =
                 usesReference
-                ? try scene.compareWithReference(screenshot, named: path, at: timeline, tolerance: criteria.tolerance)
+                ? try ReferenceComparer(scene).compare(
+                    screenshot, named: path, at: timeline, tolerance: criteria.tolerance)
                 : try scene.examine(timeline, precision: arguments.precision()).judge(screenshot, named: path, criteria)
         } else {
             comparison =
                 usesReference
-                ? try scene.compareWithReference(timeline, on: arguments.gpu(), tolerance: criteria.tolerance)
+                ? try ReferenceComparer(scene).compare(timeline, on: arguments.gpu(), tolerance: criteria.tolerance)
                 : try scene.compare(timeline, on: arguments.gpu(), criteria: criteria, precision: arguments.precision())
         }
-        if try scene.needsReference && arguments.choice(against) != Baseline.reference {
-            comparison.notes.append(Scene.referenceNote)
+        if usesReference, !asksForReference {
+            comparison.notes.append(ReferencePlayer.standInNote)
         }
         try arguments.dump(scene, at: timeline, on: arguments.gpu())
         try arguments.present(comparison, of: scene)

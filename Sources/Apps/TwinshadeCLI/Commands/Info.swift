@@ -1,6 +1,7 @@
 import Diagnostics
 import JSON
 import Platform
+import Recording
 import SceneLoading
 import SceneModel
 
@@ -13,7 +14,7 @@ extension Subcommand {
             let scene = try arguments.scene()
             // Describing a scene needs no driver, though saying how its passes would run does.
             var paths: [String: String] = [:]
-            do { paths = try scene.paths(on: arguments.gpu()) } catch let error as Diagnostic
+            do { paths = try SceneTimer(scene).paths(on: arguments.gpu()) } catch let error as Diagnostic
                 where error.code == .noGL
             {}
             arguments.print(scene.text(paths: paths), json: scene.json(paths: paths))

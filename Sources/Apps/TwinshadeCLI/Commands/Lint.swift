@@ -11,7 +11,7 @@ extension Subcommand {
         let scene = try arguments.scene()
         try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths)
         let comparison = try scene.lint(timeline, criteria: criteria)
-        try arguments.dump(scene, at: timeline, on: scene.needsReference ? .reference : .cpu)
+        try arguments.dump(scene, at: timeline, on: .pick(for: scene, preferring: .cpu))
         try arguments.present(comparison, of: scene)
         return comparison.verdict == .ok ? .success : .difference
     }

@@ -46,7 +46,8 @@ enum Analysis {
             let comparison = try withGPU { gpu in
                 gpu.willExecute = { try job.update() }
                 return try scene.needsReference
-                    ? scene.compareWithReference(moment.timeline, on: gpu, tolerance: PixelVerdicts.defaultTolerance)
+                    ? ReferenceComparer(scene).compare(
+                        moment.timeline, on: gpu, tolerance: PixelVerdicts.defaultTolerance)
                     : scene.compare(moment.timeline, on: gpu, watcher: watcher)
             }
             let (cpu, difference, map) = (
@@ -79,7 +80,7 @@ enum Analysis {
             engine.watcher = { _ in try job.update() }
             let cpu =
                 try scene.needsReference && image == Graph.screen
-                ? scene.render(moment.timeline, on: .reference).picture
+                ? SceneRunner(scene).render(moment.timeline, on: .reference).picture
                 : scene.floats(of: image, at: moment.timeline, on: engine)
             try job.update { $0.cpu = cpu }
         }

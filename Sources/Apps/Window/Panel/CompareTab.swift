@@ -62,7 +62,7 @@ extension Workbench {
         if let step = comparison.step {
             Canvas.paragraph("Step \(step.number): \(step.mismatches) of \(step.count) elements mismatch.", in: &column)
         }
-        for note in comparison.notes + (scene.needsReference ? [Scene.referenceNote] : []) {
+        for note in comparison.notes + (scene.needsReference ? [ReferencePlayer.standInNote] : []) {
             Canvas.paragraph("Note: \(note).", in: &column)
         }
         for finding in comparison.rankedFindings {

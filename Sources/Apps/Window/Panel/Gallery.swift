@@ -23,7 +23,7 @@ struct Gallery {
                     guard let scene = try? Scene(name) else { continue }
                     // A simulation needs a moment to take shape, and a short animation must not be over.
                     let timeline = Timeline(size: PixelSize(416, 234), start: scene.graph.stepRate == nil ? 0.3 : 1.6)
-                    let picture = try? scene.render(timeline, on: gpu).opaque
+                    let picture = try? SceneRunner(scene).render(timeline, on: gpu).opaque
                     try job.update { $0[name] = picture }
                 }
             }

@@ -3,12 +3,18 @@ import Numbers
 import Pixels
 import SceneModel
 
-extension Scene {
+/// Plays a scene on a device, with no clock.
+package struct SceneRunner {
+    private let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
     /// The timeline's first frame.
     package func render(_ timeline: Timeline, on device: Device = .gpu) throws -> (picture: Picture, renderer: Renderer)
     {
         if device == .reference {
-            return (try reference(for: timeline[0]).picture(size: timeline.size), ReferencePlayer.renderer)
+            let reference = try ReferencePlayer(scene).reference(for: timeline[0])
+            return (reference.picture(size: timeline.size), ReferencePlayer.renderer)
         }
         return try device.withBackend { (try render(timeline, on: $0), $0.renderer) }
     }
@@ -24,7 +30,7 @@ extension Scene {
     package func tables(_ names: [String], at timeline: Timeline, on device: Device = .gpu) throws -> [Table] {
         try names.forEach(requireBuffer)
         guard device != .reference else {
-            let tables = try ReferencePlayer(self).tables(at: timeline[0])
+            let tables = try ReferencePlayer(scene).tables(at: timeline[0])
             return try names.map { name in
                 guard let table = tables[name] else {
                     throw Diagnostic(.unknownBuffer, "the reference keeps no buffer '\(name)'")
@@ -41,8 +47,8 @@ extension Scene {
     }
 
     package func requireBuffer(_ name: String) throws {
-        if graph.graph.buffer(name) == nil {
-            throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
+        if scene.graph.graph.buffer(name) == nil {
+            throw Diagnostic.unknown(.unknownBuffer, name, among: scene.graph.buffers.map(\.name))
         }
     }
 
@@ -53,17 +59,27 @@ extension Scene {
         try player.warmUp(for: timeline)
         return try body(player)
     }
-}
 
-extension Scene {
-    /// A scene that reads its own screen back keeps it in 8 bits: more would change what it draws.
-    package func withFloatScreen() throws -> Scene {
-        var (scene, changed) = (self, graph.graph)
-        guard !changed.passes.contains(where: { $0.reads.values.contains { $0.source.name == Graph.screen } }) else {
-            return self
+    /// A player with this scene's parameters and inputs. The caller closes it.
+    package func player(on backend: any Backend) throws -> Player {
+        let feeds = try feeds(on: backend)
+        do {
+            let player = try Player(scene.graph, on: backend, feeds: feeds)
+            player.parameters = scene.parameters
+            player.keyframes = scene.keyframes
+            return player
+        } catch {
+            for feed in feeds.values { feed.close() }
+            throw error
         }
-        changed.images[changed.images.firstIndex { $0.name == Graph.screen }!].format = .rgba32f
-        scene.graph = try CheckedGraph(changed)
-        return scene
+    }
+
+    func feeds(on backend: (any Backend)?) throws -> [String: any InputFeed] {
+        var feeds: [String: any InputFeed] = [:]
+        do { for (name, source) in scene.sources { feeds[name] = try source.makeFeed(backend) } } catch {
+            for feed in feeds.values { feed.close() }
+            throw error
+        }
+        return feeds
     }
 }

@@ -6,38 +6,44 @@ import References
 import SceneLoading
 import SceneModel
 
-extension Scene {
-    package func compareWithReference(
+/// Holds a picture of a scene to the scene's Swift reference.
+package struct ReferenceComparer {
+    private let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
+    package func compare(
         _ screenshot: Picture, named name: String, at timeline: Timeline, tolerance: Float
     ) throws -> Comparison {
-        let judged = try reference(for: timeline[0]).judge(screenshot, tolerance: tolerance)
+        let judged = try ReferencePlayer(scene).reference(for: timeline[0]).judge(screenshot, tolerance: tolerance)
         return Comparison(renderer: Renderer(name: name, isSoftware: false), against: .reference, screen: judged)
     }
 
     /// Holds the GPU's frame to the Swift reference, with its vertices and its latest simulation step if it has those.
-    package func compareWithReference(
+    package func compare(
         _ timeline: Timeline, on device: Device = .gpu, tolerance: Float = PixelVerdicts.defaultTolerance
     ) throws -> Comparison {
-        try withGPU(device) { try compareWithReference(timeline, on: $0, tolerance: tolerance) }
+        try withGPU(device) { try compare(timeline, on: $0, tolerance: tolerance) }
     }
 
-    package func compareWithReference(_ timeline: Timeline, on gpu: GLBackend, tolerance: Float) throws -> Comparison {
-        let (references, frame) = (try ReferencePlayer(self), timeline[0])
-        let player = try player(on: gpu)
+    package func compare(_ timeline: Timeline, on gpu: GLBackend, tolerance: Float) throws -> Comparison {
+        let references = try ReferencePlayer(scene)
+        let frame = timeline[0]
+        let player = try SceneRunner(scene).player(on: gpu)
         defer { player.close() }
         // A simulation is chaotic, so both sides take the last step from the GPU's state, and draw the GPU's result.
-        let steps = try graph.graph.steps(at: frame.time)
+        let steps = try scene.graph.graph.steps(at: frame.time)
         var before: [String: Table]?
         if steps > 0 {
             var earlier = frame
-            earlier.time = Double(steps - 1) / graph.stepRate!
+            earlier.time = Double(steps - 1) / scene.graph.stepRate!
             try player.advance(earlier)
             before = player.describedTables
         } else {
             try player.warmUp(for: timeline)
         }
         try player.advance(frame)
-        let after = graph.stepRate == nil ? nil : player.describedTables
+        let after = scene.graph.stepRate == nil ? nil : player.describedTables
         let reference = try references.reference(for: frame, state: after)
         var comparison = Comparison(
             renderer: gpu.renderer, against: .reference,

@@ -2,23 +2,24 @@ import Diagnostics
 import Platform
 import SceneModel
 
-extension Scene {
+/// What it means to drop a file on a scene.
+package enum FileDrop {
     /// The same scene with a dropped file as an input: the first that has none, or else the first of the right kind.
     /// Nil if the file is a scene of its own.
-    package func request(dropping path: String) throws -> SceneRequest? {
+    package static func request(dropping path: String, on scene: Scene) throws -> SceneRequest? {
         let ending = Path.fileExtension(of: path)
-        guard !Files.isFolder(path), !(Self.shaderExtensions + ["json"]).contains(ending) else {
+        guard !Files.isFolder(path), !(Scene.shaderExtensions + ["json"]).contains(ending) else {
             return nil
         }
-        let pictures = graph.inputs.filter { $0.source != .keyboard && !$0.name.hasPrefix(Naming.hostPrefix) }
+        let pictures = scene.graph.inputs.filter { $0.source != .keyboard && !$0.name.hasPrefix(Naming.hostPrefix) }
         let vacant = pictures.first { if case .standIn = $0.source { true } else { false } }
         guard
             let name = ["txt", "recipe"].contains(ending)
-                ? imported.textInputs.keys.min() : (vacant ?? pictures.first)?.name
+                ? scene.imported.textInputs.keys.min() : (vacant ?? pictures.first)?.name
         else {
             throw Diagnostic(.unknownInput, "this scene has no input for \(Path.name(of: path))")
         }
-        var changed = request
+        var changed = scene.request
         changed.options.inputs = changed.options.inputs.filter { $0.name != name } + [(name, path)]
         return changed
     }

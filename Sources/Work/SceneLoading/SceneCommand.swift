@@ -1,0 +1,32 @@
+import Diagnostics
+import SceneModel
+
+/// Writes a scene, with its values and keys, as a command line.
+package struct SceneCommand {
+    private let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
+    /// The values that differ from the scene's defaults, as `--set` takes them.
+    package var settings: Presets.Values {
+        let taken = Set(scene.graph.parameters.map(\.name)).subtracting(scene.imported.graph.parameters.map(\.name))
+        return scene.graph.parameters.filter { scene.parameters[$0.name] != $0.defaultValue || taken.contains($0.name) }
+            .filter { !$0.name.hasPrefix(Naming.hostPrefix) }.map { ($0.name, $0.text(of: scene.parameters[$0.name]!)) }
+    }
+
+    /// A shell command that runs `verb` on this scene as it stands, at the timeline's first frame.
+    package func line(_ verb: String, at timeline: Timeline, adding more: [String] = []) -> String {
+        var words = [
+            "twinshade", verb, scene.request.name.hasPrefix("-") ? "./" + scene.request.name : scene.request.name,
+            "--size",
+            timeline.size.description,
+        ]
+        if timeline.start != 0 { words += ["--time", timeline.start.compact] }
+        if timeline.fps != 60 { words += ["--fps", timeline.fps.compact] }
+        words += settings.flatMap { ["--set", "\($0)=\($1)"] } + scene.keyframes.arguments.flatMap { ["--key", $0] }
+        words += scene.request.options.inputs.flatMap { ["--input", "\($0)=\($1)"] }
+        if let dialect = scene.request.options.dialect { words += ["--dialect", dialect.rawValue] }
+        if let folder = scene.request.options.mediaFolder { words += ["--media", folder] }
+        return (words + more).map(\.shellQuoted).joined(separator: " ")
+    }
+}

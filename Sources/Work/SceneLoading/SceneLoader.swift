@@ -1,0 +1,59 @@
+import Diagnostics
+import Dialects
+import Platform
+import SceneModel
+
+/// Turns a request into a scene: imports its files, applies its settings, and reads its inputs.
+struct SceneLoader {
+    let request: SceneRequest
+    let files: SourceFiles
+    let isLenient: Bool
+    /// How many scenes it is an input of.
+    let depth: Int
+
+    func load() throws -> Scene {
+        files.scope = files.scope ?? request.readScope
+        if !Scene.isBuiltIn(request.name) { try files.scope?.check(request.name) }
+        let imported = try ImportedScene(path: Scene.path(for: request.name), files: files, options: request.options)
+        let settings = try settings(for: imported)
+        var sources: [String: InputSource] = [:]
+        for input in settings.graph.inputs { sources[input.name] = try InputSource(input, files: files, depth: depth) }
+        return Scene(
+            request: request, imported: imported, files: files, graph: settings.graph, parameters: settings.parameters,
+            keyframes: settings.keyframes,
+            warnings: settings.warnings + standInWarnings(for: settings.graph, in: imported.file), sources: sources)
+    }
+
+    private func settings(for imported: ImportedScene) throws -> SceneSettings {
+        var settings = SceneSettings(imported)
+        func forgive(_ error: any Error) throws {
+            guard isLenient else { throw error }
+            settings.warnings.append(Diagnostic(Diagnostic(error).code, Diagnostic(error).message, severity: .warning))
+        }
+        let presets = try request.preset.map { try Presets(beside: imported.file, for: request).values(of: $0) } ?? []
+        for (name, value) in presets + request.options.settings {
+            do { try settings.set(name, to: value) } catch { try forgive(error) }
+        }
+        let stored = try request.keyframeFile.map { path in
+            try Keyframes.entries(
+                in: String(savedText: files.bytes(path, limit: Limits.sourceBytes), from: path), file: path)
+        }
+        for entry in (stored ?? []) + request.keys {
+            do { try placing(at: entry.place) { try settings.add(entry) } } catch { try forgive(error) }
+        }
+        settings.warnings += settings.keyframes.warnings
+        for (name, path) in request.options.inputs where imported.textInputs[name] == nil {
+            do { try settings.replaceInput(name, with: path) } catch { try forgive(error) }
+        }
+        return settings
+    }
+
+    private func standInWarnings(for graph: CheckedGraph, in file: String) -> [Diagnostic] {
+        let standIns = graph.inputs.filter { if case .standIn(let kind) = $0.source { kind != .black } else { false } }
+            .map(\.name)
+        guard let first = standIns.first else { return [] }
+        let message =
+            "using generated stand-ins for \(standIns.joined(separator: ", ")); give the real ones as --input \(first)=FILE"
+        return [Diagnostic(.standIn, message, at: SourcePlace(file), severity: .warning)]
+    }
+}

@@ -1,0 +1,53 @@
+import Diagnostics
+import Dialects
+import JSON
+import Platform
+import Shaders
+
+/// What the name of a scene means: a built-in scene, a file or a folder.
+extension Scene {
+    /// Starts the paths of embedded files.
+    static let builtInFolder = "built-in:"
+
+    /// Of the files that a search of a folder takes for shaders. One that is named outright may have any.
+    package static let shaderExtensions = ["frag", "glsl", "fs", "fsh"]
+    package static var builtInNames: [String] { BuiltInScenes.names }
+
+    /// Read without compiling the scene.
+    package static func summary(ofBuiltIn name: String) -> String {
+        let text = String(decoding: BuiltInScenes.file(Path.join(name, SceneFile.name)) ?? [], as: UTF8.self)
+        return (try? JSON(parsing: text, at: SourcePlace(name)))?["summary"]?.string ?? ""
+    }
+
+    /// A record of the files that a load reads. It outlives a failed load, which a watcher needs.
+    /// `overlay` is asked for each path before the disk is.
+    package static func newFiles(overlay: @escaping (String) -> [UInt8]? = { _ in nil }) -> SourceFiles {
+        SourceFiles {
+            $0.hasPrefix(builtInFolder) ? BuiltInScenes.file(String($0.dropFirst(builtInFolder.count))) : overlay($0)
+        }
+    }
+
+    /// The folder that a scene of this name calls its own. It is the name itself for a built-in scene, which has none.
+    package static func folder(of name: String) -> String {
+        Files.isFolder(name) || isBuiltIn(name) ? name : Path.folder(of: name)
+    }
+
+    static func isBuiltIn(_ name: String) -> Bool {
+        builtInNames.contains(name) || name.hasPrefix(builtInFolder)
+    }
+
+    /// A built-in name always means the built-in scene; `./julia` means the folder.
+    static func path(for name: String) throws -> String {
+        if isBuiltIn(name) {
+            return builtInFolder + name.trimmingPrefix(builtInFolder)
+        }
+        if Files.exists(name) { return name }
+        let folder = Path.folder(of: name)
+        if folder.isEmpty, Path.fileExtension(of: name).isEmpty {
+            throw Diagnostic.unknown(.unknownScene, name, among: builtInNames)
+        }
+        let close = Path.name(of: name).closest(among: Files.names(in: folder))
+        let hint = close.map { "; did you mean '\(Path.join(folder, $0))'?" } ?? ""
+        throw Diagnostic(.missingFile, "no such file or folder" + hint, at: SourcePlace(name))
+    }
+}

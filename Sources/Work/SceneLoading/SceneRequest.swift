@@ -1,0 +1,21 @@
+import Dialects
+import Platform
+import SceneModel
+
+/// A scene as the user names it, with what the user changed about it.
+package struct SceneRequest: Sendable {
+    /// A built-in name, a shader file or a scene folder.
+    package var name: String
+    package var options = ImportOptions()
+    /// Its values come before those of `options`.
+    package var preset: String?
+    package var keys: [Keyframes.Entry] = []
+    /// Its keys come before `keys`.
+    package var keyframeFile: String?
+    /// Nil if the scene may read any file.
+    package var readScope: ReadScope?
+    /// Whether goldens, reports and presets may be written through a link that leads out of their folder.
+    package var followsLinks = false
+
+    package init(_ name: String) { self.name = name }
+}

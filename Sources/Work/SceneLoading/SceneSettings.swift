@@ -1,0 +1,88 @@
+import Diagnostics
+import Dialects
+import SceneModel
+
+/// Applies values, keys and inputs, as the user writes them, to an imported scene.
+struct SceneSettings {
+    private(set) var graph: CheckedGraph
+    private(set) var parameters: [String: [Double]]
+    private(set) var keyframes = Keyframes()
+    var warnings: [Diagnostic]
+    private let textInputs: [String]
+
+    init(_ imported: ImportedScene) {
+        graph = imported.graph
+        parameters = imported.graph.defaults
+        warnings = imported.warnings
+        textInputs = Array(imported.textInputs.keys)
+    }
+
+    mutating func set(_ name: String, to text: String) throws {
+        if let parameter = graph.graph.parameter(name) {
+            parameters[name] = clamp(try parameter.parse(text), to: parameter)
+        } else if name.hasSuffix("]"), let open = name.lastIndex(of: "["),
+            let index = Int(name[open...].dropFirst().dropLast()),
+            var element = graph.graph.parameter(String(name[..<open])),
+            let length = exchange(&element.type.arrayLength, with: nil)
+        {
+            guard (0..<length).contains(index) else {
+                throw Diagnostic(.badValue, "'\(element.name)' has elements 0 to \(length - 1), not \(index)")
+            }
+            let value = clamp(try element.parse(text), to: element)
+            parameters[element.name]!.replaceSubrange(index * value.count..<(index + 1) * value.count, with: value)
+        } else {
+            try takeFromHost(name)
+            try set(name, to: text)
+        }
+    }
+
+    mutating func add(_ entry: Keyframes.Entry) throws {
+        if graph.graph.parameter(entry.name) == nil { try takeFromHost(entry.name) }
+        let parameter = graph.graph.parameter(entry.name)!
+        guard !parameter.restarts else {
+            throw Diagnostic(
+                .badValue, "'\(entry.name)' starts the simulation again when it changes, so it cannot have keyframes")
+        }
+        var key = try entry.key(for: parameter)
+        key.value = clamp(key.value, to: parameter)
+        keyframes.add(key, to: parameter)
+    }
+
+    /// Turns a uniform that the host supplies, such as `u_mouse`, into a parameter.
+    private mutating func takeFromHost(_ name: String) throws {
+        var changed = graph.graph
+        let uniforms = changed.passes.flatMap(\.program.uniforms).filter { !$0.name.hasPrefix(Naming.hostPrefix) }
+        guard let uniform = uniforms.first(where: { $0.name == name }) else {
+            if changed.input(name) != nil {
+                throw Diagnostic(.unknownUniform, "'\(name)' is a picture; give it with --input \(name)=FILE")
+            }
+            throw Diagnostic.unknown(
+                .unknownUniform, name, among: changed.parameters.map(\.name) + uniforms.map(\.name))
+        }
+        changed.parameters.append(Parameter(name, type: uniform.type))
+        parameters[name] = changed.defaults[name]
+        for index in changed.passes.indices { changed.passes[index].uniforms[name] = .parameter(name) }
+        graph = try CheckedGraph(changed)
+    }
+
+    private mutating func clamp(_ value: [Double], to parameter: Parameter) -> [Double] {
+        let clamped = parameter.clamped(value)
+        if let range = parameter.range, clamped != value {
+            let message =
+                "\(parameter.name) runs from \(range.lowerBound.compact) "
+                + (parameter.hasUpperEnd ? "to \(range.upperBound.compact)" : "up")
+            warnings.append(
+                Diagnostic(.clamped, "\(message); using \(parameter.text(of: clamped))", severity: .warning))
+        }
+        return clamped
+    }
+
+    mutating func replaceInput(_ name: String, with path: String) throws {
+        var changed = graph.graph
+        guard let index = changed.inputs.firstIndex(where: { $0.name == name }) else {
+            throw Diagnostic.unknown(.unknownInput, name, among: changed.inputs.map(\.name) + textInputs)
+        }
+        changed.inputs[index].source = Input.Source(written: path)
+        graph = try CheckedGraph(changed)
+    }
+}
