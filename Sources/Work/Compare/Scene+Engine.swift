@@ -21,7 +21,7 @@ extension Scene {
         precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> Comparison {
         let comparer = PassComparer(gpu: gpu, precision: precision, criteria: criteria, watcher: watcher)
-        return try play(timeline, on: comparer) { player in
+        return try SceneRunner(self).play(timeline, on: comparer) { player in
             comparer.isJudging = true
             try player.advance(timeline[0])
             return try comparer.conclusion(screen: player.screen)
@@ -30,13 +30,13 @@ extension Scene {
 
     package func lint(_ timeline: Timeline, criteria: Criteria = Criteria()) throws -> Comparison {
         guard needsReference else { return try examine(timeline).lint(criteria) }
-        let reference = try reference(for: timeline[0])
+        let reference = try ReferencePlayer(self).reference(for: timeline[0])
         let rounded = Picture(
             size: timeline.size, colours: reference.colours(of: 0..<timeline.size.count, size: timeline.size, trial: 1))
         var comparison = Comparison(
             renderer: ReferencePlayer.renderer, against: .rounding,
             screen: try reference.judge(rounded, tolerance: criteria.tolerance))
-        comparison.notes.append(Self.referenceNote + "; the GLSL itself was not examined")
+        comparison.notes.append(ReferencePlayer.standInNote + "; the GLSL itself was not examined")
         return comparison
     }
 
@@ -45,7 +45,7 @@ extension Scene {
     {
         try CheckedFrame(precision: precision) { cpu, atFrame, finish in
             cpu.watcher = watcher
-            try play(timeline, on: cpu) { player in
+            try SceneRunner(self).play(timeline, on: cpu) { player in
                 atFrame()
                 try player.advance(timeline[0])
                 finish(player.screen)

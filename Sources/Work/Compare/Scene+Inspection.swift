@@ -21,7 +21,7 @@ package struct Watch: Hashable, Sendable {
 extension Scene {
     /// An image at the timeline's first frame, unrounded even if it is the screen.
     package func floats(of image: String, at timeline: Timeline, on backend: any Backend) throws -> Picture {
-        try withFloatScreen().play(timeline, on: backend) { player in
+        try SceneRunner(FloatScreen.applied(to: self)).play(timeline, on: backend) { player in
             try player.advance(timeline[0])
             return backend.readImage(player.image(image)?.id ?? player.screen).layer(0)
         }
