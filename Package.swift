@@ -50,6 +50,7 @@ let shims: [Target] = [
     target("C/CLanes"),
     target("C/CImGui", links: ["imgui", "stb", "glfw", "stdc++"]),
     .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
+    .systemLibrary(name: "CKissFFT", path: "Sources/C/CKissFFT"),
     .systemLibrary(name: "CMPFR", path: "Sources/C/CMPFR"),
     .systemLibrary(name: "CNettle", path: "Sources/C/CNettle"),
     .target(
@@ -65,7 +66,7 @@ let product: [Target] = [
     target("Base/Platform", uses: ["Diagnostics"], hot),
     target("Base/JSON", uses: ["Diagnostics"], hot),
     target("Base/Pixels", uses: ["Diagnostics"], hot),
-    target("Base/Media", uses: ["CCodecs", "Pixels", "Platform"], hot),
+    target("Base/Media", uses: ["CCodecs", "CKissFFT", "Pixels", "Platform"], hot),
 
     target("Scene/SceneModel", uses: ["Numbers", "Pixels"]),
     target("Scene/ShaderCompiler", uses: ["CGlslang", "SceneModel"]),

@@ -14,7 +14,7 @@ build_packages=(
     libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
     glslang-dev spirv-tools spirv-headers
     libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libjpeg-dev zlib1g-dev ffmpeg
-    libopenexr-dev liblcms2-dev libexif-dev nettle-dev
+    libopenexr-dev liblcms2-dev libexif-dev libkissfft-dev nettle-dev
     libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core
 )
 

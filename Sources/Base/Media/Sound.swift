@@ -1,3 +1,4 @@
+import CKissFFT
 import Glibc
 import Pixels
 
@@ -5,6 +6,11 @@ import Pixels
 package struct Sound: Sendable {
     private static let rate = Double(SoundFile.rate)
     private static let window = 2048
+    /// Blackman's window.
+    private static let taper: [Float] = (0..<window).map { index in
+        let turn: Float = 2 * Float.pi * Float(index) / Float(window)
+        return 0.42 - 0.5 * cosf(turn) + 0.08 * cosf(2 * turn)
+    }
 
     /// Left and right in turn.
     private let samples: [Int16]
@@ -26,14 +32,17 @@ package struct Sound: Sendable {
     /// which there depends on the frame rate, is here over the moments of a 60 Hz display.
     package func spectrum(at time: Double, channel: Int? = nil) -> [Float] {
         var levels = [Float](repeating: 0, count: Self.window / 2)
+        var bins = [kiss_fft_cpx](repeating: kiss_fft_cpx(), count: Self.window / 2 + 1)
+        // A plan holds scratch space, so threads cannot share one.
+        let plan = kiss_fftr_alloc(Int32(Self.window), 0, nil, nil)
+        defer { free(UnsafeMutableRawPointer(plan)) }
         for age in (0..<12).reversed() {
-            let tapered = slice(endingAt: time - Double(age) / 60, count: Self.window, channel: channel).enumerated()
-                .map { index, sample in
-                    let turn = 2 * Float.pi * Float(index) / Float(Self.window)
-                    return SIMD2(sample * (0.42 - 0.5 * cosf(turn) + 0.08 * cosf(2 * turn)), 0)
-                }
-            for (bin, value) in Self.transform(tapered).prefix(levels.count).enumerated() {
-                levels[bin] = 0.8 * levels[bin] + 0.2 * (value * value).sum().squareRoot() / Float(Self.window)
+            let samples = slice(endingAt: time - Double(age) / 60, count: Self.window, channel: channel)
+            kiss_fftr(plan, zip(samples, Self.taper).map { $0 * $1 }, &bins)
+            for index in levels.indices {
+                let bin = bins[index]
+                let magnitude: Float = (bin.r * bin.r + bin.i * bin.i).squareRoot()
+                levels[index] = 0.8 * levels[index] + 0.2 * magnitude / Float(Self.window)
             }
         }
         return levels.map { min(max((20 * log10f($0) + 100) / 70, 0), 1) }
@@ -45,26 +54,5 @@ package struct Sound: Sendable {
             let at = 2 * ((index % length + length) % length)
             return (Float(samples[at + (channel ?? 0)]) + Float(samples[at + (channel ?? 1)])) / 65536
         }
-    }
-
-    /// The discrete Fourier transform, by halves.
-    private static func transform(_ values: [SIMD2<Float>]) -> [SIMD2<Float>] {
-        var (from, to) = (values, values)
-        let half = values.count / 2
-        var span = 1
-        while span <= half {
-            for k in 0..<span {
-                let angle = -Float.pi * Float(k) / Float(span)
-                let (cosine, sine) = (cosf(angle), sinf(angle))
-                for index in stride(from: k, to: half, by: span) {
-                    let (even, odd) = (from[index], from[index + half])
-                    let turned = SIMD2(odd.x * cosine - odd.y * sine, odd.x * sine + odd.y * cosine)
-                    (to[2 * index - k], to[2 * index - k + span]) = (even + turned, even - turned)
-                }
-            }
-            swap(&from, &to)
-            span *= 2
-        }
-        return from
     }
 }
