@@ -107,7 +107,7 @@ let tools: [Target] = [
 
 let tests: [Target] =
     ["Base", "Language", "Scene", "Engine", "Backends", "Work"].map {
-        .testTarget(name: $0 + "Tests", dependencies: ["TestSupport"] + ($0 == "Work" ? ["Window"] : []))
+        .testTarget(name: $0 + "Tests", dependencies: ["TestSupport"])
     } + [
         .target(name: "TestSupport", dependencies: ["Goldens", "Harness", "Sessions"], path: "Tests/TestSupport"),
         .testTarget(name: "AppsTests", dependencies: ["TestSupport", "TwinshadeCLI", "TwinshadeKit", "Window"]),

@@ -125,17 +125,6 @@ final class NativeWindow {
         glfwTerminate()
     }
 
-    /// Runs `body` on a new thread, with a context that shares this window's objects.
-    func startSharedThread(_ body: @escaping @Sendable () -> Void, afterward: @escaping @Sendable () -> Void) throws {
-        nonisolated(unsafe) let hidden = try GLFW.hiddenWindow(sharingWith: handle)
-        Machine.startThread {
-            glfwMakeContextCurrent(hidden)
-            body()
-            glfwMakeContextCurrent(nil)
-            afterward()
-        }
-    }
-
     /// Pixels to a point.
     var scale: Float {
         var scale: Float = 1

@@ -6,6 +6,7 @@ import Pixels
 import Platform
 import SceneLoading
 import SceneModel
+import Sessions
 
 /// The pointer and the keys as the window has seen them.
 struct InputState {
@@ -41,9 +42,8 @@ extension Workbench {
             case .key(let key, let isDown, let modifiers):
                 if !taken.isEmpty { break events }
                 ui_key(key, isDown)
-                (input.panel.control, input.panel.shift) = (
-                    modifiers & GLFW_MOD_CONTROL != 0, modifiers & GLFW_MOD_SHIFT != 0
-                )
+                input.panel.control = modifiers & GLFW_MOD_CONTROL != 0
+                input.panel.shift = modifiers & GLFW_MOD_SHIFT != 0
             case .dropped, .damaged: break
             }
             taken.append(input.queue.removeFirst())
@@ -51,7 +51,8 @@ extension Workbench {
             if case .key = event { break }
         }
         controls.mouseChange = controls.mouse - before
-        (input.panel.mouse_x, input.panel.mouse_y) = (controls.mouse.x, controls.mouse.y)
+        input.panel.mouse_x = controls.mouse.x
+        input.panel.mouse_y = controls.mouse.y
         return taken
     }
 
@@ -67,23 +68,23 @@ extension Workbench {
             case .button(isLeft: true, isDown: false): release()
             case .scrolled(let notches) where isOverPicture:
                 input.lastWheel = Machine.now
-                tuning?.zoom(by: pow(1.25, notches), about: position, size: pictureSize)
+                send(.edit(.zoom(by: pow(1.25, notches), about: position)))
             case .key(let key, let isDown, _) where !wasTyping || !isDown: handle(key: key, isDown: isDown)
             case .dropped(let paths): attempt { try paths.forEach(drop) }
             default: break
             }
         }
-        if tuning?.tilts == true, let stick = NativeWindow.gamepadStick { tuning?.tilt(toward: stick) }
+        if snapshot.editor?.tilts == true, let stick = NativeWindow.gamepadStick { send(.edit(.tilt(toward: stick))) }
     }
 
     private func move(to position: SIMD2<Double>, isOverPicture: Bool) {
         let change = SIMD2<Double>(controls.mouseChange) / SIMD2(Double(imageRect.width), Double(imageRect.height))
-        if let size = status.shown?.image.size {
-            inspecting.hovered =
+        if let size = status.frame?.size {
+            hoveredPixel =
                 isOverPicture ? SIMD2<Int>(position * SIMD2(Double(size.width), Double(size.height))) : nil
         }
-        if input.pointer.isRightHeld { tuning?.rightDrag(by: change) }
-        // While a frame is being examined, the pointer belongs to the checked.
+        if input.pointer.isRightHeld { send(.edit(.rightDrag(by: change))) }
+        // While a frame is being examined, the pointer belongs to the inspector.
         if input.drag?.kind == .scene || (isOverPicture && tab != .inspect && comparing.view == .off) {
             input.pointer.position = SIMD2(
                 position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
@@ -91,62 +92,65 @@ extension Workbench {
         guard let drag = input.drag else { return }
         if drag.kind == .wipe { return comparing.wipe = min(max(position.x, 0), 1) }
         input.pointer.drag = input.pointer.position
-        tuning?.drag(by: change, size: pictureSize)
+        send(.edit(.drag(by: change)))
         let pull = SIMD2<Double>(controls.mouse - drag.start)
         guard drag.hasMoved || hypot(pull.x, pull.y) > 4 else { return }
         input.drag?.hasMoved = true
-        tuning?.tilt(toward: pull * SIMD2(1, -1))
+        send(.edit(.tilt(toward: pull * SIMD2(1, -1))))
     }
 
     private func press(at position: SIMD2<Double>) {
         if tab == .inspect, showsPanel {
-            (inspecting.traced, inspecting.hasAnnouncedTrace, transport.isPaused) = (inspecting.hovered, false, true)
+            send(.trace(pixel: hoveredPixel))
+            send(.setPaused(true))
         } else if comparing.view == .wipe, abs(position.x - comparing.wipe) * Double(imageRect.width) < 14 {
             input.drag = (.wipe, controls.mouse, false)
         } else {
             input.drag = (.scene, controls.mouse, false)
             input.pointer.position = SIMD2(
                 position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
-            (input.pointer.press, input.pointer.drag) = (input.pointer.position, input.pointer.position)
-            (input.pointer.isHeld, input.pointer.wasPressed) = (true, true)
-            if tuning?.click(at: position) == true { seek(to: 0) }
+            input.pointer.press = input.pointer.position
+            input.pointer.drag = input.pointer.position
+            input.pointer.isHeld = true
+            input.pointer.wasPressed = true
+            send(.edit(.press(at: position)))
         }
     }
 
     private func release() {
         input.pointer.isHeld = false
         guard let drag = exchange(&input.drag, with: nil), drag.kind == .scene, !drag.hasMoved else { return }
-        link.wish { $0.orders.clicks.append(input.pointer.position) }
+        send(.click(input.pointer.position))
     }
 
     private func handle(key: Int32, isDown: Bool) {
         input.keyboard.record(glfwKey: key, isDown: isDown)
         guard isDown else { return }
         // A shader that reads the keyboard gets it all; the window's own keys then need Control.
-        let readsKeys = tuning?.scene.graph.inputs.contains { $0.source == .keyboard } == true && gallery == nil
+        let readsKeys = snapshot.scene?.graph.inputs.contains { $0.source == .keyboard } == true && gallery == nil
         guard !readsKeys || input.panel.control || key == GLFW_KEY_ESCAPE else { return }
         switch key {
         case GLFW_KEY_ESCAPE: escape()
         case GLFW_KEY_SPACE: togglePause()
-        case GLFW_KEY_COMMA: step(-1)
-        case GLFW_KEY_PERIOD: step(1)
-        case GLFW_KEY_R: seek(to: 0)
-        case GLFW_KEY_L: transport.loops.toggle()
-        case GLFW_KEY_0: tuning?.reset()
-        case GLFW_KEY_Z: if input.panel.shift { tuning?.redo() } else { tuning?.undo() }
+        case GLFW_KEY_COMMA: send(.step(frames: -1))
+        case GLFW_KEY_PERIOD: send(.step(frames: 1))
+        case GLFW_KEY_R: send(.seek(seconds: 0))
+        case GLFW_KEY_L: send(.setLooping(!transport.loops))
+        case GLFW_KEY_0: send(.edit(.reset))
+        case GLFW_KEY_Z: send(.edit(input.panel.shift ? .redo : .undo))
         case GLFW_KEY_C where input.panel.control && !readsKeys: copyCommand()
         case GLFW_KEY_C:
             compare(as: (Comparing.View.allCases + [.off])[Comparing.View.allCases.firstIndex(of: comparing.view)! + 1])
         case GLFW_KEY_I: show(tab == .inspect ? .tune : .inspect)
-        case GLFW_KEY_S: saveFrame()
-        case GLFW_KEY_V: record()
+        case GLFW_KEY_S: send(.saveFrame)
+        case GLFW_KEY_V: send(.record)
         case GLFW_KEY_TAB: showsPanel.toggle()
         case GLFW_KEY_F, GLFW_KEY_F11: window.isFullScreen.toggle()
         case GLFW_KEY_G: toggleGallery()
         case GLFW_KEY_H, GLFW_KEY_F1, GLFW_KEY_SLASH: showsHelp.toggle()
         case GLFW_KEY_RIGHT, GLFW_KEY_LEFT, GLFW_KEY_UP, GLFW_KEY_DOWN:
             func held(_ code: UInt8) -> Double { input.keyboard.held.contains(code) ? 1 : 0 }
-            tuning?.tilt(toward: SIMD2(held(39) - held(37), held(38) - held(40)))
+            send(.edit(.tilt(toward: SIMD2(held(39) - held(37), held(38) - held(40)))))
         default: break
         }
     }
@@ -155,16 +159,17 @@ extension Workbench {
     private func escape() {
         if ui_close_popups() { return }
         if showsHelp { return showsHelp = false }
-        if gallery != nil, request != nil { return toggleGallery() }
-        if tab == .inspect, inspecting.traced != nil { return (inspecting.traced, inspecting.watch) = (nil, nil) }
+        if gallery != nil, snapshot.request != nil { return toggleGallery() }
+        if tab == .inspect, inspection.tracedPixel != nil { return closeTrace() }
         if comparing.view != .off { return comparing.view = .off }
-        if let exportJob { return exportJob.cancel() }
+        if snapshot.export != nil { return send(.cancelExport) }
         if window.isFullScreen { return window.isFullScreen = false }
         wantsToQuit = true
     }
 
     private func drop(_ path: String) throws {
-        guard let scene = tuning?.scene, gallery == nil, let changed = try scene.request(dropping: path) else {
+        guard let scene = snapshot.scene, gallery == nil, let changed = try FileDrop.request(dropping: path, on: scene)
+        else {
             return open(SceneRequest(path))
         }
         open(changed, keepsEdits: true)

@@ -1,15 +1,14 @@
-// The window: GLFW, input and the panel. The scene plays on the stage's thread and the CPU's work runs in jobs,
+// The window: GLFW, input and the panel. It is a client of a `Session`, which does all the work on other threads,
 // so this thread only ever draws the panel and the latest finished picture.
 
 import CImGui
-import Compare
 import Diagnostics
-import Dispatch
 import GLBackend
 import Pixels
 import Platform
 import SceneLoading
 import SceneModel
+import Sessions
 
 package final class Workbench {
     package struct Options {
@@ -28,14 +27,17 @@ package final class Workbench {
     let window: NativeWindow
     let backend: GLBackend
     let textures: Textures
-    let link = RenderChannel()
-    let jobContexts = JobContexts()
+    private let session: Session
     /// What the user asked for.
     private let options: Options
     let report: (Diagnostic) -> Void
 
-    private(set) var request: SceneRequest?
-    private(set) var status = RenderChannel.Status()
+    var snapshot: Session.Snapshot { session.snapshot }
+    var status: RenderStatus { session.snapshot.status }
+    var transport: Transport { session.snapshot.transport }
+    var inspection: Inspection { session.snapshot.inspection }
+    var analyses: AnalysisResults { session.snapshot.analyses }
+
     private(set) var windowSize: PixelSize
     /// The picture's size, for as long as the window is laid out as it opened. After that the picture fills its room.
     var fixedSize: PixelSize? { hasOpeningSize && showsPanel == options.showsPanel ? options.start.size : nil }
@@ -45,27 +47,21 @@ package final class Workbench {
     private(set) var message: (text: String, isError: Bool, until: Double)?
     private(set) var activity: (text: String, since: Double)?
     private(set) var lastPicture = 0.0
-    /// Nil until the scene has loaded.
-    var tuning: ParameterEditor?
-    var presets: Presets?
     var presetName: String?
     var chosenMembers: [String: Int] = [:]
     var controls = Controls()
     var input = InputState()
-    var transport = Transport()
-    /// Where the stage has been asked to go, until it gets there.
+    /// Where the timeline's handle has been dragged to, until it is let go and the picture gets there.
     var scrubbedTime: Double?
     var comparing = Comparing()
-    var inspecting = Inspecting()
-    var watchRange = [0.0, 1]
-    var export = Export()
-    var exportJob: Job<Export.Progress>?
+    /// The pixel under the pointer, from the top left.
+    var hoveredPixel: SIMD2<Int>?
     var tab = Tab.tune
     var showsPanel: Bool
     var showsHelp = false
     var wantsToQuit = false
-    private var openings = 0
-    private var sent: (revision: Int, range: [Double]) = (0, [0, 1])
+    /// It ends the run.
+    private var commandLineError: Diagnostic?
 
     private var pictures = (count: 0, first: 0.0)
 
@@ -91,59 +87,51 @@ package final class Workbench {
         backend = try GLBackend()
         textures = Textures(on: backend)
         windowSize = window.size ?? options.start.size
-        transport.restartsOnReload = options.restartsOnReload
         Machine.lowerPriorityOfWorkers()
         ui_start(
             UnsafeMutableRawPointer(window.handle),
             ui_palette(
                 text: Ink.text.rawValue, surface: Ink.surface.rawValue, control: Ink.control.rawValue,
                 accent: Ink.accent.rawValue, outline: Ink.outline.rawValue))
-        let (clock, start) = (
-            FrameClock(refreshPeriod: NativeWindow.refreshPeriod, interval: options.interval), options.start
-        )
-        try window.startSharedThread { [link] in
-            RenderLoop.run(link, from: start, clock: clock)
-        } afterward: { [link] in
-            link.finished.signal()
-        }
+        var sessionOptions = Session.Options(start: options.start)
+        // The picture's size is known only once the window has been laid out.
+        sessionOptions.isVisible = false
+        sessionOptions.refreshPeriod = NativeWindow.refreshPeriod
+        sessionOptions.interval = options.interval
+        session = try Session(sessionOptions, backends: WindowBackends(window: window)) { NativeWindow.wake() }
+        send(.setRestartsOnReload(options.restartsOnReload))
         report(Diagnostic(.renderer, "drawing with \(backend.renderer)", severity: .note))
-        if let request = options.request { open(request) } else { gallery = Gallery(on: jobContexts) }
+        if let request = options.request { open(request) } else { gallery = Gallery(on: session.jobs) }
     }
 
     private func close() {
-        link.wish { $0.isStopping = true }
         reportEdits()
-        jobContexts.cancelAll()
-        exportJob?.wait()
-        // A driver cannot be called away from a compile. Then the process ends with the window still open.
-        let deadline = Machine.now + 1
-        guard link.finished.wait(timeout: .now() + 1) == .success else { return }
-        while jobContexts.areInUse {
-            if Machine.now > deadline { return }
-            Machine.sleep(0.01)
-        }
+        // GLFW must not end while a context is current on another thread. Then the process ends with the window open.
+        guard session.close() else { return }
         ui_stop()
         window.close()
     }
 
     private func loop(isCancelled: () -> Bool) throws {
-        var (framesOwed, last) = (2, Machine.now)
+        var framesOwed = 2
+        var last = Machine.now
         while !window.shouldClose, !wantsToQuit, !isCancelled() {
-            let isWatching = isWaitingForNews
+            let isWatching = needsPolling
             input.queue += window.events(
                 waitingUpTo: window.size != nil && (framesOwed > 0 || !input.queue.isEmpty)
                     ? 0 : isWatching ? 0.1 : 0.25)
-            jobContexts.collect()
             guard let size = window.size else {
-                link.wish { $0.size = nil }
+                session.jobs.collect()
+                send(.setViewport(snapshot.size, isVisible: false))
                 continue
             }
             // ImGui settles a change, such as a list that opens, on the frame after it.
             if !input.queue.isEmpty { framesOwed = 2 }
-            let news = link.takeStatus()
-            if let news { try take(news) }
-            guard framesOwed > 0 || news != nil || isWatching else { continue }
-            framesOwed = isWatching && !isWaitingForNews ? 1 : max(0, framesOwed - 1)
+            let events = session.update()
+            events.forEach(present)
+            if let error = commandLineError { throw error }
+            guard framesOwed > 0 || !events.isEmpty || isWatching else { continue }
+            framesOwed = isWatching && !needsPolling ? 1 : max(0, framesOwed - 1)
             windowSize = size
             hasOpeningSize = window.hasOpeningSize
             let now = Machine.now
@@ -152,13 +140,11 @@ package final class Workbench {
     }
 
     /// Whether something may change on the screen with no event to say so.
-    private var isWaitingForNews: Bool {
-        let status = link.status.withLock { $0.activity }
-        if status != activity?.text { activity = status.map { ($0, Machine.now) } }
-        let isWorking =
-            comparing.inquiry.isBusy || inspecting.floatInquiry.isBusy || inspecting.traceInquiry.isBusy
-            || gallery?.thumbnails.state.isDone == false
-        return isWorking || exportJob != nil || message != nil || activity.map { Machine.now - $0.since > 0.3 } == true
+    private var needsPolling: Bool {
+        let current = session.activity
+        if current != activity?.text { activity = current.map { ($0, Machine.now) } }
+        let isWorking = session.isBusy || gallery?.thumbnails.state.isDone == false
+        return isWorking || message != nil || activity.map { Machine.now - $0.since > 0.3 } == true
     }
 
     private func drawFrame(seconds: Double) {
@@ -167,150 +153,119 @@ package final class Workbench {
             Face.load(scale: scale)
         }
         if message?.until ?? .infinity < Machine.now { message = nil }
-        let (events, wasTyping) = (takeEvents(), ui_wants_keys())
-        (input.panel.width, input.panel.height, input.panel.scale, input.panel.seconds) = (
-            windowRect.width, windowRect.height, scale, Float(seconds)
-        )
+        let events = takeEvents()
+        let wasTyping = ui_wants_keys()
+        input.panel.width = windowRect.width
+        input.panel.height = windowRect.height
+        input.panel.scale = scale
+        input.panel.seconds = Float(seconds)
+        sendViewport()
         ui_begin_frame(input.panel)
         handle(events, wasTyping: wasTyping)
-        pursueInquiries()
+        sendViewport()
+        sendInput()
+        send(.analyse(wantedAnalyses))
         layOut()
         if !ui_is_editing(), input.drag == nil, !input.pointer.isRightHeld, Machine.now - input.lastWheel > 0.4 {
-            tuning?.endStep()
+            send(.edit(.endStep))
         }
-        sendWishes()
-        link.drawing.withLock { _ in
-            let shown = gallery == nil ? status.shown?.image : nil
+        sendViewport()
+        session.holdingRenderLoop {
             backend.beginWindowFrame()
             clearBackgrounds()
-            if let shown {
+            if gallery == nil, case .texture(let shown) = status.frame {
                 let corner = SIMD2<Int>((SIMD2(imageRect.x, imageRect.bottom) * scale).rounded(.toNearestOrEven))
                 let size = SIMD2<Int>((SIMD2(imageRect.width, imageRect.height) * scale).rounded(.toNearestOrEven))
                 backend.present(
                     shown, corner: SIMD2(corner.x, windowSize.height - corner.y), size: PixelSize(size.x, size.y))
             }
             ui_end_frame()
-            // The stage may draw over this image as soon as another is taken.
+            // The render loop may draw over this image as soon as another is taken.
             backend.finish()
         }
         window.swap()
     }
 
-    private func sendWishes() {
-        var edits = tuning?.edits ?? Edits()
-        edits.values[Watch.range] = watchRange
-        let isEdited = exchange(&sent, with: (tuning?.revision ?? 0, watchRange)) != sent
-        let (pointer, keyboard) = (input.pointer, input.keyboard)
-        (input.pointer.wasPressed, input.keyboard.pressed) = (false, [])
-        let readsInput = tuning?.scene.graph.readsInput == true
-        link.wish { wishes in
-            let hasMoved = readsInput && (wishes.pointer != pointer || wishes.keyboard != keyboard)
-            if isEdited || hasMoved || wishes.image != inspecting.shownImage { wishes.orders.redraws = true }
-            if wishes.watch != inspecting.watch { wishes.orders.reloads = true }
-            let (wasPressed, pressed) = (wishes.pointer.wasPressed, wishes.keyboard.pressed)
-            (wishes.edits, wishes.pointer, wishes.keyboard, wishes.size) = (
-                edits, pointer, keyboard, gallery == nil ? pictureSize : nil
-            )
-            wishes.pointer.wasPressed = wasPressed || pointer.wasPressed
-            wishes.keyboard.pressed.formUnion(pressed)
-            (wishes.isPaused, wishes.speed, wishes.loopEnd) = (
-                transport.isPaused, transport.speed, transport.loops ? transport.length : nil
-            )
-            (wishes.restartsOnReload, wishes.image, wishes.watch) = (
-                transport.restartsOnReload, inspecting.shownImage, inspecting.watch
-            )
+    /// The window's size, a key and a click on the panel can each change it.
+    private func sendViewport() {
+        let isVisible = gallery == nil
+        guard pictureSize != snapshot.size || isVisible != snapshot.isVisible else { return }
+        send(.setViewport(pictureSize, isVisible: isVisible))
+    }
+
+    private func sendInput() {
+        send(.setInput(input.pointer, input.keyboard))
+        input.pointer.wasPressed = false
+        input.keyboard.pressed = []
+    }
+
+    private var wantedAnalyses: Set<Session.AnalysisKind> {
+        guard gallery == nil else { return [] }
+        var kinds: Set<Session.AnalysisKind> = []
+        if comparing.view != .off || (tab == .compare && showsPanel) { kinds.insert(.comparison) }
+        if tab == .inspect, showsPanel { kinds.insert(.inspection) }
+        return kinds
+    }
+
+    private func present(_ event: Session.Event) {
+        switch event {
+        case .statusChanged: break
+        case .frameChanged:
+            lastPicture = Machine.now
+            if !input.panel.left { scrubbedTime = nil }
+            if pictures.count == 0 { pictures.first = lastPicture }
+            pictures.count += 1
+        case .loaded(let error): presentLoad(error)
+        case .log(let diagnostic): report(diagnostic)
+        case .done(let text): announce(text)
+        case .failed(let error): complain(error)
         }
     }
 
-    private func take(_ news: RenderChannel.Status) throws {
-        guard news.opening == openings else { return }
-        let old = exchange(&status, with: news)
-        if news.shown?.slot != old.shown?.slot {
-            (lastPicture, scrubbedTime) = (Machine.now, input.panel.left ? scrubbedTime : nil)
-            pictures = (pictures.count + 1, pictures.count == 0 ? lastPicture : pictures.first)
-        }
-        tuning?.time = news.time
-        if let error = news.frameError, error != old.frameError { report(error) }
-        if let warning = news.pollingWarning, warning != old.pollingWarning { complain(warning) }
-        if news.isDroppingSteps, !old.isDroppingSteps {
-            report(
-                Diagnostic(
-                    .droppedSteps,
-                    "the simulation cannot keep up, so time runs slow here; a recording takes every step",
-                    severity: .note))
-        }
-        guard news.loads > 0, (news.opening, news.loads) != (old.opening, old.loads), let request else { return }
-        window.setTitle("\(news.error?.description ?? request.name) - Twinshade")
-        if let error = news.error {
-            // A mistake in a file can be mended while the window waits. One on the command line cannot.
-            let isOnCommandLine = error.place == nil || error.code == .missingFile && error.place?.line == 0
-            if isOnCommandLine, news.scene == nil, openings == 1 { throw error }
-            return report(error)
-        }
-        guard let scene = news.scene else { return }
-        if tuning == nil {
-            tuning = ParameterEditor(scene)
-            // A short animation plays again and again, with a rest at its end, rather than once before anyone has looked.
-            let duration = scene.parameters[scene.graph.durationParameter ?? "duration"].flatMap {
-                $0.count == 1 && $0[0] > 0 ? $0[0] : nil
-            }
-            transport.loops = duration.map { $0 > status.time } ?? false
-            transport.length = scene.keyframes.end.flatMap { $0 > 0 ? $0 : nil } ?? duration.map { $0 + 0.5 } ?? 10
-            attempt { presets = try Presets(beside: scene.imported.file, for: request) }
-        }
-        (tuning!.loaded, tuning!.time) = (scene, news.time)
-        if let error = news.watchError {
-            inspecting.watch = nil
-            complain(error)
-        }
-        scene.warnings.forEach(report)
-        report(Diagnostic(.loaded, "loaded", at: SourcePlace(request.name), severity: .note))
+    private func presentLoad(_ error: Diagnostic?) {
+        guard let name = snapshot.request?.name else { return }
+        window.setTitle("\(error?.description ?? name) - Twinshade")
+        guard let error else { return report(Diagnostic(.loaded, "loaded", at: SourcePlace(name), severity: .note)) }
+        // A mistake in a file can be mended while the window waits. One on the command line cannot.
+        let isOnCommandLine = error.place == nil || error.code == .missingFile && error.place?.line == 0
+        if isOnCommandLine, status.scene == nil, status.opening == 1 { commandLineError = error } else { report(error) }
     }
 
     // MARK: Actions
 
-    func open(_ new: SceneRequest, keepsEdits: Bool = false) {
-        if !keepsEdits { reportEdits() }
-        (request, openings, status) = (new, openings + 1, RenderChannel.Status())
+    func send(_ action: Session.Action) { session.send(action).forEach(present) }
+
+    func open(_ request: SceneRequest, keepsEdits: Bool = false) {
+        if !keepsEdits {
+            reportEdits()
+            comparing.view = .off
+            tab = .tune
+        }
+        send(.open(request, keepsEdits: keepsEdits))
         if gallery != nil { toggleGallery() }
-        if !keepsEdits { (tuning, presets, transport.isPaused, comparing.view, tab) = (nil, nil, false, .off, .tune) }
-        (inspecting.image, inspecting.watch, inspecting.traced) = (nil, nil, nil)
-        link.wish { ($0.orders.open, $0.edits, $0.watch) = ((new, openings), tuning?.edits ?? Edits(), nil) }
     }
 
     func toggleGallery() {
-        guard let open = gallery else { return gallery = Gallery(on: jobContexts) }
-        guard request != nil else { return }
+        guard let open = gallery else { return gallery = Gallery(on: session.jobs) }
+        guard snapshot.request != nil else { return }
         open.thumbnails.cancel()
         gallery = nil
     }
 
     /// What was tuned is about to go, so it is left in the terminal.
     private func reportEdits() {
-        guard tuning?.canUndo == true, let command else { return }
+        guard snapshot.editor?.canUndo == true, let command = snapshot.command else { return }
         report(Diagnostic(.tuned, command, severity: .note))
     }
 
-    /// It draws this frame, or records these keyframes.
-    private var command: String? {
-        guard let scene = tuning?.scene else { return nil }
-        return scene.keyframes.tracks.isEmpty
-            ? SceneCommand(scene).line(
-                "render", at: Timeline(size: pictureSize, start: status.changesOverTime ? status.time : 0),
-                adding: ["-o", "frame.png"])
-            : SceneCommand(scene).line(
-                "record", at: Timeline(size: pictureSize),
-                adding: ["--duration", transport.length.compact, "-o", "video.mp4"])
-    }
-
     func copyCommand() {
-        guard let command else { return }
+        guard let command = snapshot.command else { return }
         window.copy(command)
         report(Diagnostic(.copied, command, severity: .note))
         message = ("Copied as a command", false, Machine.now + 2)
     }
 
-    func announce(_ text: String) {
+    private func announce(_ text: String) {
         report(Diagnostic(.done, text, severity: .note))
         message = (text, false, Machine.now + 3)
     }

@@ -4,6 +4,7 @@ import Diagnostics
 import Pixels
 import Platform
 import SceneLoading
+import Sessions
 
 /// The live comparison: how it is shown, and what is chosen in it.
 struct Comparing {
@@ -14,8 +15,6 @@ struct Comparing {
     var wipe = 0.5
     /// The code and line of the finding whose pixels are lit.
     var chosen: String?
-    let inquiry = LatestJob<Analysis.Moment, Analysis.Compared>()
-    var state: Job<Analysis.Compared>.State?
 }
 
 extension Finding {
@@ -30,7 +29,10 @@ extension Workbench {
     /// Both sides must hold still to be compared, so this pauses.
     func compare(as view: Comparing.View) {
         comparing.view = view
-        if view != .off { (tab, transport.isPaused, inspecting.image, inspecting.watch) = (.compare, true, nil, nil) }
+        guard view != .off else { return }
+        tab = .compare
+        send(.setPaused(true))
+        send(.showImage(nil))
     }
 
     func compareTab(_ scene: Scene, in column: inout Rect) {
@@ -40,11 +42,11 @@ extension Workbench {
         {
             compare(as: views[chosen])
         }
-        if let error = comparing.state?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
-        guard let comparison = comparing.state?.value.comparison else {
+        if let error = analyses.comparison?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
+        guard let comparison = analyses.comparison?.value.comparison else {
             let advice =
                 "Pause, and the CPU draws this frame too and says what may differ on another GPU. C goes through the views."
-            return Canvas.paragraph(moment == nil ? advice : "The CPU is drawing this frame…", in: &column)
+            return Canvas.paragraph(analyses.moment == nil ? advice : "The CPU is drawing this frame…", in: &column)
         }
         Canvas.text(comparison.verdict.name, in: column.cutTop(26, gap: 6), comparison.verdict.ink, .title)
         let counts = comparison.screen.counts
@@ -62,7 +64,7 @@ extension Workbench {
         if let step = comparison.step {
             Canvas.paragraph("Step \(step.number): \(step.mismatches) of \(step.count) elements mismatch.", in: &column)
         }
-        for note in comparison.notes + (scene.needsReference ? [ReferencePlayer.standInNote] : []) {
+        for note in comparison.notes + (comparison.against == .reference ? [ReferencePlayer.standInNote] : []) {
             Canvas.paragraph("Note: \(note).", in: &column)
         }
         for finding in comparison.rankedFindings {
@@ -93,7 +95,7 @@ extension Workbench {
 
     /// Drawn over the picture.
     func comparisonOverlay(in rect: Rect) {
-        guard let moment, let progress = comparing.state?.value else { return }
+        guard let moment = analyses.moment, let progress = analyses.comparison?.value else { return }
         let whole = Rect(0, 0, 1, 1)
         if comparing.view == .wipe || (comparing.view != .off && progress.comparison == nil) {
             let split = comparing.view == .wipe ? Float(comparing.wipe) : 0

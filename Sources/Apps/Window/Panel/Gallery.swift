@@ -4,21 +4,22 @@ import Dialects
 import Pixels
 import Platform
 import SceneLoading
+import Sessions
 
 /// The built-in scenes and the shaders in the current folder, with thumbnails that arrive from the background.
 struct Gallery {
     let entries: [(name: String, summary: String)]
     let thumbnails: Job<[String: Picture]>
 
-    init(on contexts: JobContexts) {
+    init(on jobs: JobRunner) {
         let local = Files.names(in: ".").filter {
             Scene.shaderExtensions.contains(Path.fileExtension(of: $0)) || Files.exists(Path.join($0, SceneFile.name))
         }
         entries =
             Scene.builtInNames.map { ($0, Scene.summary(ofBuiltIn: $0)) }
             + local.prefix(60).map { ("./" + $0, "In this folder") }
-        thumbnails = contexts.start([:]) { [entries] job in
-            try withGPU { gpu in
+        thumbnails = jobs.start([:]) { [entries] job, device in
+            try withGPU(device) { gpu in
                 for (name, _) in entries {
                     guard let scene = try? Scene(name) else { continue }
                     // A simulation needs a moment to take shape, and a short animation must not be over.
@@ -44,7 +45,8 @@ extension Workbench {
                     gallery.entries[first...], column.cutTop(height + 66, gap: 12).columns(across, gap: 18))
                 {
                     var card = cell
-                    let (touch, frame) = (controls.area(entry.name, cell), card.cutTop(height, gap: 6))
+                    let touch = controls.area(entry.name, cell)
+                    let frame = card.cutTop(height, gap: 6)
                     Canvas.fill(frame, .surface, rounding: 0)
                     if let picture = pictures[entry.name] {
                         ui_image(

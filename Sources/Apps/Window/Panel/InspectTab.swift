@@ -5,57 +5,38 @@ import Pixels
 import Platform
 import SceneLoading
 import SceneModel
+import Sessions
 import ShaderVM
 
-/// The pixel inspector: what it looks at, and its answers.
-struct Inspecting {
-    struct Question: Equatable {
-        let moment: Analysis.Moment
-        let image: String
-        var watch: Watch?
-        var range: [Double] = []
-        var pixel: SIMD2<Int>?
-    }
-
-    /// Nil for the finished frame.
-    var image: String?
-    var watch: Watch?
-    /// From the top left: under the pointer, and last clicked.
-    var hovered: SIMD2<Int>?
-    var traced: SIMD2<Int>?
-    var hasAnnouncedTrace = false
-    let floatInquiry = LatestJob<Question, Analysis.Floats>()
-    let traceInquiry = LatestJob<Question, [TraceRow]>()
-    var floats: Job<Analysis.Floats>.State?
-    var trace: Job<[TraceRow]>.State?
-
-    var shownImage: String { watch != nil ? Watch.image : image ?? Graph.screen }
-}
-
+/// The pixel inspector.
 extension Workbench {
     func inspectTab(_ scene: Scene, in column: inout Rect) {
         let images = scene.graph.images.filter { $0.format != .depth }.map(\.name)
-        let title = inspecting.watch.map { "\($0.name), line \($0.place.line)" }
+        let title = inspection.watch.map { "\($0.name), line \($0.place.line)" }
         if let chosen = controls.menu(
             "image", images, controls.row("Showing", in: &column),
-            current: images.firstIndex(of: inspecting.shownImage), title: title)
+            current: images.firstIndex(of: inspection.shownImage), title: title)
         {
-            (inspecting.image, inspecting.watch, inspecting.traced) = (images[chosen], nil, nil)
+            send(.showImage(images[chosen]))
+            send(.trace(pixel: nil))
         }
-        if inspecting.watch != nil {
-            let text = watchRange.map(\.compact).joined(separator: ", ")
+        if inspection.watch != nil {
+            let text = inspection.watchRange.map(\.compact).joined(separator: ", ")
             if let typed = controls.field("range", text, controls.row("Black, white", in: &column)) {
-                attempt { watchRange = try Parameter("range", type: .vector(2)).parse(typed) }
+                attempt {
+                    let range = try Parameter("range", type: .vector(2)).parse(typed)
+                    send(.setWatchRange(black: range[0], white: range[1]))
+                }
             }
         }
         _ = column.cutTop(6)
-        if let error = inspecting.floats?.error { Canvas.paragraph(error.message, in: &column, .bad) }
-        if let pixel = inspecting.hovered ?? inspecting.traced, moment != nil {
+        if let error = analyses.floats?.error { Canvas.paragraph(error.message, in: &column, .bad) }
+        if let pixel = hoveredPixel ?? inspection.tracedPixel, analyses.moment != nil {
             Canvas.text("pixel \(pixel.x), \(pixel.y)", in: column.cutTop(22, gap: 6), .text, .strong)
             let sides = column.cutTop(250, gap: 6).columns(2, gap: 12)
-            magnifier("GPU", inspecting.floats?.value.gpu, at: pixel, sides[0])
-            magnifier("CPU", inspecting.floats?.value.cpu, at: pixel, sides[1])
-            if inspecting.traced == nil { Canvas.paragraph("Click for this pixel's trace.", in: &column) }
+            magnifier("GPU", analyses.floats?.value.gpu, at: pixel, sides[0])
+            magnifier("CPU", analyses.floats?.value.cpu, at: pixel, sides[1])
+            if inspection.tracedPixel == nil { Canvas.paragraph("Click for this pixel's trace.", in: &column) }
         } else {
             Canvas.paragraph(
                 "Point at the paused picture for both sides' values. Click for that pixel's trace.", in: &column)
@@ -96,18 +77,20 @@ extension Workbench {
         for (channel, letter) in "rgba".enumerated() {
             // A variable is drawn scaled to its range, which is undone here.
             let number =
-                Double(value[channel]) * (inspecting.watch == nil || channel == 3 ? 1 : watchRange[1] - watchRange[0])
+                Double(value[channel])
+                * (inspection.watch == nil || channel == 3 ? 1 : inspection.watchRange[1] - inspection.watchRange[0])
             var row = room.cutTop(18)
             Canvas.text(String(letter), in: row.cutLeft(16), .dim, .code)
             Canvas.text(
-                (number + (inspecting.watch == nil || channel == 3 ? 0 : watchRange[0])).significant(7), in: row,
+                (number + (inspection.watch == nil || channel == 3 ? 0 : inspection.watchRange[0])).significant(7),
+                in: row,
                 number.isFinite ? .text : .bad, .code)
         }
     }
 
     /// The clicked pixel's values beside their source, in the half of the picture that the pixel is not in.
     func traceSheet(_ scene: Scene, over picture: Rect) {
-        guard tab == .inspect, let pixel = inspecting.traced, let size = status.shown?.image.size else { return }
+        guard tab == .inspect, let pixel = inspection.tracedPixel, let size = status.frame?.size else { return }
         let height = max(120, picture.height * 0.44)
         var sheet = Rect(
             picture.x + 12, 2 * pixel.y > size.height ? picture.y + 12 : picture.bottom - height - 12,
@@ -115,30 +98,32 @@ extension Workbench {
         Canvas.region("trace head", sheet.cutTop(34), .control) { head in
             var row = head.inset(10, 5)
             if controls.button("close trace", shapes: Icon.cross, row.cutRight(24), tip: "Close") {
-                (inspecting.traced, inspecting.watch) = (nil, nil)
+                closeTrace()
             }
             Canvas.text("Trace of \(pixel.x), \(pixel.y)", in: row.cutLeft(160), .text, .strong)
             Canvas.text("Click a value to see it at every pixel, as its line last leaves it.", in: row, .dim)
         }
         Canvas.region("trace", sheet, .floating, padding: 10) { column in
-            if let error = inspecting.trace?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
-            guard let trace = inspecting.trace, trace.isDone else {
-                return Canvas.paragraph(moment == nil ? "Pause to trace." : "Tracing…", in: &column)
+            if let error = analyses.trace?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
+            guard let trace = analyses.trace, trace.isDone else {
+                return Canvas.paragraph(analyses.moment == nil ? "Pause to trace." : "Tracing…", in: &column)
             }
             var previous: SourcePlace?
             for (index, entry) in trace.value.enumerated() {
                 var row = column.cutTop(19)
-                let isNewLine = exchange(&previous, with: entry.place) != entry.place
+                let isNewLine = entry.place.file != previous?.file || entry.place.line != previous?.line
+                previous = entry.place
                 guard row.bottom > sheet.y, row.y < sheet.bottom else { continue }
                 let tip = entry.causes.isEmpty ? nil : "Undefined: " + entry.causes.joined(separator: ", ")
                 let touch = controls.area("row \(index)", row, tip: tip)
-                if entry.watch != nil, touch.hovered || entry.watch == inspecting.watch {
+                if entry.watch != nil, touch.hovered || entry.watch == inspection.watch {
                     Canvas.fill(row, .outline, rounding: 3)
                 }
                 if touch.clicked, let watch = entry.watch {
-                    (inspecting.watch, watchRange) = (watch == inspecting.watch ? nil : watch, [0, 1])
+                    send(.watch(watch == inspection.watch ? nil : watch))
                 }
-                let (number, source) = (row.cutLeft(38, gap: 10), row.cutLeft(row.width * 0.5, gap: 14))
+                let number = row.cutLeft(38, gap: 10)
+                let source = row.cutLeft(row.width * 0.5, gap: 14)
                 if isNewLine {
                     Canvas.text("\(entry.place.line)", in: number, .dim, .code, .right)
                     Canvas.text(
@@ -151,4 +136,8 @@ extension Workbench {
         }
     }
 
+    func closeTrace() {
+        send(.trace(pixel: nil))
+        send(.watch(nil))
+    }
 }

@@ -2,6 +2,7 @@ import CImGui
 import Diagnostics
 import Pixels
 import Platform
+import Sessions
 
 /// Where everything goes: the picture's room at the top left, the panel beside it and the timeline under it.
 extension Workbench {
@@ -37,7 +38,7 @@ extension Workbench {
     /// Where the image on show lies: in the middle of the room. One that is not the size of the frame keeps its shape.
     var imageRect: Rect {
         let room = SIMD2(Float(roomSize.width), Float(roomSize.height)) / scale
-        guard inspecting.image != nil || inspecting.watch != nil, let size = status.shown?.image.size else {
+        guard inspection.image != nil || inspection.watch != nil, let size = status.frame?.size else {
             // It starts on a whole pixel, so that it is shown as it was drawn.
             let corner = SIMD2(roomSize.width - pictureSize.width, roomSize.height - pictureSize.height) / 2
             return Rect(
@@ -52,7 +53,7 @@ extension Workbench {
     /// Backgrounds are cleared rather than drawn: on a software renderer, blending them would cost more than the scene.
     func clearBackgrounds() {
         let room = roomSize
-        let isCovered = gallery == nil && status.shown != nil && pictureSize == room && imageRect.x + imageRect.y == 0
+        let isCovered = gallery == nil && status.frame != nil && pictureSize == room && imageRect.x + imageRect.y == 0
         if !isCovered { backend.clearWindow(corner: .zero, size: windowSize, to: Ink.backdrop.colour) }
         guard showsPanel, gallery == nil else { return }
         backend.clearWindow(
@@ -75,7 +76,7 @@ extension Workbench {
         }
         Canvas.region("picture", rest, .none, takesMouse: false) { _ in
             comparisonOverlay(in: imageRect)
-            guard tab == .inspect, let pixel = inspecting.traced, let size = status.shown?.image.size else { return }
+            guard tab == .inspect, let pixel = inspection.tracedPixel, let size = status.frame?.size else { return }
             let place =
                 (SIMD2<Float>(pixel) + 0.5) / SIMD2(Float(size.width), Float(size.height))
                 * SIMD2(imageRect.width, imageRect.height)
@@ -83,7 +84,7 @@ extension Workbench {
                 Canvas.outline(Rect(around: place + SIMD2(imageRect.x, imageRect.y), side: side), ink, rounding: 8)
             }
         }
-        if let scene = tuning?.scene { traceSheet(scene, over: rest) }
+        if let scene = snapshot.scene { traceSheet(scene, over: rest) }
         errorCard(over: rest)
         exportProgress(over: rest)
         notice(over: rest)
@@ -103,10 +104,10 @@ extension Workbench {
                     "\((1 / max(status.frameSeconds, 1e-3)).significant(2 + (status.frameSeconds < 0.0101 ? 1 : 0))) fps",
                     in: row.cutRight(64), .dim, .body, .right)
             }
-            if controls.area("title", row, tip: "\(request?.name ?? ""). Click for the gallery (G).").clicked {
+            if controls.area("title", row, tip: "\(snapshot.request?.name ?? ""). Click for the gallery (G).").clicked {
                 toggleGallery()
             }
-            Canvas.text(Path.name(of: request?.name ?? ""), in: row, .text, .title)
+            Canvas.text(Path.name(of: snapshot.request?.name ?? ""), in: row, .text, .title)
             if let chosen = controls.segments(
                 "tabs", Tab.allCases.map(\.rawValue), inside.cutTop(32), current: Tab.allCases.firstIndex(of: tab))
             {
@@ -114,7 +115,7 @@ extension Workbench {
             }
         }
         Canvas.region("tab " + tab.rawValue, panel, .none, padding: 14) { column in
-            guard let scene = tuning?.scene else { return }
+            guard let scene = snapshot.scene else { return }
             column.y -= 8
             switch tab {
             case .tune: tuneTab(scene, in: &column)
@@ -126,8 +127,9 @@ extension Workbench {
     }
 
     func show(_ chosen: Tab) {
-        (tab, showsPanel) = (chosen, true)
-        if chosen == .inspect || chosen == .compare { transport.isPaused = true }
-        if chosen != .inspect { (inspecting.image, inspecting.watch) = (nil, nil) }
+        tab = chosen
+        showsPanel = true
+        if chosen == .inspect || chosen == .compare { send(.setPaused(true)) }
+        if chosen != .inspect { send(.showImage(nil)) }
     }
 }

@@ -1,5 +1,6 @@
 import Diagnostics
 import Platform
+import Sessions
 
 /// What floats over the picture: errors, notices and the help sheet.
 extension Workbench {

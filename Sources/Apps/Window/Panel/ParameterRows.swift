@@ -2,11 +2,14 @@ import Diagnostics
 import Glibc
 import Numbers
 import SceneModel
+import Sessions
 
 /// A control for each kind of parameter.
 extension Workbench {
     func parameterRow(_ parameter: Parameter, label: String, in column: inout Rect) {
-        guard let value = tuning?[parameter.name], let untuned = tuning?.loaded.parameters[parameter.name] else {
+        guard let value = snapshot.editor?[parameter.name],
+            let untuned = snapshot.editor?.loaded.parameters[parameter.name]
+        else {
             return
         }
         let (name, type) = (parameter.name, parameter.type)
@@ -18,7 +21,7 @@ extension Workbench {
         if controls.area(
             "label " + name, head, tip: (parameter.summary.map { $0 + ". " } ?? "") + "Right-click to reset."
         ).right_clicked {
-            tuning?[name] = untuned
+            send(.edit(.set(name, to: untuned)))
         }
         var changed: [Double]?
         if !parameter.choices.isEmpty {
@@ -41,22 +44,21 @@ extension Workbench {
             }
             changed = sliders(for: parameter, value, in: &column) ?? changed
         }
-        if let changed { tuning?[name] = changed }
+        if let changed { send(.edit(.set(name, to: changed))) }
         _ = column.cutTop(6)
     }
 
     private func keyButton(for parameter: Parameter, _ rect: Rect) {
         guard !parameter.restarts else { return }
-        let (hasKey, hasTrack) = (
-            tuning?.key(of: parameter.name) != nil, tuning?.scene.keyframes.tracks[parameter.name] != nil
-        )
+        let hasKey = snapshot.editor?.key(of: parameter.name) != nil
+        let hasTrack = snapshot.scene?.keyframes.tracks[parameter.name] != nil
         let touch = controls.area(
             "key " + parameter.name, rect, tip: hasKey ? "Remove this keyframe" : "Set a keyframe at this time")
         Canvas.diamond(rect.centre, radius: 6, hasTrack ? .key : touch.hovered ? .text : .outline)
         if !hasKey { Canvas.diamond(rect.centre, radius: 4, .surface) }
         guard touch.clicked else { return }
-        transport.isPaused = true
-        tuning?.toggleKey(of: parameter)
+        send(.setPaused(true))
+        send(.edit(.toggleKey(parameter)))
     }
 
     private func sliders(for parameter: Parameter, _ value: [Double], in column: inout Rect) -> [Double]? {

@@ -1,17 +1,6 @@
 import Diagnostics
 import SceneModel
-
-/// How time runs in the window.
-struct Transport {
-    static let speeds = [0.1, 0.25, 0.5, 1, 2, 4]
-
-    var isPaused = false
-    var speed = 1.0
-    var loops = false
-    /// Seconds: of the track, of a loop and of a recording.
-    var length = 10.0
-    var restartsOnReload = false
-}
+import Sessions
 
 /// Convex shapes, clockwise about their centre.
 enum Icon {
@@ -30,11 +19,17 @@ enum Icon {
 }
 
 extension Workbench {
+    private static let speeds: [Double] = [0.1, 0.25, 0.5, 1, 2, 4]
+
     func timelineBar(_ rect: Rect) {
         Canvas.region("timeline", rect, .none) { bar in
             var row = bar.inset(10, 10)
-            if controls.button("start", shapes: Icon.start, row.cutLeft(28), tip: "Restart (R)") { seek(to: 0) }
-            if controls.button("back", shapes: Icon.back, row.cutLeft(24), tip: "A frame back (,)") { step(-1) }
+            if controls.button("start", shapes: Icon.start, row.cutLeft(28), tip: "Restart (R)") {
+                send(.seek(seconds: 0))
+            }
+            if controls.button("back", shapes: Icon.back, row.cutLeft(24), tip: "A frame back (,)") {
+                send(.step(frames: -1))
+            }
             if controls.button(
                 "play", shapes: transport.isPaused ? Icon.play : Icon.pause, row.cutLeft(30),
                 tip: "Play or pause (Space)")
@@ -42,13 +37,13 @@ extension Workbench {
                 togglePause()
             }
             if controls.button("forward", shapes: Icon.forward, row.cutLeft(24, gap: 8), tip: "A frame on (.)") {
-                step(1)
+                send(.step(frames: 1))
             }
             if let typed = controls.field("time", status.time.fixed(2), row.cutLeft(66, gap: 8)).flatMap(
                 TypedValue.number)
             {
-                transport.isPaused = true
-                seek(to: typed)
+                send(.setPaused(true))
+                send(.seek(seconds: typed))
             }
             if row.width > 400 {
                 let modes = ["Keep time", "Restart"]
@@ -57,18 +52,18 @@ extension Workbench {
                     "on save", modes, row.cutRight(150, gap: 6), current: transport.restartsOnReload ? 1 : 0,
                     title: title)
                 {
-                    transport.restartsOnReload = chosen == 1
+                    send(.setRestartsOnReload(chosen == 1))
                 }
             }
-            let speeds = Transport.speeds
+            let speeds = Self.speeds
             if let chosen = controls.menu(
                 "speed", speeds.map { "\($0.compact)×" }, row.cutRight(66, gap: 6),
                 current: speeds.firstIndex(of: transport.speed))
             {
-                transport.speed = speeds[chosen]
+                send(.setSpeed(speeds[chosen]))
             }
             if controls.button("Loop", row.cutRight(52, gap: 6), isPrimary: transport.loops, tip: "L") {
-                transport.loops.toggle()
+                send(.setLooping(!transport.loops))
             }
             lengthField("length", row.cutRight(54, gap: 8))
             track(row)
@@ -78,17 +73,19 @@ extension Workbench {
     func lengthField(_ id: String, _ rect: Rect) {
         guard let typed = controls.field(id, "\(transport.length.significant(5)) s", rect) else { return }
         if let seconds = TypedValue.number(typed.prefix { $0 != "s" }.trimmed), (0.02...100_000).contains(seconds) {
-            transport.length = seconds
+            send(.setLength(seconds: seconds))
         }
     }
 
     private func track(_ rect: Rect) {
         guard rect.width > 20 else { return }
-        if let share = controls.slider("track", rect, share: (scrubbedTime ?? status.time) / transport.length) {
-            transport.isPaused = true
-            seek(to: share * transport.length)
+        let time = scrubbedTime ?? transport.seekTarget ?? status.time
+        if let share = controls.slider("track", rect, share: time / transport.length) {
+            send(.setPaused(true))
+            scrubbedTime = share * transport.length
+            send(.seek(seconds: share * transport.length))
         }
-        for key in tuning?.scene.keyframes.tracks.values.flatMap(\.keys) ?? []
+        for key in snapshot.scene?.keyframes.tracks.values.flatMap(\.keys) ?? []
         where (0...transport.length).contains(key.time) {
             Canvas.diamond(
                 SIMD2(rect.x + 6 + (rect.width - 12) * Float(key.time / transport.length), rect.y + 1), radius: 4.5,
@@ -96,19 +93,5 @@ extension Workbench {
         }
     }
 
-    func togglePause() { transport.isPaused.toggle() }
-
-    func seek(to time: Double) {
-        scrubbedTime = time
-        link.wish { $0.orders.seek = time }
-    }
-
-    func step(_ frames: Int) {
-        transport.isPaused = true
-        if frames < 0 {
-            seek(to: max(0, (scrubbedTime ?? status.time) + Double(frames) / 60))
-        } else {
-            link.wish { $0.orders.steps += frames }
-        }
-    }
+    func togglePause() { send(.setPaused(!transport.isPaused)) }
 }

@@ -3,15 +3,16 @@ import Numbers
 import Platform
 import SceneLoading
 import SceneModel
+import Sessions
 
 extension Workbench {
     func tuneTab(_ scene: Scene, in column: inout Rect) {
         let cells = column.cutTop(28, gap: 12).columns(3)
-        if controls.button("Undo", cells[0], isEnabled: tuning?.canUndo == true, tip: "Z; with Shift, redo") {
-            tuning?.undo()
+        if controls.button("Undo", cells[0], isEnabled: snapshot.editor?.canUndo == true, tip: "Z; with Shift, redo") {
+            send(.edit(.undo))
         }
         if controls.button("Reset", cells[1], tip: "Back to the values that the scene opened with (0)") {
-            tuning?.reset()
+            send(.edit(.reset))
         }
         if controls.button("Copy", cells[2], tip: "Copy these values as a command (Ctrl+C)") { copyCommand() }
 
@@ -62,20 +63,23 @@ extension Workbench {
         controls.heading("keyframes", in: &column)
         for (name, track) in scene.keyframes.tracks.sorted(by: { $0.key < $1.key }) {
             for (index, key) in track.keys.prefix(50).enumerated() {
-                var (row, key) = (column.cutTop(26, gap: 4), key)
+                var row = column.cutTop(26, gap: 4)
+                var key = key
                 if controls.button(
                     "remove \(name) \(index)", shapes: Icon.cross, row.cutRight(24, gap: 4), tip: "Remove")
                 {
-                    tuning?.remove(key, of: name)
+                    send(.edit(.removeKey(key, of: name)))
                 }
-                let (labels, room) = (["spline"] + Easing.allCases.map(\.rawValue), row.cutRight(128, gap: 4))
+                let labels = ["spline"] + Easing.allCases.map(\.rawValue)
+                let room = row.cutRight(128, gap: 4)
                 let current = key.isSpline ? 0 : Easing.allCases.firstIndex(of: key.easing)! + 1
                 if index > 0, let chosen = controls.menu("easing \(name) \(index)", labels, room, current: current) {
-                    (key.isSpline, key.easing) = (chosen == 0, Easing.allCases[max(0, chosen - 1)])
-                    tuning?.set(key, of: track.parameter)
+                    key.isSpline = chosen == 0
+                    key.easing = Easing.allCases[max(0, chosen - 1)]
+                    send(.edit(.setKey(key, of: track.parameter)))
                 }
                 if controls.area("go \(name) \(index)", row, tip: track.parameter.text(of: key.value)).clicked {
-                    seek(to: key.time)
+                    send(.seek(seconds: key.time))
                 }
                 Canvas.text("\(name) at \(key.time.fixed(2)) s", in: row)
             }
@@ -84,51 +88,31 @@ extension Workbench {
         if controls.button(
             "Close the loop", cells[0], tip: "Repeat each first key at the end of the timeline, and loop")
         {
-            for track in scene.keyframes.tracks.values {
-                var last = track.keys[track.keys.count - 1]
-                (last.time, last.value) = (transport.length, track.keys[0].value)
-                tuning?.set(last, of: track.parameter)
-            }
-            transport.loops = true
+            send(.closeKeyframeLoop)
         }
-        guard controls.button("Save to a file", cells[1], tip: "For --keyframes") else { return }
-        let path = export.freePath(for: scene, ending: ".keys.json")
-        attempt {
-            try Files.write(Array((scene.keyframes.json.text() + "\n").utf8), to: path)
-            announce("Saved \(path)")
-        }
+        if controls.button("Save to a file", cells[1], tip: "For --keyframes") { send(.saveKeyframes) }
     }
 
     private func presetList(in column: inout Rect) {
         controls.heading("presets", in: &column)
-        for (name, values) in presets?.entries ?? [] {
+        for (name, _) in snapshot.presets?.entries ?? [] {
             var row = column.cutTop(26, gap: 4)
             if controls.button(
                 "forget " + name, shapes: Icon.cross, row.cutRight(24, gap: 4), tip: "Delete this preset")
             {
-                attempt {
-                    try presets?.save(nil, as: name)
-                    announce(
-                        "Deleted the preset '\(name)', which was: "
-                            + values.map { "--set " + "\($0)=\($1)".shellQuoted }.joined(separator: " "))
-                }
+                send(.deletePreset(name))
             }
-            if controls.button(name, row, tip: "--preset \(name.shellQuoted)") { attempt { try tuning?.apply(values) } }
+            if controls.button(name, row, tip: "--preset \(name.shellQuoted)") { send(.applyPreset(name)) }
         }
         var row = column.cutTop(28, gap: 16)
         let save = row.cutRight(70, gap: 6)
         let fallback = (1...).lazy.map { "preset-\($0)" }.first { name in
-            self.presets?.entries.contains { $0.name == name } != true
+            self.snapshot.presets?.entries.contains { $0.name == name } != true
         }!
         presetName = controls.field("preset name", presetName ?? fallback, row, face: .body) ?? presetName
-        guard controls.button("Save", save), let tuning else { return }
+        guard controls.button("Save", save) else { return }
         let name = exchange(&presetName, with: nil).flatMap { $0.trimmed.isEmpty ? nil : $0.trimmed } ?? fallback
-        attempt {
-            var file = try Presets(beside: tuning.scene.imported.file, for: tuning.scene.request)
-            try file.save(tuning.scene.settings, as: name)
-            presets = file
-            announce("Saved the preset '\(name)' in \(file.path)")
-        }
+        send(.savePreset(name))
     }
 }
 

@@ -1,4 +1,4 @@
-/// Turns the wall clock into scene time for a window: by each frame's measured duration, at the display's rate or a
+/// Turns the wall clock into scene time for a live scene: by each frame's measured duration, at the display's rate or a
 /// fraction of it, and never so fast that a simulation cannot keep up.
 package struct FrameClock {
     /// The most simulation time that one frame may have to make up. If steps cost more than they simulate, taking

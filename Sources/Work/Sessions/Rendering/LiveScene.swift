@@ -8,7 +8,7 @@ package final class LiveScene {
     /// Both are nil until the scene has loaded once. The player may be of a `variant`.
     package private(set) var scene: Scene?
     package private(set) var player: Player?
-    /// Why the files on disk are not what is playing.
+    /// Why the files are not what is playing.
     package private(set) var error: Diagnostic?
     /// The lines around the error's.
     package private(set) var errorSource: [(number: Int, text: String)] = []
@@ -23,7 +23,9 @@ package final class LiveScene {
 
     /// `wake` is called on another thread when a file changes.
     package init(_ request: SceneRequest, on backend: any Backend, wake: @escaping @Sendable () -> Void) throws {
-        (self.request, self.backend, watcher) = (request, backend, try FileWatcher(wake: wake))
+        self.request = request
+        self.backend = backend
+        watcher = try FileWatcher(wake: wake)
     }
 
     package func close() { exchange(&player, with: nil)?.close() }
@@ -36,8 +38,8 @@ package final class LiveScene {
 
     /// Returns whether the new version has drawn `frame`. With `keepsState` it goes on from where the old one was.
     @discardableResult
-    package func reload(at frame: FrameInput, keepsState: Bool = true) -> Bool {
-        let files = Scene.newFiles()
+    package func reload(at frame: FrameInput, keepsState: Bool = true, from store: FileStore = FileStore()) -> Bool {
+        let files = store.sourceFiles(for: request)
         // The scene itself may be what is missing.
         _ = files.exists(request.name)
         var next: Player?
@@ -56,7 +58,8 @@ package final class LiveScene {
                 isDrawn = false
             }
             next = exchange(&player, with: fresh)
-            (scene, error) = (try loaded.get(), nil)
+            scene = try loaded.get()
+            error = nil
             return isDrawn
         } catch {
             self.error = Diagnostic(error)

@@ -3,42 +3,46 @@ import Dispatch
 import Platform
 import Synchronization
 
-/// Work on a thread of its own, at a low priority, whose progress the window reads.
-final class Job<Value: Sendable>: Sendable {
-    struct State {
-        var value: Value
-        var error: Diagnostic?
-        var isDone = false
+/// Work on a thread of its own, at a low priority, whose progress the client reads.
+package final class Job<Value: Sendable>: Sendable {
+    package struct State: Sendable {
+        package var value: Value
+        package var error: Diagnostic?
+        package var isDone = false
     }
 
     private let shared: Mutex<State>
     private let isCancelled = Atomic(false)
     private let group = DispatchGroup()
 
-    init(_ initial: Value, _ work: @escaping @Sendable (Job) throws -> Void) {
+    /// `wake` is called when it has ended.
+    init(_ initial: Value, wake: @escaping @Sendable () -> Void, _ work: @escaping @Sendable (Job) throws -> Void) {
         shared = Mutex(State(value: initial))
         group.enter()
         Machine.startThread { [self] in
             Machine.lowerPriority()
             var failure: Diagnostic?
             do { try work(self) } catch { failure = Diagnostic(error) }
-            shared.withLock { ($0.error, $0.isDone) = (wasCancelled ? nil : failure, true) }
-            NativeWindow.wake()
+            shared.withLock {
+                $0.error = wasCancelled ? nil : failure
+                $0.isDone = true
+            }
+            wake()
             group.leave()
         }
     }
 
-    var state: State { shared.withLock { $0 } }
+    package var state: State { shared.withLock { $0 } }
     var wasCancelled: Bool { isCancelled.load(ordering: .relaxed) }
 
-    func cancel() { isCancelled.store(true, ordering: .relaxed) }
+    package func cancel() { isCancelled.store(true, ordering: .relaxed) }
     func wait() { group.wait() }
 
     /// For the work itself.
     func report(_ change: (inout Value) -> Void) { shared.withLock { change(&$0.value) } }
 
     /// As `report`, but it throws once the job is cancelled.
-    func update(_ change: (inout Value) -> Void = { _ in }) throws {
+    package func update(_ change: (inout Value) -> Void = { _ in }) throws {
         if wasCancelled { throw Diagnostic.cancelled }
         report(change)
     }
@@ -50,11 +54,11 @@ final class LatestJob<Question: Equatable, Value: Sendable> {
     private var current: (question: Question, job: Job<Value>)?
 
     /// Nil until the job for this question has started. A nil question stops the work.
-    func state(for question: Question?, start: () -> Job<Value>) -> Job<Value>.State? {
+    func state(for question: Question?, start: (Question) -> Job<Value>) -> Job<Value>.State? {
         if let current, current.question == question, !current.job.wasCancelled { return current.job.state }
         current?.job.cancel()
         guard current?.job.state.isDone ?? true else { return nil }
-        current = question.map { ($0, start()) }
+        current = question.map { ($0, start($0)) }
         return current?.job.state
     }
 

@@ -33,7 +33,7 @@ package struct Edits: Sendable {
 
 /// Edits with their history, and the gestures that make them. Positions run from (0, 0) at the top left of the picture
 /// to (1, 1), so that neither its size nor its pixel density enters.
-package struct ParameterEditor {
+package struct ParameterEditor: Sendable {
     /// As loaded, and with the edits.
     package var loaded: Scene { didSet { scene = edits.applied(to: loaded) } }
     package private(set) var scene: Scene
@@ -47,10 +47,14 @@ package struct ParameterEditor {
     package private(set) var revision = 0
     /// The moment at which a parameter that has keys is read and set.
     package var time = 0.0
-    private var (past, future): ([Edits], [Edits]) = ([], [])
+    private var past: [Edits] = []
+    private var future: [Edits] = []
     private var isInStep = false
 
-    package init(_ scene: Scene) { (loaded, self.scene) = (scene, scene) }
+    package init(_ scene: Scene) {
+        loaded = scene
+        self.scene = scene
+    }
 
     package var canUndo: Bool { !past.isEmpty }
 
@@ -79,13 +83,15 @@ package struct ParameterEditor {
     package mutating func undo() {
         guard let earlier = past.popLast() else { return }
         future.append(edits)
-        (edits, isInStep) = (earlier, false)
+        edits = earlier
+        isInStep = false
     }
 
     package mutating func redo() {
         guard let later = future.popLast() else { return }
         past.append(edits)
-        (edits, isInStep) = (later, false)
+        edits = later
+        isInStep = false
     }
 
     package mutating func reset() { change { $0 = Edits() } }
@@ -101,7 +107,11 @@ package struct ParameterEditor {
     }
 
     private mutating func change(_ body: (inout Edits) -> Void) {
-        if !exchange(&isInStep, with: true) { (past, future) = (past.suffix(999) + [edits], []) }
+        if !isInStep {
+            past = past.suffix(999) + [edits]
+            future = []
+            isInStep = true
+        }
         body(&edits)
     }
 

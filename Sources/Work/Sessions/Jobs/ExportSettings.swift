@@ -1,0 +1,77 @@
+import Diagnostics
+import Media
+import Pixels
+import Platform
+import Recording
+import SceneLoading
+import SceneModel
+
+package struct ExportProgress: Sendable {
+    package var share = 0.0
+    package var message: String
+}
+
+/// How frames and recordings are saved. They take the offline path, so nothing that a client draws is in them.
+package struct ExportSettings: Sendable {
+    /// Of a recording's path. One that starts with a slash makes a folder of frames.
+    package var ending = ".mp4"
+    /// Nil for the size of the picture.
+    package var size: PixelSize?
+    package var fps = 60.0
+    package var quality = Quality()
+    package var folder = "."
+
+    package init() {}
+
+    func screenshot(of scene: Scene, at shown: Timeline, on jobs: JobRunner) -> Job<ExportProgress> {
+        let output = Output(freePath(for: scene, ending: ".png"), format: .png)
+        var still = Still(shown.resized(to: size ?? shown.size), to: output)
+        still.quality = quality
+        nonisolated(unsafe) let settings = still
+        return jobs.start(ExportProgress(message: "Drawing \(output.path)")) { job, device in
+            var still = settings
+            still.progress = { _ in try job.update() }
+            try still.write(scene, on: device)
+            try job.update { $0 = ExportProgress(share: 1, message: "Saved \(output.path)") }
+        }
+    }
+
+    func recording(of scene: Scene, seconds: Double, like shown: Timeline, on jobs: JobRunner) -> Job<ExportProgress> {
+        let path = freePath(for: scene, ending: ending)
+        return jobs.start(ExportProgress(message: "Recording \(path)")) { job, device in
+            let output = Output(path, format: try OutputFormat(of: path, fallback: .png))
+            // A window is any size by accident, and an even one plays everywhere.
+            let even = PixelSize(max(2, shown.size.width & ~1), max(2, shown.size.height & ~1))
+            var timeline = shown.resized(to: size ?? even)
+            timeline.fps = min(fps, output.format == .gif ? FrameStream.fastestGIF : .infinity)
+            var recorder = Recorder(timeline, frames: max(1, Int((seconds * timeline.fps).rounded())), to: output)
+            var scene = scene
+            scene.stretch(over: recorder.frames, of: timeline)
+            recorder.quality = quality
+            recorder.progress = { done, total in
+                if job.wasCancelled { throw Diagnostic.cancelled }
+                job.report { $0.share = Double(done) / Double(total + 1) }
+            }
+            let summary = try recorder.record(scene, on: device)
+            job.report {
+                $0 = ExportProgress(
+                    share: 1,
+                    message:
+                        "\(summary.partialPath == nil ? "Saved" : "Stopped, and saved") \(summary.written) frames as \(path)"
+                )
+            }
+        }
+    }
+
+    /// Nothing is ever overwritten.
+    func freePath(for scene: Scene, ending: String) -> String {
+        let name = Path.stem(
+            of: Scene.builtInNames.contains(scene.request.name)
+                ? scene.request.name : Files.resolved(scene.request.name) ?? "scene")
+        let isFolder = ending.hasPrefix("/")
+        let stem = (1...).lazy.map { Path.normalized(Path.join(folder, "\(name)-\($0)")) }.first {
+            !Files.exists($0 + (isFolder ? "" : ending))
+        }!
+        return (isFolder ? stem.replacing("%", with: "%%") : stem) + ending
+    }
+}

@@ -1,0 +1,56 @@
+import SceneLoading
+
+/// Starts jobs, and releases the contexts of those that have ended. It belongs to the client's thread, since a window
+/// system makes and destroys contexts only there.
+package final class JobRunner {
+    private struct Entry {
+        /// Nil for a job that needs no GPU.
+        let context: ThreadContext?
+        let isDone: () -> Bool
+        let cancel: () -> Void
+    }
+
+    private let backends: any BackendFactory
+    private let wake: @Sendable () -> Void
+    private var entries: [Entry] = []
+
+    init(backends: any BackendFactory, wake: @escaping @Sendable () -> Void) {
+        self.backends = backends
+        self.wake = wake
+    }
+
+    /// `work` runs in a context of its own, and is given the device to draw on.
+    package func start<Value>(_ initial: Value, _ work: @escaping @Sendable (Job<Value>, Device) throws -> Void) -> Job<
+        Value
+    > {
+        do {
+            let context = try backends.makeJobContext()
+            let job = Job(initial, wake: wake) { [enter = context.enter, device = backends.device] job in
+                try enter { try work(job, device) }
+            }
+            return track(job, in: context)
+        } catch {
+            return Job(initial, wake: wake) { _ in throw error }
+        }
+    }
+
+    func startOnCPU<Value>(_ initial: Value, _ work: @escaping @Sendable (Job<Value>) throws -> Void) -> Job<Value> {
+        track(Job(initial, wake: wake, work), in: nil)
+    }
+
+    /// Releases the contexts of jobs that have ended, and with them whatever those jobs left on the GPU.
+    package func collect() {
+        let firstDone = entries.partition { $0.isDone() }
+        for entry in entries[firstDone...] { entry.context?.release() }
+        entries.removeSubrange(firstDone...)
+    }
+
+    func cancelAll() { for entry in entries { entry.cancel() } }
+
+    var holdsContexts: Bool { entries.contains { $0.context != nil && !$0.isDone() } }
+
+    private func track<Value>(_ job: Job<Value>, in context: ThreadContext?) -> Job<Value> {
+        entries.append(Entry(context: context, isDone: { job.state.isDone }, cancel: { job.cancel() }))
+        return job
+    }
+}

@@ -1,0 +1,292 @@
+import CPUBackend
+import Compare
+import Diagnostics
+import GLBackend
+import Pixels
+import Platform
+import SceneLoading
+import SceneModel
+
+/// Loads and plays the scene on a thread and a back end of its own, so that neither a compile nor a slow frame
+/// holds up the client. It advances the scene through the same call as the recorder.
+final class RenderLoop {
+    private let channel: RenderChannel
+    private let clock: any SessionClock
+    private let backend: any Backend
+    /// The same back end, if it is one that times its passes.
+    private let gpu: GLBackend?
+    private let timer = PassTimer()
+    private var pacing: FrameClock
+    private var live: LiveScene?
+    private var settings = RenderChannel.PlaybackSettings()
+    private var frame: FrameInput
+    private var slots: FrameSlots
+    private var needsFrame = false
+    /// The frame that `render` would have left the state at, if nothing has been done to it since.
+    private var exactFrame: Int?
+    private var hasFailed = false
+    private var lastShown: Double
+    private var lastDrop = -Double.infinity
+
+    /// Runs on a new thread until it is asked to stop, and then signals `channel.finished`.
+    static func start(
+        _ channel: RenderChannel, options: Session.Options, clock: any SessionClock, backends: any BackendFactory,
+        in context: ThreadContext
+    ) {
+        let device = backends.device
+        let sharesTextures = backends.sharesTextures
+        Machine.startThread { [enter = context.enter] in
+            do {
+                try enter {
+                    try device.withBackend { backend in
+                        try RenderLoop(
+                            channel, options: options, clock: clock, on: backend, sharesTextures: sharesTextures
+                        ).loop()
+                    }
+                }
+            } catch {
+                channel.publish { $0.frameError = Diagnostic(error) }
+            }
+            channel.finished.signal()
+        }
+    }
+
+    private init(
+        _ channel: RenderChannel, options: Session.Options, clock: any SessionClock, on backend: any Backend,
+        sharesTextures: Bool
+    ) {
+        self.channel = channel
+        self.clock = clock
+        self.backend = backend
+        frame = options.start
+        pacing = FrameClock(refreshPeriod: options.refreshPeriod, interval: options.interval)
+        slots = FrameSlots(on: backend, sharesTextures: sharesTextures)
+        lastShown = clock.now
+        gpu = backend as? GLBackend
+        gpu?.favoursCompileTime = true
+        gpu?.timer = timer
+        gpu?.slicer = DrawSlicer()
+        gpu?.slicer?.pause = { [unowned self] in try pause() }
+        (backend as? CPUBackend)?.watcher = { _ in try channel.checkFrameIsWanted() }
+    }
+
+    private func loop() throws {
+        defer { live?.close() }
+        while true {
+            settings = channel.settings.withLock { shared in
+                let taken = shared
+                if shared.size != nil { shared.pending = RenderChannel.PendingActions() }
+                return taken
+            }
+            let pending = settings.pending
+            if settings.isStopping { return }
+            guard let size = settings.size else {
+                pacing.suspend()
+                channel.wait(upTo: 3600)
+                continue
+            }
+            needsFrame = needsFrame || pending.redraws || size != frame.size
+            if pending.redraws || size != frame.size { exactFrame = nil }
+            frame.size = size
+            try perform(pending)
+            guard let player = live?.player else {
+                channel.wait(upTo: 3600)
+                continue
+            }
+            let isMoving = !settings.isPaused && player.changesOverTime && !hasFailed
+            if !isMoving { pacing.suspend() }
+            // A window takes a frame when the display can show it, which ties this loop to the display's refresh.
+            if !(isMoving || needsFrame || player.isRefining) || channel.status.withLock({ $0.ready != nil }) {
+                channel.wait(upTo: 3600)
+            } else if case let seconds = pacing.wait(at: clock.now), seconds > 0 {
+                channel.wait(upTo: seconds)
+            } else {
+                play(player, isMoving: isMoving)
+            }
+        }
+    }
+
+    private func perform(_ pending: RenderChannel.PendingActions) throws {
+        if let (request, number) = pending.open {
+            if live != nil { frame.rewind() }
+            live?.close()
+            live = try LiveScene(request, on: backend) { [channel] in channel.configure { $0.pending.reloads = true } }
+            channel.publish {
+                $0.opening = number
+                $0.loads = 0
+                $0.scene = nil
+                $0.error = nil
+                $0.shown = nil
+                $0.ready = nil
+            }
+        }
+        if pending.open != nil || pending.reloads { reload() }
+        guard let player = live?.player, let scene = live?.scene else { return }
+        if pending.redraws { applyEdits(to: player, of: scene, restartsTime: true) }
+        for click in pending.clicks {
+            for case .clickProvider(let buffer) in player.graph.gestures {
+                player.providers[buffer]?.click(at: click, size: frame.size)
+            }
+            needsFrame = true
+        }
+        if let time = pending.seek { seek(player, to: time) }
+        for _ in 0..<pending.steps {
+            tick(by: 1 / 60)
+            draw(player) { try player.advance(frame) }
+        }
+    }
+
+    private func reload() {
+        guard let live else { return }
+        let restarts = live.takeChange() && settings.restartsOnReload
+        var watchError: Diagnostic?
+        live.variant = { [settings] scene in
+            do { return try settings.watch.map(scene.drawing) ?? scene } catch { watchError = Diagnostic(error) }
+            return scene
+        }
+        live.prepare = { [unowned self] player, scene in
+            player.refiningBudget = .milliseconds(25)
+            player.willStep = { [unowned self] in try pause() }
+            applyEdits(to: player, of: scene, restartsTime: false)
+        }
+        var first = frame
+        first.date = clock.date
+        if restarts { first.rewind() }
+        channel.status.withLock { $0.activity = "Loading" }
+        let isDrawn = live.reload(at: first, keepsState: !restarts, from: settings.files)
+        if live.error == nil {
+            frame = first
+            hasFailed = false
+            exactFrame = nil
+            needsFrame = !isDrawn
+        }
+        if isDrawn {
+            show(live.player!)
+            // The author is waiting for this frame, so the next does not compete with showing it.
+            pacing.hold(until: clock.now + pacing.period)
+        }
+        channel.publish { status in
+            status.scene = live.scene
+            status.error = live.error
+            status.errorSource = live.errorSource
+            status.activity = nil
+            status.loads += 1
+            status.watchError = watchError
+            status.pollingWarning = live.pollingWarning
+        }
+    }
+
+    /// A simulation that must begin again does so at time 0, rather than running all the way back up to now.
+    private func applyEdits(to player: Player, of scene: Scene, restartsTime: Bool) {
+        let edited = settings.edits.applied(to: scene)
+        var values = player.parameters.merging(edited.parameters) { $1 }
+        if values[Watch.range] != nil { values[Watch.range] = settings.edits.values[Watch.range] ?? [0, 1] }
+        if restartsTime,
+            player.graph.parameters.contains(where: { $0.restarts && values[$0.name] != player.parameters[$0.name] })
+        {
+            frame.rewind()
+            pacing.suspend()
+        }
+        player.parameters = values
+        player.keyframes = edited.keyframes
+    }
+
+    private func play(_ player: Player, isMoving: Bool) {
+        // Timing a pass means waiting for it, which a moving scene can afford only now and then.
+        gpu?.timer = !isMoving || frame.frame % 16 == 0 ? timer : nil
+        pacing.speed = settings.speed
+        let dropped = pacing.droppedSeconds
+        if isMoving { tick(by: pacing.tick(at: clock.now, stepRate: player.graph.stepRate)) }
+        if pacing.droppedSeconds > dropped { lastDrop = clock.now }
+        if isMoving, let end = settings.loopEnd, frame.time >= end {
+            frame.time = frame.time.truncatingRemainder(dividingBy: end)
+            frame.frame = 0
+            player.restart()
+        }
+        channel.settings.withLock { shared in
+            frame.pointer = shared.pointer
+            frame.keyboard = shared.keyboard
+            shared.pointer.wasPressed = false
+            shared.keyboard.pressed = []
+        }
+        // A paused scene with feedback must not take another step just because something else has changed.
+        draw(player) { if isMoving || !player.hasFeedback { try player.advance(frame) } }
+        needsFrame = needsFrame || frame.pointer.wasPressed || !frame.keyboard.pressed.isEmpty
+    }
+
+    private func tick(by seconds: Double) {
+        guard seconds > 0 else { return }
+        frame.time += seconds
+        frame.delta = seconds
+        frame.frame += 1
+        frame.date = clock.date
+        exactFrame = nil
+    }
+
+    /// Plays the frames that `render` would, so that a scene with state shows the same picture.
+    private func seek(_ player: Player, to time: Double) {
+        let timeline = Timeline(size: frame.size, pointer: settings.pointer)
+        let target = Int(min(max(0, time * 60), Double(Limits.frames)).rounded())
+        let next = exactFrame.flatMap { $0 < target ? $0 + 1 : nil } ?? 0
+        if next == 0 { player.restart() }
+        channel.status.withLock { $0.activity = "Playing up to that moment" }
+        draw(player) {
+            for index in (player.hasFeedback ? next : target)...target {
+                frame = timeline[index]
+                exactFrame = nil
+                try player.advance(frame)
+                exactFrame = index
+                if index < target { try pause() }
+            }
+        }
+        channel.publish { $0.activity = nil }
+        pacing.suspend()
+    }
+
+    private func draw(_ player: Player, _ body: () throws -> Void) {
+        do {
+            try body()
+            needsFrame = false
+            hasFailed = false
+            show(player)
+        } catch {
+            needsFrame = error.isCancellation
+            hasFailed = !needsFrame
+            if hasFailed { channel.publish { $0.frameError = Diagnostic(error) } }
+        }
+    }
+
+    private func pause() throws {
+        channel.drawing.withLock { _ in }
+        try channel.checkFrameIsWanted()
+    }
+
+    private func show(_ player: Player) {
+        guard let source = player.image(settings.image) ?? player.image(Graph.screen) else { return }
+        let slot = channel.status.withLock { status in
+            (0..<FrameSlots.count).first { $0 != status.ready?.slot && $0 != status.shown?.slot }!
+        }
+        guard let image = slots.copy(source.id, size: source.layout.size, into: slot) else { return }
+        let passes = timer.take()
+        let now = clock.now
+        let seconds = now - lastShown
+        lastShown = now
+        channel.publish { status in
+            status.ready = (slot, image)
+            status.time = frame.time
+            status.frameError = nil
+            status.isDroppingSteps = now - lastDrop < 1
+            status.changesOverTime = player.changesOverTime
+            if !passes.isEmpty { status.passes = passes }
+            status.frameSeconds =
+                seconds > 0.5 || status.frameSeconds > 0.5 ? seconds : 0.9 * status.frameSeconds + 0.1 * seconds
+        }
+    }
+}
+
+extension FrameInput {
+    fileprivate mutating func rewind() {
+        time = 0
+        frame = 0
+    }
+}

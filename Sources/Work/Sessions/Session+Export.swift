@@ -1,0 +1,28 @@
+import SceneLoading
+
+/// Runs one export at a time.
+extension Session {
+    func saveFrame() {
+        guard exportJob == nil, let scene = snapshot.scene else { return }
+        let timeline = Timeline(size: snapshot.size, start: snapshot.status.time, pointer: restingPointer)
+        exportJob = snapshot.exportSettings.screenshot(of: scene, at: timeline, on: jobs)
+        refreshExport()
+    }
+
+    func record() {
+        guard exportJob == nil, let scene = snapshot.scene else { return }
+        let timeline = Timeline(size: snapshot.size, pointer: restingPointer)
+        exportJob = snapshot.exportSettings.recording(
+            of: scene, seconds: snapshot.transport.length, like: timeline, on: jobs)
+        refreshExport()
+    }
+
+    func refreshExport() {
+        guard let state = exportJob?.state else { return }
+        guard state.isDone else { return snapshot.export = state.value }
+        exportJob = nil
+        snapshot.export = nil
+        if let error = state.error { return events.append(.failed(error)) }
+        events.append(.done(state.value.share < 1 ? "Cancelled" : state.value.message))
+    }
+}
