@@ -2,7 +2,6 @@ import GLBackend
 import Glibc
 import TestSupport
 import Testing
-import Window
 
 /// With `--size 640x432` the panel spans x = 640…980, and the timeline y = 432…480.
 extension WindowTests {
@@ -10,7 +9,7 @@ extension WindowTests {
 
     @Test func aSliderChangesThePictureAndUndoesAndSavesAPreset() throws {
         let folder = try Folder(["a.frag": Self.paint("1, gain, 0", after: Self.gain)])
-        let session = try Session(folder, "a.frag --size 640x432", panel: true)
+        let session = try RunningWindow(folder, "a.frag --size 640x432", panel: true)
         #expect(session.shows(red))
         try session.send("mousemove 700 176 mousedown 1 mousemove 800 176 mousemove 975 176 mouseup 1")
         #expect(session.shows([255, 255, 0]))
@@ -24,7 +23,7 @@ extension WindowTests {
 
     @Test func anErrorCoversThePictureUntilItIsMended() throws {
         let folder = try Folder(["a.frag": Self.paint("0, 0, 1")])
-        let session = try Session(folder, "a.frag --size 640x432", panel: true)
+        let session = try RunningWindow(folder, "a.frag --size 640x432", panel: true)
         #expect(session.shows(blue))
         try folder.replace("a.frag", with: Self.paint("oops"))
         #expect(eventually { session.screen.rgb(x: 17, y: 380) == [255, 107, 122] } && session.shows(blue))
@@ -35,7 +34,7 @@ extension WindowTests {
     @Test func aClickTracesAPixelAndAClickOnAValueDrawsIt() throws {
         let text =
             "void main() {\n    float left = float(gl_FragCoord.x < 100.);\n    gl_FragColor = vec4(0, 0, gl_FragCoord.x / 1000., 1) + 0. * left;\n}"
-        let session = try Session(Folder(["a.frag": text]), "a.frag --size 640x432", panel: true)
+        let session = try RunningWindow(Folder(["a.frag": text]), "a.frag --size 640x432", panel: true)
         try session.send("mousemove 300 90 key i mousemove 300 100 click 1")
         #expect(session.says("a.frag:3: note: pixel 300,100 ends with gl_FragColor = vec4(0, 0, 0.3005, 1)"))
         try session.send("mousemove 400 283 click 1")
@@ -44,7 +43,7 @@ extension WindowTests {
 
     @Test func oneKeyComparesAndFindingsFollowEachSave() throws {
         let folder = try Folder(["a.frag": Self.paint("pow(gl_FragCoord.x - 50., 1.5), 0, 0")])
-        let session = try Session(folder, "a.frag --size 640x432", panel: true)
+        let session = try RunningWindow(folder, "a.frag --size 640x432", panel: true)
         try session.send("mousemove 300 90 key c key c key c")
         #expect(session.shows([84, 158, 255]), "the map's colour for undefined")
         try folder.replace("a.frag", with: Self.paint("0, 0, 0"))
@@ -53,7 +52,7 @@ extension WindowTests {
 
     @Test func scrubbingFeedbackGivesTheFrameThatRenderGivesAndRecordingLeavesOutThePanel() throws {
         let folder = try Folder(["a.glsl": trailShader])
-        let session = try Session(folder, "a.glsl --size 640x432", panel: true)
+        let session = try RunningWindow(folder, "a.glsl --size 640x432", panel: true)
         try session.send("mousemove 150 456 click 1 type 0.5\r")
         #expect(session.shows([31, 62, 0]))
         try session.send("key comma")
@@ -72,7 +71,7 @@ extension WindowTests {
 
     /// ImGui 1.86 and 1.90 are given keys in different ways.
     @Test func aTextFieldTakesEditingKeys() throws {
-        let session = try Session(Folder(["a.glsl": trailShader]), "a.glsl --size 640x432", panel: true)
+        let session = try RunningWindow(Folder(["a.glsl": trailShader]), "a.glsl --size 640x432", panel: true)
         try session.send("mousemove 150 456 click 1 type 77")
         try session.send("key ctrl+a type 90.57")
         try session.send("key BackSpace key Home key Delete key KP_Enter")
@@ -83,7 +82,7 @@ extension WindowTests {
     }
 
     @Test func resizingAndHidingLoseNothing() throws {
-        let session = try Session(Folder(["a.glsl": trailShader]), "a.glsl --size 640x432", panel: true)
+        let session = try RunningWindow(Folder(["a.glsl": trailShader]), "a.glsl --size 640x432", panel: true)
         try session.send("mousemove 150 456 click 1 type 0.5\r")
         #expect(session.shows([31, 62, 0]))
         try session.send("search --name Twinshade$ windowsize 1100 480 windowunmap --sync windowmap --sync")
@@ -92,7 +91,7 @@ extension WindowTests {
     }
 
     @Test func theGalleryOpensAScene() throws {
-        let session = try Session(Folder(), "--size 640x432", panel: true)
+        let session = try RunningWindow(Folder(), "--size 640x432", panel: true)
         #expect(eventually { session.screen.rgb(x: 10, y: 10) == [14, 16, 20] })
         try session.send("mousemove 100 150 click 1")
         #expect(session.says("bounce: note: loaded"))
@@ -109,31 +108,34 @@ extension WindowTests {
     }
 
     @Test func aKeyedParameterIsSetAtTheCurrentTime() throws {
-        var tuning = ParameterEditor(try Scene("julia"))
-        tuning.toggleKey(of: tuning.scene.graph.graph.parameter("c")!)
-        tuning.endStep()
-        tuning.time = 2
-        tuning["c"] = [0.24, 0.15]
-        tuning.time = 1
+        var editor = ParameterEditor(try Scene("julia"))
+        editor.toggleKey(of: editor.scene.graph.graph.parameter("c")!)
+        editor.endStep()
+        editor.time = 2
+        editor["c"] = [0.24, 0.15]
+        editor.time = 1
         #expect(
-            tuning["c"] == [-0.26, 0.15] && tuning.scene.keyframes.arguments == ["c@0=-0.76,0.15", "c@2=0.24,0.15"])
-        tuning.undo()
-        #expect(tuning["c"] == [-0.76, 0.15])
-        tuning.redo()
-        #expect(tuning.scene.keyframes.end == 2)
+            editor["c"] == [-0.26, 0.15] && editor.scene.keyframes.arguments == ["c@0=-0.76,0.15", "c@2=0.24,0.15"])
+        editor.undo()
+        #expect(editor["c"] == [-0.76, 0.15])
+        editor.redo()
+        #expect(editor.scene.keyframes.end == 2)
     }
 
     @Test func aDroppedFileIsAnInputOrAScene() throws {
-        #expect(try Scene("julia-image").request(dropping: "a.JPG")?.options.inputs.map(\.name) == ["image"])
-        #expect(try Scene("swarm").request(dropping: "a.txt")?.options.inputs.map(\.name) == ["recipe"])
-        #expect(try Scene("julia").request(dropping: "a.frag") == nil)
-        #expect(failure { try Scene("julia").request(dropping: "a.png") as Any }?.code.rawValue == "unknown-input")
+        #expect(
+            try FileDrop.request(dropping: "a.JPG", on: Scene("julia-image"))?.options.inputs.map(\.name) == ["image"])
+        #expect(try FileDrop.request(dropping: "a.txt", on: Scene("swarm"))?.options.inputs.map(\.name) == ["recipe"])
+        #expect(try FileDrop.request(dropping: "a.frag", on: Scene("julia")) == nil)
+        #expect(
+            failure { try FileDrop.request(dropping: "a.png", on: Scene("julia")) as Any }?.code.rawValue
+                == "unknown-input")
     }
 
     @Test func presetsOfVersionOneOpenAndADamagedFileIsLeftAlone() throws {
         var request = SceneRequest(fixture("scene-v1"))
         request.preset = "stored"
-        #expect(try Scene(request).settings.count == 1)
+        #expect(try SceneCommand(Scene(request)).settings.count == 1)
         let folder = try Folder()
         var presets = try Presets(beside: folder["a.frag"])
         try folder.replace("a.frag.presets.json", with: "{ half")

@@ -54,7 +54,7 @@ extension WindowTests {
             }
             """
         let folder = try Folder(["a.frag": shader])
-        let session = try Session(folder, "a.frag --size 321x241", environment: weston.environment)
+        let session = try RunningWindow(folder, "a.frag --size 321x241", environment: weston.environment)
         // Weston puts a new window anywhere.
         func pointInPicture() -> SIMD2<Int>? {
             let grid = stride(from: 0, to: 1000, by: 50).flatMap { y in

@@ -17,7 +17,7 @@ extension WindowTests {
         defer { screen.setDotsPerInch(96) }
         let size = PixelSize(320, 240)
         let folder = try Folder(["a.frag": Self.greenAt(size)])
-        let session = try Session(folder, "a.frag --size 320x240", panel: panel)
+        let session = try RunningWindow(folder, "a.frag --size 320x240", panel: panel)
         // Beside the panel, the picture is in the middle of a room of 480 by 432 points.
         let room = panel ? PixelSize(480 * dotsPerInch / 96, 432 * dotsPerInch / 96) : size
         let (left, top) = ((room.width - 320) / 2, (room.height - 240) / 2)
@@ -38,7 +38,7 @@ extension WindowTests {
 
     @Test func thePictureFillsAWindowThatIsResized() throws {
         let folder = try Folder(["a.frag": Self.greenAt(PixelSize(660, 452))])
-        let session = try Session(folder, "a.frag --size 320x240", panel: true)
+        let session = try RunningWindow(folder, "a.frag --size 320x240", panel: true)
         try session.send("search --name Twinshade$ windowsize 1000 500")
         #expect(session.shows(green))
     }
@@ -48,7 +48,7 @@ extension WindowTests {
 
     @Test func comparingAndExportingUseTheWindowsGPU() throws {
         let folder = try Folder(["a.frag": Self.paint("0, 0, 1")])
-        let session = try Session(folder, "a.frag --size 640x432", panel: true, environment: Self.noEGL)
+        let session = try RunningWindow(folder, "a.frag --size 640x432", panel: true, environment: Self.noEGL)
         try session.send("mousemove 315 456 click 1 type 0.1\r")
         try session.send("mousemove 300 90 key s")
         try #require(session.says("Saved a-1.png"), "\(session.child.errorsSoFar)")
@@ -64,7 +64,7 @@ extension WindowTests {
     }
 
     @Test func thumbnailsUseTheWindowsGPUAndQuittingAmongThemIsClean() throws {
-        let session = try Session(Folder(), "--size 640x432", panel: true, environment: Self.noEGL)
+        let session = try RunningWindow(Folder(), "--size 640x432", panel: true, environment: Self.noEGL)
         #expect(eventually { Set(session.screen.picture(x: 60, y: 120, size: PixelSize(200, 100)).colours).count > 2 })
         try session.send("mousemove 10 10 key Escape")
         #expect(try session.child.wait().status == 0)
@@ -87,7 +87,7 @@ extension WindowTests {
             environment[String(parts[0])] = String(parts[1])
         }
         #expect(try Folder().twinshade("info", environment: environment).output.contains("llvmpipe"))
-        #expect(try Session(Folder(), "julia --size 64x64", environment: environment).says("llvmpipe"))
+        #expect(try RunningWindow(Folder(), "julia --size 64x64", environment: environment).says("llvmpipe"))
     }
 
     /// A user namespace has inotify limits of its own, so the machine's stay as they are.
@@ -103,7 +103,8 @@ extension WindowTests {
         arguments: ["instances", "watches"])
     func withoutInotifyTheWindowSaysSoAndPolls(resource: String) throws {
         let folder = try Folder(["a.frag": Self.paint("1, 0, 0")])
-        let session = try Session(folder, "a.frag --size 640x432", launcher: Self.launcher(withNoInotify: resource))
+        let session = try RunningWindow(
+            folder, "a.frag --size 640x432", launcher: Self.launcher(withNoInotify: resource))
         #expect(session.says("fs.inotify.max_user_\(resource) [cannot-watch]") && session.shows(red))
         try folder.overwrite("a.frag", with: Self.paint("0, 1, 0"))
         #expect(session.shows(green))

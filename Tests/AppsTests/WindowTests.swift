@@ -4,7 +4,7 @@ import Testing
 
 /// These drive the real window, on the one X display that tools/test provides.
 @Suite(.serialized) struct WindowTests {
-    final class Session {
+    final class RunningWindow {
         let folder: Folder
         let screen: Screen
         let child: Child
@@ -46,7 +46,7 @@ import Testing
 
     @Test func everyKindOfSaveIsSeen() throws {
         let folder = try Folder(["a.frag": Self.paint("1, 0, 0")])
-        let session = try Session(folder, "a.frag --size 64x64")
+        let session = try RunningWindow(folder, "a.frag --size 64x64")
         #expect(session.shows(red))
         try folder.overwrite("a.frag", with: Self.paint("0, 1, 0"))
         #expect(session.shows(green))
@@ -78,7 +78,7 @@ import Testing
             "gain * texture2D(image, vec2(0)).rgb", after: "uniform sampler2D image; uniform float gain;")
         let folder = try Folder(["scene.json": json(gain: 1), "a.frag": shader])
         try Files.write(Picture(size: PixelSize(1, 1), bytes: red).png(), to: folder["a.png"])
-        let session = try Session(folder, ". --size 64x64")
+        let session = try RunningWindow(folder, ". --size 64x64")
         #expect(session.shows(red))
         try Files.write(Picture(size: PixelSize(1, 1), bytes: blue).png(), to: folder["a.png"])
         #expect(session.shows(blue))
@@ -89,7 +89,7 @@ import Testing
     @Test func timeAndTunedValuesSurviveAReload() throws {
         let head = "uniform float u_time; uniform vec2 c;"
         let folder = try Folder(["a.frag": Self.paint("c.x > .4, u_time > 101., 0", after: head)])
-        let session = try Session(folder, "a.frag --size 64x64 --time 100")
+        let session = try RunningWindow(folder, "a.frag --size 64x64 --time 100")
         #expect(session.shows(green))
         try session.send("mousemove 10 40 mousedown 3 mousemove 42 40 mouseup 3 key space")
         #expect(session.shows([255, 255, 0]))
@@ -103,7 +103,7 @@ import Testing
         screen.setDotsPerInch(96 * scale)
         defer { screen.setDotsPerInch(96) }
         let size = PixelSize(200 * scale, 100 * scale)
-        let session = try Session(Folder(), "julia --size \(size.width)x\(size.height)")
+        let session = try RunningWindow(Folder(), "julia --size \(size.width)x\(size.height)")
         func move(_ x: Int, _ y: Int) -> String { "mousemove \(x * scale) \(y * scale)" }
         #expect(try session.shows("julia", [:], size: size))
         try session.send("\(move(50, 50)) click 4")

@@ -84,14 +84,14 @@ struct View: Sendable, CustomTestStringConvertible {
     @Test func movedVertexFails() throws {
         let folder = try Folder()
         try SceneCopy(of: Scene("genie")).write(to: folder["copy"])
-        #expect(try Scene(folder["copy"]).staleReferenceWarning == nil)
+        #expect(try ReferencePlayer.staleWarning(for: Scene(folder["copy"])) == nil)
         try folder.replace("copy/warp.vert", with: folder.text("copy/warp.vert").replacing("0.49", with: "0.4901"))
         let edited = try Scene(folder["copy"])
         let comparison = try edited.compareWithReference(at(0.3, 64, 36))
         #expect(comparison.vertices?.count == 65 * 37)
         #expect(comparison.vertices?.passes == false)
         #expect(comparison.verdict == .mismatch)
-        #expect(edited.staleReferenceWarning?.code.rawValue == "reference-stale")
+        #expect(ReferencePlayer.staleWarning(for: edited)?.code.rawValue == "reference-stale")
     }
 
     /// Worked by hand, since both sides could share a misreading of the formulas.

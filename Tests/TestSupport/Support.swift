@@ -4,9 +4,11 @@
 @_exported import Harness
 @_exported import JSON
 @_exported import Media
+import Numbers
 @_exported import Pixels
 @_exported import Platform
 @_exported import Recording
+import References
 @_exported import Reports
 @_exported import SceneLoading
 @_exported import SceneModel
@@ -28,6 +30,36 @@ package func scene(
     request.options.settings = settings.map { ($0, $1) }
     request.options.inputs = inputs.map { ($0, $1) }
     return try Scene(request)
+}
+
+/// Short forms for a test that does one thing with a scene.
+extension Scene {
+    package func render(_ timeline: Timeline, on device: Device = .gpu) throws -> (picture: Picture, renderer: Renderer)
+    {
+        try SceneRunner(self).render(timeline, on: device)
+    }
+
+    package func render(_ timeline: Timeline, on backend: any Backend) throws -> Picture {
+        try SceneRunner(self).render(timeline, on: backend)
+    }
+
+    package func tables(_ names: [String], at timeline: Timeline, on device: Device = .gpu) throws -> [Table] {
+        try SceneRunner(self).tables(names, at: timeline, on: device)
+    }
+
+    package func play<T>(_ timeline: Timeline, on backend: any Backend, _ body: (Player) throws -> T) throws -> T {
+        try SceneRunner(self).play(timeline, on: backend, body)
+    }
+
+    package func player(on backend: any Backend) throws -> Player { try SceneRunner(self).player(on: backend) }
+
+    package func reference(for frame: FrameInput) throws -> any Reference {
+        try ReferencePlayer(self).reference(for: frame)
+    }
+
+    package func compareWithReference(_ timeline: Timeline) throws -> Comparison {
+        try ReferenceComparer(self).compare(timeline)
+    }
 }
 
 package func at(_ time: Double = 0, _ width: Int = 8, _ height: Int = 8) -> Timeline {

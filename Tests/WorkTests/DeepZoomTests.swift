@@ -2,7 +2,6 @@ import Numbers
 import References
 import TestSupport
 import Testing
-import Window
 
 @Suite struct DeepZoomTests {
     /// Centre, zoom and iterations. The point i is on the boundary, so it has detail at any depth.

@@ -2,7 +2,6 @@ import Numbers
 import References
 import TestSupport
 import Testing
-import Window
 
 @Suite struct MovingSceneTests {
     @Test func everyEasingCurveIsTheReferences() throws {
@@ -13,7 +12,7 @@ import Window
                 let scene = try scene("bounce", set: ["easing": easing.rawValue])
                 for time in [0.3, 0.8] {
                     #expect(
-                        try scene.compareWithReference(at(time, 120, 120), on: gpu, tolerance: 3).screen.counts[
+                        try ReferenceComparer(scene).compare(at(time, 120, 120), on: gpu, tolerance: 3).screen.counts[
                             .mismatch] == 0, "\(easing.rawValue)")
                 }
             }

@@ -202,7 +202,7 @@ import Testing
         let compute = Device.gl(index: nil, shading: .compute)
         try withScene(["a.frag": text]) { scene throws in
             let (picture, renderer) = try scene.render(at(0, 37, 21), on: compute)
-            let found = try scene.paths(on: compute).values.first!
+            let found = try SceneTimer(scene).paths(on: compute).values.first!
             #expect(
                 found.contains(path) || (path == "derivatives" && !renderer.isSoftware && found == "compute"),
                 "\(found)")

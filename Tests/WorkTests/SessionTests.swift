@@ -1,0 +1,226 @@
+import Synchronization
+import TestSupport
+import Testing
+
+/// It moves only when it is told to.
+private final class ManualClock: SessionClock {
+    private let seconds = Mutex(100.0)
+
+    var now: Double { seconds.withLock { $0 } }
+    var date: CalendarDate { CalendarDate() }
+
+    func advance(by change: Double) { seconds.withLock { $0 += change } }
+}
+
+/// A session on `a.frag` that, like a window, looks for news only when it has been woken.
+private final class Client {
+    private final class Alarm: Sendable { let isRinging = Atomic(false) }
+
+    let folder: Folder
+    let session: Session
+    private(set) var events: [Session.Event] = []
+    private let alarm = Alarm()
+
+    var snapshot: Session.Snapshot { session.snapshot }
+
+    /// The top left pixel on show.
+    var colour: [UInt8]? {
+        guard case .pixels(let picture) = snapshot.status.frame else { return nil }
+        return picture.rgba(0, 0)
+    }
+
+    var failures: [String] {
+        events.compactMap { if case .failed(let error) = $0 { error.code.rawValue } else { nil } }
+    }
+
+    init(
+        _ shader: String, beside others: [String: String] = [:], on device: Device = .cpu,
+        clock: any SessionClock = SystemClock()
+    ) throws {
+        folder = try Folder(others.merging(["a.frag": shader]) { $1 })
+        session = try Session(Session.Options(start: at()[0]), clock: clock, backends: HeadlessBackends(device)) {
+            [alarm] in
+            alarm.isRinging.store(true, ordering: .sequentiallyConsistent)
+        }
+        send(.open(SceneRequest(folder["a.frag"])))
+        try #require(reaches { $0.status.loads > 0 })
+    }
+
+    deinit { #expect(session.close(waitingUpTo: 30)) }
+
+    func send(_ actions: Session.Action...) { for action in actions { events += session.send(action) } }
+
+    func reaches(_ condition: (Session.Snapshot) -> Bool) -> Bool {
+        eventually {
+            if alarm.isRinging.exchange(false, ordering: .sequentiallyConsistent) { events += session.update() }
+            return condition(snapshot)
+        }
+    }
+
+    func shows(_ expected: [UInt8]) -> Bool { reaches { _ in colour == expected } }
+}
+
+@Suite struct SessionTests {
+    private static let gain = paint("gain, 0, 0", after: "uniform float gain; // = 0 in 0..1\n")
+    private static let clockFace = paint("u_time, 0, 0", after: "uniform float u_time;\n")
+
+    private static func paint(_ colour: String, after head: String = "") -> String {
+        head + "void main() { gl_FragColor = vec4(\(colour), 1); }\n"
+    }
+
+    @Test(arguments: [Device.cpu, .gpu])
+    func aSaveReloadsAndABrokenOneKeepsTheLastPicture(device: Device) throws {
+        let client = try Client(Self.paint("1, 0, 0"), on: device)
+        #expect(client.shows(red))
+        try client.folder.replace("a.frag", with: Self.paint("0, 1, 0"))
+        #expect(client.shows(green))
+
+        try client.folder.replace("a.frag", with: Self.paint("oops", after: "\n"))
+        #expect(client.reaches { $0.status.error?.place?.line == 2 })
+        #expect(client.snapshot.status.errorSource.contains { $0.number == 2 && $0.text.contains("oops") })
+        // The last good version still draws, and is not merely left on show.
+        client.send(.setViewport(PixelSize(4, 2), isVisible: true))
+        #expect(client.reaches { $0.status.frame?.size == PixelSize(4, 2) })
+        #expect(client.colour == green)
+
+        try client.folder.replace("a.frag", with: Self.paint("0, 0, 1"))
+        #expect(client.shows(blue) && client.reaches { $0.status.error == nil })
+    }
+
+    @Test func openingAnotherSceneDropsTheEditsUnlessTheyAreKept() throws {
+        let client = try Client(Self.gain, beside: ["b.frag": Self.gain.replacing("gain, 0, 0", with: "0, gain, 0")])
+        client.send(.edit(.set("gain", to: [1])), .open(SceneRequest(client.folder["b.frag"]), keepsEdits: true))
+        #expect(client.shows(green))
+        client.send(.open(SceneRequest(client.folder["a.frag"])))
+        #expect(client.shows(black))
+        client.send(.open(SceneRequest(client.folder["missing.frag"])))
+        #expect(client.reaches { $0.status.error?.code == .missingFile })
+    }
+
+    @Test func unsavedTextStandsInForAFileUntilItIsWithdrawn() throws {
+        let client = try Client(
+            Self.paint("TINT", after: "#include \"tint.glsl\"\n"), beside: ["tint.glsl": "#define TINT 1, 0, 0\n"])
+        client.send(.setUnsavedText("#define TINT 0, 1, 0\n", path: client.folder.path + "/./tint.glsl"))
+        #expect(client.shows(green))
+        client.send(.setUnsavedText(Self.paint("0, 0, 1"), path: client.folder["a.frag"]))
+        #expect(client.shows(blue))
+        client.send(
+            .setUnsavedText(nil, path: client.folder["a.frag"]), .setUnsavedText(nil, path: client.folder["tint.glsl"]))
+        #expect(client.shows(red))
+        try client.folder.replace("tint.glsl", with: "#define TINT 1, 1, 1\n")
+        #expect(client.shows(white))
+    }
+
+    @Test func editsAreUndoneByStepAndOutliveAReload() throws {
+        let client = try Client(Self.gain)
+        let before = client.snapshot
+        client.send(.edit(.set("gain", to: [0.2])), .edit(.endStep))
+        client.send(.edit(.set("gain", to: [0.6])), .edit(.set("gain", to: [1])))
+        #expect(client.shows(red))
+        #expect(before.editor?["gain"] == [0], "a snapshot does not change")
+        client.send(.edit(.undo))
+        #expect(client.shows([51, 0, 0, 255]))
+        client.send(.edit(.redo))
+        #expect(client.shows(red))
+        #expect(client.snapshot.command?.contains("--set gain=1 ") == true)
+        try client.folder.replace("a.frag", with: Self.gain.replacing("gain, 0, 0", with: "0, 0, gain"))
+        #expect(client.shows(blue))
+    }
+
+    @Test func aPresetIsSavedAppliedAndDeleted() throws {
+        let client = try Client(Self.gain)
+        client.send(.edit(.set("gain", to: [1])), .savePreset("bright"))
+        #expect(client.shows(red))
+        #expect(try Presets(beside: client.folder["a.frag"]).values(of: "bright").map(\.text) == ["1"])
+        client.send(.edit(.reset))
+        #expect(client.shows(black))
+        client.send(.applyPreset("bright"))
+        #expect(client.shows(red))
+        client.send(.deletePreset("bright"), .applyPreset("bright"))
+        #expect(client.failures == ["unknown-preset"])
+        #expect(try Presets(beside: client.folder["a.frag"]).entries.isEmpty)
+    }
+
+    @Test func timeFollowsTheGivenClockAtTheChosenSpeed() throws {
+        let clock = ManualClock()
+        let client = try Client(Self.clockFace, clock: clock)
+        func frames() -> Int { client.events.count { if case .frameChanged = $0 { true } else { false } } }
+        // Time starts to count at the first frame after the load's own.
+        clock.advance(by: 1)
+        #expect(client.reaches { _ in frames() == 2 })
+        #expect(client.snapshot.status.time == 0)
+        clock.advance(by: 0.25)
+        #expect(client.reaches { $0.status.time == 0.25 })
+        #expect(client.colour == [64, 0, 0, 255])
+
+        // The seek's frame shows that the render loop has heard of the new speed.
+        client.send(.setSpeed(2), .seek(seconds: 0))
+        #expect(client.reaches { $0.status.time == 0 })
+        #expect(client.reaches { _ in frames() == 5 })
+        clock.advance(by: 0.375)
+        #expect(client.reaches { $0.status.time == 0.75 })
+    }
+
+    @Test func seekingAndSteppingNeedNoTimeToPass() throws {
+        let client = try Client(Self.clockFace, clock: ManualClock())
+        func reaches(frame: Double) -> Bool { client.reaches { abs($0.status.time * 60 - frame) < 1e-9 } }
+        client.send(.seek(seconds: 0.2))
+        #expect(reaches(frame: 12) && client.colour == [51, 0, 0, 255])
+        client.send(.step(frames: 12))
+        #expect(reaches(frame: 24) && client.colour == [102, 0, 0, 255])
+        #expect(client.snapshot.transport.isPaused)
+        client.send(.step(frames: -3))
+        #expect(reaches(frame: 21))
+    }
+
+    @Test(arguments: [Device.cpu, .gpu])
+    func aComparisonFollowsEachSave(device: Device) throws {
+        let client = try Client(Self.paint("pow(gl_FragCoord.x - 4., 1.5), 0, 0"), on: device)
+        client.send(.analyse([.comparison]))
+        #expect(client.reaches { $0.analyses.comparison?.value.comparison?.verdict == .undefined })
+        try client.folder.replace("a.frag", with: Self.paint("0, 0, 1"))
+        #expect(client.reaches { $0.analyses.comparison?.value.comparison?.verdict == .ok })
+        client.send(.analyse([]))
+        #expect(client.snapshot.analyses.comparison == nil)
+    }
+
+    @Test func aPixelIsTracedAndOneOfItsValuesWatched() throws {
+        let client = try Client(
+            "void main() {\n    float share = gl_FragCoord.x / 2.5;\n    gl_FragColor = vec4(0, 0, 1. + share, 1);\n}")
+        client.send(.trace(pixel: SIMD2(2, 0)), .analyse([.inspection]))
+        #expect(client.reaches { $0.analyses.trace?.isDone == true && $0.analyses.floats?.isDone == true })
+        #expect(client.snapshot.analyses.floats?.value.cpu?[x: 2, fromTop: 0].z == 2)
+        let row = try #require(client.snapshot.analyses.trace?.value.first { $0.watch?.name == "share" })
+        #expect(row.text == "share = 1" && row.place.line == 2)
+
+        client.send(.watch(row.watch))
+        #expect(client.shows([51, 51, 51, 255]))
+        client.send(.setWatchRange(black: 0, white: 0.5))
+        #expect(client.shows([102, 102, 102, 255]))
+        client.send(.watch(nil))
+        #expect(client.shows(blue))
+    }
+
+    @Test func exportsHaveTheEditsAndOverwriteNothing() throws {
+        let client = try Client(Self.gain)
+        var settings = ExportSettings()
+        settings.folder = client.folder.path
+        settings.ending = "/%05d.png"
+        settings.fps = 30
+        client.send(.edit(.set("gain", to: [1])), .setExportSettings(settings), .setLength(seconds: 0.1))
+        for action in [Session.Action.saveFrame, .saveFrame] {
+            client.send(action)
+            #expect(client.reaches { $0.export == nil })
+        }
+        #expect(try ["a-1.png", "a-2.png"].map { try client.folder.picture($0).rgba(0, 0) } == [red, red])
+        client.send(.record)
+        #expect(client.reaches { $0.export == nil })
+        #expect(client.folder.names(in: "a-1").count == 3)
+        #expect(client.failures.isEmpty)
+    }
+
+    @Test(arguments: [("swarm", Device.cpu, Device.reference), ("swarm", .gpu, .gpu), ("julia", .cpu, .cpu)])
+    func theReferenceStandsInOnlyWhereTheEngineCannotRun(name: String, preferred: Device, picked: Device) throws {
+        #expect(try Device.pick(for: Scene(name), preferring: preferred) == picked)
+    }
+}
