@@ -51,7 +51,9 @@ let shims: [Target] = [
     target("C/CText", links: ["icui18n", "icuuc"]),
     target("C/CImGui", links: ["imgui", "stb", "glfw", "stdc++"]),
     .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
+    .systemLibrary(name: "CKissFFT", path: "Sources/C/CKissFFT"),
     .systemLibrary(name: "CMPFR", path: "Sources/C/CMPFR"),
+    .systemLibrary(name: "CNettle", path: "Sources/C/CNettle"),
     .target(
         name: "CCodecs", path: "Sources/C/CCodecs",
         // OpenEXR's headers include each other, and Imath's, without their folders.
@@ -65,7 +67,7 @@ let product: [Target] = [
     target("Base/Platform", uses: ["CText", "Diagnostics"], hot),
     target("Base/JSON", uses: ["Diagnostics"], hot),
     target("Base/Pixels", uses: ["Diagnostics"], hot),
-    target("Base/Media", uses: ["CCodecs", "Pixels", "Platform"], hot),
+    target("Base/Media", uses: ["CCodecs", "CKissFFT", "Pixels", "Platform"], hot),
 
     target("Language/GLSLSyntax", uses: ["Platform"], hot),
     target("Language/GLSLSemantics", uses: ["GLSLSyntax"], hot),
@@ -87,7 +89,7 @@ let product: [Target] = [
 
     target("Work/SceneLoading", uses: ["CPUBackend", "Dialects", "GLBackend", "Media", "References", "Shaders"]),
     target("Work/Compare", uses: ["SceneLoading"], hot),
-    target("Work/Reports", uses: ["Compare"]),
+    target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),
     target("Work/Goldens", uses: ["Reports"]),
     target("Work/Sessions", uses: ["Compare", "Recording"]),
@@ -110,7 +112,7 @@ let tools: [Target] = [
 
 let tests: [Target] =
     ["Base", "Language", "Scene", "Engine", "Backends", "Work"].map {
-        .testTarget(name: $0 + "Tests", dependencies: ["TestSupport"] + ($0 == "Work" ? ["Window"] : []))
+        .testTarget(name: $0 + "Tests", dependencies: ["TestSupport"])
     } + [
         .target(name: "TestSupport", dependencies: ["Goldens", "Harness", "Sessions"], path: "Tests/TestSupport"),
         .testTarget(name: "AppsTests", dependencies: ["TestSupport", "TwinshadeCLI", "TwinshadeKit", "Window"]),

@@ -37,7 +37,7 @@ extension Arguments {
             timeline.size = comparison.screen.cpu.size
             let report = comparison.report(
                 scene: scene.request.name, sources: scene.files.sources.mapValues(\.text),
-                command: scene.command("trace", at: timeline))
+                command: SceneCommand(scene).line("trace", at: timeline))
             try Files.write(Array(report.html { $0.png() }.utf8), to: path)
             summary += "\n  report: \(path)"
             json["report"] = path.json
