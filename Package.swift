@@ -73,7 +73,8 @@ let product: [Target] = [
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
     .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
 
-    target("Engine/LaneCode", hot),
+    target("Engine/ShaderIR", hot),
+    target("Engine/LaneCode", uses: ["ShaderIR"], hot),
     target("Engine/LanesBaseline", uses: ["LaneCode"], lanes),
     target("Engine/LanesAVX2", uses: ["LaneCode"], lanes + avx2),
     target("Engine/ShaderVM", uses: ["CLanes", "LanesBaseline", "LanesAVX2", "ShaderCompiler"], hot),

@@ -11,7 +11,9 @@ import Testing
         let computed: String
 
         init(_ name: String, _ written: String, as computed: String) {
-            (testDescription, self.written, self.computed) = (name, written, computed)
+            testDescription = name
+            self.written = written
+            self.computed = computed
         }
     }
 
@@ -59,7 +61,7 @@ import Testing
             .screen.counts
     }
 
-    @Test(arguments: cases) func aLibertyIsExplained(test: Case) throws {
+    @Test(arguments: cases) func aDriverVariationIsExplained(test: Case) throws {
         let counts = try Self.judge(test.written, drawnAs: test.computed)
         #expect(counts[.mismatch] == 0 && counts[.sensitive] > 0)
     }
@@ -69,7 +71,7 @@ import Testing
         ("texture(a, between).r - texture(b, between).r > -6. / 255.", "true"),
         ("texelFetch(a, ivec2(0), 6).r", "texelFetch(a, ivec2(0), 6).r + 9. / 255."),
     ])
-    func moreThanALibertyIsAMismatch(written: String, computed: String) throws {
+    func moreThanAVariationIsAMismatch(written: String, computed: String) throws {
         #expect(try Self.judge(written, drawnAs: computed)[.mismatch] == 1024)
     }
 

@@ -1,5 +1,6 @@
 // Runs commands on the CPU: rasteriser, sampler and blending around ShaderVM. It knows no scene and no dialect.
 import Diagnostics
+import LaneCode
 import Pixels
 import Platform
 import SceneModel
@@ -19,8 +20,7 @@ package final class CPUBackend: Backend {
     package let precision: Precision
     /// Non-nil when undefined results are followed.
     package let log: HazardLog?
-    /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
-    package let trial: Int
+    private let rounding: RoundingModel
     /// Called with each draw after it has run. The job can be run again, from the state it began with.
     package var didDraw: ((DrawJob) -> Void)?
     package var watcher: DrawWatcher?
@@ -29,8 +29,21 @@ package final class CPUBackend: Backend {
     private var images: [ResourceID: CPUImage] = [:]
     private var buffers: [ResourceID: [UInt8]] = [:]
 
+    /// Trial 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
     package init(precision: Precision = .single, log: HazardLog? = nil, trial: Int = 0) {
-        (self.precision, self.log, self.trial) = (precision, log, trial)
+        self.precision = precision
+        self.log = log
+        rounding = RoundingModel(trial: trial)
+    }
+
+    /// Starts with the programs, images and buffers that another has now.
+    package init(copying other: CPUBackend, log: HazardLog?) {
+        precision = other.precision
+        self.log = log
+        rounding = other.rounding
+        programs = other.programs
+        images = other.images
+        buffers = other.buffers
     }
 
     package var renderer: Renderer {
@@ -63,7 +76,11 @@ package final class CPUBackend: Backend {
         buffers[buffer]!.replaceSubrange(0..<bytes.count, with: bytes)
     }
 
-    package func release(_ id: ResourceID) { (programs[id], images[id], buffers[id]) = (nil, nil, nil) }
+    package func release(_ id: ResourceID) {
+        programs[id] = nil
+        images[id] = nil
+        buffers[id] = nil
+    }
 
     package func clear(_ image: ResourceID, to colour: Colour) {
         images[image] = CPUImage(images[image]!.layout, filledWith: colour)
@@ -97,14 +114,17 @@ package final class CPUBackend: Backend {
             if sampling.filter == .mipmap { images[image]!.makeMipmaps() }
             return Sampler(images[image]!, sampling: sampling)
         }
-        (bindings.isDouble, bindings.trial, bindings.log) = (precision == .double, trial, log)
+        bindings.isDouble = precision == .double
+        bindings.rounding = rounding
+        bindings.log = log
         let job = DrawJob(
             command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
             target: images[draw.target]!,
             depth: draw.depthTarget.map { images[$0]! }, watcher: watcher)
         var (target, depth) = (job.target, job.depth)
         try job.run(
-            for: log != nil ? .checking : trial != 0 ? Executable.Purpose(trial: trial) : .drawing, bindings: bindings,
+            for: log != nil ? .checking : rounding.perturbs ? Executable.Purpose(rounding) : .drawing,
+            bindings: bindings,
             on: &target, &depth)
         images[draw.target] = target
         if let id = draw.depthTarget { images[id] = depth }

@@ -20,16 +20,21 @@ package struct DrawJob {
     /// The file of the fragment shader.
     package var file: String { program.file }
 
-    /// The lines at which a trial's rounding becomes visible on its way to these pixels, each with how many it reaches.
+    /// The spans at which a trial's rounding becomes visible on its way to these pixels, each with how many it reaches.
     package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, pixels: Int)] {
-        var bindings = bindings
+        func taints(with log: HazardLog) throws -> [UInt32] {
+            var bindings = bindings
+            bindings.rounding = RoundingModel(trial: trial)
+            bindings.log = log
+            bindings.pairsLanes = true
+            var (target, depth) = (target, depth)
+            target.taints = []
+            try run(for: .checking, bindings: bindings, only: pixels, on: &target, &depth)
+            let all = target.mergedTaints(layer: draw.face)
+            return pixels.map { all[$0] }
+        }
         let log = HazardLog()
-        (bindings.trial, bindings.log, bindings.pairsLanes) = (trial, log, true)
-        var (target, depth) = (target, depth)
-        target.taints = []
-        try run(for: .checking, bindings: bindings, only: pixels, on: &target, &depth)
-        let taints = target.mergedTaints(layer: draw.face)
-        return log.occurrences.map { occurrence, bit in (occurrence, pixels.count { taints[$0] & bit != 0 }) }
+        return try log.causes(of: taints(with: log), rerun: taints).map { ($0.occurrence, $0.reached.count) }
     }
 
     /// The last fragment that this draw shades at a pixel, or nil if it has none there. One that is drawn wins over
@@ -50,10 +55,12 @@ package struct DrawJob {
         let (vertex, fragment) = try program.executables(for: purpose)
         var vertexBindings = bindings
         if bindings.pairsLanes {
-            (vertexBindings.pairsLanes, vertexBindings.trial, vertexBindings.log) = (false, 0, nil)
+            vertexBindings.pairsLanes = false
+            vertexBindings.rounding = .exact
+            vertexBindings.log = nil
         }
         let vertices = try ShadedVertices(of: draw, vertex: vertex, fragment: fragment, bindings: vertexBindings)
-        let triangles = assemble(vertices, trial: draw.mesh == .fullScreen ? 0 : vertexBindings.trial)
+        let triangles = assemble(vertices, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding)
 
         let binsAcross = (size.width + Self.bin - 1) / Self.bin
         var bins = [[Int32]](repeating: [], count: binsAcross * ((size.height + Self.bin - 1) / Self.bin))
@@ -108,7 +115,7 @@ package struct DrawJob {
         }
     }
 
-    private func assemble(_ vertices: ShadedVertices, trial: Int) -> [Triangle] {
+    private func assemble(_ vertices: ShadedVertices, rounding: RoundingModel) -> [Triangle] {
         let indices = draw.mesh.indices
         var triangles: [Triangle] = []
         for instance in 0..<draw.instances {
@@ -117,7 +124,7 @@ package struct DrawJob {
                     Int(indices[3 * number]), Int(indices[3 * number + 1]), Int(indices[3 * number + 2]))
                 Triangle.append(
                     corners &+ instance * vertices.perInstance, number: number, of: vertices, size: size,
-                    cull: draw.state.cull, trial: trial,
+                    cull: draw.state.cull, rounding: rounding,
                     to: &triangles)
             }
         }

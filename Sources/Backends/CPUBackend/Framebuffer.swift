@@ -28,11 +28,13 @@ struct Framebuffer {
     ) rethrows {
         let layout = target.layout
         // Moved out rather than copied, so that an image which nothing else holds is drawn on in place.
-        var (colours, taints) = (exchange(&target.texels, with: []), tracksTaint ? target.taints : [])
+        var colours = exchange(&target.texels, with: [])
+        var taints = tracksTaint ? target.taints : []
         var depths = depth?.texels ?? []
         depth?.texels = []
         defer {
-            (target.texels, target.mipmaps) = (colours, [])
+            target.texels = colours
+            target.mipmaps = []
             target.taints = taints.contains { $0.x | $0.y | $0.z | $0.w != 0 } ? taints : []
             depth?.texels = depths
         }

@@ -13,7 +13,8 @@ struct QuadSelection {
         private(set) var isMarked: [Bool]
 
         init(side: Int, holding pixels: [Int]?, in size: PixelSize) {
-            (shift, across) = (side.trailingZeroBitCount, (size.width + side - 1) / side)
+            shift = side.trailingZeroBitCount
+            across = (size.width + side - 1) / side
             isMarked = Array(repeating: pixels == nil, count: across * ((size.height + side - 1) / side))
             for pixel in pixels ?? [] { isMarked[index(pixel % size.width, pixel / size.width)] = true }
         }
@@ -30,8 +31,10 @@ struct QuadSelection {
 
     init(holding pixels: [Int]?, in size: PixelSize) {
         let marked = Marks(side: Self.bin, holding: pixels, in: size).isMarked
-        (self.size, bins) = (size, marked.indices.filter { marked[$0] })
-        (tiles, quads) = (Marks(side: Self.tile, holding: pixels, in: size), Marks(side: 2, holding: pixels, in: size))
+        self.size = size
+        bins = marked.indices.filter { marked[$0] }
+        tiles = Marks(side: Self.tile, holding: pixels, in: size)
+        quads = Marks(side: 2, holding: pixels, in: size)
     }
 
     /// In tiles of 16×16 made of blocks of 8×4, so that a batch and each of its chunks are compact and branch alike.

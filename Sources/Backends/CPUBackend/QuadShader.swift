@@ -32,8 +32,12 @@ final class QuadShader {
         _ machine: LaneMachine, bindings: Bindings, vertices: ShadedVertices, triangles: [Triangle],
         framebuffer: Framebuffer, probe: Probe?
     ) {
-        (self.machine, self.bindings, self.vertices, self.triangles) = (machine, bindings, vertices, triangles)
-        (self.framebuffer, self.probe) = (framebuffer, probe)
+        self.machine = machine
+        self.bindings = bindings
+        self.vertices = vertices
+        self.triangles = triangles
+        self.framebuffer = framebuffer
+        self.probe = probe
         inputs = machine.executable.inputs.map { port, _ in
             switch port.name {
             case "gl_FragCoord": .fragCoord(port.component)
@@ -88,6 +92,9 @@ final class QuadShader {
         for lane in 0..<(needsWeights ? count : 0) {
             weights[lane] = triangles[triangle(lane)].weights(position(lane).x, position(lane).y)
         }
+        let layout = machine.executable.fragCoordLayout
+        let centre = layout.hasIntegerCentres ? 0 : 0.5
+        let topRow = framebuffer.size.height - 1
         for (column, input) in inputs.enumerated() {
             let (port, slot) = machine.executable.inputs[column]
             @inline(__always) func fill(_ value: (Int) -> Double) {
@@ -98,15 +105,16 @@ final class QuadShader {
                 }
             }
             switch input {
-            case .fragCoord(0): fill { Double(position($0).x) + 0.5 }
-            case .fragCoord(1): fill { Double(position($0).y) + 0.5 }
+            case .fragCoord(0): fill { Double(position($0).x) + centre }
+            case .fragCoord(1) where layout.hasUpperLeftOrigin: fill { Double(topRow - position($0).y) + centre }
+            case .fragCoord(1): fill { Double(position($0).y) + centre }
             case .fragCoord(2): fill { windowDepth(triangle($0), lane: $0) }
             case .fragCoord: fill { weights[$0].sum() }
             case .frontFacing: fill { triangles[triangle($0)].isFrontFacing ? Double(UInt32.max) : 0 }
             case .primitive: fill { Double(triangles[triangle($0)].number) }
             case .zero: fill { _ in 0 }
             case .varying(let interpolation):
-                let rounds = bindings.trial != 0 && (start != 0 || !bindings.pairsLanes)
+                let rounds = bindings.rounding.perturbs && (start != 0 || !bindings.pairsLanes)
                 fill { interpolate(4 + column, interpolation, in: triangle($0), lane: $0, rounds: rounds) }
                 guard !vertices.taints.isEmpty else { continue }
                 for lane in 0..<count {
@@ -126,7 +134,7 @@ final class QuadShader {
         let value = (shares * corners).sum() / shares.sum()
         guard rounds else { return value }
         // GPUs interpolate in float32, from the corners' values.
-        let hash = (UInt64(Float(value).bitPattern) &+ UInt64(bindings.trial) << 32) &* 0x9E37_79B9_7F4A_7C15
+        let hash = (UInt64(Float(value).bitPattern) &+ UInt64(bindings.rounding.seed) << 32) &* 0x9E37_79B9_7F4A_7C15
         return value + Double(Int64(bitPattern: (hash ^ hash >> 31) &* 0xBF58_476D_1CE4_E5B9)) * 0x1p-87
             * max(corners.max(), -corners.min())
     }

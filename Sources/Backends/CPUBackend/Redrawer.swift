@@ -1,3 +1,4 @@
+import LaneCode
 import Pixels
 import ShaderVM
 
@@ -8,7 +9,11 @@ package final class Redrawer {
     private var target: CPUImage
     private var depth: CPUImage?
 
-    package init(_ job: DrawJob) { (self.job, target, depth) = (job, job.target, job.depth) }
+    package init(_ job: DrawJob) {
+        self.job = job
+        target = job.target
+        depth = job.depth
+    }
 
     /// How many trials are worth their cost. Each shades every vertex again, however few the pixels.
     package var mostTrials: Int { job.draw.mesh == .fullScreen ? 4096 : 128 }
@@ -16,11 +21,12 @@ package final class Redrawer {
     /// The colours that these pixels get in a trial of other rounding, or in trial 0 with none.
     package func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
         var bindings = job.bindings
-        (bindings.trial, bindings.log) = (trial, nil)
+        bindings.rounding = RoundingModel(trial: trial)
+        bindings.log = nil
         let start = job.draw.face * job.size.count
         for pixel in pixels { target.texels[start + pixel] = job.target.texels[start + pixel] }
         if let original = job.depth { for pixel in pixels { depth!.texels[pixel] = original.texels[pixel] } }
-        try job.run(for: Executable.Purpose(trial: trial), bindings: bindings, only: pixels, on: &target, &depth)
+        try job.run(for: Executable.Purpose(bindings.rounding), bindings: bindings, only: pixels, on: &target, &depth)
         return pixels.map { target.texels[start + $0] }
     }
 }

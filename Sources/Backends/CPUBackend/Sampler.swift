@@ -6,7 +6,7 @@ import ShaderVM
 
 /// Texture filtering as OpenGL 4.5 defines it in section 8.14, with seamless cubes.
 ///
-/// In a trial it takes the liberties that GPUs take: 8 bits between texels, 8-bit arithmetic on 8-bit images,
+/// In a trial it approximates as GPUs do: 8 bits between texels, 8-bit arithmetic on 8-bit images,
 /// and an approximate level of detail.
 final class Sampler: TextureUnit {
     private let levels: [CPUImage.Level]
@@ -58,7 +58,7 @@ final class Sampler: TextureUnit {
             if share > 0 { filter(at: point, face: face, level: lower + 1, weight: share, request, into: &answer) }
             answer.colour += drift(atLevel: detail, request, of: answer.colour)
             // Software answers in 8 bits too, which makes ties of values that were only close.
-            if request.trial != 0, format == .rgba8, DriverVariation.byteAnswers.isTaken(in: request.trial) {
+            if request.rounding.answersInBytes, format == .rgba8 {
                 answer.colour = format.rounded(answer.colour)
             }
         }
@@ -68,8 +68,8 @@ final class Sampler: TextureUnit {
     /// Each 8-bit mipmap is rounded from the one above, and a driver that breaks ties one way drifts level by level.
     /// Black and white stay as they are.
     private func drift(atLevel level: Float, _ request: TextureRequest, of colour: Colour) -> Colour {
-        guard request.trial != 0, hasBytes, level > 0 else { return .zero }
-        let step = DriverVariation.mipmapLean.sign(in: request.trial) * 0.375 / 255
+        guard request.rounding.perturbs, hasBytes, level > 0 else { return .zero }
+        let step = request.rounding.mipmapLean * 0.375 / 255
         return Colour(repeating: step * level).replacing(with: 0, where: (colour .<= 0) .| (colour .>= 1))
     }
 
@@ -79,7 +79,8 @@ final class Sampler: TextureUnit {
     /// From −1 to 1, and the same for the same lookup.
     private func noise(_ request: TextureRequest, _ salt: UInt32) -> Float {
         let seed =
-            (request.coordinate.x.bitPattern &* 31 &+ request.coordinate.y.bitPattern) ^ (request.trial &* 8 &+ salt)
+            (request.coordinate.x.bitPattern &* 31 &+ request.coordinate.y.bitPattern)
+            ^ (request.rounding.seed &* 8 &+ salt)
             &* 0x9E37_79B9
         let mixed = (seed ^ seed >> 16) &* 0x85EB_CA6B
         return Float(Int32(bitPattern: (mixed ^ mixed >> 13) &* 0xC2B2_AE35)) * 0x1p-31
@@ -99,7 +100,7 @@ final class Sampler: TextureUnit {
             }
             detail += log2f(max(length(request.gradientX), length(request.gradientY)))
             // The specification lets the scale be anything from its largest term to the sum of its terms.
-            if request.trial != 0 { detail += (request.trial < 5 ? 0.15 : 0.5) * noise(request, 0) }
+            if request.rounding.perturbs { detail += request.rounding.mipLevelError * noise(request, 0) }
         }
         return detail > 0 ? min(detail, Float(levels.count - 1)) : 0
     }
@@ -114,10 +115,10 @@ final class Sampler: TextureUnit {
         let isLinear = sampling.filter != .nearest || isGather
         func place(_ axis: Int) -> (texel: Int, fraction: Float) {
             var position = limited(point[axis] * Float(size[axis])) - (isLinear ? 0.5 : 0)
-            if request.trial != 0, !hasBytes, DriverVariation.floatWeights.isTaken(in: request.trial) {
+            if request.rounding.usesFloatWeights, !hasBytes {
                 // Software filters floats with float weights, where the position's last bit can let in a huge neighbour.
                 position += (noise(request, UInt32(axis)) * 1.5).rounded() * (position.magnitude + 0.5).ulp
-            } else if request.trial != 0 {
+            } else if request.rounding.perturbs {
                 let grid = position * 256
                 let slack =
                     isLinear && grid.rounded().truncatingRemainder(dividingBy: 256) == 0
@@ -132,7 +133,8 @@ final class Sampler: TextureUnit {
             for (component, (right, up)) in [(0, 1), (1, 1), (1, 0), (0, 0)].enumerated() {
                 var texel = TextureAnswer()
                 addWrapped(x.texel + right, y.texel + up, z.texel, of: 0, weight: 1, to: &texel)
-                (answer.colour[component], answer.taint[component]) = (texel.colour[channel], texel.taint[channel])
+                answer.colour[component] = texel.colour[channel]
+                answer.taint[component] = texel.taint[channel]
             }
             return
         }
@@ -142,19 +144,19 @@ final class Sampler: TextureUnit {
                 (right == 1 ? x.fraction : 1 - x.fraction) * (up == 1 ? y.fraction : 1 - y.fraction)
                 * (deep == 1 ? z.fraction : 1 - z.fraction)
             // A GPU multiplies by a weight of zero too, which spreads a neighbour's NaN.
-            if share > 0 || (request.trial != 0 && !hasBytes) {
+            if share > 0 || (request.rounding.perturbs && !hasBytes) {
                 addWrapped(
                     x.texel + right, y.texel + up, z.texel + deep, of: level, weight: weight * share, to: &answer)
             }
         }
-        if request.trial != 0, hasBytes, x.fraction + y.fraction + z.fraction > 0 || weight < 1 {
+        if request.rounding.perturbs, hasBytes, x.fraction + y.fraction + z.fraction > 0 || weight < 1 {
             // Between equal texels no arithmetic errs, so the error is kept within the distance to one of them.
             var nearest = TextureAnswer()
             addWrapped(x.texel, y.texel, z.texel, of: level, weight: 1, to: &nearest)
             let spread = answer.colour - nearest.colour
             let isFlat = pointwiseMax(spread, -spread) .< 1e-6
             // Channels round on their own. Some drivers also lean one way, which no sum over many lookups evens out.
-            let lean = 0.5 * DriverVariation.filterLean.sign(in: request.trial)
+            let lean = 0.5 * request.rounding.filterLean
             func error(_ channel: UInt32) -> Float { noise(request, identity &+ channel) }
             let errors = Colour(error(3), error(4), error(5), error(6))
             answer.colour += (weight * 1.5 / 255 * (errors * (1 - abs(lean)) + lean)).replacing(with: 0, where: isFlat)

@@ -27,7 +27,8 @@ struct ShadedVertices {
         let triangleBytes = MemoryLayout<Triangle>.stride * (draw.mesh.triangleCount * draw.instances)
         // A growing array needs its old and its new storage at once.
         try Memory.require(12 * count * wanted.count + 3 * triangleBytes, for: "a draw of \(count) vertices")
-        (stride, perInstance) = (wanted.count, vertices.count)
+        stride = wanted.count
+        perInstance = vertices.count
         var values = [Double](repeating: 0, count: count * stride)
         var taints = [UInt32](repeating: 0, count: bindings.log == nil ? 0 : values.count)
         try values.withUnsafeMutableBufferPointer { values in
@@ -51,7 +52,8 @@ struct ShadedVertices {
                 }
             }
         }
-        (self.values, self.taints) = (values, taints.contains { $0 != 0 } ? taints : [])
+        self.values = values
+        self.taints = taints.contains { $0 != 0 } ? taints : []
     }
 
     func position(_ vertex: Int) -> SIMD4<Double> { SIMD4(values[vertex * stride..<vertex * stride + 4]) }

@@ -1,3 +1,4 @@
+import LaneCode
 import Pixels
 import SceneModel
 
@@ -31,18 +32,19 @@ struct Triangle {
     /// Clips, culls and snaps one triangle. In a trial, snapping and the fill rule go other ways that GL allows.
     static func append(
         _ vertices: SIMD3<Int>, number: Int, of shaded: ShadedVertices, size: PixelSize, cull: DrawState.Cull,
-        trial: Int, to list: inout [Triangle]
+        rounding: RoundingModel, to list: inout [Triangle]
     ) {
         let scale = SIMD2(Double(size.width), Double(size.height)) / 2
         // x and y in pixels, still multiplied by w.
         let corners = (0..<3).map { index -> SIMD4<Double> in
             var p = shaded.position(vertices[index])
             p.lowHalf = (p.lowHalf + p.w) * scale
-            for axis in 0..<2 where trial != 0 {
+            for axis in 0..<2 where rounding.perturbs {
                 let grid = p[axis] / p.w * Double(subpixels)
                 guard abs(grid - grid.rounded()) > 0.02, abs(grid) < 1e12 else { continue }
                 let hash =
-                    (UInt64(truncatingIfNeeded: Int(grid)) &* 0x9E37_79B9 &+ UInt64(trial)) &* 0xBF58_476D_1CE4_E5B9
+                    (UInt64(truncatingIfNeeded: Int(grid)) &* 0x9E37_79B9 &+ UInt64(rounding.seed))
+                    &* 0xBF58_476D_1CE4_E5B9
                 p[axis] =
                     (grid + Double(((hash ^ hash >> 29) &* 0x94D0_49BB_1331_11EB) >> 40) * 0x1p-23 - 1).rounded()
                     / Double(subpixels) * p.w
@@ -67,7 +69,7 @@ struct Triangle {
         }
         for index in points.indices.dropFirst(2) {
             if let piece = whole.piece(
-                [points[0], points[index - 1], points[index]], size: size, flipsRule: trial % 2 == 1)
+                [points[0], points[index - 1], points[index]], size: size, flipsRule: rounding.flipsFillRule)
             {
                 list.append(piece)
             }
@@ -101,13 +103,15 @@ struct Triangle {
         let high = pointwiseMin(points.reduce(points[0], pointwiseMax) &>> 8 &+ 1, SIMD2(size.width, size.height))
         guard turn != 0, low.x < high.x, low.y < high.y else { return nil }
         var piece = self
-        (piece.columns, piece.rows) = (low.x..<high.x, low.y..<high.y)
+        piece.columns = low.x..<high.x
+        piece.rows = low.y..<high.y
         for edge in 0..<3 {
             let (from, to) = (points[edge], points[(edge + 1) % 3])
             let normal = SIMD2(from.y - to.y, to.x - from.x) &* turn
             // The fill rule: of two triangles that share an edge, exactly one owns the pixel centres on it.
             let ownsEdge = (normal.x > 0 || (normal.x == 0 && normal.y > 0)) != flipsRule
-            (piece.a[edge], piece.b[edge]) = (normal.x * Self.subpixels, normal.y * Self.subpixels)
+            piece.a[edge] = normal.x * Self.subpixels
+            piece.b[edge] = normal.y * Self.subpixels
             piece.c[edge] = (normal &* (Self.subpixels / 2 &- from)).wrappedSum() - (ownsEdge ? 0 : 1)
         }
         return piece

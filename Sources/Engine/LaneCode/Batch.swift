@@ -19,11 +19,11 @@ package typealias LaneMask = SIMD8<UInt32>
     @inlinable package static var unset: UInt32 { 0x8000_0000 }
 }
 
-package enum Cause: Int {
+package enum Cause: Int, CaseIterable {
     /// Whatever the instruction itself checks for.
     case instruction
     case notANumber, infinity
-    /// The twins of a lane went in alike and came out apart.
+    /// Two paired lanes went in alike and came out apart.
     case amplification
 }
 
@@ -67,8 +67,7 @@ package struct Batch {
     package var scratch: UnsafeMutablePointer<UInt32>
 
     package var isDouble = false
-    /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
-    package var trial: UInt32 = 0
+    package var rounding = RoundingModel.exact
     /// The second half of the lanes repeats the first, and only that half rounds differently.
     package var pairsLanes = false
     /// How many instructions a run may take before it asks the host.

@@ -3,6 +3,7 @@
 // The lane loops are plain loops over pointers, which the compiler vectorises.
 import Glibc
 import LaneCode
+import ShaderIR
 
 /// Runs a range of the code on the active lanes.
 package func interpret(_ batch: Batch, range: Range<Int>, active: LaneMask, host: any LaneHost) -> RunOutcome {
@@ -11,7 +12,9 @@ package func interpret(_ batch: Batch, range: Range<Int>, active: LaneMask, host
         var saved = fenv_t()
         fegetenv(&saved)
         var flushing = saved
-        flushing.__mxcsr |= 0x8040
+        let flushToZero: UInt32 = 0x8000
+        let denormalsAreZero: UInt32 = 0x40
+        flushing.__mxcsr |= flushToZero | denormalsAreZero
         fesetenv(&flushing)
         defer { fesetenv(&saved) }
     #endif
@@ -43,7 +46,7 @@ struct Interpreter<Real: LaneReal> {
 
     @inline(never) mutating func run(_ range: Range<Int>, active: LaneMask) -> RunOutcome {
         guard activate(active) else { return RunOutcome(steps: 0) }
-        let isPlain = batch.taints == nil && batch.trial == 0
+        let isPlain = batch.taints == nil && !batch.rounding.perturbs
         var next = range.lowerBound
         var steps = 0
         var budget = batch.budget
@@ -53,7 +56,7 @@ struct Interpreter<Real: LaneReal> {
             let x = batch.code[index]
             next &+= 1
             steps &+= 1
-            let saved = batch.masks + Int(x.extra)
+            let saved = batch.masks + x.level
             let newMask: LaneMask
             switch x.op {
             case .beginIf:
@@ -69,25 +72,25 @@ struct Interpreter<Real: LaneReal> {
                 saved.pointee = .zero
                 continue
             case .beginLoop:
-                batch.turns[Int(x.extra)] = (0, index)
-                loops = Int(x.extra) &+ 1
+                batch.turns[x.level] = (0, index)
+                loops = x.level &+ 1
                 continue
             case .endLoop:
-                batch.turns[Int(x.extra)].count &+= 1
+                batch.turns[x.level].count &+= 1
                 if steps > budget {
                     guard let more = host.extendBudget(after: steps, active: mask) else {
-                        return RunOutcome(steps: steps, endlessLoop: busiestLoop(levels: max(loops, Int(x.extra) + 1)))
+                        return RunOutcome(steps: steps, endlessLoop: busiestLoop(levels: max(loops, x.level + 1)))
                     }
                     budget = more
                 }
-                next = Int(x.jump)
+                next = x.jump
                 continue
             default:
                 execute(x, at: index)
                 if !isPlain { analyse(x, at: index) }
                 continue
             }
-            if !activate(newMask) { next = Int(x.jump) }
+            if !activate(newMask) { next = x.jump }
         }
         return RunOutcome(steps: steps)
     }

@@ -1,4 +1,5 @@
 import LaneCode
+import ShaderIR
 
 @inline(__always) func truth(_ holds: Bool) -> UInt32 { holds ? .max : 0 }
 
@@ -55,7 +56,7 @@ extension Interpreter {
         case .sample: host.sample(at: index, active: mask)
         case .traceValue: host.note(at: index, active: mask)
         case .addTaint: break
-        default: if x.op.isArithmetic { executeInteger(x) } else { access(x) }
+        default: if x.isArithmetic { executeInteger(x) } else { access(x) }
         }
     }
 
@@ -73,6 +74,9 @@ extension Interpreter {
         case .fromBits: map(x) { (a: Float) in Real(single: a) }
         case .fromHalf:
             map(x) { (a: UInt32) in Real(single: Float(Float16(bitPattern: UInt16(truncatingIfNeeded: a)))) }
+        case .fromDoubleBits:
+            map(x) { (low: UInt32, high: UInt32) in Real(double: Double(bitPattern: UInt64(high) &<< 32 | UInt64(low)))
+            }
         case .wordAdd: map(x) { (a: UInt32, b: UInt32) in a &+ b }
         case .wordSubtract: map(x) { (a: UInt32, b: UInt32) in a &- b }
         case .wordMultiply: map(x) { (a: UInt32, b: UInt32) in a &* b }
@@ -108,7 +112,7 @@ extension Interpreter {
     }
 
     @inline(never) private mutating func access(_ x: Instruction) {
-        let table = batch.table + Int(x.extra)
+        let table = batch.table + x.tableEntry
         switch x.op {
         case .unset: lanes(x.result, as: Real.self).update(repeating: 0, count: count)
         case .broadcast where x.isReal: lanes(x.result).update(repeating: Real(double: table[0]), count: count)
@@ -132,14 +136,11 @@ extension Interpreter {
                 if x.isReal { reals[i] = Real(double: entry) } else { words[i] = UInt32(entry) }
             }
         case .readBuffer:
-            let buffer = batch.buffers[Int(x.extra)]
+            let buffer = batch.buffers[x.buffer]
             map(x) { (at: UInt32) in
                 Int(at) + 4 <= buffer.count ? buffer.loadUnaligned(fromByteOffset: Int(at), as: UInt32.self) : 0
             }
-        case .bufferSize: lanes(x.result).update(repeating: UInt32(batch.buffers[Int(x.extra)].count), count: count)
-        case .fromDoubleBits:
-            map(x) { (low: UInt32, high: UInt32) in Real(double: Double(bitPattern: UInt64(high) &<< 32 | UInt64(low)))
-            }
+        case .bufferSize: lanes(x.result).update(repeating: UInt32(batch.buffers[x.buffer].count), count: count)
         default: preconditionFailure("not a memory operation")
         }
     }
@@ -169,11 +170,11 @@ extension Interpreter {
     /// A quad's lanes are bottom left, bottom right, top left, top right.
     @inline(never) private func differentiate(_ x: Instruction) {
         let (result, a) = (lanes(x.result, as: Real.self), lanes(x.a, as: Real.self))
-        let step = x.extra & Derivative.alongY == 0 ? 1 : 2
+        let step = x.derivative.axis == .x ? 1 : 2
         // Desktop drivers take the fine one when they may choose; later trials try the other.
         let isCoarse =
-            x.extra & Derivative.coarse != 0
-            || (x.extra & Derivative.fine == 0 && DriverVariation.coarseDerivatives.isTaken(in: batch.trial))
+            x.derivative.control == .coarse
+            || (x.derivative.control == .either && batch.rounding.prefersCoarseDerivatives)
         let keep = isCoarse ? ~3 : ~step
         for i in 0..<count { result[i] = a[i & keep | step] - a[i & keep] }
     }

@@ -1,19 +1,19 @@
 import LaneCode
+import ShaderIR
 
 /// Follows undefined results through data. Control flow needs nothing here: the translator adds `addTaint` for it.
 extension Interpreter {
     /// What comes after an instruction in every run but a plain one.
     @inline(never) mutating func analyse(_ x: Instruction, at index: Int) {
-        if batch.trial != 0, x.op.takesReals, !batch.isDouble { perturb(x) }
+        if batch.rounding.perturbs, x.takesReals, !batch.isDouble { perturb(x) }
         guard batch.taints != nil else { return }
         propagate(x)
         if batch.pairsLanes {
-            if x.op.isArithmetic || x.op == .sample { compareTwins(x, at: index) }
+            if x.isArithmetic || x.op == .sample { comparePairs(x, at: index) }
             return
         }
+        if x.checksFinite { return checkFinite(x, at: index) }
         switch x.op {
-        case .add, .subtract, .multiply, .divide, .sine, .cosine, .exp2, .fromBits, .broadcast:
-            if x.isReal { checkFinite(x, at: index) }
         case .checkDefined:
             let violated = lanes(x.b, as: UInt32.self)
             blame(x, for: .instruction, at: index) { violated[$0] }
@@ -85,7 +85,7 @@ extension Interpreter {
                     & ~(truth(a[$0] == 0) & ~(aWords[$0] ^ settling) | truth(b[$0] == 0) & ~(bWords[$0] ^ settling))
             }
         case .derivative:
-            let step = x.extra & Derivative.alongY == 0 ? 1 : 2
+            let step = x.derivative.axis == .x ? 1 : 2
             setTaints(of: x.result) { a[$0] | a[$0 ^ step] }
         case .checkDefined: setTaints(of: x.result) { a[$0] | b[$0] }
         case .store:

@@ -3,6 +3,8 @@
 import Diagnostics
 import LaneCode
 import SceneModel
+import ShaderCompiler
+import ShaderIR
 
 /// A shader as register code.
 package final class Executable: Sendable {
@@ -18,63 +20,93 @@ package final class Executable: Sendable {
         case tracing
 
         /// For a trial of other rounding.
-        package init(trial: Int) {
-            self = DriverVariation.contraction.isTaken(in: UInt32(trial)) ? .contracting : .rounding
-        }
+        package init(_ rounding: RoundingModel) { self = rounding.contracts ? .contracting : .rounding }
 
         var checksHazards: Bool { self == .checking || self == .tracing }
     }
 
+    /// What the layout qualifiers of `gl_FragCoord` ask for (GLSL 4.50, section 4.4.1.3).
+    package struct FragCoordLayout: Sendable {
+        package let hasUpperLeftOrigin: Bool
+        package let hasIntegerCentres: Bool
+    }
+
     package typealias Port = Metadata.Port
+    /// `offset` is its first entry in the table.
+    typealias Uniform = (name: String, type: ValueType, offset: Int)
 
     let source: ShaderSource
     let purpose: Purpose
     let metadata: Metadata
+    let uniforms: [Uniform]
+    let notes: [TraceNote]
+    let usesDoubles: Bool
     let code: [Instruction]
+    /// For each instruction.
+    private let spans: [Int]
     let prologueLength: Int
     let slotCount: Int
     let levels: Int
+    package let fragCoordLayout: FragCoordLayout
     /// Only those that the shader reads.
     package let inputs: [(port: Port, slot: Int32)]
     package let outputs: [(port: Port, slot: Int32)]
 
     package init(_ shader: Shader, for purpose: Purpose) throws {
         let translator = try Translator(shader, for: purpose)
-        try translator.translate()
-        let assembler = Assembler(
-            StoreForwarding(translator.builder), fuses: purpose == .drawing || purpose == .contracting)
+        let program = try Self.program(from: translator)
+        let assembler = Assembler(program, fuses: purpose == .drawing || purpose == .contracting)
         guard assembler.slotCount <= Limits.engineScalars else {
             throw translator.refusal("a shader that holds more than \(Limits.engineScalars) numbers at once")
         }
-        let metadata = translator.builder.metadata
-        (source, self.purpose, self.metadata) = (shader.source, purpose, metadata)
-        (code, prologueLength, slotCount, levels) = (
-            assembler.code, assembler.prologueLength, Int(assembler.slotCount), assembler.levels
-        )
-        inputs = assembler.inputSlots.sorted { $0.key < $1.key }.map { (metadata.inputs[Int($0)], $1) }
-        outputs = assembler.outputSlots.sorted { $0.key < $1.key }.map { (metadata.outputs[Int($0)], $1) }
+        source = shader.source
+        self.purpose = purpose
+        metadata = program.metadata
+        uniforms = translator.uniforms
+        notes = translator.notes
+        usesDoubles = translator.usesDoubles
+        code = assembler.code
+        spans = assembler.spans
+        prologueLength = assembler.prologueLength
+        slotCount = Int(assembler.slotCount)
+        levels = assembler.levels
+        let modes = translator.module.executionModes
+        fragCoordLayout = FragCoordLayout(
+            hasUpperLeftOrigin: modes.contains(SpvExecutionModeOriginUpperLeft.rawValue),
+            hasIntegerCentres: modes.contains(SpvExecutionModePixelCenterInteger.rawValue))
+        inputs = assembler.inputSlots.sorted { $0.key < $1.key }.map { (program.metadata.inputs[Int($0)], $1) }
+        outputs = assembler.outputSlots.sorted { $0.key < $1.key }.map { (program.metadata.outputs[Int($0)], $1) }
     }
+
+    /// The optimised IR from which an executable is assembled.
+    package static func program(of shader: Shader, for purpose: Purpose) throws -> ScalarProgram {
+        try program(from: Translator(shader, for: purpose))
+    }
+
+    private static func program(from translator: Translator) throws -> ScalarProgram {
+        try translator.translate()
+        #if DEBUG
+            try translator.builder.program.verify()
+        #endif
+        let program = translator.builder.program.optimised()
+        #if DEBUG
+            try program.verify()
+        #endif
+        return program
+    }
+
+    func place(ofInstruction index: Int) -> SourcePlace { source.place(ofSpan: spans[index]) }
 }
 
 /// One lane's texture lookup.
 package struct TextureRequest {
-    package enum Mode: Equatable {
-        /// The level comes from the gradients, and `level` is a bias.
-        case gradients
-        case level, fetch
-        /// Answered as width, height, depth and the number of levels.
-        case size
-        case gather(channel: Int)
-    }
-
-    package var mode: Mode
+    package var mode: Metadata.Lookup.Mode
     package var coordinate: SIMD3<Float>
     package var level: Float
     package var gradientX: SIMD3<Float>
     package var gradientY: SIMD3<Float>
     package var offset: SIMD3<Int32>
-    /// As `Batch.trial`.
-    package var trial: UInt32
+    package var rounding: RoundingModel
 }
 
 package struct TextureAnswer {

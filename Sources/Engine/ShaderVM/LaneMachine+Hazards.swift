@@ -1,22 +1,26 @@
 import Diagnostics
 import LaneCode
+import ShaderIR
 
 extension LaneMachine {
     /// Words an instruction's trouble, with this lane's operands as the example.
-    func occurrence(_ cause: Cause, at x: Instruction, lane: Int) -> HazardOccurrence {
+    func occurrence(_ cause: Cause, at instruction: Int, lane: Int) -> HazardOccurrence {
+        let x = executable.code[instruction]
         func text(_ slot: Int32, isReal: Bool) -> String {
             isReal ? real(slot, lane: lane).significant(6) : String(Int32(bitPattern: words(slot)[lane]))
         }
-        var (a, b) = (text(x.a, isReal: x.op.takesReals), text(x.b, isReal: x.op.takesReals))
-        var check = Metadata.Check(hazard: .divergentDerivative)
+        var (a, b) = (text(x.a, isReal: x.takesReals), text(x.b, isReal: x.takesReals))
+        var check = Metadata.Check(.divergentDerivative)
         switch (cause, x.op) {
         case (.instruction, .derivative): break
         case (.instruction, .sample):
             check.hazard = .fetchRange
-            (a, b) = (text(x.result, isReal: true), text(x.result + 1, isReal: true))
+            a = text(x.result, isReal: true)
+            b = text(x.result + 1, isReal: true)
         case (.instruction, _):
-            check = executable.metadata.checks[Int(x.extra)]
-            (a, b) = (text(x.a, isReal: x.isReal), text(x.c, isReal: x.isReal))
+            check = executable.metadata.checks[x.check]
+            a = text(x.a, isReal: x.isReal)
+            b = text(x.c, isReal: x.isReal)
         default:
             check.hazard = cause == .notANumber ? .notANumber : cause == .infinity ? .infinity : .amplification
             check.name = x.op.phrase
@@ -24,7 +28,7 @@ extension LaneMachine {
         let message = check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)
             .replacing("$b", with: b)
         return HazardOccurrence(
-            hazard: check.hazard, place: executable.source.place(ofSpan: Int(x.line)), message: message)
+            hazard: check.hazard, place: executable.place(ofInstruction: instruction), message: message)
     }
 }
 

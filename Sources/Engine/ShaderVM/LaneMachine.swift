@@ -4,6 +4,7 @@ import Glibc
 import LaneCode
 import LanesBaseline
 import SceneModel
+import ShaderIR
 
 #if arch(x86_64)
     import LanesAVX2
@@ -15,9 +16,8 @@ package struct Bindings {
     package var textures: [String: any TextureUnit] = [:]
     package var buffers: [String: [UInt8]] = [:]
     package var isDouble = false
-    /// 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
-    package var trial = 0
-    /// The second half of each batch repeats the first, and rounds by the trial.
+    package var rounding = RoundingModel.exact
+    /// The second half of each batch repeats the first, and only that half rounds by `rounding`.
     package var pairsLanes = false
     /// Where occurrences go, for an executable that checks.
     package var log: HazardLog?
@@ -49,6 +49,7 @@ package final class LaneMachine: LaneHost {
     private var activeAtStart = LaneMask.zero
     /// Few shaders take this many operations, and a whole batch of them takes only a moment.
     private static let firstBudget = 300_000
+    private static let causeCount = Cause.allCases.count
 
     package convenience init(_ executable: Executable, bindings: Bindings) throws {
         try self.init(executable, bindings: bindings, isScout: false)
@@ -63,13 +64,13 @@ package final class LaneMachine: LaneHost {
         textures = metadata.lookups.map { bindings.textures[$0.sampler] }
         batch = Batch(
             code: executable.code, slots: executable.slotCount, levels: executable.levels, table: metadata.table.count,
-            buffers: metadata.buffers.count, isDouble: bindings.isDouble || metadata.usesDoubles,
+            buffers: metadata.buffers.count, isDouble: bindings.isDouble || executable.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
-        batch.trial = UInt32(bindings.trial)
+        batch.rounding = bindings.rounding
         batch.pairsLanes = bindings.pairsLanes
         batch.budget = isScout ? Limits.engineSteps : Self.firstBudget
         batch.table.update(from: metadata.table, count: metadata.table.count)
-        for (name, type, offset) in metadata.uniforms {
+        for (name, type, offset) in executable.uniforms {
             for (index, value) in (bindings.uniforms[name] ?? []).enumerated() {
                 batch.table[offset + index] = type.scalar.tableEntry(value)
             }
@@ -105,7 +106,7 @@ package final class LaneMachine: LaneHost {
         throw Diagnostic(
             .endlessLoop,
             "this loop was still turning after \(Limits.engineSteps) operations on one pixel, the CPU engine's budget",
-            at: executable.source.place(ofSpan: Int(batch.code[loop].line)))
+            at: executable.place(ofInstruction: loop))
     }
 
     private func interpret(_ range: Range<Int>, active: LaneMask) -> RunOutcome {
@@ -120,7 +121,7 @@ package final class LaneMachine: LaneHost {
         guard !isScout, steps <= Limits.engineSteps else { return nil }
         var plain = bindings
         plain.log = nil
-        plain.trial = 0
+        plain.rounding = .exact
         plain.pairsLanes = false
         guard let scout = try? LaneMachine(executable, bindings: plain, isScout: true),
             let lane = (0..<Lanes.count).first(where: active.contains)
@@ -179,18 +180,20 @@ package final class LaneMachine: LaneHost {
     // MARK: LaneHost
 
     package func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32 {
-        if let bit = bits[4 * instruction + cause.rawValue] { return bit }
-        let bit = log?.bit(for: occurrence(cause, at: batch.code[instruction], lane: lane), rank: rank) ?? 0
-        bits[4 * instruction + cause.rawValue] = bit
+        let key = instruction * Self.causeCount + cause.rawValue
+        if let bit = bits[key] { return bit }
+        let bit = log?.bit(for: occurrence(cause, at: instruction, lane: lane), rank: rank) ?? 0
+        bits[key] = bit
         return bit
     }
 
     package func sample(at instruction: Int, active: LaneMask) {
         let x = batch.code[instruction]
-        guard let texture = textures[Int(x.extra)] else { return }
-        let (mode, offset) = (
-            executable.metadata.lookups[Int(x.extra)].mode, executable.metadata.lookups[Int(x.extra)].offset
-        )
+        guard let texture = textures[x.lookup] else { return }
+        let mode = executable.metadata.lookups[x.lookup].mode
+        let offset = executable.metadata.lookups[x.lookup].offset
+        let rounding = batch.rounding
+        let firstHalfRounding = batch.pairsLanes ? .exact : rounding
         let hasGradients = mode == .gradients && texture.usesGradients
         let arguments = x.result..<x.result + Int32(hasGradients ? SampleSlots.colour : SampleSlots.gradientX)
         let hasTaint = arguments.contains { batch.isTainted[Int($0)] }
@@ -201,7 +204,7 @@ package final class LaneMachine: LaneHost {
                 mode: mode, coordinate: vector(SampleSlots.coordinate), level: scalar(SampleSlots.level),
                 gradientX: hasGradients ? vector(SampleSlots.gradientX) : .zero,
                 gradientY: hasGradients ? vector(SampleSlots.gradientY) : .zero,
-                offset: offset, trial: batch.pairsLanes && lane < Lanes.count / 2 ? 0 : batch.trial)
+                offset: offset, rounding: lane < Lanes.count / 2 ? firstHalfRounding : rounding)
             let answer = texture.answer(request)
             var inherited = hasTaint ? arguments.reduce(0) { $0 | taint($1, lane: lane) } : 0
             if answer.isOutside, batch.taints != nil, !batch.pairsLanes, inherited & Taint.undefined == 0 {
@@ -226,13 +229,13 @@ package final class LaneMachine: LaneHost {
     package func note(at instruction: Int, active: LaneMask) {
         guard let (lane, trace) = probe, active.contains(lane) else { return }
         let x = batch.code[instruction]
-        let note = executable.metadata.notes[Int(x.extra)]
+        let note = executable.notes[x.note]
         let word = words(x.a)[lane]
         let value =
             note.type?.scalar.isReal == true
             ? real(x.a, lane: lane) : note.type?.scalar == .int ? Double(Int32(bitPattern: word)) : Double(word)
         trace.record(
-            note, component: Int(x.jump), value: value, taint: taint(x.a, lane: lane), source: executable.source)
+            note, component: x.noteComponent, value: value, taint: taint(x.a, lane: lane), source: executable.source)
     }
 }
 

@@ -1,11 +1,10 @@
 import Diagnostics
-import LaneCode
 import SceneModel
 
 /// A call or a loop in the inlined shader.
 struct TraceScope: Equatable {
     let id: Int
-    let line: Int
+    let span: Int
     /// Nil for a loop.
     let function: String?
 }
@@ -14,7 +13,7 @@ struct TraceNote {
     /// Empty at the start of a loop's turn.
     let name: String
     let type: ValueType?
-    let line: Int
+    let span: Int
     let scopes: [TraceScope]
     /// One component of the vector was stored; the next note may show the rest of the same assignment.
     let isPartial: Bool
@@ -31,6 +30,8 @@ package final class Trace {
         /// The turn of each loop around it, from 1, outermost first.
         package let turns: [Int]
         let isPartial: Bool
+        /// Tells it from the other assignments of its trace, and is the same whenever the pixel is traced again.
+        package let serial: Int
     }
 
     package enum Entry {
@@ -47,7 +48,9 @@ package final class Trace {
         fileprivate let scope: TraceScope?
 
         fileprivate init(_ scope: TraceScope?, place: SourcePlace) {
-            (self.scope, self.place, name) = (scope, place, scope?.function ?? "")
+            self.scope = scope
+            self.place = place
+            name = scope?.function ?? ""
             if scope == nil || scope?.function != nil { turns = [(1, [])] }
         }
 
@@ -67,6 +70,19 @@ package final class Trace {
         return matches
     }
 
+    /// Those in `entries` and those in `watched`, some of them twice.
+    package var assignments: [Assignment] {
+        func flattened(_ entries: [Entry]) -> [Assignment] {
+            entries.flatMap { entry -> [Assignment] in
+                switch entry {
+                case .assignment(let assignment): [assignment]
+                case .call(let group), .loop(let group): group.turns.flatMap { flattened($0.entries) }
+                }
+            }
+        }
+        return flattened(entries) + watched
+    }
+
     package private(set) var names: Set<String> = []
 
     /// Of all loops together, and where the one with the most is.
@@ -78,13 +94,19 @@ package final class Trace {
     private var open = [Group(nil, place: SourcePlace(""))]
     private var pending: Assignment?
     private var matches: [Assignment] = []
+    private var serial = 0
+    /// By span. Finding a place takes a search, and a loop asks for the same ones at every turn.
+    private var places: [Int: SourcePlace] = [:]
 
     package init(watching watch: String? = nil) { self.watch = watch }
 
     func record(_ note: TraceNote, component: Int, value: Double, taint: UInt32, source: ShaderSource) {
-        let place = source.place(ofSpan: note.line)
         if component == 0 {
-            if pending?.isPartial == true, note.isPartial, pending?.name == note.name, pending?.place == place {
+            let place = place(ofSpan: note.span, in: source)
+            // The parts of one vector assignment may have spans of their own.
+            if let earlier = pending, earlier.isPartial, note.isPartial, earlier.name == note.name,
+                earlier.place.line == place.line, earlier.place.file == place.file
+            {
                 pending = nil
             }
             flush()
@@ -92,11 +114,19 @@ package final class Trace {
             guard !note.name.isEmpty else { return beginTurn() }
             let turns = open.filter { $0.scope != nil && $0.name.isEmpty }.map { $0.turns.last?.number ?? 0 }
             pending = Assignment(
-                name: note.name, type: note.type, place: place, turns: turns, isPartial: note.isPartial)
+                name: note.name, type: note.type, place: place, turns: turns, isPartial: note.isPartial, serial: serial)
+            serial += 1
         }
         pending?.values.append(value)
         // A vector is often filled a part at a time, and its other parts are not being used yet.
         if !note.isPartial { pending?.taint |= taint }
+    }
+
+    private func place(ofSpan span: Int, in source: ShaderSource) -> SourcePlace {
+        if let known = places[span] { return known }
+        let place = source.place(ofSpan: span)
+        places[span] = place
+        return place
     }
 
     private func flush() {
@@ -111,7 +141,7 @@ package final class Trace {
         let kept = zip(open.dropFirst(), scopes).prefix { $0.scope == $1 }.count
         open.removeLast(open.count - 1 - kept)
         for scope in scopes[kept...] {
-            let group = Group(scope, place: source.place(ofSpan: scope.line))
+            let group = Group(scope, place: place(ofSpan: scope.span, in: source))
             open[open.count - 1].append(scope.function == nil ? .loop(group) : .call(group))
             open.append(group)
         }
@@ -121,7 +151,10 @@ package final class Trace {
         let loop = open[open.count - 1]
         loop.turns.append(((loop.turns.last?.number ?? 0) + 1, []))
         totalTurns += 1
-        if let number = loop.turns.last?.number, number > mostTurns { (mostTurns, longestLoop) = (number, loop.place) }
+        if let number = loop.turns.last?.number, number > mostTurns {
+            mostTurns = number
+            longestLoop = loop.place
+        }
         // The first two and the last two, of which the very last is often just the failing test.
         if loop.turns.count > 4 { loop.turns.remove(at: 2) }
     }

@@ -1,4 +1,5 @@
 import CPUBackend
+import LaneCode
 import Pixels
 import SceneModel
 import ShaderVM
@@ -9,7 +10,7 @@ package struct CheckedFrame {
     /// frame to `finish` while it still exists.
     package typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
 
-    package let log = HazardLog()
+    package let log: HazardLog
     /// The frame's draws.
     package private(set) var jobs: [DrawJob] = []
     package private(set) var picture = Picture(size: PixelSize(0, 0), bytes: [])
@@ -17,20 +18,31 @@ package struct CheckedFrame {
     /// Nil unless the frame is a single draw that reads nothing drawn before it.
     private var onlyDraw: Redrawer?
     private let renderer: Renderer
+    private let precision: CPUBackend.Precision
     private let play: Play
 
-    package init(precision: CPUBackend.Precision, play: @escaping Play) throws {
+    package init(precision: CPUBackend.Precision, log: HazardLog = HazardLog(), play: @escaping Play) throws {
+        self.log = log
+        self.precision = precision
         let cpu = CPUBackend(precision: precision, log: log)
-        (self.play, renderer) = (play, cpu.renderer)
+        self.play = play
+        renderer = cpu.renderer
         var (jobs, draws, isAtFrame) = ([DrawJob](), 0, false)
         cpu.didDraw = { job in
             draws += 1
             if isAtFrame { jobs.append(job) }
         }
-        var result = (picture, taints)
+        var result = (picture: picture, taints: taints)
         try play(cpu, { isAtFrame = true }, { result = (cpu.readImage($0), cpu.taints(of: $0)) })
-        (self.jobs, (picture, taints)) = (jobs, result)
+        self.jobs = jobs
+        picture = result.picture
+        taints = result.taints
         if draws == 1 { onlyDraw = jobs.first.map(Redrawer.init) }
+    }
+
+    /// The same frame, with its occurrences in another log.
+    func redrawn(with log: HazardLog) throws -> CheckedFrame {
+        try CheckedFrame(precision: precision, log: log, play: play)
     }
 
     /// Predicts the verdict: a pixel is sensitive if it moves in any of four trials of other rounding.
@@ -39,13 +51,15 @@ package struct CheckedFrame {
         var moved = exact
         var verdicts: [Verdict] = taints.map { $0 & criteria.undefinedBits != 0 ? .undefined : .ok }
         var differences = [Float](repeating: 0, count: exact.count)
-        for trial in 1...4 {
+        for trial in 1...RoundingModel.basicTrials {
             let still = verdicts.indices.filter { verdicts[$0] == .ok }
             if still.isEmpty { break }
             for (pixel, colour) in zip(still, try colours(of: still, trial: trial))
             where distance(colour, exact[pixel]) > criteria.tolerance {
-                (moved[pixel], verdicts[pixel], differences[pixel]) = (
-                    colour, .sensitive, distance(colour, exact[pixel])
+                moved[pixel] = colour
+                verdicts[pixel] = .sensitive
+                differences[pixel] = distance(
+                    colour, exact[pixel]
                 )
             }
         }
@@ -87,7 +101,9 @@ package struct CheckedFrame {
         _ judged: PixelVerdicts, renderer: Renderer, against: Comparison.Baseline, criteria: Criteria
     ) throws -> Comparison {
         var comparison = Comparison(renderer: renderer, against: against, screen: judged)
-        comparison.findings = Finding.undefined(in: taints, log: log, jobs: jobs, criteria: criteria)
+        comparison.findings = try Finding.undefined(in: taints, log: log, jobs: jobs, criteria: criteria) {
+            try redrawn(with: $0).taints
+        }
         guard judged.counts.exceeds(.sensitive) else { return comparison }
         for job in jobs {
             var pixels = judged.pixels(judged: .sensitive)

@@ -88,7 +88,9 @@ package struct StepCheck: Sendable {
 
     package init(number: Int, errors: [(error: Double, allowed: Double)]) {
         let judged = errors.filter(\.allowed.isFinite)
-        (self.number, count, sensitive) = (number, errors.count, errors.count - judged.count)
+        self.number = number
+        count = errors.count
+        sensitive = errors.count - judged.count
         mismatches = judged.count { !($0.error <= $0.allowed) }
         largestError = judged.map(\.error).max() ?? 0
     }

@@ -52,20 +52,21 @@ package struct Criteria: Sendable {
 extension Finding {
     private init(_ occurrence: HazardOccurrence, verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
         self.init(
-            code: occurrence.hazard.code, message: occurrence.message, suggestion: occurrence.suggestion,
+            code: occurrence.code, message: occurrence.message, suggestion: occurrence.suggestion,
             place: occurrence.place,
             verdict: verdict, pass: pass,
             pixels: pixels, reached: reached)
     }
 
-    /// The occurrences that reach the finished frame, whose taints these are.
-    static func undefined(in taints: [UInt32], log: HazardLog, jobs: [DrawJob], criteria: Criteria) -> [Finding] {
-        let present = taints.reduce(0, |)
-        return log.occurrences.filter { $0.bit & present != 0 }.map { occurrence, bit in
-            let reached = taints.indices.filter { taints[$0] & bit != 0 }
+    /// The occurrences that reach the finished frame, whose taints these are. `rerun` gives them again with another log.
+    static func undefined(
+        in taints: [UInt32], log: HazardLog, jobs: [DrawJob], criteria: Criteria, rerun: (HazardLog) throws -> [UInt32]
+    ) rethrows -> [Finding] {
+        try log.causes(of: taints, rerun: rerun).map { occurrence, reached in
+            let counts = criteria.isPedantic || !occurrence.hazard.isPedantic
             let pass = (jobs.first { $0.file == occurrence.place.file } ?? jobs.last)?.command.pass ?? ""
             return Finding(
-                occurrence, verdict: bit & criteria.undefinedBits != 0 ? .undefined : .ok, pass: pass,
+                occurrence, verdict: counts ? .undefined : .ok, pass: pass,
                 pixels: reached.count, reached: reached)
         }
     }
@@ -75,12 +76,12 @@ extension Finding {
     static func sensitive(at pixels: [Int], of job: DrawJob, total: Int) throws -> [Finding] {
         let sample = pixels.evenSample(of: 128)
         var tallies: [SourcePlace: (occurrence: HazardOccurrence, pixels: Int)] = [:]
-        for trial in 1...(sample.isEmpty ? 1 : 4) {
-            for found in try job.amplifiers(of: sample, trial: trial) where found.pixels > 0 {
+        for trial in 1...(sample.isEmpty ? 1 : RoundingModel.basicTrials) {
+            for found in try job.amplifiers(of: sample, trial: trial) {
                 tallies[found.occurrence.place, default: (found.occurrence, 0)].pixels += found.pixels
             }
         }
-        // Other lines of a sensitive pixel wobble too; the cause is what most of them have in common.
+        // Other lines of a sensitive pixel move too; the cause is what most of them have in common.
         let ranked = tallies.values.sorted { ($1.pixels, $0.occurrence.place) < ($0.pixels, $1.occurrence.place) }
         return ranked.prefix(3).filter { 3 * $0.pixels >= ranked[0].pixels }.map {
             Finding(
@@ -99,12 +100,14 @@ extension Finding {
         var message =
             "pass '\(job.command.pass)' differs by up to \(Double(judged.differences[worst]).fixed(0))/255, at \(x),\(y), and nothing explains it"
         var suggestion = "trace that pixel; the fault is the driver's or Twinshade's"
-        if renderer.contains("llvmpipe"), let trace = try job.trace(pixel: worst), trace.totalTurns >= 65535,
+        let llvmpipeTurns = 65535
+        if renderer.contains("llvmpipe"), let trace = try job.trace(pixel: worst), trace.totalTurns >= llvmpipeTurns,
             let loop = trace.longestLoop
         {
-            (code, place) = (.driverLoopLimit, loop)
+            code = .driverLoopLimit
+            place = loop
             message =
-                "loops turn \(trace.totalTurns) times for pixel \(x),\(y), and llvmpipe silently ends them after 65535"
+                "loops turn \(trace.totalTurns) times for pixel \(x),\(y), and llvmpipe silently ends them after \(llvmpipeTurns)"
             suggestion = "split the work across passes, or use a real GPU"
         }
         return Finding(

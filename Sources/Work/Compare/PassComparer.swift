@@ -17,9 +17,13 @@ package final class PassComparer: Backend {
     private var stale: Set<ResourceID> = []
     private var results: [(job: DrawJob, judged: PixelVerdicts)] = []
     private var computePasses: Set<String> = []
+    /// The CPU side as it was before its first draw, and all that has been done to it since. With these its draws can be
+    /// repeated from the same inputs, without the GPU.
+    private var history: (start: CPUBackend, steps: [(CPUBackend) throws -> Void])?
 
     package init(gpu: any Backend, precision: CPUBackend.Precision, criteria: Criteria, watcher: DrawWatcher? = nil) {
-        (self.gpu, self.criteria) = (gpu, criteria)
+        self.gpu = gpu
+        self.criteria = criteria
         cpu = CPUBackend(precision: precision, log: log)
         cpu.watcher = watcher
     }
@@ -68,16 +72,19 @@ package final class PassComparer: Backend {
         defer { stale.formUnion(targets) }
         guard isJudging else { return try gpu.execute(command) }
         for image in targets + command.textures.values.map(\.image) where stale.remove(image) != nil {
-            cpu.adopt(gpu.readImage(image), as: image)
+            let picture = gpu.readImage(image)
+            onCPU { $0.adopt(picture, as: image) }
         }
         for buffer in command.buffers.values where stale.remove(buffer) != nil {
-            cpu.createBuffer(buffer, bytes: gpu.readBuffer(buffer))
+            let bytes = gpu.readBuffer(buffer)
+            onCPU { $0.createBuffer(buffer, bytes: bytes) }
         }
 
         // The CPU goes first: it can stop an endless loop, and a GPU cannot.
         var drawn: DrawJob?
         cpu.didDraw = { drawn = $0 }
-        try cpu.execute(command)
+        if history == nil { history = (CPUBackend(copying: cpu, log: nil), []) }
+        try onCPU { try $0.execute(command) }
         try gpu.execute(command)
         let (job, taints, bits) = (drawn!, cpu.taints(of: draw.target, layer: draw.face), criteria.undefinedBits)
         let redrawer = Redrawer(job)
@@ -97,7 +104,10 @@ package final class PassComparer: Backend {
         }
         var comparison = Comparison(renderer: gpu.renderer, against: .cpu, screen: frame)
         comparison.passes = results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judged) }
-        comparison.findings = Finding.undefined(in: taints, log: log, jobs: results.map(\.job), criteria: criteria)
+        comparison.findings = try Finding.undefined(in: taints, log: log, jobs: results.map(\.job), criteria: criteria)
+        {
+            try replayed(with: $0).taints(of: screen)
+        }
         for (job, judged) in results {
             if judged.counts.exceeds(.mismatch) {
                 comparison.findings.append(try .mismatch(in: judged, of: job, renderer: gpu.renderer.name))
@@ -114,8 +124,20 @@ package final class PassComparer: Backend {
         return comparison
     }
 
-    private func both(_ action: (any Backend) throws -> Void) rethrows {
-        try action(gpu)
+    private func replayed(with log: HazardLog) throws -> CPUBackend {
+        let again = CPUBackend(copying: history?.start ?? cpu, log: log)
+        again.watcher = cpu.watcher
+        for step in history?.steps ?? [] { try step(again) }
+        return again
+    }
+
+    private func onCPU(_ action: @escaping (CPUBackend) throws -> Void) rethrows {
         try action(cpu)
+        history?.steps.append(action)
+    }
+
+    private func both(_ action: @escaping (any Backend) throws -> Void) rethrows {
+        try action(gpu)
+        try onCPU(action)
     }
 }

@@ -67,7 +67,8 @@ package struct PixelVerdicts: Sendable {
                 // A small movement excuses only a difference of its own size: a planted fault must stay a mismatch.
                 let movement = distance(colour, ours[pixel])
                 if movement > 4 * tolerance || differences[pixel] <= tolerance + 2 * movement {
-                    (verdicts[pixel], lastFruitful) = (.sensitive, trial)
+                    verdicts[pixel] = .sensitive
+                    lastFruitful = trial
                 }
             }
             unexplained.removeAll { verdicts[$0] == .sensitive }
@@ -84,7 +85,10 @@ package struct PixelVerdicts: Sendable {
     }
 
     init(gpu: Picture, cpu: Picture, verdicts: [Verdict], differences: [Float]) {
-        (self.gpu, self.cpu, self.verdicts, self.differences) = (gpu, cpu, verdicts, differences)
+        self.gpu = gpu
+        self.cpu = cpu
+        self.verdicts = verdicts
+        self.differences = differences
         counts = PixelCounts(verdicts)
     }
 

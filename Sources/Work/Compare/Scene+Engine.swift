@@ -60,11 +60,13 @@ extension Scene {
     ) throws -> PixelTrace {
         // The frame's earlier passes are drawn whole: the traced one may read any of their pixels.
         let checked = try examine(timeline, precision: precision, watcher: watcher)
-        let jobs = checked.jobs.filter { pass == nil ? $0.command.drawsScreen : $0.command.pass == pass }
+        let jobs = checked.jobs.enumerated().filter { _, job in
+            pass == nil ? job.command.drawsScreen : job.command.pass == pass
+        }
         if let pass, jobs.isEmpty {
             throw Diagnostic.unknown(.unknownPass, pass, among: checked.jobs.map(\.command.pass))
         }
-        for job in jobs.reversed() {
+        for (index, job) in jobs.reversed() {
             guard (0..<job.size.width).contains(x), (0..<job.size.height).contains(y) else {
                 throw Diagnostic(
                     .badValue, "pixel \(x),\(y) is outside the \(job.size) image of pass '\(job.command.pass)'")
@@ -74,9 +76,10 @@ extension Scene {
             if let watch, trace.watched.isEmpty {
                 throw Diagnostic.unknown(.unknownVariable, watch, among: trace.names)
             }
-            return PixelTrace(
-                pass: job.command.pass, colour: try Redrawer(job).colours(of: [pixel], trial: 0)[0], trace: trace,
-                occurrences: checked.log.occurrences)
+            let colour = try Redrawer(job).colours(of: [pixel], trial: 0)[0]
+            return try PixelTrace(pass: job.command.pass, colour: colour, trace: trace, log: checked.log) {
+                try checked.redrawn(with: $0).jobs[index].trace(pixel: pixel, watching: watch)
+            }
         }
         throw Diagnostic(.noFragment, "nothing is drawn at pixel \(x),\(y)")
     }
@@ -87,13 +90,32 @@ package struct PixelTrace {
     /// As the pass leaves it in its target.
     package let colour: Colour
     package let trace: Trace
-    let occurrences: [(occurrence: HazardOccurrence, bit: UInt32)]
+    /// By the serial number of each assignment that is undefined.
+    private var causes: [Int: [HazardOccurrence]] = [:]
+
+    /// `retrace` draws the frame again with another log, and traces the same pixel.
+    fileprivate init(pass: String, colour: Colour, trace: Trace, log: HazardLog, retrace: (HazardLog) throws -> Trace?)
+        throws
+    {
+        self.pass = pass
+        self.colour = colour
+        self.trace = trace
+        let assignments = trace.assignments
+        let found = try log.causes(of: assignments.map(\.undefinedBits)) {
+            try retrace($0)?.assignments.map(\.undefinedBits) ?? []
+        }
+        for (occurrence, reached) in found.sorted(by: { $0.occurrence.place < $1.occurrence.place }) {
+            for serial in Set(reached.map { assignments[$0].serial }) { causes[serial, default: []].append(occurrence) }
+        }
+    }
 
     /// Why a value is undefined; empty if it is not.
-    package func causes(of assignment: Trace.Assignment) -> [HazardOccurrence] {
-        let bits =
-            assignment.taint
-            & (assignment.values.allSatisfy(\.isFinite) ? Taint.undefined : Taint.undefined | Taint.infinite)
-        return occurrences.filter { $0.bit & bits != 0 }.map(\.occurrence)
+    package func causes(of assignment: Trace.Assignment) -> [HazardOccurrence] { causes[assignment.serial] ?? [] }
+}
+
+extension Trace.Assignment {
+    /// An infinity on the way counts only while the value is still not finite.
+    fileprivate var undefinedBits: UInt32 {
+        taint & (values.allSatisfy(\.isFinite) ? Taint.undefined : Taint.undefined | Taint.infinite)
     }
 }

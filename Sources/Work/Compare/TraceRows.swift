@@ -15,6 +15,14 @@ package struct TraceRow: Sendable {
 }
 
 extension PixelTrace {
+    /// Spans on one line read alike, and are given once.
+    private func causeTexts(of assignment: Trace.Assignment) -> [String] {
+        var seen: Set<String> = []
+        return causes(of: assignment).map { "\($0.hazard.rawValue) at line \($0.place.line)" }.filter {
+            seen.insert($0).inserted
+        }
+    }
+
     /// With `showsTurns`, each value says which turns of its loops it is from.
     package func rows(
         _ entries: [Trace.Entry], digits: Int, showsTurns: Bool = false, depth: Int = 0, call: Trace.Group? = nil
@@ -29,7 +37,7 @@ extension PixelTrace {
                 return [
                     TraceRow(
                         place: step.place, depth: depth, text: turns + step.name + value,
-                        causes: causes(of: step).map { "\($0.hazard.rawValue) at line \($0.place.line)" },
+                        causes: causeTexts(of: step),
                         watch: step.type.map {
                             Watch(
                                 pass: pass, place: step.place, name: step.name, type: $0,

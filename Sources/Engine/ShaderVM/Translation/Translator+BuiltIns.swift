@@ -1,6 +1,6 @@
 import Glibc
-import LaneCode
 import ShaderCompiler
+import ShaderIR
 
 /// GLSL's built-in functions, by the formulas of its specification (4.50, chapter 8), with their domains checked.
 extension Translator {
@@ -138,7 +138,8 @@ extension Builder {
         case GLSLstd450Asin, GLSLstd450Acos:
             let x = guarded(x, .asinDomain, where: less(one, emit(.absolute, x)))
             let other = emit(.squareRoot, multiply(subtract(one, x), add(one, x)))
-            return function == GLSLstd450Asin ? emit(.atan2, x, other, extra: 1) : emit(.atan2, other, x, extra: 1)
+            return function == GLSLstd450Asin
+                ? emit(.atan2, x, other, payload: .inverseSine) : emit(.atan2, other, x, payload: .inverseSine)
         case GLSLstd450Atan: return emit(.atan2, x, one)
         case GLSLstd450Atan2:
             return emit(

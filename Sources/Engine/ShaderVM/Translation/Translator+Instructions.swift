@@ -1,6 +1,6 @@
-import LaneCode
 import SceneModel
 import ShaderCompiler
+import ShaderIR
 
 extension Translator {
     /// Instructions that are one operation on each component.
@@ -57,8 +57,8 @@ extension Translator {
 
     private func inline(_ x: Module.Instruction) throws {
         let parameters = module.functions[x[2]]!.parameters
-        let line = builder.line
-        scopes?.append(TraceScope(id: builder.nodes.count, line: Int(line), function: name(ofFunction: x[2])))
+        let function = name(ofFunction: x[2])
+        scopes?.append(TraceScope(id: builder.program.nodes.count, span: builder.span, function: function))
         defer { scopes?.removeLast() }
         for (parameter, argument) in zip(parameters, x.words(from: 3)) {
             let name = Naming.authorsName(module.names[parameter] ?? "")
@@ -76,8 +76,7 @@ extension Translator {
                 if scopes != nil { show(try value(argument), as: name, type: type(of: argument)) }
             }
         }
-        let result = try call(x[2], returning: kinds(of: x[0]))
-        builder.line = line
+        let result = try builder.inlining(function) { try call(x[2], returning: kinds(of: x[0])) }
         if scopes != nil { show(result, as: "return", type: x[0]) }
         define(x, result)
     }
@@ -141,7 +140,9 @@ extension Translator {
             let inner = left.count / rows
             return stride(from: 0, to: right.count, by: inner).flatMap { column in
                 (0..<rows).map {
-                    b.dot(stride(from: $0, to: left.count, by: rows).map { left[$0] }, right[column..<column + inner])
+                    b.dot(
+                        stride(from: $0, to: left.count, by: rows).map { left[$0] },
+                        Array(right[column..<column + inner]))
                 }
             }
         case SpvOpIAddCarry, SpvOpISubBorrow, SpvOpUMulExtended, SpvOpSMulExtended:
@@ -213,10 +214,15 @@ extension Translator {
         // The nine run DPdx, DPdy, Fwidth, then the same three fine, then coarse.
         let number = Int(op.rawValue) - Int(SpvOpDPdx.rawValue)
         guard (0..<9).contains(number) else { return nil }
-        let control = [0, Derivative.fine, Derivative.coarse][number / 3]
-        func along(_ axis: Int32) -> Value { builder.emit(.derivative, value, extra: control | axis) }
-        guard number % 3 == 2 else { return along(Int32(number % 3)) }
-        return builder.add(builder.emit(.absolute, along(0)), builder.emit(.absolute, along(Derivative.alongY)))
+        let controls: [Derivative.Control] = [.either, .fine, .coarse]
+        func along(_ axis: Derivative.Axis) -> Value {
+            builder.derivative(value, Derivative(along: axis, controls[number / 3]))
+        }
+        switch number % 3 {
+        case 0: return along(.x)
+        case 1: return along(.y)
+        default: return builder.add(builder.emit(.absolute, along(.x)), builder.emit(.absolute, along(.y)))
+        }
     }
 
     private func integer(_ op: SpvOp, _ v: [Value]) throws -> Value {
@@ -295,11 +301,11 @@ extension Translator {
             if flags & (SpvImageOperandsBiasMask.rawValue | SpvImageOperandsLodMask.rawValue) != 0 {
                 put(try reals(operands.removeFirst()), at: SampleSlots.level)
             }
-            for (start, axis) in [(SampleSlots.gradientX, 0), (SampleSlots.gradientY, Derivative.alongY)] {
+            for (start, axis) in [(SampleSlots.gradientX, Derivative.Axis.x), (SampleSlots.gradientY, .y)] {
                 if flags & SpvImageOperandsGradMask.rawValue != 0 {
                     put(try value(operands.removeFirst()), at: start)
                 } else if lookup.mode == .gradients, shader.source.stage == .fragment {
-                    put(coordinate.prefix(axes).map { b.emit(.derivative, $0, extra: axis) }, at: start)
+                    put(coordinate.prefix(axes).map { b.derivative($0, Derivative(along: axis)) }, at: start)
                 }
             }
             if let id = operands.first {
@@ -314,7 +320,7 @@ extension Translator {
             }
         }
         let first = b.declare(slots.map { _ in true }, values: slots)
-        b.indexed(.sample, first, extra: Int32(b.metadata.lookups.count))
+        b.indexed(.sample, first, payload: .lookup(Int32(b.metadata.lookups.count)))
         b.metadata.lookups.append(lookup)
         let start = first + Int32(SampleSlots.colour + (x.op == SpvOpImageQueryLevels ? 3 : 0))
         return kinds(of: x[0]).enumerated().map {

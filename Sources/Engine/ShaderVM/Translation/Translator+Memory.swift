@@ -1,7 +1,7 @@
 import Diagnostics
-import LaneCode
 import SceneModel
 import ShaderCompiler
+import ShaderIR
 
 struct Pointer {
     enum Space {
@@ -72,7 +72,7 @@ extension Translator {
     }
 
     func define(_ x: Module.Instruction, _ scalars: [Value]) {
-        if numeric(x[0])?.scalar == .double { builder.metadata.usesDoubles = true }
+        if numeric(x[0])?.scalar == .double { usesDoubles = true }
         values[x[1]] = (scalars, x[0])
     }
 
@@ -87,19 +87,14 @@ extension Translator {
             case SpvStorageClassUniformConstant:
                 for (name, leaf) in module.leaves(of: global.type, named: name) {
                     guard case .value(let type) = leaf else { continue }
-                    builder.metadata.uniforms.append((name, type, builder.metadata.table.count))
+                    uniforms.append((name, type, builder.metadata.table.count))
                     builder.metadata.table += repeatElement(0, count: type.components)
                 }
             case SpvStorageClassUniform, SpvStorageClassStorageBuffer:
                 pointer = Pointer(space: .buffer(Int32(builder.metadata.buffers.count)), type: global.type)
                 builder.metadata.buffers.append(module.names[global.type] ?? "")
             case SpvStorageClassInput:
-                let inputs = ports(of: global).map { port in
-                    var node = Node(kind: .input)
-                    (node.extra, node.isReal) = (Int32(builder.metadata.inputs.count), port.isReal)
-                    builder.metadata.inputs.append(port)
-                    return builder.append(node)
-                }
+                let inputs = ports(of: global).map(builder.input)
                 pointer = try variable(global.id, type: global.type, values: inputs)
             case SpvStorageClassOutput:
                 pointer = try variable(global.id, type: global.type, hazard: .unsetOutput)
@@ -188,7 +183,8 @@ extension Translator {
 
     func runtimeLength(of array: Pointer, stride: Int) -> Value {
         guard case .buffer(let buffer) = array.space else { return builder.word(1) }
-        let bytes = builder.emit(.wordSubtract, builder.emit(.bufferSize, extra: buffer), builder.word(array.offset))
+        let bytes = builder.emit(
+            .wordSubtract, builder.emit(.bufferSize, payload: .buffer(buffer)), builder.word(array.offset))
         return builder.emit(.uintDivide, bytes, builder.word(stride))
     }
 
@@ -218,7 +214,8 @@ extension Translator {
         case .table:
             return kinds.enumerated().map {
                 builder.emit(
-                    pointer.index == noValue ? .broadcast : .lookUp, pointer.index, extra: Int32(pointer.offset + $0),
+                    pointer.index == noValue ? .broadcast : .lookUp, pointer.index,
+                    payload: .tableEntry(Int32(pointer.offset + $0)),
                     isReal: $1)
             }
         case .buffer(let buffer): return try read(pointer, from: buffer)
@@ -234,11 +231,11 @@ extension Translator {
                 let start = builder.word(pointer.offset + offset)
                 return builder.emit(
                     .readBuffer, pointer.index == noValue ? start : builder.emit(.wordAdd, pointer.index, start),
-                    extra: buffer)
+                    payload: .buffer(buffer))
             }
             switch type.scalar {
             case .float: return [builder.emit(.fromBits, word(0))]
-            case .double: return [builder.emit(.fromDoubleBits, word(0), word(4), isReal: true)]
+            case .double: return [builder.emit(.fromDoubleBits, word(0), word(4))]
             default: return [word(0)]
             }
         case .numeric(let type, _): parts = type.columns > 1 ? type.columns : type.rows
@@ -286,9 +283,11 @@ extension Translator {
 
     func show(_ scalars: [Value], as name: String, type: ID, isPartial: Bool = false) {
         guard !name.isEmpty else { return }
+        let mostLeaves = 16
+        let mostComponents = 16
         var rest = scalars[...]
-        for case (let name, .value(let type)) in module.leaves(of: type, named: name).prefix(16) {
-            note(name, type: type, Array(rest.prefix(min(type.components, 16))), isPartial: isPartial)
+        for case (let name, .value(let type)) in module.leaves(of: type, named: name).prefix(mostLeaves) {
+            note(name, type: type, Array(rest.prefix(min(type.components, mostComponents))), isPartial: isPartial)
             rest = rest.dropFirst(type.components)
         }
     }

@@ -1,7 +1,7 @@
 import Diagnostics
-import LaneCode
 import SceneModel
 import ShaderCompiler
+import ShaderIR
 
 /// Turns glslang's structured SPIR-V into nodes, inlining every call and splitting every value into scalars.
 /// This file walks control flow; its extensions translate the instructions in between.
@@ -13,6 +13,9 @@ final class Translator {
     let builder: Builder
     /// Non-nil when a trace is wanted: the calls and loops around the current instruction.
     var scopes: [TraceScope]?
+    private(set) var notes: [TraceNote] = []
+    var uniforms: [Executable.Uniform] = []
+    var usesDoubles = false
 
     /// GLSL has no recursion, so an id has one meaning at a time however often its function is inlined.
     var values: [ID: (scalars: [Value], type: ID)] = [:]
@@ -39,26 +42,21 @@ final class Translator {
         self.shader = shader
         builder = Builder(checksHazards: purpose.checksHazards, contracts: purpose == .contracting)
         scopes = purpose == .tracing ? [] : nil
-        _ = builder.check(.unsetVariable, name: Builder.temporary)
+
     }
 
     func translate() throws {
         discarded = builder.declare([false], values: [builder.word(0)])
         let outputs = try declareGlobals()
         _ = try call(module.entryPoint, returning: [])
-        for (port, variable) in outputs + [
-            (Metadata.Port(name: Metadata.Port.discarded, component: 0, isReal: false), discarded)
-        ] {
-            var node = Node(kind: .output)
-            (node.a, node.extra) = (builder.load(variable), Int32(builder.metadata.outputs.count))
-            builder.append(node)
-            builder.metadata.outputs.append(port)
-        }
+        for (port, variable) in outputs { builder.output(builder.load(variable), to: port) }
+        let port = Metadata.Port(name: Metadata.Port.discarded, component: 0, isReal: false)
+        builder.output(builder.load(discarded), to: port)
     }
 
     func refusal(_ what: String) -> Diagnostic {
         Diagnostic(
-            .cpuUnsupported, "the CPU engine cannot run \(what)", at: shader.source.place(ofSpan: Int(builder.line)))
+            .cpuUnsupported, "the CPU engine cannot run \(what)", at: shader.source.place(ofSpan: builder.span))
     }
 
     func name(ofFunction id: ID) -> String {
@@ -87,7 +85,7 @@ final class Translator {
     private func walk(from start: ID, until stop: ID?) throws {
         depth += 1
         defer { depth -= 1 }
-        guard depth < Limits.engineNesting, builder.nodes.count < Limits.engineOperations else {
+        guard depth < Limits.engineNesting, builder.program.nodes.count < Limits.engineOperations else {
             throw refusal(
                 "a shader this large: it is over \(Limits.engineOperations) operations or \(Limits.engineNesting) levels once inlined"
             )
@@ -98,7 +96,7 @@ final class Translator {
             let block = frame.function.blocks[label] ?? []
             let merge = block.last { $0.op == SpvOpSelectionMerge || $0.op == SpvOpLoopMerge }
             for instruction in block.dropLast(merge == nil ? 1 : 2) {
-                if instruction.span > 0 { builder.line = Int32(instruction.span) }
+                if instruction.span != 0 { builder.span = instruction.span }
                 if instruction.op == SpvOpPhi {
                     define(
                         instruction,
@@ -108,7 +106,7 @@ final class Translator {
                 }
             }
             guard let last = block.last else { return }
-            if last.span > 0 { builder.line = Int32(last.span) }
+            if last.span != 0 { builder.span = last.span }
             next = try leave(label, by: last, merge: merge, until: stop)
         }
     }
@@ -162,7 +160,7 @@ final class Translator {
             frame.exits[merge] = end
             defer { frame.exits[merge] = nil }
             try builder.loop {
-                scopes?.append(TraceScope(id: builder.nodes.count, line: Int(builder.line), function: nil))
+                scopes?.append(TraceScope(id: builder.program.nodes.count, span: builder.span, function: nil))
                 defer { scopes?.removeLast() }
                 note("", type: nil, [])
                 try builder.block { next in
@@ -179,7 +177,7 @@ final class Translator {
     private func choose(_ x: Module.Instruction, merge: ID) throws {
         let selector = try value(x[0])[0]
         let cases = stride(from: 2, to: x.words.count, by: 2).map {
-            (label: x[$0 + 1], test: builder.emit(.wordEqual, selector, builder.word(x[$0])))
+            (label: x[$0 + 1], test: builder.emit(.wordEqual, selector, builder.word(Int(x[$0]))))
         }
         let isDefault = builder.not(cases.reduce(builder.word(0)) { builder.emit(.logicalOr, $0, $1.test) })
         // glslang numbers the cases' blocks in source order.
@@ -215,13 +213,11 @@ final class Translator {
     /// Shows values to a trace. An empty name marks a loop's turn.
     func note(_ name: String, type: ValueType?, _ scalars: [Value], isPartial: Bool = false) {
         guard let scopes else { return }
-        let number = Int32(builder.metadata.notes.count)
-        builder.metadata.notes.append(
-            TraceNote(name: name, type: type, line: Int(builder.line), scopes: scopes, isPartial: isPartial))
+        let number = Int32(notes.count)
+        builder.metadata.notes.append(name)
+        notes.append(TraceNote(name: name, type: type, span: builder.span, scopes: scopes, isPartial: isPartial))
         for (component, scalar) in (scalars.isEmpty ? [noValue] : scalars).enumerated() {
-            var node = Node(.traceValue)
-            (node.a, node.extra, node.component) = (scalar, number, Int32(component))
-            builder.append(node)
+            builder.emit(.traceValue, scalar, payload: .note(number, component: Int32(component)))
         }
     }
 }

@@ -1,14 +1,25 @@
-import LaneCode
-
 extension StoreForwarding {
-    /// Variables that are kept or dropped together go by the first of them.
-    func unit(of variable: Int32) -> Int32 {
-        let group = groups[Int(variables[Int(variable)].group)]
-        return group.isPinned ? group.scalars.lowerBound : variable
+    /// The live nodes alone, with the uniform ones moved to the front.
+    func pruned() -> ScalarProgram {
+        let isLive = liveNodes()
+        let live = program.nodes.indices.filter { isLive[$0] }
+        let prologue = live.filter { isUniform[$0] }
+        var result = program
+        result.nodes = []
+        result.prologueLength = prologue.count
+        var renamed = [Value](repeating: noValue, count: program.nodes.count)
+        for index in prologue + live.filter({ !isUniform[$0] }) {
+            var node = program.nodes[index]
+            node.renameOperands(renamed)
+            renamed[index] = Value(result.nodes.count)
+            result.nodes.append(node)
+        }
+        return result
     }
 
     /// Which nodes an output, a trace or a loop's ending depends on.
-    func liveNodes() -> [Bool] {
+    private func liveNodes() -> [Bool] {
+        let nodes = program.nodes
         var writers: [Int32: [Value]] = [:]
         var work: [Value] = []
         // An `if` is kept only for what is in it. Loops and exits always are: a loop that never ends must be reported.
@@ -23,9 +34,9 @@ extension StoreForwarding {
             if !isUniform[Int(index)] { parents[Int(index)] = open.last ?? noValue }
             if node.op == .beginIf || node.op == .beginBlock || node.op == .beginLoop { open.append(index) }
             if node.writesVariable, !overwritten.contains(index) {
-                writers[unit(of: node.variable), default: []].append(index)
+                writers[program.unit(of: node.variable), default: []].append(index)
             }
-            if node.kind == .output || node.op == .traceValue || node.op == .exit || node.op == .beginLoop {
+            if node.op == .output || node.op == .traceValue || node.op == .exit || node.op == .beginLoop {
                 work.append(index)
             }
         }
@@ -39,8 +50,8 @@ extension StoreForwarding {
             work.append(node.c)
             work.append(parents[Int(value)])
             if node.isControl { work += markers[value] ?? [] }
-            if node.kind == .load || node.op == .gather {
-                work += writers.removeValue(forKey: unit(of: node.variable)) ?? []
+            if node.op.effect == .readsVariable {
+                work += writers.removeValue(forKey: program.unit(of: node.variable)) ?? []
             }
         }
         return isLive

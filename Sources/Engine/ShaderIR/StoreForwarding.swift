@@ -1,14 +1,11 @@
-import LaneCode
-
 /// Promotes variables to values: a load gives the value last stored where that is known, an overwritten store goes,
 /// and equal nodes become one. When hazards are checked it also makes control dependence explicit, with `addTaint`.
 struct StoreForwarding {
-    private(set) var nodes: [Node] = []
+    /// Its dead nodes are still there, for `pruned` to drop.
+    private(set) var program: ScalarProgram
     /// Whether a node is the same in every lane of a draw, so that it can be computed once.
     private(set) var isUniform: [Bool] = []
     private(set) var overwritten: Set<Value> = []
-    private(set) var groups: [VariableGroup]
-    private(set) var variables: [(group: Int32, isReal: Bool)]
 
     private struct Scope {
         var label: Int32
@@ -33,76 +30,83 @@ struct StoreForwarding {
     private var exits = 0
     /// By block: a variable that collects the taint of the conditions whose influence ends with the block.
     private var collectors: [Int32: Int32] = [:]
-    private var unset: Value { 0 }
+    /// The node being visited, whose span and call go to every node that is made for it.
+    private var current = Node(.unset)
+    private var unset: Value { Builder.unset }
 
-    init(_ builder: Builder) {
-        regions = Regions(builder)
-        checksHazards = builder.checksHazards
-        groups = builder.groups
-        variables = builder.variables
+    init(_ source: ScalarProgram) {
+        regions = Regions(source)
+        checksHazards = source.checksHazards
+        program = source
+        program.nodes = []
         if checksHazards {
             for block in Set(regions.all.filter(\.value.isIf).keys.compactMap(regions.influence)).sorted() {
-                let variable = Int32(variables.count)
+                let variable = Int32(program.variables.count)
                 collectors[block] = variable
-                variables.append((Int32(groups.count), false))
-                groups.append(VariableGroup(scalars: variable..<variable + 1, unsetCheck: 0))
+                program.variables.append((Int32(program.groups.count), false))
+                program.groups.append(
+                    VariableGroup(scalars: variable..<variable + 1, unsetCheck: Builder.unsetTemporaryCheck))
             }
         }
-        known = Array(repeating: noValue, count: variables.count)
-        unread = Array(repeating: nil, count: variables.count)
-        mayBeUnset = Array(repeating: false, count: variables.count)
-        var renamed = [Value](repeating: noValue, count: builder.nodes.count)
-        for (index, var node) in builder.nodes.enumerated() where !regions.nodesToSkip.contains(index) {
-            if node.a != noValue { node.a = renamed[Int(node.a)] }
-            if node.b != noValue { node.b = renamed[Int(node.b)] }
-            if node.c != noValue { node.c = renamed[Int(node.c)] }
+        known = Array(repeating: noValue, count: program.variables.count)
+        unread = Array(repeating: nil, count: program.variables.count)
+        mayBeUnset = Array(repeating: false, count: program.variables.count)
+        var renamed = [Value](repeating: noValue, count: source.nodes.count)
+        for (index, var node) in source.nodes.enumerated() where !regions.nodesToSkip.contains(index) {
+            node.renameOperands(renamed)
+            current = node
             renamed[index] = visit(node)
         }
     }
 
     private mutating func visit(_ node: Node) -> Value {
-        if node.isControl {
-            steer(node)
-            return noValue
-        }
-        switch node.kind {
-        case .load: return load(node)
-        case .op(.store): store(node)
-        case .op(.gather):
-            for variable in group(of: node.variable).scalars { unread[Int(variable)] = nil }
+        switch node.op.effect {
+        case .control: visitControl(node)
+        case .readsVariable where node.op == .load: return load(node)
+        case .writesVariable where node.op == .store: store(node)
+        case .readsVariable:
+            for variable in program.group(of: node.variable).scalars { unread[Int(variable)] = nil }
             return blamingUnset(append(node), read: node)
-        case .op(.scatter), .op(.sample):
+        case .writesVariable:
             append(node)
-            for variable in group(of: node.variable).scalars {
+            for variable in program.group(of: node.variable).scalars {
                 forget(variable)
                 if node.a != noValue, checksHazards, !isClean(node.a) { addTaint(variable, with: node.a) }
                 if node.b == unset { mayBeUnset[Int(variable)] = true }
             }
-        case .input, .output, .op(.traceValue): return append(node)
-        default: return share(node)
+        case .host: return append(node)
+        case .pure, .readsConstants, .needsNeighbours: return share(node)
         }
         return noValue
     }
 
-    private func group(of variable: Int32) -> VariableGroup { groups[Int(variables[Int(variable)].group)] }
-
-    private func isClean(_ value: Value) -> Bool { nodes[Int(value)].op == .broadcast }
+    private func isClean(_ value: Value) -> Bool { program.nodes[Int(value)].op == .broadcast }
 
     @discardableResult
     private mutating func append(_ node: Node, isUniform: Bool = false) -> Value {
-        nodes.append(node)
+        var node = node
+        node.span = current.span
+        node.call = current.call
+        program.nodes.append(node)
         self.isUniform.append(isUniform)
-        return Value(nodes.count - 1)
+        return Value(program.nodes.count - 1)
+    }
+
+    /// Whether a finding may name this node's span, so that it must not stand in for an equal node elsewhere.
+    /// A uniform is no span's fault, and constants that can be blamed are never equal.
+    private func isCheck(_ node: Node) -> Bool {
+        checksHazards && node.op.effect != .readsConstants && !node.op.definition.hazards.isEmpty
     }
 
     private mutating func share(_ node: Node) -> Value {
         var key = node
-        if node.op != .checkDefined, node.op != .blameUnset { key.line = 0 }
+        key.span = isCheck(node) ? current.span : 0
+        key.call = nil
         if let value = shared[key] { return value }
         func uniform(_ value: Value) -> Bool { value == noValue || isUniform[Int(value)] }
         let value = append(node, isUniform: uniform(node.a) && uniform(node.b) && uniform(node.c))
         // A derivative is sound or not according to where it stands.
-        guard node.op != .derivative || !checksHazards else { return value }
+        guard node.op.effect != .needsNeighbours || !checksHazards else { return value }
         shared[key] = value
         if !isUniform[Int(value)] { sharedLog.append(key) }
         return value
@@ -125,18 +129,16 @@ struct StoreForwarding {
             value = append(node)
             remember(value, in: node.variable)
         }
-        let source = nodes[Int(value)]
-        return value == unset || (source.kind == .load && source.variable == node.variable)
+        let source = program.nodes[Int(value)]
+        return value == unset || (source.op == .load && source.variable == node.variable)
             ? blamingUnset(value, read: node) : value
     }
 
     private mutating func blamingUnset(_ value: Value, read: Node) -> Value {
-        let scalars = read.kind == .load ? read.variable..<read.variable + 1 : group(of: read.variable).scalars
+        let scalars = read.op == .load ? read.variable..<read.variable + 1 : program.group(of: read.variable).scalars
         guard checksHazards, value == unset || scalars.contains(where: { mayBeUnset[Int($0)] }) else { return value }
-        var node = Node(.blameUnset)
-        (node.a, node.isReal, node.line, node.extra) = (
-            value, read.isReal, read.line, group(of: read.variable).unsetCheck
-        )
+        var node = Node(.blameUnset, value, payload: .check(program.group(of: read.variable).unsetCheck))
+        node.isReal = read.isReal
         return share(node)
     }
 
@@ -145,7 +147,7 @@ struct StoreForwarding {
         let (variable, scope) = (Int(node.variable), scopes.last?.serial ?? 0)
         if let earlier = unread[variable], earlier.scope == scope, earlier.exits == exits {
             overwritten.insert(earlier.store)
-            node.declares = nodes[Int(earlier.store)].declares
+            node.declares = program.nodes[Int(earlier.store)].declares
         }
         if node.declares || node.a == unset { mayBeUnset[variable] = node.a == unset }
         unread[variable] = (append(node), scope, exits)
@@ -153,14 +155,14 @@ struct StoreForwarding {
     }
 
     private mutating func addTaint(_ variable: Int32, with value: Value) {
-        var node = Node(.addTaint)
-        (node.variable, node.a) = (variable, value)
+        var node = Node(.addTaint, value)
+        node.variable = variable
         append(node)
         forget(variable)
     }
 
-    private mutating func steer(_ node: Node) {
-        let region = regions.all[node.extra]!
+    private mutating func visitControl(_ node: Node) {
+        let region = regions.all[node.label]!
         // A block that nothing leaves early is no boundary at all.
         if node.op == .beginBlock || node.op == .join, !region.isIf, !region.isExited { return }
         switch node.op {
@@ -169,18 +171,19 @@ struct StoreForwarding {
             append(node)
         case .beginIf, .beginBlock, .beginLoop:
             if node.op == .beginLoop {
-                for variable in regions.outerVariables(writtenIn: node.extra) { forget(variable) }
+                for variable in regions.outerVariables(writtenIn: node.label) { forget(variable) }
             }
-            if let collector = collectors[node.extra] {
-                var start = Node(.store)
-                (start.variable, start.a, start.declares) = (collector, cleanValue, true)
+            if let collector = collectors[node.label] {
+                var start = Node(.store, Builder.zeroWord)
+                start.variable = collector
+                start.declares = true
                 append(start)
             }
-            if node.op == .beginIf, let collector = regions.influence(ofIf: node.extra).flatMap({ collectors[$0] }) {
+            if node.op == .beginIf, let collector = regions.influence(ofIf: node.label).flatMap({ collectors[$0] }) {
                 addTaint(collector, with: node.a)
             }
             append(node)
-            open(node.extra, condition: node.a)
+            open(node.label, condition: node.a)
         case .otherwise:
             let scope = close()
             append(node)
@@ -189,20 +192,17 @@ struct StoreForwarding {
             let condition = close().condition
             var cause = region.reach == nil ? condition : noValue
             append(node)
-            if let collector = collectors[node.extra] {
-                var read = Node(kind: .load)
+            if let collector = collectors[node.label] {
+                var read = Node(.load)
                 read.variable = collector
                 cause = append(read)
             }
-            for variable in regions.outerVariables(writtenIn: node.extra) {
+            for variable in regions.outerVariables(writtenIn: node.label) {
                 forget(variable)
                 if checksHazards, cause != noValue, !isClean(cause) { addTaint(variable, with: cause) }
             }
         }
     }
-
-    /// The translator's first constant.
-    private var cleanValue: Value { 1 }
 
     private mutating func open(_ label: Int32, condition: Value) {
         serial += 1

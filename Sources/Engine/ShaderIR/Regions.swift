@@ -1,5 +1,3 @@
-import LaneCode
-
 /// The ifs, blocks and loops of a list of nodes, by label: what each writes, and how far its exits reach.
 struct Regions {
     struct Region {
@@ -21,29 +19,29 @@ struct Regions {
     /// The variables that each store, scatter and lookup may change, in order.
     private(set) var writes: [Range<Int32>] = []
 
-    init(_ builder: Builder) {
+    init(_ program: ScalarProgram) {
         var open: [Int32] = []
         var declared: Int32 = 0
-        for (index, node) in builder.nodes.enumerated() {
+        for (index, node) in program.nodes.enumerated() {
             switch node.op {
             case .beginIf, .beginBlock, .beginLoop:
-                all[node.extra] = Region(
+                all[node.label] = Region(
                     begin: index, depth: open.count, isIf: node.op == .beginIf, writes: writes.count..<writes.count,
                     firstLocal: declared)
-                open.append(node.extra)
+                open.append(node.label)
             case .join, .endLoop:
                 open.removeLast()
-                let start = all[node.extra]!.writes.lowerBound
-                all[node.extra]!.writes = start..<writes.count
+                let start = all[node.label]!.writes.lowerBound
+                all[node.label]!.writes = start..<writes.count
             case .exit:
-                if open.last == node.extra, builder.nodes[index + 1].op == .join {
+                if open.last == node.label, program.nodes[index + 1].op == .join {
                     nodesToSkip.insert(index)
                     continue
                 }
-                all[node.extra]!.isExited = true
-                let depth = all[node.extra]!.depth
+                all[node.label]!.isExited = true
+                let depth = all[node.label]!.depth
                 for label in open[(depth + 1)...] where all[label]!.reach.map({ all[$0]!.depth > depth }) ?? true {
-                    all[label]!.reach = node.extra
+                    all[label]!.reach = node.label
                 }
             case .store:
                 if node.declares {
@@ -51,7 +49,7 @@ struct Regions {
                 } else {
                     writes.append(node.variable..<node.variable + 1)
                 }
-            case .scatter: writes.append(builder.groups[Int(builder.variables[Int(node.variable)].group)].scalars)
+            case .scatter: writes.append(program.group(of: node.variable).scalars)
             default: break
             }
         }

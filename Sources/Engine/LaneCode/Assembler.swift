@@ -1,30 +1,30 @@
-import LaneCode
+import ShaderIR
 
-/// Orders the live nodes, gives them slots and resolves their jumps.
-struct Assembler {
+/// Packs an optimised program into instructions: gives its values slots and resolves its jumps.
+package struct Assembler {
     /// What is uniform comes first, and runs once a draw.
-    private(set) var code: [Instruction] = []
-    private(set) var prologueLength = 0
+    package private(set) var code: [Instruction] = []
+    /// For each instruction.
+    package private(set) var spans: [Int] = []
+    package let prologueLength: Int
     /// Slot 0 stays zero.
-    private(set) var slotCount: Int32 = 1
-    private(set) var levels = 1
+    package private(set) var slotCount: Int32 = 1
+    package private(set) var levels = 1
     /// By port. An input that nothing reads has none.
-    private(set) var inputSlots: [Int32: Int32] = [:]
-    private(set) var outputSlots: [Int32: Int32] = [:]
+    package private(set) var inputSlots: [Int32: Int32] = [:]
+    package private(set) var outputSlots: [Int32: Int32] = [:]
 
-    private let program: StoreForwarding
+    private let program: ScalarProgram
     private var nodes: [Node]
+    /// The nodes that have not been merged into others.
     private var order: [Value]
 
     /// `fuses` joins each product to the sum that alone uses it. Both are still rounded, except in a trial.
-    init(_ program: StoreForwarding, fuses: Bool) {
+    package init(_ program: ScalarProgram, fuses: Bool) {
         self.program = program
         nodes = program.nodes
-        let isLive = program.liveNodes()
-        let live = (0..<Value(nodes.count)).filter { isLive[Int($0)] }
-        order = live.filter { program.isUniform[Int($0)] }
-        prologueLength = order.count
-        order += live.filter { !program.isUniform[Int($0)] }
+        order = Array(0..<Value(nodes.count))
+        prologueLength = program.prologueLength
         combine(fuses: fuses)
         emit(slots: allocate())
     }
@@ -44,14 +44,17 @@ struct Assembler {
             if nodes[value].op == .beginIf, nodes[Int(order[position + 1])].op == .exit,
                 nodes[Int(order[position + 2])].op == .join
             {
-                (nodes[value].kind, nodes[value].extra) = (.op(.exitIf), nodes[Int(order[position + 1])].extra)
+                nodes[value].op = .exitIf
+                nodes[value].payload = nodes[Int(order[position + 1])].payload
                 dropped.formUnion(order[position + 1...position + 2])
             }
             guard fuses, nodes[value].op == .add else { continue }
             for (product, other) in [(nodes[value].b, nodes[value].a), (nodes[value].a, nodes[value].b)]
             where nodes[Int(product)].op == .multiply && uses[Int(product)] == 1 && stretch[Int(product)] == current {
-                nodes[value].kind = .op(.multiplyAdd)
-                (nodes[value].a, nodes[value].b, nodes[value].c) = (nodes[Int(product)].a, nodes[Int(product)].b, other)
+                nodes[value].op = .multiplyAdd
+                nodes[value].a = nodes[Int(product)].a
+                nodes[value].b = nodes[Int(product)].b
+                nodes[value].c = other
                 dropped.insert(product)
                 break
             }
@@ -68,17 +71,17 @@ struct Assembler {
         var last = first
         var loopEnds: [Int32: Int32] = [:]
         for (position, value) in zip(Int32(0)..., order) where nodes[Int(value)].op == .endLoop {
-            loopEnds[nodes[Int(value)].extra] = position
+            loopEnds[nodes[Int(value)].label] = position
         }
         var loops: [(begin: Int32, end: Int32)] = []
         for (position, value) in zip(Int32(0)..., order) {
             let node = nodes[Int(value)]
             func mention(_ item: Int) {
                 if first[item] < 0 { first[item] = position }
-                let isKept = node.kind == .output || (first[item] < prologueLength && position >= prologueLength)
+                let isKept = node.op == .output || (first[item] < prologueLength && position >= prologueLength)
                 last[item] = max(last[item], isKept ? .max : loops.first { $0.begin > first[item] }?.end ?? position)
             }
-            if node.op == .beginLoop { loops.append((position, loopEnds[node.extra]!)) }
+            if node.op == .beginLoop { loops.append((position, loopEnds[node.label]!)) }
             if node.op == .endLoop { loops.removeLast() }
             mention(Int(value))
             node.forEachOperand { mention(Int($0)) }
@@ -97,7 +100,7 @@ struct Assembler {
         }
         var aliases: Set<Value> = []
         var passed: [Int: Int] = [:]
-        for value in order where nodes[Int(value)].kind == .load {
+        for value in order where nodes[Int(value)].op == .load {
             let home = item(forVariable: nodes[Int(value)].variable)
             let positions = writes[home] ?? []
             var next = passed[home] ?? 0
@@ -118,13 +121,13 @@ struct Assembler {
         for (position, value) in zip(Int32(0)..., order) {
             let node = nodes[Int(value)]
             if node.variable >= 0, case let home = item(forVariable: node.variable), first[home] == position {
-                let group = program.groups[Int(program.variables[Int(node.variable)].group)]
+                let group = program.group(of: node.variable)
                 take(home, size: group.isPinned ? Int32(group.scalars.count) : 1)
             }
             if aliases.contains(value) {
                 slots[Int(value)] = slot(ofVariable: node.variable, in: slots)
-            } else if !node.isControl, !node.writesVariable, node.kind != .output, node.op != .traceValue {
-                take(Int(value), size: 1, isFresh: node.kind == .input)
+            } else if node.op.result != nil {
+                take(Int(value), size: 1, isFresh: node.op == .input)
             }
             for (slot, size) in endings.removeValue(forKey: position) ?? [] { free[size, default: []].append(slot) }
         }
@@ -138,30 +141,39 @@ struct Assembler {
 
     private mutating func emit(slots: [Int32]) {
         func slot(_ value: Value) -> Int32 { value == noValue ? 0 : slots[Int(value)] }
-        var levelOfLabel: [Int32: Int32] = [:]
+        var levelOfLabel: [Int32: Int] = [:]
         /// For each open if and block, the instructions that wait for the next place where lanes may come back.
         var waiting: [[Int]] = [[]]
-        var loopStarts: [Int32] = []
-        func land() { for index in waiting.removeLast() { code[index].jump = Int32(code.count) } }
+        var loopStarts: [Int] = []
+        func land() { for index in waiting.removeLast() { code[index].setJump(code.count) } }
         for value in order {
             let node = nodes[Int(value)]
-            if node.kind == .input { inputSlots[node.extra] = slot(value) }
-            if node.kind == .output { outputSlots[node.extra] = slot(node.a) }
-            guard let op = node.kind == .load ? .copy : node.op else { continue }
-            var x = Instruction(node.declares ? .copy : op)
-            (x.result, x.a, x.b, x.c) = (slot(value), slot(node.a), slot(node.b), slot(node.c))
-            (x.isReal, x.extra, x.jump, x.line) = (node.isReal, node.extra, node.component, node.line)
+            if case .input(let port) = node.payload {
+                inputSlots[port] = slot(value)
+                continue
+            }
+            if case .output(let port) = node.payload {
+                outputSlots[port] = slot(node.a)
+                continue
+            }
+            var x = Instruction(node)
+            x.result = slot(value)
+            x.a = slot(node.a)
+            x.b = slot(node.b)
+            x.c = slot(node.c)
             if node.variable >= 0 {
                 let home = self.slot(ofVariable: node.variable, in: slots)
-                if node.writesVariable { x.result = home } else if op == .gather { x.b = home } else { x.a = home }
+                if node.writesVariable { x.result = home } else if node.op == .gather { x.b = home } else { x.a = home }
             }
-            switch op {
+            switch node.op {
             case .beginLoop:
-                x.extra = Int32(loopStarts.count)
-                loopStarts.append(Int32(code.count + 1))
-            case .endLoop: (x.jump, x.extra) = (loopStarts.removeLast(), Int32(loopStarts.count))
+                x.setLevel(loopStarts.count)
+                loopStarts.append(code.count + 1)
+            case .endLoop:
+                x.setJump(loopStarts.removeLast())
+                x.setLevel(loopStarts.count)
             case .beginIf, .beginBlock:
-                levelOfLabel[node.extra] = Int32(waiting.count)
+                levelOfLabel[node.label] = waiting.count
                 waiting.append([])
             case .otherwise:
                 land()
@@ -169,12 +181,13 @@ struct Assembler {
             case .join: land()
             default: break
             }
-            if node.isControl, let level = levelOfLabel[node.extra] {
-                x.extra = level
+            if node.isControl, let level = levelOfLabel[node.label] {
+                x.setLevel(level)
                 waiting[waiting.count - 1].append(code.count)
             }
             levels = max(levels, waiting.count, loopStarts.count)
             code.append(x)
+            spans.append(node.span)
         }
         land()
     }

@@ -1,7 +1,3 @@
-import Diagnostics
-import LaneCode
-import Synchronization
-
 /// A reason why two correct GPUs may disagree. The raw values are the codes of findings.
 package enum Hazard: String, CaseIterable, Sendable {
     case unsetVariable = "unset-variable"
@@ -31,13 +27,11 @@ package enum Hazard: String, CaseIterable, Sendable {
     case infinity = "infinity"
     case amplification = "rounding-amplified"
 
-    package var code: Diagnostic.Code { Diagnostic.Code(rawValue: rawValue)! }
-
     /// Whether it changes a verdict only under `--pedantic`.
     package var isPedantic: Bool { self == .smoothstepReversed }
 
     /// What is wrong, with `$a` and `$b` for example operands and `$name` for a variable or operation; and the usual cure.
-    var wording: (problem: String, suggestion: String) {
+    package var wording: (problem: String, suggestion: String) {
         switch self {
         case .unsetVariable: ("$name is read before it is set", "give it a value where it is declared")
         case .unsetOutput: ("the output $name is not set on every path", "write all of it before main returns")
@@ -109,58 +103,6 @@ package enum Hazard: String, CaseIterable, Sendable {
                 "$name turns a rounding error into a visible change",
                 "for a hash, use integers (such as PCG); otherwise keep values small, or soften the step"
             )
-        }
-    }
-
-    fileprivate var taintClass: UInt32 {
-        isPedantic ? Taint.pedantic : self == .infinity ? Taint.infinite : Taint.undefined
-    }
-}
-
-/// A hazard on one line, with an example.
-package struct HazardOccurrence: Hashable, Sendable {
-    package let hazard: Hazard
-    package let place: SourcePlace
-    package let message: String
-
-    package var suggestion: String { hazard.wording.suggestion }
-}
-
-/// Gives each occurrence its bit of taint. One log serves all of a scene's passes, so that bits keep their meaning in images.
-package final class HazardLog: Sendable {
-    private struct Entry {
-        var occurrence: HazardOccurrence
-        /// Of the example: the lowest wins, so that the example does not depend on which thread came first.
-        var rank: Int
-        let bit: UInt32
-    }
-
-    private let entries = Mutex<[Entry]>([])
-
-    package init() {}
-
-    /// When a class has no bit left, its last is shared, and stands for the first occurrence that had it.
-    package var occurrences: [(occurrence: HazardOccurrence, bit: UInt32)] {
-        var seen: UInt32 = 0
-        return entries.withLock { $0 }.compactMap { entry in
-            defer { seen |= entry.bit }
-            return seen & entry.bit == 0 ? (entry.occurrence, entry.bit) : nil
-        }
-    }
-
-    func bit(for occurrence: HazardOccurrence, rank: Int) -> UInt32 {
-        entries.withLock { entries in
-            if let index = entries.firstIndex(where: {
-                $0.occurrence.hazard == occurrence.hazard && $0.occurrence.place == occurrence.place
-            }) {
-                if rank < entries[index].rank { (entries[index].occurrence, entries[index].rank) = (occurrence, rank) }
-                return entries[index].bit
-            }
-            let all = occurrence.hazard.taintClass
-            let free = entries.reduce(all) { $0 & ~$1.bit }
-            let bit = free != 0 ? free & (0 &- free) : 1 << (31 - all.leadingZeroBitCount)
-            entries.append(Entry(occurrence: occurrence, rank: rank, bit: bit))
-            return bit
         }
     }
 }

@@ -1,0 +1,65 @@
+/// One way of rounding that GLSL allows. A trial's number is decoded into it once, and means nothing after that.
+package struct RoundingModel: Sendable {
+    /// What becomes of the argument of sin and cos.
+    package enum AngleReduction: Sendable {
+        case exact
+        /// A float32 count of turns, rounded to nearest or towards zero.
+        case nearestTurns, truncatedTurns
+    }
+
+    /// The first trials, which `lint` runs, only move results. Later ones take on `DriverVariation`s too.
+    package static let basicTrials = 4
+    /// Rounds every operation to nearest.
+    package static let exact = RoundingModel(trial: 0)
+
+    /// Whether results move within their bounds at all.
+    package let perturbs: Bool
+    /// Decides which way each result moves.
+    package let seed: UInt32
+    /// Products are fused with sums, and `mix` has one product.
+    package let contracts: Bool
+    package let angleReduction: AngleReduction
+    /// Where the shader leaves the choice open.
+    package let prefersCoarseDerivatives: Bool
+    /// Float images are filtered with float weights, rather than with 8 bits between texels.
+    package let usesFloatWeights: Bool
+    /// A lookup in an 8-bit image gives 8 bits.
+    package let answersInBytes: Bool
+    /// The other triangle owns the pixel centres on a shared edge.
+    package let flipsFillRule: Bool
+    /// Filtering 8-bit images errs mostly upwards (+1), mostly downwards (−1) or evenly (0).
+    package let filterLean: Float
+    /// So does making their mipmaps.
+    package let mipmapLean: Float
+    /// How far the level of detail may be off, in levels.
+    package let mipLevelError: Float
+
+    /// Trial 0 is `exact`.
+    package init(trial: Int) {
+        let isBasic = trial <= Self.basicTrials
+        func sign(_ variation: DriverVariation) -> Float { isBasic ? 0 : variation.sign(in: UInt32(trial)) }
+        perturbs = trial != 0
+        seed = UInt32(trial)
+        contracts = sign(.contraction) != 0
+        angleReduction = sign(.turns) == 0 ? .exact : sign(.turns) > 0 ? .nearestTurns : .truncatedTurns
+        prefersCoarseDerivatives = sign(.coarseDerivatives) != 0
+        usesFloatWeights = sign(.floatWeights) != 0
+        answersInBytes = sign(.byteAnswers) != 0
+        flipsFillRule = trial % 2 == 1
+        filterLean = sign(.filterLean)
+        mipmapLean = sign(.mipmapLean)
+        mipLevelError = trial == 0 ? 0 : isBasic ? 0.15 : 0.5
+    }
+}
+
+/// A way of computing that differs from one driver to the next, and that a trial either takes throughout or leaves.
+private enum DriverVariation: UInt32 {
+    case contraction, turns, coarseDerivatives, floatWeights, byteAnswers, filterLean, mipmapLean
+
+    /// 0 in half of the trials, and otherwise +1 or −1.
+    func sign(in trial: UInt32) -> Float {
+        let mixed = (trial &* 8 &+ rawValue) &* 0x9E37_79B9
+        let choice = ((mixed ^ mixed >> 15) &* 0x85EB_CA6B) >> 30
+        return choice < 2 ? 0 : choice == 2 ? 1 : -1
+    }
+}

@@ -1,0 +1,73 @@
+/// What a program's nodes refer to by number.
+package struct Metadata: Sendable {
+    package struct Check: Hashable, Sendable {
+        package var hazard: Hazard
+        /// The variable, function or operation that the message names.
+        package var name: String
+
+        package init(_ hazard: Hazard, name: String = "") {
+            self.hazard = hazard
+            self.name = name
+        }
+    }
+
+    /// A scalar that passes between the host and the shader.
+    package struct Port: Hashable, Sendable {
+        package enum Interpolation: Sendable { case smooth, flat, linear }
+
+        /// A varying's or attribute's name, a built-in's such as `gl_FragCoord`, or `colour` or `discarded`.
+        package var name: String
+        package var component: Int
+        package var isReal: Bool
+        package var interpolation: Interpolation
+
+        package static let colour = "#colour"
+        package static let discarded = "#discarded"
+
+        package init(name: String, component: Int, isReal: Bool, interpolation: Interpolation = .smooth) {
+            self.name = name
+            self.component = component
+            self.isReal = isReal
+            self.interpolation = interpolation
+        }
+    }
+
+    package struct Lookup: Sendable {
+        package enum Mode: Equatable, Sendable {
+            /// The level comes from the gradients, and the level argument is a bias.
+            case gradients
+            case level, fetch
+            /// Answered as width, height, depth and the number of levels.
+            case size
+            case gather(channel: Int)
+        }
+
+        package var sampler: String
+        package var mode: Mode
+        package var offset = SIMD3<Int32>.zero
+
+        package init(sampler: String, mode: Mode) {
+            self.sampler = sampler
+            self.mode = mode
+        }
+    }
+
+    /// One place where a function was inlined.
+    package struct Call: Sendable {
+        package let function: String
+        package let span: Int
+        /// Index into `calls`; nil for a call from the entry point.
+        let caller: Int32?
+    }
+
+    /// Constants and room for uniforms, words as whole numbers.
+    package var table: [Double] = []
+    package var buffers: [String] = []
+    package var checks: [Check] = []
+    package var lookups: [Lookup] = []
+    /// The name that each note shows in a trace.
+    package var notes: [String] = []
+    package var inputs: [Port] = []
+    package var outputs: [Port] = []
+    package var calls: [Call] = []
+}

@@ -1,0 +1,53 @@
+/// An index into a list of nodes: the value that the node computes.
+package typealias Value = Int32
+
+/// In place of an operand that is absent.
+@inlinable package var noValue: Int32 { -1 }
+
+/// One step of a shader after inlining and scalarising. Control flow is nested markers in the same flat list.
+///
+/// Values are assigned once. Variables are numbered scalars that nodes load and store.
+package struct Node: Hashable, Sendable {
+    package var op: Opcode
+    package var payload: Payload
+    /// Whether it gives or stores a real, rather than a word.
+    package var isReal: Bool
+    /// On a variable's first store, which may write all lanes because no lane has an older value to keep.
+    package var declares = false
+    package var a: Value
+    package var b: Value
+    package var c: Value
+    /// Negative unless the operation reads or writes one.
+    package var variable: Int32 = -1
+    /// Where in the source it comes from. Only the front end knows what the number means; 0 is unknown.
+    package var span = 0
+    /// The innermost inlined call around it, in `Metadata.calls`. Nil in the entry point.
+    package var call: Int32?
+
+    package init(
+        _ op: Opcode, _ a: Value = noValue, _ b: Value = noValue, _ c: Value = noValue, payload: Payload = .empty
+    ) {
+        self.op = op
+        self.a = a
+        self.b = b
+        self.c = c
+        self.payload = payload
+        isReal = op.result == .real
+    }
+
+    package var writesVariable: Bool { op.effect == .writesVariable }
+    package var isControl: Bool { op.effect == .control }
+
+    /// Of a control node.
+    package var label: Int32 {
+        guard case .label(let label) = payload else { preconditionFailure("only control nodes have labels") }
+        return label
+    }
+
+    /// Replaces each operand by its entry in `names`.
+    mutating func renameOperands(_ names: [Value]) {
+        if a != noValue { a = names[Int(a)] }
+        if b != noValue { b = names[Int(b)] }
+        if c != noValue { c = names[Int(c)] }
+    }
+}

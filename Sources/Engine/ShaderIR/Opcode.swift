@@ -1,0 +1,59 @@
+/// An operation on scalars: reals, or 32-bit words, where true is a word of all ones. `a`, `b` and `c` are its operands.
+/// The order of the cases means nothing; `Definition.swift` says what each takes, gives and does.
+package enum Opcode: UInt8, CaseIterable, Sendable {
+    case add, subtract, multiply, multiplyAdd, divide, negate, absolute, minimum, maximum
+    case floor, ceiling, truncate, roundEven, roundToSingle
+    case squareRoot, inverseRoot, sine, cosine, exp2, log2, atan2
+    case derivative
+
+    case less, lessOrEqual, equal, notEqual, toInt, toUInt, toBits, toHalf
+    case fromInt, fromUInt, fromBits, fromHalf
+    /// The real whose float64 bits are `a` (low) and `b`.
+    case fromDoubleBits
+
+    case wordAdd, wordSubtract, wordMultiply, intDivide, uintDivide, intModulo, uintModulo
+    case intMultiplyHigh, uintMultiplyHigh
+    case and, or, xor, shiftLeft, shiftRight, shiftRightSigned, bitCount, lowestBit, highestBit, reverseBits
+    case wordEqual, intLess, uintLess, uintMinimum
+    /// `and` and `or` on truth values, where a defined operand can settle the result alone.
+    case logicalAnd, logicalOr
+
+    /// a ? b : c
+    case select
+    case copy
+    /// Reads a variable; writes `a` to it in the active lanes.
+    case load, store
+    /// Reads the variable `a` places further on; writes `b` to it.
+    case gather, scatter
+    /// An entry of the table; the entry `a` places further on.
+    case broadcast, lookUp
+    /// The word at byte `a` of a buffer; its size in bytes.
+    case readBuffer, bufferSize
+    /// A texture lookup, on a group of variables laid out as `SampleSlots` says.
+    case sample
+    /// Written by the host before each run; read by it after.
+    case input, output
+
+    /// `join` ends an if or a block.
+    case beginIf, otherwise, beginBlock, join
+    /// Leaves a block: in all active lanes, or in those where `a` holds.
+    case exit, exitIf
+    /// A loop turns until every lane has left a block around it.
+    case beginLoop, endLoop
+
+    /// A copy of `a`, undefined where `b` holds. `c` is a second operand for the message to show.
+    case checkDefined
+    /// Zero, of either type, marked as the value of a variable that has not been set.
+    case unset
+    /// A copy of `a` that blames this span for any such mark.
+    case blameUnset
+    /// Makes a variable as undefined as `a` is, in the active lanes.
+    case addTaint
+    /// Shows `a` to a trace.
+    case traceValue
+}
+
+/// Offsets of a lookup's arguments and results.
+package enum SampleSlots {
+    package static let coordinate = 0, level = 3, gradientX = 4, gradientY = 7, colour = 10, count = 14
+}

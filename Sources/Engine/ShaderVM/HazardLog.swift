@@ -1,0 +1,98 @@
+import Diagnostics
+import LaneCode
+import ShaderIR
+import Synchronization
+
+/// A hazard at one span, with an example.
+package struct HazardOccurrence: Hashable, Sendable {
+    package let hazard: Hazard
+    package let place: SourcePlace
+    package let message: String
+
+    package var code: Diagnostic.Code { Diagnostic.Code(rawValue: hazard.rawValue)! }
+    package var suggestion: String { hazard.wording.suggestion }
+}
+
+/// Gives each occurrence its bit of taint. One log serves all of a scene's passes, so that bits keep their meaning in images.
+///
+/// The highest bit of each class is shared by all the occurrences for which the class has no other left. So a run always
+/// knows which values are undefined, and `causes` runs it again if it must tell those occurrences apart.
+package final class HazardLog: Sendable {
+    /// A span's number means something only within one shader, so across passes its place stands for it.
+    private struct Key: Hashable {
+        let hazard: Hazard
+        let place: SourcePlace
+    }
+
+    private struct Entry {
+        var occurrence: HazardOccurrence
+        /// Of the example: the lowest wins, so that the example does not depend on which thread came first.
+        var rank: Int
+        let bit: UInt32
+
+        var hasOwnBit: Bool { bit != occurrence.hazard.sharedBit }
+    }
+
+    private struct State {
+        var entries: [Entry] = []
+        var indices: [Key: Int] = [:]
+        var takenBits: UInt32 = 0
+    }
+
+    private let state = Mutex(State())
+
+    package init() {}
+
+    /// The occurrences that `taints` depend on, each with the indices of the taints that it reaches.
+    ///
+    /// `rerun` must repeat the run that filled this log, with another log, and give the same list of taints as they are
+    /// then. It is called only if an occurrence without a bit of its own has reached one of them.
+    package func causes(of taints: [UInt32], rerun: (HazardLog) throws -> [UInt32]) rethrows
+        -> [(occurrence: HazardOccurrence, reached: [Int])]
+    {
+        let present = taints.reduce(0, |)
+        let suspects = state.withLock { $0.entries }.filter { $0.bit & present != 0 }
+        var causes = suspects.filter(\.hasOwnBit).map { ($0.occurrence, taints.indices(holding: $0.bit)) }
+        var waiting = suspects.filter { !$0.hasOwnBit }
+        while !waiting.isEmpty {
+            // Entered first, the waiting occurrences take the bits. All others still taint, with the shared ones.
+            let log = HazardLog()
+            let entries = waiting.map { Entry(occurrence: $0.occurrence, rank: 0, bit: log.bit(for: $0.occurrence)) }
+            let taints = try rerun(log)
+            causes += entries.filter(\.hasOwnBit).map { ($0.occurrence, taints.indices(holding: $0.bit)) }
+            waiting = entries.filter { !$0.hasOwnBit }
+        }
+        return causes.filter { !$0.1.isEmpty }
+    }
+
+    func bit(for occurrence: HazardOccurrence, rank: Int = 0) -> UInt32 {
+        let key = Key(hazard: occurrence.hazard, place: occurrence.place)
+        return state.withLock { state in
+            if let index = state.indices[key] {
+                if rank < state.entries[index].rank {
+                    state.entries[index].occurrence = occurrence
+                    state.entries[index].rank = rank
+                }
+                return state.entries[index].bit
+            }
+            let free = occurrence.hazard.taintClass & ~state.takenBits
+            let bit: UInt32 = free == 0 ? occurrence.hazard.sharedBit : 1 << free.trailingZeroBitCount
+            state.takenBits |= bit
+            state.indices[key] = state.entries.count
+            state.entries.append(Entry(occurrence: occurrence, rank: rank, bit: bit))
+            return bit
+        }
+    }
+}
+
+extension Hazard {
+    fileprivate var taintClass: UInt32 {
+        isPedantic ? Taint.pedantic : self == .infinity ? Taint.infinite : Taint.undefined
+    }
+
+    fileprivate var sharedBit: UInt32 { 1 << (UInt32.bitWidth - 1 - taintClass.leadingZeroBitCount) }
+}
+
+extension [UInt32] {
+    fileprivate func indices(holding bit: UInt32) -> [Int] { indices.filter { self[$0] & bit != 0 } }
+}
