@@ -10,6 +10,9 @@ let hot: [SwiftSetting] = [
     ])
 ]
 
+/// Code that runs once for a command or a frame is not worth the optimiser's time, which a first build waits for.
+let cold: [SwiftSetting] = [.unsafeFlags(["-Onone"], .when(configuration: .release))]
+
 /// The interpreter's loops vectorise only without overflow checks.
 let lanes: [SwiftSetting] = hot + [.unsafeFlags(["-Ounchecked"])]
 #if arch(x86_64)
@@ -92,12 +95,14 @@ let product: [Target] = [
     target("Work/Compare", uses: ["SceneLoading"], hot),
     target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),
-    target("Work/Goldens", uses: ["Reports"]),
+    target("Work/Goldens", uses: ["Reports"], cold),
     target("Work/Sessions", uses: ["Compare", "Recording"]),
 
-    target("Apps/TwinshadeKit", uses: ["Compare", "Recording"]),
-    target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"]),
-    .executableTarget(name: "TwinshadeCLI", dependencies: ["Goldens", "Window"], path: "Sources/Apps/TwinshadeCLI"),
+    target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
+    target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),
+    .executableTarget(
+        name: "TwinshadeCLI", dependencies: ["Goldens", "Window"], path: "Sources/Apps/TwinshadeCLI",
+        swiftSettings: cold),
 ]
 
 let tools: [Target] = [

@@ -52,7 +52,10 @@ need() {
 # build_release PRODUCT: leaves it in .build/release. Standard output stays clean for the product's own.
 build_release() {
     need "${build_packages[@]}"
-    swift build --package-path "$root" -c release --product "$1" >&2
+    if [ ! -e "$root/.build/release/twinshade" ]; then
+        echo "The first build takes about 5 minutes on 2 cores, and less on more. Later ones take seconds." >&2
+    fi
+    swift build --package-path "$root" -c release -debug-info-format none --product "$1" >&2
 }
 
 if ! command -v swift >/dev/null; then

@@ -133,6 +133,13 @@ import Testing
         }
     }
 
+    @Test func aFindingMarksItsExpression() throws {
+        var item = finding("a", line: 1)
+        item.place.extent = SourcePlace.Extent(column: 5, endLine: 1, endColumn: 14)
+        let html = try page(findings: [item], sources: ["a": "é = sqrt(a<b) + 1.;\n"])
+        #expect(pieces(of: html, after: "<code>", before: "</code>") == ["é = <mark>sqrt(a&lt;b)</mark> + 1.;"])
+    }
+
     @Test(arguments: [("b", 1, "b:1", "not available"), ("a", 2, "a:2", "not available"), ("a", 0, "a", "as a whole")])
     func aFindingWithoutALineSaysWhy(file: String, line: Int, caption: String, reason: String) throws {
         let html = try page(findings: [finding(file, line: line)], sources: ["a": "one\n"])

@@ -11,6 +11,8 @@ public struct TwinshadeError: Error, CustomStringConvertible {
     /// In the author's own files, where the error has a place.
     public let file: String?
     public let line: Int?
+    /// Counted from 1, in characters.
+    public let column: Int?
     /// As the command line prints it.
     public let description: String
 }
@@ -20,7 +22,7 @@ func publicly<T>(_ body: () throws -> T) throws(TwinshadeError) -> T {
         let error = Diagnostic(error)
         throw TwinshadeError(
             code: error.code.rawValue, file: error.place?.file,
-            line: error.place.flatMap { $0.line > 0 ? $0.line : nil },
+            line: error.place.flatMap { $0.line > 0 ? $0.line : nil }, column: error.place?.extent?.column,
             description: error.description)
     }
 }
@@ -68,6 +70,8 @@ public struct Assessment: Sendable, CustomStringConvertible {
         public let code: String
         public let file: String
         public let line: Int
+        /// Counted from 1, in characters. Nil if the finding concerns a whole line or file.
+        public let column: Int?
         public let pixels: Int
         public let message: String
     }
@@ -82,8 +86,8 @@ public struct Assessment: Sendable, CustomStringConvertible {
         verdict = Verdict(rawValue: comparison.verdict.name)!
         findings = comparison.rankedFindings.map {
             Finding(
-                code: $0.code.rawValue, file: $0.place.file, line: $0.place.line, pixels: $0.pixels, message: $0.message
-            )
+                code: $0.code.rawValue, file: $0.place.file, line: $0.place.line, column: $0.place.extent?.column,
+                pixels: $0.pixels, message: $0.message)
         }
         description = ([comparison.summary] + comparison.rankedFindings.map(\.diagnostic.description)).joined(
             separator: "\n")

@@ -140,9 +140,10 @@ final class Sampler: TextureUnit {
         }
         for corner in 0..<(!isLinear ? 1 : shape == .volume ? 8 : 4) {
             let (right, up, deep) = (corner & 1, corner >> 1 & 1, corner >> 2)
-            let share =
-                (right == 1 ? x.fraction : 1 - x.fraction) * (up == 1 ? y.fraction : 1 - y.fraction)
-                * (deep == 1 ? z.fraction : 1 - z.fraction)
+            let across: Float = right == 1 ? x.fraction : 1 - x.fraction
+            let upwards: Float = up == 1 ? y.fraction : 1 - y.fraction
+            let inwards: Float = deep == 1 ? z.fraction : 1 - z.fraction
+            let share = across * upwards * inwards
             // A GPU multiplies by a weight of zero too, which spreads a neighbour's NaN.
             if share > 0 || (request.rounding.perturbs && !hasBytes) {
                 addWrapped(

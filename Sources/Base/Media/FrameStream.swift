@@ -133,7 +133,9 @@ package final class FrameStream {
 
     /// 29.97 is taken as it is written, and 30000/1001 is recognised.
     private static func fraction(_ value: Double) -> (Int, Int) {
-        let denominator = [1, 1001, 100, 1000].first { abs(value * $0 - (value * $0).rounded()) < 1e-6 } ?? 10000
+        func isWhole(_ number: Double) -> Bool { abs(number - number.rounded()) < 1e-6 }
+        let usual: [Double] = [1, 1001, 100, 1000]
+        let denominator = usual.first { isWhole(value * $0) } ?? 10000
         return (Int((value * denominator).rounded()), Int(denominator))
     }
 }

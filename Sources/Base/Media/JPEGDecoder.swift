@@ -33,7 +33,10 @@ private func light(through inks: [UInt8]) -> [UInt8] {
     var texels = [UInt8](repeating: 255, count: inks.count)
     for pixel in stride(from: 0, to: inks.count, by: 4) {
         let paper = 255 - Int(inks[pixel + 3])
-        for index in pixel..<pixel + 3 { texels[index] = UInt8(((255 - Int(inks[index])) * paper + 127) / 255) }
+        for index in pixel..<pixel + 3 {
+            let reflected: Int = (255 - Int(inks[index])) * paper
+            texels[index] = UInt8((reflected + 127) / 255)
+        }
     }
     return texels
 }

@@ -199,7 +199,7 @@ struct ReportPage {
                 \(if: !item.pass.isEmpty, "<span>pass \(item.pass)</span>")</p>
                 <p>\(item.message)</p>
                 <figure><figcaption>\(item.place.description)</figcaption>\
-                \(markup: excerpt(at: item.place.line, of: lines[item.place.file]))</figure>
+                \(markup: excerpt(at: item.place, of: lines[item.place.file]))</figure>
                 \(if: !item.suggestion.isEmpty, #"<p class="cure"><b>Fix</b> \#(item.suggestion)</p>"#)
                 </article>
                 """
@@ -207,13 +207,26 @@ struct ReportPage {
         return "<h2>Findings <small>\(cards.count)</small></h2>\(cards)"
     }
 
-    private func excerpt(at line: Int, of lines: [String]?) -> Markup {
+    private func excerpt(at place: SourcePlace, of lines: [String]?) -> Markup {
+        let line = place.line
         guard line > 0 else { return #"<p class="absent">This concerns the file as a whole.</p>"# }
         guard let lines, line <= lines.count else { return #"<p class="absent">The source is not available.</p>"# }
         let rows = (max(1, line - 3)...min(lines.count, line + 2)).map { number -> Markup in
-            #"<div\#(if: number == line, #" class="hit""#)><span>\#(number)</span><code>\#(lines[number - 1])</code></div>"#
+            let code = marked(lines[number - 1], at: number == line ? place : nil)
+            return
+                #"<div\#(if: number == line, #" class="hit""#)><span>\#(number)</span><code>\#(markup: code)</code></div>"#
         }
         return #"<div class="source">\#(rows)</div>"#
+    }
+
+    private func marked(_ line: String, at place: SourcePlace?) -> Markup {
+        guard let place, let extent = place.extent else { return "\(line)" }
+        let scalars = line.unicodeScalars
+        let end = extent.endLine == place.line ? extent.endColumn - 1 : scalars.count
+        let before = String(scalars.prefix(extent.column - 1))
+        let inside = String(scalars.prefix(end).dropFirst(extent.column - 1))
+        let after = String(scalars.dropFirst(end))
+        return "\(before)<mark>\(inside)</mark>\(after)"
     }
 }
 

@@ -122,6 +122,7 @@ private let fixedStyle = """
     .source code { white-space: pre-wrap; tab-size: 4; }
     .hit { background: color-mix(in srgb, var(--tone) 18%, transparent); box-shadow: inset 3px 0 var(--tone); }
     .source .hit * { color: #fff; }
+    .hit mark { background: color-mix(in srgb, var(--tone) 45%, transparent); border-radius: 3px; }
     .absent { padding: 6px 12px; color: var(--dim); font-size: 12.5px; }
     .cure { margin-top: 10px; color: #c8c8c8; }
     .cure b { margin-right: 4px; color: #7fd69a; }

@@ -2,6 +2,7 @@ import Diagnostics
 import Dialects
 import JSON
 import Platform
+import SceneModel
 import Shaders
 
 /// What the name of a scene means: a built-in scene, a file or a folder.

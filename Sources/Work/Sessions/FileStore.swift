@@ -1,5 +1,6 @@
 import Dialects
 import Platform
+import SceneModel
 import SceneLoading
 
 /// The files that a session reads: those on disk, except where an editor holds text that it has not saved.

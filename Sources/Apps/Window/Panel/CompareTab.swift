@@ -13,12 +13,12 @@ struct Comparing {
     var view = View.off
     /// The share of the picture, from the left, that shows the GPU.
     var wipe = 0.5
-    /// The code and line of the finding whose pixels are lit.
+    /// The code and place of the finding whose pixels are lit.
     var chosen: String?
 }
 
 extension Finding {
-    fileprivate var id: String { "\(code) \(place)" }
+    fileprivate var id: String { "\(code) \(place) \(place.extent?.column ?? 0) \(place.extent?.endColumn ?? 0)" }
 }
 
 extension Verdict {

@@ -35,9 +35,10 @@ extension Workbench {
     func errorCard(over picture: Rect) {
         guard let error = status.error ?? status.frameError else { return }
         let (width, source) = (min(picture.width - 32, 860), status.error == nil ? [] : status.errorSource)
-        let height =
-            60 + Canvas.height(of: error.message, width: width - 36) + 19 * Float(source.count)
-            + (source.isEmpty ? 0 : 8)
+        var others = error.further.prefix(3).map { "\($0.place?.description ?? ""): \($0.message)" }
+        if error.further.count > others.count { others.append("and \(error.further.count - others.count) more") }
+        let rows = Float(source.count + others.count)
+        let height: Float = 60 + Canvas.height(of: error.message, width: width - 36) + 19 * rows + (rows > 0 ? 8 : 0)
         let card = Rect(picture.x + 16, picture.bottom - height - 16, width, height)
         Canvas.region("error", card, .floating, rounding: 8, padding: 16, takesMouse: false) { column in
             Canvas.fill(Rect(card.x, card.y, 4, card.height), .bad, rounding: 2)
@@ -51,6 +52,7 @@ extension Workbench {
                 Canvas.text("\(number)", in: row.cutLeft(38, gap: 14), isFaulty ? .bad : .dim, .code, .right)
                 Canvas.text(text, in: row, isFaulty ? .text : .dim, .code)
             }
+            for text in others { Canvas.text(text, in: column.cutTop(19), .dim) }
         }
     }
 

@@ -63,13 +63,17 @@ package final class LiveScene {
             return isDrawn
         } catch {
             self.error = Diagnostic(error)
-            let place = self.error?.place ?? SourcePlace("")
-            errorSource = (place.line - 2...place.line + 2).filter { $0 > 0 && place.line > 0 }.compactMap { number in
-                files.line(at: SourcePlace(place.file, line: number)).map {
-                    (number, String($0.prefix(300)).replacing("\t", with: "    "))
-                }
-            }
+            errorSource = self.error?.place.map { Self.lines(around: $0, in: files) } ?? []
             return false
+        }
+    }
+
+    private static func lines(around place: SourcePlace, in files: SourceFiles) -> [(Int, String)] {
+        guard place.line > 0 else { return [] }
+        let first = max(1, place.line - 2)
+        return (first...place.line + 2).compactMap { (number: Int) -> (Int, String)? in
+            guard let text = files.line(at: SourcePlace(place.file, line: number)) else { return nil }
+            return (number, String(text.prefix(300)).replacing("\t", with: "    "))
         }
     }
 }
