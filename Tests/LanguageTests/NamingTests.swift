@@ -26,6 +26,8 @@ import Testing
             + toy("o.y = .5;"),
         "#define mainImage(o, p) o.y = 1.",
         toy("o.y = 1. + rays[1].start;", before: "struct Ray { float start; }, rays[2];"),
+        toy("o.y = 1.;", before: "// art \\\\\n"),
+        toy("float a[010], b[0x2], c[2u]; o.y = 1. + a[7] + b[1] + c[1];"),
         toy("o.y = 1.;") + "\\\n\\",
     ])
     func itDrawsWhatItsAuthorMeant(text: String) throws {

@@ -54,7 +54,9 @@ import Testing
             ])
         #expect(try Scene(folder["mine"]).render(at(2.0 / 60)).picture.rgba(0, 0) == [3, 20, 30, 255])
         try folder.replace("mine/bufferB.glsl", with: "\n\noops")
-        #expect(failure { try Scene(folder["mine"]) }?.place == SourcePlace(folder["mine/bufferB.glsl"], line: 3))
+        #expect(
+            failure { try Scene(folder["mine"]) }?.place?.wholeLine == SourcePlace(folder["mine/bufferB.glsl"], line: 3)
+        )
     }
 
     @Test func errorsNameThePassAndItsLine() {

@@ -97,6 +97,22 @@ private final class Client {
         #expect(client.reaches { $0.status.error?.code == .missingFile })
     }
 
+    @Test func actionsThatNoLongerFitChangeNothing() throws {
+        let client = try Client(Self.gain)
+        let gain = try #require(client.snapshot.scene?.graph.graph.parameter("gain"))
+        client.send(.edit(.set("gain", to: [])), .edit(.set("gain", to: [1, 1])))
+        #expect(client.snapshot.editor?.canUndo == false)
+        try client.folder.replace("a.frag", with: Self.paint("0, 1, 0"))
+        #expect(client.shows(green) && client.reaches { $0.scene?.parameters["gain"] == nil })
+        client.send(.edit(.toggleKey(gain)), .setLength(seconds: 0))
+        #expect(client.snapshot.editor?.canUndo == false && client.snapshot.transport.length == 0.02)
+    }
+
+    @Test func anAbsurdDurationIsBounded() throws {
+        let client = try Client(Self.paint("duration, 0, 0", after: "uniform float duration; // = 1e30\n"))
+        #expect(client.snapshot.transport.length == 100_000)
+    }
+
     @Test func unsavedTextStandsInForAFileUntilItIsWithdrawn() throws {
         let client = try Client(
             Self.paint("TINT", after: "#include \"tint.glsl\"\n"), beside: ["tint.glsl": "#define TINT 1, 0, 0\n"])

@@ -27,7 +27,7 @@ package final class LoopWatch {
     /// Nil if there is nothing to watch.
     func sources(watching program: Program, as id: ResourceID) -> [ShaderSource]? {
         let last = program.shaders[program.shaders.count - 1].source
-        let hasLoop = last.tree.tokens.mentions("for") || last.tree.tokens.mentions("while")
+        let hasLoop = [SyntaxKind.forLoop, .whileLoop, .doLoop].contains { !last.tree.nodes($0).isEmpty }
         guard hasLoop, program.shaders.flatMap(\.interface.storageBlocks).count <= Self.binding else { return nil }
         var buffer: GLuint = 0
         glCreateBuffers(1, &buffer)

@@ -15,7 +15,7 @@ package struct Metadata: Sendable {
     package struct Port: Hashable, Sendable {
         package enum Interpolation: Sendable { case smooth, flat, linear }
 
-        /// A varying's or attribute's name, a built-in's such as `gl_FragCoord`, or `colour` or `discarded`.
+        /// A varying's or attribute's name, a built-in's such as `gl_FragCoord`, or `#colour` or `#discarded`.
         package var name: String
         package var component: Int
         package var isReal: Bool

@@ -36,7 +36,8 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
 
     /// `join` ends an if or a block.
     case beginIf, otherwise, beginBlock, join
-    /// Leaves a block: in all active lanes, or in those where `a` holds.
+    /// Leaves a block: in all active lanes, or in those where `a` holds. Only the assembler makes `exitIf`, after
+    /// the passes, which do not know it.
     case exit, exitIf
     /// A loop turns until every lane has left a block around it.
     case beginLoop, endLoop

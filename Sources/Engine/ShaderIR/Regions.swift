@@ -16,7 +16,7 @@ struct Regions {
     /// Without the exits that lead nowhere but to the next node.
     private(set) var nodesToSkip: Set<Int> = []
     private(set) var all: [Int32: Region] = [:]
-    /// The variables that each store, scatter and lookup may change, in order.
+    /// The variables that each store and scatter may change, in order.
     private(set) var writes: [Range<Int32>] = []
 
     init(_ program: ScalarProgram) {

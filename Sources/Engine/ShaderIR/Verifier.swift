@@ -89,7 +89,8 @@ private struct Nesting {
         case .beginIf, .beginBlock, .beginLoop:
             open.append((node.op, node.label, index))
             return labels.insert(node.label).inserted
-        case .exit, .exitIf: return open.contains { $0.op == .beginBlock && $0.label == node.label }
+        case .exitIf: return false
+        case .exit: return open.contains { $0.op == .beginBlock && $0.label == node.label }
         default:
             guard let inner = open.popLast(), inner.label == node.label else { return false }
             guard node.op == .otherwise else { return (node.op == .endLoop) == (inner.op == .beginLoop) }

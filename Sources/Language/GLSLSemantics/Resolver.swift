@@ -113,7 +113,7 @@ extension GLSLType {
         let sizes = node.children(.arraySize)
         guard sizes.count <= 8 else { return .unknown }
         return sizes.reversed().reduce(self) { element, size in
-            .array(of: element, length: size[0].flatMap { $0.kind == .literal ? Int($0.text) : nil })
+            .array(of: element, length: size[0].flatMap { $0.kind == .literal ? $0.tokens.first?.integer : nil })
         }
     }
 }

@@ -60,7 +60,7 @@ package struct SemanticModel: Sendable {
     /// What a node declares or names. Nil for what is built in or undeclared.
     package func symbol(of node: SyntaxNode) -> Symbol? { references[node.id].map { symbols[$0] } }
 
-    /// Variables, functions and types that are declared outside every function.
+    /// Global variables, functions, and structures wherever they are declared.
     package var globalNames: Set<String> {
         Set(symbols.filter { [.global, .function, .structure].contains($0.kind) }.map(\.name))
     }

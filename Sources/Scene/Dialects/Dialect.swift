@@ -29,12 +29,12 @@ package enum Dialect: String, CaseIterable, Sendable {
             || (!words.contains("uniform") && leavesUndeclared("u_texture", "u_time"))
         {
             self = .spritekit
-        } else if !words.contains("include"),
+        } else if !code.directives.contains("include"),
             leavesUndeclared("iResolution", "iTime", "iGlobalTime", "iDate", "iMouse", "iFrame")
         {
             self = .shadertoy
         } else if hasMain, Path.fileExtension(of: source.name) == "fsh",
-            words.isDisjoint(with: ["uniform", "version", "varying"])
+            !code.directives.contains("version"), words.isDisjoint(with: ["uniform", "varying"])
         {
             self = .spritekit
         } else {

@@ -3,7 +3,7 @@ import SceneModel
 /// What a file declares and mentions, before it is known which macros its host would define.
 struct Outline {
     private(set) var words: Set<String>
-    /// The word after each `#`.
+    /// The word after each `#`, or after `#pragma`.
     let directives: [String]
     private let macros: [String]
     /// The file with every branch of each `#if`; and, where that does not tell enough, the file preprocessed.
@@ -13,7 +13,7 @@ struct Outline {
         let tokens = source.tokens
         let lines = tokens.lines.filter { $0.first?.text == "#" }.map { Array($0.dropFirst()) }
         words = Set(tokens.map(\.text))
-        directives = lines.map { $0[text: 0] }
+        directives = lines.map { $0[text: $0[text: 0] == "pragma" ? 1 : 0] }
         macros = lines.filter { $0[text: 0] == "define" }.map { $0[text: 1] }
         models = [SemanticModel(SyntaxTree(outlineOf: source))]
         guard definitions(of: "main").isEmpty else { return }

@@ -12,8 +12,8 @@ extension ReferencePlayer {
 
     /// Says so if the shaders are no longer those that the reference was written for.
     package static func staleWarning(for scene: Scene) -> Diagnostic? {
-        func code(_ scene: Scene) -> [[Substring]] {
-            scene.graph.passes.flatMap(\.program.shaders).map { $0.source.text.split(whereSeparator: \.isWhitespace) }
+        func code(_ scene: Scene) -> [[String]] {
+            scene.graph.passes.flatMap(\.program.shaders).map { $0.source.tree.tokens.map(\.text) }
         }
         guard let name = scene.imported.reference, name != scene.request.name, Scene.builtInNames.contains(name),
             let original = try? Scene(name), code(original) != code(scene)

@@ -1,7 +1,7 @@
 import Dialects
 import Platform
-import SceneModel
 import SceneLoading
+import SceneModel
 
 /// The files that a session reads: those on disk, except where an editor holds text that it has not saved.
 package struct FileStore: Sendable {

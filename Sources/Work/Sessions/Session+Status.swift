@@ -50,6 +50,11 @@ extension Session {
         }
         let lastKey: Double? = scene.keyframes.end.flatMap { $0 > 0 ? $0 : nil }
         snapshot.transport.loops = (duration ?? -.infinity) > snapshot.status.time
-        snapshot.transport.length = lastKey ?? duration.map { $0 + 0.5 } ?? 10
+        setLength(lastKey ?? duration.map { $0 + 0.5 } ?? 10)
+    }
+
+    func setLength(_ seconds: Double) {
+        guard !seconds.isNaN else { return }
+        snapshot.transport.length = min(max(seconds, 0.02), 100_000)
     }
 }

@@ -75,7 +75,7 @@ package final class Session {
     package func send(_ action: Action) -> [Event] {
         attempt { try perform(action) }
         switch action {
-        // A window sends these with every frame, and they change none of the settings that would wake the render loop.
+        // A window sends these with every frame, and they change none of the settings that `sendSettings` carries.
         case .setInput, .analyse, .edit(.endStep), .setExportSettings: break
         default: sendSettings()
         }
@@ -110,6 +110,7 @@ package final class Session {
             channel.configure {
                 $0.files.setUnsavedText(text, at: path)
                 $0.pending.reloads = true
+                $0.pending.hasNewText = true
             }
         case .setViewport(let size, let isVisible):
             snapshot.size = size
@@ -127,7 +128,7 @@ package final class Session {
         case .setPaused(let isPaused): snapshot.transport.isPaused = isPaused
         case .setSpeed(let speed): snapshot.transport.speed = speed
         case .setLooping(let loops): snapshot.transport.loops = loops
-        case .setLength(let seconds): snapshot.transport.length = seconds
+        case .setLength(let seconds): setLength(seconds)
         case .setRestartsOnReload(let restarts): snapshot.transport.restartsOnReload = restarts
         case .seek(let seconds): seek(to: seconds)
         case .step(let frames): step(frames)
@@ -158,13 +159,14 @@ package final class Session {
         snapshot.request = request
         snapshot.status = RenderStatus()
         snapshot.inspection = Inspection()
+        snapshot.transport.seekTarget = nil
         if !keepsEdits {
             snapshot.editor = nil
             snapshot.presets = nil
             snapshot.transport.isPaused = false
         }
         channel.configure {
-            $0.pending.open = (request, openings)
+            $0.pending = RenderChannel.PendingActions(open: (request, openings))
             $0.edits = snapshot.editor?.edits ?? Edits()
             $0.watch = nil
         }

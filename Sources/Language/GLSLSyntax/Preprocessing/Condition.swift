@@ -67,11 +67,7 @@ struct Condition {
         case "+": return try unary(depth: depth + 1)
         default:
             if token.kind == .word { return token.text == "true" ? 1 : 0 }
-            let digits = token.text.lowercased().prefix { $0 != "u" }
-            let value =
-                digits.hasPrefix("0x")
-                ? Int(digits.dropFirst(2), radix: 16) : Int(digits, radix: digits.hasPrefix("0") ? 8 : 10)
-            guard let value else { throw mistake }
+            guard let value = token.integer else { throw mistake }
             return value
         }
     }

@@ -20,27 +20,31 @@ struct Lexer {
         spliced.reserveCapacity(bytes.count)
         offsets.reserveCapacity(bytes.count)
         var index = 0
+        var lineStart = 0
         while index < bytes.count {
             let byte = bytes[index]
             if byte >= 0x80 {
                 index += appendCharacter(at: index, of: bytes)
                 continue
             }
-            if bytes.endsLine(at: index), spliced.last == UInt8(ascii: "\\") {
-                spliced.removeLast()
-                offsets.removeLast()
-            } else if bytes.endsLine(at: index) {
-                append(.newline, from: index)
+            if bytes.endsLine(at: index) {
+                if !removeContinuation(after: lineStart) { append(.newline, from: index) }
+                lineStart = spliced.count
             } else if byte != .carriageReturn {
                 append(byte, from: index)
             }
             index += 1
         }
         // The last line may be continued too, by nothing.
-        if spliced.last == UInt8(ascii: "\\") {
-            spliced.removeLast()
-            offsets.removeLast()
-        }
+        _ = removeContinuation(after: lineStart)
+    }
+
+    /// Whether the line that begins at `start` of the spliced text ended in a backslash.
+    private mutating func removeContinuation(after start: Int) -> Bool {
+        guard spliced.count > start, spliced.last == UInt8(ascii: "\\") else { return false }
+        spliced.removeLast()
+        offsets.removeLast()
+        return true
     }
 
     private mutating func append(_ byte: UInt8, from offset: Int) {

@@ -26,6 +26,13 @@ package struct Token: Sendable {
 
     package var isAuthors: Bool { !isSynthetic && !span.file.isHostText }
 
+    /// Its value, if it is a decimal, octal or hexadecimal whole number.
+    package var integer: Int? {
+        let digits = text.lowercased().prefix { $0 != "u" }
+        if digits.hasPrefix("0x") { return Int(digits.dropFirst(2), radix: 16) }
+        return Int(digits, radix: digits.hasPrefix("0") ? 8 : 10)
+    }
+
     /// What stands for it in the author's code: itself, or the outermost macro call that led to it.
     package var siteSpan: Span { expansion?.outermostCall ?? span }
 

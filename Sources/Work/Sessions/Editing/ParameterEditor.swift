@@ -4,33 +4,6 @@ import Pixels
 import SceneLoading
 import SceneModel
 
-/// What the user has changed about a scene. It outlives reloads, even one in which a parameter is briefly missing.
-package struct Edits: Sendable {
-    package var values: [String: [Double]] = [:]
-    /// Nil while the scene's own keyframes stand.
-    package var keyframes: Keyframes?
-
-    package init() {}
-
-    /// Leaves out whatever no longer fits the scene.
-    package func applied(to scene: Scene) -> Scene {
-        var edited = scene
-        for parameter in scene.graph.parameters {
-            if let value = values[parameter.name], parameter.accepts(value) {
-                edited.parameters[parameter.name] = parameter.clamped(value)
-            }
-        }
-        guard let keyframes else { return edited }
-        edited.keyframes = Keyframes()
-        for parameter in scene.graph.parameters {
-            for key in keyframes.tracks[parameter.name]?.keys ?? [] where parameter.accepts(key.value) {
-                edited.keyframes.add(key, to: parameter)
-            }
-        }
-        return edited
-    }
-}
-
 /// Edits with their history, and the gestures that make them. Positions run from (0, 0) at the top left of the picture
 /// to (1, 1), so that neither its size nor its pixel density enters.
 package struct ParameterEditor: Sendable {
@@ -64,7 +37,8 @@ package struct ParameterEditor: Sendable {
                 ? scene.parameters[name]! : scene.keyframes.applied(to: [:], at: time)[name]!
         }
         set {
-            guard let parameter = scene.graph.graph.parameter(name), newValue.allSatisfy(\.isFinite),
+            guard let parameter = scene.graph.graph.parameter(name), parameter.accepts(newValue),
+                newValue.allSatisfy(\.isFinite),
                 case let value = parameter.clamped(newValue),
                 value != self[name]
             else { return }
@@ -125,6 +99,8 @@ package struct ParameterEditor: Sendable {
     }
 
     package mutating func toggleKey(of parameter: Parameter) {
+        // A reload may have removed it.
+        guard scene.parameters[parameter.name] != nil else { return }
         guard let key = key(of: parameter.name) else {
             return set(Keyframes.Key(time: keyTime, value: self[parameter.name]), of: parameter)
         }

@@ -71,11 +71,13 @@ package enum Analysis {
         jobs.start(Floats()) { job, device in
             var scene = try watch.map { try scene.drawing($0.0) } ?? scene
             scene.parameters[Watch.range] = watch?.range
-            let gpu = try withGPU(device) { gpu in
-                gpu.willExecute = { try job.update() }
-                return try scene.floats(of: image, at: moment.timeline, on: gpu)
+            if case .gl = device {
+                let gpu = try withGPU(device) { gpu in
+                    gpu.willExecute = { try job.update() }
+                    return try scene.floats(of: image, at: moment.timeline, on: gpu)
+                }
+                try job.update { $0.gpu = gpu }
             }
-            try job.update { $0.gpu = gpu }
             let engine = CPUBackend()
             engine.watcher = { _ in try job.update() }
             let cpu =

@@ -44,7 +44,11 @@ package struct ExportSettings: Sendable {
             let even = PixelSize(max(2, shown.size.width & ~1), max(2, shown.size.height & ~1))
             var timeline = shown.resized(to: size ?? even)
             timeline.fps = min(fps, output.format == .gif ? FrameStream.fastestGIF : .infinity)
-            var recorder = Recorder(timeline, frames: max(1, Int((seconds * timeline.fps).rounded())), to: output)
+            let frames = (seconds * timeline.fps).rounded()
+            guard frames <= Double(Limits.frames) else {
+                throw Diagnostic(.tooLarge, "a recording has at most \(Limits.frames) frames")
+            }
+            var recorder = Recorder(timeline, frames: max(1, Int(frames)), to: output)
             var scene = scene
             scene.stretch(over: recorder.frames, of: timeline)
             recorder.quality = quality

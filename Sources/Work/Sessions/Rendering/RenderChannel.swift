@@ -35,6 +35,8 @@ final class RenderChannel: Sendable {
         /// In pixels from the bottom left.
         var clicks: [SIMD2<Double>] = []
         var reloads = false
+        /// Whether an editor's unsaved text is the reason.
+        var hasNewText = false
         var redraws = false
 
         /// Whether the frame in hand is no longer worth finishing.

@@ -116,11 +116,13 @@ final class RenderLoop {
                 $0.loads = 0
                 $0.scene = nil
                 $0.error = nil
+                $0.frameError = nil
+                $0.passes = []
                 $0.shown = nil
                 $0.ready = nil
             }
         }
-        if pending.open != nil || pending.reloads { reload() }
+        if pending.open != nil || pending.reloads { reload(hasNewText: pending.hasNewText) }
         guard let player = live?.player, let scene = live?.scene else { return }
         if pending.redraws { applyEdits(to: player, of: scene, restartsTime: true) }
         for click in pending.clicks {
@@ -136,9 +138,9 @@ final class RenderLoop {
         }
     }
 
-    private func reload() {
+    private func reload(hasNewText: Bool) {
         guard let live else { return }
-        let restarts = live.takeChange() && settings.restartsOnReload
+        let restarts = (live.takeChange() || hasNewText) && settings.restartsOnReload
         var watchError: Diagnostic?
         live.variant = { [settings] scene in
             do { return try settings.watch.map(scene.drawing) ?? scene } catch { watchError = Diagnostic(error) }

@@ -1,0 +1,49 @@
+import Diagnostics
+import Platform
+import SceneModel
+
+package struct ImportedScene: Sendable {
+    /// The shader or scene.json that was opened.
+    package var file: String
+    package var graph: CheckedGraph
+    package var dialect: String
+    package var summary: String?
+    /// The name of the Swift reference that the scene's file claims to match.
+    package var reference: String?
+    package var warnings: [Diagnostic]
+    /// The files of the inputs that providers read, by name.
+    package var textInputs: [String: String]
+
+    /// Reads a shader file, a scene.json, or a folder with one.
+    package init(path: String, files: SourceFiles, options: ImportOptions = ImportOptions()) throws {
+        let importer = Importer(files: files, options: options)
+        let isFolder = Files.isFolder(path) || (!Files.exists(path) && files.exists(Path.join(path, SceneFile.name)))
+        let file = isFolder ? Path.join(path, SceneFile.name) : path
+        let source = try files.source(file)
+        graph = try placing(at: SourcePlace(file)) {
+            do { try importer.open(source) } catch let error as Diagnostic where error.isMistakeInCode {
+                throw error.explained(
+                    byWhatItIs: error.place.flatMap { files.sources[$0.file] } ?? source,
+                    isScene: error.place?.file == file)
+            }
+            return try CheckedGraph(importer.graph)
+        }
+        self.file = file
+        dialect = importer.dialect
+        summary = importer.summary
+        reference = importer.reference
+        warnings = importer.warnings
+        textInputs = importer.textInputs
+    }
+}
+
+extension Diagnostic {
+    /// A file that is not the kind of shader it was taken for has one mistake, however many errors it gives.
+    fileprivate func explained(byWhatItIs source: SourceFile, isScene: Bool) -> Diagnostic {
+        if let language = ForeignLanguage(of: source) { return language.refusal }
+        guard isScene, let stage = LooseShader(source)?.stage else { return self }
+        let advice = stage == .vertex ? "beside a fragment shader" : "as the \"compute\" of a pass"
+        return Diagnostic(
+            .noEntryPoint, "this is a \(stage.rawValue) shader; name it in a scene.json \(advice)", at: place)
+    }
+}
