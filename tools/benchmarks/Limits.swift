@@ -55,7 +55,8 @@ func measureLimits(shader: String?) throws -> Bool {
         "render mandelbrot --set iterations=60000 --set skip_interior=false --size 4k --timeout 1 -o a.png",
     ] {
         let outcome = try run(line)
-        let code = outcome.errors.split(separator: "[").last?.trimmed.dropLast() ?? ""
+        let message = outcome.errors.lines.first { $0.contains("error: ") } ?? ""
+        let code = message.split(separator: "[").last?.dropLast() ?? ""
         print("\(outcome.seconds.fixed(2)) s, \(outcome.peakMegabytes.fixed(0)) MB, \(code)".padded(to: 36) + line)
         isMet = isMet && outcome.status == 2 && outcome.seconds < 10
     }
