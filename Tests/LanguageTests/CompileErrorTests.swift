@@ -30,6 +30,13 @@ import Testing
         #expect(try Self.errors(text) == ["2:13 compile", "3:16 compile", "4:13 undeclared", "5:3 compile"])
     }
 
+    @Test func aSyntaxErrorQuotesTheAuthorsWord() throws {
+        let error = failure {
+            try withScene(["a.frag": "void main() { float a = 1. gl_FragColor = vec4(a); }"]) { _ in }
+        }
+        #expect(error?.message == "syntax error: expected ';', found 'gl_FragColor'")
+    }
+
     @Test func eachPassAndEachDirectiveHasItsErrors() throws {
         let pass = #"{"type": "TYPE", "code": "void mainImage(out vec4 o, vec2 p) { o = TYPE_; }"}"#
         let passes = ["buffer", "image"].map { pass.replacing("TYPE", with: $0) }.joined(separator: ",")

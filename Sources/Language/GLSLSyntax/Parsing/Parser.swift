@@ -113,7 +113,9 @@ struct Parser {
         isRecovering = true
         // An importer's text follows the author's, and to the author that is the end of the file.
         let hasEnded = isAtEnd || tokens[position].siteSpan.file.isHostText
-        let found = hasEnded ? "but the text ends" : "found '\(next.prefix(40))'"
+        // A rewrite may have renamed what the author wrote.
+        let written = !hasEnded && tokens[position].isSynthetic ? tokens[position].span.text : next
+        let found = hasEnded ? "but the text ends" : "found '\(written.prefix(40))'"
         let blamed = hasEnded || missingText != nil ? max(0, position - 1) : position
         let error = Diagnostic(.compile, "syntax error: expected \(expected), \(found)", at: tokens[blamed].place)
         errors.append(SyntaxError(position: position, diagnostic: error, missingText: missingText))
