@@ -48,8 +48,11 @@ struct SpanMatcher {
     /// Call it for each instruction of the functions, in order. `names` are the module's.
     mutating func node(for x: Module.Instruction, names: [Module.ID: String]) -> SyntaxNode? {
         if x.line != line {
+            let named = Glslang.token(onLine: x.line).flatMap { $0 < owners.count ? model.tree[owners[$0]] : nil }
+            // glslang 15 puts the return that it adds at the function's start, and 12 at its last statement.
+            if x.op == SpvOpReturn, named?.kind != .jump { return cursor }
             line = x.line
-            cursor = Glslang.token(onLine: line).flatMap { $0 < owners.count ? model.tree[owners[$0]] : nil }
+            cursor = named
         }
         guard let start = cursor else { return nil }
         switch x.op {

@@ -116,7 +116,8 @@ struct Parser {
         // A rewrite may have renamed what the author wrote.
         let written = !hasEnded && tokens[position].isSynthetic ? tokens[position].span.text : next
         let found = hasEnded ? "but the text ends" : "found '\(written.prefix(40))'"
-        let blamed = hasEnded || missingText != nil ? max(0, position - 1) : position
+        let nearest = hasEnded || missingText != nil ? max(0, position - 1) : position
+        let blamed = tokens[...nearest].lastIndex { !$0.siteSpan.file.isHostText } ?? nearest
         let error = Diagnostic(.compile, "syntax error: expected \(expected), \(found)", at: tokens[blamed].place)
         errors.append(SyntaxError(position: position, diagnostic: error, missingText: missingText))
     }
