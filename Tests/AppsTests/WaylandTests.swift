@@ -70,7 +70,8 @@ extension WindowTests {
             try eventually {
                 found = pointInPicture()
                 guard let point = found else { return false }
-                try session.send("mousemove \(point.x + 2) \(point.y) mousemove \(point.x) \(point.y)")
+                // Weston follows the X pointer by its movements, so the two are first brought together in a corner.
+                try session.send("mousemove 1599 999 mousemove 0 0 mousemove \(point.x) \(point.y)")
                 return eventually(within: 2) { session.screen.rgb(x: point.x - 6, y: point.y - 6) == [255, 0, 0] }
             })
         let point = try #require(found)
