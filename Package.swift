@@ -77,6 +77,7 @@ let product: [Target] = [
 
     target("Scene/SceneModel", uses: ["GLSLSemantics", "Numbers", "Pixels"]),
     target("Scene/ShaderCompiler", uses: ["CGlslang", "SceneModel"]),
+    target("Scene/ExactShading", uses: ["ShaderCompiler"], cold),
     target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
     target("Scene/Dialects", uses: ["Platform", "Providers", "ShaderCompiler"]),
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
@@ -91,7 +92,9 @@ let product: [Target] = [
     target("Backends/CPUBackend", uses: ["Platform", "ShaderVM"], hot),
     target("Backends/GLBackend", uses: ["CGL", "SceneModel"]),
 
-    target("Work/SceneLoading", uses: ["CPUBackend", "Dialects", "GLBackend", "Media", "References", "Shaders"]),
+    target(
+        "Work/SceneLoading",
+        uses: ["CPUBackend", "Dialects", "ExactShading", "GLBackend", "Media", "References", "Shaders"]),
     target("Work/Compare", uses: ["SceneLoading"], hot),
     target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),

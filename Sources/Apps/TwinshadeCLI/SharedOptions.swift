@@ -32,6 +32,7 @@ extension Option {
     static let timeout = Option("timeout", "SECONDS", help: "give up after this long")
     static let confine = Option("confine", help: "let a scene read only what lies in its own folder, or the suite's")
     static let confineTo = Option("confine-to", "DIR", help: "let a scene read only what lies in this folder")
+    static let exact = Option("exact", help: "draw with arithmetic and sampling that are the same on every driver")
     static let followLinks = Option("follow-links", help: "write through links that lead out of the folder")
 
     static let scene = [set, preset, key, keyframes, input, dialect, media, confine, confineTo]
@@ -55,6 +56,7 @@ extension Arguments {
             throw Diagnostic(.missingFile, "no such folder", at: SourcePlace(folder))
         }
         request.followsLinks = has(.followLinks)
+        request.isExact = has(.exact)
         request.readScope = readScope(folder: Scene.folder(of: name))
         // What the user typed may lie anywhere.
         for path in [self[.keyframes], self[.media]].compactMap(\.self) { request.readScope?.allow(path) }
@@ -111,7 +113,13 @@ extension Arguments {
 
     func gpu() throws -> Device { .gl(index: try integer(.gpu, in: 0...1000), shading: try choice(.shading) ?? .auto) }
 
-    func precision() throws -> CPUBackend.Precision { try choice(.precision) ?? .single }
+    func precision() throws -> CPUBackend.Precision {
+        let precision: CPUBackend.Precision = try choice(.precision) ?? .single
+        if precision == .double, has(.exact) {
+            throw Diagnostic(.usage, "--exact computes in 32 bits; drop --precision 64")
+        }
+        return precision
+    }
 
     func timeline(allowsTiles: Bool = false) throws -> Timeline {
         if has(.time), has(.frame) { throw Diagnostic(.usage, "give --time or --frame, not both") }

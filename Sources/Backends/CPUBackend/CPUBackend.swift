@@ -116,12 +116,14 @@ package final class CPUBackend: Backend {
         bindings.uniforms = command.uniforms
         bindings.buffers = command.buffers.compactMapValues { buffers[$0] }
         bindings.textures = command.textures.mapValues { image, sampling in
-            if sampling.filter == .mipmap { images[image]!.makeMipmaps() }
+            if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact) }
             return Sampler(images[image]!, sampling: sampling)
         }
         bindings.isDouble = precision == .double
         bindings.rounding = rounding
-        bindings.log = log
+        // Nothing in an exact program is undefined, and its arithmetic rounds in one way.
+        bindings.isExact = programs[command.program]!.isExact
+        bindings.log = bindings.isExact ? nil : log
         let job = DrawJob(
             command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
             target: images[draw.target]!,
@@ -142,7 +144,12 @@ final class CPUProgram {
     private let program: Program
     private var executables: [Executable.Purpose: (vertex: Executable, fragment: Executable)] = [:]
 
-    init(_ program: Program) { self.program = program }
+    let isExact: Bool
+
+    init(_ program: Program) {
+        self.program = program
+        isExact = program.isExact
+    }
 
     var file: String { program.shaders[program.shaders.count - 1].source.file }
 

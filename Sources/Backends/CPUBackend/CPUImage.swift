@@ -51,7 +51,7 @@ struct CPUImage {
     }
 
     /// Each texel is the level above, sampled linearly at its centre: a box filter where the size is even.
-    mutating func makeMipmaps() {
+    mutating func makeMipmaps(exactly isExact: Bool) {
         guard mipmaps.isEmpty else { return }
         var above = levels[0]
         for _ in 1..<max(1, layout.levels) {
@@ -60,6 +60,10 @@ struct CPUImage {
             var level = Level(size: size, texels: [], taints: [])
             for index in 0..<size.x * size.y * size.z {
                 let texel = SIMD3(index % size.x, index / size.x % size.y, index / (size.x * size.y))
+                if isExact {
+                    level.texels.append(exactTexel(texel, of: size, below: above))
+                    continue
+                }
                 let centre = (SIMD3<Float>(texel) + 0.5) * SIMD3<Float>(above.size) / SIMD3<Float>(size) - 0.5
                 var (colour, taint) = (Colour.zero, ChannelTaints.zero)
                 for corner in 0..<(size.z == above.size.z ? 4 : 8) {
@@ -79,6 +83,35 @@ struct CPUImage {
             mipmaps.append(level)
             above = level
         }
+    }
+
+    /// With weights in 256ths, and bytes as whole numbers. `ExactMipmaps` does the same on a GPU.
+    private func exactTexel(_ texel: SIMD3<Int>, of size: SIMD3<Int>, below above: Level) -> Colour {
+        let isBytes = layout.format == .rgba8
+        var steps = 256 &* texel
+        for axis in 0..<3 where size[axis] != above.size[axis] {
+            let drift: Int = (above.size[axis] & 1) * (2 * texel[axis] + 1) * 128 / size[axis]
+            steps[axis] = 512 * texel[axis] + 128 + drift
+        }
+        func mean(from first: SIMD3<Int>, axis: Int) -> Colour {
+            guard axis >= 0 else {
+                let at = pointwiseMin(first, above.size &- 1)
+                let colour = above.texels[(at.z * above.size.y + at.y) * above.size.x + at.x]
+                return isBytes ? (colour * 255).rounded(.toNearestOrEven) : colour
+            }
+            let near = mean(from: first, axis: axis - 1)
+            guard steps[axis] & 255 != 0 else { return near }
+            var next = first
+            next[axis] += 1
+            return near + (mean(from: next, axis: axis - 1) - near) * (Float(steps[axis] & 255) / 256)
+        }
+        var colour = mean(from: steps &>> 8, axis: 2)
+        if isBytes { return colour.rounded(.toNearestOrEven) / 255 }
+        for channel in 0..<4 where layout.format == .rgba16f {
+            colour[channel] =
+                abs(colour[channel]) < 0x1p-14 ? 0 : Float(bitPattern: colour[channel].bitPattern & ~0x1FFF)
+        }
+        return colour
     }
 }
 

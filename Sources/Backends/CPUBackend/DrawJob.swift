@@ -17,6 +17,7 @@ package struct DrawJob {
     let watcher: DrawWatcher?
 
     package var size: PixelSize { target.layout.size }
+    package var isExact: Bool { program.isExact }
     /// The file of the fragment shader.
     package var file: String { program.file }
 
@@ -52,7 +53,8 @@ package struct DrawJob {
         for purpose: Executable.Purpose, bindings: Bindings, only pixels: [Int]? = nil, probe: Probe? = nil,
         on target: inout CPUImage, _ depth: inout CPUImage?
     ) throws {
-        let (vertex, fragment) = try program.executables(for: purpose)
+        let (vertex, fragment) = try program.executables(
+            for: program.isExact && purpose != .tracing ? .drawing : purpose)
         var vertexBindings = bindings
         if bindings.pairsLanes {
             vertexBindings.pairsLanes = false

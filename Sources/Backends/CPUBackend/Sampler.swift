@@ -112,7 +112,7 @@ final class Sampler: TextureUnit {
         let size = levels[level].size
         var isGather = false
         if case .gather = request.mode { isGather = true }
-        let isLinear = sampling.filter != .nearest || isGather
+        let isLinear = (sampling.filter != .nearest && !sampling.isExact) || isGather
         func place(_ axis: Int) -> (texel: Int, fraction: Float) {
             var position = limited(point[axis] * Float(size[axis])) - (isLinear ? 0.5 : 0)
             if request.rounding.usesFloatWeights, !hasBytes {

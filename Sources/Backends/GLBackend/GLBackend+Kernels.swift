@@ -32,7 +32,7 @@ extension GLBackend {
         do {
             let source = try FullScreenKernel.source(
                 of: program, usesMipmaps: key.usesMipmaps, hasDerivatives: hasComputeDerivatives)
-            kernels[key] = .success(try GLProgram(program, replacedBy: [source]))
+            kernels[key] = .success(try GLProgram(program, replacedBy: [intrinsics.applied(to: source)]))
         } catch {
             kernels[key] = .failure(
                 error as? FullScreenKernel.Obstacle ?? .init(reason: "it uses what only a fragment shader has"))

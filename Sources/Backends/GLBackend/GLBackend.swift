@@ -22,6 +22,8 @@ package final class GLBackend: Backend {
     package var willExecute: () throws -> Void = {}
     let prefersCompute: Bool
     let hasComputeDerivatives: Bool
+    let intrinsics: GLIntrinsics
+    private let exactMipmaps = ExactMipmaps()
     var kernels: [KernelKey: Result<GLProgram, FullScreenKernel.Obstacle>] = [:]
     private(set) var programs: [ResourceID: GLProgram] = [:]
     private(set) var images: [ResourceID: GLImage] = [:]
@@ -49,9 +51,10 @@ package final class GLBackend: Backend {
         prefersCompute = shading.prefersCompute(on: renderer)
         var extensions: GLint = 0
         glGetIntegerv(GLenum(GL_NUM_EXTENSIONS), &extensions)
-        hasComputeDerivatives = (0..<GLuint(extensions)).contains {
-            String(cString: glGetStringi(GLenum(GL_EXTENSIONS), $0)) == "GL_NV_compute_shader_derivatives"
-        }
+        let names = Set((0..<GLuint(extensions)).map { String(cString: glGetStringi(GLenum(GL_EXTENSIONS), $0)) })
+        hasComputeDerivatives = names.contains("GL_NV_compute_shader_derivatives")
+        intrinsics = GLIntrinsics(
+            hasBallot: names.isSuperset(of: GLIntrinsics.extensions), sharesLevels: name.contains("llvmpipe"))
         glCreateFramebuffers(1, &framebuffer)
         glEnable(GLenum(GL_TEXTURE_CUBE_MAP_SEAMLESS))
         glDisable(GLenum(GL_DITHER))
@@ -68,7 +71,8 @@ package final class GLBackend: Backend {
 
     package func load(_ program: Program, as id: ResourceID) throws {
         try DriverCompile.checkLimits(of: program, on: renderer)
-        programs[id] = try GLProgram(program, replacedBy: loopWatch?.sources(watching: program, as: id))
+        let sources = loopWatch?.sources(watching: program, as: id) ?? program.shaders.map(\.source)
+        programs[id] = try GLProgram(program, replacedBy: sources.map(intrinsics.applied))
         unused.insert(id)
     }
 
@@ -200,12 +204,15 @@ package final class GLBackend: Backend {
     }
 
     func bind(_ command: Command, to program: GLProgram) throws {
+        for (id, sampling) in program.samplers.compactMap({ command.textures[$0] }) where sampling.filter == .mipmap {
+            try images[id]!.refreshMipmaps(by: sampling.isExact ? exactMipmaps : nil)
+        }
         glUseProgram(program.name)
         loopWatch?.bind(command.program)
         program.set(command.uniforms)
         for (unit, name) in program.samplers.enumerated() {
             guard let (id, sampling) = command.textures[name] else { continue }
-            if sampling.filter == .mipmap { images[id]!.refreshMipmaps() }
+
             glBindTextureUnit(GLuint(unit), images[id]!.name)
             glBindSampler(GLuint(unit), sampler(sampling))
         }
@@ -244,10 +251,10 @@ package final class GLBackend: Backend {
         if let name = samplers[sampling] { return name }
         var name: GLuint = 0
         glCreateSamplers(1, &name)
-        let magnify = sampling.filter == .nearest ? GL_NEAREST : GL_LINEAR
+        let magnify = sampling.filter == .nearest || sampling.isExact ? GL_NEAREST : GL_LINEAR
+        let byLevels = sampling.isExact ? GL_NEAREST_MIPMAP_NEAREST : GL_LINEAR_MIPMAP_LINEAR
         glSamplerParameteri(name, GLenum(GL_TEXTURE_MAG_FILTER), magnify)
-        glSamplerParameteri(
-            name, GLenum(GL_TEXTURE_MIN_FILTER), sampling.filter == .mipmap ? GL_LINEAR_MIPMAP_LINEAR : magnify)
+        glSamplerParameteri(name, GLenum(GL_TEXTURE_MIN_FILTER), sampling.filter == .mipmap ? byLevels : magnify)
         let wrap =
             sampling.wrap == .clamp ? GL_CLAMP_TO_EDGE : sampling.wrap == .repeat ? GL_REPEAT : GL_MIRRORED_REPEAT
         for axis in [GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R] {

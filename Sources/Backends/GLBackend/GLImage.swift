@@ -65,8 +65,9 @@ struct GLImage {
         glCopyImageSubData(source.name, target, 0, 0, 0, 0, name, target, 0, 0, 0, 0, width, height, layers)
     }
 
-    mutating func refreshMipmaps() {
-        if hasChanged { glGenerateTextureMipmap(name) }
+    mutating func refreshMipmaps(by exact: ExactMipmaps?) throws {
+        guard hasChanged else { return }
+        if let exact { try exact.make(for: self) } else { glGenerateTextureMipmap(name) }
         hasChanged = false
     }
 

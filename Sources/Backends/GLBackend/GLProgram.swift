@@ -80,7 +80,7 @@ struct GLProgram {
         }
     }
 
-    private static func link(_ sources: [ShaderSource], prepare: (GLuint) -> Void) throws -> GLuint {
+    static func link(_ sources: [ShaderSource], prepare: (GLuint) -> Void) throws -> GLuint {
         let program = glCreateProgram()
         var status: GLint = 0
         var log = [CChar](repeating: 0, count: 4096)

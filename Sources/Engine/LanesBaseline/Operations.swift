@@ -45,6 +45,10 @@ extension Interpreter {
         case .log2: map(x) { (a: Real) in a.logarithm }
         case .atan2: map(x) { (a: Real, b: Real) in Real.angle(y: a, x: b) }
         case .derivative: differentiate(x)
+        case .isQuadWhole:
+            let result = lanes(x.result, as: UInt32.self)
+            let active = laneWords()
+            for i in 0..<count { result[i] = active[i] & active[i ^ 1] & active[i ^ 2] & active[i ^ 3] }
         case .less: map(x) { (a: Real, b: Real) in truth(a < b) }
         case .lessOrEqual: map(x) { (a: Real, b: Real) in truth(a <= b) }
         case .equal: map(x) { (a: Real, b: Real) in truth(a == b) }

@@ -80,6 +80,7 @@ extension Opcode {
                 operands: [.real], result: .real, effect: .needsNeighbours, payloads: [.derivative],
                 hazards: [.divergentDerivative], cost: 4)
 
+        case .isQuadWhole: Definition(operands: [], result: .word, effect: .needsNeighbours)
         case .less, .lessOrEqual, .equal, .notEqual: Definition(operands: [.real, .real], result: .word)
         case .toInt, .toUInt, .toBits, .toHalf: Definition(operands: [.real], result: .word)
         case .fromInt, .fromUInt, .fromHalf: Definition(operands: [.word], result: .real)

@@ -5,7 +5,8 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
     case floor, ceiling, truncate, roundEven, roundToSingle
     case squareRoot, inverseRoot, sine, cosine, exp2, log2, atan2
     case derivative
-
+    /// Whether all four lanes of the quad are active.
+    case isQuadWhole
     case less, lessOrEqual, equal, notEqual, toInt, toUInt, toBits, toHalf
     case fromInt, fromUInt, fromBits, fromHalf
     /// The real whose float64 bits are `a` (low) and `b`.

@@ -75,6 +75,7 @@ struct StoreForwarding {
                 if node.b == unset { mayBeUnset[Int(variable)] = true }
             }
         case .host: return append(node)
+        case .needsNeighbours where node.op == .isQuadWhole: return append(node)
         case .pure, .readsConstants, .needsNeighbours: return share(node)
         }
         return noValue

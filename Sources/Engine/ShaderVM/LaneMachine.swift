@@ -17,6 +17,8 @@ package struct Bindings {
     package var buffers: [String: [UInt8]] = [:]
     package var isDouble = false
     package var rounding = RoundingModel.exact
+    /// `rounding` then moves only what the rasteriser does, and leaves the shader alone.
+    package var isExact = false
     /// The second half of each batch repeats the first, and only that half rounds by `rounding`.
     package var pairsLanes = false
     /// Where occurrences go, for an executable that checks.
@@ -66,7 +68,7 @@ package final class LaneMachine: LaneHost {
             code: executable.code, slots: executable.slotCount, levels: executable.levels, table: metadata.table.count,
             buffers: metadata.buffers.count, isDouble: bindings.isDouble || executable.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
-        batch.rounding = bindings.rounding
+        batch.rounding = bindings.isExact ? .exact : bindings.rounding
         batch.pairsLanes = bindings.pairsLanes
         batch.budget = isScout ? Limits.engineSteps : Self.firstBudget
         batch.table.update(from: metadata.table, count: metadata.table.count)

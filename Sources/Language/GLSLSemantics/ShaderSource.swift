@@ -65,6 +65,10 @@ package struct ShaderSource: Hashable, Sendable {
             extensions: extensions + more)
     }
 
+    package func replacingCode(with tokens: [Token]) -> ShaderSource {
+        ShaderSource(tokens, stage: stage, file: file, extensions: extensions)
+    }
+
     /// Edits that give `main` another name, so that a new `main` can call it.
     package func renamingMain(to name: String) -> Rewriter {
         var rewriter = Rewriter(tree)

@@ -21,6 +21,7 @@ struct Environment {
         case .parameter(let name, let component): parameters[name]![component]
         case .extent(let name, let axis):
             layouts[name].map { Double([$0.size.width, $0.size.height, $0.depth][axis]) } ?? 0
+        case .channelBits(let name): Double(layouts[name]?.format.channelBits ?? 0)
         case .provided(let buffer, let name): provided[buffer]?[name] ?? 0
         case .apply(let operation, let operands): operation(operands.map(value))
         }

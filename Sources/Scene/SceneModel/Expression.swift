@@ -8,6 +8,8 @@ package indirect enum Expression: Hashable, Sendable {
     case parameter(String, component: Int)
     /// The width (0), height (1) or depth (2) of an image or input.
     case extent(String, axis: Int)
+    /// How many bits each channel of an image or input has.
+    case channelBits(String)
     /// A number that the provider of a buffer gives with it.
     case provided(String, value: String)
     case apply(Operation, [Expression])
@@ -101,6 +103,7 @@ extension Expression: CustomStringConvertible {
         case .host(let value): value.rawValue
         case .parameter(let name, let component): component == 0 ? name : "\(name).\(Array("xyzw")[component % 4])"
         case .extent(let name, let axis): "\(name).\(["width", "height", "depth"][axis])"
+        case .channelBits(let name): "\(name).bits"
         case .provided(let buffer, let value): "\(buffer).\(value)"
         case .apply(let operation, let x):
             operation.rawValue.first!.isLetter

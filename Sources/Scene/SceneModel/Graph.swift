@@ -27,6 +27,8 @@ package struct Graph: Sendable {
     package var pendingBuffer: String?
     /// A parameter, in seconds, that a recording sets to its own length unless the user has set it.
     package var durationParameter: String?
+    /// Whether its passes have been rewritten to give the same bits on every driver.
+    package var isExact = false
 
     package init() {}
 
@@ -51,6 +53,8 @@ package enum TexelFormat: String, CaseIterable, Sendable {
     case srgba8
     /// Depth, with 8 bits of stencil.
     case depth
+
+    var channelBits: Int { self == .rgba8 || self == .srgba8 ? 8 : self == .rgba16f ? 16 : 32 }
 }
 
 /// An image that passes draw into.

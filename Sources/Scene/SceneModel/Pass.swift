@@ -80,6 +80,9 @@ package struct Sampling: Hashable, Sendable {
 
     package var filter: Filter
     package var wrap: Wrap
+    /// The shader filters for itself. A lookup gives the nearest texel of the level that it names, and mipmaps have the
+    /// same bits on every back end.
+    package var isExact = false
 
     package init(filter: Filter = .linear, wrap: Wrap = .clamp) {
         self.filter = filter

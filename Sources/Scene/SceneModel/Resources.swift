@@ -51,6 +51,10 @@ final class Resources {
     func upload(_ picture: Picture, for input: Input) throws {
         var layout = ImageLayout(size: picture.size, format: input.decodesSRGB ? .srgba8 : .rgba8, shape: input.shape)
         var picture = picture
+        // Drivers decode sRGB in their own ways.
+        if graph.isExact, input.decodesSRGB {
+            picture = Picture(size: picture.size, layers: picture.layers, colours: picture.colours)
+        }
         if case .floats(let colours) = picture.texels {
             layout.format = .rgba32f
             // Only 8-bit images are decoded when they are sampled.

@@ -56,6 +56,7 @@ package struct Program: Sendable {
     package var passThrough: (values: [String: String], declarations: String)?
 
     package init(_ shaders: Shader...) { self.shaders = shaders }
+    package init(_ shaders: [Shader]) { self.shaders = shaders }
 
     package subscript(stage: ShaderStage) -> Shader? { shaders.first { $0.source.stage == stage } }
 

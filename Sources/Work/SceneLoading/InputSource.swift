@@ -23,7 +23,7 @@ struct InputSource {
     /// Its argument is the back end that the input is for, or nil for a reference.
     let makeFeed: ((any Backend)?) throws -> any InputFeed
 
-    init(_ input: Input, files: SourceFiles, depth: Int) throws {
+    init(_ input: Input, files: SourceFiles, depth: Int, isExact: Bool) throws {
         func still(_ picture: Picture) -> ((any Backend)?) -> any InputFeed {
             { _ in Feed(key: { _ in 0 }, picture: { _ in picture }) }
         }
@@ -60,7 +60,9 @@ struct InputSource {
                     "scenes are inputs of scenes more than \(Limits.sceneDepth) deep; is '\(name)' its own?",
                     at: input.place)
             }
-            let scene = try Scene(SceneRequest(name), files: files, depth: depth + 1)
+            var request = SceneRequest(name)
+            request.isExact = isExact
+            let scene = try Scene(request, files: files, depth: depth + 1)
             makeFeed = { try SceneFeed(scene, for: input, on: $0) }
         case .faces(let paths): makeFeed = still(try cube(paths))
         case .file(let pattern) where input.shape == .cube && pattern.contains("{}"):

@@ -1,5 +1,6 @@
 import Diagnostics
 import Dialects
+import ExactShading
 import Platform
 import SceneModel
 
@@ -17,9 +18,12 @@ struct SceneLoader {
         let imported = try ImportedScene(path: Scene.path(for: request.name), files: files, options: request.options)
         let settings = try settings(for: imported)
         var sources: [String: InputSource] = [:]
-        for input in settings.graph.inputs { sources[input.name] = try InputSource(input, files: files, depth: depth) }
+        for input in settings.graph.inputs {
+            sources[input.name] = try InputSource(input, files: files, depth: depth, isExact: request.isExact)
+        }
         return Scene(
-            request: request, imported: imported, files: files, graph: settings.graph, parameters: settings.parameters,
+            request: request, imported: imported, files: files,
+            graph: request.isExact ? try settings.graph.exact() : settings.graph, parameters: settings.parameters,
             keyframes: settings.keyframes,
             warnings: settings.warnings + standInWarnings(for: settings.graph, in: imported.file), sources: sources)
     }

@@ -16,6 +16,8 @@ package struct SceneRequest: Sendable {
     package var readScope: ReadScope?
     /// Whether goldens, reports and presets may be written through a link that leads out of their folder.
     package var followsLinks = false
+    /// Whether to draw with arithmetic that is the same on every driver.
+    package var isExact = false
 
     package init(_ name: String) { self.name = name }
 }

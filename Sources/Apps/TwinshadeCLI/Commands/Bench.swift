@@ -13,7 +13,7 @@ private let passesOnly = Option("passes-only", help: "do not time a recording")
 extension Subcommand {
     static let bench = Subcommand(
         name: "bench", operands: "SCENE", summary: "Time each pass, and say where a recording's time goes",
-        options: [frames, output, passesOnly] + Option.moment + Option.scene + Option.writing + Option.gpus
+        options: [frames, output, passesOnly] + Option.moment + Option.scene + [.exact] + Option.writing + Option.gpus
             + Option.headless,
         examples: ["julia --size 4k", "swarm --set count=100000 --set spread=10000", "waves.frag -o waves.mp4"]
     ) { arguments in

@@ -19,7 +19,9 @@ extension Subcommand {
             Each pixel is ok, sensitive (rounding moves it), undefined (GLSL does not say what it is) or a mismatch.
             The exit status is 1 on a mismatch.
             """,
-        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.dump, .precision]
+        options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.exact] + [
+            .dump, .precision,
+        ]
             + Option.gpus + Option.headless,
         examples: [
             "waves.frag --time 2 --report report", "waves.frag --image their-screenshot.png",

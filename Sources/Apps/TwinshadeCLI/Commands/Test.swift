@@ -23,7 +23,8 @@ extension Subcommand {
             The exit status is 1 if a picture differs or has no golden, and 2 if a scene cannot be drawn.
             """,
         options: [
-            update, backend, size, time, .tolerance, filter, report, junit, github, .confine, .confineTo, .followLinks,
+            update, backend, size, time, .tolerance, .exact, filter, report, junit, github, .confine, .confineTo,
+            .followLinks,
         ] + Option.gpus
             + Option.headless,
         examples: ["shaders --update", "shaders --junit results.xml --github", "shaders --backend gpu"]
@@ -34,6 +35,7 @@ extension Subcommand {
         if !arguments.has(time) { defaults.timeline.start = 0.5 }
         defaults.tolerance = try arguments.criteria().tolerance
         defaults.request.readScope = arguments.readScope(folder: folder)
+        defaults.request.isExact = arguments.has(.exact)
         defaults.request.followsLinks = arguments.has(.followLinks)
         let suite = try GoldenSuite(folder: folder, defaults: defaults, reportFolder: arguments[report])
         try arguments.refuseClashes(among: [arguments[junit]], reading: suite.paths)

@@ -58,6 +58,7 @@ extension Translator {
     private func inline(_ x: Module.Instruction) throws {
         let parameters = module.functions[x[2]]!.parameters
         let function = name(ofFunction: x[2])
+        if function == Intrinsic.isQuadWhole.name { return define(x, [builder.emit(.isQuadWhole)]) }
         scopes?.append(TraceScope(id: builder.program.nodes.count, span: builder.span, function: function))
         defer { scopes?.removeLast() }
         for (parameter, argument) in zip(parameters, x.words(from: 3)) {

@@ -6,6 +6,9 @@ package enum Naming {
     /// engine can still tell.
     package static let unsetMarker = "ts_unset"
     package static let colourOutput = "ts_FragColor"
+    /// Starts the names that exact shading adds, among them that of the shader's own `main`.
+    package static let exactPrefix = "ts_exact_"
+    package static let exactMain = exactPrefix + "main"
     /// Ends an author's name that GLSL 4.50, glslang or Twinshade has a use for. One that ends so already gets it twice.
     static let renamedSuffix = "_ts"
 

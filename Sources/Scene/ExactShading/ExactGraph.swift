@@ -1,0 +1,46 @@
+// Rewrites a graph so that every driver, and the CPU engine, computes the same bits. docs/portability.md has the method.
+// This target knows no dialect and no back end.
+import Diagnostics
+import SceneModel
+import ShaderCompiler
+
+extension CheckedGraph {
+    /// The same scene, with arithmetic and sampling that leave a driver no choice.
+    package func exact() throws -> CheckedGraph {
+        guard !graph.isExact else { return self }
+        var changed = graph
+        changed.isExact = true
+        changed.passes = try graph.passes.map { pass in try placing(at: pass.place) { try pass.exact() } }
+        return try CheckedGraph(changed)
+    }
+}
+
+extension Pass {
+    fileprivate func exact() throws -> Pass {
+        let samplers = SamplerStates(reads)
+        let computesVaryings = varyingsFollowPosition
+        var pass = self
+        pass.program = Program(
+            try program.shaders.map { shader in
+                let passThrough = computesVaryings && shader.source.stage == .fragment ? program.passThrough : nil
+                let entry = try ExactEntry(shader: shader, passThrough: passThrough).source()
+                return try ShaderCompiler.compile(ExactRewriter.rewrite(entry, samplers: samplers))
+            })
+        pass.program.passThrough = computesVaryings ? ([:], "") : nil
+        pass.uniforms.merge(samplers.uniforms) { $1 }
+        for name in reads.keys { pass.reads[name]?.sampling.isExact = true }
+        if let drawing {
+            // A colour that is blended is not the one that is stored.
+            let bits: Expression = drawing.state.blend == .replace ? .channelBits(drawing.target) : .number(32)
+            pass.uniforms[ExactEntry.targetBits] = .computed([bits])
+            pass.uniforms[ExactEntry.targetSize] = .host(.targetWidth, .targetHeight)
+        }
+        return pass
+    }
+
+    private var varyingsFollowPosition: Bool {
+        if case .cube = drawing?.geometry { return false }
+        return program.passThrough != nil
+            && program[.fragment]?.source.model.globalNames.contains("gl_FragCoord") == false
+    }
+}

@@ -1,0 +1,213 @@
+/// Texture filtering from single texels. As on GPUs, weights are in 256ths. The texels of an 8-bit image are filtered as
+/// whole numbers, for which that arithmetic is exact.
+///
+/// Every lookup takes a `state` after its sampler, as `SamplerStates` describes.
+extension FunctionLibrary {
+    static let samplerState = """
+        #define IS_NEAREST (state.x == 0)
+        #define HAS_LEVELS (state.x == 2)
+        #define REPEATS (state.y == 1)
+        #define MIRRORS (state.y == 2)
+        #if SIZE == 2
+        #define LARGEST(v) max(v.x, v.y)
+        #else
+        #define LARGEST(v) max(v.x, max(v.y, v.z))
+        #endif
+
+        """
+
+    static let texels = """
+        vec4 $inBytes(vec4 texel, ivec3 state) { return mix(texel, roundEven(texel * 255.0), bvec4(state.z == 8)); }
+        // 1/255 in two parts, which gives each byte its correctly rounded share.
+        vec4 $fromBytes(vec4 c, ivec3 state) {
+            return mix(c, c * 0.0039215087890625 + c * 5.983839e-8, bvec4(state.z == 8));
+        }
+        // A neighbour of no weight stays out, even if it is NaN.
+        vec4 $between(vec4 a, vec4 b, int steps) {
+            return mix(a + (b - a) * (float(steps) * 0.00390625), a, bvec4(steps == 0));
+        }
+        """
+
+    /// For flat images and volumes.
+    static let flatLookups = """
+        // The position in 256ths of a texel, within one period of the wrap.
+        I $steps(ivec3 state, T p, I size) {
+            T inside = REPEATS ? p - floor(p) : MIRRORS ? p - 2.0 * floor(0.5 * p) : p;
+            return I(roundEven(min(max(inside, 0.0), MIRRORS ? 2.0 : 1.0) * T(size << 8))) - (IS_NEAREST ? 0 : 128);
+        }
+        I $wrapped(ivec3 state, I at, I size) {
+            I inside = at;
+            if (REPEATS) inside = mix(mix(at, at + size, lessThan(at, I(0))), at - size, greaterThanEqual(at, size));
+            if (MIRRORS) inside = min(at, 2 * size - 1 - at);
+            return clamp(inside, I(0), size - 1);
+        }
+        #define TEXEL(at) $inBytes(texelFetch(s, at, level), state)
+        vec4 $filtered(S s, ivec3 state, T p, int level) {
+            I size = max(textureSize(s, 0) >> level, 1);
+            I steps = $steps(state, p, size);
+            I a = $wrapped(state, steps >> 8, size);
+            if (IS_NEAREST) return TEXEL(a);
+            I b = $wrapped(state, (steps >> 8) + 1, size);
+            I w = steps & 255;
+        #if SIZE == 2
+        #define ROW(y) $between(TEXEL(I(a.x, y)), TEXEL(I(b.x, y)), w.x)
+            return $between(ROW(a.y), ROW(b.y), w.y);
+        #else
+        #define ROW(y, z) $between(TEXEL(I(a.x, y, z)), TEXEL(I(b.x, y, z)), w.x)
+        #define SLICE(z) $between(ROW(a.y, z), ROW(b.y, z), w.y)
+            return $between(SLICE(a.z), SLICE(b.z), w.z);
+        #endif
+        }
+        int $lastLevel(S s) { I size = textureSize(s, 0); return findMSB(LARGEST(size)); }
+        T $inTexels(S s, T p, T change) { return change * T(textureSize(s, 0)); }
+
+        #if SIZE == 2
+        vec4 $textureGather(S s, ivec3 state, T p, int channel) {
+            I size = textureSize(s, 0);
+            I first = $steps(ivec3(1, state.yz), p, size) >> 8;
+            I a = $wrapped(state, first, size), b = $wrapped(state, first + 1, size);
+            int level = 0;
+            vec4 found = vec4(
+                TEXEL(I(a.x, b.y))[channel], TEXEL(b)[channel], TEXEL(I(b.x, a.y))[channel], TEXEL(a)[channel]);
+            return $fromBytes(found, state);
+        }
+        vec4 $textureGather(S s, ivec3 state, T p) { return $textureGather(s, state, p, 0); }
+        #endif
+
+        """
+
+    /// A cube has no `texelFetch`, so each texel is looked up by the direction of its centre.
+    static let cubeLookups = """
+        // Faces lie as in table 8.19 of OpenGL 4.5. The rows give s, t, and the distance along the face's axis.
+        mat3 $face(vec3 v) {
+            vec3 a = abs(v);
+            vec3 way = mix(vec3(1), vec3(-1), lessThan(v, vec3(0)));
+            if (a.z >= a.x && a.z >= a.y) return mat3(way.z, 0, 0, 0, -1, 0, 0, 0, way.z);
+            if (a.y >= a.x) return mat3(1, 0, 0, 0, 0, way.y, 0, way.y, 0);
+            return mat3(0, 0, way.x, 0, -1, 0, -way.x, 0, 0);
+        }
+        // Past a face's edge lies the first texel of its neighbour, and past a corner that of the one beside it.
+        vec4 $cubeTexel(S s, ivec3 state, mat3 face, ivec2 at, int side, int level) {
+            ivec3 centre = ivec3(2 * at + 1 - side, side);
+            if (abs(centre.x) > side) centre = ivec3(sign(centre.x) * side, clamp(centre.y, 1 - side, side - 1), side - 1);
+            if (abs(centre.y) > side) centre = ivec3(centre.x, sign(centre.y) * side, side - 1);
+            return $inBytes(textureLod(s, vec3(centre) * face, float(level)), state);
+        }
+        #define TEXEL(x, y) $cubeTexel(s, state, face, at + ivec2(x, y), side, level)
+        vec4 $filtered(S s, ivec3 state, T p, int level) {
+            int side = max(textureSize(s, 0).x >> level, 1);
+            mat3 face = $face(p);
+            vec3 turned = face * p;
+            vec2 point = min(max(0.5 * $divide(turned.xy, turned.zz) + 0.5, 0.0), 1.0);
+            ivec2 steps = ivec2(roundEven(point * float(side << 8))) - (IS_NEAREST ? 0 : 128);
+            ivec2 at = min(steps >> 8, side - 1), w = steps & 255;
+            vec4 first = TEXEL(0, 0);
+            if (IS_NEAREST) return first;
+            return $between($between(first, TEXEL(1, 0), w.x), $between(TEXEL(0, 1), TEXEL(1, 1), w.x), w.y);
+        }
+        int $lastLevel(S s) { return findMSB(textureSize(s, 0).x); }
+        T $inTexels(S s, T p, T change) {
+            mat3 face = $face(p);
+            vec3 at = face * p, by = face * change;
+            return $divide(by * at.z - at * by.z, vec3(at.z * at.z)) * (0.5 * float(textureSize(s, 0).x));
+        }
+
+        """
+
+    static let commonLookups = """
+        vec4 $textureLod(S s, ivec3 state, T p, float detail) {
+        #ifdef MIPMAPS
+            if (HAS_LEVELS) {
+                int steps = int(roundEven(min(max(detail, 0.0), float($lastLevel(s))) * 256.0));
+                vec4 colour = vec4(0);
+                bool isDone = false;
+                while (!isDone) {
+                    int level = $sharedLevel(steps >> 8);
+                    isDone = level == steps >> 8;
+                    if (isDone) {
+                        colour = $filtered(s, state, p, level);
+                        if ((steps & 255) != 0) colour = $between(colour, $filtered(s, state, p, level + 1), steps & 255);
+                    }
+                }
+                return $fromBytes(colour, state);
+            }
+        #endif
+            return $fromBytes($filtered(s, state, p, 0), state);
+        }
+        float $detail(S s, T p, T alongX, T alongY) {
+            T x = $inTexels(s, p, alongX), y = $inTexels(s, p, alongY);
+            return 0.5 * $log2(max($dot(x, x), $dot(y, y)));
+        }
+        vec4 $textureGrad(S s, ivec3 state, T p, T alongX, T alongY) {
+            return $textureLod(s, state, p, $detail(s, p, alongX, alongY));
+        }
+        vec4 $texture(S s, ivec3 state, T p, float bias) {
+        #ifdef GRADIENTS
+            float detail = 0.0;
+            if (HAS_LEVELS) detail = $detail(s, p, $dFdx(p), $dFdy(p)) + bias;
+            return $textureLod(s, state, p, detail);
+        #else
+            return $textureLod(s, state, p, 0.0);
+        #endif
+        }
+        vec4 $texture(S s, ivec3 state, T p) { return $texture(s, state, p, 0.0); }
+        vec2 $textureQueryLod(S s, ivec3 state, T p) {
+            float detail = $detail(s, p, $dFdx(p), $dFdy(p));
+            return vec2(HAS_LEVELS ? min(max(detail, 0.0), float($lastLevel(s))) : 0.0, detail);
+        }
+
+        """
+
+    /// Those that a cube lacks.
+    static let offsetLookups = """
+        // Outside the image it gives zero, as in WebGL 2.
+        vec4 $texelFetch(S s, ivec3 state, I at, int wanted) {
+            int level = 0;
+            vec4 texel = vec4(0);
+        #ifdef MIPMAPS
+            if (HAS_LEVELS) {
+                int limited = clamp(wanted, 0, $lastLevel(s));
+                bool isDone = false;
+                while (!isDone) {
+                    level = $sharedLevel(limited);
+                    isDone = level == limited;
+                    if (isDone) texel = texelFetch(s, clamp(at, I(0), max(textureSize(s, 0) >> level, 1) - 1), level);
+                }
+            } else
+        #endif
+            texel = texelFetch(s, clamp(at, I(0), textureSize(s, 0) - 1), 0);
+            bool isInside = all(lessThan(U(at), U(max(textureSize(s, 0) >> level, 1))));
+            return mix(vec4(0), $fromBytes($inBytes(texel, state), state), bvec4(isInside && level == wanted));
+        }
+        vec4 $texelFetchOffset(S s, ivec3 state, I at, int level, I by) { return $texelFetch(s, state, at + by, level); }
+
+        T $moved(S s, ivec3 state, T p, I by, float detail) {
+            int level = HAS_LEVELS ? int(min(max(detail, 0.0), float($lastLevel(s)))) : 0;
+            return p + $divide(T(by), T(max(textureSize(s, 0) >> level, 1)));
+        }
+        vec4 $textureLodOffset(S s, ivec3 state, T p, float detail, I by) {
+            return $textureLod(s, state, $moved(s, state, p, by, detail), detail);
+        }
+        vec4 $textureGradOffset(S s, ivec3 state, T p, T alongX, T alongY, I by) {
+            return $textureLodOffset(s, state, p, $detail(s, p, alongX, alongY), by);
+        }
+        vec4 $textureOffset(S s, ivec3 state, T p, I by, float bias) {
+        #ifdef GRADIENTS
+            return $textureLodOffset(s, state, p, $detail(s, p, $dFdx(p), $dFdy(p)) + bias, by);
+        #else
+            return $textureLodOffset(s, state, p, 0.0, by);
+        #endif
+        }
+        vec4 $textureOffset(S s, ivec3 state, T p, I by) { return $textureOffset(s, state, p, by, 0.0); }
+        #if SIZE == 2
+        vec4 $textureGatherOffset(S s, ivec3 state, T p, I by, int channel) {
+            return $textureGather(s, state, $moved(s, state, p, by, 0.0), channel);
+        }
+        vec4 $textureGatherOffset(S s, ivec3 state, T p, I by) { return $textureGatherOffset(s, state, p, by, 0); }
+        T $projected2(vec3 p) { return $divide(p.xy, p.zz); }
+        T $projected2(vec4 p) { return $divide(p.xy, p.ww); }
+        #else
+        T $projected3(vec4 p) { return $divide(p.xyz, p.www); }
+        #endif
+        """
+}
