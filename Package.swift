@@ -95,11 +95,13 @@ let product: [Target] = [
     target(
         "Work/SceneLoading",
         uses: ["CPUBackend", "Dialects", "ExactShading", "GLBackend", "Media", "References", "Shaders"]),
-    target("Work/Compare", uses: ["SceneLoading"], hot),
+    target("Work/Causes", uses: ["ShaderVM"], cold),
+    target("Work/Compare", uses: ["Causes", "SceneLoading"], hot),
+    target("Work/Porting", uses: ["Compare"], cold),
     target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),
     target("Work/Goldens", uses: ["Reports"], cold),
-    target("Work/Sessions", uses: ["Compare", "Recording"]),
+    target("Work/Sessions", uses: ["Porting", "Recording"]),
 
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),

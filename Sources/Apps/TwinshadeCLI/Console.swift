@@ -8,8 +8,8 @@ import Synchronization
 enum Console {
     private static let outputError = Atomic<Int32>(0)
 
-    static func print(_ text: String, asError: Bool = false) {
-        send(text + "\n", to: asError ? STDERR_FILENO : STDOUT_FILENO)
+    static func print(_ text: String, ending: String = "\n", asError: Bool = false) {
+        send(text + ending, to: asError ? STDERR_FILENO : STDOUT_FILENO)
     }
 
     static func report(_ diagnostic: Diagnostic) { send(diagnostic.annotated + "\n", to: STDERR_FILENO) }

@@ -29,12 +29,11 @@ extension Arguments {
     private var reportPath: String? { self[.report].map { Path.join($0, "index.html") } }
     var judgingOutputs: [String?] { [self[.sideBySide], reportPath] }
 
-    func present(_ comparison: Comparison, of scene: Scene) throws {
+    func present(_ comparison: Comparison, of scene: Scene, at timeline: Timeline) throws {
         var (summary, json) = (comparison.summary, comparison.json)
         if let path = self[.sideBySide] { try Files.write(comparison.screen.sideBySide.png(), to: path) }
         if let path = reportPath {
-            var timeline = try timeline()
-            timeline.size = comparison.screen.cpu.size
+
             let report = comparison.report(
                 scene: scene.request.name, sources: scene.files.sources.mapValues(\.text),
                 command: SceneCommand(scene).line("trace", at: timeline))

@@ -76,8 +76,8 @@ extension Arguments {
     func dumpPaths() throws -> [String] { try pairs(.dump).map(\.1) }
 
     /// Loads the scene that the operand names and reports its warnings.
-    func scene() throws -> Scene {
-        let scene = try Scene(request(for: operands[0]))
+    func scene(_ request: SceneRequest? = nil) throws -> Scene {
+        let scene = try Scene(request ?? self.request(for: operands[0]))
         scene.warnings.forEach(Console.report)
         for (name, _) in try pairs(.dump) { try SceneRunner(scene).requireBuffer(name) }
         return scene

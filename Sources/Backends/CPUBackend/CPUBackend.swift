@@ -141,7 +141,7 @@ package final class CPUBackend: Backend {
 
 /// A program's shaders as register code, translated when first wanted for each purpose.
 final class CPUProgram {
-    private let program: Program
+    let program: Program
     private var executables: [Executable.Purpose: (vertex: Executable, fragment: Executable)] = [:]
 
     let isExact: Bool

@@ -10,7 +10,7 @@ package struct DrawJob {
 
     package let command: Command
     let draw: Command.Draw
-    let program: CPUProgram
+    var program: CPUProgram
     let bindings: Bindings
     let target: CPUImage
     let depth: CPUImage?
@@ -18,11 +18,19 @@ package struct DrawJob {
 
     package var size: PixelSize { target.layout.size }
     package var isExact: Bool { program.isExact }
+    package var shaders: Program { program.program }
     /// The file of the fragment shader.
     package var file: String { program.file }
 
-    /// The spans at which a trial's rounding becomes visible on its way to these pixels, each with how many it reaches.
-    package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, pixels: Int)] {
+    /// The same draw by other shaders, which take the same bindings.
+    package func replacing(_ shaders: Program) -> DrawJob {
+        var job = self
+        job.program = CPUProgram(shaders)
+        return job
+    }
+
+    /// The spans at which a trial's rounding becomes visible on its way to these pixels, each with the indices of those that it reaches.
+    package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, reached: [Int])] {
         func taints(with log: HazardLog) throws -> [UInt32] {
             var bindings = bindings
             bindings.rounding = RoundingModel(trial: trial)
@@ -35,15 +43,15 @@ package struct DrawJob {
             return pixels.map { all[$0] }
         }
         let log = HazardLog()
-        return try log.causes(of: taints(with: log), rerun: taints).map { ($0.occurrence, $0.reached.count) }
+        return try log.causes(of: taints(with: log), rerun: taints)
     }
 
     /// The last fragment that this draw shades at a pixel, or nil if it has none there. One that is drawn wins over
     /// one that is discarded or hidden.
-    package func trace(pixel: Int, watching watch: String? = nil) throws -> Trace? {
+    package func trace(pixel: Int, watching watch: String? = nil, upTo most: Int? = nil) throws -> Trace? {
         var traces: [(trace: Trace, isDrawn: Bool)] = []
         var (target, depth) = (target, depth)
-        let probe = Probe(pixel: pixel, watch: watch) { traces.append(($0, $1)) }
+        let probe = Probe(pixel: pixel, watch: watch, mostWatched: most) { traces.append(($0, $1)) }
         try run(for: .tracing, bindings: bindings, only: [pixel], probe: probe, on: &target, &depth)
         return (traces.last(where: \.isDrawn) ?? traces.last)?.trace
     }
@@ -138,5 +146,6 @@ package struct DrawJob {
 struct Probe {
     let pixel: Int
     let watch: String?
+    let mostWatched: Int?
     let report: (Trace, _ isDrawn: Bool) -> Void
 }

@@ -72,7 +72,10 @@ final class QuadShader {
         let width = framebuffer.size.width
         machine.rank = first.y * width + first.x
         machine.probe = probe.map {
-            ($0.pixel % width - first.x + 2 * ($0.pixel / width - first.y), Trace(watching: $0.watch))
+            (
+                $0.pixel % width - first.x + 2 * ($0.pixel / width - first.y),
+                Trace(watching: $0.watch, upTo: $0.mostWatched)
+            )
         }
         try machine.run(active: active)
         for (index, quad) in quads.enumerated() {
@@ -150,7 +153,7 @@ final class QuadShader {
 
     @inline(__always) private func emit(_ quad: Quad, corner: Int, lane: Int) -> Bool {
         var fragment = Fragment(pixel: (quad.y + corner >> 1) * framebuffer.size.width + quad.x + corner & 1)
-        for channel in 0..<4 { fragment.colour[channel] = Float(machine.real(colour[channel], lane: lane)) }
+        for channel in 0..<4 { fragment.colour[channel] = machine.single(colour[channel], lane: lane) }
         if colour.w == 0 { fragment.colour.w = 1 }
         fragment.isDiscarded = machine.words(discarded)[lane] != 0
         if framebuffer.hasDepth {

@@ -47,7 +47,7 @@ final class Sampler: TextureUnit {
                 || (levels[wanted].size &- texel).min() <= 0
             if answer.isOutside { break }
             add(texel.x, texel.y, texel.z, of: wanted, weight: 1, to: &answer)
-            answer.colour += drift(atLevel: Float(wanted), request, of: answer.colour)
+            if hasBytes { answer.colour += drift(atLevel: Float(wanted), request, of: answer.colour) }
         default:
             var (point, face) = (request.coordinate, 0)
             if shape == .cube { (point, face) = CubeFace.project(point) }
@@ -56,7 +56,7 @@ final class Sampler: TextureUnit {
             let share = detail - Float(lower)
             filter(at: point, face: face, level: lower, weight: 1 - share, request, into: &answer)
             if share > 0 { filter(at: point, face: face, level: lower + 1, weight: share, request, into: &answer) }
-            answer.colour += drift(atLevel: detail, request, of: answer.colour)
+            if hasBytes { answer.colour += drift(atLevel: detail, request, of: answer.colour) }
             // Software answers in 8 bits too, which makes ties of values that were only close.
             if request.rounding.answersInBytes, format == .rgba8 {
                 answer.colour = format.rounded(answer.colour)
@@ -68,7 +68,7 @@ final class Sampler: TextureUnit {
     /// Each 8-bit mipmap is rounded from the one above, and a driver that breaks ties one way drifts level by level.
     /// Black and white stay as they are.
     private func drift(atLevel level: Float, _ request: TextureRequest, of colour: Colour) -> Colour {
-        guard request.rounding.perturbs, hasBytes, level > 0 else { return .zero }
+        guard request.rounding.perturbs, level > 0 else { return .zero }
         let step = request.rounding.mipmapLean * 0.375 / 255
         return Colour(repeating: step * level).replacing(with: 0, where: (colour .<= 0) .| (colour .>= 1))
     }
@@ -199,7 +199,9 @@ final class Sampler: TextureUnit {
     ) {
         let size = levels[level].size
         let index = (z * size.y + y) * size.x + x
-        answer.colour += weight * levels[level].texels[index]
+        // A texel that stands alone keeps its bits: arithmetic would flush a subnormal.
+        let texel = levels[level].texels[index]
+        answer.colour = weight == 1 && answer.colour == .zero ? texel : answer.colour + weight * texel
         // A weight that 8 bits round to nothing is only the coordinate's own rounding.
         if !levels[level].taints.isEmpty, weight > 0x1p-9 { answer.taint |= levels[level].taints[index] }
     }

@@ -165,7 +165,7 @@ package final class GLBackend: Backend {
                 glEnable(GLenum(GL_BLEND))
                 glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
             }
-            let mesh = mesh(draw.mesh)
+            let mesh = mesh(keepingQuadsWhole(draw, of: programs[command.program]!.source))
             // Each band runs every vertex again, which for many instances is most of the cost.
             if let slicer, draw.instances == 1 {
                 try slicer.draw(command.program, size: images[draw.target]!.layout.size) {
@@ -177,6 +177,18 @@ package final class GLBackend: Backend {
             if !command.buffers.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
         }
         try checkGL("run pass '\(command.pass)'")
+    }
+
+    /// llvmpipe clips the full-screen triangle into two, and hides the helper pixels on their edge from a ballot. An
+    /// exact shader with no varyings can be drawn as the lower right quarter of a larger square, which has no edge in it.
+    private func keepingQuadsWhole(_ draw: Command.Draw, of program: Program) -> Mesh {
+        let size = images[draw.target]!.layout.size
+        guard intrinsics.sharesLevels, draw.mesh == .fullScreen, program.passThrough?.values.isEmpty == true,
+            2 * max(size.width, size.height) <= Limits.imageSide, program.isExact
+        else { return draw.mesh }
+        let (width, height) = (GLsizei(size.width + size.width % 2), GLsizei(size.height + size.height % 2))
+        glViewport(-width, 0, 2 * width, 2 * height)
+        return .grid(columns: 1, rows: 1)
     }
 
     /// What the vertex shader of a draw writes to `gl_Position` for each vertex of one instance, by transform feedback.

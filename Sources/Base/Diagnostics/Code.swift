@@ -16,6 +16,7 @@ extension Diagnostic {
         case cannotDraw = "cannot-draw"
         case cannotResume = "cannot-resume"
         case cannotTile = "cannot-tile"
+        case changedMeanwhile = "changed-meanwhile"
         case compile
         case compilerCrash = "compiler-crash"
         case compilerTimeout = "compiler-timeout"
@@ -70,6 +71,7 @@ extension Diagnostic {
         case unknownDirective = "unknown-directive"
         case unknownEasing = "unknown-easing"
         case unknownFilter = "unknown-filter"
+        case unknownFinding = "unknown-finding"
         case unknownFormat = "unknown-format"
         case unknownFunction = "unknown-function"
         case unknownGesture = "unknown-gesture"
@@ -149,6 +151,12 @@ extension Diagnostic {
         case indexOutOfRange = "index-out-of-range"
         case fetchOutOfRange = "fetch-out-of-range"
         case derivativeInDivergentFlow = "derivative-in-divergent-flow"
+        case integerDivisionOverflow = "integer-division-overflow"
+        case tanhOverflow = "tanh-overflow"
+        case roundAtHalf = "round-at-half"
+        case secondDerivative = "second-derivative"
+        case subnormalBits = "subnormal-bits"
+        case operandOrder = "operand-order"
         case notANumber = "nan"
         case infinity
         case roundingAmplified = "rounding-amplified"

@@ -13,6 +13,8 @@ package struct JSON: Sendable {
 
     package var value: Content
     package var place: SourcePlace?
+    /// For a string that was parsed, the bytes between its quotes.
+    package internal(set) var spelling: Range<Int>?
 
     package init(_ value: Content, at place: SourcePlace? = nil) {
         self.value = value

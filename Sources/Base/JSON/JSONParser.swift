@@ -67,7 +67,12 @@ private struct Parser {
             return JSON(.object(members), at: start)
         }
         if take("[") { return JSON(.array(try list(until: "]") { try $0.value(depth: depth + 1) }), at: start) }
-        if next == 34 { return JSON(.string(try string()), at: start) }
+        if next == 34 {
+            let first = index + 1
+            var json = JSON(.string(try string()), at: start)
+            json.spelling = first..<index - 1
+            return json
+        }
         if take("true") { return JSON(.bool(true), at: start) }
         if take("false") { return JSON(.bool(false), at: start) }
         if take("null") { return JSON(.null, at: start) }

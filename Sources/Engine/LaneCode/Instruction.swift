@@ -43,7 +43,9 @@ import ShaderIR
         isReal = node.isReal
         isArithmetic = op.isArithmetic
         takesReals = op.takesReals
-        checksFinite = isReal && op.result != nil && op != .checkDefined && op.definition.hazards.contains(.notANumber)
+        checksFinite =
+            isReal && !node.isExcused && op.result != nil && op != .checkDefined
+            && op.definition.hazards.contains(.notANumber)
         rounding = node.rounding
         switch node.payload {
         case .derivative(let kind): derivative = kind

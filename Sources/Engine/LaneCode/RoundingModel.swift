@@ -31,6 +31,8 @@ package struct RoundingModel: Sendable {
     package let filterLean: Float
     /// So does making their mipmaps.
     package let mipmapLean: Float
+    /// In ulps: how the reciprocal of a small whole number errs. With 0 it errs as any other does.
+    package let reciprocalLean: Int32
     /// How far the level of detail may be off, in levels.
     package let mipLevelError: Float
 
@@ -48,6 +50,7 @@ package struct RoundingModel: Sendable {
         flipsFillRule = trial % 2 == 1
         filterLean = sign(.filterLean)
         mipmapLean = sign(.mipmapLean)
+        reciprocalLean = trial == 1 ? -1 : trial == 2 ? 1 : 0
         mipLevelError = trial == 0 ? 0 : isBasic ? 0.15 : 0.5
     }
 }

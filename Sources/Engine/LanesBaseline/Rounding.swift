@@ -53,9 +53,13 @@ extension Interpreter {
             for i in start..<count { result[i] = Float(Double(a[i]) * Double(b[i]) + Double(c[i])) }
         case .divide:
             // A product with the reciprocal, which is exact for a power of two.
+            let lean = bound.ulps > 0 ? batch.rounding.reciprocalLean : 0
             for i in start..<count {
                 let reciprocal = 1 / b[i]
-                let new = moved(reciprocal)
+                // Where the quotient is a whole number the last bit decides a floor, so the first trials lower and raise it.
+                let isWhole = result[i] == result[i].rounded(.down) && b[i] == b[i].rounded(.down)
+                let leaning = Float(bitPattern: reciprocal.bitPattern &+ UInt32(truncatingIfNeeded: lean))
+                let new = isWhole && lean != 0 && b[i].magnitude < 16 && b[i] != 0 ? leaning : moved(reciprocal)
                 result[i] = a[i] * (b[i].bitPattern & significandBits == 0 ? reciprocal : new)
             }
         case .squareRoot, .inverseRoot, .exp2, .log2, .atan2: approximate()
@@ -81,26 +85,47 @@ extension Interpreter {
         return (2 * Float.pi * part).sine
     }
 
-    /// Taints each pair of lanes whose operands were alike and whose results are visibly apart.
+    /// Taints each pair of lanes whose operands were alike and whose results are visibly apart. The pair then goes on
+    /// with one value, so that what follows from this cause is not taken for another.
     @inline(never) func comparePairs(_ x: Instruction, at index: Int) {
         let half = Lanes.count / 2
-        let visibleShare: Real = 0x1p-7
-        func areApart(_ slot: Int32, _ i: Int, isReal: Bool) -> Bool {
-            guard isReal else { return lanes(slot, as: UInt32.self)[i] != lanes(slot, as: UInt32.self)[i + half] }
+        let isSample = x.op == .sample
+        let isReal = isSample || x.isReal
+        let visibleShare: Real = isSample ? 0x1p-9 : 0x1p-7
+        // The bits of two floats that are close are close too, and stay so in a sum.
+        let closeBits: UInt32 = 4096
+        let resultSlack = x.op == .toBits || x.op == .wordAdd ? closeBits : 0
+        func areApart(_ slot: Int32, _ i: Int, isReal: Bool, slack: UInt32) -> Bool {
+            guard isReal else {
+                return (lanes(slot, as: Int32.self)[i] &- lanes(slot, as: Int32.self)[i + half]).magnitude > slack
+            }
             let (exact, rounded) = (lanes(slot, as: Real.self)[i], lanes(slot, as: Real.self)[i + half])
             return (exact - rounded).magnitude > visibleShare * max(1, exact.magnitude) || exact.isNaN != rounded.isNaN
         }
-        let isSample = x.op == .sample
+        /// The fraction of a large number, whose error later code will amplify even where it is not yet visible.
+        func isHash(_ i: Int) -> Bool {
+            guard x.op == .subtract else { return false }
+            let (a, b, fraction) = (
+                lanes(x.a, as: Real.self), lanes(x.b, as: Real.self), lanes(x.result, as: Real.self)
+            )
+            return a[i].magnitude > 2 && b[i] == a[i].rounded(.down)
+                && (fraction[i] - fraction[i + half]).magnitude > 0x1p-12
+        }
         let operands = isSample ? [x.result, x.result + 1, x.result + 2] : [x.a, x.b]
         let found = batch.scratch + Lanes.count
         for result in isSample ? (0..<4).map({ x.result + Int32(SampleSlots.colour + $0) }) : [x.result] {
             found.update(repeating: 0, count: count)
             for i in 0..<max(0, count - half) where isActive(first + i) && isActive(first + i + half) {
-                guard areApart(result, i, isReal: isSample || x.isReal),
-                    !operands.contains(where: { areApart($0, i, isReal: isSample || x.takesReals) })
+                guard areApart(result, i, isReal: isReal, slack: resultSlack) || isHash(i),
+                    !operands.contains(where: { areApart($0, i, isReal: isSample || x.takesReals, slack: closeBits) })
                 else { continue }
                 found[i] = .max
                 found[i + half] = .max
+                if isReal {
+                    lanes(result, as: Real.self)[i + half] = lanes(result, as: Real.self)[i]
+                } else {
+                    lanes(result, as: UInt32.self)[i + half] = lanes(result, as: UInt32.self)[i]
+                }
             }
             raise(.amplification, in: result, at: index)
         }

@@ -12,6 +12,7 @@ package final class Builder {
     /// Whether to give arithmetic the forms that fuse.
     private let contracts: Bool
     private var labels: Int32 = 0
+    private var slopes = Slopes()
     private var constants: [SIMD2<UInt64>: Value] = [:]
     private var checkNumbers: [Metadata.Check: Int32] = [:]
 
@@ -36,8 +37,12 @@ package final class Builder {
         node.span = span
         node.call = call
         program.nodes.append(node)
+        if program.checksHazards { slopes.follow(node, as: Value(program.nodes.count - 1)) }
         return Value(program.nodes.count - 1)
     }
+
+    /// Whether a value is a derivative, scaled or summed.
+    package func isSlope(_ value: Value) -> Bool { slopes.values.contains(value) }
 
     /// `isReal` is for the operations that carry either type.
     @discardableResult
@@ -189,6 +194,13 @@ package final class Builder {
         return emit(
             .checkDefined, value, violation(), other, payload: .check(check(hazard)),
             isReal: program.nodes[Int(value)].isReal)
+    }
+
+    /// `value`, but undefined in every lane. An infinity or a NaN in it is then no news.
+    package func undefined(_ value: Value, check: Int32) -> Value {
+        let isReal = program.nodes[Int(value)].isReal
+        if let constant = constantValue(value), !constant.isFinite { program.nodes[Int(value)].isExcused = true }
+        return emit(.checkDefined, value, word(-1), payload: .check(check), isReal: isReal)
     }
 
     // MARK: Arithmetic

@@ -23,6 +23,12 @@ package enum Hazard: String, CaseIterable, Sendable {
     case indexRange = "index-out-of-range"
     case fetchRange = "fetch-out-of-range"
     case divergentDerivative = "derivative-in-divergent-flow"
+    case integerOverflow = "integer-division-overflow"
+    case tanhOverflow = "tanh-overflow"
+    case roundAtHalf = "round-at-half"
+    case secondDerivative = "second-derivative"
+    case subnormalBits = "subnormal-bits"
+    case operandOrder = "operand-order"
     case notANumber = "nan"
     case infinity = "infinity"
     case amplification = "rounding-amplified"
@@ -90,6 +96,23 @@ package enum Hazard: String, CaseIterable, Sendable {
             (
                 "a derivative or mipmapped lookup runs where neighbouring pixels took another path",
                 "move it before the branch, or use textureLod or textureGrad"
+            )
+        case .integerOverflow:
+            ("$a / $b overflows, and GPUs give either end of the range", "treat a divisor of -1 apart")
+        case .tanhOverflow:
+            ("tanh($a) is NaN or 0 on Metal and AMD, which overflow beyond 44", "use tanh(clamp(x, -20.0, 20.0))")
+        case .roundAtHalf: ("round($a) may go either way: it lies halfway", "use roundEven(x) or floor(x + 0.5)")
+        case .secondDerivative:
+            ("a derivative of a derivative is undefined", "work the first one out from two samples of the function")
+        case .subnormalBits:
+            (
+                "the bits $a make a subnormal float, which a GPU may flush to 0",
+                "store small integers as float(n), or set a bit of the exponent"
+            )
+        case .operandOrder:
+            (
+                "$name is changed by an operand beside it, and drivers differ on which comes first",
+                "give the change a statement of its own"
             )
         case .notANumber:
             (

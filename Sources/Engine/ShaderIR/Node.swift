@@ -14,6 +14,8 @@ package struct Node: Hashable, Sendable {
     package var isReal: Bool
     /// On a variable's first store, which may write all lanes because no lane has an older value to keep.
     package var declares = false
+    /// On a constant that is not finite, if another node takes the blame for that.
+    package var isExcused = false
     package var a: Value
     package var b: Value
     package var c: Value

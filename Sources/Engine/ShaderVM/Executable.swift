@@ -35,7 +35,7 @@ package final class Executable: Sendable {
     /// `offset` is its first entry in the table.
     typealias Uniform = (name: String, type: ValueType, offset: Int)
 
-    let source: ShaderSource
+    let marked: MarkedShader
     let purpose: Purpose
     let metadata: Metadata
     let uniforms: [Uniform]
@@ -59,7 +59,7 @@ package final class Executable: Sendable {
         guard assembler.slotCount <= Limits.engineScalars else {
             throw translator.refusal("a shader that holds more than \(Limits.engineScalars) numbers at once")
         }
-        source = shader.source
+        marked = translator.marked
         self.purpose = purpose
         metadata = program.metadata
         uniforms = translator.uniforms
@@ -95,6 +95,10 @@ package final class Executable: Sendable {
         return program
     }
 
+    /// The one that spans refer to.
+    var source: ShaderSource { marked.shader.source }
+
+    func node(ofInstruction index: Int) -> SyntaxNode? { source.node(ofSpan: spans[index]) }
     func place(ofInstruction index: Int) -> SourcePlace { source.place(ofSpan: spans[index]) }
 }
 

@@ -3,16 +3,6 @@ import LaneCode
 import ShaderIR
 import Synchronization
 
-/// A hazard at one span, with an example.
-package struct HazardOccurrence: Hashable, Sendable {
-    package let hazard: Hazard
-    package let place: SourcePlace
-    package let message: String
-
-    package var code: Diagnostic.Code { Diagnostic.Code(rawValue: hazard.rawValue)! }
-    package var suggestion: String { hazard.wording.suggestion }
-}
-
 /// Gives each occurrence its bit of taint. One log serves all of a scene's passes, so that bits keep their meaning in images.
 ///
 /// The highest bit of each class is shared by all the occurrences for which the class has no other left. So a run always
@@ -37,6 +27,7 @@ package final class HazardLog: Sendable {
         var entries: [Entry] = []
         var indices: [Key: Int] = [:]
         var takenBits: UInt32 = 0
+        var reaching: Set<Int> = []
     }
 
     private let state = Mutex(State())
@@ -63,6 +54,19 @@ package final class HazardLog: Sendable {
             waiting = entries.filter { !$0.hasOwnBit }
         }
         return causes.filter { !$0.1.isEmpty }
+    }
+
+    /// How many occurrences have had their bit among these, now or in an earlier call.
+    package func countReaching(_ taint: UInt32) -> Int {
+        state.withLock { state in
+            state.reaching.formUnion(state.entries.indices.filter { state.entries[$0].bit & taint != 0 })
+            return state.reaching.count
+        }
+    }
+
+    /// The first infinity to have been given one of these bits.
+    func infinity(among taint: UInt32) -> HazardOccurrence? {
+        state.withLock { $0.entries.first { $0.bit & taint & Taint.infinite != 0 }?.occurrence }
     }
 
     func bit(for occurrence: HazardOccurrence, rank: Int = 0) -> UInt32 {

@@ -36,7 +36,7 @@ package final class LaneMachine: LaneHost {
     package var probe: (lane: Int, trace: Trace)?
 
     private var batch: Batch
-    private let log: HazardLog?
+    let log: HazardLog?
     private let textures: [(any TextureUnit)?]
     /// By instruction and cause.
     private var bits: [Int: UInt32] = [:]
@@ -160,6 +160,15 @@ package final class LaneMachine: LaneHost {
             : Double(Float(bitPattern: words(slot)[lane]))
     }
 
+    /// Keeps subnormals and the bits of a NaN, in which shaders store integers.
+    package func single(_ slot: Int32, lane: Int) -> Float {
+        batch.isDouble ? Float(real(slot, lane: lane)) : Float(bitPattern: words(slot)[lane])
+    }
+
+    private func setSingle(_ slot: Int32, lane: Int, to value: Float) {
+        if batch.isDouble { setReal(slot, lane: lane, to: Double(value)) } else { words(slot)[lane] = value.bitPattern }
+    }
+
     package func setReal(_ slot: Int32, lane: Int, to value: Double) {
         if batch.isDouble {
             address(slot).storeBytes(of: value, toByteOffset: 8 * lane, as: Double.self)
@@ -214,7 +223,7 @@ package final class LaneMachine: LaneHost {
             }
             for channel in 0..<4 {
                 let slot = x.result + Int32(SampleSlots.colour + channel)
-                setReal(slot, lane: lane, to: Double(answer.colour[channel]))
+                setSingle(slot, lane: lane, to: answer.colour[channel])
                 guard batch.taints != nil else { continue }
                 var found = inherited | (batch.pairsLanes ? 0 : answer.taint[channel])
                 // With no known origin, it comes from a file or from a frame that only the GPU drew.

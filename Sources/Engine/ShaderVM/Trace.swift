@@ -98,7 +98,15 @@ package final class Trace {
     /// By span. Finding a place takes a search, and a loop asks for the same ones at every turn.
     private var places: [Int: SourcePlace] = [:]
 
-    package init(watching watch: String? = nil) { self.watch = watch }
+    private let mostMatches: Int
+    private let watchesHostText: Bool
+
+    /// With a limit of its own, the watched name is one that Twinshade has added.
+    package init(watching watch: String? = nil, upTo most: Int? = nil) {
+        self.watch = watch
+        mostMatches = most ?? Self.mostWatched
+        watchesHostText = most != nil
+    }
 
     func record(_ note: TraceNote, component: Int, value: Double, taint: UInt32, source: ShaderSource) {
         if component == 0 {
@@ -130,10 +138,14 @@ package final class Trace {
     }
 
     private func flush() {
-        guard let assignment = exchange(&pending, with: nil), assignment.place.line > 0 else { return }
+        guard let assignment = exchange(&pending, with: nil) else { return }
         let root = String(assignment.name.prefix { $0 != "." && $0 != "[" })
+        let isAuthors = assignment.place.line > 0
+        if root == watch || assignment.name == watch, isAuthors || watchesHostText, matches.count < mostMatches {
+            matches.append(assignment)
+        }
+        guard isAuthors else { return }
         names.insert(root)
-        if root == watch || assignment.name == watch, matches.count < Self.mostWatched { matches.append(assignment) }
         open[open.count - 1].append(.assignment(assignment))
     }
 

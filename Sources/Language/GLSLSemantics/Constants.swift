@@ -2,46 +2,74 @@ import GLSLSyntax
 
 /// The values of a tree's constant numbers, with each step rounded to float32.
 ///
-/// It knows literals, constants that are declared, the four operations, and constructors of one number. A vector
-/// counts if all its components are that one number.
+/// It knows scalars and vectors: literals, constants that are declared, the four operations, and constructors.
 package struct Constants {
-    private var values: [Double?]
+    private var values: [[Double]?]
 
     package init(_ model: SemanticModel) {
         values = Array(repeating: nil, count: model.tree.nodeCount)
         for id in values.indices {
             let node = model.tree[id]
-            guard let type = model.type(of: node).value, type.columns == 1 else { continue }
-            values[id] = unrounded(node, in: model).flatMap { Self.stored($0, as: type.scalar) }
+            guard let type = model.type(of: node).value, type.columns == 1, let parts = unrounded(node, in: model)
+            else { continue }
+            let all = parts.count == 1 ? Array(repeating: parts[0], count: type.rows) : Array(parts.prefix(type.rows))
+            let stored = all.compactMap { Self.stored($0, as: type.scalar) }
+            if stored.count == type.rows { values[id] = stored }
         }
     }
 
-    package subscript(node: SyntaxNode?) -> Double? { node.flatMap { values[$0.id] } }
+    package func components(of node: SyntaxNode?) -> [Double]? { node.flatMap { values[$0.id] } }
 
-    private func unrounded(_ node: SyntaxNode, in model: SemanticModel) -> Double? {
+    /// A scalar, or a vector whose components are all the same.
+    package subscript(node: SyntaxNode?) -> Double? {
+        components(of: node).flatMap { parts in parts.allSatisfy { $0 == parts[0] } ? parts[0] : nil }
+    }
+
+    /// The operands of each component in turn, if all are constant. A scalar serves every component.
+    package func operands(of node: SyntaxNode) -> [[Double]]? {
+        let parts = node.children.compactMap(components)
+        guard parts.count == node.childCount, let count = parts.map(\.count).max() else { return nil }
+        return (0..<count).map { index in parts.map { $0[min(index, $0.count - 1)] } }
+    }
+
+    private func unrounded(_ node: SyntaxNode, in model: SemanticModel) -> [Double]? {
         switch node.kind {
         case .literal:
-            if model.type(of: node).value?.scalar.isReal == false { return node.tokens.first?.integer.map(Double.init) }
-            return Double(node.text.prefix { !"fFlL".contains($0) })
+            let isReal = model.type(of: node).value?.scalar.isReal == true
+            let value =
+                isReal ? Double(node.text.prefix { !"fFlL".contains($0) }) : node.tokens.first?.integer.map(Double.init)
+            return value.map { [model.type(of: node) == .int ? Double(Int32(truncatingIfNeeded: Int($0))) : $0] }
         case .name:
             guard let symbol = model.symbol(of: node), symbol.node.kind == .declarator, symbol.isQualified(by: "const")
             else { return nil }
-            return self[symbol.node.initializer]
-        case .parenthesized: return self[node[0]]
-        case .prefix where node.text == "+": return self[node[0]]
-        case .prefix where node.text == "-": return self[node[0]].map(-)
-        case .call where node.childCount == 1 && ValueType(glsl: node.text) != nil: return self[node[0]]
+            return components(of: symbol.node.initializer)
+        case .parenthesized: return components(of: node[0])
+        case .prefix where node.text == "+": return components(of: node[0])
+        case .prefix where node.text == "-": return components(of: node[0])?.map(-)
+        case .call where ValueType(glsl: node.text) != nil:
+            let parts = node.children.compactMap(components)
+            return parts.count == node.childCount && !parts.isEmpty ? parts.flatMap(\.self) : nil
         case .binary:
-            guard let a = self[node[0]], let b = self[node[1]] else { return nil }
-            return ["+": a + b, "-": a - b, "*": a * b, "/": a / b][node.text]
+            return Self.arithmetic(node.text).flatMap { operation in operands(of: node)?.map { operation($0[0], $0[1]) }
+            }
         default: return nil
         }
     }
 
-    /// Nil for what the type cannot hold, where compilers differ.
+    private static func arithmetic(_ symbol: String) -> ((Double, Double) -> Double)? {
+        switch symbol {
+        case "+": (+)
+        case "-": (-)
+        case "*": (*)
+        case "/": (/)
+        default: nil
+        }
+    }
+
+    /// Nil for what the type cannot hold, where compilers differ. Subnormals are flushed.
     private static func stored(_ value: Double, as scalar: ValueType.Scalar) -> Double? {
         switch scalar {
-        case .float: Float(value).isNormal || value == 0 ? Double(Float(value)) : nil
+        case .float: Float(value).isNormal ? Double(Float(value)) : Float(value).isFinite ? 0 : nil
         case .int: Int32(exactly: value.rounded(.towardZero)).map(Double.init)
         case .uint: UInt32(exactly: value.rounded(.towardZero)).map(Double.init)
         case .double, .bool: nil

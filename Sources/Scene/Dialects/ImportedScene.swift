@@ -14,6 +14,9 @@ package struct ImportedScene: Sendable {
     /// The files of the inputs that providers read, by name.
     package var textInputs: [String: String]
 
+    /// Whether its own host has unsigned integers and the bits of floats, as GLSL ES 3.00 and GLSL 3.30 do.
+    package var hasIntegers: Bool
+
     /// Reads a shader file, a scene.json, or a folder with one.
     package init(path: String, files: SourceFiles, options: ImportOptions = ImportOptions()) throws {
         let importer = Importer(files: files, options: options)
@@ -34,6 +37,9 @@ package struct ImportedScene: Sendable {
         reference = importer.reference
         warnings = importer.warnings
         textInputs = importer.textInputs
+        let versions = files.sources.values.compactMap(\.declaredVersion)
+        hasIntegers =
+            versions.isEmpty ? importer.dialect == Dialect.shadertoy.rawValue : versions.allSatisfy { $0 >= 300 }
     }
 }
 
@@ -45,5 +51,12 @@ extension Diagnostic {
         let advice = stage == .vertex ? "beside a fragment shader" : "as the \"compute\" of a pass"
         return Diagnostic(
             .noEntryPoint, "this is a \(stage.rawValue) shader; name it in a scene.json \(advice)", at: place)
+    }
+}
+
+extension SourceFile {
+    fileprivate var declaredVersion: Int? {
+        let start = firstTokens(3)
+        return start[text: 0] == "#" && start[text: 1] == "version" ? Int(start[text: 2]) : nil
     }
 }

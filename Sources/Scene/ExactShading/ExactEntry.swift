@@ -17,6 +17,7 @@ struct ExactEntry {
         var head = zeroed.model.globalNames.contains(Naming.unsetMarker) ? "" : "int \(Naming.unsetMarker) = 0;"
         var before = startOfMain.map(\.text).joined(separator: " ")
         var after = ""
+        if shader.source.stage == .fragment { before += "\(SamplerStates.parity) = vec2(ivec2(gl_FragCoord.xy) & 1);" }
         if let passThrough { head += computeVaryings(passThrough, in: zeroed, with: &rewriter) }
         if shader.source.stage == .fragment, let output = shader.interface.colourOutput,
             output.type == .vector(output.type.rows)

@@ -28,6 +28,7 @@ extension Pass {
             })
         pass.program.passThrough = computesVaryings ? ([:], "") : nil
         pass.uniforms.merge(samplers.uniforms) { $1 }
+        pass.uniforms[ExactRewriter.hiddenZero] = .computed([])
         for name in reads.keys { pass.reads[name]?.sampling.isExact = true }
         if let drawing {
             // A colour that is blended is not the one that is stored.

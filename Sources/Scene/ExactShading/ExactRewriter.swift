@@ -10,6 +10,9 @@ struct ExactRewriter {
         var after = ""
     }
 
+    /// A uniform. llvmpipe takes a product with a constant 0 to be 0, even if it is `precise` and the other factor NaN.
+    static let hiddenZero = Naming.exactPrefix + "zero"
+
     private let model: SemanticModel
     private let constants: Constants
     private let effects: SideEffects
@@ -27,7 +30,8 @@ struct ExactRewriter {
         let rewriter = exact.rewriter()
         exact.library.add(exact.operators.definitions.joined(separator: "\n"))
         let called = Set(rewriter.tokens.lazy.map(\.text).filter { $0.hasPrefix(Naming.exactPrefix) })
-        return source.rewritten(by: rewriter, head: samplers.declarations + exact.library.definitions(of: called))
+        let declarations = "uniform float \(hiddenZero);" + samplers.declarations
+        return source.rewritten(by: rewriter, head: declarations + exact.library.definitions(of: called))
     }
 
     private init(_ source: ShaderSource, samplers: SamplerStates) {
@@ -86,6 +90,7 @@ struct ExactRewriter {
             guard node.isWrite, let type = type(of: node), type.scalar == .float else { break }
             let function = operators.increment(node.text, type, isPrefix: node.kind == .prefix)
             add(Edit(before: function + "(", key: "", after: ")"), to: node)
+        case .literal where constants[node] == 0 && isFactor(node): add(Edit(key: Self.hiddenZero), to: node)
         case .index: visit(index: node)
         case .call: try visit(call: node)
         case .name where node.text == Naming.unsetMarker: add(Edit(key: "0"), to: node)
@@ -130,6 +135,15 @@ struct ExactRewriter {
         let scalar: ValueType.Scalar = left == .uint || right == .uint ? .uint : .int
         let isSignDefined = symbol == "/" || scalar == .uint || constants[node[0]] ?? -1 >= 0
         return constants[node[1]] ?? 0 > 0 && isSignDefined ? nil : scalar
+    }
+
+    /// Whether a literal is an operand of a float product, or a component of one.
+    private func isFactor(_ literal: SyntaxNode) -> Bool {
+        let user = literal.lineage.dropFirst().first { node in
+            let isConstructor = node.kind == .call && ValueType(glsl: node.text)?.scalar == .float
+            return node.kind != .parenthesized && !isConstructor
+        }
+        return ["*", "*="].contains(user?.text) && type(of: user)?.scalar == .float
     }
 
     /// An index is clamped, as in WebGL.
@@ -198,7 +212,10 @@ struct ExactRewriter {
         guard library.has(function), shape == .opaque("sampler2D") || node.text != "textureGather" else {
             throw Diagnostic(.unsupported, "exact shading has no \(node.text) for a \(shape)", at: node.place)
         }
-        add(Edit(key: function), to: node)
+        // One level for the whole quad spares the loop over levels.
+        let isLevelConstant = node.childCount == 3 && constants[node[2]] != nil
+        let isShared = isLevelConstant && !node.text.contains("Proj") && library.has(function + "Shared")
+        add(Edit(key: isShared ? function + "Shared" : function), to: node)
         try passStates(to: node)
         if node.text.contains("Proj"), let position = node[1] {
             wrap(position, in: Naming.exactPrefix + (shape == .opaque("sampler2D") ? "projected2" : "projected3"))

@@ -5,6 +5,8 @@ import SceneModel
 /// channels. The first two are constants, so a compiler drops the code for the others. A function that takes a sampler
 /// is given its state too.
 struct SamplerStates {
+    /// A global that says whether the pixel's column and row are odd.
+    static let parity = Naming.exactPrefix + "parity"
     private static let types = ["sampler2D", "sampler3D", "samplerCube"].map(GLSLType.opaque)
 
     private let reads: [(sampler: String, read: Read)]
@@ -16,7 +18,9 @@ struct SamplerStates {
     private static func uniformName(_ index: Int) -> String { Naming.exactPrefix + "bits\(index)" }
 
     var hasMipmaps: Bool { reads.contains { $0.read.sampling.filter == .mipmap } }
-    var declarations: String { reads.indices.map { "uniform int \(Self.uniformName($0));" }.joined() }
+    var declarations: String {
+        "vec2 \(Self.parity) = vec2(0);" + reads.indices.map { "uniform int \(Self.uniformName($0));" }.joined()
+    }
 
     var uniforms: [String: UniformSource] {
         let pairs = reads.enumerated().map { index, entry in

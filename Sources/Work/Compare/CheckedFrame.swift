@@ -8,7 +8,7 @@ import ShaderVM
 package struct CheckedFrame {
     /// Plays the scene up to the frame on a back end. It calls `atFrame` just before that frame, and gives the finished
     /// frame to `finish` while it still exists.
-    package typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
+    typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
 
     package let log: HazardLog
     /// The frame's draws.
@@ -20,21 +20,33 @@ package struct CheckedFrame {
     private let renderer: Renderer
     private let precision: CPUBackend.Precision
     private let play: Play
+    private let feedback: [Feedback]
+    /// The first draw of each pass, if that was in an earlier frame. A simulation is seeded there.
+    private var firstJobs: [DrawJob] = []
 
-    package init(precision: CPUBackend.Precision, log: HazardLog = HazardLog(), play: @escaping Play) throws {
+    init(precision: CPUBackend.Precision, feedback: [Feedback], log: HazardLog = HazardLog(), play: @escaping Play)
+        throws
+    {
+        self.feedback = feedback
         self.log = log
         self.precision = precision
         let cpu = CPUBackend(precision: precision, log: log)
         self.play = play
         renderer = cpu.renderer
         var (jobs, draws, isAtFrame) = ([DrawJob](), 0, false)
+        var firstJobs: [DrawJob] = []
         cpu.didDraw = { job in
             draws += 1
-            if isAtFrame { jobs.append(job) }
+            if isAtFrame {
+                jobs.append(job)
+            } else if !job.command.drawsScreen, !firstJobs.contains(where: { $0.command.pass == job.command.pass }) {
+                firstJobs.append(job)
+            }
         }
         var result = (picture: picture, taints: taints)
         try play(cpu, { isAtFrame = true }, { result = (cpu.readImage($0), cpu.taints(of: $0)) })
         self.jobs = jobs
+        self.firstJobs = firstJobs
         picture = result.picture
         taints = result.taints
         if draws == 1 { onlyDraw = jobs.first.map(Redrawer.init) }
@@ -42,7 +54,14 @@ package struct CheckedFrame {
 
     /// The same frame, with its occurrences in another log.
     func redrawn(with log: HazardLog) throws -> CheckedFrame {
-        try CheckedFrame(precision: precision, log: log, play: play)
+        try CheckedFrame(precision: precision, feedback: feedback, log: log, play: play)
+    }
+
+    /// For each pixel, whether it depends on something undefined.
+    package func undefinedPixels(_ criteria: Criteria) -> [Bool] { taints.map { $0 & criteria.undefinedBits != 0 } }
+
+    package func undefinedFindings(_ criteria: Criteria) throws -> [Finding] {
+        try Finding.undefined(in: taints, log: log, jobs: jobs, criteria: criteria) { try redrawn(with: $0).taints }
     }
 
     /// Predicts the verdict: a pixel is sensitive if it moves in any of four trials of other rounding.
@@ -81,7 +100,7 @@ package struct CheckedFrame {
         var comparison = try conclusion(
             judged, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
         if judged.counts.exceeds(.mismatch), let job = jobs.last(where: \.command.drawsScreen) {
-            comparison.findings.append(try .mismatch(in: judged, of: job, renderer: ""))
+            comparison.findings.append(try .mismatch(in: judged, of: job, on: nil))
             comparison.notes.append(
                 "a screenshot matches only at the same --time, --set and --input, unscaled and without lossy compression"
             )
@@ -101,29 +120,57 @@ package struct CheckedFrame {
         _ judged: PixelVerdicts, renderer: Renderer, against: Comparison.Baseline, criteria: Criteria
     ) throws -> Comparison {
         var comparison = Comparison(renderer: renderer, against: against, screen: judged)
-        comparison.findings = try Finding.undefined(in: taints, log: log, jobs: jobs, criteria: criteria) {
-            try redrawn(with: $0).taints
-        }
+        comparison.add(try undefinedFindings(criteria))
         guard judged.counts.exceeds(.sensitive) else { return comparison }
-        for job in jobs {
-            var pixels = judged.pixels(judged: .sensitive)
-            if !job.command.drawsScreen {
-                // Which of its pixels feed the sensitive ones is not known, so ask which move on their own.
-                let sample = Array(0..<job.size.count).evenSample(of: 1024)
-                let redrawer = Redrawer(job)
-                let exact = try redrawer.colours(of: sample, trial: 0)
-                let rounded = try redrawer.colours(of: sample, trial: 1)
-                pixels = sample.indices.filter { distance(exact[$0], rounded[$0]) > criteria.tolerance }.map {
-                    sample[$0]
-                }
-                if 100 * pixels.count <= sample.count { continue }
+        let total = judged.counts[.sensitive]
+        func amplifiers(in jobs: [DrawJob]) throws -> [Finding] {
+            try jobs.flatMap { job in
+                try Finding.sensitive(at: suspects(in: job, judged: judged, criteria), of: job, total: total)
             }
-            comparison.findings += try Finding.sensitive(at: pixels, of: job, total: judged.counts[.sensitive])
         }
-        if !comparison.findings.contains(where: { $0.verdict == .sensitive }) {
+        var found = try amplifiers(in: jobs)
+        if found.isEmpty { found = try driftingFeedback(criteria).map { $0.finding(pixels: total) } }
+        found += try amplifiers(in: firstJobs)
+        comparison.add(found)
+        if found.isEmpty {
             comparison.notes.append(
-                "no one line amplifies the rounding: it builds up over frames, or moves the edges of triangles")
+                "no one line amplifies the rounding: many small errors add up, or the edges of triangles move")
         }
         return comparison
+    }
+
+    /// The pixels of a draw whose own rounding may be to blame. None if too few move to matter.
+    private func suspects(in job: DrawJob, judged: PixelVerdicts, _ criteria: Criteria) throws -> [Int] {
+        let isScreen = job.command.drawsScreen
+        if isScreen, onlyDraw != nil { return judged.pixels(judged: .sensitive) }
+        // Which of an image's pixels feed the sensitive ones is not known, so ask which move on their own.
+        let sample = (isScreen ? judged.pixels(judged: .sensitive) : Array(0..<job.size.count)).evenSample(
+            of: isScreen ? 1024 : 16384)
+        let redrawer = Redrawer(job)
+        let exact = try redrawer.colours(of: sample, trial: 0)
+        let trials = try [1, 2].map { try redrawer.colours(of: sample, trial: $0) }
+        let moved = sample.indices.filter { index in
+            trials.contains { distance(exact[index], $0[index]) > criteria.tolerance }
+        }
+        return (isScreen ? 10 : 1000) * moved.count > sample.count ? moved.map { sample[$0] } : []
+    }
+
+    /// The first feedback whose image ends up otherwise when every frame rounds otherwise.
+    private func driftingFeedback(_ criteria: Criteria) throws -> [Feedback] {
+        guard !feedback.isEmpty else { return [] }
+        func images(trial: Int) throws -> [String: [Colour]] {
+            let cpu = CPUBackend(trial: trial)
+            var targets: [String: ResourceID] = [:]
+            var images: [String: [Colour]] = [:]
+            cpu.didDraw = { targets[$0.command.pass] = $0.command.draw?.target }
+            try play(cpu, {}, { _ in images = targets.mapValues { cpu.readImage($0).colours } })
+            return images
+        }
+        let exact = try images(trial: 0)
+        let rounded = try images(trial: 1)
+        let drifting = feedback.first { loop in
+            zip(exact[loop.writer] ?? [], rounded[loop.writer] ?? []).contains { distance($0, $1) > criteria.tolerance }
+        }
+        return [drifting ?? feedback[0]]
     }
 }

@@ -16,10 +16,15 @@ package struct Comparison: Sendable {
     package let renderer: Renderer
     package let against: Baseline
     /// The finished frame.
-    package let screen: PixelVerdicts
+    package internal(set) var screen: PixelVerdicts
     /// Each draw on its own, where they were judged so.
     package var passes: [Pass] = []
     package var findings: [Finding] = []
+    /// The findings that comments accept. They leave the verdict alone.
+    package var allowed: [Finding] = []
+    /// Of the pixels that were set aside, how many agree with exact shading on both sides, and how many do not.
+    var exactMatches = 0
+    var exactMismatches = 0
     package var notes: [String] = []
     package var vertices: VertexCheck?
     package var step: StepCheck?
@@ -34,8 +39,23 @@ package struct Comparison: Sendable {
         vertices?.passes == false || step?.mismatches ?? 0 > 0 ? .mismatch : deciding.verdict
     }
 
+    /// Sorts out those that are allowed.
+    mutating func add(_ new: [Finding]) {
+        findings = (findings + new.filter { !$0.isAllowed }).distinct
+        allowed = (allowed + new.filter(\.isAllowed)).distinct
+    }
+
+    /// The kinds of verdict that only allowed findings account for.
+    private var accepted: [Verdict] {
+        let undefined = Set(findings.filter { $0.verdict == .undefined }.flatMap(\.reached)).count
+        return Set(allowed.map(\.verdict)).filter { verdict in
+            verdict == .undefined
+                ? !screen.counts.isMany(undefined, verdict) : !findings.contains { $0.verdict == verdict }
+        }
+    }
+
     package var firstDifferingPass: String? {
-        passes.first { $0.judged.counts.verdictWithoutUndefined != .ok }?.name
+        passes.first { $0.judged.counts.verdict(ignoring: [.undefined]) != .ok }?.name
     }
 
     /// Gravest first, and within a kind the widest.
@@ -47,8 +67,10 @@ package struct Comparison: Sendable {
 
     /// The finished frame, unless an earlier image is worse. What is undefined there counts only if it reaches the frame.
     private var deciding: (verdict: Verdict, counts: PixelCounts, pass: String?) {
-        passes.filter { !$0.drawsScreen }.reduce((screen.counts.verdict, screen.counts, nil)) { worst, pass in
-            let verdict = pass.judged.counts.verdictWithoutUndefined
+        let ignored = allowed.isEmpty ? [] : accepted
+        return passes.filter { !$0.drawsScreen }.reduce((screen.counts.verdict(ignoring: ignored), screen.counts, nil))
+        { worst, pass in
+            let verdict = pass.judged.counts.verdict(ignoring: ignored + [.undefined])
             return verdict > worst.verdict ? (verdict, pass.judged.counts, pass.name) : worst
         }
     }
@@ -116,7 +138,8 @@ extension Comparison: JSONConvertible {
         [
             "verdict": verdict.name, "renderer": renderer.name, "software": renderer.isSoftware,
             "against": against.rawValue,
-            "pixels": deciding.counts, "findings": rankedFindings, "first_differing_pass": firstDifferingPass,
+            "pixels": deciding.counts, "checked": coverage, "findings": rankedFindings,
+            "allowed": allowed.isEmpty ? nil : allowed, "first_differing_pass": firstDifferingPass,
             "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judged.counts] as JSON },
             "vertices": vertices.map {
                 ["count": $0.count, "largest_error": $0.largestError, "ok": $0.passes] as JSON
@@ -138,6 +161,12 @@ extension Comparison: JSONConvertible {
             : against == .reference ? "against the reference" : "under the rounding that GLSL allows"
         var lines = ["\(verdict.name): \(renderer) \(baseline)"]
         lines.append("  pixels\(deciding.pass.map { " of pass '\($0)'" } ?? ""): \(deciding.counts.summary)")
+        if let coverage { lines.append("  checked: \(coverage.summary)") }
+        if !allowed.isEmpty {
+            lines.append(
+                "  allowed by comments: \(allowed.map { "\($0.code) at \($0.place)" }.sorted().joined(separator: ", "))"
+            )
+        }
         if passes.count > 1, let first = firstDifferingPass { lines.append("  first pass that differs: \(first)") }
         if let vertices {
             lines.append(

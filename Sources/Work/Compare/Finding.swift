@@ -1,8 +1,9 @@
 import CPUBackend
+import Causes
 import Diagnostics
 import JSON
-import LaneCode
 import Pixels
+import SceneModel
 import ShaderVM
 
 /// A line that makes pixels differ between GPUs, or may.
@@ -18,11 +19,23 @@ package struct Finding: Sendable {
     package let pixels: Int
     /// The pixels of the finished frame, where they are known.
     package var reached: [Int] = []
+    /// The widest first. Empty for a mismatch, and for feedback.
+    package var causes: [Cause] = []
+    /// Whether its author has accepted it in a comment.
+    package var isAllowed = false
+    /// Set by a search over time.
+    package var firstTime: Double?
+
+    package func hasSameCause(as other: Finding) -> Bool {
+        guard let key = causes.first?.key else { return code == other.code && place == other.place }
+        return key == other.causes.first?.key
+    }
 
     package var diagnostic: Diagnostic {
         let severity: Diagnostic.Severity = verdict == .ok ? .note : .warning
+        let moment = firstTime.map { ", first at \($0.significant(6)) s" } ?? ""
         return Diagnostic(
-            code, "\(message); \(pixels) pixel\(pixels == 1 ? "" : "s"). Cure: \(suggestion)", at: place,
+            code, "\(message); \(pixels) pixel\(pixels == 1 ? "" : "s")\(moment). Cure: \(suggestion)", at: place,
             severity: severity)
     }
 }
@@ -31,66 +44,14 @@ extension Finding: JSONConvertible {
     package var json: JSON {
         (["code": code.rawValue] as JSON).adding(place.json).adding([
             "pixels": pixels, "message": message, "cure": suggestion, "kind": verdict.name, "pass": pass,
+            "origin": causes.first?.origin?.place, "time": firstTime,
         ])
     }
 }
 
-/// How strictly to judge.
-package struct Criteria: Sendable {
-    /// In 255ths.
-    package var tolerance = PixelVerdicts.defaultTolerance
-    package var isPedantic = false
-
-    package init() {}
-
-    /// The bits of taint that make a pixel undefined.
-    var undefinedBits: UInt32 { isPedantic ? .max : ~Taint.pedantic }
-}
-
 extension Finding {
-    private init(_ occurrence: HazardOccurrence, verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
-        self.init(
-            code: occurrence.code, message: occurrence.message, suggestion: occurrence.suggestion,
-            place: occurrence.place,
-            verdict: verdict, pass: pass,
-            pixels: pixels, reached: reached)
-    }
-
-    /// The occurrences that reach the finished frame, whose taints these are. `rerun` gives them again with another log.
-    static func undefined(
-        in taints: [UInt32], log: HazardLog, jobs: [DrawJob], criteria: Criteria, rerun: (HazardLog) throws -> [UInt32]
-    ) rethrows -> [Finding] {
-        try log.causes(of: taints, rerun: rerun).map { occurrence, reached in
-            let counts = criteria.isPedantic || !occurrence.hazard.isPedantic
-            let pass = (jobs.first { $0.file == occurrence.place.file } ?? jobs.last)?.command.pass ?? ""
-            return Finding(
-                occurrence, verdict: counts ? .undefined : .ok, pass: pass,
-                pixels: reached.count, reached: reached)
-        }
-    }
-
-    /// The lines that amplify rounding on the way to these pixels of a draw, from an even sample of them.
-    /// They stand for `total` pixels of the verdict.
-    static func sensitive(at pixels: [Int], of job: DrawJob, total: Int) throws -> [Finding] {
-        let sample = pixels.evenSample(of: 128)
-        var tallies: [SourcePlace: (occurrence: HazardOccurrence, pixels: Int)] = [:]
-        for trial in 1...(sample.isEmpty ? 1 : RoundingModel.basicTrials) {
-            for found in try job.amplifiers(of: sample, trial: trial) {
-                tallies[found.occurrence.place, default: (found.occurrence, 0)].pixels += found.pixels
-            }
-        }
-        // Other lines of a sensitive pixel move too; the cause is what most of them have in common.
-        let ranked = tallies.values.sorted { ($1.pixels, $0.occurrence.place) < ($0.pixels, $1.occurrence.place) }
-        return ranked.prefix(3).filter { 3 * $0.pixels >= ranked[0].pixels }.map {
-            Finding(
-                $0.occurrence, verdict: .sensitive, pass: job.command.pass,
-                pixels: max(1, total * $0.pixels / ranked[0].pixels),
-                reached: job.command.drawsScreen ? pixels : [])
-        }
-    }
-
-    /// What can be said of a draw whose difference nothing explains.
-    static func mismatch(in judged: PixelVerdicts, of job: DrawJob, renderer: String) throws -> Finding {
+    /// What can be said of a draw whose difference nothing explains. With a `gpu`, its worst pixel is bisected there.
+    static func mismatch(in judged: PixelVerdicts, of job: DrawJob, on gpu: (any Backend)?) throws -> Finding {
         let reached = judged.pixels(judged: .mismatch)
         let worst = judged.worstPixel ?? 0
         let (x, y) = job.size.positionFromTop(of: worst)
@@ -99,7 +60,8 @@ extension Finding {
             "pass '\(job.command.pass)' differs by up to \(Double(judged.differences[worst]).fixed(0))/255, at \(x),\(y), and nothing explains it"
         var suggestion = "trace that pixel; the fault is the driver's or Twinshade's"
         let llvmpipeTurns = 65535
-        if renderer.contains("llvmpipe"), let trace = try job.trace(pixel: worst), trace.totalTurns >= llvmpipeTurns,
+        if gpu?.renderer.name.contains("llvmpipe") == true, let trace = try job.trace(pixel: worst),
+            trace.totalTurns >= llvmpipeTurns,
             let loop = trace.longestLoop
         {
             code = .driverLoopLimit
@@ -107,7 +69,11 @@ extension Finding {
             message =
                 "loops turn \(trace.totalTurns) times for pixel \(x),\(y), and llvmpipe silently ends them after \(llvmpipeTurns)"
             suggestion = "split the work across passes, or use a real GPU"
+        } else if let gpu, let difference = try? Bisection(job: job, pixel: worst, gpu: gpu).firstDifference() {
+            place = difference.node.place
+            message += ". There " + difference.message
         }
+        if job.isExact { message = "with exact shading on both sides, " + message }
         return Finding(
             code: code, message: message, suggestion: suggestion, place: place, verdict: .mismatch,
             pass: job.command.pass,

@@ -16,6 +16,7 @@ package final class PassComparer: Backend {
     /// The images and buffers that the GPU has written since the CPU last had a copy.
     private var stale: Set<ResourceID> = []
     private var results: [(job: DrawJob, judged: PixelVerdicts)] = []
+    private var mismatches: [Finding] = []
     private var computePasses: Set<String> = []
     /// The CPU side as it was before its first draw, and all that has been done to it since. With these its draws can be
     /// repeated from the same inputs, without the GPU.
@@ -94,6 +95,8 @@ package final class PassComparer: Backend {
             tolerance: criteria.tolerance, mostTrials: redrawer.mostTrials,
             isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) })
         results.append((job, judged))
+        // Now, while the draw's inputs are still as they were.
+        if judged.counts.exceeds(.mismatch) { mismatches.append(try .mismatch(in: judged, of: job, on: gpu)) }
     }
 
     /// Sums up the draws judged so far. `screen` holds the finished frame.
@@ -105,17 +108,13 @@ package final class PassComparer: Backend {
         }
         var comparison = Comparison(renderer: gpu.renderer, against: .cpu, screen: frame)
         comparison.passes = results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judged) }
-        comparison.findings = try Finding.undefined(in: taints, log: log, jobs: results.map(\.job), criteria: criteria)
-        {
+        let undefined = try Finding.undefined(in: taints, log: log, jobs: results.map(\.job), criteria: criteria) {
             try replayed(with: $0).taints(of: screen)
         }
-        for (job, judged) in results {
-            if judged.counts.exceeds(.mismatch) {
-                comparison.findings.append(try .mismatch(in: judged, of: job, renderer: gpu.renderer.name))
-            }
-            guard judged.counts.exceeds(.sensitive) else { continue }
-            comparison.findings += try Finding.sensitive(
-                at: judged.pixels(judged: .sensitive), of: job, total: judged.counts[.sensitive])
+        comparison.add(undefined + mismatches)
+        for (job, judged) in results where judged.counts.exceeds(.sensitive) && !job.isExact {
+            comparison.add(
+                try Finding.sensitive(at: judged.pixels(judged: .sensitive), of: job, total: judged.counts[.sensitive]))
         }
         if !computePasses.isEmpty {
             comparison.notes.append(

@@ -22,11 +22,14 @@ package struct PixelCounts: Equatable, Sendable {
     package var total: Int { counts.reduce(0, +) }
 
     /// Whether enough pixels have this verdict for the picture to: over 1% if sensitive, and otherwise over 0.01%.
-    package func exceeds(_ verdict: Verdict) -> Bool { (verdict == .sensitive ? 100 : 10_000) * self[verdict] > total }
+    package func exceeds(_ verdict: Verdict) -> Bool { isMany(self[verdict], verdict) }
+    func isMany(_ count: Int, _ verdict: Verdict) -> Bool { (verdict == .sensitive ? 100 : 10_000) * count > total }
 
-    package var verdict: Verdict { [.mismatch, .undefined, .sensitive].first(where: exceeds) ?? .ok }
+    package var verdict: Verdict { verdict(ignoring: []) }
 
-    var verdictWithoutUndefined: Verdict { [.mismatch, .sensitive].first(where: exceeds) ?? .ok }
+    func verdict(ignoring ignored: [Verdict]) -> Verdict {
+        [.mismatch, .undefined, .sensitive].first { exceeds($0) && !ignored.contains($0) } ?? .ok
+    }
 }
 
 /// A verdict for each pixel of a picture from a GPU, held against the CPU's.
@@ -58,18 +61,18 @@ package struct PixelVerdicts: Sendable {
         // Reruns are cheap once few pixels are left, so those get many more chances to move. A star in a hashed sky
         // may need thousands; they are given only where trials have explained others and the verdict hangs on them.
         var (pixelsLeft, lastFruitful) = (max(2 * ours.count, 1 << 18), 0)
+        var movements = Movements(size: cpu.size, count: ours.count)
         for trial in 1...mostTrials {
             let isDecisive = lastFruitful > 0 && 10_000 * unexplained.count > ours.count
             let isWorthwhile = trial <= (isDecisive ? max(1024, 8 * lastFruitful) : 256)
             guard !unexplained.isEmpty, trial <= 4 || (isWorthwhile && pixelsLeft > unexplained.count) else { break }
             pixelsLeft -= unexplained.count
             for (pixel, colour) in zip(unexplained, try rerun(trial, unexplained)) {
-                // A small movement excuses only a difference of its own size: a planted fault must stay a mismatch.
-                let movement = distance(colour, ours[pixel])
-                if movement > 4 * tolerance || differences[pixel] <= tolerance + 2 * movement {
-                    verdicts[pixel] = .sensitive
-                    lastFruitful = trial
-                }
+                movements.note(distance(colour, ours[pixel]), at: pixel)
+            }
+            for pixel in unexplained where differences[pixel] <= movements.excuse(at: pixel, tolerance: tolerance) {
+                verdicts[pixel] = .sensitive
+                lastFruitful = trial
             }
             unexplained.removeAll { verdicts[$0] == .sensitive }
         }
@@ -135,6 +138,34 @@ package struct PixelVerdicts: Sendable {
     package var sideBySide: Picture { Picture(sideBySide: [gpu, cpu, map], gap: 8) }
 }
 
+/// How far other rounding has been seen to move each pixel, in 255ths.
+private struct Movements {
+    private static let side = 8
+
+    private let width: Int
+    private var byPixel: [Float]
+    private var byBlock: [Int: Float] = [:]
+
+    init(size: PixelSize, count: Int) {
+        width = size.width
+        byPixel = Array(repeating: 0, count: count)
+    }
+
+    private func block(of pixel: Int) -> Int { pixel / width / Self.side * width + pixel % width / Self.side }
+
+    mutating func note(_ movement: Float, at pixel: Int) {
+        guard movement > byPixel[pixel] else { return }
+        byPixel[pixel] = movement
+        byBlock[block(of: pixel)] = max(byBlock[block(of: pixel)] ?? 0, movement)
+    }
+
+    /// A movement excuses only a difference of its own size. A few trials show little of the range of noise, so a pixel
+    /// that plainly moves may go as far as those around it have.
+    func excuse(at pixel: Int, tolerance: Float) -> Float {
+        tolerance + 2 * (byPixel[pixel] > 4 * tolerance ? byBlock[block(of: pixel)] ?? 0 : byPixel[pixel])
+    }
+}
+
 extension Verdict {
     /// Distinct in brightness too, for readers who do not tell hues apart.
     package var colour: Colour {
@@ -148,7 +179,7 @@ extension Verdict {
 }
 
 /// The largest difference in any channel, in 255ths; beyond ±1, in 255ths of the value itself.
-func distance(_ a: Colour, _ b: Colour) -> Float {
+package func distance(_ a: Colour, _ b: Colour) -> Float {
     var largest: Float = 0
     for channel in 0..<4 where a[channel] != b[channel] && !(a[channel].isNaN && b[channel].isNaN) {
         let share = abs(a[channel] - b[channel]) / max(1, abs(a[channel]), abs(b[channel]))

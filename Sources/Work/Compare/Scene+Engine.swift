@@ -1,5 +1,6 @@
 import CPUBackend
 import Diagnostics
+import ExactShading
 import LaneCode
 import Pixels
 import SceneLoading
@@ -20,12 +21,24 @@ extension Scene {
         _ timeline: Timeline, on gpu: any Backend, criteria: Criteria = Criteria(),
         precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> Comparison {
-        let comparer = PassComparer(gpu: gpu, precision: precision, criteria: criteria, watcher: watcher)
-        return try SceneRunner(self).play(timeline, on: comparer) { player in
-            comparer.isJudging = true
-            try player.advance(timeline[0])
-            return try comparer.conclusion(screen: player.screen)
+        func compared(_ scene: Scene, _ precision: CPUBackend.Precision) throws -> Comparison {
+            let comparer = PassComparer(gpu: gpu, precision: precision, criteria: criteria, watcher: watcher)
+            return try SceneRunner(scene).play(timeline, on: comparer) { player in
+                comparer.isJudging = true
+                try player.advance(timeline[0])
+                return try comparer.conclusion(screen: player.screen)
+            }
         }
+        var comparison = try compared(self, precision)
+        guard !graph.isExact, comparison.hasPixelsSetAside else { return comparison }
+        do {
+            var exact = self
+            exact.graph = try graph.exact()
+            comparison.recheck(by: try compared(exact, .single))
+        } catch let error as Diagnostic where !error.isCancellation {
+            comparison.notes.append("what was set aside could not be checked with exact shading: \(error.message)")
+        }
+        return comparison
     }
 
     package func lint(_ timeline: Timeline, criteria: Criteria = Criteria()) throws -> Comparison {
@@ -43,7 +56,7 @@ extension Scene {
     package func examine(_ timeline: Timeline, precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil)
         throws -> CheckedFrame
     {
-        try CheckedFrame(precision: precision) { cpu, atFrame, finish in
+        try CheckedFrame(precision: precision, feedback: Feedback.all(in: graph.graph)) { cpu, atFrame, finish in
             cpu.watcher = watcher
             try SceneRunner(self).play(timeline, on: cpu) { player in
                 atFrame()

@@ -1,15 +1,21 @@
+import Compare
 import Diagnostics
 import JSON
 import Platform
+import Reports
 
 /// Results for people, scripts and CI systems. A user's text stays text in each.
 extension GoldenResult: JSONConvertible {
     private var explanation: String { message + (report.map { "; see \($0)" } ?? "") }
 
+    private var setAsideText: String {
+        setAside == 0 ? "" : "\(setAside) pixels set aside" + (coverage.map { "; checked \($0.summary)" } ?? "")
+    }
+
     package var line: String {
         let parts = [
             outcome == .error ? "\(place): \(message)" : explanation,
-            setAside > 0 ? "\(setAside) pixels set aside" : "",
+            setAsideText,
         ].filter { !$0.isEmpty }
         return outcome.rawValue.padded(to: 9) + test.name + (parts.isEmpty ? "" : ": " + parts.joined(separator: "; "))
     }
@@ -18,23 +24,16 @@ extension GoldenResult: JSONConvertible {
         [
             "name": test.name, "outcome": outcome.rawValue, "message": message.isEmpty ? nil : message,
             "file": place.file, "line": place.line,
-            "set_aside": setAside, "report": report, "seconds": seconds, "renderer": renderer?.name,
+            "set_aside": setAside, "checked": coverage, "report": report, "seconds": seconds,
+            "renderer": renderer?.name,
             "software": renderer?.isSoftware,
         ]
     }
 
     /// A workflow command of GitHub Actions, for a case that did not pass.
     package var annotation: String? {
-        func escaped(_ text: String, special: String = "%") -> String {
-            text.printable.unicodeScalars.map { scalar in
-                special.unicodeScalars.contains(scalar)
-                    ? "%" + String(scalar.value, radix: 16, uppercase: true) : String(scalar)
-            }.joined()
-        }
-        func property(_ text: String) -> String { escaped(text, special: "%:,") }
         guard outcome == .failed || outcome == .error else { return nil }
-        return
-            "::error file=\(property(Path.normalized(place.file))),line=\(max(1, place.line)),title=\(property(test.name))::\(escaped(explanation))"
+        return GitHubAnnotation(.error, explanation, title: test.name, at: place.wholeLine).line
     }
 
     fileprivate func testCase(in suite: String) -> String {
@@ -43,7 +42,7 @@ extension GoldenResult: JSONConvertible {
             case .failed: "<failure message=\(quoted(explanation))/>"
             case .error: "<error message=\(quoted("\(place): \(message)"))/>"
             case .skipped: "<skipped message=\(quoted(message))/>"
-            case .passed, .updated: setAside > 0 ? "<system-out>\(setAside) pixels set aside</system-out>" : ""
+            case .passed, .updated: setAside > 0 ? "<system-out>\(setAsideText)</system-out>" : ""
             }
         return
             "<testcase classname=\(quoted(suite)) name=\(quoted(test.name)) file=\(quoted(place.file)) time=\"\(seconds.fixed(3))\">\(inner)</testcase>"

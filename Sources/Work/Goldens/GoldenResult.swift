@@ -18,6 +18,8 @@ package struct GoldenResult {
     package var place: SourcePlace
     /// Pixels on which the GPU may differ, because they are sensitive or undefined.
     package var setAside = 0
+    /// Of the GPU against the CPU.
+    package var coverage: Coverage?
     package var report: String?
     package var seconds = 0.0
     package var renderer: Renderer?
@@ -115,6 +117,7 @@ extension GoldenSuite {
         (result.renderer, result.setAside) = (
             comparison.renderer, comparison.screen.counts[.sensitive] + comparison.screen.counts[.undefined]
         )
+        result.coverage = comparison.coverage
         guard comparison.verdict == .mismatch else { return nil }
         (result.outcome, result.message) = (
             .failed, "the CPU matches the golden, but the GPU differs from it and nothing explains why"

@@ -59,7 +59,7 @@ package final class GoldenSuite {
         try root["defaults"]?.allow(keys: ["size", "time", "tolerance"])
         let defaults = try root["defaults"].map { try read($0, over: defaults) } ?? defaults
         let skipped = Set(try root["skip"]?.asArray().map { Path.normalized(try $0.asString()) } ?? [])
-        for name in scenes(in: "", skipping: skipped) {
+        for name in Scene.names(in: folder, skipping: skipped) {
             var found = defaults
             found.name = name.isEmpty ? "scene" : name
             found.request.name = self.path(name)
@@ -137,20 +137,5 @@ package final class GoldenSuite {
                 return (name, "scene:" + (Scene.builtInNames.contains(scene) ? scene : path(scene)))
             } ?? []
         return test
-    }
-
-    /// A scene folder is one scene, whatever else is in it. Links to folders are not followed.
-    private func scenes(in inner: String, skipping skipped: Set<String>) -> [String] {
-        if Files.exists(Path.join(path(inner), SceneFile.name)) { return [inner] }
-        return Files.names(in: path(inner)).filter { !$0.hasPrefix(".") && $0 != "node_modules" }.flatMap {
-            entry -> [String] in
-            let name = Path.join(inner, entry)
-            if skipped.contains(name) { return [] }
-            if Files.isFolder(path(name)) { return Files.isLink(path(name)) ? [] : scenes(in: name, skipping: skipped) }
-            let isExport =
-                Path.fileExtension(of: name) == "json"
-                && (try? Files.text(path(name)))?.contains("\"renderpass\"") == true
-            return isExport || Scene.shaderExtensions.contains(Path.fileExtension(of: name)) ? [name] : []
-        }
     }
 }

@@ -59,7 +59,7 @@ extension Subcommand {
             comparison.notes.append(ReferencePlayer.standInNote)
         }
         try arguments.dump(scene, at: timeline, on: arguments.gpu())
-        try arguments.present(comparison, of: scene)
+        try arguments.present(comparison, of: scene, at: timeline)
         return comparison.verdict >= (arguments.has(strict) ? .sensitive : .mismatch) ? .difference : .success
     }
 }

@@ -1,18 +1,87 @@
 import Compare
+import Diagnostics
+import JSON
+import Platform
+import Reports
+import SceneLoading
+
+private let github = Option("github", help: "print annotations for GitHub Actions")
+private let sarif = Option("sarif", "FILE", help: "write the findings as SARIF, for code scanning")
 
 extension Subcommand {
     static let lint = Subcommand(
-        name: "lint", operands: "SCENE", summary: "Predict, on the CPU alone, what may look different on another GPU",
-        details: "It needs no GL driver. The exit status is 1 on any verdict but ok.",
-        options: Option.judging + Option.moment + Option.scene + [.dump] + Option.headless,
-        examples: ["waves.frag", "waves.frag --size 320x180 --time 2 --report report"]
+        name: "lint", operands: "SCENE…", summary: "Predict, on the CPU alone, what may look different on another GPU",
+        details: """
+            It needs no GL driver. A folder stands for the scenes in it. `// twinshade: allow CODE` accepts a finding on its line.
+            The exit status is 1 on any verdict but ok, and 2 if a scene cannot be drawn.
+            """,
+        options: Option.judging + [.searchDuration, github, sarif] + Option.moment + Option.scene + [.dump]
+            + Option.headless,
+        examples: [
+            "waves.frag", "waves.frag --size 320x180 --time 2 --report report", "waves.frag --duration 10",
+            "shaders --github --sarif lint.sarif",
+        ]
     ) { arguments in
-        let (timeline, criteria) = (try arguments.timeline(), try arguments.criteria())
-        let scene = try arguments.scene()
-        try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths)
-        let comparison = try scene.lint(timeline, criteria: criteria)
-        try arguments.dump(scene, at: timeline, on: .pick(for: scene, preferring: .cpu))
-        try arguments.present(comparison, of: scene)
-        return comparison.verdict == .ok ? .success : .difference
+        let timeline = try arguments.timeline()
+        let criteria = try arguments.criteria()
+        let seconds = try arguments.number(.searchDuration, in: 0...1e6)
+        var batch = try SceneBatch(arguments)
+        let isSingle = batch.isSingle
+        if !isSingle, let option = [Option.report, .sideBySide, .dump].first(where: arguments.has) {
+            throw Diagnostic(.usage, "\(option.name) goes with one scene")
+        }
+        try arguments.refuseClashes(among: [arguments[sarif]], reading: batch.names)
+        var clash: Diagnostic?
+        let results = try batch.each { scene -> (verdict: Verdict, json: JSON, diagnostics: [Diagnostic]) in
+            do {
+                try arguments.refuseClashes(
+                    among: arguments.judgingOutputs + [arguments[sarif]], reading: scene.inputPaths)
+            } catch {
+                clash = Diagnostic(error)
+                throw error
+            }
+            let (result, moment) =
+                try seconds.map { try scene.lint(timeline, over: $0, criteria: criteria) } ?? (
+                    scene.lint(timeline, criteria: criteria), timeline
+                )
+            let diagnostics = result.rankedFindings.map(\.diagnostic)
+            if isSingle {
+                try arguments.dump(scene, at: moment, on: .pick(for: scene, preferring: .cpu))
+                try arguments.present(result, of: scene, at: moment)
+            } else {
+                diagnostics.forEach(Console.report)
+                if !arguments.has(.json) {
+                    Console.print((result.verdict.name.padded(to: 11) + scene.request.name).printable)
+                }
+            }
+            return (result.verdict, result.json, diagnostics)
+        }
+        if let clash { throw clash }
+        var seen: Set<Diagnostic> = []
+        let errors = batch.failures.flatMap { $0.error.placed(at: SourcePlace($0.scene)).all }
+        let diagnostics = (results.flatMap(\.result.diagnostics) + errors).filter { seen.insert($0).inserted }
+        // The runner reads its commands from standard error too, which leaves standard output to --json.
+        if arguments.has(github) {
+            for diagnostic in diagnostics { Console.print(diagnostic.annotation, asError: arguments.has(.json)) }
+        }
+        if let path = arguments[sarif] {
+            try Files.write(Array((SARIF(diagnostics, version: Twinshade.version).json.text() + "\n").utf8), to: path)
+        }
+        if isSingle, let failure = batch.failures.first { throw failure.error }
+        let verdicts = results.map(\.result.verdict)
+        let worst = verdicts.max() ?? .ok
+        if !isSingle {
+            let counts = Verdict.allCases.filter(verdicts.contains).map { verdict in
+                "\(verdicts.count { $0 == verdict }) \(verdict.name)"
+            }
+            let scenes =
+                results.map { (["scene": $0.scene] as JSON).adding($0.result.json) }
+                + batch.failures.map { ["scene": $0.scene, "error": $0.error] as JSON }
+            arguments.print(
+                (counts + (batch.failures.isEmpty ? [] : ["\(batch.failures.count) could not be drawn"])).joined(
+                    separator: ", "),
+                json: ["ok": worst == .ok && batch.failures.isEmpty, "scenes": scenes])
+        }
+        return !batch.failures.isEmpty ? .failure : worst == .ok ? .success : .difference
     }
 }

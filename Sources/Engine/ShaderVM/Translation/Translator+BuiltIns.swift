@@ -151,7 +151,8 @@ extension Builder {
         case GLSLstd450Sinh: return multiply(subtract(exp(x), exp(emit(.negate, x))), real(0.5))
         case GLSLstd450Cosh: return multiply(add(exp(x), exp(emit(.negate, x))), real(0.5))
         case GLSLstd450Tanh:
-            let square = exp(multiply(clamp(x, -20, 20), real(2)))
+            let square = exp(
+                multiply(clamp(guarded(x, .tanhOverflow, where: less(real(44), emit(.absolute, x))), -20, 20), real(2)))
             return divide(subtract(square, one), add(square, one))
         case GLSLstd450Asinh:
             let size = log(add(emit(.absolute, x), emit(.squareRoot, add(multiply(x, x), one))))
@@ -193,7 +194,11 @@ extension Builder {
         func smaller(_ a: Value, _ b: Value) -> Value { select(emit(order, a, b), a, b) }
         func larger(_ a: Value, _ b: Value) -> Value { select(emit(order, a, b), b, a) }
         switch function {
-        case GLSLstd450Round, GLSLstd450RoundEven: return emit(.roundEven, x)
+        case GLSLstd450Round:
+            return emit(
+                .roundEven,
+                guarded(x, .roundAtHalf, where: emit(.equal, emit(.subtract, x, emit(.floor, x)), real(0.5))))
+        case GLSLstd450RoundEven: return emit(.roundEven, x)
         case GLSLstd450Trunc: return emit(.truncate, x)
         case GLSLstd450Floor: return emit(.floor, x)
         case GLSLstd450Ceil: return emit(.ceiling, x)

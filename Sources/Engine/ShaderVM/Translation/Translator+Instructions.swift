@@ -59,6 +59,7 @@ extension Translator {
         let parameters = module.functions[x[2]]!.parameters
         let function = name(ofFunction: x[2])
         if function == Intrinsic.isQuadWhole.name { return define(x, [builder.emit(.isQuadWhole)]) }
+        if let mark = marked.mark(named: function) { return define(x, try undefined(x[3], by: mark)) }
         scopes?.append(TraceScope(id: builder.program.nodes.count, span: builder.span, function: function))
         defer { scopes?.removeLast() }
         for (parameter, argument) in zip(parameters, x.words(from: 3)) {
@@ -80,6 +81,11 @@ extension Translator {
         let result = try builder.inlining(function) { try call(x[2], returning: kinds(of: x[0])) }
         if scopes != nil { show(result, as: "return", type: x[0]) }
         define(x, result)
+    }
+
+    private func undefined(_ argument: ID, by mark: MarkedShader.Mark) throws -> [Value] {
+        let check = builder.check(mark.hazard, name: mark.message)
+        return try (pointers[argument].map(load) ?? value(argument)).map { builder.undefined($0, check: check) }
     }
 
     /// Instructions that only move scalars about.
@@ -192,7 +198,13 @@ extension Translator {
             case SpvOpFConvert: return numeric(x[0])?.scalar == .float ? b.emit(.roundToSingle, p) : p
             case SpvOpBitcast:
                 let (wasReal, isReal) = (kinds(of: type(of: x[2]))[0], kinds(of: x[0])[0])
-                return wasReal == isReal ? p : b.emit(isReal ? .fromBits : .toBits, p)
+                guard isReal, !wasReal else { return wasReal == isReal ? p : b.emit(.toBits, p) }
+                func isSubnormal() -> Value {
+                    b.emit(
+                        .uintLess, b.emit(.wordSubtract, b.emit(.and, p, b.word(0x7FFF_FFFF)), b.word(1)),
+                        b.word(0x7F_FFFF))
+                }
+                return b.emit(.fromBits, b.guarded(p, .subnormalBits, where: isSubnormal()))
             case SpvOpConvertFToS:
                 return b.emit(
                     .toInt,
@@ -215,6 +227,8 @@ extension Translator {
         // The nine run DPdx, DPdy, Fwidth, then the same three fine, then coarse.
         let number = Int(op.rawValue) - Int(SpvOpDPdx.rawValue)
         guard (0..<9).contains(number) else { return nil }
+        let isSecond = builder.isSlope(value)
+        let value = isSecond ? builder.guarded(value, .secondDerivative, where: builder.word(-1)) : value
         let controls: [Derivative.Control] = [.either, .fine, .coarse]
         func along(_ axis: Derivative.Axis) -> Value {
             builder.derivative(value, Derivative(along: axis, controls[number / 3]))
@@ -243,7 +257,11 @@ extension Translator {
         }
         switch op {
         case SpvOpSNegate: return b.emit(.wordSubtract, b.word(0), p)
-        case SpvOpSDiv: return divided(.intDivide, p)
+        case SpvOpSDiv:
+            func overflows() -> Value {
+                b.emit(.logicalAnd, b.emit(.wordEqual, p, b.word(1 << 31)), b.emit(.wordEqual, q, b.word(-1)))
+            }
+            return divided(.intDivide, b.guarded(p, .integerOverflow, other: q, where: overflows()))
         case SpvOpUDiv: return divided(.uintDivide, p)
         case SpvOpUMod: return divided(.uintModulo, p)
         case SpvOpSMod:

@@ -10,6 +10,7 @@ final class Translator {
 
     let module: Module
     let shader: Shader
+    let marked: MarkedShader
     let builder: Builder
     /// Non-nil when a trace is wanted: the calls and loops around the current instruction.
     var scopes: [TraceScope]?
@@ -38,8 +39,9 @@ final class Translator {
     private var discarded: Int32 = 0
 
     init(_ shader: Shader, for purpose: Executable.Purpose) throws {
-        module = try Module(shader)
-        self.shader = shader
+        marked = purpose.checksHazards ? MarkedShader(marking: shader) : MarkedShader(shader)
+        self.shader = marked.shader
+        module = try Module(marked.shader)
         builder = Builder(checksHazards: purpose.checksHazards, contracts: purpose == .contracting)
         scopes = purpose == .tracing ? [] : nil
 

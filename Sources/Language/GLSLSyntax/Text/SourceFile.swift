@@ -48,6 +48,8 @@ package final class SourceFile: Sendable {
     /// Before preprocessing: directives and every branch of an `#if` are here.
     package var tokens: [Token] { lexemes.map { Token($0, in: self) } }
 
+    package func firstTokens(_ count: Int) -> [Token] { lexemes.prefix(count).map { Token($0, in: self) } }
+
     /// The line that holds a byte, from 1.
     package func line(at offset: Int) -> Int { max(1, lineStarts.count(whileSorted: { $0 <= offset })) }
 

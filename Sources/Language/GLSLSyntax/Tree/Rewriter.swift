@@ -32,6 +32,14 @@ package struct Rewriter {
 
     package mutating func insert(_ tokens: [Token], afterToken index: Int) { after[index, default: []] += tokens }
 
+    /// For each of `tokens`, the index of the token that it was, or nil for a new one.
+    package var origins: [Int?] {
+        tree.tokens.indices.flatMap { index in
+            func new(_ tokens: [Token]?) -> [Int?] { Array(repeating: nil, count: tokens?.count ?? 0) }
+            return new(before[index]) + (replacements[index].map(new) ?? [index]) + new(after[index])
+        }
+    }
+
     package var tokens: [Token] {
         var isEdited = [Bool](repeating: false, count: tree.tokens.count)
         for index in [before.keys, after.keys, replacements.keys].joined() { isEdited[index] = true }

@@ -54,6 +54,19 @@ package struct ShadertoyJSON {
         return unpacked
     }
 
+    /// The string that holds the code of the pass whose source has this name.
+    package static func literal(of name: String, in file: SourceFile) throws -> JSONLiteral {
+        // Marks at either end become spaces, which keeps every offset.
+        var bytes = file.bytes
+        for index in bytes.indices.prefix(while: { bytes[$0] >= 0x80 }) { bytes[index] = 32 }
+        let root = try JSON(parsing: String(decoding: bytes, as: UTF8.self), at: SourcePlace(file.name))
+        let pass = try ShadertoyJSON(root, file: file.name)?.passes.first { "\(file.name)#\($0.name)" == name }
+        guard let range = pass?.json["code"]?.spelling else {
+            throw Diagnostic(.missingKey, "there is no code for '\(name)'", at: SourcePlace(file.name))
+        }
+        return JSONLiteral(range, in: file.bytes)
+    }
+
     /// With names of our own, since the site's vary and may be empty.
     private var passes: [(name: String, json: JSON)] {
         get throws {

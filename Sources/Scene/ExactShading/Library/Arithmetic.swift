@@ -17,7 +17,9 @@ extension FunctionLibrary {
             T rough = FLOAT(BITS(a * y) & -4096);
             T high = FLOAT(BITS(b) & -4096);
             T quotient = rough + ((a - rough * high) - rough * (b - high)) * y;
-            return mix(a / b, quotient, LESS(max(BITS(quotient) & 0x7FFFFFFF, BITS(b) & 0x7FFFFFFF), I(0x7E000000)));
+            // Compilers lose the sign of a zero.
+            T special = a / mix(b, T(0), EQUAL(BITS(b) << 1, I(0)));
+            return mix(special, quotient, LESS(max(BITS(quotient) & 0x7FFFFFFF, BITS(b) & 0x7FFFFFFF), I(0x7E000000)));
         }
         T $inverseRoot(T x) {
             T h = 0.5 * x;
@@ -44,7 +46,13 @@ extension FunctionLibrary {
         T $sign(T x) { return T(LESS(T(0), x)) - T(LESS(x, T(0))); }
         T $round(T x) { return roundEven(x); }
         T $fract(T x) { return x - floor(x); }
-        T $mod(T x, T y) { return x - y * floor($divide(x, y)); }
+        // A large multiple is taken off in parts, so that something is left for a hash to use.
+        T $mod(T x, T y) {
+            T n = floor($divide(x, y));
+            T many = FLOAT(BITS(n) & -4096), high = FLOAT(BITS(y) & -4096);
+            T careful = (((x - many * high) - many * (y - high)) - (n - many) * high) - (n - many) * (y - high);
+            return mix(x - y * n, careful, LESS(T(65536), abs(n)));
+        }
         T $fma(T a, T b, T c) { return a * b + c; }
         T $mix(T a, T b, T share) { return a * (1.0 - share) + b * share; }
         T $step(T edge, T x) { return mix(T(1), T(0), LESS(x, edge)); }
@@ -82,13 +90,9 @@ extension FunctionLibrary {
             I size = I($quotient(U(abs(a)), U(abs(b))));
             return mix(size, -size, LESS(a ^ b, I(0)));
         }
-        // The remainder has the sign of the divisor, as that of mod() has.
+        // Desktop drivers take the remainder of the bits, as if they had no sign.
         U $remainder(U a, U b) { return a % max(b, 1u); }
-        I $remainder(I a, I b) {
-            I size = I($remainder(U(abs(a)), U(abs(b))));
-            I cut = mix(size, -size, LESS(a, I(0)));
-            return mix(mix(cut, cut + b, LESS(a ^ b, I(0))), I(0), EQUAL(size, I(0)));
-        }
+        I $remainder(I a, I b) { return I($remainder(U(a), U(b))); }
 
         // A derivative is 0 where a neighbour took another path.
         T $dFdx(T x) { return mix(T(0), dFdxFine(x), B($isQuadWhole())); }

@@ -115,24 +115,33 @@ extension FunctionLibrary {
         """
 
     static let commonLookups = """
+        int $levelSteps(S s, float detail) { return int(roundEven(min(max(detail, 0.0), float($lastLevel(s))) * 256.0)); }
+        // All four pixels of a quad must ask for the same level.
+        vec4 $atLevel(S s, ivec3 state, T p, int level, int steps) {
+            vec4 colour = $filtered(s, state, p, level);
+        #ifdef MIPMAPS
+            if (steps != 0) colour = $between(colour, $filtered(s, state, p, level + 1), steps);
+        #endif
+            return $fromBytes(colour, state);
+        }
+        vec4 $textureLodShared(S s, ivec3 state, T p, float detail) {
+            int steps = HAS_LEVELS ? $levelSteps(s, detail) : 0;
+            return $atLevel(s, state, p, steps >> 8, steps & 255);
+        }
         vec4 $textureLod(S s, ivec3 state, T p, float detail) {
         #ifdef MIPMAPS
-            if (HAS_LEVELS) {
-                int steps = int(roundEven(min(max(detail, 0.0), float($lastLevel(s))) * 256.0));
-                vec4 colour = vec4(0);
-                bool isDone = false;
-                while (!isDone) {
-                    int level = $sharedLevel(steps >> 8);
-                    isDone = level == steps >> 8;
-                    if (isDone) {
-                        colour = $filtered(s, state, p, level);
-                        if ((steps & 255) != 0) colour = $between(colour, $filtered(s, state, p, level + 1), steps & 255);
-                    }
-                }
-                return $fromBytes(colour, state);
+            int steps = $levelSteps(s, detail);
+            vec4 colour = vec4(0);
+            bool isDone = false;
+            while (!isDone) {
+                int level = HAS_LEVELS ? $sharedLevel(steps >> 8) : 0;
+                isDone = !HAS_LEVELS || level == steps >> 8;
+                if (isDone) colour = $atLevel(s, state, p, level, HAS_LEVELS ? steps & 255 : 0);
             }
+            return colour;
+        #else
+            return $atLevel(s, state, p, 0, 0);
         #endif
-            return $fromBytes($filtered(s, state, p, 0), state);
         }
         float $detail(S s, T p, T alongX, T alongY) {
             T x = $inTexels(s, p, alongX), y = $inTexels(s, p, alongY);
@@ -141,16 +150,27 @@ extension FunctionLibrary {
         vec4 $textureGrad(S s, ivec3 state, T p, T alongX, T alongY) {
             return $textureLod(s, state, p, $detail(s, p, alongX, alongY));
         }
-        vec4 $texture(S s, ivec3 state, T p, float bias) {
+        // As on GPUs a quad has one level of detail. It is 0 where a neighbour took another path.
+        float $implicitDetail(S s, ivec3 state, T p) {
         #ifdef GRADIENTS
-            float detail = 0.0;
-            if (HAS_LEVELS) detail = $detail(s, p, $dFdx(p), $dFdy(p)) + bias;
-            return $textureLod(s, state, p, detail);
-        #else
-            return $textureLod(s, state, p, 0.0);
+            if (HAS_LEVELS) {
+                float own = roundEven(min(max($detail(s, p, dFdxFine(p), dFdyFine(p)), -32.0), 32.0) * 256.0);
+                // Whole numbers pass through a derivative unchanged, which lets each pixel read its quad's first.
+                vec2 rise = vec2(dFdxFine($parity.x), dFdyFine($parity.y));
+                float left = own - float(($parity.x > 0.0) == (rise.x > 0.0)) * dFdxFine(own);
+                float first = left - float(($parity.y > 0.0) == (rise.y > 0.0)) * dFdyFine(left);
+                return mix(0.0, first * 0.00390625, $isQuadWhole());
+            }
         #endif
+            return 0.0;
         }
-        vec4 $texture(S s, ivec3 state, T p) { return $texture(s, state, p, 0.0); }
+        vec4 $texture(S s, ivec3 state, T p) { return $textureLodShared(s, state, p, $implicitDetail(s, state, p)); }
+        vec4 $textureShared(S s, ivec3 state, T p, float bias) {
+            return $textureLodShared(s, state, p, $implicitDetail(s, state, p) + bias);
+        }
+        vec4 $texture(S s, ivec3 state, T p, float bias) {
+            return $textureLod(s, state, p, $implicitDetail(s, state, p) + bias);
+        }
         vec2 $textureQueryLod(S s, ivec3 state, T p) {
             float detail = $detail(s, p, $dFdx(p), $dFdy(p));
             return vec2(HAS_LEVELS ? min(max(detail, 0.0), float($lastLevel(s))) : 0.0, detail);
@@ -161,23 +181,21 @@ extension FunctionLibrary {
     /// Those that a cube lacks.
     static let offsetLookups = """
         // Outside the image it gives zero, as in WebGL 2.
+        vec4 $texelFetchShared(S s, ivec3 state, I at, int wanted) {
+            int level = HAS_LEVELS ? clamp(wanted, 0, $lastLevel(s)) : 0;
+            I inside = clamp(at, I(0), max(textureSize(s, 0) >> level, 1) - 1);
+            vec4 texel = $fromBytes($inBytes(texelFetch(s, inside, level), state), state);
+            return mix(vec4(0), texel, bvec4(inside == at && level == wanted));
+        }
         vec4 $texelFetch(S s, ivec3 state, I at, int wanted) {
-            int level = 0;
             vec4 texel = vec4(0);
-        #ifdef MIPMAPS
-            if (HAS_LEVELS) {
-                int limited = clamp(wanted, 0, $lastLevel(s));
-                bool isDone = false;
-                while (!isDone) {
-                    level = $sharedLevel(limited);
-                    isDone = level == limited;
-                    if (isDone) texel = texelFetch(s, clamp(at, I(0), max(textureSize(s, 0) >> level, 1) - 1), level);
-                }
-            } else
-        #endif
-            texel = texelFetch(s, clamp(at, I(0), textureSize(s, 0) - 1), 0);
-            bool isInside = all(lessThan(U(at), U(max(textureSize(s, 0) >> level, 1))));
-            return mix(vec4(0), $fromBytes($inBytes(texel, state), state), bvec4(isInside && level == wanted));
+            bool isDone = false;
+            while (!isDone) {
+                int level = HAS_LEVELS ? $sharedLevel(wanted) : wanted;
+                isDone = level == wanted;
+                if (isDone) texel = $texelFetchShared(s, state, at, level);
+            }
+            return texel;
         }
         vec4 $texelFetchOffset(S s, ivec3 state, I at, int level, I by) { return $texelFetch(s, state, at + by, level); }
 
@@ -192,11 +210,7 @@ extension FunctionLibrary {
             return $textureLodOffset(s, state, p, $detail(s, p, alongX, alongY), by);
         }
         vec4 $textureOffset(S s, ivec3 state, T p, I by, float bias) {
-        #ifdef GRADIENTS
-            return $textureLodOffset(s, state, p, $detail(s, p, $dFdx(p), $dFdy(p)) + bias, by);
-        #else
-            return $textureLodOffset(s, state, p, 0.0, by);
-        #endif
+            return $textureLodOffset(s, state, p, $implicitDetail(s, state, p) + bias, by);
         }
         vec4 $textureOffset(S s, ivec3 state, T p, I by) { return $textureOffset(s, state, p, by, 0.0); }
         #if SIZE == 2

@@ -1,0 +1,115 @@
+import Compare
+import Diagnostics
+import Glibc
+import JSON
+import Platform
+import Porting
+import SceneLoading
+
+private let rounding = Option("rounding", help: "also mend what rounding sways: hashes, thresholds and texel edges")
+private let write = Option("write", help: "edit the files, instead of only printing the diff")
+
+extension Subcommand {
+    static let fix = Subcommand(
+        name: "fix", operands: "SCENE…", summary: "Print a diff that makes a shader look the same on every GPU",
+        details: """
+            It edits only where a hazard fired, and draws the scene again to prove each edit. It needs no GL driver.
+            The exit status is 1 while anything is left to mend, and 2 if a scene cannot be drawn.
+            """,
+        options: [rounding, write, .tolerance, .pedantic, .searchDuration] + Option.moment + Option.scene + [
+            .followLinks
+        ] + Option.headless,
+        examples: ["waves.frag", "waves.frag --write --duration 10", "export.json --rounding --write --size 320x180"]
+    ) { arguments in
+        let timeline = try arguments.timeline()
+        let criteria = try arguments.criteria()
+        let seconds = try arguments.number(.searchDuration, in: 0...1e6)
+        var batch = try SceneBatch(arguments)
+        var draft = Draft()
+        let reports = try batch.each { saved in
+            var mender = Mender(draft.isEmpty ? saved : try draft.load(saved.request), draft: draft)
+            mender.criteria = criteria
+            mender.folders = arguments.operands.filter(Files.isFolder) + arguments.all(.confineTo)
+            let left = try mender.mend(from: timeline, over: seconds, rounding: arguments.has(rounding))
+            draft = mender.draft
+            return FixReport(mender, left: left, isWritten: arguments.has(write))
+        }
+        if batch.isSingle, let failure = batch.failures.first { throw failure.error }
+        if arguments.has(write) { try draft.write() }
+        let diff = draft.diffs.map(\.text).joined()
+        for report in reports { report.result.diagnostics.forEach(Console.report) }
+        let mended = reports.reduce(0) { $0 + $1.result.mended.count }
+        let left = reports.reduce(0) { $0 + $1.result.left.count }
+        let isDone = left == 0 && (draft.isEmpty || arguments.has(write))
+        if arguments.has(.json) {
+            let scenes =
+                reports.map { (["scene": $0.scene] as JSON).adding($0.result.json) }
+                + batch.failures.map { ["scene": $0.scene, "error": $0.error] as JSON }
+            let json: JSON = [
+                "ok": isDone && batch.failures.isEmpty, "written": arguments.has(write) ? draft.paths : [],
+                "diff": diff,
+                "lines": draft.diffs.reduce(0) { $0 + $1.changedLines }, "scenes": scenes,
+            ]
+            Console.print(json.text())
+        } else {
+            // A pipe gets the very bytes, for `patch`.
+            let shown =
+                isatty(STDOUT_FILENO) == 0
+                ? diff : diff.withUnixLineEndings.lines.map { String($0).printable }.joined(separator: "\n")
+            Console.print(shown, ending: "")
+        }
+        let action =
+            draft.isEmpty
+            ? ""
+            : arguments.has(write) ? "; wrote \(draft.paths.joined(separator: ", "))" : "; --write applies the diff"
+        Console.report(Diagnostic(.done, "\(mended) mended, \(left) left\(action)", severity: .note))
+        return !batch.failures.isEmpty ? .failure : isDone ? .success : .difference
+    }
+}
+
+/// What became of one scene's findings.
+private struct FixReport {
+    let mended: [Mender.Change]
+    let left: [Diagnostic]
+    private let refusedFiles: [String]
+
+    /// What is left is placed in the text as it will stand on disk.
+    init(_ mender: Mender, left: [Finding], isWritten: Bool) {
+        mended = mender.changes
+        refusedFiles = mender.refusedFiles.sorted()
+        self.left = left.map { finding in
+            var diagnostic = finding.diagnostic
+            diagnostic.message = "not mended: " + diagnostic.message
+            if !isWritten { diagnostic.place = mender.draft.originalPlace(of: finding.place) }
+            return diagnostic
+        }
+    }
+
+    var diagnostics: [Diagnostic] {
+        let notes = mended.map { change in
+            let pixels = change.changedPixels == 1 ? "1 pixel changes" : "\(change.changedPixels) pixels change"
+            let effect = change.reseeds ? "the noise is seeded anew, and \(pixels)" : pixels
+            return Diagnostic(
+                change.finding.code, "mended: \(change.finding.message); \(effect)", at: change.place, severity: .note)
+        }
+        let refusals = refusedFiles.map { path in
+            let reason =
+                Files.exists(path)
+                ? "it lies outside the scene's folder; --follow-links allows that"
+                : "it is built in; copy the scene with `new --from`"
+            return Diagnostic(
+                .outsideFolder, "this file is not edited: " + reason, at: SourcePlace(path), severity: .warning)
+        }
+        return notes + left + (left.isEmpty ? [] : refusals)
+    }
+
+    var json: JSON {
+        let changes = mended.map { change -> JSON in
+            let details: JSON = [
+                "message": change.finding.message, "changed_pixels": change.changedPixels, "reseeded": change.reseeds,
+            ]
+            return (["code": change.finding.code.rawValue] as JSON).adding(change.place.json).adding(details)
+        }
+        return ["mended": changes, "left": left]
+    }
+}

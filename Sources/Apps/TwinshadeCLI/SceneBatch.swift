@@ -1,0 +1,47 @@
+import Causes
+import Diagnostics
+import SceneLoading
+
+extension Option {
+    static let searchDuration = Option("duration", "SECONDS", help: "search this much scene time, from --time on")
+}
+
+/// Runs a command on each scene that the operands name, going on after one that fails.
+struct SceneBatch {
+    private let arguments: Arguments
+    private let list: SceneList
+    private(set) var failures: [(scene: String, error: Diagnostic)] = []
+
+    init(_ arguments: Arguments) throws {
+        self.arguments = arguments
+        list = try SceneList(arguments.operands)
+    }
+
+    /// Whether one scene was named outright.
+    var isSingle: Bool { list.entries.count == 1 && !list.entries[0].wasFound }
+    var names: [String] { list.entries.map(\.name) }
+
+    /// A file that was found in a folder, and turns out to be an include, is passed over.
+    mutating func each<T>(_ body: (Scene) throws -> T) throws -> [(scene: String, result: T)] {
+        var results: [(String, T)] = []
+        for name in names {
+            let request = try arguments.request(for: name)
+            do {
+                let scene = try arguments.scene(request)
+                for (_, file) in scene.files.sources.sorted(by: { $0.key < $1.key }) {
+                    Allowance.warnings(in: file).forEach(Console.report)
+                }
+                results.append((name, try body(scene)))
+            } catch {
+                let error = Diagnostic(error)
+                guard !list.isInclude(name, failingWith: error, request: arguments.request) else { continue }
+                failures.append((name, error))
+                if !isSingle { Console.report(error) }
+            }
+        }
+        if results.isEmpty, failures.isEmpty {
+            throw Diagnostic(.noScenes, "no file here is a whole shader", at: SourcePlace(arguments.operands[0]))
+        }
+        return results
+    }
+}

@@ -1,0 +1,23 @@
+import Diagnostics
+import SceneModel
+import ShaderIR
+
+/// A hazard at one place, with an example.
+package struct HazardOccurrence: Sendable {
+    package let hazard: Hazard
+    package var place: SourcePlace
+    package var message: String
+    /// The variable, function or operation that the message names.
+    package let name: String
+    /// What the engine was doing, which may be one step of a built-in function.
+    package let operation: Opcode
+    package let source: ShaderSource
+    /// In `source`.
+    package var node: SyntaxNode?
+    /// Of the example, if they are reals.
+    package var operands: [Double] = []
+    /// For a NaN, the infinity that led to it, if one did.
+    package var origins: [HazardOccurrence] = []
+
+    package var code: Diagnostic.Code { Diagnostic.Code(rawValue: hazard.rawValue)! }
+}

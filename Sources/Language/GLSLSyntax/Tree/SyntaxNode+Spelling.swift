@@ -1,0 +1,43 @@
+extension SyntaxNode {
+    /// The text that stands for this node beside `anchor`: in the same macro's body, or outside all macros if the anchor
+    /// is. Within a body, an argument is spelt as the parameter's name. Nil if the node cannot be found there.
+    package func spelling(beside anchor: Token) -> Span? {
+        let file = anchor.span.file
+        func located(_ index: Int) -> Range<Int>? {
+            guard tree.tokens.indices.contains(index) else { return nil }
+            let token = tree.tokens[index]
+            let uses = token.expansion.map { Array(sequence(first: $0, next: \.parent)) } ?? []
+            let span =
+                token.expansion === anchor.expansion ? token.span : uses.first { $0.parent === anchor.expansion }?.call
+            return span?.file === file ? span?.range : nil
+        }
+        func lexeme(after range: Range<Int>?) -> Range<Int>? {
+            range.flatMap { range in file.lexemes.first { $0.range.lowerBound >= range.upperBound }?.range }
+        }
+        func lexeme(before range: Range<Int>?) -> Range<Int>? {
+            range.flatMap { range in file.lexemes.last { $0.range.upperBound <= range.lowerBound }?.range }
+        }
+        guard !file.isHostText, !tokenRange.isEmpty else { return nil }
+        let found = tokenRange.compactMap(located)
+        guard let start = found.map(\.lowerBound).min(), let end = found.map(\.upperBound).max() else {
+            let parameter =
+                lexeme(after: located(tokenRange.lowerBound - 1)) ?? lexeme(before: located(tokenRange.upperBound))
+            return parameter.map { Span(file, $0) }
+        }
+        let first = located(tokenRange.lowerBound) == nil ? lexeme(before: start..<end)?.lowerBound : start
+        let last = located(tokenRange.upperBound - 1) == nil ? lexeme(after: start..<end)?.upperBound : end
+        return Span(file, (first ?? start)..<(last ?? end))
+    }
+
+    package var keyToken: Token { tree.tokens[key] }
+    /// Itself and all its descendants, children first.
+    package var descendants: [SyntaxNode] { subtree.map { tree[$0] } }
+    package var function: SyntaxNode? { lineage.first { $0.kind == .function } }
+    package var statement: SyntaxNode? { lineage.first(where: \.kind.isStatement) }
+
+    package var withoutBrackets: SyntaxNode {
+        var node = self
+        while node.kind == .parenthesized, let inner = node[0] { node = inner }
+        return node
+    }
+}

@@ -1,0 +1,100 @@
+// From what the engine saw to what the author wrote: the cause of a hazard, its wording, and edits that may mend it.
+// This target draws nothing and writes no file.
+import Diagnostics
+import SceneModel
+import ShaderIR
+import ShaderVM
+
+/// What in the source is to blame for an occurrence.
+package struct Cause: Sendable {
+    /// Occurrences with equal keys have one cause.
+    package struct Key: Hashable, Sendable {
+        package let group: String
+        package let file: String
+        /// In bytes, where the code is spelt: every use of a macro has the same.
+        package var offset: Int
+    }
+
+    /// For a NaN that an infinity led to, that infinity.
+    package let occurrence: HazardOccurrence
+    package let code: Diagnostic.Code
+    let amplifier: Amplifier?
+    let unset: UnsetValue?
+
+    package init(_ seen: HazardOccurrence) {
+        occurrence = seen.origins.first ?? seen
+        code = seen.code
+        amplifier = seen.hazard == .amplification ? Amplifier(seen) : nil
+        unset = UnsetValue(seen)
+    }
+
+    package var node: SyntaxNode? { amplifier?.node ?? occurrence.node }
+    package var place: SourcePlace { amplifier?.node.place ?? occurrence.place }
+    /// The declaration or the early return behind an unset value.
+    package var origin: SyntaxNode? { unset?.origin }
+    package var isHash: Bool { amplifier?.kind.isHash == true }
+
+    var isNonFinite: Bool { occurrence.hazard == .notANumber || occurrence.hazard == .infinity }
+
+    /// Once one value is huge, much of a function overflows in turn.
+    var isOverflow: Bool { isNonFinite && occurrence.operands.allSatisfy { $0 != 0 } && !occurrence.operands.isEmpty }
+
+    package var key: Key {
+        let group = isNonFinite ? "non-finite" : code.rawValue
+        let blamed = unset?.declaration ?? (isOverflow ? node?.function : nil) ?? node
+        guard let span = blamed?.keyToken.span else { return Key(group: group, file: place.file, offset: -place.line) }
+        return Key(group: group, file: span.file.name, offset: span.range.lowerBound)
+    }
+
+    package var message: String {
+        if let amplifier { return amplifier.message }
+        if let unset { return occurrence.message + unset.explanation }
+        guard isNonFinite, let quote = node?.quotation, occurrence.operation != .broadcast else {
+            return occurrence.message
+        }
+        let example =
+            " (\(occurrence.name.replacing("$a", with: operand(0)).replacing("$b", with: operand(1)).trimmingSuffix(",")))"
+        if occurrence.hazard == .notANumber {
+            return "\(quote) gives NaN\(example), which drivers carry on with in different ways"
+        }
+        let ending = code == .notANumber ? "the infinity turns into NaN" : "the infinity reaches the colour"
+        return "\(quote) \(isOverflow ? "overflows" : "divides by 0")\(example), and \(ending)"
+    }
+
+    /// The first mend as the author would write it, where that is one short expression.
+    package var advice: String {
+        if let text = mends(in: MendContext(sources: [occurrence.source], hasIntegers: true)).first?.advice {
+            return text
+        }
+        return amplifier?.advice ?? occurrence.hazard.wording.suggestion
+    }
+
+    /// Edits that may mend it, the most natural first. None has been tried.
+    package func mends(in context: MendContext) -> [Mend] {
+        if let unset { return unset.mends(in: context) }
+        guard let node, let site = Site(node, in: occurrence.source.model, context: context) else { return [] }
+        if let amplifier { return amplifier.mends(at: site) }
+        return isNonFinite ? site.finiteMends(isOverflow: isOverflow) : site.mends(for: occurrence.hazard)
+    }
+
+    /// The comment `// twinshade: allow CODE` accepts it, on its own line, its macro's, or its declaration's.
+    package var isAllowed: Bool { [node, origin].contains { $0.map { Allowance.covers(code, at: $0) } == true } }
+
+    private func operand(_ index: Int) -> String {
+        occurrence.operands.dropFirst(index).first?.significant(3) ?? "…"
+    }
+}
+
+extension SyntaxNode {
+    /// As the author wrote it, on one line and in backticks.
+    package var quotation: String? {
+        guard let text = spelling(beside: keyToken)?.text.onOneLine else { return nil }
+        return "`\(text.count > 60 ? text.prefix(59) + "…" : text[...])`"
+    }
+}
+
+extension String {
+    var onOneLine: String { split(whereSeparator: { $0.isWhitespace || $0 == "\\" }).joined(separator: " ") }
+
+    fileprivate func trimmingSuffix(_ suffix: String) -> Substring { dropLast(hasSuffix(suffix) ? suffix.count : 0) }
+}

@@ -1,0 +1,244 @@
+import SceneModel
+
+/// Puts a hash that every GPU computes alike in the place of one that is made of rounding errors. Its values are spread
+/// evenly from 0 to 1, as the old one's were.
+///
+/// The seed is taken from as early as it can be. A cell's number is the same on every GPU, and a dot product of it is not.
+struct HashReplacement {
+    /// What is hashed.
+    private struct Seed {
+        let text: String
+        let type: ValueType
+        /// Each component of the result comes from the same component of the seed. Noise that hashes `n + vec4(0, 1, 57,
+        /// 58)` is smooth only so.
+        let isComponentwise: Bool
+        /// The constants that are left out. Hashes that had different ones must stay different.
+        let salt: [Double]
+    }
+
+    private let site: Site
+    private let shapes: HashShapes
+    private let type: ValueType
+
+    init?(at site: Site) {
+        guard let type = site.type else { return nil }
+        self.site = site
+        self.type = type
+        shapes = HashShapes(site.model)
+    }
+
+    var mends: [Mend?] {
+        let roundings = site.context.hasIntegers ? [true, false] : [true]
+        return roundings.flatMap { rounds in [fromParameters(rounds: rounds), inPlace(rounds: rounds)] }
+    }
+
+    private func inPlace(rounds: Bool) -> Mend? {
+        var helpers = Helpers(at: site)
+        guard let seed = seedInArgument, let call = call(hashing: seed, rounds: rounds, with: &helpers) else {
+            return nil
+        }
+        return helpers.added(to: replaced(by: call))
+    }
+
+    /// A function that scrambles its parameters step by step is seeded before its first step.
+    private func fromParameters(rounds: Bool) -> Mend? {
+        var helpers = Helpers(at: site)
+        guard let function = site.node.function, site.node.keyToken.expansion == nil,
+            let seed = seedInParameters(of: function),
+            let call = call(hashing: seed, rounds: rounds, with: &helpers)
+        else { return nil }
+        let parameters = function.children(.parameter)
+        let isOverwritten = function.descendants.contains { node in
+            node.isWrite && node.id < site.node.id
+                && node[0]?.rootName.flatMap(site.model.symbol).map { parameters.contains($0.node) } == true
+        }
+        guard isOverwritten else { return helpers.added(to: replaced(by: call)) }
+        let name = site.freeName("hashed")
+        guard var mend = replaced(by: name), let first = site.insertingFirst("\(type) \(name) = \(call);", in: function)
+        else { return nil }
+        mend.edits.insert(first, at: 0)
+        return helpers.added(to: mend)
+    }
+
+    private func replaced(by text: String) -> Mend? {
+        let comments = site.span.file.allComments.filter {
+            site.span.range.contains($0.span.range.lowerBound) && !text.contains($0.span.text)
+        }
+        let kept = comments.map { " " + $0.span.text + ($0.isBlock ? "" : site.span.file.newline) }.joined()
+        return Mend([TextEdit(site.span, text + kept)], effect: .reseeds)
+    }
+
+    // MARK: Seeds
+
+    private func seedInParameters(of function: SyntaxNode) -> Seed? {
+        guard shapes.isHashFunction(function), let nodes = function.body?.descendants.filter({ $0.id <= site.node.id })
+        else { return nil }
+        let symbols = nodes.filter { $0.kind == .name }.compactMap(site.model.symbol)
+        guard
+            symbols.allSatisfy({
+                $0.kind == .local || $0.isQualified(by: "const")
+                    || ($0.kind == .parameter && !$0.isQualified(by: "out", "inout"))
+            })
+        else { return nil }
+        let used = function.children(.parameter).filter { parameter in symbols.contains { $0.node == parameter } }
+        let types = used.compactMap { site.model.symbol(of: $0)?.type.value }
+        let whole = ValueType.vector(types.reduce(0) { $0 + $1.components })
+        let mixesComponents = nodes.contains {
+            $0.text == "dot" || $0.kind == .member || site.type(of: $0)?.columns ?? 1 > 1
+        }
+        guard types.count == used.count, (1...4).contains(whole.rows),
+            mixesComponents || nodes.count(where: shapes.isFraction) > 1
+        else { return nil }
+        let names = used.map { Naming.authorsName($0.text) }.joined(separator: ", ")
+        return Seed(
+            text: types == [whole] ? names : "\(whole)(\(names))", type: whole,
+            isComponentwise: !mixesComponents && whole == type, salt: numbers(in: nodes))
+    }
+
+    private var seedInArgument: Seed? {
+        guard let argument = site.node[0] else { return nil }
+        let waves = argument.descendants.filter(HashShapes.isWave)
+        let others = argument.descendants.filter { node in
+            isVariable(node) && !waves.contains { $0.subtree.contains(node.id) }
+        }
+        let start = waves.count == 1 && others.isEmpty ? waves[0][0] ?? argument : argument
+        let inner = withoutFactors(start)
+        if let vector = mixedVector(in: inner) { return seed(vector, isComponentwise: false) }
+        if start == argument, !waves.isEmpty || inner.descendants.contains(where: shapes.isFraction),
+            let all = seedOfVariables(in: argument)
+        {
+            return all
+        }
+        return seed(inner, isComponentwise: true)
+    }
+
+    private func seed(_ node: SyntaxNode, isComponentwise: Bool) -> Seed? {
+        guard let text = site.text(of: node), let own = site.type(of: node), own.columns == 1 else { return nil }
+        let floats = ValueType.vector(own.rows)
+        let outside = site.node.descendants.filter { !node.subtree.contains($0.id) }
+        return Seed(
+            text: own == floats && node.text != "," ? text : "\(floats)((\(text)))", type: floats,
+            isComponentwise: isComponentwise && floats == type, salt: numbers(in: outside))
+    }
+
+    /// For a hash of several sines: every variable that goes into it.
+    private func seedOfVariables(in argument: SyntaxNode) -> Seed? {
+        guard SideEffects(site.model).isPure(argument) else { return nil }
+        var parts: [(text: String, rows: Int)] = []
+        for name in argument.descendants where isVariable(name) {
+            guard name.kind == .name else { return nil }
+            let path = Array(name.lineage.prefix { $0.rootName == name && $0.kind != .parenthesized }).last ?? name
+            guard let text = site.text(of: path), let type = site.type(of: path) else { return nil }
+            if !parts.contains(where: { $0.text == text }) { parts.append((text, type.components)) }
+        }
+        let whole = ValueType.vector(parts.reduce(0) { $0 + $1.rows })
+        guard (1...4).contains(whole.rows) else { return nil }
+        let list = parts.map(\.text).joined(separator: ", ")
+        return Seed(
+            text: "\(whole)(\(list))", type: whole, isComponentwise: false, salt: numbers(in: argument.descendants))
+    }
+
+    private func isVariable(_ node: SyntaxNode) -> Bool {
+        guard node.kind == .name else { return node.kind == .call && site.model.symbol(of: node) != nil }
+        return site.model.symbol(of: node)?.isQualified(by: "const") != true
+    }
+
+    private func isConstant(_ node: SyntaxNode) -> Bool { !node.descendants.contains(where: isVariable) }
+
+    /// The operand of a product or a dot product that is not a constant, if the other is.
+    private func varyingOperand(of node: SyntaxNode) -> SyntaxNode? {
+        let varying = node.children.filter { !isConstant($0) }
+        return node.childCount == 2 && varying.count == 1 ? varying[0].withoutBrackets : nil
+    }
+
+    /// A large factor only hides the seed. A small seed needs its factor, or rounding it would leave little.
+    private func withoutFactors(_ start: SyntaxNode) -> SyntaxNode {
+        var node = start.withoutBrackets
+        while ["*", "mod"].contains(node.text), node.children.allSatisfy({ site.type(of: $0)?.columns == 1 }),
+            let inner = varyingOperand(of: node)
+        {
+            node = inner
+        }
+        return node
+    }
+
+    /// `p` in `dot(p, c)`, `p * matrix` or `vec2(dot(p, c), dot(p, d))`, each perhaps with a constant added.
+    private func mixedVector(in node: SyntaxNode) -> SyntaxNode? {
+        if node.text == "dot" || (node.text == "*" && node.children.contains { site.type(of: $0)?.columns ?? 1 > 1 }) {
+            return varyingOperand(of: node)
+        }
+        guard node.kind == .call, ValueType(glsl: node.text) != nil else { return nil }
+        let vectors = node.children.compactMap { mixedVector(in: withoutFactors($0)) }
+        let isOne = vectors.count == node.childCount && Set(vectors.map { $0.tokens.map(\.text) }).count == 1
+        return isOne ? vectors.first : nil
+    }
+
+    private func numbers(in nodes: [SyntaxNode]) -> [Double] {
+        nodes.filter { $0.childCount == 0 }.flatMap { shapes.constants.components(of: $0) ?? [] }
+    }
+
+    // MARK: The new hash
+
+    private func call(hashing seed: Seed, rounds: Bool, with helpers: inout Helpers) -> String? {
+        let mixer = HashMixer(hasIntegers: site.context.hasIntegers, rounds: rounds, with: &helpers)
+        let salt = seed.salt.reduce(UInt32(1)) { ($0 ^ Float($1).bitPattern) &* 0x9E37_79B1 } >> 22
+        let axes = seed.type.rows == 1 ? ["seed"] : "xyzw".prefix(seed.type.rows).map { "seed.\($0)" }
+        let start = "\(mixer.state)(salt)"
+        let values = (0..<type.rows).map { index in
+            let state =
+                seed.isComponentwise
+                ? mixer.adding(axes[index], to: start)
+                : type.rows == 1 ? "state" : mixer.adding("\(index).0", to: "state")
+            return mixer.fraction(of: state)
+        }
+        let first =
+            seed.isComponentwise ? "" : "\(mixer.state) state = \(axes.reduce(start) { mixer.adding($1, to: $0) });\n"
+        let result = type.rows == 1 ? values[0] : "\(type)(\(values.joined(separator: ", ")))"
+        let name =
+            (rounds ? "stableHash" : "bitHash") + (type.rows == 1 ? "" : seed.isComponentwise ? "Each" : "\(type.rows)")
+        let function = helpers.add(name, type.description, "\(seed.type) seed, float salt", "\(first)return \(result);")
+        return "\(function)(\(seed.text), \(salt).0)"
+    }
+}
+
+/// The step that mixes one float into a hash's state.
+private struct HashMixer {
+    let state: String
+    private let function: String
+
+    init(hasIntegers: Bool, rounds: Bool, with helpers: inout Helpers) {
+        state = hasIntegers ? "uint" : "vec2"
+        if !hasIntegers {
+            // A Feistel network on whole numbers below 2²⁴, which floats hold exactly however the sums are arranged.
+            function = helpers.add(
+                "hashRounded", state, "vec2 state, float value",
+                """
+                vec3 digits = mod(floor(floor(value * 1024.0 + 0.5) / vec3(1.0, 2048.0, 4194304.0)), 2048.0);
+                state = mod(state + vec2(digits.x, digits.y + 7.0 * digits.z), 2048.0);
+                for (int turn = 0; turn < 5; turn++)
+                    state = vec2(state.y, mod(state.x + floor(state.y * (state.y + 1237.0) / 16.0) + 719.0, 2048.0));
+                return state;
+                """,
+                comment:
+                    "The same on every GPU with highp floats. The value is rounded first, so its last bits do not matter."
+            )
+            return
+        }
+        let bits =
+            rounds
+            ? "uint bits = (floatBitsToUint(abs(value) + 2.0) + 256u) >> 9;\nstate += value < -1e-4 ? ~bits : bits;\n"
+            : "state += value == 0.0 ? 0u : floatBitsToUint(value);\n"
+        function = helpers.add(
+            rounds ? "hashRounded" : "hashBits", state, "uint state, float value",
+            bits
+                + "state = (state ^ state >> 16) * 0x9E3779B1u;\nstate = (state ^ state >> 15) * 0x85EBCA6Bu;\nreturn state ^ state >> 13;",
+            comment: "An integer hash, the same on every GPU."
+                + (rounds ? " The value is rounded first, so its last bits do not matter." : ""))
+    }
+
+    func adding(_ value: String, to state: String) -> String { "\(function)(\(state), \(value))" }
+
+    func fraction(of state: String) -> String {
+        self.state == "uint" ? "float(\(state) >> 8) / 16777216.0" : "dot(\(state), vec2(2048.0, 1.0)) / 4194304.0"
+    }
+}

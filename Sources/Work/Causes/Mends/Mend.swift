@@ -1,0 +1,67 @@
+import SceneModel
+
+/// Other text for a stretch of one file.
+package struct TextEdit: Sendable {
+    package let span: Span
+    package let text: String
+
+    package init(_ span: Span, _ text: String) {
+        self.span = span
+        self.text = text
+    }
+}
+
+/// One way to mend a cause, as edits to the author's own files.
+package struct Mend: Sendable {
+    package enum Effect: Sendable {
+        /// Only the pixels that the cause reaches may change, and the fewer the better.
+        case local
+        /// As `local`, but it gives what drivers give, where the engine does not. It is taken if it works.
+        case asDrivers
+        /// Noise gets other values of the same kind.
+        case reseeds
+    }
+
+    /// They do not overlap.
+    package var edits: [TextEdit]
+    package var effect = Effect.local
+    /// What to tell an author who would rather do it by hand, if that can be said in a line.
+    package var advice: String?
+
+    /// Nil if any edit is, as when code cannot be found in the author's text.
+    init?(_ edits: [TextEdit?], effect: Effect = .local, advice: String? = nil) {
+        self.edits = edits.compactMap(\.self)
+        self.effect = effect
+        self.advice = advice
+        guard self.edits.count == edits.count, !edits.isEmpty else { return nil }
+    }
+}
+
+/// What a mend must know of the scene as a whole.
+package struct MendContext: Sendable {
+    /// Of all its passes. A new function must clash with nothing in any that shares its file.
+    let sources: [ShaderSource]
+    /// Whether the host's GLSL has unsigned integers and the bits of floats, as ES 3.00 and 3.30 do.
+    let hasIntegers: Bool
+
+    package init(sources: [ShaderSource], hasIntegers: Bool) {
+        self.sources = sources
+        self.hasIntegers = hasIntegers
+    }
+}
+
+extension SourceFile {
+    /// The ending of its first line.
+    var newline: String {
+        guard let first = bytes.firstIndex(where: { $0 == 10 || $0 == 13 }), bytes[first] == 13 else { return "\n" }
+        return bytes.dropFirst(first + 1).first == 10 ? "\r\n" : "\r"
+    }
+
+    /// The space before a byte, or nil if its line has anything else before it.
+    func indentation(at offset: Int) -> String? {
+        guard let before = bytes(ofLine: line(at: offset))?.prefix(upTo: offset),
+            before.allSatisfy({ $0 == 32 || $0 == 9 })
+        else { return nil }
+        return String(decoding: before, as: UTF8.self)
+    }
+}

@@ -1,0 +1,70 @@
+import SceneModel
+
+/// Mends for code that is defined, but that rounding sways.
+extension Amplifier {
+    /// Far above a rounding error of values near 1 and near 100, and far below what can be seen.
+    private static let nudges = ["1e-5", "1e-3"]
+
+    func mends(at site: Site) -> [Mend] {
+        let mends: [Mend?] =
+            switch kind {
+            case .sineHash, .hash: HashReplacement(at: site)?.mends ?? []
+            case .jump: Self.nudges.map { jumpMend(at: site, by: $0) }
+            case .threshold: Self.nudges.map { thresholdMend(at: site, by: $0) }
+            case .lookup: lookupMends(at: site)
+            case .largeAngle, .growth: []
+            }
+        return mends.compactMap(\.self)
+    }
+
+    /// A value that should be whole, and is a little under, then counts as whole.
+    private func jumpMend(at site: Site, by nudge: String) -> Mend? {
+        let isConversion = ValueType(glsl: node.text) != nil
+        let moved = isConversion ? node.children.indices.filter { site.type(of: node[$0])?.scalar == .float } : [0]
+        let sum = "#0 \(node.text == "ceil" ? "-" : "+") \(nudge)"
+        return site.changing(Dictionary(uniqueKeysWithValues: moved.map { ($0, sum) }))
+    }
+
+    /// Numbers that should be equal then count as equal.
+    private func thresholdMend(at site: Site, by nudge: String) -> Mend? {
+        switch node.text {
+        case "<", ">=", "lessThan", "greaterThanEqual": site.changing([1: "#0 - \(nudge)"])
+        case ">", "<=", "greaterThan", "lessThanEqual", "step": site.changing([1: "#0 + \(nudge)"])
+        case "sign": site.changing([0: "#0 + \(nudge)"])
+        case "==", "!=": site.replacing(with: "distance($0, $1) \(node.text == "==" ? "<" : ">=") \(nudge)")
+        default: nil
+        }
+    }
+
+    private func lookupMends(at site: Site) -> [Mend?] {
+        let nudged = node.text == "texelFetch" ? nil : site.changing([1: "#0 + 1e-5"])
+        guard site.context.hasIntegers, let sampler = node[0], site.model.type(of: sampler) == .opaque("sampler2D"),
+            node.text == "textureLod" || node.text == "texture"
+        else { return [nudged] }
+        var helpers = Helpers(at: site)
+        let bilinear = helpers.add(
+            "textureBilinear", "vec4", "sampler2D image, vec2 point, float level",
+            """
+            vec2 texels = vec2(textureSize(image, int(level))), at = point * texels - 0.5, share = fract(at);
+            vec2 low = (floor(at) + 0.5) / texels, high = low + 1.0 / texels;
+            vec4 below = mix(textureLod(image, low, level), textureLod(image, vec2(high.x, low.y), level), share.x);
+            vec4 above = mix(textureLod(image, vec2(low.x, high.y), level), textureLod(image, high, level), share.x);
+            return mix(below, above, share.y);
+            """,
+            comment: "Filters in floats. Drivers' own filters round to 8 bits, each in its own way.")
+        let byHand = helpers.added(to: site.replacing(with: "\(bilinear)($0, $1, 0.0)"))
+        guard node.text == "texture" else { return [nudged, site.constants[node[2]] ?? 1 <= 0 ? byHand : nil] }
+        helpers = Helpers(at: site)
+        let trilinear = helpers.add(
+            "textureByLevel", "vec4", "sampler2D image, vec2 point, float bias",
+            """
+            vec2 texels = vec2(textureSize(image, 0));
+            float footprint = max(length(dFdx(point) * texels), length(dFdy(point) * texels));
+            return textureLod(image, point, log2(max(footprint, 1e-9)) + bias);
+            """,
+            comment: "Chooses the mip level in one way on every driver.")
+        let byLevel = helpers.added(
+            to: site.replacing(with: "\(trilinear)($0, $1, \(node.childCount > 2 ? "$2" : "0.0"))"))
+        return [nudged, byHand, byLevel]
+    }
+}

@@ -1,0 +1,109 @@
+import SceneModel
+
+/// A node that is to be edited, where its author spelt it: in the code itself, or in the body of a macro.
+struct Site {
+    let node: SyntaxNode
+    let model: SemanticModel
+    let context: MendContext
+    let span: Span
+
+    init?(_ node: SyntaxNode, in model: SemanticModel, context: MendContext) {
+        guard let span = node.spelling(beside: node.keyToken) else { return nil }
+        self.node = node
+        self.model = model
+        self.context = context
+        self.span = span
+    }
+
+    var constants: Constants { Constants(model) }
+    var type: ValueType? { type(of: node) }
+    func type(of part: SyntaxNode?) -> ValueType? { part.flatMap { model.type(of: $0).value } }
+    func site(_ other: SyntaxNode?) -> Site? { other.flatMap { Site($0, in: model, context: context) } }
+    func span(of part: SyntaxNode?) -> Span? { part?.spelling(beside: node.keyToken) }
+    func text(of part: SyntaxNode?) -> String? { span(of: part)?.text }
+
+    /// In brackets, unless it binds as tightly as a name does. A macro's argument may be any expression.
+    func operand(_ part: SyntaxNode?, ofSum isOfSum: Bool = false) -> String? {
+        guard let part, let text = text(of: part) else { return nil }
+        let fitsSum = isOfSum && ["+", "-", "*", "/"].contains(part.text)
+        let isLoose = [.binary, .conditional, .assignment, .prefix].contains(part.kind) && !fitsSum
+        let isArgument = node.keyToken.expansion != nil && part.keyToken.expansion !== node.keyToken.expansion
+        return isLoose || isArgument ? "(\(text))" : text
+    }
+
+    /// In a template, `$0` is the text of the first child, and `#0` the same as an operand.
+    private func filled(_ template: String, from parts: [SyntaxNode]) -> String? {
+        var result = ""
+        var used: [Int] = []
+        var rest = template[...]
+        while let next = rest.popFirst() {
+            guard next == "$" || next == "#", let index = rest.popFirst()?.wholeNumberValue else {
+                result.append(next)
+                continue
+            }
+            let startsSum = result.isEmpty && (rest.hasPrefix(" + ") || rest.hasPrefix(" - "))
+            guard index < parts.count,
+                let text = next == "$" ? text(of: parts[index]) : operand(parts[index], ofSum: startsSum)
+            else {
+                return nil
+            }
+            if used.contains(index), !SideEffects(model).isPure(parts[index]) { return nil }
+            used.append(index)
+            result += text
+        }
+        return result
+    }
+
+    /// Rewrites some of the node's children, in each of whose templates `$0` is that child.
+    func changing(_ templates: [Int: String], effect: Mend.Effect = .local) -> Mend? {
+        let edits = templates.sorted { $0.key < $1.key }.map { index, template -> TextEdit? in
+            guard let part = node[index], let span = span(of: part) else { return nil }
+            return filled(template, from: [part]).map { TextEdit(span, $0) }
+        }
+        return advised(Mend(edits, effect: effect))
+    }
+
+    /// Rewrites the whole node. Nil if that would lose a comment.
+    func replacing(with template: String, from parts: [SyntaxNode]? = nil, effect: Mend.Effect = .local) -> Mend? {
+        guard let text = filled(template, from: parts ?? node.children) else { return nil }
+        let comments = span.file.allComments.filter { span.range.contains($0.span.range.lowerBound) }
+        guard comments.allSatisfy({ text.contains($0.span.text) }) else { return nil }
+        return advised(Mend([TextEdit(span, text)], effect: effect))
+    }
+
+    func renaming(to name: String) -> Mend? { advised(Mend([TextEdit(node.keyToken.span, name)])) }
+
+    /// Puts statements before one that stands in a block, on a line of their own if that one has its own.
+    func inserting(_ statements: String, before statement: SyntaxNode) -> TextEdit? {
+        guard let start = span(of: statement)?.range.lowerBound else { return nil }
+        let indentation = node.keyToken.expansion == nil ? span.file.indentation(at: start) : nil
+        return TextEdit(
+            Span(span.file, start..<start), statements + (indentation.map { span.file.newline + $0 } ?? " "))
+    }
+
+    /// Puts statements first in the body of a function, other than those that an importer has put there.
+    func insertingFirst(_ statements: String, in function: SyntaxNode?) -> TextEdit? {
+        guard let body = function?.body, let site = site(body) else { return nil }
+        if let first = body.children.first(where: { $0.tokens.contains(where: \.isAuthors) }) {
+            return site.inserting(statements, before: first)
+        }
+        let end = body.keyToken.span.range.upperBound
+        return TextEdit(Span(site.span.file, end..<end), " \(statements) ")
+    }
+
+    private func advised(_ mend: Mend?) -> Mend? {
+        guard var mend else { return nil }
+        var bytes = Array(span.file.bytes[span.range])
+        for edit in mend.edits.reversed() {
+            let range = edit.span.range
+            guard range.lowerBound >= span.range.lowerBound, range.upperBound <= span.range.upperBound else {
+                return nil
+            }
+            let start = range.lowerBound - span.range.lowerBound
+            bytes.replaceSubrange(start..<start + range.count, with: edit.text.utf8)
+        }
+        let text = String(decoding: bytes, as: UTF8.self)
+        if text.onOneLine.count <= 100, !text.contains("//") { mend.advice = "write `\(text.onOneLine)`" }
+        return mend
+    }
+}

@@ -1,0 +1,93 @@
+import SceneModel
+
+/// An unset value becomes zero, which is what browsers make of it.
+extension UnsetValue {
+    func mends(in context: MendContext) -> [Mend] {
+        guard let site = Site(declaration, in: model, context: context), let symbol = model.symbol(of: declaration)
+        else {
+            return []
+        }
+        let name = Naming.authorsName(symbol.name)
+        let mend: Mend?
+        if let output {
+            let type = model.globals(qualifiedBy: "out").first { Naming.authorsName($0.name) == output }?.type
+            mend = first(zeroing: output, type ?? .value(.vector(4)), at: site)
+        } else if declaration.kind == .function {
+            mend = finalReturn(of: symbol.type, at: site)
+        } else if declaration.kind == .parameter {
+            mend = first(zeroing: name, symbol.type, at: site)
+        } else {
+            mend = initializer(for: name, symbol.type, at: site)
+        }
+        return [mend].compactMap(\.self)
+    }
+
+    private func first(zeroing name: String, _ type: GLSLType, at site: Site) -> Mend? {
+        let text = statements(zeroing: name, type, depth: 0)
+        let function = Naming.authorsName(declaration.function?.keyToken.span.text ?? "")
+        return Mend([site.insertingFirst(text, in: declaration.function)], advice: "begin \(function)() with `\(text)`")
+    }
+
+    private func finalReturn(of type: GLSLType, at site: Site) -> Mend? {
+        guard let zero = zero(of: type), let body = declaration.body, let brace = body.tokens.last?.span else {
+            return nil
+        }
+        let start = brace.range.lowerBound
+        let last = body.children.last?.tokens.first?.siteSpan
+        let inner = last.flatMap { $0.file.indentation(at: $0.range.lowerBound) }
+        var text = "return \(zero); "
+        if let outer = brace.file.indentation(at: start), let inner, body.tokens.last?.expansion == nil {
+            text = "\(inner.trimmingPrefix(outer))return \(zero);\(brace.file.newline)\(outer)"
+        }
+        return Mend([TextEdit(Span(brace.file, start..<start), text)], advice: "end it with `return \(zero);`")
+    }
+
+    private func initializer(for name: String, _ type: GLSLType, at site: Site) -> Mend? {
+        if let zero = zero(of: type) {
+            let end = site.span.range.upperBound
+            return Mend(
+                [TextEdit(Span(site.span.file, end..<end), " = " + zero)], advice: "declare it as `\(name) = \(zero)`")
+        }
+        let text = statements(zeroing: name, type, depth: 0)
+        if model.symbol(of: declaration)?.kind == .global {
+            let entry = model.tree.nodes(.function).last {
+                $0.body != nil && $0.keyToken.span.text.hasPrefix("main") && $0.place.line > 0
+            }
+            return Mend([site.insertingFirst(text, in: entry)], advice: "begin the shader with `\(text)`")
+        }
+        guard let end = site.span(of: declaration.parent)?.range.upperBound else { return nil }
+        return Mend(
+            [TextEdit(Span(site.span.file, end..<end), " " + text)], advice: "follow its declaration with `\(text)`")
+    }
+
+    /// Nil for what holds an array.
+    private func zero(of type: GLSLType) -> String? {
+        switch type {
+        case .value(let value):
+            let scalar = [.int: "0", .uint: "0u", .bool: "false"][value.scalar] ?? "0.0"
+            return value.components == 1 ? scalar : "\(value)(\(scalar))"
+        case .structure(let id, let name):
+            let members = model.symbols[id].parts.map { zero(of: model.symbols[$0].type) }
+            guard !members.contains(nil) else { return nil }
+            return "\(Naming.authorsName(name))(\(members.compactMap(\.self).joined(separator: ", ")))"
+        default: return nil
+        }
+    }
+
+    private func statements(zeroing target: String, _ type: GLSLType, depth: Int) -> String {
+        if let zero = zero(of: type) { return "\(target) = \(zero);" }
+        switch type {
+        case .array(let element, let length):
+            let index = depth == 0 ? "element" : "element\(depth)"
+            let body = statements(zeroing: "\(target)[\(index)]", element, depth: depth + 1)
+            return
+                "for (int \(index) = 0; \(index) < \(length.map(String.init) ?? target + ".length()"); \(index)++) { \(body) }"
+        case .structure(let id, _):
+            let members = model.symbols[id].parts.map { model.symbols[$0] }
+            return members.map {
+                statements(zeroing: "\(target).\(Naming.authorsName($0.name))", $0.type, depth: depth)
+            }.joined(separator: " ")
+        default: return ""
+        }
+    }
+}

@@ -1,0 +1,77 @@
+import CPUBackend
+import Causes
+import Diagnostics
+import Pixels
+import ShaderVM
+
+/// From the occurrences that the engine has logged to one finding for each cause.
+extension Finding {
+    /// Occurrences that are named in no more than a twentieth of the widest's pixels are left out.
+    private static let leastShare = 20
+
+    /// The widest of the causes speaks for all.
+    private init(_ causes: [Cause], verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
+        self.init(
+            code: causes[0].code, message: causes[0].message, suggestion: causes[0].advice, place: causes[0].place,
+            verdict: verdict, pass: pass, pixels: pixels, reached: reached, causes: causes,
+            isAllowed: causes.contains(where: \.isAllowed))
+    }
+
+    /// Each group has one key, and starts with its widest cause.
+    private static func grouped(_ found: [(occurrence: HazardOccurrence, reached: [Int])]) -> [(
+        causes: [Cause], reached: [Int]
+    )] {
+        let ranked = found.sorted { ($1.reached.count, $0.occurrence.place) < ($0.reached.count, $1.occurrence.place) }
+        let groups = Dictionary(
+            grouping: ranked.map { (cause: Cause($0.occurrence), reached: $0.reached) }, by: \.cause.key)
+        return groups.values.map { group in
+            (group.map(\.cause), group.count == 1 ? group[0].reached : Set(group.flatMap(\.reached)).sorted())
+        }
+    }
+
+    /// The occurrences that reach the finished frame, whose taints these are. `rerun` gives them again with another log.
+    static func undefined(
+        in taints: [UInt32], log: HazardLog, jobs: [DrawJob], criteria: Criteria, rerun: (HazardLog) throws -> [UInt32]
+    ) rethrows -> [Finding] {
+        try grouped(log.causes(of: taints, rerun: rerun)).map { causes, reached in
+            let occurrence = causes[0].occurrence
+            let counts = criteria.isPedantic || !occurrence.hazard.isPedantic
+            let pass = (jobs.first { $0.file == occurrence.source.file } ?? jobs.last)?.command.pass ?? ""
+            return Finding(
+                causes, verdict: counts ? .undefined : .ok, pass: pass, pixels: reached.count, reached: reached)
+        }
+    }
+
+    /// What amplifies rounding on the way to these pixels of a draw, from an even sample of them.
+    /// They stand for `total` pixels of the verdict.
+    static func sensitive(at pixels: [Int], of job: DrawJob, total: Int) throws -> [Finding] {
+        let sample = pixels.evenSample(of: 256)
+        guard !sample.isEmpty else { return [] }
+        let trials = 1...Criteria.trials
+        var groups = grouped(try trials.flatMap { try job.amplifiers(of: sample, trial: $0) })
+        // What a hash gives goes on to sway much else. Only the pixels that none reaches need another explanation.
+        let hashed = Set(groups.filter { $0.causes[0].isHash }.flatMap(\.reached))
+        for index in groups.indices where !groups[index].causes[0].isHash {
+            groups[index].reached.removeAll(where: hashed.contains)
+        }
+        groups.sort { ($1.reached.count, $0.causes[0].place) < ($0.reached.count, $1.causes[0].place) }
+        let widest = groups.first?.reached.count ?? 0
+        var explained: Set<Int> = []
+        return groups.compactMap { causes, reached in
+            let news = causes[0].isHash ? reached.count : reached.count { !explained.contains($0) }
+            guard leastShare * news > widest else { return nil }
+            explained.formUnion(reached)
+            return Finding(
+                causes, verdict: .sensitive, pass: job.command.pass, pixels: max(1, total * reached.count / widest),
+                reached: job.command.drawsScreen ? pixels : [])
+        }
+    }
+}
+
+extension [Finding] {
+    /// Without those whose cause an earlier one has, as in a file that several passes share.
+    package var distinct: [Finding] {
+        var seen: Set<Cause.Key> = []
+        return filter { $0.causes.first.map { seen.insert($0.key).inserted } ?? true }
+    }
+}

@@ -1,0 +1,107 @@
+// Tries mends on a copy of the author's text, proves each on the engine, and writes those that hold.
+import Causes
+import Diagnostics
+import Dialects
+import Platform
+import SceneLoading
+import SceneModel
+
+/// Edits to a scene's files that have not been written.
+package struct Draft: Sendable {
+    private struct File {
+        let path: String
+        let saved: [UInt8]
+        var edited: [UInt8]
+    }
+
+    /// By canonical path.
+    private var files: [String: File] = [:]
+    /// By the names that diagnostics use. A pass inside an export is a text, but not a file.
+    private var texts: [String: (original: SourceFile, edited: [UInt8])] = [:]
+    /// The edits of each mend, oldest first.
+    private var history: [Edits] = []
+
+    package init() {}
+
+    package var isEmpty: Bool { history.isEmpty }
+    package var paths: [String] { files.values.map(\.path).sorted() }
+
+    package var diffs: [UnifiedDiff] {
+        texts.sorted { $0.key < $1.key }.map { UnifiedDiff(name: $0, from: $1.original.bytes, to: $1.edited) }
+    }
+
+    /// The scene as it would be with these edits.
+    package func load(_ request: SceneRequest) throws -> Scene {
+        let files = files
+        return try Scene(request, files: Scene.newFiles { files.isEmpty ? nil : files[Files.canonical($0)]?.edited })
+    }
+
+    /// The file on disk that holds a text of the scene.
+    static func container(of text: SourceFile, in scene: Scene) -> SourceFile {
+        let isInsideExport = !scene.files.paths.contains(text.name)
+        return isInsideExport ? scene.files.sources[scene.imported.file] ?? text : text
+    }
+
+    /// `scene` is the one that this draft loads, and that the edits were made for.
+    func applying(_ edits: Edits, to scene: Scene) throws -> Draft {
+        var draft = self
+        var byContainer: [String: (file: SourceFile, changes: [(Range<Int>, String)])] = [:]
+        for (text, changes) in edits.byFile {
+            draft.texts[text.name] = (texts[text.name]?.original ?? text, text.bytes.replacing(changes))
+            let container = Self.container(of: text, in: scene)
+            let literal = try container === text ? nil : ShadertoyJSON.literal(of: text.name, in: container)
+            byContainer[container.name, default: (container, [])].changes += changes.map {
+                literal?.edit($0, to: $1) ?? ($0, $1)
+            }
+        }
+        for (file, changes) in byContainer.values {
+            func encoded(_ text: [UInt8]) -> [UInt8] { file.encoding.encode(String(decoding: text, as: UTF8.self)) }
+            let key = Files.canonical(file.name)
+            let edited = encoded(file.bytes.replacing(changes.sorted { $0.0.lowerBound < $1.0.lowerBound }))
+            draft.files[key] = File(path: file.name, saved: files[key]?.saved ?? encoded(file.bytes), edited: edited)
+        }
+        draft.history.append(edits)
+        return draft
+    }
+
+    /// The line of the saved text that a place in the edited text comes from.
+    package func originalPlace(of place: SourcePlace) -> SourcePlace {
+        guard let (original, edited) = texts[place.file] else { return place }
+        let current = SourceFile(String(decoding: edited, as: UTF8.self), name: place.file)
+        guard let line = current.bytes(ofLine: place.line) else { return place }
+        let offset = history.reversed().reduce(max(line.startIndex, line.endIndex - 1)) {
+            $1.offsetBefore($0, in: place.file)
+        }
+        return SourcePlace(place.file, line: original.line(at: offset))
+    }
+
+    /// Each file is replaced whole. Nothing is written if any has changed since it was read.
+    package func write() throws { try replace(\.saved, by: \.edited) }
+
+    /// Takes back `write`.
+    package func undo() throws { try replace(\.edited, by: \.saved) }
+
+    private func replace(_ expected: KeyPath<File, [UInt8]>, by new: KeyPath<File, [UInt8]>) throws {
+        let pending = try files.map { path, file in
+            let output = try PendingFile(path)
+            try file[keyPath: new].withUnsafeBytes(output.write)
+            return output
+        }
+        for (path, file) in files where try Files.read(path, limit: Limits.sourceBytes) != file[keyPath: expected] {
+            throw Diagnostic(
+                .changedMeanwhile,
+                "the file has changed since it was read, or has bytes that are not text; nothing was written",
+                at: SourcePlace(file.path))
+        }
+        for output in pending { try output.commit() }
+    }
+}
+
+extension [UInt8] {
+    /// The changes are in order, and do not overlap.
+    fileprivate func replacing(_ changes: [(Range<Int>, String)]) -> [UInt8] {
+        var result = self
+        for (range, text) in changes.reversed() { result.replaceSubrange(range, with: text.utf8) }
+        return result
+    }
+}

@@ -1,0 +1,93 @@
+import CPUBackend
+import Causes
+import Compare
+import Pixels
+import SceneLoading
+
+/// A mend of something undefined holds if its finding goes, it brings no other, and no defined pixel changes.
+/// Of those that hold, the one that changes the fewest undefined pixels is taken.
+extension Mender {
+    private struct State {
+        let colours: [Colour]
+        let isUndefined: [Bool]
+        let findings: [Finding]
+    }
+
+    /// Returns the findings that are left. With `only`, no other is mended.
+    @discardableResult
+    package mutating func mendUndefined(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
+        var state = try examine(scene, at: timeline)
+        let before = changes.count
+        try repeatInRounds { mender in
+            let open = state.findings.filter {
+                $0.key.map(mender.failed.contains) == false && only?.hasSameCause(as: $0) != false
+            }
+            // A derivative's mend takes derivatives of conditions, so those must be defined first.
+            let finding = open.first { $0.code != .derivativeInDivergentFlow } ?? open.first
+            guard let finding, let key = finding.key, only == nil || mender.changes.count == before else {
+                return false
+            }
+            if let next = try mender.mend(finding, in: state, at: timeline) {
+                state = next
+            } else {
+                mender.failed.append(key)
+            }
+            return true
+        }
+        return state.findings
+    }
+
+    private func examine(_ scene: Scene, at timeline: Timeline) throws -> State {
+        let frame = try scene.examine(timeline) { [willDraw] _ in try willDraw() }
+        let findings = try frame.undefinedFindings(criteria).filter { $0.verdict == .undefined && !$0.isAllowed }
+        return State(
+            colours: frame.picture.colours, isUndefined: frame.undefinedPixels(criteria),
+            findings: findings.sorted {
+                ($1.pixels, $0.place, $0.code.rawValue) < ($0.pixels, $1.place, $1.code.rawValue)
+            })
+    }
+
+    private mutating func mend(_ finding: Finding, in state: State, at timeline: Timeline) throws -> State? {
+        var ranked: [(attempt: Attempt, changed: Int)] = []
+        for attempt in attempts(at: finding) {
+            guard let picture = try trying({ try SceneRunner(attempt.scene).render(timeline, on: CPUBackend()) }) else {
+                continue
+            }
+            let changed = changedPixels(from: state.colours, to: picture.colours)
+            guard changed.allSatisfy({ state.isUndefined[$0] }) else { continue }
+            if changed.isEmpty || attempt.mend.effect == .asDrivers {
+                if let next = try proved(attempt, for: finding, changed: changed.count, from: state, at: timeline) {
+                    return next
+                }
+            } else {
+                // A later mend is less natural, so it must do clearly better.
+                let place = ranked.firstIndex { 2 * changed.count < $0.changed } ?? ranked.count
+                ranked.insert((attempt, changed.count), at: place)
+            }
+        }
+        for (attempt, changed) in ranked {
+            if let next = try proved(attempt, for: finding, changed: changed, from: state, at: timeline) { return next }
+        }
+        return nil
+    }
+
+    private mutating func proved(
+        _ attempt: Attempt, for finding: Finding, changed: Int, from state: State, at timeline: Timeline
+    ) throws -> State? {
+        guard let key = finding.key, let next = try trying({ try examine(attempt.scene, at: timeline) }) else {
+            return nil
+        }
+        let edits = attempt.edits
+        let spreads = next.isUndefined.indices.contains { next.isUndefined[$0] && !state.isUndefined[$0] }
+        for other in next.findings {
+            guard let otherKey = other.key else { continue }
+            // One cause may need several edits, each of which must take a good part of it.
+            if edits.isSame(otherKey, as: key), 2 * other.pixels > finding.pixels { return nil }
+            let isOld = state.findings.contains { $0.key.map { edits.isSame(otherKey, as: $0) } == true }
+            if !isOld, edits.wrote(otherKey) || edits.isAtSamePlace(otherKey, as: key) { return nil }
+        }
+        guard !spreads else { return nil }
+        accept(attempt, for: finding, changedPixels: changed)
+        return next
+    }
+}
