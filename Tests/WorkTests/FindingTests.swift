@@ -37,7 +37,19 @@ import Testing
         ("v = vec3(1, 0, 1)[i];", "index-out-of-range:4:208"),
         ("float a[2] = float[](0., 1.); a[i] = .2; v = a[0];", "index-out-of-range:4:224"),
         ("v = zero / float(i);", "nan:4:16"), ("v = 1. / float(i);", "infinity:4:16"),
-        ("v = pow(-2., .5);", "nan:4:256"),
+        ("v = pow(-2., .5);", "pow-negative-base:4:256"), ("v = sqrt(cos(3.));", "nan:4:256"),
+        // Constants that the compiler folds.
+        ("v = float(7 / 0);", "integer-division-by-zero:4:256"), ("v = float(-7 % 3);", "remainder-negative:4:256"),
+        ("const vec2 k = pow(vec2(2, -.8), vec2(3)); v = k.y;", "pow-negative-base:4:256"),
+        ("const int n = 40; v = float(1 << n);", "shift-out-of-range:4:256"),
+        ("v = float(uint(-2.));", "conversion-out-of-range:4:256"),
+        ("v = clamp(.5, 1., 0.);", "clamp-reversed:4:256"), ("v = normalize(vec2(0)).x;", "normalize-zero:4:256"),
+        ("v = float((int(0x80000000u) + int(zero)) / min(i, -1));", "integer-division-overflow:4:144"),
+        ("float none = 0.; v = min(abs(x) / none, 1.);", "constant-zero-divisor:4:256"),
+        ("v = tanh(88. * x);", "tanh-overflow:4:128"), ("v = round(max(8. * x, 0.));", "round-at-half:4:128"),
+        ("float slope = 2. * dFdx(x * x); v = dFdy(slope);", "second-derivative:4:256"),
+        ("v = float(floatBitsToInt(intBitsToFloat(max(i, 0)) + zero));", "subnormal-bits:4:112"),
+        ("v = x * 2. + (x += 1.);", "operand-order:4:256"), ("v = vec2(i, i++).x;", "operand-order:4:256"),
         ("if (i > 0) v = dFdx(x);", "derivative-in-divergent-flow:4:16"),
         ("float u; if (x > 0.) u = 1.;\nv = u;", "unset-variable:5:128"), ("if (x < 0.) return;", "unset-output:5:128"),
         // Through control flow alone, whichever way the branch goes.
@@ -55,7 +67,9 @@ import Testing
         "float r = sqrt(x); v = x > 0. ? r : 0.;", "float r = sqrt(x); if (x > 0. && r < .5) v = r;",
         "float r = sqrt(x); if (r < .5 && x > 0.) v = r;", "v = log(x); v = .25;", "vec2 p; p.x = x; v = p.x;",
         "v = min(1. / float(i * i), 1.);", "float u; if (x > 0.) u = 1.; else u = 0.; v = u;",
-        "if (i >= 0) v = dFdx(x);",
+        "if (i >= 0) v = dFdx(x);", "v = (x += 1.) * x;", "v = abs(x) + (x += 1.);", "x *= x + 1.; v = x;",
+        "v = pow(2., 3.) + float(7 % 3);", "v = tanh(40. * x) + round(x / 3.);", "v = dFdx(x / fwidth(x));",
+        "v = uintBitsToFloat(0x3F000000u | uint(i + 8));",
         "float w = 0.; if (sqrt(x) > .5) w = 1.;", "v = mod(gl_FragCoord.x - .5, 4.) + floor(x * 8.);",
     ])
     func harmlessCodeIsNotReported(body: String) throws {
@@ -68,7 +82,10 @@ import Testing
         #expect(missing.findings.map(\.code.rawValue) == ["missing-return"] && missing.screen.counts[.undefined] == 128)
         let unset = try Self.lint(
             Self.shader("g(x, v);", before: "void g(float a, out float b) { if (a > 0.) b = 1.; }"))
-        #expect(unset.findings.map(\.message) == ["the out parameter 'b' is read before it is set"])
+        #expect(
+            unset.findings.map(\.message) == [
+                "the out parameter 'b' is read before it is set; it is declared on line 2 as `out`, which starts with no value"
+            ])
     }
 
     @Test func reversedSmoothstepCountsOnlyWhenPedantic() throws {

@@ -68,6 +68,34 @@ private final class Client {
         head + "void main() { gl_FragColor = vec4(\(colour), 1); }\n"
     }
 
+    @Test func aFixIsShownThenWrittenThenTakenBack() throws {
+        let text = Self.paint("pow(gl_FragCoord.x - 4., 3.) + 50., 0, 0")
+        let client = try Client(text, on: .gpu)
+        func propose() throws -> ProposedFix {
+            client.send(.analyse([.comparison]))
+            try #require(client.reaches { $0.analyses.comparison?.value.comparison?.verdict == .undefined })
+            client.send(
+                .fix(.propose(try #require(client.snapshot.analyses.comparison?.value.comparison?.findings.first))))
+            try #require(client.reaches { $0.analyses.fix?.isDone == true })
+            return try #require(client.snapshot.analyses.fix?.value)
+        }
+        let fix = try propose()
+        #expect(fix.before.rgba(0, 0) == black && fix.after.rgba(0, 0) == red && fix.change.changedPixels == 32)
+        #expect(try Files.text(client.folder["a.frag"]) == text)
+        client.send(.fix(.apply))
+        #expect(client.shows(red) && client.snapshot.canUndoFix)
+        client.send(.fix(.undo))
+        #expect(try Files.text(client.folder["a.frag"]) == text && !client.snapshot.canUndoFix)
+
+        try #require(client.shows(black))
+        _ = try propose()
+        client.send(.fix(.apply))
+        try client.folder.replace("a.frag", with: "// newer\n" + text)
+        client.send(.fix(.undo))
+        #expect(client.failures == ["changed-meanwhile"])
+        #expect(try Files.text(client.folder["a.frag"]) == "// newer\n" + text)
+    }
+
     @Test(arguments: [Device.cpu, .gpu])
     func aSaveReloadsAndABrokenOneKeepsTheLastPicture(device: Device) throws {
         let client = try Client(Self.paint("1, 0, 0"), on: device)

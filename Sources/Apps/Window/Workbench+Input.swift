@@ -103,7 +103,9 @@ extension Workbench {
         if tab == .inspect, showsPanel {
             send(.trace(pixel: hoveredPixel))
             send(.setPaused(true))
-        } else if comparing.view == .wipe, abs(position.x - comparing.wipe) * Double(imageRect.width) < 14 {
+        } else if comparing.view == .wipe || analyses.fix?.value != nil,
+            abs(position.x - comparing.wipe) * Double(imageRect.width) < 14
+        {
             input.drag = (.wipe, controls.mouse, false)
         } else {
             input.drag = (.scene, controls.mouse, false)

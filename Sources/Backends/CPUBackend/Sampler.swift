@@ -120,8 +120,9 @@ final class Sampler: TextureUnit {
                 position += (noise(request, UInt32(axis)) * 1.5).rounded() * (position.magnitude + 0.5).ulp
             } else if request.rounding.perturbs {
                 let grid = position * 256
+                let isOnGrid = request.rounding.isLikely && grid == grid.rounded()
                 let slack =
-                    isLinear && grid.rounded().truncatingRemainder(dividingBy: 256) == 0
+                    isOnGrid || (isLinear && grid.rounded().truncatingRemainder(dividingBy: 256) == 0)
                     ? 0 : noise(request, UInt32(axis))
                 position = (grid + 0.75 * slack).rounded() / 256
             }
@@ -160,7 +161,8 @@ final class Sampler: TextureUnit {
             let lean = 0.5 * request.rounding.filterLean
             func error(_ channel: UInt32) -> Float { noise(request, identity &+ channel) }
             let errors = Colour(error(3), error(4), error(5), error(6))
-            answer.colour += (weight * 1.5 / 255 * (errors * (1 - abs(lean)) + lean)).replacing(with: 0, where: isFlat)
+            let size: Float = request.rounding.isLikely ? 1 : 1.5
+            answer.colour += (weight * size / 255 * (errors * (1 - abs(lean)) + lean)).replacing(with: 0, where: isFlat)
         }
     }
 

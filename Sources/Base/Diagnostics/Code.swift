@@ -14,6 +14,7 @@ extension Diagnostic {
         case badValue = "bad-value"
         case cancelled
         case cannotDraw = "cannot-draw"
+        case cannotFix = "cannot-fix"
         case cannotResume = "cannot-resume"
         case cannotTile = "cannot-tile"
         case changedMeanwhile = "changed-meanwhile"
@@ -157,6 +158,7 @@ extension Diagnostic {
         case secondDerivative = "second-derivative"
         case subnormalBits = "subnormal-bits"
         case operandOrder = "operand-order"
+        case constantZeroDivisor = "constant-zero-divisor"
         case notANumber = "nan"
         case infinity
         case roundingAmplified = "rounding-amplified"

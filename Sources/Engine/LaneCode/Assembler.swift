@@ -141,6 +141,7 @@ package struct Assembler {
 
     private mutating func emit(slots: [Int32]) {
         func slot(_ value: Value) -> Int32 { value == noValue ? 0 : slots[Int(value)] }
+        let rearranging = Rearranging(program.nodes)
         var levelOfLabel: [Int32: Int] = [:]
         /// For each open if and block, the instructions that wait for the next place where lanes may come back.
         var waiting: [[Int]] = [[]]
@@ -157,6 +158,7 @@ package struct Assembler {
                 continue
             }
             var x = Instruction(node)
+            x.mayBeRearranged = rearranging.applies(to: value)
             x.result = slot(value)
             x.a = slot(node.a)
             x.b = slot(node.b)

@@ -15,6 +15,8 @@ import ShaderIR
     package let takesReals: Bool
     /// Whether it is blamed for a NaN or an infinity in `result`.
     package let checksFinite: Bool
+    /// False for a sum or a product that has no neighbour to be fused or reassociated with.
+    package internal(set) var mayBeRearranged = true
     /// Of a derivative.
     package private(set) var derivative = Derivative(along: .x)
     package internal(set) var result: Int32 = 0

@@ -7,13 +7,19 @@ package struct RoundingModel: Sendable {
         case nearestTurns, truncatedTurns
     }
 
-    /// The first trials, which `lint` runs, only move results. Later ones take on `DriverVariation`s too.
+    /// The first trials only move results. Later ones take on `DriverVariation`s too.
     package static let basicTrials = 4
+    /// The trials that predict. To explain a difference that has been seen, anything that GLSL allows will do; these keep to
+    /// what drivers are likely to do.
+    package static let likelyTrials = (1...basicTrials).map(-)
     /// Rounds every operation to nearest.
     package static let exact = RoundingModel(trial: 0)
 
     /// Whether results move within their bounds at all.
     package let perturbs: Bool
+    /// Only those sums and products move that a compiler could fuse or reassociate, and filters err by their usual
+    /// amount, not their greatest.
+    package let isLikely: Bool
     /// Decides which way each result moves.
     package let seed: UInt32
     /// Products are fused with sums, and `mix` has one product.
@@ -37,7 +43,9 @@ package struct RoundingModel: Sendable {
     package let mipLevelError: Float
 
     /// Trial 0 is `exact`.
-    package init(trial: Int) {
+    package init(trial signed: Int) {
+        let trial = abs(signed)
+        isLikely = signed < 0
         let isBasic = trial <= Self.basicTrials
         func sign(_ variation: DriverVariation) -> Float { isBasic ? 0 : variation.sign(in: UInt32(trial)) }
         perturbs = trial != 0
@@ -51,7 +59,7 @@ package struct RoundingModel: Sendable {
         filterLean = sign(.filterLean)
         mipmapLean = sign(.mipmapLean)
         reciprocalLean = trial == 1 ? -1 : trial == 2 ? 1 : 0
-        mipLevelError = trial == 0 ? 0 : isBasic ? 0.15 : 0.5
+        mipLevelError = trial == 0 ? 0 : isLikely ? 0.08 : isBasic ? 0.15 : 0.5
     }
 }
 

@@ -7,6 +7,7 @@ extension Interpreter {
     /// The error depends on the value and the trial alone. So, as on a real GPU, equal inputs give equal outputs, in
     /// every lane and on every line, and a hash of a cell's number stays one value across the cell.
     @inline(never) func perturb(_ x: Instruction) {
+        guard x.mayBeRearranged || !batch.rounding.isLikely else { return }
         let start = batch.pairsLanes ? min(count, max(0, Lanes.count / 2 - first)) : 0
         let count = count
         let (result, a, b) = (lanes(x.result, as: Float.self), lanes(x.a, as: Float.self), lanes(x.b, as: Float.self))

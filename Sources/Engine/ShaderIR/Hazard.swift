@@ -29,6 +29,7 @@ package enum Hazard: String, CaseIterable, Sendable {
     case secondDerivative = "second-derivative"
     case subnormalBits = "subnormal-bits"
     case operandOrder = "operand-order"
+    case constantZeroDivisor = "constant-zero-divisor"
     case notANumber = "nan"
     case infinity = "infinity"
     case amplification = "rounding-amplified"
@@ -113,6 +114,11 @@ package enum Hazard: String, CaseIterable, Sendable {
             (
                 "$name is changed by an operand beside it, and drivers differ on which comes first",
                 "give the change a statement of its own"
+            )
+        case .constantZeroDivisor:
+            (
+                "this divisor is always 0, and a compiler that sees so may give 0 in place of an infinity",
+                "add a tiny term to the divisor"
             )
         case .notANumber:
             (

@@ -76,9 +76,24 @@ struct StoreForwarding {
             }
         case .host: return append(node)
         case .needsNeighbours where node.op == .isQuadWhole: return append(node)
+        case .pure where node.op == .divide && checksHazards && isZero(node.b): return dividingByZero(share(node))
         case .pure, .readsConstants, .needsNeighbours: return share(node)
         }
         return noValue
+    }
+
+    private func isZero(_ value: Value) -> Bool {
+        guard case .constant(let entry) = program.nodes[Int(value)].payload else { return false }
+        return program.metadata.table[Int(entry)] == 0
+    }
+
+    /// Only here, with variables promoted, does it show that a divisor is a constant.
+    private mutating func dividingByZero(_ quotient: Value) -> Value {
+        let always = share(Node(.wordEqual, Builder.zeroWord, Builder.zeroWord))
+        var check = Node(.checkDefined, quotient, always, payload: .check(Int32(program.metadata.checks.count)))
+        check.isReal = true
+        program.metadata.checks.append(Metadata.Check(.constantZeroDivisor))
+        return share(check)
     }
 
     private func isClean(_ value: Value) -> Bool { program.nodes[Int(value)].op == .broadcast }

@@ -29,7 +29,10 @@ package struct Cause: Sendable {
     }
 
     package var node: SyntaxNode? { amplifier?.node ?? occurrence.node }
-    package var place: SourcePlace { amplifier?.node.place ?? occurrence.place }
+    /// A value that only the importer's own code reads is placed at its origin.
+    package var place: SourcePlace {
+        amplifier?.node.place ?? (occurrence.place.line == 0 ? origin?.place : nil) ?? occurrence.place
+    }
     /// The declaration or the early return behind an unset value.
     package var origin: SyntaxNode? { unset?.origin }
     package var isHash: Bool { amplifier?.kind.isHash == true }
@@ -40,7 +43,7 @@ package struct Cause: Sendable {
     var isOverflow: Bool { isNonFinite && occurrence.operands.allSatisfy { $0 != 0 } && !occurrence.operands.isEmpty }
 
     package var key: Key {
-        let group = isNonFinite ? "non-finite" : code.rawValue
+        let group = isNonFinite || occurrence.hazard == .constantZeroDivisor ? "non-finite" : code.rawValue
         let blamed = unset?.declaration ?? (isOverflow ? node?.function : nil) ?? node
         guard let span = blamed?.keyToken.span else { return Key(group: group, file: place.file, offset: -place.line) }
         return Key(group: group, file: span.file.name, offset: span.range.lowerBound)

@@ -26,13 +26,15 @@ struct HashShapes {
     func hash(around node: SyntaxNode, takesFractionOfLargeNumber: Bool) -> SyntaxNode? {
         let outer = node.lineage.prefix { !$0.kind.isStatement }.filter(isFraction)
         if isHashFunction(node.function), let fractions = node.function?.descendants.filter(isFraction),
-            takesFractionOfLargeNumber || fractions.count > 1 || fractions.contains(where: scalesWave)
+            (takesFractionOfLargeNumber && fractions.contains(where: isScrambled)) || fractions.count > 1
+                || fractions.contains(where: scalesWave)
         {
             return fractions.filter(scalesWave).count > 1
                 ? outer.first(where: scalesWave) ?? fractions.last : fractions.last
         }
         if let scaled = outer.first(where: scalesWave) { return scaled }
-        return takesFractionOfLargeNumber && isFraction(node) && isScrambled(node) ? node : nil
+        let isAmplified = node.descendants.contains { $0.text == "*" && $0.children.contains(where: isLarge) }
+        return takesFractionOfLargeNumber && isFraction(node) && isAmplified && isScrambled(node) ? node : nil
     }
 
     /// A short function with no branch, whose result comes from its parameters by products and fractions alone.

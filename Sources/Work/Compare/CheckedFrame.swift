@@ -8,7 +8,7 @@ import ShaderVM
 package struct CheckedFrame {
     /// Plays the scene up to the frame on a back end. It calls `atFrame` just before that frame, and gives the finished
     /// frame to `finish` while it still exists.
-    typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
+    package typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
 
     package let log: HazardLog
     /// The frame's draws.
@@ -24,7 +24,9 @@ package struct CheckedFrame {
     /// The first draw of each pass, if that was in an earlier frame. A simulation is seeded there.
     private var firstJobs: [DrawJob] = []
 
-    init(precision: CPUBackend.Precision, feedback: [Feedback], log: HazardLog = HazardLog(), play: @escaping Play)
+    package init(
+        precision: CPUBackend.Precision, feedback: [Feedback] = [], log: HazardLog = HazardLog(), play: @escaping Play
+    )
         throws
     {
         self.feedback = feedback
@@ -70,7 +72,7 @@ package struct CheckedFrame {
         var moved = exact
         var verdicts: [Verdict] = taints.map { $0 & criteria.undefinedBits != 0 ? .undefined : .ok }
         var differences = [Float](repeating: 0, count: exact.count)
-        for trial in 1...RoundingModel.basicTrials {
+        for trial in RoundingModel.likelyTrials {
             let still = verdicts.indices.filter { verdicts[$0] == .ok }
             if still.isEmpty { break }
             for (pixel, colour) in zip(still, try colours(of: still, trial: trial))
@@ -123,9 +125,12 @@ package struct CheckedFrame {
         comparison.add(try undefinedFindings(criteria))
         guard judged.counts.exceeds(.sensitive) else { return comparison }
         let total = judged.counts[.sensitive]
+        let trials = against == .rounding ? RoundingModel.likelyTrials : Criteria.explainingTrials
         func amplifiers(in jobs: [DrawJob]) throws -> [Finding] {
             try jobs.flatMap { job in
-                try Finding.sensitive(at: suspects(in: job, judged: judged, criteria), of: job, total: total)
+                try Finding.sensitive(
+                    at: suspects(in: job, judged: judged, trials: trials, criteria), of: job, trials: trials,
+                    total: total)
             }
         }
         var found = try amplifiers(in: jobs)
@@ -140,7 +145,7 @@ package struct CheckedFrame {
     }
 
     /// The pixels of a draw whose own rounding may be to blame. None if too few move to matter.
-    private func suspects(in job: DrawJob, judged: PixelVerdicts, _ criteria: Criteria) throws -> [Int] {
+    private func suspects(in job: DrawJob, judged: PixelVerdicts, trials: [Int], _ criteria: Criteria) throws -> [Int] {
         let isScreen = job.command.drawsScreen
         if isScreen, onlyDraw != nil { return judged.pixels(judged: .sensitive) }
         // Which of an image's pixels feed the sensitive ones is not known, so ask which move on their own.
@@ -148,9 +153,9 @@ package struct CheckedFrame {
             of: isScreen ? 1024 : 16384)
         let redrawer = Redrawer(job)
         let exact = try redrawer.colours(of: sample, trial: 0)
-        let trials = try [1, 2].map { try redrawer.colours(of: sample, trial: $0) }
+        let rounded = try trials.prefix(2).map { try redrawer.colours(of: sample, trial: $0) }
         let moved = sample.indices.filter { index in
-            trials.contains { distance(exact[index], $0[index]) > criteria.tolerance }
+            rounded.contains { distance(exact[index], $0[index]) > criteria.tolerance }
         }
         return (isScreen ? 10 : 1000) * moved.count > sample.count ? moved.map { sample[$0] } : []
     }

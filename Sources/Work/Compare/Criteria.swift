@@ -2,8 +2,8 @@ import LaneCode
 
 /// How strictly to judge.
 package struct Criteria: Sendable {
-    /// Of other rounding, in a prediction.
-    static let trials = RoundingModel.basicTrials
+    /// The trials of other rounding in which the cause of a difference is looked for.
+    static let explainingTrials = Array(1...RoundingModel.basicTrials)
 
     /// In 255ths.
     package var tolerance = PixelVerdicts.defaultTolerance

@@ -3,7 +3,7 @@ import Diagnostics
 import SceneModel
 
 /// A lookup by which a pass reads what an earlier frame left in an image.
-struct Feedback {
+package struct Feedback {
     let pass: String
     let image: String
     /// The pass that draws the image.

@@ -21,7 +21,11 @@ extension Finding {
     private static func grouped(_ found: [(occurrence: HazardOccurrence, reached: [Int])]) -> [(
         causes: [Cause], reached: [Int]
     )] {
-        let ranked = found.sorted { ($1.reached.count, $0.occurrence.place) < ($0.reached.count, $1.occurrence.place) }
+        let ranked = found.sorted {
+            ($1.reached.count, $1.occurrence.origins.count, $0.occurrence.place) < (
+                $0.reached.count, $0.occurrence.origins.count, $1.occurrence.place
+            )
+        }
         let groups = Dictionary(
             grouping: ranked.map { (cause: Cause($0.occurrence), reached: $0.reached) }, by: \.cause.key)
         return groups.values.map { group in
@@ -44,10 +48,12 @@ extension Finding {
 
     /// What amplifies rounding on the way to these pixels of a draw, from an even sample of them.
     /// They stand for `total` pixels of the verdict.
-    static func sensitive(at pixels: [Int], of job: DrawJob, total: Int) throws -> [Finding] {
+    static func sensitive(at pixels: [Int], of job: DrawJob, trials: [Int] = Criteria.explainingTrials, total: Int)
+        throws -> [Finding]
+    {
         let sample = pixels.evenSample(of: 256)
         guard !sample.isEmpty else { return [] }
-        let trials = 1...Criteria.trials
+
         var groups = grouped(try trials.flatMap { try job.amplifiers(of: sample, trial: $0) })
         // What a hash gives goes on to sway much else. Only the pixels that none reaches need another explanation.
         let hashed = Set(groups.filter { $0.causes[0].isHash }.flatMap(\.reached))

@@ -45,6 +45,7 @@ extension Session {
         /// From the top left.
         case trace(pixel: SIMD2<Int>?)
 
+        case fix(FixAction)
         case setExportSettings(ExportSettings)
         /// These two do nothing while another export runs.
         case saveFrame

@@ -34,7 +34,7 @@ extension Session {
         let inspected = analyser.kinds.contains(.inspection) ? moment : nil
         snapshot.analyses = AnalysisResults(
             moment: moment, comparison: comparison(at: analyser.kinds.contains(.comparison) ? moment : nil),
-            floats: floats(at: inspected), trace: trace(at: inspected))
+            floats: floats(at: inspected), trace: trace(at: inspected), fix: fix(at: moment))
         logTrace()
     }
 

@@ -36,6 +36,7 @@ package struct AnalysisResults: Sendable {
     package var comparison: Job<Analysis.Compared>.State?
     package var floats: Job<Analysis.Floats>.State?
     package var trace: Job<[TraceRow]>.State?
+    package var fix: Job<ProposedFix?>.State?
 }
 
 extension Session {
@@ -51,6 +52,7 @@ extension Session {
         package var transport = Transport()
         package var inspection = Inspection()
         package var analyses = AnalysisResults()
+        package var canUndoFix = false
         package var exportSettings = ExportSettings()
         /// Nil unless an export is running.
         package var export: ExportProgress?

@@ -28,6 +28,7 @@ package final class Session {
 
     let channel: RenderChannel
     var analyser = Analyser()
+    var fixer = Fixer()
     var exportJob: Job<ExportProgress>?
     /// As the scene sees it between presses.
     var restingPointer: Pointer { snapshot.scene?.graph.readsInput == true ? pointer : Pointer() }
@@ -93,7 +94,7 @@ package final class Session {
     }
 
     /// Whether a job is running. Its progress wakes nobody, so a client that shows it polls.
-    package var isBusy: Bool { analyser.isBusy || exportJob != nil }
+    package var isBusy: Bool { analyser.isBusy || fixer.job.isBusy || exportJob != nil }
 
     /// What the render loop is in the middle of, if that may take a while. This wakes nobody either.
     package var activity: String? { channel.status.withLock { $0.activity } }
@@ -147,6 +148,7 @@ package final class Session {
             snapshot.inspection.tracedPixel = pixel
             analyser.hasLoggedTrace = false
 
+        case .fix(let action): try perform(action)
         case .setExportSettings(let settings): snapshot.exportSettings = settings
         case .saveFrame: saveFrame()
         case .record: record()

@@ -42,6 +42,8 @@ extension Workbench {
         {
             compare(as: views[chosen])
         }
+        if let fix = analyses.fix { return fixCard(for: fix, in: &column) }
+        if snapshot.canUndoFix, controls.button("Undo the last fix", column.cutTop(30, gap: 14)) { send(.fix(.undo)) }
         if let error = analyses.comparison?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
         guard let comparison = analyses.comparison?.value.comparison else {
             let advice =
@@ -58,6 +60,9 @@ extension Workbench {
                 "\((100 * Double(counts[verdict]) / Double(counts.total)).fixed(2))%", in: row, .dim, .code, .right)
         }
         _ = column.cutTop(10)
+        if let coverage = comparison.coverage, coverage.exactly + coverage.unchecked > 0 {
+            Canvas.paragraph("Checked \(coverage.summary).", in: &column)
+        }
         if comparison.passes.count > 1, let pass = comparison.firstDifferingPass {
             Canvas.paragraph("The first pass that differs is \(pass).", in: &column)
         }
@@ -80,12 +85,19 @@ extension Workbench {
             + (isChosen ? [("Cure: " + finding.suggestion, .good, .body)] : [])
         let card = column.cutTop(
             texts.reduce(38) { $0 + Canvas.height(of: $1.0, $1.2, width: column.width - 20) + 6 }, gap: 8)
-        let touch = controls.area(finding.id, card)
+        // The button lies in the first row, so only the rest of the card takes a click.
+        let touch = controls.area(finding.id, Rect(card.x, card.y + 32, card.width, card.height - 32))
         Canvas.fill(card, .control)
         if isChosen || touch.hovered { Canvas.outline(card, isChosen ? finding.verdict.ink : .outline) }
         if touch.clicked { comparing.chosen = isChosen ? nil : finding.id }
         var inside = card.inset(10, 8)
         var head = inside.cutTop(20, gap: 4)
+        if !finding.causes.isEmpty, finding.verdict != .ok {
+            let button = head.cutRight(44, gap: 8).inset(0, -2)
+            if controls.button("Fix", id: finding.id, button, isPrimary: true, tip: "Shows an edit, before making it") {
+                send(.fix(.propose(finding)))
+            }
+        }
         Canvas.text("\(finding.pixels) px", in: head.cutRight(80), .dim, .body, .right)
         Canvas.text(
             SourcePlace(Path.name(of: finding.place.file), line: finding.place.line).description, in: head,
@@ -93,24 +105,35 @@ extension Workbench {
         for (text, ink, face) in texts { Canvas.paragraph(text, in: &inside, ink, face, gap: 6) }
     }
 
+    /// Covers the picture with a texture, to the right of a line that can be dragged.
+    func wipe(to texture: UInt32, in rect: Rect, labels: (left: String, right: String)) {
+        let split = Float(comparing.wipe)
+        var right = rect
+        let left = right.cutLeft(split * rect.width)
+        ui_image(right, texture, Rect(split, 0, 1 - split, 1))
+        Canvas.fill(Rect(right.x - 1, rect.y, 2, rect.height), .text, rounding: 0)
+        Canvas.dot(SIMD2(right.x, rect.centre.y), side: 18, .text)
+        let width = Canvas.width(of: labels.left, .strong) + 20
+        chip(labels.left, Rect(left.right - 10 - width, rect.y + 10, width, 24))
+        chip(labels.right, Rect(right.x + 10, rect.y + 10, width, 24))
+    }
+
     /// Drawn over the picture.
     func comparisonOverlay(in rect: Rect) {
+        if let fix = analyses.fix?.value { return fixOverlay(for: fix, in: rect) }
         guard let moment = analyses.moment, let progress = analyses.comparison?.value else { return }
         let whole = Rect(0, 0, 1, 1)
         if comparing.view == .wipe || (comparing.view != .off && progress.comparison == nil) {
-            let split = comparing.view == .wipe ? Float(comparing.wipe) : 0
             var right = rect
-            let left = right.cutLeft(split * rect.width)
+            _ = right.cutLeft(comparing.view == .wipe ? Float(comparing.wipe) * rect.width : 0)
             if progress.comparison == nil { ui_fill(right, 0x0E10_14D0, 0) }
             let texture = textures.texture("cpu", version: "\(moment) \(progress.pieces)") {
                 Picture(size: moment.size, bytes: progress.partial)
             }
-            ui_image(right, texture, Rect(split, 0, 1 - split, 1))
             if comparing.view == .wipe {
-                Canvas.fill(Rect(right.x - 1, rect.y, 2, rect.height), .text, rounding: 0)
-                Canvas.dot(SIMD2(right.x, rect.centre.y), side: 18, .text)
-                chip("GPU", Rect(left.right - 58, rect.y + 10, 48, 24))
-                chip("CPU", Rect(right.x + 10, rect.y + 10, 48, 24))
+                wipe(to: texture, in: rect, labels: ("GPU", "CPU"))
+            } else {
+                ui_image(rect, texture, whole)
             }
         } else if comparing.view != .off, let picture = comparing.view == .map ? progress.map : progress.difference {
             ui_image(rect, textures.texture("cpu", version: "\(moment) \(comparing.view)") { picture }, whole)

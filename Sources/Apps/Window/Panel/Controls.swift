@@ -15,10 +15,14 @@ struct Controls {
         return touch
     }
 
-    func button(_ label: String, _ rect: Rect, isPrimary: Bool = false, isEnabled: Bool = true, tip: String? = nil)
+    /// `id` tells apart buttons that have one label.
+    func button(
+        _ label: String, id: String = "", _ rect: Rect, isPrimary: Bool = false, isEnabled: Bool = true,
+        tip: String? = nil
+    )
         -> Bool
     {
-        let touch = area("button " + label, rect, tip: tip)
+        let touch = area("button " + label + id, rect, tip: tip)
         Canvas.fill(rect, isPrimary && isEnabled ? .accent : touch.hovered && isEnabled ? .outline : .control)
         Canvas.text(
             label, in: rect, !isEnabled ? .dim : isPrimary ? .backdrop : .text, isPrimary ? .strong : .body, .centre)

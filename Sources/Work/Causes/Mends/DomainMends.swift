@@ -32,6 +32,7 @@ extension Site {
         case .smoothstepEqual, .smoothstepReversed: smoothstepMends
         case .tanhOverflow: [changing([0: "clamp($0, -20.0, 20.0)"])]
         case .roundAtHalf: [renaming(to: "roundEven"), replacing(with: "floor(#0 + 0.5)")]
+        case .constantZeroDivisor: finiteMends(isOverflow: false)
         case .fetchRange: [fetchMend]
         case .divergentDerivative: derivativeMends
         case .operandOrder: orderMends

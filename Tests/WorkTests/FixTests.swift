@@ -1,0 +1,214 @@
+import TestSupport
+import Testing
+
+@Suite struct FixTests {
+    static let moment = at(0, 32, 32)
+
+    /// Mends the first file, writes the result, and checks that a second run has nothing to add.
+    @discardableResult
+    static func fix(_ folder: Folder, _ name: String, rounding: Bool = false, at moment: Timeline = moment) throws -> (
+        mender: Mender, left: [Finding]
+    ) {
+        var mender = Mender(try scene(folder[name]))
+        let left = try mender.mend(from: moment, over: nil, rounding: rounding)
+        try mender.draft.write()
+        var again = Mender(try scene(folder[name]))
+        _ = try again.mend(from: moment, over: nil, rounding: rounding)
+        #expect(again.draft.isEmpty)
+        return (mender, left)
+    }
+
+    /// As a browser would get it.
+    static func expectValidWebGL2(_ code: String) throws {
+        let head =
+            "#version 300 es\nprecision highp float; precision highp int; uniform vec3 iResolution; uniform float iTime; uniform sampler2D iChannel0; out vec4 colour;\n"
+        try expectValid(head + code + "\nvoid main() { mainImage(colour, gl_FragCoord.xy); }")
+    }
+
+    static func expectValid(_ shader: String) throws {
+        let folder = try Folder(["a.frag": shader])
+        let outcome = try Child(["glslangValidator", folder["a.frag"]]).wait()
+        #expect(outcome.status == 0, "\(outcome.output)\n\(shader)")
+    }
+
+    static func image(_ body: String, before: String = "") -> String {
+        "\(before)\nvoid mainImage(out vec4 o, vec2 u) {\n    float x = u.x / 16. - 1., v = .5; int i = int(u.x) - 16;\n    \(body)\n    o = vec4(v);\n}\n"
+    }
+
+    @Test(arguments: [
+        ("v = pow(x, 2.);", "pow(abs(x), 2.)"), ("v = pow(x, 1.5);", "pow(max(x, 0.0), 1.5)"),
+        ("v = .5 + pow(x, 3.);", "sign(x) * pow(abs(x), 3.)"), ("v = pow(max(x, 0.), iTime);", "1e-20"),
+        ("v = sqrt(x);", "sqrt(max(x, 0.0))"), ("v = inversesqrt(x) * .1;", "1e-20"), ("v = -log2(x);", "log2(max("),
+        ("v = asin(2. * x);", "clamp(2. * x, -1.0, 1.0)"), ("v = atanh(2. * x);", "0.9999999"),
+        ("v = atan(iTime, float(i));", "float(i) + 1e-20"),
+        ("v = normalize(vec2(i, 0)).x;", "normalizeOrZero(vec2(i, 0))"),
+        ("v = clamp(.5, 0., x);", "min(max(.5, 0.), x)"),
+        ("v = smoothstep(0., iTime, x);", "smoothstepAnyEdges(0., iTime, x)"),
+        ("v = float(8 / i);", "i == 0 ?"), ("v = float(i % 4) / 4.;", "(i & 3)"),
+        ("i %= 3; v = float(i) / 3.;", "i = int(uint(i) % uint(3))"),
+        ("v = float(1 << i);", "(i & 31)"), ("v = float(uint(x * 9.) & 1u);", "uint(int(x * 9.))"),
+        ("v = vec3(1, 0, 1)[i];", "[clamp(i, 0, 2)]"),
+        ("float a[2] = float[](0., 1.); a[i] = .2; v = a[0];", "a.length() - 1"),
+        ("v = iTime / float(i);", "(float(i) + 1e-20)"), ("v = 1. / float(i);", "1e-20"),
+        ("v = tanh(88. * x);", "clamp(88. * x, -20.0, 20.0)"), ("v = mod(round(u.x), 2.);", "roundEven(u.x)"),
+        ("v = x - (x += .5);", "float changed = (x += .5);"), ("float w, z = 1.; v = w + z;", "float w = 0.0, z = 1."),
+        ("float a[3]; v = a[1];", "a[element] = 0.0"),
+        ("struct S { int n; vec2 p; }; S s; v = s.p.x;", "S s = S(0, vec2(0.0))"),
+        ("v = texelFetch(iChannel0, ivec2(i, 0), 0).r;", "texelFetchOrZero(iChannel0"),
+        ("vec2 z = u; for (int n = 0; n < 9; n++) z = z * z + z.yx; v = z.x - z.y;", "clamp("),
+        ("if (x + u.y / 40. > .1) v = texture(iChannel0, u / 20.).r;", "if (noteBranch(x + u.y / 40. > .1))"),
+        ("for (int n = 0; n < 9; n++) { if (n > i) break; v += dFdx(x * x); }", "dFdxInBranch"),
+    ])
+    func anUndefinedResultIsMendedAndDefinedPixelsStay(body: String, expected: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body)])
+        let before = try scene(folder["a.glsl"]).lint(Self.moment)
+        try #require(before.verdict == .undefined)
+        #expect(try Self.fix(folder, "a.glsl").left.isEmpty)
+        let text = try Files.text(folder["a.glsl"])
+        let after = try scene(folder["a.glsl"]).lint(Self.moment)
+        #expect(text.contains(expected), "\(text)")
+        #expect(after.screen.counts[.undefined] == 0)
+        let changed = PixelVerdicts(after.screen.cpu, against: before.screen.cpu, tolerance: 1).pixels(
+            judged: .mismatch)
+        #expect(changed.allSatisfy { before.screen.verdicts[$0] == .undefined })
+        try Self.expectValidWebGL2(text)
+    }
+
+    @Test(arguments: [
+        "if (sqrt(x) < .5) v = 1.;", "if (sqrt(x) > -1.) v = 1.;", "v = float(i % 3) / 3.;", "v = x + (x += .5);",
+    ])
+    func thePictureOnWhichDriversAgreeIsKept(body: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body)])
+        let before = try scene(folder["a.glsl"]).render(Self.moment).picture
+        #expect(try Self.fix(folder, "a.glsl").mender.changes.count == 1)
+        #expect(try scene(folder["a.glsl"]).render(Self.moment).picture == before)
+    }
+
+    @Test func whatCannotBeMendedIsReportedAndOnlyWhatFiredIsEdited() throws {
+        let body = "v = sqrt(x + 2.) + dFdx(dFdy(x * x));\n    v += log(x); // twinshade: allow log-domain"
+        let folder = try Folder(["a.glsl": Self.image(body)])
+        let (mender, left) = try Self.fix(folder, "a.glsl")
+        #expect(mender.draft.isEmpty && left.map(\.code) == [.secondDerivative])
+    }
+
+    @Test func anEditThatWouldChangeDefinedPixelsIsDropped() throws {
+        // Clamping the macro's argument would mend its first use, and spoil its second.
+        let body = "v = F(tanh, 88. * x) + F(abs, 88. * x) / 200.;"
+        let folder = try Folder([
+            "a.glsl": Self.image(body, before: "#define G(a) tanh(a) + (a) / 1e3\n#define F(f, a) f(a)")
+        ])
+        let before = try scene(folder["a.glsl"]).render(Self.moment, on: .cpu).picture
+        try Self.fix(folder, "a.glsl")
+        #expect(try scene(folder["a.glsl"]).render(Self.moment, on: .cpu).picture == before)
+    }
+
+    @Test func returnsAndOutParametersGetStatementsInTheAuthorsLayout() throws {
+        let before =
+            "float f(float x) {\r\n\tif (x > 0.) return 1.;\r\n}\r\nvoid g(float x, out float y) {\r\n\tif (x > .5) return;\r\n\ty = 1.;\r\n}\r"
+        let folder = try Folder(["a.glsl": Self.image("g(x, v); v += f(x);", before: before)])
+        try Self.fix(folder, "a.glsl")
+        let expected =
+            "float f(float x) {\r\n\tif (x > 0.) return 1.;\r\n\treturn 0.0;\r\n}\r\nvoid g(float x, out float y) {\r\n\ty = 0.0;\r\n\tif (x > .5) return;\r\n\ty = 1.;\r\n}\r"
+        #expect(try folder.bytes("a.glsl") == Array(Self.image("g(x, v); v += f(x);", before: expected).utf8))
+    }
+
+    @Test(arguments: ["UTF-8", "UTF-16", "Latin-1"]) func macrosInIncludesKeepTheirCommentsAndEncoding(encoding: String)
+        throws
+    {
+        func saved(_ text: String) -> [UInt8] {
+            if encoding == "UTF-16" { return [0xFF, 0xFE] + text.utf16.flatMap { [UInt8($0 & 255), UInt8($0 >> 8)] } }
+            return encoding == "UTF-8" ? Array(("\u{FEFF}" + text).utf8) : text.unicodeScalars.map { UInt8($0.value) }
+        }
+        let main = Self.image("v = ROOT(HALF(x));", before: #"#include "lib/m.glsl""#)
+        let folder = try Folder(["a.glsl": main])
+        try Files.write(
+            saved(
+                "// café au lait, déjà vu\r\n#define HALF(a) (a / 2.)\r\n#define ROOT(a) \\\r\n  sqrt( /* é */ a * 2. )\r\n"
+            ), to: folder["lib/m.glsl"])
+        try Self.fix(folder, "a.glsl")
+        #expect(
+            try folder.bytes("lib/m.glsl")
+                == saved(
+                    "// café au lait, déjà vu\r\n#define HALF(a) (a / 2.)\r\n#define ROOT(a) \\\r\n  sqrt( /* é */ max(a * 2., 0.0) )\r\n"
+                ))
+        #expect(try Files.text(folder["a.glsl"]) == main)
+    }
+
+    @Test func anExportIsEditedInsideItsStrings() throws {
+        func export(_ common: String, _ image: String) -> String {
+            #"{ "Shader": {"renderpass": [{"type": "common", "code": "\#(common)"},"# + "\r\n"
+                + #"  {"type":"image", "inputs":[], "code":"\/\/ \u00e9 \ud83d\ude00 \"é\"\nvoid mainImage(out vec4 o, vec2 u) {\n\#(image)\n}"}]}}"#
+        }
+        let folder = try Folder([
+            "a.json": export(#"\/\/ é\nfloat f(float x) { return sqrt(x \/ 9.); }"#, #"\to.x = f(u.x - 9.);"#)
+        ])
+        try Self.fix(folder, "a.json")
+        let expected = export(
+            #"\/\/ é\nfloat f(float x) { return sqrt(max(x / 9., 0.0)); }"#, #"\to = vec4(0.0);\n\to.x = f(u.x - 9.);"#)
+        #expect(String(decoding: try folder.bytes("a.json"), as: UTF8.self) == expected)
+    }
+
+    @Test func nothingIsWrittenIfAFileHasChanged() throws {
+        let folder = try Folder([
+            "a.glsl": Self.image("v = f(x) + log(x + .5);", before: #"#include "b.glsl""#),
+            "b.glsl": "float f(float x) { return sqrt(x); }",
+        ])
+        let saved = try folder.bytes("a.glsl")
+        var mender = Mender(try scene(folder["a.glsl"]))
+        try mender.mendUndefined(at: Self.moment)
+        try #require(mender.draft.paths.count == 2)
+        try folder.replace("b.glsl", with: "newer")
+        #expect(failure { try mender.draft.write() }?.code == .changedMeanwhile)
+        #expect(
+            try folder.bytes("a.glsl") == saved && Files.text(folder["b.glsl"]) == "newer"
+                && Files.names(in: folder.path).count == 2)
+    }
+
+    @Test func aFileOutsideTheScenesFolderIsLeftAlone() throws {
+        let folder = try Folder([
+            "s/a.glsl": Self.image("v = f(x);", before: #"#include "../b.glsl""#),
+            "b.glsl": "float f(float x) { return sqrt(x); }",
+        ])
+        let (mender, left) = try Self.fix(folder, "s/a.glsl")
+        #expect(mender.draft.isEmpty && left.count == 1 && mender.refusedFiles == [folder["b.glsl"]])
+    }
+
+    static let hashes = [
+        "float h(vec2 c) { return fract(sin(dot(c, vec2(71.3, 19.7))) * 51234.5); }",
+        "float h(vec2 c) { c = c * mat2(171.3, 319.7, 57.1, 213.9); return fract(sin(c.x + c.y) * 51234.5); }",
+        "#define h(c) fract(5e4 * sin(dot(c, vec2(71.3, 19.7))))",
+        "float h(vec2 c) { vec3 q = fract(c.xyx * 7.137); q += dot(q, q.yzx + 191.9); return fract((q.x + q.y) * q.z); }",
+        "float h(vec2 c) { float n = c.x + 57. * c.y; return fract(sin(n + vec2(0, 1)) * 51234.5).y; }",
+    ]
+
+    @Test(arguments: hashes, [true, false]) func aHashBecomesOneThatDriversAgreeOn(hash: String, isModern: Bool) throws
+    {
+        let plain = "precision highp float;\n\(hash)\nvoid main() { gl_FragColor = vec4(h(floor(gl_FragCoord.xy))); }\n"
+        let folder = try Folder(["a.glsl": isModern ? Self.image("v = h(floor(u));", before: hash) : plain])
+        let moment = at(0, 64, 64)
+        #expect(try Self.fix(folder, "a.glsl", at: moment).mender.draft.isEmpty, "only when asked")
+        #expect(try Self.fix(folder, "a.glsl", rounding: true, at: moment).mender.changes.map(\.reseeds) == [true])
+        let mended = try scene(folder["a.glsl"])
+        #expect(try mended.lint(moment).verdict == .ok && mended.compare(moment).screen.counts[.ok] == 4096)
+        let values = try mended.render(moment).picture.colours.map(\.x)
+        let quarters = (0..<4).map { quarter in values.count { min(3, Int(4 * $0)) == quarter } }
+        let likeness = [1, 64, 65].map { step in
+            zip(values, values.dropFirst(step)).reduce(0) { $0 + ($1.0 - 0.5) * ($1.1 - 0.5) } * 12 / 4096
+        }
+        #expect(
+            quarters.allSatisfy { abs($0 - 1024) < 120 } && likeness.allSatisfy { abs($0) < 0.08 },
+            "\(quarters) \(likeness)")
+        let text = try Files.text(folder["a.glsl"])
+        try isModern ? Self.expectValidWebGL2(text) : Self.expectValid("#version 100\n" + text)
+    }
+
+    @Test(arguments: [
+        "v = mod(floor(u.x), iResolution.x - 29.) / 3.;", "v = float(floor(u.x) * .1 * 10. < floor(u.x));",
+    ])
+    func aValueOnAJumpIsMovedOffIt(body: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body)])
+        try #require(try scene(folder["a.glsl"]).lint(Self.moment).verdict == .sensitive)
+        #expect(try Self.fix(folder, "a.glsl", rounding: true).mender.changes.map(\.reseeds) == [false])
+        #expect(try scene(folder["a.glsl"]).lint(Self.moment).verdict == .ok)
+    }
+}
