@@ -55,7 +55,8 @@ import Testing
         #expect(try folder.twinshade("test s --size 32x32 --exact --update").status == 0)
         let exact = try folder.twinshade("test s --size 32x32 --exact --backend gpu --tolerance 0 --json")
         #expect(try exact.status == 0 && exact.json["cases"]?.array?.first?["checked"]?["directly"]?.number == 1024)
-        let plain = try folder.twinshade("test s --size 32x32 --update --backend gpu")
+        #expect(try folder.twinshade("test s --size 32x32 --update").status == 0)
+        let plain = try folder.twinshade("test s --size 32x32 --backend gpu")
         #expect(
             plain.output.contains("pixels set aside; checked")
                 && plain.output.contains("with exact shading on both sides"))

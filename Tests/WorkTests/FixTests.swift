@@ -92,14 +92,16 @@ import Testing
     }
 
     @Test func anEditThatWouldChangeDefinedPixelsIsDropped() throws {
-        // Clamping the macro's argument would mend its first use, and spoil its second.
-        let body = "v = F(tanh, 88. * x) + F(abs, 88. * x) / 200.;"
-        let folder = try Folder([
-            "a.glsl": Self.image(body, before: "#define G(a) tanh(a) + (a) / 1e3\n#define F(f, a) f(a)")
-        ])
-        let before = try scene(folder["a.glsl"]).render(Self.moment, on: .cpu).picture
-        try Self.fix(folder, "a.glsl")
-        #expect(try scene(folder["a.glsl"]).render(Self.moment, on: .cpu).picture == before)
+        // The usual floor of 1e-20 would mend the left half, and lift every value on the right.
+        let folder = try Folder(["a.glsl": Self.image("v = log(x * 1e-25) / -70.;")])
+        func rightHalf() throws -> [Colour] {
+            let colours = try scene(folder["a.glsl"]).render(Self.moment, on: .cpu).picture.colours
+            return colours.indices.filter { $0 % 32 >= 16 }.map { colours[$0] }
+        }
+        let before = try rightHalf()
+        let (mender, left) = try Self.fix(folder, "a.glsl")
+        #expect(mender.changes.count == 1 && left.isEmpty)
+        #expect(try rightHalf() == before && !Files.text(folder["a.glsl"]).contains("1e-20"))
     }
 
     @Test func returnsAndOutParametersGetStatementsInTheAuthorsLayout() throws {

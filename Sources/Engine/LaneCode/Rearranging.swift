@@ -14,6 +14,8 @@ struct Rearranging {
             let isSum = node.op == .add || node.op == .subtract
             // x − floor(x) is one instruction.
             if node.op == .subtract, nodes[Int(node.b)].op == .floor { continue }
+            // x + x is exact, so there is nothing to gain by fusing it.
+            if node.op == .add, node.a == node.b { continue }
             for operand in [Int(node.a), Int(node.b)] {
                 let isProduct = nodes[operand].op == .multiply || nodes[operand].op == .divide
                 let isOtherSum = nodes[operand].op == .add || nodes[operand].op == .subtract

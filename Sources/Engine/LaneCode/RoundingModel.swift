@@ -20,6 +20,8 @@ package struct RoundingModel: Sendable {
     /// Only those sums and products move that a compiler could fuse or reassociate, and filters err by their usual
     /// amount, not their greatest.
     package let isLikely: Bool
+    /// The share of its bound by which a result moves at most. Drivers seldom come near the bounds.
+    package let errorScale: Float
     /// Decides which way each result moves.
     package let seed: UInt32
     /// Products are fused with sums, and `mix` has one product.
@@ -46,6 +48,7 @@ package struct RoundingModel: Sendable {
     package init(trial signed: Int) {
         let trial = abs(signed)
         isLikely = signed < 0
+        errorScale = isLikely ? 0.7 : 1
         let isBasic = trial <= Self.basicTrials
         func sign(_ variation: DriverVariation) -> Float { isBasic ? 0 : variation.sign(in: UInt32(trial)) }
         perturbs = trial != 0

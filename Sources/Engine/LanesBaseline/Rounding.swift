@@ -13,12 +13,13 @@ extension Interpreter {
         let (result, a, b) = (lanes(x.result, as: Float.self), lanes(x.a, as: Float.self), lanes(x.b, as: Float.self))
         let seed = batch.rounding.seed &* 0x9E37_79B9
         let bound = x.rounding
+        let scale = batch.rounding.errorScale * 0x1p-31
         let significandBits: UInt32 = 0x7F_FFFF
 
-        /// From −1 to 1.
+        /// At most 1 either way.
         @inline(__always) func noise(_ value: Float) -> Float {
             let mixed = (value.bitPattern ^ seed) &* 0x85EB_CA6B
-            return Float(Int32(bitPattern: (mixed ^ mixed &>> 15) &* 0xC2B2_AE35)) * 0x1p-31
+            return Float(Int32(bitPattern: (mixed ^ mixed &>> 15) &* 0xC2B2_AE35)) * scale
         }
         /// Rounding the sum makes this a move of whole ulps, and often of none.
         @inline(__always) func moved(_ value: Float, slack: Float = 0) -> Float {
@@ -93,6 +94,7 @@ extension Interpreter {
         let isSample = x.op == .sample
         let isReal = isSample || x.isReal
         let visibleShare: Real = isSample ? 0x1p-9 : 0x1p-7
+        guard isSample || mayBeApart(x) else { return }
         // The bits of two floats that are close are close too, and stay so in a sum.
         let closeBits: UInt32 = 4096
         let resultSlack = x.op == .toBits || x.op == .wordAdd ? closeBits : 0
@@ -130,6 +132,23 @@ extension Interpreter {
             }
             raise(.amplification, in: result, at: index)
         }
+    }
+
+    /// A quick test that most instructions fail: whether any pair's results differ by more than a hash's would.
+    @inline(__always) private func mayBeApart(_ x: Instruction) -> Bool {
+        let half = Lanes.count / 2
+        var found: UInt32 = 0
+        if x.isReal {
+            let result = lanes(x.result, as: Real.self)
+            for i in 0..<max(0, count - half) {
+                let isClose = (result[i] - result[i + half]).magnitude <= 0x1p-12
+                found |= truth(!isClose)
+            }
+        } else {
+            let result = lanes(x.result, as: UInt32.self)
+            for i in 0..<max(0, count - half) { found |= result[i] ^ result[i + half] }
+        }
+        return found != 0
     }
 
     func isActive(_ lane: Int) -> Bool { mask[lane / Lanes.perChunk] &>> UInt32(lane % Lanes.perChunk) & 1 != 0 }

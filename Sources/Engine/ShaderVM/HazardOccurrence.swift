@@ -11,7 +11,7 @@ package struct HazardOccurrence: Sendable {
     package let name: String
     /// What the engine was doing, which may be one step of a built-in function.
     package let operation: Opcode
-    package let source: ShaderSource
+    package var source: ShaderSource
     /// In `source`.
     package var node: SyntaxNode?
     /// Of the example, if they are reals.

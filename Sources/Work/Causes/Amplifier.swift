@@ -6,13 +6,17 @@ import ShaderVM
 struct Amplifier: Sendable {
     enum Kind: Sendable {
         case sineHash, hash
+        /// The bits of a float, on their way into an integer hash.
+        case floatBits
+        /// A remainder or a sine of a number so large that only its last bits count.
+        case hugeOperand
         /// `floor`, `fract`, `mod` and their like, at a value where they jump.
         case jump
         case threshold, lookup, largeAngle
         /// Ordinary arithmetic on an error that has been growing.
         case growth
 
-        var isHash: Bool { self == .sineHash || self == .hash }
+        var isHash: Bool { [.sineHash, .hash, .floatBits, .hugeOperand].contains(self) }
     }
 
     static let jumps: Set<String> = [
@@ -24,6 +28,9 @@ struct Amplifier: Sendable {
         "<", ">", "<=", ">=", "==", "!=", "step", "smoothstep", "sign", "lessThan", "lessThanEqual", "greaterThan",
         "greaterThanEqual", "equal", "notEqual",
     ]
+
+    /// From here on floats are a hundredth apart, or more.
+    private static let hugeOperand = 1e5
 
     let kind: Kind
     let node: SyntaxNode
@@ -40,8 +47,15 @@ struct Amplifier: Sendable {
                     where: HashShapes.isWave) ? .sineHash : .hash
             return
         }
+        if let bits = shapes.floatBits(reaching: seen) {
+            node = bits
+            kind = .floatBits
+            return
+        }
         node = seen
-        if occurrence.operation == .sample {
+        if shapes.isPeriodic(seen), abs(operands.first ?? 0) > Self.hugeOperand {
+            kind = .hugeOperand
+        } else if occurrence.operation == .sample {
             kind = .lookup
         } else if Self.thresholds.contains(seen.text) {
             kind = .threshold
@@ -58,6 +72,8 @@ struct Amplifier: Sendable {
         return switch kind {
         case .sineHash: "this sine hash, \(quote), gives other numbers on each GPU"
         case .hash: "this hash, \(quote), is made of the last bits of a float, which differ between GPUs"
+        case .floatBits: "\(quote) feeds a hash with the last bits of a float, which differ between GPUs"
+        case .hugeOperand: "\(quote) is given a number so large that it works as a hash of its rounding errors"
         case .jump: "\(quote) jumps at \(example), and rounding decides on which side a pixel falls"
         case .threshold: "\(quote) compares numbers so close that rounding decides"
         case .lookup: "\(quote) depends on how the driver filters, or on which side of a texel's edge it falls"
@@ -69,7 +85,8 @@ struct Amplifier: Sendable {
 
     var advice: String {
         switch kind {
-        case .sineHash, .hash: "hash integers instead; `twinshade fix --rounding` writes such a hash"
+        case .sineHash, .hash, .hugeOperand: "hash integers instead; `twinshade fix --rounding` writes such a hash"
+        case .floatBits: "round the last bits away first"
         case .jump: "add a small offset, so that common values do not lie on the jump"
         case .threshold: "move the threshold a little, or soften it with smoothstep()"
         case .lookup: "look up at texel centres and mix those yourself; `twinshade fix --rounding` writes that"

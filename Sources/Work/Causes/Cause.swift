@@ -28,6 +28,21 @@ package struct Cause: Sendable {
         unset = UnsetValue(seen)
     }
 
+    /// The same cause in code that has been edited elsewhere, which has moved it to this byte of its file.
+    package func moved(to offset: Int, in sources: [ShaderSource]) -> Cause? {
+        guard let node else { return nil }
+        let file = node.keyToken.span.file.name
+        for source in sources {
+            var moved = occurrence
+            moved.source = source
+            moved.node = source.tree.nodes(node.kind).first {
+                $0.keyToken.span.range.lowerBound == offset && $0.keyToken.span.file.name == file
+            }
+            if moved.node != nil { return Cause(moved) }
+        }
+        return nil
+    }
+
     package var node: SyntaxNode? { amplifier?.node ?? occurrence.node }
     /// A value that only the importer's own code reads is placed at its origin.
     package var place: SourcePlace {

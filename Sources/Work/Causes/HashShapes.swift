@@ -22,6 +22,36 @@ struct HashShapes {
             && (node.text == "fract" || (node.text == "mod" && constants[node[1]] == 1))
     }
 
+    /// A sine, a cosine, a fraction, or a remainder by a constant.
+    func isPeriodic(_ node: SyntaxNode) -> Bool {
+        node.kind == .call && model.symbol(of: node) == nil
+            && (["sin", "cos", "fract"].contains(node.text) || (node.text == "mod" && constants[node[1]] != nil))
+    }
+
+    /// For an operation on integers, the call that gives it a float's bits: in its own function, or in one that calls that.
+    func floatBits(reaching node: SyntaxNode) -> SyntaxNode? {
+        guard let scalar = model.type(of: node).value?.scalar, scalar == .int || scalar == .uint,
+            ValueType(glsl: node.text) == nil, let start = node.function
+        else { return nil }
+        var functions = [start]
+        var index = 0
+        while index < functions.count, index < 16 {
+            let function = functions[index]
+            index += 1
+            let bits = function.descendants.first {
+                $0.kind == .call && $0.text.hasPrefix("floatBitsTo")
+                    && $0.lineage.dropFirst().prefix(3).allSatisfy { $0.text != ">>" && $0.text != "&" }
+            }
+            if let bits { return bits }
+            let callers = model.tree.nodes(.call).filter { model.symbol(of: $0)?.node == function }.compactMap(
+                \.function)
+            for caller in callers where !functions.contains(caller) && model.symbol(of: caller)?.isReferenced == true {
+                functions.append(caller)
+            }
+        }
+        return nil
+    }
+
     /// The fraction that ends the hash of which a node is part, if it is part of one.
     func hash(around node: SyntaxNode, takesFractionOfLargeNumber: Bool) -> SyntaxNode? {
         let outer = node.lineage.prefix { !$0.kind.isStatement }.filter(isFraction)

@@ -67,7 +67,15 @@ package struct CheckedFrame {
     }
 
     /// Predicts the verdict: a pixel is sensitive if it moves in any of four trials of other rounding.
-    package func lint(_ criteria: Criteria) throws -> Comparison {
+    package func lint(_ criteria: Criteria) throws -> Comparison { try explained(predict(criteria), criteria) }
+
+    /// The second half of `lint`, which finds the causes.
+    package func explained(_ predicted: PixelVerdicts, _ criteria: Criteria) throws -> Comparison {
+        try conclusion(predicted, renderer: renderer, against: .rounding, criteria: criteria)
+    }
+
+    /// The first half of `lint`, which judges the pixels.
+    package func predict(_ criteria: Criteria) throws -> PixelVerdicts {
         let exact = picture.colours
         var moved = exact
         var verdicts: [Verdict] = taints.map { $0 & criteria.undefinedBits != 0 ? .undefined : .ok }
@@ -79,15 +87,12 @@ package struct CheckedFrame {
             where distance(colour, exact[pixel]) > criteria.tolerance {
                 moved[pixel] = colour
                 verdicts[pixel] = .sensitive
-                differences[pixel] = distance(
-                    colour, exact[pixel]
-                )
+                differences[pixel] = distance(colour, exact[pixel])
             }
         }
-        let judged = PixelVerdicts(
+        return PixelVerdicts(
             gpu: Picture(size: picture.size, colours: moved), cpu: picture, verdicts: verdicts, differences: differences
         )
-        return try conclusion(judged, renderer: renderer, against: .rounding, criteria: criteria)
     }
 
     /// Judges a screenshot of the same size. One with no transparency says nothing about alpha.

@@ -54,7 +54,11 @@ extension Finding {
         let sample = pixels.evenSample(of: 256)
         guard !sample.isEmpty else { return [] }
 
-        var groups = grouped(try trials.flatMap { try job.amplifiers(of: sample, trial: $0) })
+        var found: [(occurrence: HazardOccurrence, reached: [Int])] = []
+        for trial in trials where 10 * Set(found.flatMap(\.reached)).count < 9 * sample.count {
+            found += try job.amplifiers(of: sample, trial: trial)
+        }
+        var groups = grouped(found)
         // What a hash gives goes on to sway much else. Only the pixels that none reaches need another explanation.
         let hashed = Set(groups.filter { $0.causes[0].isHash }.flatMap(\.reached))
         for index in groups.indices where !groups[index].causes[0].isHash {

@@ -11,7 +11,7 @@ package struct Finding: Sendable {
     package let code: Diagnostic.Code
     package let message: String
     package let suggestion: String
-    package let place: SourcePlace
+    package var place: SourcePlace
     /// What it makes of the pixels that it reaches: `ok` for one that counts only under `--pedantic`.
     package let verdict: Verdict
     package let pass: String

@@ -1,3 +1,4 @@
+import CPUBackend
 import Causes
 import Compare
 import Pixels
@@ -10,30 +11,36 @@ extension Mender {
         let attempt: Attempt
         let result: Comparison
         let changed: Int
+        /// Whether its finding is.
+        let isGone: Bool
     }
 
     /// Returns the findings that are left. With `only`, no other is mended.
     @discardableResult
     package mutating func mendRounding(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
-        var state = try lint(scene, at: timeline)
+        var state = try examine(scene, at: timeline).lint(criteria)
         var proven = (mender: self, state: state)
         let before = changes.count
         try repeatInRounds { mender in
             let open = state.sensitiveFindings.filter {
                 $0.key.map(mender.failed.contains) == false && only?.hasSameCause(as: $0) != false
             }
-            let finding = open.first { $0.causes[0].isHash } ?? open.first
-            guard let finding, let key = finding.key, only == nil || mender.changes.count == before,
-                mender.changes.count < proven.mender.changes.count + Self.mostUnproven
+            guard let finding = open.first, let key = finding.key, only == nil || mender.changes.count == before
             else { return false }
+            if case let hashes = open.filter({ $0.causes[0].isHash }), !hashes.isEmpty {
+                guard try mender.replace(hashes, in: state.screen.cpu, at: timeline) else { return true }
+                state = try mender.examine(mender.scene, at: timeline).lint(mender.criteria)
+                proven = (mender, state)
+                return true
+            }
+            guard mender.changes.count < proven.mender.changes.count + Self.mostUnproven else { return false }
             guard let outcome = try mender.bestOutcome(for: finding, from: state, at: timeline) else {
                 mender.failed.append(key)
                 return true
             }
             mender.accept(outcome.attempt, for: finding, changedPixels: outcome.changed)
             state = outcome.result
-            if outcome.attempt.mend.effect == .reseeds || 10 * state.sensitivePixels <= 9 * proven.state.sensitivePixels
-            {
+            if 10 * state.sensitivePixels <= 9 * proven.state.sensitivePixels {
                 proven = (mender, state)
             }
             return true
@@ -42,10 +49,41 @@ extension Mender {
         return state.sensitiveFindings
     }
 
-    private static let mostUnproven = 8
+    private static let mostUnproven = 4
 
-    private func lint(_ scene: Scene, at timeline: Timeline) throws -> Comparison {
-        try scene.examine(timeline) { [willDraw] _ in try willDraw() }.lint(criteria)
+    private func examine(_ scene: Scene, at timeline: Timeline) throws -> CheckedFrame {
+        try scene.examine(timeline) { [willDraw] _ in try willDraw() }
+    }
+
+    /// Replaces each hash in turn, which takes only a plain draw to prove. Returns whether any was.
+    private mutating func replace(_ hashes: [Finding], in picture: Picture, at timeline: Timeline) throws -> Bool {
+        let count = changes.count
+        var picture = picture
+        var waiting = hashes.compactMap { finding in finding.key.map { (finding: finding, key: $0) } }[...]
+        while var (finding, key) = waiting.popFirst() {
+            finding.causes = finding.causes.prefix(1).compactMap { $0.moved(to: key.offset, in: sources) }
+            finding.place = finding.causes.first?.place ?? finding.place
+            let look = Look(picture)
+            var kept: Attempt?
+            for attempt in attempts(at: finding) {
+                let drawn = try trying { try SceneRunner(attempt.scene).render(timeline, on: CPUBackend()) }
+                guard let drawn, look.resembles(Look(drawn)) else { continue }
+                accept(
+                    attempt, for: finding, changedPixels: changedPixels(from: picture.colours, to: drawn.colours).count)
+                picture = drawn
+                kept = attempt
+                break
+            }
+            guard let edits = kept?.edits else {
+                failed.append(key)
+                continue
+            }
+            for index in waiting.indices {
+                key = waiting[index].key
+                waiting[index].key.offset = edits.rangeAfter(key.offset, in: key.file).lowerBound
+            }
+        }
+        return changes.count > count
     }
 
     private mutating func bestOutcome(for finding: Finding, from state: Comparison, at timeline: Timeline) throws
@@ -53,33 +91,37 @@ extension Mender {
     {
         var best: Outcome?
         for attempt in attempts(at: finding) {
-            guard let result = try trying({ try lint(attempt.scene, at: timeline) }) else { continue }
-            let changed = changedPixels(from: state.screen.cpu.colours, to: result.screen.cpu.colours)
-            let keys = result.findings.compactMap(\.key)
-            let isGone = !keys.contains { key in
-                attempt.edits.wrote(key) || finding.key.map { attempt.edits.isSame(key, as: $0) } == true
+            guard let outcome = try trying({ try outcome(of: attempt, for: finding, from: state, at: timeline) }) ?? nil
+            else { continue }
+            if best.map({ 10 * outcome.result.sensitivePixels < 8 * $0.result.sensitivePixels }) ?? true {
+                best = outcome
             }
-            guard holds(attempt, from: state, to: result, changed: changed, isGone: isGone) else { continue }
-            if best.map({ 10 * result.sensitivePixels < 8 * $0.result.sensitivePixels }) ?? true {
-                best = Outcome(attempt: attempt, result: result, changed: changed.count)
-            }
-            if isGone { break }
+            if outcome.isGone { break }
         }
         return best
     }
 
-    private func holds(_ attempt: Attempt, from state: Comparison, to result: Comparison, changed: [Int], isGone: Bool)
-        -> Bool
+    /// Nil if the mend does not hold. The cheaper tests come first.
+    private func outcome(of attempt: Attempt, for finding: Finding, from state: Comparison, at timeline: Timeline)
+        throws -> Outcome?
     {
-        if attempt.mend.effect == .reseeds { return Look(state.screen.cpu).resembles(Look(result.screen.cpu)) }
+        let picture = try SceneRunner(attempt.scene).render(timeline, on: CPUBackend())
+        let changed = changedPixels(from: state.screen.cpu.colours, to: picture.colours)
         // Four trials miss a few of the pixels that lie on an edge.
         let steady = changed.count { state.screen.verdicts[$0] == .ok }
-        guard 200 * steady <= state.screen.counts.total || 2 * steady <= state.sensitivePixels,
-            result.screen.counts[.undefined] <= state.screen.counts[.undefined]
-        else { return false }
-        return isGone
-            ? 20 * result.sensitivePixels <= 21 * state.sensitivePixels
-            : 10 * result.sensitivePixels <= 8 * state.sensitivePixels
+        guard 200 * steady <= state.screen.counts.total || 2 * steady <= state.sensitivePixels else { return nil }
+        let frame = try examine(attempt.scene, at: timeline)
+        let predicted = try frame.predict(criteria)
+        let sensitive = predicted.counts[.sensitive]
+        guard predicted.counts[.undefined] <= state.screen.counts[.undefined],
+            20 * sensitive <= 21 * state.sensitivePixels
+        else { return nil }
+        let result = try frame.explained(predicted, criteria)
+        let isGone = !result.findings.compactMap(\.key).contains { key in
+            attempt.edits.wrote(key) || finding.key.map { attempt.edits.isSame(key, as: $0) } == true
+        }
+        guard isGone || 10 * sensitive <= 8 * state.sensitivePixels else { return nil }
+        return Outcome(attempt: attempt, result: result, changed: changed.count, isGone: isGone)
     }
 }
 

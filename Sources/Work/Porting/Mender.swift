@@ -89,9 +89,10 @@ package struct Mender {
         } while changes.count > count
     }
 
+    var sources: [ShaderSource] { scene.graph.passes.flatMap { $0.program.shaders.map(\.source) } }
+
     /// Those of a finding's mends that compile, made one at a time as they are asked for.
     mutating func attempts(at finding: Finding) -> some Sequence<Attempt> {
-        let sources = scene.graph.passes.flatMap { $0.program.shaders.map(\.source) }
         let context = MendContext(sources: sources, hasIntegers: scene.imported.hasIntegers)
         var mends: [(Mend, Edits)] = []
         for mend in finding.causes.prefix(3).flatMap({ $0.mends(in: context) }) {

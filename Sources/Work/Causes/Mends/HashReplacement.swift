@@ -32,6 +32,21 @@ struct HashReplacement {
         return roundings.flatMap { rounds in [fromParameters(rounds: rounds), inPlace(rounds: rounds)] }
     }
 
+    /// For `sin`, `cos`, `fract` or `mod` of a huge number: the same of a hash that is spread over one period.
+    var periodicMend: Mend? {
+        var helpers = Helpers(at: site)
+        guard let argument = site.node[0], let seed = seed(withoutFactors(argument), isComponentwise: true),
+            let call = call(hashing: seed, rounds: true, with: &helpers)
+        else { return nil }
+        let text: String? =
+            switch site.node.text {
+            case "fract": call
+            case "mod": site.operand(site.node[1]).map { "(\($0) * \(call))" }
+            default: "\(site.node.text)(6.2831853 * \(call))"
+            }
+        return helpers.added(to: text.flatMap(replaced))
+    }
+
     private func inPlace(rounds: Bool) -> Mend? {
         var helpers = Helpers(at: site)
         guard let seed = seedInArgument, let call = call(hashing: seed, rounds: rounds, with: &helpers) else {

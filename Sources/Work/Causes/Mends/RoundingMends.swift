@@ -9,12 +9,20 @@ extension Amplifier {
         let mends: [Mend?] =
             switch kind {
             case .sineHash, .hash: HashReplacement(at: site)?.mends ?? []
+            case .hugeOperand: [HashReplacement(at: site)?.periodicMend]
+            case .floatBits: [bitsMend(at: site)]
             case .jump: Self.nudges.map { jumpMend(at: site, by: $0) }
             case .threshold: Self.nudges.map { thresholdMend(at: site, by: $0) }
             case .lookup: lookupMends(at: site)
             case .largeAngle, .growth: []
             }
         return mends.compactMap(\.self)
+    }
+
+    /// Leaves 14 bits of the significand.
+    private func bitsMend(at site: Site) -> Mend? {
+        let suffix = node.text.hasSuffix("Uint") ? "u" : ""
+        return site.replacing(with: "(($0 + 256\(suffix)) >> 9)", from: [node], effect: .reseeds)
     }
 
     /// A value that should be whole, and is a little under, then counts as whole.
