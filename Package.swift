@@ -74,12 +74,14 @@ let product: [Target] = [
 
     target("Language/GLSLSyntax", uses: ["Platform"], hot),
     target("Language/GLSLSemantics", uses: ["GLSLSyntax"], hot),
+    target("Language/GLSLVersions", uses: ["GLSLSemantics"]),
 
     target("Scene/SceneModel", uses: ["GLSLSemantics", "Numbers", "Pixels"]),
     target("Scene/ShaderCompiler", uses: ["CGlslang", "SceneModel"]),
     target("Scene/ExactShading", uses: ["ShaderCompiler"], cold),
+    target("Scene/TargetShading", uses: ["ShaderCompiler"], cold),
     target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
-    target("Scene/Dialects", uses: ["Platform", "Providers", "ShaderCompiler"]),
+    target("Scene/Dialects", uses: ["GLSLVersions", "Platform", "Providers", "ShaderCompiler"]),
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
     .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
 
@@ -94,19 +96,25 @@ let product: [Target] = [
 
     target(
         "Work/SceneLoading",
-        uses: ["CPUBackend", "Dialects", "ExactShading", "GLBackend", "Media", "References", "Shaders"]),
-    target("Work/Causes", uses: ["ShaderVM"], cold),
+        uses: [
+            "CPUBackend", "Dialects", "ExactShading", "GLBackend", "Media", "References", "Shaders", "TargetShading",
+        ]),
+    target("Work/Causes", uses: ["GLSLVersions", "ShaderVM"], cold),
     target("Work/Compare", uses: ["Causes", "SceneLoading"], hot),
     target("Work/Porting", uses: ["Compare"], cold),
     target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),
     target("Work/Goldens", uses: ["Reports"], cold),
+    .target(
+        name: "WebExport", dependencies: ["Reports"], path: "Sources/Work/WebExport", swiftSettings: cold,
+        plugins: ["EmbedShaders"]),
+    target("Work/Browser", uses: ["WebExport"], cold),
     target("Work/Sessions", uses: ["Porting", "Recording"]),
 
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),
     .executableTarget(
-        name: "TwinshadeCLI", dependencies: ["Goldens", "Window"], path: "Sources/Apps/TwinshadeCLI",
+        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "Window"], path: "Sources/Apps/TwinshadeCLI",
         swiftSettings: cold),
 ]
 
@@ -125,7 +133,8 @@ let tests: [Target] =
     ["Base", "Language", "Scene", "Engine", "Backends", "Work"].map {
         .testTarget(name: $0 + "Tests", dependencies: ["TestSupport"])
     } + [
-        .target(name: "TestSupport", dependencies: ["Goldens", "Harness", "Sessions"], path: "Tests/TestSupport"),
+        .target(
+            name: "TestSupport", dependencies: ["Browser", "Goldens", "Harness", "Sessions"], path: "Tests/TestSupport"),
         .testTarget(name: "AppsTests", dependencies: ["TestSupport", "TwinshadeCLI", "TwinshadeKit", "Window"]),
         // It sees only what another package would.
         .testTarget(name: "PublicAPITests", dependencies: ["TwinshadeKit"], packageAccess: false),

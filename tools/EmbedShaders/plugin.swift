@@ -1,7 +1,7 @@
 import Foundation
 import PackagePlugin
 
-/// Turns the scene folders into Swift source, so that the binary needs no files beside it.
+/// Turns the files in a target's folders into Swift source, so that the binary needs no files beside it.
 @main
 struct EmbedShaders: BuildToolPlugin {
     func createBuildCommands(context: PluginContext, target: any Target) throws -> [Command] {
@@ -11,7 +11,7 @@ struct EmbedShaders: BuildToolPlugin {
         let output = context.pluginWorkDirectoryURL.appending(path: "EmbeddedFiles.swift")
         return [
             .buildCommand(
-                displayName: "Embedding the built-in scenes", executable: try context.tool(named: "embed").url,
+                displayName: "Embedding the files of \(target.name)", executable: try context.tool(named: "embed").url,
                 arguments: [output.path, root.path] + files, inputFiles: files.map { root.appending(path: $0) },
                 outputFiles: [output])
         ]

@@ -12,4 +12,15 @@ for path in arguments.dropFirst(3) {
     }
     source += "    (\(path.debugDescription), \"\(String(decoding: hex, as: UTF8.self))\"),\n"
 }
-try Data((source + "]\n").utf8).write(to: URL(filePath: arguments[1]))
+source += """
+    ]
+
+    func embeddedFile(_ path: String) -> [UInt8]? {
+        func value(_ digit: UInt8) -> UInt8 { digit > 57 ? digit - 87 : digit - 48 }
+        return embeddedFiles.first { $0.path == path }?.hex.withUTF8Buffer { hex in
+            (0..<hex.count / 2).map { value(hex[2 * $0]) << 4 | value(hex[2 * $0 + 1]) }
+        }
+    }
+
+    """
+try Data(source.utf8).write(to: URL(filePath: arguments[1]))

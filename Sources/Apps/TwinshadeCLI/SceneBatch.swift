@@ -1,6 +1,7 @@
 import Causes
 import Diagnostics
 import SceneLoading
+import SceneModel
 
 extension Option {
     static let searchDuration = Option("duration", "SECONDS", help: "search this much scene time, from --time on")
@@ -10,31 +11,37 @@ extension Option {
 struct SceneBatch {
     private let arguments: Arguments
     private let list: SceneList
+    private let targets: [Target]
     private(set) var failures: [(scene: String, error: Diagnostic)] = []
 
     init(_ arguments: Arguments) throws {
         self.arguments = arguments
         list = try SceneList(arguments.operands)
+        targets = try arguments.targets()
     }
 
     /// Whether one scene was named outright.
     var isSingle: Bool { list.entries.count == 1 && !list.entries[0].wasFound }
     var names: [String] { list.entries.map(\.name) }
 
-    /// A file that was found in a folder, and turns out to be an include, is passed over.
-    mutating func each<T>(_ body: (Scene) throws -> T) throws -> [(scene: String, result: T)] {
+    /// `body` gets a scene as it loads for each target. A file that was found in a folder, and turns out to be an include,
+    /// is passed over.
+    mutating func each<T>(_ body: ([Scene]) throws -> T) throws -> [(scene: String, result: T)] {
         var results: [(String, T)] = []
         for name in names {
-            let request = try arguments.request(for: name)
+            let requests = try targets.map { try arguments.request(for: name, on: $0) }
             do {
-                let scene = try arguments.scene(request)
-                for (_, file) in scene.files.sources.sorted(by: { $0.key < $1.key }) {
+                let scenes = try arguments.scenes(requests)
+                for (_, file) in scenes[0].files.sources.sorted(by: { $0.key < $1.key }) {
                     Allowance.warnings(in: file).forEach(Console.report)
                 }
-                results.append((name, try body(scene)))
+                results.append((name, try body(scenes)))
             } catch {
                 let error = Diagnostic(error)
-                guard !list.isInclude(name, failingWith: error, request: arguments.request) else { continue }
+                let isInclude = list.isInclude(name, failingWith: error) { [arguments] in
+                    try arguments.request(for: $0, on: .desktop)
+                }
+                guard !isInclude else { continue }
                 failures.append((name, error))
                 if !isSingle { Console.report(error) }
             }

@@ -33,6 +33,10 @@ extension Option {
     static let confine = Option("confine", help: "let a scene read only what lies in its own folder, or the suite's")
     static let confineTo = Option("confine-to", "DIR", help: "let a scene read only what lies in this folder")
     static let exact = Option("exact", help: "draw with arithmetic and sampling that are the same on every driver")
+    static let target = Option(
+        "target", "NAME", help: "compute as desktop, webgl1, webgl2, phone or metal does (desktop)")
+    static let targets = Option(
+        "target", "NAMES", help: "desktop, webgl1, webgl2, phone or metal; several with commas, or all (desktop)")
     static let followLinks = Option("follow-links", help: "write through links that lead out of the folder")
 
     static let scene = [set, preset, key, keyframes, input, dialect, media, confine, confineTo]
@@ -43,8 +47,30 @@ extension Option {
 }
 
 extension Arguments {
+    /// In the order given, each once.
+    func targets() throws -> [Target] {
+        let names = all(.targets).flatMap { $0.split(separator: ",", omittingEmptySubsequences: false) }
+        var targets: [Target] = []
+        for name in names.map({ $0.trimmed.lowercased() }) {
+            guard let named = name == "all" ? Target.allCases : Target(rawValue: name).map({ [$0] }) else {
+                throw Diagnostic.unknown(.unknownChoice, name, among: Target.allCases.map(\.rawValue) + ["all"])
+            }
+            targets += named.filter { !targets.contains($0) }
+        }
+        return targets.isEmpty ? [.desktop] : targets
+    }
+
+    /// For a command that takes one target.
     func request(for name: String) throws -> SceneRequest {
+        guard case let targets = try targets(), targets.count == 1 else {
+            throw Diagnostic(.usage, "this command takes one --target; check, lint and fix take several")
+        }
+        return try request(for: name, on: targets[0])
+    }
+
+    func request(for name: String, on target: Target) throws -> SceneRequest {
         var request = SceneRequest(name)
+        request.options.target = target
         request.options.settings = try pairs(.set)
         request.options.inputs = try pairs(.input)
         (request.preset, request.keyframeFile, request.keys) = (
@@ -69,6 +95,13 @@ extension Arguments {
         return request
     }
 
+    /// The code that is exported is the code that is drawn here, whatever WebGL would make of it as it stands.
+    func webRequest(for name: String) throws -> SceneRequest {
+        var request = try request(for: name)
+        request.options.isForWeb = true
+        return request
+    }
+
     func readScope(folder: String) -> ReadScope? {
         (self[.confineTo] ?? (has(.confine) ? folder : nil)).map(ReadScope.init)
     }
@@ -77,10 +110,15 @@ extension Arguments {
 
     /// Loads the scene that the operand names and reports its warnings.
     func scene(_ request: SceneRequest? = nil) throws -> Scene {
-        let scene = try Scene(request ?? self.request(for: operands[0]))
-        scene.warnings.forEach(Console.report)
-        for (name, _) in try pairs(.dump) { try SceneRunner(scene).requireBuffer(name) }
-        return scene
+        try scenes([request ?? self.request(for: operands[0])])[0]
+    }
+
+    /// A warning that several have is reported once.
+    func scenes(_ requests: [SceneRequest]) throws -> [Scene] {
+        let scenes = try requests.map { try Scene($0) }
+        scenes.flatMap(\.warnings).uniqued.forEach(Console.report)
+        for (name, _) in try pairs(.dump) { try SceneRunner(scenes[0]).requireBuffer(name) }
+        return scenes
     }
 
     /// Writes what `--dump` asks for, and returns the paths.

@@ -11,7 +11,7 @@ package struct DrawJob {
     package let command: Command
     let draw: Command.Draw
     var program: CPUProgram
-    let bindings: Bindings
+    var bindings: Bindings
     let target: CPUImage
     let depth: CPUImage?
     let watcher: DrawWatcher?
@@ -26,6 +26,12 @@ package struct DrawJob {
     package func replacing(_ shaders: Program) -> DrawJob {
         var job = self
         job.program = CPUProgram(shaders)
+        return job
+    }
+
+    package func setting(_ uniform: String, to value: [Double]) -> DrawJob {
+        var job = self
+        job.bindings.uniforms[uniform] = value
         return job
     }
 

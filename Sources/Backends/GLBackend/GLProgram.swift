@@ -90,7 +90,7 @@ struct GLProgram {
                 ? GL_VERTEX_SHADER : source.stage == .fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER
             let shader = glCreateShader(GLenum(kind))
             defer { glDeleteShader(shader) }
-            source.text.withCString { glShaderSource(shader, 1, [$0], nil) }
+            source.withGuardedFetches().text.withCString { glShaderSource(shader, 1, [$0], nil) }
             glCompileShader(shader)
             glAttachShader(program, shader)
             glGetShaderiv(shader, GLenum(GL_COMPILE_STATUS), &status)

@@ -128,6 +128,17 @@ extension Diagnostic {
         case tuned
         case usedReference = "used-reference"
 
+        // What a target, or a file's own #version, forbids.
+        case implicitConversion = "implicit-conversion"
+        case indexNotConstant = "index-not-constant"
+        case loopForm = "loop-form"
+        case missingFeature = "missing-feature"
+        case noPrecision = "no-precision"
+        case notConstant = "not-constant"
+        case reservedName = "reserved-name"
+        case targetLimit = "target-limit"
+        case wrongVersion = "wrong-version"
+
         // Findings: why a picture may differ between GPUs.
         case unsetVariable = "unset-variable"
         case unsetOutput = "unset-output"
@@ -159,6 +170,9 @@ extension Diagnostic {
         case subnormalBits = "subnormal-bits"
         case operandOrder = "operand-order"
         case constantZeroDivisor = "constant-zero-divisor"
+        case fastMath = "fast-math"
+        case mediumpOverflow = "mediump-overflow"
+        case mediumpPrecision = "mediump-precision"
         case notANumber = "nan"
         case infinity
         case roundingAmplified = "rounding-amplified"

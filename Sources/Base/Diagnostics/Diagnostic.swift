@@ -30,8 +30,7 @@ package struct Diagnostic: Error, Hashable, Sendable, CustomStringConvertible {
 
     /// The first error, carrying the rest. Nil if there are none.
     package init?(all errors: [Diagnostic]) {
-        var seen: Set<Diagnostic> = []
-        let distinct = errors.flatMap(\.all).filter { seen.insert($0).inserted }
+        let distinct = errors.flatMap(\.all).uniqued
         guard let first = distinct.first else { return nil }
         self = first
         further = Array(distinct.dropFirst())
@@ -79,4 +78,12 @@ extension Error {
 /// Runs `body`, giving `place` to any error that comes without one.
 package func placing<T>(at place: SourcePlace?, _ body: () throws -> T) throws -> T {
     do { return try body() } catch { throw Diagnostic(error).placed(at: place) }
+}
+
+extension [Diagnostic] {
+    /// Each once, in the order of its first appearance.
+    package var uniqued: [Diagnostic] {
+        var seen: Set<Diagnostic> = []
+        return filter { seen.insert($0).inserted }
+    }
 }

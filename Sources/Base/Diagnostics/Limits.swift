@@ -26,6 +26,10 @@ package enum Limits {
     /// Of a still that is drawn in tiles.
     package static let tiledSide = 131_072
     package static let imageFileBytes = 1 << 30
+    /// Of the pictures, sound and video in an exported page.
+    package static let webMediaBytes = 256 << 20
+    /// Of waiting for Chromium to answer.
+    package static let browserSeconds = 300
     package static let soundSeconds = 3600
     package static let passes = 256
     package static let meshCells = 1 << 22

@@ -23,6 +23,8 @@ package struct Sound: Sendable {
         }
     }
 
+    package var leftSamples: [Int16] { stride(from: 0, to: samples.count, by: 2).map { samples[$0] } }
+
     /// The samples just before `time`, from 0 to 1 with silence at ½. A nil channel is the mix of both.
     package func wave(at time: Double, count: Int, channel: Int? = nil) -> [Float] {
         slice(endingAt: time, count: count, channel: channel).map { 0.5 + 0.5 * $0 }

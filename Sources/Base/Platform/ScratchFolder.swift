@@ -1,7 +1,7 @@
 import Diagnostics
 import Glibc
 
-/// A new folder among the temporary files, which goes away with this object. It may hold files, but no folders.
+/// A new folder among the temporary files, which goes away with this object.
 package final class ScratchFolder {
     package let path: String
 
@@ -14,8 +14,12 @@ package final class ScratchFolder {
         path = String(systemText: template)
     }
 
-    deinit {
-        for name in Files.names(in: path) { Files.remove(Path.join(path, name)) }
+    deinit { Self.remove(path) }
+
+    /// A link is removed, and never followed.
+    private static func remove(_ path: String) {
+        guard unlink(path.systemText) != 0, errno == EISDIR else { return }
+        for name in Files.names(in: path) { remove(Path.join(path, name)) }
         rmdir(path.systemText)
     }
 }

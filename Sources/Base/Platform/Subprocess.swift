@@ -96,6 +96,17 @@ package final class Subprocess {
         }
     }
 
+    /// What it has sent, once it has sent anything. Empty at the end of the output, and nil if the time runs out.
+    package func readAvailable(waitingUpTo seconds: Int) -> [UInt8]? {
+        var event = pollfd(fd: output, events: Int16(POLLIN), revents: 0)
+        var ready: Int32
+        repeat { ready = poll(&event, 1, Int32(1000 * seconds)) } while ready < 0 && errno == EINTR
+        guard ready > 0 else { return nil }
+        return [UInt8](unsafeUninitializedCapacity: 1 << 18) { buffer, filled in
+            filled = max(0, Glibc.read(output, buffer.baseAddress, 1 << 18))
+        }
+    }
+
     /// Nil if there is more than `limit`.
     package func readToEnd(limit: Int) -> [UInt8]? {
         var bytes: [UInt8] = []
@@ -176,7 +187,7 @@ package final class Subprocess {
         return action.__sigaction_handler.sa_handler == nil && action.sa_flags & SA_NOCLDWAIT == 0
     }
 
-    private static func isInstalled(_ program: String) -> Bool {
+    package static func isInstalled(_ program: String) -> Bool {
         let folders = (Machine.variable("PATH") ?? "/bin:/usr/bin").split(
             separator: ":", omittingEmptySubsequences: false)
         let paths = program.contains("/") ? [program] : folders.map { Path.join(String($0), program) }

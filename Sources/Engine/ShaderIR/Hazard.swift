@@ -30,6 +30,7 @@ package enum Hazard: String, CaseIterable, Sendable {
     case subnormalBits = "subnormal-bits"
     case operandOrder = "operand-order"
     case constantZeroDivisor = "constant-zero-divisor"
+    case fastMath = "fast-math"
     case notANumber = "nan"
     case infinity = "infinity"
     case amplification = "rounding-amplified"
@@ -119,6 +120,11 @@ package enum Hazard: String, CaseIterable, Sendable {
             (
                 "this divisor is always 0, and a compiler that sees so may give 0 in place of an infinity",
                 "add a tiny term to the divisor"
+            )
+        case .fastMath:
+            (
+                "this test for a NaN or an infinity is true here, and Metal's fast math takes it to be false",
+                "test the operands before they lead to it"
             )
         case .notANumber:
             (

@@ -19,5 +19,15 @@ package struct HazardOccurrence: Sendable {
     /// For a NaN, the infinity that led to it, if one did.
     package var origins: [HazardOccurrence] = []
 
+    /// Whether the target that the shader was loaded for gives this one result, which is the engine's too.
+    var isDefinedByTarget: Bool {
+        switch hazard {
+        case .unsetVariable, .unsetOutput, .missingReturn: source.target.isWebGL
+        case .fetchRange: source.target == .webgl2
+        case .roundAtHalf, .shiftRange: source.target == .metal
+        default: false
+        }
+    }
+
     package var code: Diagnostic.Code { Diagnostic.Code(rawValue: hazard.rawValue)! }
 }

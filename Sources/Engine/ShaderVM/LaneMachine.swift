@@ -193,7 +193,8 @@ package final class LaneMachine: LaneHost {
     package func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32 {
         let key = instruction * Self.causeCount + cause.rawValue
         if let bit = bits[key] { return bit }
-        let bit = log?.bit(for: occurrence(cause, at: instruction, lane: lane), rank: rank) ?? 0
+        let found = occurrence(cause, at: instruction, lane: lane)
+        let bit = found.isDefinedByTarget ? 0 : log?.bit(for: found, rank: rank) ?? 0
         bits[key] = bit
         return bit
     }

@@ -10,21 +10,30 @@ package struct ShaderSource: Hashable, Sendable {
     /// The file that an error with no line belongs to.
     package let file: String
     package let extensions: [String]
+    /// The code that it was made from.
+    package let written: WrittenCode?
     /// For a driver: a line for each line of the author's.
     package let text: String
     /// For each line of `text` after the header, its first token.
     private let lineStarts: [Int]
 
     package var tree: SyntaxTree { model.tree }
+    package var target: Target { written?.target ?? .desktop }
     package var place: SourcePlace { SourcePlace(file) }
     package var header: [String] { ["#version 450"] + extensions.map { "#extension \($0) : enable" } }
 
-    /// From preprocessed GLSL of any version. `extensions` are those that the author asked for.
-    package init(modernizing tokens: [Token], stage: ShaderStage, file: String, extensions: [String] = []) {
-        // Those of ES and WebGL name features that 4.50 has anyway.
-        let kept = extensions.filter { $0.hasPrefix("GL_ARB_") || $0.hasPrefix("GL_NV_") || $0.hasPrefix("GL_KHR_") }
-        let modern = Modernizer.tokens(of: SemanticModel(tokens), stage: stage, file: file)
-        self.init(modern, stage: stage, file: file, extensions: kept)
+    /// From preprocessed GLSL of any version.
+    package init(modernizing code: WrittenCode, file: String) {
+        // The extensions of ES and WebGL name features that 4.50 has anyway.
+        let kept = code.directives.extensions.filter {
+            $0.hasPrefix("GL_ARB_") || $0.hasPrefix("GL_NV_") || $0.hasPrefix("GL_KHR_")
+        }
+        let modern = Modernizer.tokens(of: code.model, stage: code.stage, file: file)
+        self.init(modern, stage: code.stage, file: file, extensions: kept, written: code)
+    }
+
+    package init(modernizing tokens: [Token], stage: ShaderStage, file: String) {
+        self.init(modernizing: WrittenCode(tokens, stage: stage), file: file)
     }
 
     /// From Twinshade's own GLSL, which has no directives.
@@ -32,7 +41,8 @@ package struct ShaderSource: Hashable, Sendable {
         self.init(modernizing: SourceFile(text, name: file, isHostText: true).tokens, stage: stage, file: file)
     }
 
-    private init(_ tokens: [Token], stage: ShaderStage, file: String, extensions: [String]) {
+    private init(_ tokens: [Token], stage: ShaderStage, file: String, extensions: [String], written: WrittenCode?) {
+        self.written = written
         self.stage = stage
         self.file = file
         self.extensions = extensions
@@ -62,11 +72,11 @@ package struct ShaderSource: Hashable, Sendable {
         func host(_ text: String) -> [Token] { SourceFile(text, name: file, isHostText: true).tokens }
         return ShaderSource(
             host(head) + rewriter.tokens + host(tail), stage: stage ?? self.stage, file: file,
-            extensions: extensions + more)
+            extensions: extensions + more, written: written)
     }
 
     package func replacingCode(with tokens: [Token]) -> ShaderSource {
-        ShaderSource(tokens, stage: stage, file: file, extensions: extensions)
+        ShaderSource(tokens, stage: stage, file: file, extensions: extensions, written: written)
     }
 
     /// Edits that give `main` another name, so that a new `main` can call it.

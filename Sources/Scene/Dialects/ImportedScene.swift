@@ -1,4 +1,5 @@
 import Diagnostics
+import GLSLVersions
 import Platform
 import SceneModel
 
@@ -11,6 +12,7 @@ package struct ImportedScene: Sendable {
     /// The name of the Swift reference that the scene's file claims to match.
     package var reference: String?
     package var warnings: [Diagnostic]
+    package var violations: [Violation]
     /// The files of the inputs that providers read, by name.
     package var textInputs: [String: String]
 
@@ -36,10 +38,11 @@ package struct ImportedScene: Sendable {
         summary = importer.summary
         reference = importer.reference
         warnings = importer.warnings
+        violations = importer.violations
         textInputs = importer.textInputs
         let versions = files.sources.values.compactMap(\.declaredVersion)
-        hasIntegers =
-            versions.isEmpty ? importer.dialect == Dialect.shadertoy.rawValue : versions.allSatisfy { $0 >= 300 }
+        let isModern = versions.isEmpty ? importer.host.version == .es300 : versions.allSatisfy { $0 >= 300 }
+        hasIntegers = isModern && options.target != .webgl1
     }
 }
 

@@ -4,6 +4,8 @@ import SceneModel
 /// Ways to compile a file that leaves something unsaid.
 extension Importer {
     static let esDefines = ["GL_ES": "1", "__VERSION__": "100"]
+    /// What most hosts put before a shader.
+    static let highPrecision = "precision highp float; precision highp int;\n"
 
     /// A file with no `#version` is desktop GLSL to one host and ES to another. It is tried as desktop first, and as ES
     /// if that fails and it asks which it is.
@@ -14,7 +16,7 @@ extension Importer {
         let code = try preprocess([:])
         do {
             return try compile(code, stage: stage, file: file)
-        } catch  where code.version == nil && code.testedNames.contains("GL_ES") {
+        } catch  where code.directives.version == nil && code.testedNames.contains("GL_ES") {
             guard let shader = try? compile(preprocess(Self.esDefines), stage: stage, file: file) else { throw error }
             return shader
         }

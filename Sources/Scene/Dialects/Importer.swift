@@ -1,5 +1,6 @@
 // Files to graphs: includes, line maps and one folder per dialect. Nothing after this target knows a dialect's name.
 import Diagnostics
+import GLSLVersions
 import JSON
 import Platform
 import SceneModel
@@ -17,10 +18,15 @@ final class Importer {
     /// The expressions that a scene file has given names.
     var values: [String: Expression] = [:]
     private(set) var warnings: [Diagnostic] = []
+    /// What the target, or a file's own `#version`, forbids. Each place has one, though several passes share it.
+    private(set) var violations: [Violation] = []
+    /// Set by a dialect whose host chooses the version of GLSL, or adds to its functions.
+    var host: (version: GLSLVersion?, functions: Set<String>) = (nil, [])
     /// The declarator of each uniform that an author wrote, by the author's name for it.
     private(set) var declarations: [String: SyntaxNode] = [:]
 
     private var warned: Set<Diagnostic> = []
+    private var violated: Set<Diagnostic> = []
     private var openedFiles: Set<String> = []
 
     init(files: SourceFiles, options: ImportOptions) { (self.files, self.options) = (files, options) }
@@ -88,22 +94,34 @@ final class Importer {
     }
 
     func preprocess(_ pieces: SourceFile..., defines: [String: String] = [:]) throws -> Preprocessor {
-        var preprocessor = Preprocessor(files: files, defines: defines)
+        var preprocessor = Preprocessor(
+            files: files, defines: options.target.isES ? defines.merging(Self.esDefines) { own, _ in own } : defines)
         try preprocessor.read(pieces)
         return preprocessor
     }
 
     func compile(_ code: Preprocessor, stage: ShaderStage, file: String) throws -> Shader {
-        try compile(code.output, stage: stage, file: file, extensions: code.extensions)
+        try compile(code.output, stage: stage, file: file, directives: code.directives)
     }
 
-    func compile(_ tokens: [Token], stage: ShaderStage, file: String, extensions: [String] = []) throws -> Shader {
-        let source = ShaderSource(modernizing: tokens, stage: stage, file: file, extensions: extensions)
+    func compile(_ tokens: [Token], stage: ShaderStage, file: String, directives: Directives = Directives()) throws
+        -> Shader
+    {
+        var code = WrittenCode(tokens, stage: stage)
+        code.directives = directives
+        code.target = options.target
+        code.hostVersion = host.version
+        code.hostFunctions = host.functions
+        let forbidden = code.violations
+        if options.isForWeb { code.target = .webgl2 }
+        let source = ShaderSource(modernizing: code, file: file)
         for uniform in source.model.globals(qualifiedBy: "uniform")
         where !source.tree.tokens[uniform.node.key].siteSpan.file.isHostText {
             declarations[Naming.authorsName(uniform.name)] = uniform.node
         }
-        return try ShaderCompiler.compile(source)
+        let shader = try ShaderCompiler.compile(source)
+        violations += forbidden.filter { violated.insert($0.diagnostic).inserted }
+        return shader
     }
 
     /// Pairs a fragment shader with a vertex shader that passes the mesh through.

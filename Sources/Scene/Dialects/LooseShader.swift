@@ -1,4 +1,5 @@
 import Diagnostics
+import GLSLVersions
 import Platform
 import SceneModel
 
@@ -22,14 +23,18 @@ package struct LooseShader {
         }
     }
 
-    package func compile(files: SourceFiles) throws {
-        let importer = Importer(files: files, options: ImportOptions())
+    /// Returns what the target forbids.
+    package func compile(files: SourceFiles, for target: Target) throws -> [Violation] {
+        var options = ImportOptions()
+        options.target = target
+        let importer = Importer(files: files, options: options)
         let partner = Path.join(Path.folder(of: source.name), Path.stem(of: source.name) + ".fs")
         // Such a vertex shader uses what the header of its fragment shader declares.
         if stage == .vertex, files.exists(partner), case let fragment = try files.source(partner),
             ISFHeader.isPresent(in: fragment)
         {
-            return try importer.open(fragment)
+            try importer.open(fragment)
+            return importer.violations
         }
         do {
             _ = try importer.compileAsDesktopOrES(stage: stage, file: source.name) {
@@ -38,5 +43,6 @@ package struct LooseShader {
         } catch {
             throw ForeignLanguage(of: source)?.refusal ?? error
         }
+        return importer.violations
     }
 }

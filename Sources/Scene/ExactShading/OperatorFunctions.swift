@@ -53,16 +53,17 @@ struct OperatorFunctions {
         switch name {
         case "matrixCompMult": body = "return \(Self.columns(of: result) { "a[\($0)] * b[\($0)]" });"
         case "outerProduct": body = "return \(Self.columns(of: result) { "a * b[\($0)]" });"
-        case "determinant": body = "return \(Self.determinant(columns: all, rows: all));"
+        case "determinant": body = "return \(ValueType.determinant(columns: all, rows: all));"
         case "inverse":
             let cofactors = all.flatMap { column in
                 all.map { row in
-                    let minor = Self.determinant(columns: all.filter { $0 != row }, rows: all.filter { $0 != column })
+                    let minor = ValueType.determinant(
+                        columns: all.filter { $0 != row }, rows: all.filter { $0 != column })
                     return ((row + column) % 2 == 0 ? "" : "-") + minor
                 }
             }
             body = """
-                float whole = \(Self.determinant(columns: all, rows: all));
+                float whole = \(ValueType.determinant(columns: all, rows: all));
                 \(result) m = \(result)(\(cofactors.joined(separator: ", ")));
                 return \(Self.columns(of: result) { "$divide(m[\($0)], vec\(result.rows)(whole))" });
                 """
@@ -101,14 +102,5 @@ struct OperatorFunctions {
 
     private static func columns(of matrix: ValueType, _ column: (Int) -> String) -> String {
         "\(matrix)(\((0..<matrix.columns).map(column).joined(separator: ", ")))"
-    }
-
-    private static func determinant(columns: [Int], rows: [Int]) -> String {
-        guard columns.count > 1 else { return "a[\(columns[0])][\(rows[0])]" }
-        let terms = rows.enumerated().map { index, row in
-            let minor = determinant(columns: Array(columns.dropFirst()), rows: rows.filter { $0 != row })
-            return (index == 0 ? "" : index % 2 == 0 ? " + " : " - ") + "a[\(columns[0])][\(row)] * \(minor)"
-        }
-        return "(\(terms.joined()))"
     }
 }

@@ -49,22 +49,8 @@ final class Resources {
     }
 
     func upload(_ picture: Picture, for input: Input) throws {
-        var layout = ImageLayout(size: picture.size, format: input.decodesSRGB ? .srgba8 : .rgba8, shape: input.shape)
-        var picture = picture
-        // Drivers decode sRGB in their own ways.
-        if graph.isExact, input.decodesSRGB {
-            picture = Picture(size: picture.size, layers: picture.layers, colours: picture.colours)
-        }
-        if case .floats(let colours) = picture.texels {
-            layout.format = .rgba32f
-            // Only 8-bit images are decoded when they are sampled.
-            func light(_ value: Float) -> Float { value > 0.04045 ? powf((value + 0.055) / 1.055, 2.4) : value / 12.92 }
-            if input.decodesSRGB {
-                picture = Picture(
-                    size: picture.size, layers: picture.layers,
-                    colours: colours.map { Colour(light($0.x), light($0.y), light($0.z), $0.w) })
-            }
-        }
+        let (picture, format) = input.stored(picture, isExact: graph.isExact)
+        var layout = ImageLayout(size: picture.size, format: format, shape: input.shape)
         if input.shape == .volume { layout.depth = picture.layers }
         layout.hasMipmaps = mipmapped.contains(input.name)
         let others = images.filter { $0.key != .current(input.name) }.map(\.value.layout)
@@ -168,5 +154,17 @@ final class Resources {
         try backend.createImage(id, layout: layout)
         images[role] = (id, layout)
         return id
+    }
+}
+
+extension Input {
+    /// A picture for this input as its image holds it. Only 8-bit images are decoded from sRGB when they are sampled, and
+    /// drivers do that in their own ways.
+    package func stored(_ picture: Picture, isExact: Bool) -> (picture: Picture, format: TexelFormat) {
+        if case .bytes = picture.texels, !(isExact && decodesSRGB) { return (picture, decodesSRGB ? .srgba8 : .rgba8) }
+        guard decodesSRGB else { return (picture, .rgba32f) }
+        func light(_ value: Float) -> Float { value > 0.04045 ? powf((value + 0.055) / 1.055, 2.4) : value / 12.92 }
+        let colours = picture.colours.map { Colour(light($0.x), light($0.y), light($0.z), $0.w) }
+        return (Picture(size: picture.size, layers: picture.layers, colours: colours), .rgba32f)
     }
 }

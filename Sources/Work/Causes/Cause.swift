@@ -81,7 +81,9 @@ package struct Cause: Sendable {
 
     /// The first mend as the author would write it, where that is one short expression.
     package var advice: String {
-        if let text = mends(in: MendContext(sources: [occurrence.source], hasIntegers: true)).first?.advice {
+        if amplifier?.kind != .growth,
+            let text = mends(in: MendContext(sources: [occurrence.source], hasIntegers: true)).first?.advice
+        {
             return text
         }
         return amplifier?.advice ?? occurrence.hazard.wording.suggestion

@@ -26,6 +26,8 @@ package struct Comparison: Sendable {
     var exactMatches = 0
     var exactMismatches = 0
     package var notes: [String] = []
+    /// Where several targets were asked for.
+    private(set) var targetVerdicts: [(target: Target, verdict: Verdict)] = []
     package var vertices: VertexCheck?
     package var step: StepCheck?
 
@@ -43,6 +45,21 @@ package struct Comparison: Sendable {
     mutating func add(_ new: [Finding]) {
         findings = (findings + new.filter { !$0.isAllowed }).distinct
         allowed = (allowed + new.filter(\.isAllowed)).distinct
+    }
+
+    /// The gravest of one scene's results on several targets, with the findings of them all.
+    package init(merging results: [(target: Target, result: Comparison)]) {
+        self = results.map(\.result).reduce(results[0].result) { $1.verdict > $0.verdict ? $1 : $0 }
+        findings = []
+        for (target, result) in results {
+            for finding in result.findings {
+                let index = findings.firstIndex(where: finding.hasSameCause) ?? findings.count
+                if index == findings.count { findings.append(finding) }
+                findings[index].targets.append(target)
+            }
+            notes += result.notes.filter { !notes.contains($0) }
+        }
+        targetVerdicts = results.map { ($0.target, $0.result.verdict) }
     }
 
     /// The kinds of verdict that only allowed findings account for.
@@ -150,6 +167,8 @@ extension Comparison: JSONConvertible {
                     "largest_error": $0.largestError,
                 ] as JSON
             }, "notes": notes,
+            "targets": targetVerdicts.isEmpty
+                ? nil : targetVerdicts.map { ["target": $0.target.rawValue, "verdict": $0.verdict.name] as JSON },
         ]
     }
 
@@ -161,6 +180,11 @@ extension Comparison: JSONConvertible {
             : against == .reference ? "against the reference" : "under the rounding that GLSL allows"
         var lines = ["\(verdict.name): \(renderer) \(baseline)"]
         lines.append("  pixels\(deciding.pass.map { " of pass '\($0)'" } ?? ""): \(deciding.counts.summary)")
+        if !targetVerdicts.isEmpty {
+            lines.append(
+                "  targets: "
+                    + targetVerdicts.map { "\($0.target.rawValue) \($0.verdict.name)" }.joined(separator: ", "))
+        }
         if let coverage { lines.append("  checked: \(coverage.summary)") }
         if !allowed.isEmpty {
             lines.append(

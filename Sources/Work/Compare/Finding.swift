@@ -1,6 +1,7 @@
 import CPUBackend
 import Causes
 import Diagnostics
+import GLSLVersions
 import JSON
 import Pixels
 import SceneModel
@@ -25,6 +26,8 @@ package struct Finding: Sendable {
     package var isAllowed = false
     /// Set by a search over time.
     package var firstTime: Double?
+    /// Where several were asked for, those that have it.
+    var targets: [Target] = []
 
     package func hasSameCause(as other: Finding) -> Bool {
         guard let key = causes.first?.key else { return code == other.code && place == other.place }
@@ -33,7 +36,9 @@ package struct Finding: Sendable {
 
     package var diagnostic: Diagnostic {
         let severity: Diagnostic.Severity = verdict == .ok ? .note : .warning
-        let moment = firstTime.map { ", first at \($0.significant(6)) s" } ?? ""
+        guard !suggestion.isEmpty else { return Diagnostic(code, message, at: place, severity: severity) }
+        var moment = firstTime.map { ", first at \($0.significant(6)) s" } ?? ""
+        if !targets.isEmpty { moment += ", on " + targets.map(\.rawValue).joined(separator: ", ") }
         return Diagnostic(
             code, "\(message); \(pixels) pixel\(pixels == 1 ? "" : "s")\(moment). Cure: \(suggestion)", at: place,
             severity: severity)
@@ -45,11 +50,22 @@ extension Finding: JSONConvertible {
         (["code": code.rawValue] as JSON).adding(place.json).adding([
             "pixels": pixels, "message": message, "cure": suggestion, "kind": verdict.name, "pass": pass,
             "origin": causes.first?.origin?.place, "time": firstTime,
+            "targets": targets.isEmpty ? nil : targets.map(\.rawValue),
         ])
     }
 }
 
 extension Finding {
+    /// It concerns the text, and no pixel.
+    package init(_ violation: Violation) {
+        self.init(
+            code: violation.code, message: violation.message, suggestion: "", place: violation.place,
+            verdict: .undefined,
+            pass: "", pixels: 0)
+    }
+
+    package var isAboutPrecision: Bool { code == .mediumpOverflow || code == .mediumpPrecision }
+
     /// What can be said of a draw whose difference nothing explains. With a `gpu`, its worst pixel is bisected there.
     static func mismatch(in judged: PixelVerdicts, of job: DrawJob, on gpu: (any Backend)?) throws -> Finding {
         let reached = judged.pixels(judged: .mismatch)

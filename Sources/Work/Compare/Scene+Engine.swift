@@ -21,28 +21,44 @@ extension Scene {
         _ timeline: Timeline, on gpu: any Backend, criteria: Criteria = Criteria(),
         precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> Comparison {
-        func compared(_ scene: Scene, _ precision: CPUBackend.Precision) throws -> Comparison {
-            let comparer = PassComparer(gpu: gpu, precision: precision, criteria: criteria, watcher: watcher)
+        try comparedAgainIfSetAside { scene in
+            let comparer = PassComparer(
+                gpu: gpu, precision: scene.graph.isExact ? .single : precision, criteria: criteria, watcher: watcher)
             return try SceneRunner(scene).play(timeline, on: comparer) { player in
                 comparer.isJudging = true
                 try player.advance(timeline[0])
                 return try comparer.conclusion(screen: player.screen)
             }
         }
-        var comparison = try compared(self, precision)
+    }
+
+    /// What the first comparison sets aside is checked by a second, with exact shading.
+    package func comparedAgainIfSetAside(by compared: (Scene) throws -> Comparison) throws -> Comparison {
+        var comparison = try compared(self)
         guard !graph.isExact, comparison.hasPixelsSetAside else { return comparison }
         do {
             var exact = self
             exact.graph = try graph.exact()
-            comparison.recheck(by: try compared(exact, .single))
+            comparison.recheck(by: try compared(exact))
         } catch let error as Diagnostic where !error.isCancellation {
             comparison.notes.append("what was set aside could not be checked with exact shading: \(error.message)")
         }
         return comparison
     }
 
-    package func lint(_ timeline: Timeline, criteria: Criteria = Criteria()) throws -> Comparison {
-        guard needsReference else { return try examine(timeline).lint(criteria) }
+    package func lint(_ timeline: Timeline, criteria: Criteria = Criteria(), watcher: DrawWatcher? = nil) throws
+        -> Comparison
+    {
+        guard needsReference else {
+            var result = try asWritten.examine(timeline, watcher: watcher).lint(criteria)
+            if target == .phone { try addHalfPrecision(to: &result, at: timeline, criteria: criteria) }
+            if imported.violations.contains(where: \.isRefused) {
+                result.notes.append(
+                    "\(target.rawValue) would refuse this source as it stands; see `twinshade check --target \(target.rawValue)`"
+                )
+            }
+            return result
+        }
         let reference = try ReferencePlayer(self).reference(for: timeline[0])
         let rounded = Picture(
             size: timeline.size, colours: reference.colours(of: 0..<timeline.size.count, size: timeline.size, trial: 1))

@@ -57,13 +57,10 @@ extension Scene {
     }
 
     private func framesWithNews(in timeline: Timeline, through last: Int, criteria: Criteria) throws -> [Int] {
-        let scale = min(1, (Double(Self.scannedPixels) / Double(timeline.size.count)).squareRoot())
-        let small = timeline.resized(
-            to: PixelSize(
-                max(1, Int(Double(timeline.size.width) * scale)), max(1, Int(Double(timeline.size.height) * scale))))
+        let small = timeline.resized(toAtMost: Self.scannedPixels)
         let log = HazardLog()
         let cpu = CPUBackend(log: log)
-        return try SceneRunner(self).play(small, on: cpu) { player in
+        return try SceneRunner(asWritten).play(small, on: cpu) { player in
             var frames: [Int] = []
             var known = 0
             for frame in 0...(player.changesOverTime ? last : 0) where frames.count < Self.mostMoments {

@@ -1,6 +1,7 @@
 import Causes
 import Compare
 import Diagnostics
+import GLSLVersions
 import Pixels
 import Platform
 import SceneLoading
@@ -44,8 +45,28 @@ package struct Mender {
 
     /// `scene` is one that `draft` has loaded.
     package init(_ scene: Scene, draft: Draft = Draft()) {
-        self.scene = scene
+        self.scene = scene.asWritten
         self.draft = draft
+    }
+
+    /// Mends the scene for each target in turn. Returns the findings that are left.
+    package mutating func mend(for targets: [Target], from timeline: Timeline, over seconds: Double?, rounding: Bool)
+        throws -> [Finding]
+    {
+        var left: [Finding] = []
+        var count: Int
+        repeat {
+            count = changes.count
+            left = []
+            for target in targets {
+                if target != scene.target { scene = try load(draft, for: target) }
+                try mendViolations(at: timeline)
+                left += try mend(from: timeline, over: seconds, rounding: rounding)
+                left += scene.imported.violations.filter(\.isRefused).map(Finding.init)
+            }
+        } while targets.count > 1 && changes.count > count && changes.count < Self.mostChanges
+        var seen: Set<Diagnostic> = []
+        return left.distinct.filter { seen.insert($0.diagnostic).inserted }
     }
 
     /// Mends what is undefined, and with `rounding` what is sensitive, at one moment or over a stretch of time.
@@ -67,10 +88,21 @@ package struct Mender {
             for moment in moments { left += try mendUndefined(at: moment) }
             let defined = changes.count
             for moment in moments where rounding { left += try mendRounding(at: moment) }
+            let rounded = changes.count
+            for moment in moments where scene.target == .phone { left += try mendPrecision(at: moment) }
             // Other noise, or an edit for another moment, may lead to new hazards.
-            isSettled = changes.count == (moments.count == 1 ? defined : count)
+            isSettled =
+                moments.count == 1
+                ? rounded == defined && (changes.count == rounded || left.isEmpty) : changes.count == count
         } while !isSettled
         return left.distinct
+    }
+
+    /// The mended scene as its target draws it.
+    package func shownScene() throws -> Scene {
+        var shown = scene
+        shown.graph = try draft.load(scene.request).graph
+        return shown
     }
 
     /// Calls `step` until it has nothing to try. A mend can make another possible, so failures get a second round.
@@ -90,38 +122,65 @@ package struct Mender {
     }
 
     var sources: [ShaderSource] { scene.graph.passes.flatMap { $0.program.shaders.map(\.source) } }
+    var context: MendContext { MendContext(sources: sources, hasIntegers: scene.imported.hasIntegers) }
 
     /// Those of a finding's mends that compile, made one at a time as they are asked for.
     mutating func attempts(at finding: Finding) -> some Sequence<Attempt> {
-        let context = MendContext(sources: sources, hasIntegers: scene.imported.hasIntegers)
-        var mends: [(Mend, Edits)] = []
-        for mend in finding.causes.prefix(3).flatMap({ $0.mends(in: context) }) {
-            let outside = mend.edits.map { Draft.container(of: $0.span.file, in: scene).name }.filter { !mayEdit($0) }
-            refusedFiles.formUnion(outside)
-            let isNew = !mends.contains {
-                $0.0.edits.map(\.text) == mend.edits.map(\.text)
-                    && $0.0.edits.map(\.span.range) == mend.edits.map(\.span.range)
+        var mends: [Mend] = []
+        for mend in finding.causes.prefix(3).flatMap({ $0.mends(in: context) }) where isAllowed(mend) {
+            let isKnown = mends.contains {
+                $0.edits.map(\.text) == mend.edits.map(\.text)
+                    && $0.edits.map(\.span.range) == mend.edits.map(\.span.range)
             }
-            if outside.isEmpty, isNew, let edits = Edits(mend) { mends.append((mend, edits)) }
+            if !isKnown { mends.append(mend) }
         }
         var waiting = mends[...]
-        return AnyIterator { [draft, scene] in
-            while let (mend, edits) = waiting.popFirst() {
-                guard let next = try? draft.applying(edits, to: scene), var loaded = try? next.load(scene.request)
-                else { continue }
-                loaded.parameters.merge(scene.parameters) { $1 }
-                loaded.keyframes = scene.keyframes
-                return Attempt(mend: mend, edits: edits, draft: next, scene: loaded)
+        return AnyIterator { [self] in
+            while let mend = waiting.popFirst() {
+                if let attempt = compiled(mend) { return attempt }
             }
             return nil
         }
     }
 
+    /// Nil if it may not be made, or does not compile.
+    mutating func attempt(_ mend: Mend) -> Attempt? { isAllowed(mend) ? compiled(mend) : nil }
+
+    private func compiled(_ mend: Mend) -> Attempt? {
+        guard let edits = Edits(mend), let next = try? draft.applying(edits, to: scene),
+            let loaded = try? load(next, for: scene.target)
+        else { return nil }
+        // No mend may cost the file its own host or its target.
+        let violations = [loaded, scene].map { $0.imported.violations.count }
+        guard violations[0] <= violations[1] || mend.effect == .spelling else { return nil }
+        return Attempt(mend: mend, edits: edits, draft: next, scene: loaded)
+    }
+
+    private func load(_ draft: Draft, for target: Target) throws -> Scene {
+        var request = scene.request
+        request.options.target = target
+        var loaded = try draft.load(request).asWritten
+        loaded.parameters.merge(scene.parameters) { $1 }
+        loaded.keyframes = scene.keyframes
+        return loaded
+    }
+
+    private mutating func isAllowed(_ mend: Mend) -> Bool {
+        let outside = mend.edits.filter { !mayEdit($0) }.map { Draft.container(of: $0.span.file, in: scene).name }
+        refusedFiles.formUnion(outside)
+        return outside.isEmpty
+    }
+
     mutating func accept(_ attempt: Attempt, for finding: Finding, changedPixels: Int) {
-        let place = draft.originalPlace(of: finding.place)
-        changes.append(
+        accept(attempt, for: [finding], changedPixels: changedPixels)
+    }
+
+    mutating func accept(_ attempt: Attempt, for findings: [Finding], changedPixels: Int) {
+        changes += findings.map {
             Change(
-                finding: finding, place: place, changedPixels: changedPixels, reseeds: attempt.mend.effect == .reseeds))
+                finding: $0, place: draft.originalPlace(of: $0.place), changedPixels: changedPixels,
+                reseeds: attempt.mend.effect == .reseeds)
+        }
         for index in failed.indices {
             failed[index].offset = attempt.edits.rangeAfter(failed[index].offset, in: failed[index].file).lowerBound
         }
@@ -139,7 +198,8 @@ package struct Mender {
         before.indices.filter { distance(before[$0], after[$0]) > criteria.tolerance }
     }
 
-    private func mayEdit(_ path: String) -> Bool {
+    func mayEdit(_ edit: TextEdit) -> Bool {
+        let path = Draft.container(of: edit.span.file, in: scene).name
         guard Files.exists(path) else { return false }
         if path == scene.request.name || scene.request.followsLinks { return true }
         return (folders + [Scene.folder(of: scene.request.name)]).contains { ReadScope(folder: $0).contains(path) }

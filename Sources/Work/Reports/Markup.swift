@@ -1,24 +1,26 @@
 import Diagnostics
 
 /// HTML in which an interpolated string is always escaped, so that a page cannot forget to do it.
-struct Markup: ExpressibleByStringInterpolation {
-    struct StringInterpolation: StringInterpolationProtocol {
+package struct Markup: ExpressibleByStringInterpolation {
+    package struct StringInterpolation: StringInterpolationProtocol {
         var text = ""
 
-        init(literalCapacity: Int, interpolationCount: Int) {}
+        package init(literalCapacity: Int, interpolationCount: Int) {}
 
-        mutating func appendLiteral(_ literal: String) { text += literal }
-        mutating func appendInterpolation(_ number: Int) { text += String(number) }
-        mutating func appendInterpolation(_ parts: [Markup]) { for part in parts { text += part.text } }
-        mutating func appendInterpolation(markup: Markup?) { text += markup?.text ?? "" }
-        mutating func appendInterpolation(if condition: Bool, _ markup: Markup) { text += condition ? markup.text : "" }
-        mutating func appendInterpolation(png: [UInt8]) { text += "data:image/png;base64," + base64(png) }
+        package mutating func appendLiteral(_ literal: String) { text += literal }
+        package mutating func appendInterpolation(_ number: Int) { text += String(number) }
+        package mutating func appendInterpolation(_ parts: [Markup]) { for part in parts { text += part.text } }
+        package mutating func appendInterpolation(markup: Markup?) { text += markup?.text ?? "" }
+        package mutating func appendInterpolation(if condition: Bool, _ markup: Markup) {
+            text += condition ? markup.text : ""
+        }
+        package mutating func appendInterpolation(png: [UInt8]) { text += "data:image/png;base64," + base64(png) }
 
         /// Only for the page's own style sheet and script.
-        mutating func appendInterpolation(unescaped code: String) { text += code }
+        package mutating func appendInterpolation(unescaped code: String) { text += code }
 
         /// By scalar, because a combining mark after `<` makes a `Character` that is not `<`.
-        mutating func appendInterpolation(_ string: String) {
+        package mutating func appendInterpolation(_ string: String) {
             for scalar in string.readable.unicodeScalars {
                 switch scalar {
                 case "&": text += "&amp;"
@@ -36,8 +38,8 @@ struct Markup: ExpressibleByStringInterpolation {
         }
     }
 
-    let text: String
+    package let text: String
 
-    init(stringLiteral: String) { text = stringLiteral }
-    init(stringInterpolation: StringInterpolation) { text = stringInterpolation.text }
+    package init(stringLiteral: String) { text = stringLiteral }
+    package init(stringInterpolation: StringInterpolation) { text = stringInterpolation.text }
 }

@@ -6,6 +6,24 @@ import Pixels
 import Platform
 import SceneModel
 
+/// What fills an input.
+package enum InputContent {
+    /// The right way up, and in the input's shape.
+    case picture(Picture)
+    case keyboard
+    /// With no path if it is generated.
+    case sound(Sound, path: String?)
+    case video(Video, path: String)
+    case scene(Scene)
+
+    package var isMoving: Bool {
+        switch self {
+        case .picture, .keyboard: false
+        case .sound, .video, .scene: true
+        }
+    }
+}
+
 /// An input that has been opened and checked. Each player takes a feed of its own from it.
 struct InputSource {
     fileprivate static let soundExtensions = ["wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "opus", "aif", "aiff"]
@@ -20,20 +38,32 @@ struct InputSource {
         ["0", "1", "2", "3", "4", "5"],
     ]
 
+    let content: InputContent
     /// Its argument is the back end that the input is for, or nil for a reference.
     let makeFeed: ((any Backend)?) throws -> any InputFeed
 
-    init(_ input: Input, files: SourceFiles, depth: Int, isExact: Bool) throws {
-        func still(_ picture: Picture) -> ((any Backend)?) -> any InputFeed {
-            { _ in Feed(key: { _ in 0 }, picture: { _ in picture }) }
-        }
-        func playing(_ sound: Sound) -> ((any Backend)?) -> any InputFeed {
-            { _ in
-                Feed(changesOverTime: true, key: \.time) {
+    init(_ content: InputContent, for input: Input) {
+        self.content = content
+        makeFeed = { backend in
+            switch content {
+            case .picture(let picture): return Feed(key: { _ in 0 }, picture: { _ in picture })
+            case .keyboard: return Feed(key: \.keyboard, picture: \.picture)
+            case .scene(let scene): return try SceneFeed(scene, for: input, on: backend)
+            case .sound(let sound, _):
+                return Feed(changesOverTime: true, key: \.time) {
                     sound.picture(at: $0, as: input.soundLayout ?? .spectrumAndWave)
                 }
+            case .video(let video, _):
+                let reader = VideoReader(video)
+                return Feed(
+                    changesOverTime: true, key: { video.frame(at: $0.time) },
+                    picture: { try input.fitted(reader.picture(frame: $0)) })
             }
         }
+    }
+
+    init(_ input: Input, files: SourceFiles, depth: Int, isExact: Bool) throws {
+        let content: InputContent
         func decode(_ path: String) throws -> Picture {
             try Picture(decoding: files.bytes(path, limit: Limits.imageFileBytes), from: path)
         }
@@ -47,12 +77,12 @@ struct InputSource {
             return try input.fitted(Picture(layers: faces))
         }
         switch input.source {
-        case .blank: makeFeed = still(try input.fitted(Picture(size: PixelSize(1, 1), bytes: [0, 0, 0, 0])))
-        case .standIn(.music): makeFeed = playing(Sound(seconds: 2, StandIn.sample))
+        case .blank: content = .picture(try input.fitted(Picture(size: PixelSize(1, 1), bytes: [0, 0, 0, 0])))
+        case .standIn(.music): content = .sound(Sound(seconds: 2, StandIn.sample), path: nil)
         // Noise is laid out for lookups by position, whichever way up the input is.
         case .standIn(let standIn):
-            makeFeed = still(try input.fitted(standIn.picture, flips: standIn == .glyphs && !input.isUpright))
-        case .keyboard: makeFeed = { _ in Feed(key: \.keyboard, picture: \.picture) }
+            content = .picture(try input.fitted(standIn.picture, flips: standIn == .glyphs && !input.isUpright))
+        case .keyboard: content = .keyboard
         case .scene(let name):
             guard depth < Limits.sceneDepth else {
                 throw Diagnostic(
@@ -63,11 +93,11 @@ struct InputSource {
             var request = SceneRequest(name)
             request.isExact = isExact
             let scene = try Scene(request, files: files, depth: depth + 1)
-            makeFeed = { try SceneFeed(scene, for: input, on: $0) }
-        case .faces(let paths): makeFeed = still(try cube(paths))
+            content = .scene(scene)
+        case .faces(let paths): content = .picture(try cube(paths))
         case .file(let pattern) where input.shape == .cube && pattern.contains("{}"):
             let sets = Self.faceNames.map { $0.map { pattern.replacing("{}", with: $0) } }
-            makeFeed = still(
+            content = .picture(
                 try cube(
                     sets.first { $0.allSatisfy(files.exists) } ?? sets.first { $0.contains(where: files.exists) }
                         ?? sets[0]))
@@ -76,17 +106,13 @@ struct InputSource {
                 throw Diagnostic(
                     .typeMismatch, "sound cannot fill a \(input.shape.rawValue) input", at: SourcePlace(path))
             }
-            makeFeed = playing(try Sound(path: files.streamed(path)))
+            content = .sound(try Sound(path: files.streamed(path)), path: path)
         case .file(let path) where Self.videoExtensions.contains(Path.fileExtension(of: path)):
             let video = try Video(path: files.streamed(path))
-            makeFeed = { _ in
-                let reader = VideoReader(video)
-                return Feed(
-                    changesOverTime: true, key: { video.frame(at: $0.time) },
-                    picture: { try input.fitted(reader.picture(frame: $0)) })
-            }
-        case .file(let path): makeFeed = still(try placing(at: SourcePlace(path)) { try input.fitted(decode(path)) })
+            content = .video(video, path: path)
+        case .file(let path): content = .picture(try placing(at: SourcePlace(path)) { try input.fitted(decode(path)) })
         }
+        self.init(content, for: input)
     }
 }
 

@@ -1,6 +1,7 @@
 // Loads a scene with its inputs, and plays it on a device. This target knows nothing of verdicts or output files.
 import Diagnostics
 import Dialects
+import Pixels
 import SceneModel
 
 /// A loaded scene, ready for any back end. Its files and inputs are only read once it has loaded, so threads may share it.
@@ -8,17 +9,38 @@ package struct Scene: @unchecked Sendable {
     package let request: SceneRequest
     package let imported: ImportedScene
     package let files: SourceFiles
+    /// What is drawn.
     package var graph: CheckedGraph
+    /// Before it is rewritten for a target or for exact shading. Findings are about this one.
+    package let authorsGraph: CheckedGraph
     package var parameters: [String: [Double]]
     package var keyframes: Keyframes
     package let warnings: [Diagnostic]
-    let sources: [String: InputSource]
+    var sources: [String: InputSource]
 
     /// Whether the reference stands in for the CPU engine.
     package var needsReference: Bool { Device.pick(for: self, preferring: .cpu) == .reference }
 
+    package var target: Target { request.options.target }
+
+    /// The same scene, to be examined rather than shown.
+    package var asWritten: Scene {
+        var scene = self
+        if target != .desktop { scene.graph = authorsGraph }
+        return scene
+    }
+
     /// Every file that it has read.
     package var inputPaths: [String] { files.paths.sorted() }
+
+    package func content(of input: Input) -> InputContent { sources[input.name]!.content }
+
+    /// With this picture in an input, just as it is.
+    package func showing(_ picture: Picture, as name: String) -> Scene {
+        var scene = self
+        scene.sources[name] = graph.graph.input(name).map { InputSource(.picture(picture), for: $0) }
+        return scene
+    }
 
     package var soundPath: String? { graph.inputs.lazy.compactMap(\.soundPath).first }
 

@@ -27,6 +27,7 @@ package struct SceneCommand {
         words += scene.request.options.inputs.flatMap { ["--input", "\($0)=\($1)"] }
         if let dialect = scene.request.options.dialect { words += ["--dialect", dialect.rawValue] }
         if let folder = scene.request.options.mediaFolder { words += ["--media", folder] }
+        if scene.target != .desktop { words += ["--target", scene.target.rawValue] }
         if scene.request.isExact, verb != "trace" { words.append("--exact") }
         return (words + more).map(\.shellQuoted).joined(separator: " ")
     }

@@ -3,6 +3,7 @@ import Dialects
 import ExactShading
 import Platform
 import SceneModel
+import TargetShading
 
 /// Turns a request into a scene: imports its files, applies its settings, and reads its inputs.
 struct SceneLoader {
@@ -21,11 +22,14 @@ struct SceneLoader {
         for input in settings.graph.inputs {
             sources[input.name] = try InputSource(input, files: files, depth: depth, isExact: request.isExact)
         }
+        let graph = request.options.target == .desktop ? settings.graph : try settings.graph.asOnTarget()
         return Scene(
             request: request, imported: imported, files: files,
-            graph: request.isExact ? try settings.graph.exact() : settings.graph, parameters: settings.parameters,
+            graph: request.isExact ? try graph.exact() : graph, authorsGraph: settings.graph,
+            parameters: settings.parameters,
             keyframes: settings.keyframes,
-            warnings: settings.warnings + standInWarnings(for: settings.graph, in: imported.file), sources: sources)
+            warnings: settings.warnings + imported.violations.warnings
+                + standInWarnings(for: settings.graph, in: imported.file), sources: sources)
     }
 
     private func settings(for imported: ImportedScene) throws -> SceneSettings {

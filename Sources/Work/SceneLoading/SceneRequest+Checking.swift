@@ -1,14 +1,38 @@
 import Diagnostics
 import Dialects
+import GLSLVersions
 
 extension SceneRequest {
-    /// All that loading it has to say. A vertex or compute shader is no scene, and is compiled by itself.
+    /// All that loading it has to say, with what its target refuses as errors. A vertex or compute shader is no scene,
+    /// and is compiled by itself.
     package func diagnostics() -> [Diagnostic] {
         let files = Scene.newFiles()
-        do { return try Scene(self, files: files).warnings } catch {
+        do {
+            let scene = try Scene(self, files: files)
+            let softened = scene.imported.violations.warnings
+            return scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
+        } catch {
             guard let shader = files.sources[name].flatMap(LooseShader.init) else { return Diagnostic(error).all }
-            do { try shader.compile(files: files) } catch { return Diagnostic(error).all }
-            return []
+            do { return try shader.compile(files: files, for: options.target).diagnostics } catch {
+                return Diagnostic(error).all
+            }
         }
+    }
+}
+
+extension [Violation] {
+    /// Errors first, if there are too many for all to be shown.
+    fileprivate var diagnostics: [Diagnostic] {
+        let shown = count > Limits.errors ? filter(\.isRefused) + filter { !$0.isRefused } : self
+        return shown.prefix(Limits.errors).map(\.diagnostic)
+    }
+
+    /// For a command that draws the scene all the same.
+    var warnings: [Diagnostic] {
+        let most = 5
+        let first = prefix(most).map { Diagnostic($0.code, $0.message, at: $0.place, severity: .warning) }
+        guard count > most else { return first }
+        let rest = "\(count - most) more things are forbidden; `twinshade check` lists them"
+        return first + [Diagnostic(self[most].code, rest, at: SourcePlace(self[most].place.file), severity: .note)]
     }
 }

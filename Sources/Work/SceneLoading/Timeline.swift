@@ -22,6 +22,12 @@ package struct Timeline: Sendable {
         return Timeline(size: new, start: start, fps: fps, pointer: pointer.scaled(by: scale))
     }
 
+    /// In the same shape.
+    package func resized(toAtMost pixels: Int) -> Timeline {
+        let scale = min(1, (Double(pixels) / Double(size.count)).squareRoot())
+        return resized(to: PixelSize(max(1, Int(Double(size.width) * scale)), max(1, Int(Double(size.height) * scale))))
+    }
+
     /// How many frames came before the job's first, had the scene been playing from time 0.
     package var earlierFrames: Int { Int(min(max(0, start * fps + 1e-6), 1e15)) }
 

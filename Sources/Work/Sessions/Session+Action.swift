@@ -9,6 +9,8 @@ extension Session {
     package enum Action: Sendable {
         /// `keepsEdits` is for the same scene with another input.
         case open(SceneRequest, keepsEdits: Bool = false)
+        /// Draws and analyses the scene as this target computes, from the same moment on.
+        case setTarget(Target)
         /// Reloads with this text in place of the file's. Nil goes back to the file.
         case setUnsavedText(String?, path: String)
         /// Nothing is loaded or drawn while the picture is not visible.

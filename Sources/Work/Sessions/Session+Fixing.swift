@@ -84,7 +84,9 @@ extension Session {
     ) throws -> ProposedFix {
         var mender = Mender(scene)
         mender.willDraw = willDraw
-        if finding?.verdict == .sensitive {
+        if finding?.isAboutPrecision == true {
+            try mender.mendPrecision(at: timeline)
+        } else if finding?.verdict == .sensitive {
             try mender.mendRounding(at: timeline, only: finding)
         } else {
             try mender.mendUndefined(at: timeline, only: finding)
@@ -98,7 +100,7 @@ extension Session {
             try SceneRunner(scene).render(timeline, on: .cpu).picture.opaque
         }
         return ProposedFix(
-            before: try picture(of: scene), after: try picture(of: mender.scene), change: change,
+            before: try picture(of: scene), after: try picture(of: mender.shownScene()), change: change,
             diff: mender.draft.diffs.map(\.text).joined(), draft: mender.draft)
     }
 }

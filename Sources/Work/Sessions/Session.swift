@@ -107,6 +107,7 @@ package final class Session {
     private func perform(_ action: Action) throws {
         switch action {
         case .open(let request, let keepsEdits): open(request, keepsEdits: keepsEdits)
+        case .setTarget(let target): setTarget(target)
         case .setUnsavedText(let text, let path):
             channel.configure {
                 $0.files.setUnsavedText(text, at: path)
@@ -172,6 +173,14 @@ package final class Session {
             $0.edits = snapshot.editor?.edits ?? Edits()
             $0.watch = nil
         }
+    }
+
+    private func setTarget(_ target: Target) {
+        guard var request = snapshot.request, request.options.target != target else { return }
+        let time = snapshot.status.time
+        request.options.target = target
+        open(request, keepsEdits: true)
+        seek(to: time)
     }
 
     func seek(to time: Double) {

@@ -1,3 +1,4 @@
+import Browser
 import Compare
 import Diagnostics
 import Media
@@ -6,11 +7,12 @@ import Platform
 import SceneLoading
 
 private let against = Option(
-    "against", "WHO", help: "cpu, the engine, or reference, a built-in scene's Swift answer (cpu)")
+    "against", "WHO",
+    help: "cpu; reference, a built-in scene's Swift answer; or browser, the web export in Chromium (cpu)")
 private let image = Option("image", "FILE", help: "judge this screenshot instead of this machine's GPU")
 private let strict = Option("strict", help: "exit 1 on any verdict but ok")
 
-private enum Baseline: String, CaseIterable { case cpu, reference }
+private enum Baseline: String, CaseIterable { case cpu, reference, browser }
 
 extension Subcommand {
     static let compare = Subcommand(
@@ -25,18 +27,24 @@ extension Subcommand {
             + Option.gpus + Option.headless,
         examples: [
             "waves.frag --time 2 --report report", "waves.frag --image their-screenshot.png",
-            "julia --against reference -o difference.png",
+            "julia --against reference -o difference.png", "waves.frag --against browser",
         ]
     ) { arguments in
         var timeline = try arguments.timeline()
         let criteria = try arguments.criteria()
-        let scene = try arguments.scene()
+        let usesBrowser = try arguments.choice(against) == Baseline.browser
+        if usesBrowser, let option = [image, .precision, .dump, .gpu, .shading].first(where: arguments.has) {
+            throw Diagnostic(.usage, "\(option.name) does not go with --against browser")
+        }
+        let scene = try arguments.scene(usesBrowser ? arguments.webRequest(for: arguments.operands[0]) : nil)
         try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
         let asksForReference = try arguments.choice(against) == Baseline.reference
         let usesReference = Device.pick(for: scene, preferring: asksForReference ? .reference : .cpu) == .reference
         if usesReference, let warning = ReferencePlayer.staleWarning(for: scene) { Console.report(warning) }
         var comparison: Comparison
-        if let path = arguments[image] {
+        if usesBrowser {
+            comparison = try scene.compare(timeline, in: Chromium(), criteria: criteria)
+        } else if let path = arguments[image] {
             let screenshot = try Picture(screenshot: Files.read(path, limit: Limits.imageFileBytes), from: path)
             if arguments.has(.size), screenshot.size != timeline.size {
                 throw Diagnostic(

@@ -16,21 +16,25 @@ extension Subcommand {
             It edits only where a hazard fired, and draws the scene again to prove each edit. It needs no GL driver.
             The exit status is 1 while anything is left to mend, and 2 if a scene cannot be drawn.
             """,
-        options: [rounding, write, .tolerance, .pedantic, .searchDuration] + Option.moment + Option.scene + [
+        options: [rounding, write, .targets, .tolerance, .pedantic, .searchDuration] + Option.moment + Option.scene + [
             .followLinks
         ] + Option.headless,
-        examples: ["waves.frag", "waves.frag --write --duration 10", "export.json --rounding --write --size 320x180"]
+        examples: [
+            "waves.frag", "waves.frag --write --duration 10", "waves.frag --target webgl2,phone",
+            "export.json --rounding --write --size 320x180",
+        ]
     ) { arguments in
         let timeline = try arguments.timeline()
         let criteria = try arguments.criteria()
         let seconds = try arguments.number(.searchDuration, in: 0...1e6)
         var batch = try SceneBatch(arguments)
         var draft = Draft()
-        let reports = try batch.each { saved in
-            var mender = Mender(draft.isEmpty ? saved : try draft.load(saved.request), draft: draft)
+        let reports = try batch.each { scenes in
+            var mender = Mender(draft.isEmpty ? scenes[0] : try draft.load(scenes[0].request), draft: draft)
             mender.criteria = criteria
             mender.folders = arguments.operands.filter(Files.isFolder) + arguments.all(.confineTo)
-            let left = try mender.mend(from: timeline, over: seconds, rounding: arguments.has(rounding))
+            let left = try mender.mend(
+                for: scenes.map(\.target), from: timeline, over: seconds, rounding: arguments.has(rounding))
             draft = mender.draft
             return FixReport(mender, left: left, isWritten: arguments.has(write))
         }

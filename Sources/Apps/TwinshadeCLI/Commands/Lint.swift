@@ -15,10 +15,11 @@ extension Subcommand {
             It needs no GL driver. A folder stands for the scenes in it. `// twinshade: allow CODE` accepts a finding on its line.
             The exit status is 1 on any verdict but ok, and 2 if a scene cannot be drawn.
             """,
-        options: Option.judging + [.searchDuration, github, sarif] + Option.moment + Option.scene + [.dump]
+        options: Option.judging + [.targets, .searchDuration, github, sarif] + Option.moment + Option.scene + [.dump]
             + Option.headless,
         examples: [
             "waves.frag", "waves.frag --size 320x180 --time 2 --report report", "waves.frag --duration 10",
+            "waves.frag --target phone --time 600",
             "shaders --github --sarif lint.sarif",
         ]
     ) { arguments in
@@ -32,7 +33,8 @@ extension Subcommand {
         }
         try arguments.refuseClashes(among: [arguments[sarif]], reading: batch.names)
         var clash: Diagnostic?
-        let results = try batch.each { scene -> (verdict: Verdict, json: JSON, diagnostics: [Diagnostic]) in
+        let results = try batch.each { scenes -> (verdict: Verdict, json: JSON, diagnostics: [Diagnostic]) in
+            let scene = scenes[0]
             do {
                 try arguments.refuseClashes(
                     among: arguments.judgingOutputs + [arguments[sarif]], reading: scene.inputPaths)
@@ -40,10 +42,15 @@ extension Subcommand {
                 clash = Diagnostic(error)
                 throw error
             }
-            let (result, moment) =
+            let linted = try scenes.map { scene -> (result: Comparison, at: Timeline) in
                 try seconds.map { try scene.lint(timeline, over: $0, criteria: criteria) } ?? (
                     scene.lint(timeline, criteria: criteria), timeline
                 )
+            }
+            let result =
+                scenes.count == 1
+                ? linted[0].result : Comparison(merging: zip(scenes, linted).map { ($0.target, $1.result) })
+            let moment = linted.first { $0.result.verdict == result.verdict }?.at ?? timeline
             let diagnostics = result.rankedFindings.map(\.diagnostic)
             if isSingle {
                 try arguments.dump(scene, at: moment, on: .pick(for: scene, preferring: .cpu))
@@ -57,9 +64,9 @@ extension Subcommand {
             return (result.verdict, result.json, diagnostics)
         }
         if let clash { throw clash }
-        var seen: Set<Diagnostic> = []
+
         let errors = batch.failures.flatMap { $0.error.placed(at: SourcePlace($0.scene)).all }
-        let diagnostics = (results.flatMap(\.result.diagnostics) + errors).filter { seen.insert($0).inserted }
+        let diagnostics = (results.flatMap(\.result.diagnostics) + errors).uniqued
         // The runner reads its commands from standard error too, which leaves standard output to --json.
         if arguments.has(github) {
             for diagnostic in diagnostics { Console.print(diagnostic.annotation, asError: arguments.has(.json)) }

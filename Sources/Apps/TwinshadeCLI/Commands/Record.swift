@@ -17,7 +17,7 @@ extension Subcommand {
     static let record = Subcommand(
         name: "record", operands: "SCENE", summary: "Write an animation as a video or as numbered frames",
         details: "Frames count from 0. Frame i is at --time + i/fps, however long it takes to draw.",
-        options: [output, frames, duration] + Option.moment + Option.scene + [.exact] + Option.writing + [
+        options: [output, frames, duration] + Option.moment + Option.scene + [.exact, .target] + Option.writing + [
             .small, audio, resume, shard, .dump,
         ] + Option.device + Option.headless,
         examples: [

@@ -9,7 +9,8 @@ extension Subcommand {
     static let render = Subcommand(
         name: "render", operands: "SCENE", summary: "Draw one frame to a file",
         details: "A PNG too large for the GPU is drawn in tiles and streamed to disk.",
-        options: [output] + Option.moment + Option.scene + [.exact] + Option.writing + [tile, .dump] + Option.device
+        options: [output] + Option.moment + Option.scene + [.exact, .target] + Option.writing + [tile, .dump]
+            + Option.device
             + Option.headless,
         examples: [
             "julia -o julia.png --set c=-0.4,0.6", "julia -o poster.png --size 32768x18432 --supersample 2",

@@ -13,7 +13,7 @@ extension Subcommand {
             With no scene it opens a gallery. --size is that of the picture, in pixels on any screen.
             Drag to pan, turn the wheel to zoom about the pointer, and press H for the other keys.
             """,
-        options: Option.moment + Option.scene + [.exact] + [noPanel, interval, restart, .followLinks, .json],
+        options: Option.moment + Option.scene + [.exact, .target] + [noPanel, interval, restart, .followLinks, .json],
         examples: ["julia", "waves.frag --input u_tex0=photo.jpg"]
     ) { arguments in
         Interruption.catchSignals()

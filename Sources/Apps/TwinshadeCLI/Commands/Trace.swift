@@ -12,7 +12,7 @@ extension Subcommand {
     static let trace = Subcommand(
         name: "trace", operands: "SCENE", summary: "Print one pixel's values, line by line",
         details: "It runs on the CPU. A long loop shows its first two and last two turns.",
-        options: [pixel, watch, pass] + Option.moment + Option.scene + [.precision] + Option.headless,
+        options: [pixel, watch, pass] + Option.moment + Option.scene + [.target, .precision] + Option.headless,
         examples: ["julia --pixel 640,300", "julia --pixel 640,300 --watch z --precision 64"]
     ) { arguments in
         let text = try arguments.required(pixel)

@@ -4,6 +4,7 @@ import Diagnostics
 import Pixels
 import Platform
 import SceneLoading
+import SceneModel
 import Sessions
 
 /// The live comparison: how it is shown, and what is chosen in it.
@@ -35,6 +36,26 @@ extension Workbench {
         send(.showImage(nil))
     }
 
+    /// The choice of target, and the first things that it refuses.
+    private func targetRow(_ scene: Scene, in column: inout Rect) {
+        let targets = Target.allCases
+        let row = controls.row("Target", in: &column)
+        if let chosen = controls.menu(
+            "target", targets.map(\.rawValue), row, current: targets.firstIndex(of: scene.target))
+        {
+            send(.setTarget(targets[chosen]))
+        }
+        let refused = scene.imported.violations.filter(\.isRefused)
+        for violation in refused.prefix(2) {
+            Canvas.paragraph(
+                "\(Path.name(of: violation.place.file)):\(violation.place.line): \(violation.message)".printable,
+                in: &column, .bad)
+        }
+        if refused.count > 2 {
+            Canvas.paragraph("and \(refused.count - 2) more; `twinshade check` lists them", in: &column)
+        }
+    }
+
     func compareTab(_ scene: Scene, in column: inout Rect) {
         let views = Comparing.View.allCases
         if let chosen = controls.segments(
@@ -42,6 +63,7 @@ extension Workbench {
         {
             compare(as: views[chosen])
         }
+        targetRow(scene, in: &column)
         if let fix = analyses.fix { return fixCard(for: fix, in: &column) }
         if snapshot.canUndoFix, controls.button("Undo the last fix", column.cutTop(30, gap: 14)) { send(.fix(.undo)) }
         if let error = analyses.comparison?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
@@ -92,7 +114,7 @@ extension Workbench {
         if touch.clicked { comparing.chosen = isChosen ? nil : finding.id }
         var inside = card.inset(10, 8)
         var head = inside.cutTop(20, gap: 4)
-        if !finding.causes.isEmpty, finding.verdict != .ok {
+        if !finding.causes.isEmpty || finding.isAboutPrecision, finding.verdict != .ok {
             let button = head.cutRight(44, gap: 8).inset(0, -2)
             if controls.button("Fix", id: finding.id, button, isPrimary: true, tip: "Shows an edit, before making it") {
                 send(.fix(.propose(finding)))
@@ -131,7 +153,8 @@ extension Workbench {
                 Picture(size: moment.size, bytes: progress.partial)
             }
             if comparing.view == .wipe {
-                wipe(to: texture, in: rect, labels: ("GPU", "CPU"))
+                let isPhone = snapshot.scene?.target == .phone
+                wipe(to: texture, in: rect, labels: isPhone ? ("Phone", "highp") : ("GPU", "CPU"))
             } else {
                 ui_image(rect, texture, whole)
             }

@@ -60,8 +60,10 @@ extension Translator {
         let function = name(ofFunction: x[2])
         if function == Intrinsic.isQuadWhole.name { return define(x, [builder.emit(.isQuadWhole)]) }
         if let mark = marked.mark(named: function) { return define(x, try undefined(x[3], by: mark)) }
+        let outerScopes = scopes
         scopes?.append(TraceScope(id: builder.program.nodes.count, span: builder.span, function: function))
-        defer { scopes?.removeLast() }
+        if function.hasPrefix(Naming.targetPrefix) { scopes = nil }
+        defer { scopes = outerScopes }
         for (parameter, argument) in zip(parameters, x.words(from: 3)) {
             let name = Naming.authorsName(module.names[parameter] ?? "")
             samplers[parameter] = samplers[argument]
@@ -191,8 +193,8 @@ extension Translator {
             case SpvOpFMod: return b.subtract(p, b.multiply(q, b.emit(.floor, b.divide(p, q))))
             case SpvOpFOrdGreaterThan: return b.less(q, p)
             case SpvOpFOrdGreaterThanEqual: return b.emit(.lessOrEqual, q, p)
-            case SpvOpIsNan: return b.emit(.notEqual, p, p)
-            case SpvOpIsInf: return b.emit(.equal, b.emit(.absolute, p), b.real(.infinity))
+            case SpvOpIsNan: return testedForFastMath(b.emit(.notEqual, p, p))
+            case SpvOpIsInf: return testedForFastMath(b.emit(.equal, b.emit(.absolute, p), b.real(.infinity)))
             case SpvOpSelect: return b.select(p, q, v[2])
             case SpvOpLogicalNot, SpvOpNot: return b.not(p)
             case SpvOpFConvert: return numeric(x[0])?.scalar == .float ? b.emit(.roundToSingle, p) : p
@@ -221,6 +223,11 @@ extension Translator {
             default: return try derivative(x.op, of: p) ?? integer(x.op, v)
             }
         }
+    }
+
+    /// Metal compiles `isnan` and `isinf` to false.
+    private func testedForFastMath(_ test: Value) -> Value {
+        shader.source.target == .metal ? builder.guarded(test, .fastMath, where: test) : test
     }
 
     private func derivative(_ op: SpvOp, of value: Value) -> Value? {

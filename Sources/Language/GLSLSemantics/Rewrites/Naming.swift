@@ -9,6 +9,8 @@ package enum Naming {
     /// Starts the names that exact shading adds, among them that of the shader's own `main`.
     package static let exactPrefix = "ts_exact_"
     package static let exactMain = exactPrefix + "main"
+    /// Starts the names of the functions that compute as a target does. A trace does not go into them.
+    package static let targetPrefix = "ts_target_"
     /// Ends an author's name that GLSL 4.50, glslang or Twinshade has a use for. One that ends so already gets it twice.
     static let renamedSuffix = "_ts"
 

@@ -39,6 +39,9 @@ package enum GLSLType: Hashable, Sendable, CustomStringConvertible {
 
     package var value: ValueType? { if case .value(let type) = self { type } else { nil } }
 
+    /// Itself, without any array around it.
+    package var element: GLSLType { if case .array(let inner, _) = self { inner.element } else { self } }
+
     package var description: String {
         switch self {
         case .unknown: return "?"

@@ -53,6 +53,16 @@ package struct ValueType: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension ValueType {
+    /// GLSL for the determinant of these columns and rows of a matrix `a`.
+    package static func determinant(columns: [Int], rows: [Int]) -> String {
+        guard columns.count > 1 else { return "a[\(columns[0])][\(rows[0])]" }
+        let terms = rows.enumerated().map { index, row in
+            let minor = determinant(columns: Array(columns.dropFirst()), rows: rows.filter { $0 != row })
+            return (index == 0 ? "" : index % 2 == 0 ? " + " : " - ") + "a[\(columns[0])][\(row)] * \(minor)"
+        }
+        return "(\(terms.joined()))"
+    }
+
     /// Why this type cannot hold these components, if it cannot.
     package func objection(to values: [Double]) -> String? {
         switch scalar {

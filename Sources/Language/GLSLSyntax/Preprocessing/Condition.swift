@@ -9,6 +9,8 @@ struct Condition {
 
     private let tokens: [Token]
     private var index = 0
+    /// Those that were needed for the result, and were no macro.
+    private(set) var undefinedNames: [Token] = []
 
     init(_ tokens: [Token]) { self.tokens = tokens }
 
@@ -26,7 +28,9 @@ struct Condition {
         var a = try unary(depth: depth + 1)
         while case let symbol = tokens[text: index], let level = Self.precedence[symbol], level > floor {
             index += 1
+            let needed = undefinedNames
             let b = try binary(above: level, depth: depth + 1)
+            if (symbol == "||" && a != 0) || (symbol == "&&" && a == 0) { undefinedNames = needed }
             switch symbol {
             case "||": a = a != 0 || b != 0 ? 1 : 0
             case "&&": a = a != 0 && b != 0 ? 1 : 0
@@ -66,7 +70,10 @@ struct Condition {
         case "-": return 0 &- (try unary(depth: depth + 1))
         case "+": return try unary(depth: depth + 1)
         default:
-            if token.kind == .word { return token.text == "true" ? 1 : 0 }
+            if token.kind == .word {
+                undefinedNames.append(token)
+                return token.text == "true" ? 1 : 0
+            }
             guard let value = token.integer else { throw mistake }
             return value
         }

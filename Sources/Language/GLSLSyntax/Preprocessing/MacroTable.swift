@@ -32,9 +32,16 @@ struct MacroTable {
         macros[name] = Macro(body: SourceFile(text, name: "", isHostText: true).tokens)
     }
 
-    /// From the tokens after `#define`.
-    mutating func define(_ line: [Token]) throws {
+    /// From the tokens after `#define`. Returns whether that changes a macro which the author has defined before.
+    mutating func define(_ line: [Token]) throws -> Bool {
         guard line.first?.kind == .word else { throw Diagnostic(.preprocessor, "#define needs a name") }
+        let old = macros[line[0].text]
+        try store(line)
+        guard let old, let new = macros[line[0].text], old.body.first?.isAuthors != false else { return false }
+        return old.parameters != new.parameters || old.body.spelled != new.body.spelled
+    }
+
+    private mutating func store(_ line: [Token]) throws {
         guard line[text: 1] == "(", !line[1].followsSpace else {
             macros[line[0].text] = Macro(body: Array(line.dropFirst()))
             return

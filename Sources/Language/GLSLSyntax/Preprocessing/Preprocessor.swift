@@ -14,9 +14,7 @@ package struct Preprocessor {
     }
 
     package private(set) var output: [Token] = []
-    /// The number from `#version`, if there was one.
-    package private(set) var version: Int?
-    package private(set) var extensions: [String] = []
+    package private(set) var directives = Directives()
     /// The names that any condition asked about.
     package private(set) var testedNames: Set<String> = []
     /// The lines, without their `#`, of the directives that the dialect claims.
@@ -66,7 +64,7 @@ package struct Preprocessor {
             guard first.text == "#" else { continue }
             let words = Array(line.dropFirst())
             do {
-                if try !steer(&branches, by: words), branches.last?.isActive ?? true { try obey(words) }
+                if try !steer(&branches, by: words), branches.last?.isActive ?? true { try obey(words, at: span) }
             } catch {
                 record(Diagnostic(error).placed(at: span.place))
             }
@@ -119,15 +117,19 @@ package struct Preprocessor {
         case "ifndef": return !macros.isDefined(line[text: 1])
         default:
             var condition = Condition(try macros.expand(Array(line.dropFirst()), inCondition: true))
-            return try condition.value() != 0
+            let value = try condition.value()
+            directives.irregularities += condition.undefinedNames.map { .undefinedName($0) }
+            return value != 0
         }
     }
 
-    private mutating func obey(_ line: [Token]) throws {
+    private mutating func obey(_ line: [Token], at span: Span) throws {
         switch line[text: 0] {
         case "define":
             flush()
-            try macros.define(Array(line.dropFirst()))
+            if try macros.define(Array(line.dropFirst())) { directives.irregularities.append(.redefinition(line[1])) }
+            if line[1].text.hasPrefix("GL_") { directives.irregularities.append(.reservedMacro(line[1])) }
+            for token in line where token.text == "##" { directives.irregularities.append(.pasting(token)) }
         case "undef":
             flush()
             macros.undefine(line[text: 1])
@@ -137,12 +139,14 @@ package struct Preprocessor {
             throw Diagnostic(.missingInclude, "glslify's packages are not read; run the file through glslify first")
         case "version":
             guard let number = Int(line[text: 1]) else { throw Diagnostic(.preprocessor, "#version needs a number") }
-            version = number
+            directives.version = GLSLVersion(number, isES: number == 100 || line[text: 2] == "es")
+            directives.versionLine = span
+            directives.isCompatibilityProfile = line[text: 2] == "compatibility"
             macros.define("__VERSION__", as: "\(number)")
             if number == 100 || line[text: 2] == "es" { macros.define("GL_ES", as: "1") }
         case "extension":
             if line[text: 3] == "disable" || line[text: 1] == "all" { break }
-            extensions.append(line[text: 1])
+            directives.extensions.append(line[text: 1])
             macros.define(line[text: 1], as: "1")
         case "error": throw Diagnostic(.preprocessor, "#" + line.spelled)
         // Places are the real ones, whatever #line says.

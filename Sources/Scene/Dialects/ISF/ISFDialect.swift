@@ -39,7 +39,8 @@ struct ISFDialect {
             try importer.compileAsDesktopOrES(stage: stage, file: text.name) { defines in
                 let own = Outline(text, files: importer.files).interfaceNames
                 var head =
-                    Self.macros + "\n" + (stage == .vertex ? Self.vertexHead : "in vec2 isf_FragNormCoord;") + "\n"
+                    Importer.highPrecision + Self.macros + "\n"
+                    + (stage == .vertex ? Self.vertexHead : "in vec2 isf_FragNormCoord;") + "\n"
                 head += graph.parameters.filter { !own.contains($0.name) }.map { "uniform \($0.type) \($0.name);\n" }
                     .joined()
                 for (name, shape) in samplers where !own.contains(name) {

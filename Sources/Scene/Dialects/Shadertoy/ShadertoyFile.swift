@@ -42,7 +42,7 @@ final class ShadertoyFile {
             image = "_" + image
         }
         targets[identity] = image
-        var code = ShadertoyPass.preprocessor(files: importer.files, claims: Self.claims)
+        var code = ShadertoyPass.preprocessor(for: importer, claims: Self.claims)
         let common = try commonFile(for: source).map(importer.files.source)
         try code.read([common, source].compactMap(\.self))
         guard code.output.mentions("main") || code.output.mentions("mainImage") || code.isMacro("mainImage") else {
@@ -93,7 +93,7 @@ final class ShadertoyFile {
             if !pass.additions.mentions("iKeyboard") { pass.additions += pass.source.host(text).tokens }
         case "iVertex":
             let source = try importer.files.source(localPath(try quoted(line), at: line[0].place))
-            var code = ShadertoyPass.preprocessor(files: importer.files)
+            var code = ShadertoyPass.preprocessor(for: importer)
             try code.read([source])
             pass.vertex = try importer.compile(code, stage: .vertex, file: source.name)
         case let name where name.hasPrefix("iChannel"):

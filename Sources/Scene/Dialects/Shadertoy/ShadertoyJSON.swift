@@ -121,7 +121,7 @@ package struct ShadertoyJSON {
         ]
         let drawn = kinds.flatMap { kind, type in all(type).map { (kind, $0.name, $0.json) } }
         _ = try importer.compileEach(of: drawn) { kind, name, json in
-            var code = ShadertoyPass.preprocessor(files: importer.files)
+            var code = ShadertoyPass.preprocessor(for: importer)
             let text = try source(of: json, named: name, files: importer.files)
             try code.read(common + [text])
             var pass = ShadertoyPass(

@@ -28,9 +28,17 @@ struct ShadertoyPass {
     var additions: [Token] = []
     var vertex: Shader?
 
-    static func preprocessor(files: SourceFiles, claims: @escaping (String) -> Bool = { _ in false }) -> Preprocessor {
-        Preprocessor(
-            files: files, defines: ["GL_ES": "1", "__VERSION__": "300", "HW_PERFORMANCE": "1"], claims: claims)
+    /// The site is WebGL 2. For WebGL 1 it adds derivatives, and the newer names of lookups.
+    static func preprocessor(for importer: Importer, claims: @escaping (String) -> Bool = { _ in false })
+        -> Preprocessor
+    {
+        let version: GLSLVersion = importer.options.target == .webgl1 ? .es100 : .es300
+        importer.host = (version, ["texture", "textureLod", "textureGrad", "dFdx", "dFdy", "fwidth"])
+        let defines = [
+            "GL_ES": "1", "__VERSION__": "\(version.number)",
+            "HW_PERFORMANCE": importer.options.target == .phone ? "0" : "1",
+        ]
+        return Preprocessor(files: importer.files, defines: defines, claims: claims)
     }
 
     /// The name by which `--input` knows a channel.
@@ -69,7 +77,7 @@ struct ShadertoyPass {
         let (zeroed, startOfMain) = try ZeroInitializer.apply(to: model)
         let body = zeroed.flatMap { $0.text == "main" ? $0.replaced(by: "ts_main") : [$0] }
         let wanted = Set([body, call].joined().lazy.map(\.text)).subtracting(model.globalNames)
-        var head = "int ts_unset = 0;\n"
+        var head = Importer.highPrecision + "int ts_unset = 0;\n"
         head += Self.uniforms.filter { wanted.contains($0.key) }.map { "uniform \($1) \($0);\n" }.joined()
         if wanted.contains("st_assert") { head += "void st_assert(bool a) {} void st_assert(bool a, int b) {}\n" }
         var before = hasMain ? "" : "vec4 ts_colour = vec4(ts_unset); vec2 ts_pixel = gl_FragCoord.xy;"
@@ -90,7 +98,7 @@ struct ShadertoyPass {
         let samplers = numbers.map { "uniform \(shapes[$0]!.samplerType) iChannel\($0);\n" }.joined()
         let shader = try importer.compile(
             source.host(head + samplers).tokens + code, stage: .fragment, file: source.name,
-            extensions: self.code.extensions)
+            directives: self.code.directives)
         return (shader, shapes)
     }
 

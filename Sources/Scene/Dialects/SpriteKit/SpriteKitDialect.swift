@@ -34,7 +34,7 @@ struct SpriteKitDialect {
     init(_ importer: Importer) { self.importer = importer }
 
     func read(_ source: SourceFile) throws {
-        let code = try importer.preprocess(source.host(Self.head), source)
+        let code = try importer.preprocess(source.host(Importer.highPrecision + Self.head), source)
         let model = SemanticModel(code.tree)
         let undeclared = model.undeclared.sorted { $0.value[0].id < $1.value[0].id }
         let choices = undeclared.map { name, uses in

@@ -22,11 +22,12 @@ struct TransitionDialect {
         let code = try importer.preprocess(source, defines: Importer.esDefines)
         let declared = SemanticModel(code.tree).globalNames
         let head =
-            Self.head + ["progress", "ratio"].filter { !declared.contains($0) }.map { "uniform float \($0);" }.joined()
+            Importer.highPrecision + Self.head
+            + ["progress", "ratio"].filter { !declared.contains($0) }.map { "uniform float \($0);" }.joined()
         let tokens =
             source.host(head).tokens + code.output
             + source.host("void main() { gl_FragColor = transition(ts_uv); }").tokens
-        let fragment = try importer.compile(tokens, stage: .fragment, file: source.name, extensions: code.extensions)
+        let fragment = try importer.compile(tokens, stage: .fragment, file: source.name, directives: code.directives)
         var pass = Pass(
             "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
         )

@@ -20,6 +20,8 @@ package struct Mend: Sendable {
         case asDrivers
         /// Noise gets other values of the same kind.
         case reseeds
+        /// The same is said in a way that another version of GLSL takes.
+        case spelling
     }
 
     /// They do not overlap.

@@ -11,12 +11,13 @@ extension Amplifier {
             case .sineHash, .hash: HashReplacement(at: site)?.mends ?? []
             case .hugeOperand: [HashReplacement(at: site)?.periodicMend]
             case .floatBits: [bitsMend(at: site)]
-            case .jump: Self.nudges.map { jumpMend(at: site, by: $0) }
+            case .jump: Self.nudges.map { jumpMend(at: site, by: $0) } + [site.operandRoundingMend]
             case .threshold: Self.nudges.map { thresholdMend(at: site, by: $0) }
             case .lookup: lookupMends(at: site)
-            case .largeAngle, .growth: []
+            case .largeAngle: [site.operandRoundingMend]
+            case .growth: site.widerStepMends
             }
-        return mends.compactMap(\.self)
+        return (mends + (kind.isHash ? [] : site.loopRoundingMends)).compactMap(\.self)
     }
 
     /// Leaves 14 bits of the significand.

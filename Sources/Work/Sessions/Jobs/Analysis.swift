@@ -44,6 +44,8 @@ package enum Analysis {
                 }
             }
             let comparison = try withGPU(device) { gpu in
+                // This GPU is not the target's, so the CPU predicts.
+                if scene.target != .desktop { return try scene.lint(moment.timeline, watcher: watcher) }
                 gpu.willExecute = { try job.update() }
                 return try Device.pick(for: scene, preferring: .cpu) == .reference
                     ? ReferenceComparer(scene).compare(

@@ -1,0 +1,31 @@
+import GLSLSyntax
+
+/// Where a shader is meant to run.
+package enum Target: String, CaseIterable, Sendable {
+    case desktop, webgl1, webgl2, phone, metal
+
+    package var isWebGL: Bool { self == .webgl1 || self == .webgl2 }
+    package var isES: Bool { isWebGL || self == .phone }
+}
+
+/// A shader after preprocessing, and before it is rewritten as GLSL 4.50.
+package struct WrittenCode: Sendable {
+    package var model: SemanticModel
+    package let stage: ShaderStage
+    package var directives = Directives()
+    package var target = Target.desktop
+    /// What its host takes a file with no `#version` for, if the host chooses.
+    package var hostVersion: GLSLVersion?
+    /// The built-in functions that its host supplies in every version.
+    package var hostFunctions: Set<String> = []
+
+    /// Whether `texelFetch` outside the image gives zero, as it does in WebGL 2.
+    package var zeroesOutsideFetches: Bool { target == .webgl2 || hostVersion == .es300 }
+
+    package init(_ tokens: [Token], stage: ShaderStage) { self.init(SemanticModel(tokens), stage: stage) }
+
+    package init(_ model: SemanticModel, stage: ShaderStage) {
+        self.model = model
+        self.stage = stage
+    }
+}

@@ -1,0 +1,142 @@
+import CPUBackend
+import Compare
+import Diagnostics
+import JSON
+import Pixels
+import Reports
+import SceneLoading
+import SceneModel
+import WebExport
+
+extension Scene {
+    /// Holds the exported page to the CPU engine, pass by pass.
+    package func compare(_ timeline: Timeline, in browser: Chromium, criteria: Criteria = Criteria()) throws
+        -> Comparison
+    {
+        try comparedAgainIfSetAside { scene in
+            let page = try WebPage(scene)
+            // The engine can stop an endless loop, and a browser cannot.
+            _ = try SceneRunner(scene).render(Timeline(size: PixelSize(16, 16), start: 0), on: CPUBackend())
+            return try scene.compare(
+                with: RecordedFrame(page, at: timeline, in: browser), at: timeline, criteria: criteria)
+        }
+    }
+
+    private func compare(with frame: RecordedFrame, at timeline: Timeline, criteria: Criteria) throws -> Comparison {
+        let replay = ReplayingBackend(frame)
+        let comparer = PassComparer(gpu: replay, precision: .single, criteria: criteria)
+        let scene = frame.inputs.reduce(self) { $0.showing($1.picture, as: $1.name) }
+        var comparison = try SceneRunner(scene).play(timeline, on: comparer) { player in
+            for (name, picture) in frame.before {
+                if let image = player.image(name) { comparer.write(picture, to: image.id) }
+            }
+            comparer.isJudging = true
+            replay.isAtFrame = true
+            try player.advance(timeline[0])
+            return try comparer.conclusion(screen: player.screen)
+        }
+        guard replay.isFinished else { throw Diagnostic(.internalError, "the page made more draws than the scene has") }
+        if !frame.inputs.isEmpty {
+            comparison.notes.append(
+                "these inputs were taken as the page has them, unchecked: \(frame.inputs.map(\.name).joined(separator: ", "))"
+            )
+        }
+        return comparison
+    }
+}
+
+/// What a page drew for one frame.
+private struct RecordedFrame {
+    typealias Named = (name: String, picture: Picture)
+
+    let renderer: Renderer
+    /// The kept images, as the frame found them.
+    let before: [Named]
+    /// The target after each draw, by the name of its pass.
+    let draws: [Named]
+    /// Videos, sound files and scenes, which a browser decodes or draws in its own way.
+    let inputs: [Named]
+
+    init(_ page: WebPage, at timeline: Timeline, in browser: Chromium) throws {
+        try browser.open(
+            page.html,
+            options: "time=\(timeline.start)&fps=\(timeline.fps)&size=\(timeline.size)&panel=0&record=1".replacing(
+                "+", with: ""))
+        func fetch(_ value: String) throws -> JSON? { try browser.evaluate("twinshade.ready.then(stage => \(value))") }
+        func pictures(_ list: String) throws -> [Named] {
+            try (0..<Int(try fetch("stage.recording.\(list).length")?.number ?? 0)).map { index in
+                let image = try fetch("stage.recording.\(list)[\(index)]")
+                func number(_ key: String) -> Int { Int(image?[key]?.number ?? 0) }
+                let size = PixelSize(number("width"), number("height"))
+                let bytes = bytes(ofBase64: image?["data"]?.string ?? "")
+                let layers = number("layers")
+                let picture =
+                    bytes.count == 4 * size.count * layers
+                    ? Picture(size: size, layers: layers, bytes: bytes)
+                    : Picture(
+                        size: size, layers: layers,
+                        colours: bytes.withUnsafeBytes { raw in
+                            (0..<raw.count / 16).map { raw.loadUnaligned(fromByteOffset: 16 * $0, as: Colour.self) }
+                        })
+                return (image?["name"]?.string ?? "", picture)
+            }
+        }
+        let version = try browser.call("Browser.getVersion")["product"]?.string?.split(separator: "/").last ?? ""
+        let device = try fetch("stage.device.renderer")?.string ?? ""
+        let isSoftware = device.contains("SwiftShader") || device.contains("llvmpipe")
+        renderer = Renderer(
+            name: "Chromium \(version), WebGL 2 on \(device.contains("SwiftShader") ? "SwiftShader" : device)",
+            isSoftware: isSoftware)
+        before = try pictures("before")
+        draws = try pictures("draws")
+        inputs = try pictures("inputs")
+        if let problem = try fetch("stage.device.gl.getError()")?.number, problem != 0 {
+            let logged = browser.events.compactMap { $0["params"]?["entry"]?["text"]?.string }.first {
+                $0.contains("INVALID")
+            }
+            throw Diagnostic(.driver, "WebGL reports an error in Chromium: \(logged ?? problem.compact)")
+        }
+    }
+}
+
+/// Stands for the browser: each draw of the frame leaves what the page's did.
+private final class ReplayingBackend: Backend {
+    var isAtFrame = false
+    let renderer: Renderer
+    private var draws: ArraySlice<RecordedFrame.Named>
+    private let store = CPUBackend()
+
+    init(_ frame: RecordedFrame) {
+        renderer = frame.renderer
+        draws = frame.draws[...]
+    }
+
+    var isFinished: Bool { draws.isEmpty }
+    var capabilities: Capabilities { CPUBackend.capabilities }
+
+    func load(_ program: Program, as id: ResourceID) { store.load(program, as: id) }
+    func createImage(_ id: ResourceID, layout: ImageLayout) { store.createImage(id, layout: layout) }
+    func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws {
+        throw Diagnostic(.unsupported, "WebGL 2 has no storage buffers")
+    }
+    func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { store.write(bytes, toBuffer: buffer) }
+    func release(_ id: ResourceID) { store.release(id) }
+    func clear(_ image: ResourceID, to colour: Colour) { store.clear(image, to: colour) }
+    func copy(_ source: ResourceID, to destination: ResourceID) { store.copy(source, to: destination) }
+    func write(_ picture: Picture, to image: ResourceID) { store.write(picture, to: image) }
+    func readImage(_ image: ResourceID) -> Picture { store.readImage(image) }
+    func readBuffer(_ buffer: ResourceID) -> [UInt8] { store.readBuffer(buffer) }
+
+    func execute(_ command: Command) throws {
+        guard let draw = command.draw else { return }
+        // WebGL cannot read depth and stencil back, so those are the engine's.
+        if draw.depthTarget != nil { try store.execute(command) }
+        guard isAtFrame else { return }
+        guard let (pass, picture) = draws.popFirst(), pass == command.pass,
+            picture.size == store.readImage(draw.target).size
+        else {
+            throw Diagnostic(.internalError, "the page did not draw pass '\(command.pass)' when the scene does")
+        }
+        store.write(picture, to: draw.target)
+    }
+}

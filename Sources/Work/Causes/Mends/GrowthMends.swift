@@ -1,0 +1,98 @@
+import SceneModel
+
+/// Mends for an error that builds up before it shows.
+extension Site {
+    /// The bits of the significand that are kept, most first.
+    private static let keptBits = [15, 12]
+
+    /// Two GPUs whose values are a few ulps apart nearly always round them to the same shorter float. Done at each turn of a
+    /// loop, that keeps their paths together.
+    var loopRoundingMends: [Mend?] {
+        guard context.hasIntegers else { return [] }
+        return enclosingLoops.prefix(2).flatMap { loop in
+            Self.keptBits.map { bits in site(loop.body)?.rounding(carriedVariables(of: loop), to: bits) }
+        }
+    }
+
+    /// A value that should lie on a jump then does so on every GPU, however large it is.
+    var operandRoundingMend: Mend? {
+        guard context.hasIntegers, let type = type(of: node[0]), type.scalar == .float, type.columns == 1 else {
+            return nil
+        }
+        var helpers = Helpers(at: self)
+        let name = Self.addRounding(of: type, to: &helpers)
+        return helpers.added(to: changing([0: "\(name)($0, \(Self.keptBits[0]))"]))
+    }
+
+    /// A difference of two nearby samples is mostly rounding if they are too near. The step is the function's tiny constant.
+    var widerStepMends: [Mend?] {
+        guard let nodes = node.function?.body?.descendants else { return [] }
+        let callees = nodes.filter { $0.kind == .call && model.symbol(of: $0)?.kind == .function }.map(\.text)
+        guard callees.count > Set(callees).count, !nodes.contains(where: \.kind.isLoop) || node.text == "normalize"
+        else { return [] }
+        let constants = constants
+        let steps = nodes.filter {
+            $0.childCount == 0 && type(of: $0) == .float && (1e-9...2e-3).contains(constants[$0] ?? 0)
+        }
+        return ["10.0", "100.0"].map { factor in
+            Mend(
+                steps.map { step in
+                    step.parent.flatMap(site)?.span(of: step).map { TextEdit($0, "(\($0.text) * \(factor))") }
+                })
+        }
+    }
+
+    /// The loops around the node, and around the calls that lead to it. The outermost come first.
+    private var enclosingLoops: [SyntaxNode] {
+        var places = [node]
+        var functions: [SyntaxNode] = []
+        var loops: [SyntaxNode] = []
+        while let place = places.popLast(), functions.count < 32 {
+            loops += place.lineage.filter { $0.kind.isLoop && $0.body?.kind == .block && !loops.contains($0) }
+            guard let function = place.function, !functions.contains(function) else { continue }
+            functions.append(function)
+            places += model.tree.nodes(.call).filter { model.symbol(of: $0)?.node == function }.reversed()
+        }
+        let mayRunLong = loops.filter { !carriedVariables(of: $0).isEmpty }
+        return mayRunLong.sorted { $0.subtree.count > $1.subtree.count }
+    }
+
+    /// The floats that one turn hands to the next and that steer it. A sum that is only added to does not.
+    private func carriedVariables(of loop: SyntaxNode) -> [Symbol] {
+        guard let body = loop.body else { return [] }
+        let nodes = loop.children.dropFirst(loop.kind == .forLoop ? 1 : 0).flatMap(\.descendants)
+        let targets = nodes.filter { $0.kind == .assignment }.compactMap { $0[0]?.rootName }
+        var carried: [Symbol] = []
+        for symbol in targets.compactMap(model.symbol) where !carried.contains(where: { $0.node == symbol.node }) {
+            let uses = nodes.filter { $0.kind == .name && model.symbol(of: $0)?.node == symbol.node }
+            let firstStatement = uses.first { body.subtree.contains($0.id) }?.statement
+            let isSetFirst =
+                firstStatement?[0]?.text == "=" && uses.count { $0.statement == firstStatement } == 1
+                && firstStatement?[0]?[0]?.text == symbol.name
+            guard symbol.type.value?.scalar == .float, symbol.type.value?.columns == 1,
+                !body.subtree.contains(symbol.node.id),
+                uses.contains(where: { !targets.contains($0) }), !isSetFirst
+            else { continue }
+            carried.append(symbol)
+        }
+        return carried.count > 4 ? [] : carried
+    }
+
+    /// At the start of this block.
+    private func rounding(_ variables: [Symbol], to bits: Int) -> Mend? {
+        guard let first = node[0], !first.tokens.contains(where: { $0.text == "roundedTo" }) else { return nil }
+        var helpers = Helpers(at: self)
+        let statements = variables.compactMap { variable -> String? in
+            let name = Naming.authorsName(variable.name)
+            return variable.type.value.map { "\(name) = \(Self.addRounding(of: $0, to: &helpers))(\(name), \(bits));" }
+        }
+        return helpers.added(to: Mend([inserting(statements.joined(separator: " "), before: first)]))
+    }
+
+    private static func addRounding(of type: ValueType, to helpers: inout Helpers) -> String {
+        helpers.add(
+            "roundedTo", type.description, "\(type) value, int bits",
+            "return intBitsToFloat((floatBitsToInt(value) + (1 << 22 - bits)) & -(1 << 23 - bits));",
+            comment: "Drops the last bits of a float, in which GPUs differ.")
+    }
+}

@@ -1,0 +1,74 @@
+import CPUBackend
+import Diagnostics
+import Pixels
+import SceneLoading
+import SceneModel
+import TargetShading
+
+/// What 16-bit arithmetic does to a scene that was loaded for a phone.
+extension Scene {
+    /// Holds the phone's picture to the one in full precision. A pixel that differs is sensitive, or undefined if an
+    /// overflow alone makes it so, since GPUs then give an infinity or the largest value as they please.
+    package func halfPrecisionVerdicts(
+        at timeline: Timeline, against full: Picture, raising raised: Set<Precisions.Key> = [], criteria: Criteria
+    ) throws -> PixelVerdicts {
+        func judged(probing isProbing: Bool) throws -> PixelVerdicts {
+            var scene = self
+            scene.graph = try authorsGraph.inHalfPrecision(raising: raised, probing: isProbing)
+            return PixelVerdicts(
+                try SceneRunner(scene).render(timeline, on: CPUBackend()), against: full, tolerance: criteria.tolerance)
+        }
+        let half = try judged(probing: false)
+        let overflowed = half.worstPixel == nil ? half.verdicts : try judged(probing: true).verdicts
+        let verdicts: [Verdict] = zip(half.verdicts, overflowed).map {
+            $0 == .ok ? .ok : $1 == .ok ? .sensitive : .undefined
+        }
+        return PixelVerdicts(gpu: half.gpu, cpu: full, verdicts: verdicts, differences: half.differences)
+    }
+
+    /// Adds that to the result of `lint` in full precision.
+    func addHalfPrecision(to result: inout Comparison, at timeline: Timeline, criteria: Criteria) throws {
+        let half = try halfPrecisionVerdicts(at: timeline, against: result.screen.cpu, criteria: criteria)
+        guard half.counts.exceeds(.undefined) || half.counts.exceeds(.sensitive) else { return }
+        result.screen = PixelVerdicts(
+            gpu: half.gpu, cpu: half.cpu, verdicts: zip(half.verdicts, result.screen.verdicts).map(max),
+            differences: zip(half.differences, result.screen.differences).map(max))
+        result.add(try halfPrecisionFindings(half, at: timeline, criteria: criteria))
+    }
+
+    package func halfPrecisionFindings(_ half: PixelVerdicts, at timeline: Timeline, criteria: Criteria) throws
+        -> [Finding]
+    {
+        var probing = self
+        probing.graph = try authorsGraph.inHalfPrecision(probing: true)
+        let cpu = CPUBackend()
+        var jobs: [String: DrawJob] = [:]
+        cpu.didDraw = { jobs[$0.command.pass] = $0 }
+        _ = try SceneRunner(probing).render(timeline, on: cpu)
+        let changed = half.verdicts.indices.filter { half.verdicts[$0] != .ok }
+        var findings: [Finding] = []
+        var firstSite: (node: SyntaxNode, pass: String)?
+        for pass in authorsGraph.passes {
+            guard let job = jobs[pass.name] else { continue }
+            let shaders = pass.program.shaders.compactMap { shader in
+                HalfPrecision(shader.source).map {
+                    (sites: $0.sites, model: shader.source.written?.model ?? shader.source.model)
+                }
+            }
+            for (sites, model) in shaders {
+                firstSite = firstSite ?? (sites[0], pass.name)
+                let pixels = job.command.drawsScreen ? changed : Array(0..<job.size.count)
+                findings += try PrecisionSearch(job, among: pixels, criteria: criteria).findings(
+                    in: sites, of: model, reached: changed)
+            }
+        }
+        guard findings.isEmpty, let firstSite else { return findings }
+        return [
+            Finding(
+                code: .mediumpPrecision, message: "from here on, many small roundings to 16 bits add up",
+                suggestion: "write `precision highp float;`; `twinshade fix --target phone` raises only what needs it",
+                place: firstSite.node.place, verdict: half.counts.verdict, pass: firstSite.pass, pixels: changed.count,
+                reached: changed)
+        ]
+    }
+}

@@ -1,0 +1,55 @@
+import CPUBackend
+import Causes
+import Compare
+import Pixels
+import SceneLoading
+import SceneModel
+import TargetShading
+
+/// For a phone: raises declarations to `highp`. All are raised at first, and then as many as can be are lowered again.
+extension Mender {
+    /// Returns the findings that are left.
+    @discardableResult
+    package mutating func mendPrecision(at timeline: Timeline) throws -> [Finding] {
+        let full = try SceneRunner(scene).render(timeline, on: CPUBackend())
+        func judged(raising declarations: [SyntaxNode]) throws -> PixelVerdicts {
+            try willDraw()
+            return try scene.halfPrecisionVerdicts(
+                at: timeline, against: full, raising: Set(declarations.map(Precisions.Key.init)), criteria: criteria)
+        }
+        func findings() throws -> [Finding] {
+            let half = try judged(raising: [])
+            guard half.counts.verdict != .ok else { return [] }
+            return try scene.halfPrecisionFindings(half, at: timeline, criteria: criteria).filter { !$0.isAllowed }
+        }
+        let found = try findings()
+        guard !found.isEmpty else { return [] }
+        var seen: Set<Precisions.Key> = []
+        var raised = sources.compactMap(\.written).flatMap { Precisions($0).lowDeclarations }.filter {
+            seen.insert(Precisions.Key($0)).inserted && Mend(raising: $0)?.edits.allSatisfy(mayEdit) == true
+        }
+        let best = try judged(raising: raised).counts
+        guard try best.verdict == .ok || 2 * best.changed <= judged(raising: []).counts.changed else { return found }
+        var length = raised.count
+        while length > 1 {
+            length = (length + 1) / 2
+            for start in stride(from: 0, to: raised.count, by: length).reversed() {
+                let fewer = Array(raised[..<start] + raised.dropFirst(start + length))
+                let counts = try judged(raising: fewer).counts
+                // Half of what lint lets pass, so that the next frame is likely to pass too.
+                let isAsGood = counts.verdict <= best.verdict && counts.changed <= best.changed + counts.total / 200
+                if isAsGood { raised = fewer }
+            }
+        }
+        let changed = try judged(raising: []).counts.changed
+        guard let attempt = Mend(joining: raised.map(Mend.init(raising:))).flatMap({ attempt($0) }) else {
+            return found
+        }
+        accept(attempt, for: found, changedPixels: changed)
+        return try findings()
+    }
+}
+
+extension PixelCounts {
+    fileprivate var changed: Int { total - self[.ok] }
+}

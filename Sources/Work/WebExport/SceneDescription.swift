@@ -1,0 +1,203 @@
+import Diagnostics
+import JSON
+import Media
+import Pixels
+import Platform
+import SceneLoading
+import SceneModel
+
+/// A scene's graph, values and inputs as the JSON that the page's script reads.
+struct SceneDescription {
+    /// What every browser with WebGL 2 plays.
+    private static let playable = ["mp4", "m4v", "webm", "wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "opus"]
+
+    private let scene: Scene
+    private var graph: Graph { scene.graph.graph }
+    var title: String { Path.stem(of: Path.name(of: Files.canonical(scene.request.name))) }
+
+    init(_ scene: Scene) { self.scene = scene }
+
+    private func refusal(_ reason: String, at place: SourcePlace? = nil) -> Diagnostic {
+        Diagnostic(.unsupported, "cannot export for the web: " + reason, at: place)
+    }
+
+    func json(adding assets: inout Assets) throws -> JSON {
+        if let pass = graph.passes.first(where: { $0.drawing == nil }) {
+            throw refusal("WebGL 2 has no compute shaders, and pass '\(pass.name)' is one", at: pass.place)
+        }
+        if let buffer = graph.buffers.first {
+            throw refusal("WebGL 2 has no storage buffers, such as '\(buffer.name)'")
+        }
+        let others = graph.inputs.compactMap {
+            if case .scene(let other) = scene.content(of: $0) { other } else { nil }
+        }
+        let hasMovingInput = graph.inputs.contains { scene.content(of: $0).isMoving }
+        return [
+            "title": title, "summary": scene.imported.summary, "stepRate": graph.stepRate,
+            "hasFeedback": scene.graph.hasFeedback || others.contains(where: \.graph.hasFeedback),
+            "changesOverTime": scene.graph.changesOverTime || !scene.keyframes.tracks.isEmpty || hasMovingInput,
+            "readsInput": scene.graph.readsInput,
+            "parameters": graph.parameters.map(json),
+            "gestures": graph.gestures.compactMap(\.json),
+            "refusals": graph.refusals.map { ["condition": $0.condition, "message": $0.message] as JSON },
+            "images": graph.images.map {
+                [
+                    "name": $0.name, "shape": $0.shape.rawValue, "format": $0.format.rawValue, "width": $0.width,
+                    "height": $0.height, "isKept": $0.isKept,
+                ] as JSON
+            },
+            "inputs": try graph.inputs.map { try json(of: $0, adding: &assets) },
+            "passes": try graph.passes.map { try json(of: $0, adding: &assets) },
+        ]
+    }
+
+    private func json(of parameter: Parameter) -> JSON {
+        let count = parameter.type.components
+        let keys = scene.keyframes.tracks[parameter.name]?.keys.map { key -> JSON in
+            [
+                "time": key.time, "value": Array(key.value.prefix(count)), "easing": key.easing.rawValue,
+                "isLogarithmic": key.isLogarithmic ?? parameter.isLogarithmic, "isSpline": key.isSpline,
+            ]
+        }
+        return [
+            "name": parameter.name, "scalar": parameter.type.scalar.rawValue,
+            "value": scene.parameters[parameter.name].map { Array($0.prefix(count)) },
+            "range": parameter.range.map { [$0.lowerBound, $0.upperBound] }, "summary": parameter.summary,
+            "choices": parameter.choices.isEmpty
+                ? nil : parameter.choices.map { ["name": $0.name, "value": $0.value] as JSON },
+            "isLogarithmic": parameter.isLogarithmic, "isColour": parameter.isColour, "restarts": parameter.restarts,
+            "isHidden": Graph.isHidden(parameter.name), "keys": keys,
+        ]
+    }
+
+    private func json(of pass: Pass, adding assets: inout Assets) throws -> JSON {
+        guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
+        else { return [:] }
+        let uniforms = pass.program.uniforms.filter(\.isUsed).map { uniform -> JSON in
+            let components = (0..<uniform.type.components).map { index -> Expression in
+                switch pass.uniforms[uniform.name] {
+                case .parameter(let name): .parameter(name, component: index)
+                case .computed(let parts) where index < parts.count: parts[index]
+                default: .number(0)
+                }
+            }
+            return ["name": ESCode.name(for: uniform.name), "components": components]
+        }
+        let reads = pass.reads.sorted { $0.key < $1.key }.map { sampler, read -> JSON in
+            let source =
+                switch read.source {
+                case .input: "input"
+                case .thisFrame: "this-frame"
+                case .lastFrame: "last-frame"
+                }
+            return [
+                "sampler": ESCode.name(for: sampler), "source": source, "name": read.source.name,
+                "filter": read.sampling.filter.rawValue, "wrap": read.sampling.wrap.rawValue,
+                "isExact": read.sampling.isExact,
+            ]
+        }
+        let mesh: JSON =
+            switch drawing.geometry {
+            case .fullScreen: "full-screen".json
+            case .cube: "cube".json
+            case .grid(let columns, let rows): [columns, rows].json
+            }
+        let state: JSON = [
+            "cull": drawing.state.cull.rawValue, "blend": drawing.state.blend.rawValue,
+            "writesColour": drawing.state.writesColour, "depthTest": drawing.state.depthTest.rawValue,
+            "writesDepth": drawing.state.writesDepth, "stencilTest": drawing.state.stencilTest.rawValue,
+            "stencilWrite": drawing.state.stencilWrite.rawValue,
+        ]
+        return [
+            "name": pass.name, "fragment": try assets.add(fragment, of: pass.name),
+            "vertex": try assets.add(vertex, of: pass.name),
+            "schedule": pass.schedule.rawValue, "condition": pass.condition, "repeats": pass.repeats,
+            "target": drawing.target, "depthTarget": drawing.depthTarget, "mesh": mesh, "instances": drawing.instances,
+            "clear": drawing.clear.map { colour in (0..<4).map { Double(colour[$0]) } },
+            "stencilValue": drawing.stencilValue,
+            "state": state, "uniforms": uniforms, "reads": reads,
+        ]
+    }
+
+    private func json(of input: Input, adding assets: inout Assets) throws -> JSON {
+        let common: JSON = ["name": input.name, "shape": input.shape.rawValue, "isUpright": input.isUpright]
+        let byteFormat: JSON = ["format": (input.decodesSRGB ? TexelFormat.srgba8 : .rgba8).rawValue]
+        func embedded(_ path: String) throws -> String {
+            guard Self.playable.contains(Path.fileExtension(of: path)) else {
+                throw refusal(
+                    "browsers do not play this kind of file; convert it to mp4, webm, wav or mp3", at: SourcePlace(path)
+                )
+            }
+            return try assets.add(Files.read(path, limit: Limits.webMediaBytes), isPNG: false)
+        }
+        let content = scene.content(of: input)
+        if content.isMoving, input.shape != .flat || (input.decodesSRGB && graph.isExact) {
+            throw refusal("input '\(input.name)' moves, so it must be flat, and with --exact not sRGB", at: input.place)
+        }
+        switch content {
+        case .keyboard: return common.adding(byteFormat).adding(["kind": "keyboard"])
+        case .video(_, let path): return common.adding(byteFormat).adding(["kind": "video", "id": try embedded(path)])
+        case .scene(let other):
+            guard !input.decodesSRGB else {
+                throw refusal("a scene cannot play in the sRGB input '\(input.name)'", at: input.place)
+            }
+            let size = input.sceneSize.map { [$0.width, $0.height] }
+            return common.adding(byteFormat).adding([
+                "kind": "scene", "size": size, "scene": try SceneDescription(other).json(adding: &assets),
+            ])
+        case .sound(let sound, let path):
+            let (layout, width): (String, Int) =
+                switch input.soundLayout ?? .spectrumAndWave {
+                case .spectrumAndWave: ("both", 512)
+                case .wave(let width): ("wave", width)
+                case .spectrum(let width): ("spectrum", width)
+                }
+            let id = try path.map(embedded) ?? assets.add(sound.leftSamples.withUnsafeBytes(Array.init), isPNG: false)
+            return common.adding(byteFormat).adding([
+                "kind": path == nil ? "samples" : "sound", "id": id, "layout": layout, "width": width,
+            ])
+        case .picture(let still):
+            let (picture, format) = input.stored(still, isExact: graph.isExact)
+            // A browser takes a PNG's first row for the texture's first.
+            let stacked = PixelSize(picture.size.width, picture.size.height * picture.layers)
+            let bytes =
+                format == .rgba32f
+                ? picture.colours.withUnsafeBytes(Array.init)
+                : Picture(size: stacked, bytes: picture.bytes).flipped.png()
+            return common.adding([
+                "kind": "picture", "format": format.rawValue, "id": try assets.add(bytes, isPNG: format != .rgba32f),
+                "extent": [picture.size.width, picture.size.height, input.shape == .volume ? picture.layers : 1],
+            ])
+        }
+    }
+}
+
+extension Expression: JSONConvertible {
+    package var json: JSON {
+        let parts: [any JSONConvertible]
+        switch self {
+        case .number(let number): return number.json
+        case .host(let value): parts = ["host", value.rawValue]
+        case .parameter(let name, let component): parts = ["parameter", name, component]
+        case .extent(let name, let axis): parts = ["extent", name, axis]
+        case .channelBits(let name): parts = ["bits", name]
+        // Only a buffer provides, and those are refused.
+        case .provided: return 0.json
+        case .apply(let operation, let operands): parts = [operation.rawValue] + operands
+        }
+        return parts.map(\.json).json
+    }
+}
+
+extension Gesture {
+    /// Nil for those that only a scene with buffers has.
+    fileprivate var json: JSON? {
+        switch self {
+        case .panZoom(let zoom, let offset): ["kind": "pan-zoom", "parameters": [zoom, offset]]
+        case .rightDrag(let name): ["kind": "right-drag", "parameters": [name]]
+        case .clickEdge(let name): ["kind": "click-edge", "parameters": [name]]
+        case .tilt(let name): ["kind": "tilt", "parameters": [name]]
+        case .deepPanZoom, .clickProvider: nil
+        }
+    }
+}

@@ -1,0 +1,111 @@
+// Writes a scene as one HTML file for WebGL 2. The script that plays it is in `page/`, and follows SceneModel's player.
+// This target knows no dialect.
+import Diagnostics
+import JSON
+import Platform
+import Reports
+import SceneLoading
+import SceneModel
+
+package struct WebPage {
+    private static let scripts = ["expressions", "images", "device", "inputs", "player", "panel", "pointer", "stage"]
+    private static let shaders = ["full-screen.vert", "mipmap.frag", "present.frag"]
+
+    package let html: String
+
+    package init(_ scene: Scene) throws {
+        var assets = Assets()
+        let description = try placing(at: SourcePlace(scene.imported.file)) {
+            try SceneDescription(scene).json(adding: &assets)
+        }
+        let script = "\n'use strict';\n" + Self.scripts.map { Self.file($0 + ".js") }.joined(separator: "\n")
+        let style = "\n" + Self.file("page.css")
+        func digest(_ code: String) -> String { "'sha256-\(base64(sha256(Array(code.utf8))))'" }
+        let policy =
+            "default-src 'none'; img-src data:; media-src blob:; style-src \(digest(style)); script-src \(digest(script))"
+        let own = Self.shaders.map { Assets.shader(Self.file($0), id: $0) }
+        let page: Markup = """
+            <!doctype html>
+            <html lang="en">
+            <head>
+            <meta charset="utf-8">
+            <meta name="viewport" content="width=device-width, initial-scale=1">
+            <meta http-equiv="Content-Security-Policy" content="\(unescaped: policy)">
+            <link rel="icon" href="data:,">
+            <title>\(SceneDescription(scene).title)</title>
+            <style>\(unescaped: style)</style>
+            </head>
+            <body>
+            <canvas id="picture"></canvas>
+            <p id="message" role="alert" hidden></p>
+            <noscript>This page needs JavaScript and WebGL 2.</noscript>
+            \(assets.shaders + own)
+            <script type="application/json" id="scene">
+            \(unescaped: description.text().replacingBytes("<", with: "\\u003c"))
+            </script>
+            <script>\(unescaped: script)</script>
+            \(assets.media)
+            </body>
+            </html>
+
+            """
+        html = page.text
+    }
+
+    private static func file(_ name: String) -> String {
+        String(decoding: embeddedFile("page/" + name) ?? [], as: UTF8.self)
+    }
+}
+
+/// The elements that hold a page's shaders and media. Each is there once, under an id.
+struct Assets {
+    private(set) var shaders: [Markup] = []
+    private(set) var media: [Markup] = []
+    private var shaderIDs: [String: String] = [:]
+    private var mediaIDs: [[UInt8]: String] = [:]
+    private var mediaBytes = 0
+
+    /// Within a script element only `</`, `<!` and `<s` can begin markup, and GLSL does not mind a space after `<`.
+    static func shader(_ text: String, id: String) -> Markup {
+        var bytes: [UInt8] = []
+        for byte in text.utf8 {
+            if bytes.last == UInt8(ascii: "<"), "/!sS".utf8.contains(byte) { bytes.append(32) }
+            bytes.append(byte)
+        }
+        return
+            "<script type=\"x-shader\" id=\"\(id)\">\n\(unescaped: String(decoding: bytes, as: UTF8.self))</script>\n"
+    }
+
+    mutating func add(_ shader: Shader, of pass: String) throws -> String {
+        let text = try ESCode.text(of: shader)
+        if let known = shaderIDs[text] { return known }
+        let name = String(pass.map { $0.isASCII && ($0.isLetter || $0.isNumber) ? $0 : "-" }.prefix(40))
+        let id = "\(shaders.count)-\(name).\(shader.source.stage == .vertex ? "vert" : "frag")"
+        shaderIDs[text] = id
+        shaders.append(Self.shader(text, id: id))
+        return id
+    }
+
+    mutating func add(_ bytes: [UInt8], isPNG: Bool) throws -> String {
+        if let known = mediaIDs[bytes] { return known }
+        mediaBytes += bytes.count
+        guard mediaBytes <= Limits.webMediaBytes else {
+            throw Diagnostic(
+                .tooLarge, "a page holds at most \(Limits.webMediaBytes >> 20) MiB of pictures, sound and video")
+        }
+        let id = "input-\(media.count)"
+        mediaIDs[bytes] = id
+        media.append(
+            isPNG
+                ? "<img id=\"\(id)\" alt=\"\" hidden src=\"\(png: bytes)\">\n"
+                : "<script type=\"text/plain\" id=\"\(id)\">\(unescaped: base64(bytes))</script>\n")
+        return id
+    }
+}
+
+extension String {
+    /// By byte, because a combining mark after it makes another `Character`.
+    fileprivate func replacingBytes(_ letter: Unicode.Scalar, with text: String) -> String {
+        String(decoding: utf8.flatMap { $0 == UInt8(ascii: letter) ? Array(text.utf8) : [$0] }, as: UTF8.self)
+    }
+}

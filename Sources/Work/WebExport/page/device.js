@@ -1,0 +1,198 @@
+// A WebGL 2 context: programs, meshes, samplers and draws. It knows nothing of scenes.
+
+const plainState = { cull: 'none', blend: 'replace', writesColour: true, writesDepth: true };
+
+// A position, a texture position and a normal for each vertex, as in SceneModel's Mesh.
+function meshData(key) {
+  const flat = (u, v) => [2 * u - 1, 2 * v - 1, 0, 1, u, v, 0, 1, 0, 0, 1, 0];
+  const cell = (corner, stride) => [0, 1, stride + 1, 0, stride + 1, stride].map(offset => corner + offset);
+  const upTo = count => Array.from({ length: count }, (_, index) => index);
+  if (key === 'full-screen') return { vertices: [...flat(0, 0), ...flat(2, 0), ...flat(0, 2)], indices: [0, 1, 2] };
+  if (key === 'cube') {
+    const vertices = upTo(24).flatMap(index => {
+      const axis = index >> 3;
+      const uv = [index & 1, (index >> 1) & 1];
+      const normal = [0, 0, 0];
+      normal[axis] = index & 4 ? -1 : 1;
+      const position = [...normal];
+      position[(axis + 1) % 3] = (2 * uv[0] - 1) * normal[axis];
+      position[(axis + 2) % 3] = 2 * uv[1] - 1;
+      return [...position, 1, ...uv, 0, 1, ...normal, 0];
+    });
+    return { vertices, indices: upTo(6).flatMap(face => cell(4 * face, 2)) };
+  }
+  const [columns, rows] = key.split('x').map(Number);
+  const share = (index, count) => Math.fround(index / count);
+  return {
+    vertices: upTo(rows + 1).flatMap(row => upTo(columns + 1).flatMap(x => flat(share(x, columns), share(row, rows)))),
+    indices: upTo(columns * rows).flatMap(index => cell(index + Math.floor(index / columns), columns + 1)),
+  };
+}
+
+class Device {
+  constructor(gl) {
+    this.gl = gl;
+    this.programs = new Map();
+    this.meshes = new Map();
+    this.samplers = new Map();
+    this.spareUnit = gl.getParameter(gl.MAX_COMBINED_TEXTURE_IMAGE_UNITS) - 1;
+    const drawsFloats = !!gl.getExtension('EXT_color_buffer_float');
+    this.drawsHalves = drawsFloats || !!gl.getExtension('EXT_color_buffer_half_float');
+    // Many phones cannot filter 32-bit floats, and a texture that asks for that reads as black.
+    this.hasFullFloats = drawsFloats && !!gl.getExtension('OES_texture_float_linear');
+    gl.getExtension('EXT_float_blend');
+    this.formats = {
+      rgba8: gl.RGBA8, srgba8: gl.SRGB8_ALPHA8, rgba16f: gl.RGBA16F, depth: gl.DEPTH24_STENCIL8,
+      rgba32f: this.hasFullFloats ? gl.RGBA32F : gl.RGBA16F,
+    };
+    this.drawFramebuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.drawFramebuffer);
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
+    gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
+    gl.disable(gl.DITHER);
+  }
+
+  get renderer() {
+    const names = this.gl.getExtension('WEBGL_debug_renderer_info');
+    return this.gl.getParameter(names ? names.UNMASKED_RENDERER_WEBGL : this.gl.RENDERER);
+  }
+
+  // From the ids of two script elements.
+  program(...ids) {
+    const gl = this.gl;
+    if (this.programs.has(ids.join())) return this.programs.get(ids.join());
+    const handle = gl.createProgram();
+    const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((stage, index) => {
+      const shader = gl.createShader(stage);
+      gl.shaderSource(shader, document.getElementById(ids[index]).text.trimStart());
+      gl.compileShader(shader);
+      gl.attachShader(handle, shader);
+      return shader;
+    });
+    ['a_position', 'a_texcoord', 'a_normal'].forEach((name, location) => gl.bindAttribLocation(handle, location, name));
+    gl.linkProgram(handle);
+    if (!gl.getProgramParameter(handle, gl.LINK_STATUS)) {
+      const failed = shaders.findIndex(shader => !gl.getShaderParameter(shader, gl.COMPILE_STATUS));
+      const log = failed < 0 ? gl.getProgramInfoLog(handle) : gl.getShaderInfoLog(shaders[failed]);
+      throw new Error(`This browser refuses the shader ${ids.at(failed)}: ${log}`);
+    }
+    const uniforms = Array.from({ length: gl.getProgramParameter(handle, gl.ACTIVE_UNIFORMS) }, (_, index) => {
+      const { name, type, size } = gl.getActiveUniform(handle, index);
+      return { name, size, location: gl.getUniformLocation(handle, name), set: this.setter(type) };
+    });
+    this.programs.set(ids.join(), { handle, uniforms });
+    return { handle, uniforms };
+  }
+
+  // Undefined for a sampler.
+  setter(type) {
+    const gl = this.gl;
+    const kinds = { FLOAT: 'f', INT: 'i', UNSIGNED_INT: 'ui', BOOL: 'i' };
+    for (const [kind, suffix] of Object.entries(kinds)) {
+      const rows = [kind, ...[2, 3, 4].map(n => `${kind}_VEC${n}`)].findIndex(name => gl[name] === type) + 1;
+      if (rows) return (location, value) => gl[`uniform${rows}${suffix}v`](location, value);
+    }
+    const shape = ['2', '3', '4', '2x3', '2x4', '3x2', '3x4', '4x2', '4x3'].find(name => gl[`FLOAT_MAT${name}`] === type);
+    return shape && ((location, value) => gl[`uniformMatrix${shape}fv`](location, false, value));
+  }
+
+  sampler({ filter, wrap, isExact }) {
+    const gl = this.gl;
+    const key = [filter, wrap, isExact].join();
+    if (this.samplers.has(key)) return this.samplers.get(key);
+    const sampler = gl.createSampler();
+    const isNearest = isExact || filter === 'nearest';
+    const within = isNearest ? gl.NEAREST : gl.LINEAR;
+    const across = isNearest ? gl.NEAREST_MIPMAP_NEAREST : gl.LINEAR_MIPMAP_LINEAR;
+    gl.samplerParameteri(sampler, gl.TEXTURE_MAG_FILTER, within);
+    gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, filter === 'mipmap' ? across : within);
+    const edge = { clamp: gl.CLAMP_TO_EDGE, repeat: gl.REPEAT, mirror: gl.MIRRORED_REPEAT }[wrap];
+    for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T, gl.TEXTURE_WRAP_R]) gl.samplerParameteri(sampler, axis, edge);
+    this.samplers.set(key, sampler);
+    return sampler;
+  }
+
+  mesh(key) {
+    const gl = this.gl;
+    if (this.meshes.has(key)) return this.meshes.get(key);
+    // A slider can ask for any number of grids.
+    if (this.meshes.size > 16) {
+      for (const { array, buffers } of this.meshes.values()) {
+        gl.deleteVertexArray(array);
+        buffers.forEach(buffer => gl.deleteBuffer(buffer));
+      }
+      this.meshes.clear();
+    }
+    const { vertices, indices } = meshData(key);
+    const mesh = { array: gl.createVertexArray(), buffers: [gl.createBuffer(), gl.createBuffer()], count: indices.length };
+    gl.bindVertexArray(mesh.array);
+    gl.bindBuffer(gl.ARRAY_BUFFER, mesh.buffers[0]);
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(vertices), gl.STATIC_DRAW);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, mesh.buffers[1]);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint32Array(indices), gl.STATIC_DRAW);
+    for (const location of [0, 1, 2]) {
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, 4, gl.FLOAT, false, 48, 16 * location);
+    }
+    this.meshes.set(key, mesh);
+    return mesh;
+  }
+
+  setState(state, hasDepth, stencilValue = 0) {
+    const gl = this.gl;
+    const set = (capability, isOn) => (isOn ? gl.enable(capability) : gl.disable(capability));
+    set(gl.CULL_FACE, state.cull !== 'none');
+    gl.cullFace(state.cull === 'front' ? gl.FRONT : gl.BACK);
+    set(gl.BLEND, state.blend !== 'replace');
+    const keep = state.blend === 'add' ? gl.ONE : gl.ONE_MINUS_SRC_ALPHA;
+    gl.blendFuncSeparate(state.blend === 'alpha' ? gl.SRC_ALPHA : gl.ONE, keep, gl.ONE, keep);
+    gl.colorMask(...Array(4).fill(state.writesColour));
+    gl.depthMask(state.writesDepth);
+    set(gl.DEPTH_TEST, hasDepth);
+    set(gl.STENCIL_TEST, hasDepth);
+    if (!hasDepth) return;
+    const tests = {
+      always: gl.ALWAYS, never: gl.NEVER, less: gl.LESS, equal: gl.EQUAL, greater: gl.GREATER,
+      'less-or-equal': gl.LEQUAL, 'greater-or-equal': gl.GEQUAL, 'not-equal': gl.NOTEQUAL,
+    };
+    gl.depthFunc(tests[state.depthTest]);
+    gl.stencilFunc(tests[state.stencilTest], stencilValue, 255);
+    gl.stencilOp(gl.KEEP, gl.KEEP, { keep: gl.KEEP, replace: gl.REPLACE, increment: gl.INCR, invert: gl.INVERT }[state.stencilWrite]);
+  }
+
+  // `valueOf` gives a uniform's numbers, and `readOf` a sampler's image and sampling, by name.
+  draw(program, valueOf, readOf, meshKey, instances) {
+    const gl = this.gl;
+    let unit = 0;
+    gl.useProgram(program.handle);
+    for (const { name, size, location, set } of program.uniforms) {
+      const bare = name.replace(/\[0\]$/, '');
+      if (set) {
+        const value = valueOf(bare);
+        if (value) set(location, value);
+        continue;
+      }
+      const units = Array.from({ length: size }, (_, index) => {
+        const read = readOf(bare === name ? name : `${bare}[${index}]`);
+        gl.activeTexture(gl.TEXTURE0 + unit);
+        gl.bindTexture(read?.image.target ?? gl.TEXTURE_2D, read?.image.texture ?? null);
+        if (read) gl.bindSampler(unit, this.sampler(read.sampling));
+        return unit++;
+      });
+      gl.uniform1iv(location, units);
+    }
+    const mesh = this.mesh(meshKey);
+    gl.bindVertexArray(mesh.array);
+    gl.drawElementsInstanced(gl.TRIANGLES, mesh.count, gl.UNSIGNED_INT, 0, instances);
+  }
+
+  present(image) {
+    const gl = this.gl;
+    this.setState(plainState, false);
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, null);
+    const sampling = { filter: 'nearest', wrap: 'clamp' };
+    gl.viewport(0, 0, image.extent[0], image.extent[1]);
+    this.draw(this.program('full-screen.vert', 'present.frag'), () => null, () => ({ image, sampling }), 'full-screen', 1);
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.drawFramebuffer);
+  }
+}
