@@ -20,7 +20,7 @@ package final class CPUBackend: Backend {
     package let precision: Precision
     /// Non-nil when undefined results are followed.
     package let log: HazardLog?
-    private let rounding: RoundingModel
+    private var rounding: RoundingModel
     /// Called with each draw after it has run. The job can be run again, from the state it began with.
     package var didDraw: ((DrawJob) -> Void)?
     package var watcher: DrawWatcher?
@@ -44,6 +44,11 @@ package final class CPUBackend: Backend {
         programs = other.programs
         images = other.images
         buffers = other.buffers
+    }
+
+    /// From here on it snaps vertices as that back end does, and its trials allow for that one's trigonometry.
+    package func resemble(_ other: Capabilities) {
+        rounding = rounding.loosened(trigonometryError: other.trigonometryError, subpixelBits: other.subpixelBits)
     }
 
     package var renderer: Renderer {

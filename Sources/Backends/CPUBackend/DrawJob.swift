@@ -39,7 +39,7 @@ package struct DrawJob {
     package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, reached: [Int])] {
         func taints(with log: HazardLog) throws -> [UInt32] {
             var bindings = bindings
-            bindings.rounding = RoundingModel(trial: trial)
+            bindings.rounding = bindings.rounding.inTrial(trial)
             bindings.log = log
             bindings.pairsLanes = true
             var (target, depth) = (target, depth)

@@ -21,7 +21,7 @@ package final class Redrawer {
     /// The colours that these pixels get in a trial of other rounding, or in trial 0 with none.
     package func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
         var bindings = job.bindings
-        bindings.rounding = RoundingModel(trial: trial)
+        bindings.rounding = bindings.rounding.inTrial(trial)
         bindings.log = nil
         let start = job.draw.face * job.size.count
         for pixel in pixels { target.texels[start + pixel] = job.target.texels[start + pixel] }

@@ -35,19 +35,19 @@ struct Triangle {
         rounding: RoundingModel, to list: inout [Triangle]
     ) {
         let scale = SIMD2(Double(size.width), Double(size.height)) / 2
+        let steps = Double(1 << rounding.subpixelBits)
         // x and y in pixels, still multiplied by w.
         let corners = (0..<3).map { index -> SIMD4<Double> in
             var p = shaded.position(vertices[index])
             p.lowHalf = (p.lowHalf + p.w) * scale
-            for axis in 0..<2 where rounding.perturbs {
-                let grid = p[axis] / p.w * Double(subpixels)
+            for axis in 0..<2 where rounding.perturbs || steps < Double(subpixels) {
+                let grid = p[axis] / p.w * steps
                 guard abs(grid - grid.rounded()) > 0.02, abs(grid) < 1e12 else { continue }
                 let hash =
                     (UInt64(truncatingIfNeeded: Int(grid)) &* 0x9E37_79B9 &+ UInt64(rounding.seed))
                     &* 0xBF58_476D_1CE4_E5B9
-                p[axis] =
-                    (grid + Double(((hash ^ hash >> 29) &* 0x94D0_49BB_1331_11EB) >> 40) * 0x1p-23 - 1).rounded()
-                    / Double(subpixels) * p.w
+                let shift = Double(((hash ^ hash >> 29) &* 0x94D0_49BB_1331_11EB) >> 40) * 0x1p-23 - 1
+                p[axis] = (grid + (rounding.perturbs ? shift : 0)).rounded() / steps * p.w
             }
             return p
         }

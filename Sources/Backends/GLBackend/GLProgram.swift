@@ -84,13 +84,14 @@ struct GLProgram {
         let program = glCreateProgram()
         var status: GLint = 0
         var log = [CChar](repeating: 0, count: 4096)
-        for source in sources {
+        for var source in sources {
+            if source.written?.zeroesOutsideFetches == true { source = source.withGuardedFetches() }
             let kind =
                 source.stage == .vertex
                 ? GL_VERTEX_SHADER : source.stage == .fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER
             let shader = glCreateShader(GLenum(kind))
             defer { glDeleteShader(shader) }
-            source.withGuardedFetches().text.withCString { glShaderSource(shader, 1, [$0], nil) }
+            source.text.withCString { glShaderSource(shader, 1, [$0], nil) }
             glCompileShader(shader)
             glAttachShader(program, shader)
             glGetShaderiv(shader, GLenum(GL_COMPILE_STATUS), &status)

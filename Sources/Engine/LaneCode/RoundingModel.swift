@@ -44,6 +44,24 @@ package struct RoundingModel: Sendable {
     /// How far the level of detail may be off, in levels.
     package let mipLevelError: Float
 
+    /// Of the driver that is to be explained: how far its sines and cosines may be off, beyond what desktop drivers keep to.
+    package private(set) var trigonometryError: Float = 0
+    /// And to how many bits it snaps a vertex within a pixel.
+    package private(set) var subpixelBits = 8
+
+    /// The same for a driver that takes more of what GLSL ES allows.
+    package func loosened(trigonometryError: Float, subpixelBits: Int) -> RoundingModel {
+        var model = self
+        model.trigonometryError = trigonometryError
+        model.subpixelBits = subpixelBits
+        return model
+    }
+
+    /// Another trial for the same driver.
+    package func inTrial(_ trial: Int) -> RoundingModel {
+        RoundingModel(trial: trial).loosened(trigonometryError: trigonometryError, subpixelBits: subpixelBits)
+    }
+
     /// Trial 0 is `exact`.
     package init(trial signed: Int) {
         let trial = abs(signed)

@@ -74,6 +74,9 @@ extension Interpreter {
                 result[i] = wave(a[i], phase: x.op == .cosine ? 0.25 : 0, truncates: truncates)
             }
             approximate(fraction: significandBits) { usesTurns ? 0 : a[$0].magnitude * Float.ulpOfOne }
+            // A short polynomial is exact nowhere but at 0, and errs in proportion to its value.
+            let error = batch.rounding.trigonometryError
+            for i in start..<(error > 0 ? count : start) { result[i] += result[i] * noise(result[i]) * error }
         default: break
         }
     }

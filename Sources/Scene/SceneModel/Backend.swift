@@ -94,6 +94,10 @@ package struct Renderer: Hashable, Sendable, CustomStringConvertible {
 /// What a back end can do, where back ends differ.
 package struct Capabilities: Hashable, Sendable {
     package var runsCompute: Bool
+    /// The relative error of its sines and cosines, if that is more than a desktop driver's.
+    package var trigonometryError: Float = 0
+    /// Of a vertex's position within a pixel.
+    package var subpixelBits = 8
 
     package init(runsCompute: Bool) { self.runsCompute = runsCompute }
 

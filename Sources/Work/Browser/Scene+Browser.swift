@@ -50,6 +50,7 @@ private struct RecordedFrame {
     typealias Named = (name: String, picture: Picture)
 
     let renderer: Renderer
+    private(set) var capabilities = CPUBackend.capabilities
     /// The kept images, as the frame found them.
     let before: [Named]
     /// The target after each draw, by the name of its pass.
@@ -87,6 +88,10 @@ private struct RecordedFrame {
         renderer = Renderer(
             name: "Chromium \(version), WebGL 2 on \(device.contains("SwiftShader") ? "SwiftShader" : device)",
             isSoftware: isSoftware)
+        // SwiftShader's sine is off by up to 1.9e-4 of its value. GLSL ES sets no bound, and Vulkan allows 4.9e-4.
+        capabilities.trigonometryError = 2e-4
+        capabilities.subpixelBits = min(
+            8, Int(try fetch("stage.device.gl.getParameter(stage.device.gl.SUBPIXEL_BITS)")?.number ?? 8))
         before = try pictures("before")
         draws = try pictures("draws")
         inputs = try pictures("inputs")
@@ -103,16 +108,18 @@ private struct RecordedFrame {
 private final class ReplayingBackend: Backend {
     var isAtFrame = false
     let renderer: Renderer
+    let capabilities: Capabilities
     private var draws: ArraySlice<RecordedFrame.Named>
     private let store = CPUBackend()
 
     init(_ frame: RecordedFrame) {
         renderer = frame.renderer
         draws = frame.draws[...]
+        capabilities = frame.capabilities
+        store.resemble(capabilities)
     }
 
     var isFinished: Bool { draws.isEmpty }
-    var capabilities: Capabilities { CPUBackend.capabilities }
 
     func load(_ program: Program, as id: ResourceID) { store.load(program, as: id) }
     func createImage(_ id: ResourceID, layout: ImageLayout) { store.createImage(id, layout: layout) }

@@ -27,6 +27,7 @@ package final class PassComparer: Backend {
         self.criteria = criteria
         cpu = CPUBackend(precision: precision, log: log)
         cpu.watcher = watcher
+        cpu.resemble(gpu.capabilities)
     }
 
     package var renderer: Renderer { gpu.renderer }

@@ -8,11 +8,14 @@ import SceneLoading
 /// fewer sensitive ones, at once or together with the mends after it.
 extension Mender {
     private struct Outcome {
-        let attempt: Attempt
-        let result: Comparison
+        var attempt: Attempt
+        let frame: CheckedFrame
+        let predicted: PixelVerdicts
         let changed: Int
-        /// Whether its finding is.
-        let isGone: Bool
+        /// Finding the causes is the dearest step, so it waits until they are needed.
+        var result: Comparison?
+
+        var sensitivePixels: Int { predicted.counts[.sensitive] }
     }
 
     /// Returns the findings that are left. With `only`, no other is mended.
@@ -39,7 +42,7 @@ extension Mender {
                 return true
             }
             mender.accept(outcome.attempt, for: finding, changedPixels: outcome.changed)
-            state = outcome.result
+            state = try outcome.result ?? outcome.frame.explained(outcome.predicted, mender.criteria)
             if 10 * state.sensitivePixels <= 9 * proven.state.sensitivePixels {
                 proven = (mender, state)
             }
@@ -86,64 +89,58 @@ extension Mender {
         return changes.count > count
     }
 
+    /// A later mend is less natural, so it must do clearly better.
     private mutating func bestOutcome(for finding: Finding, from state: Comparison, at timeline: Timeline) throws
         -> Outcome?
     {
         var best: Outcome?
+        var neutral: [Outcome] = []
         for attempt in attempts(at: finding) {
-            guard let outcome = try trying({ try outcome(of: attempt, for: finding, from: state, at: timeline) }) ?? nil
-            else { continue }
-            if best.map({ 10 * outcome.result.sensitivePixels < 8 * $0.result.sensitivePixels }) ?? true {
-                best = outcome
+            guard let outcome = try trying({ try outcome(of: attempt, from: state, at: timeline) }) ?? nil else {
+                continue
             }
-            if outcome.isGone { break }
+            if 10 * outcome.sensitivePixels <= 8 * (best?.sensitivePixels ?? state.sensitivePixels) {
+                best = outcome
+            } else if attempt.mend.effect == .local {
+                neutral.append(outcome)
+            }
+            if best?.predicted.counts.exceeds(.sensitive) == false { break }
         }
-        return best
+        guard best == nil else { return best }
+        // Another cause may hide what this mend gains.
+        for var outcome in neutral.prefix(2) where state.sensitiveFindings.count > 1 {
+            let result = try outcome.frame.explained(outcome.predicted, criteria)
+            let edits = outcome.attempt.edits
+            let isLeft = result.findings.compactMap(\.key).contains { key in
+                edits.wrote(key) || finding.key.map { edits.isSame(key, as: $0) } == true
+            }
+            outcome.result = result
+            if !isLeft { return outcome }
+        }
+        return nil
     }
 
-    /// Nil if the mend does not hold. The cheaper tests come first.
-    private func outcome(of attempt: Attempt, for finding: Finding, from state: Comparison, at timeline: Timeline)
-        throws -> Outcome?
-    {
+    /// Nil if the mend spoils the picture, or makes it more sensitive. The cheaper tests come first.
+    private func outcome(of attempt: Attempt, from state: Comparison, at timeline: Timeline) throws -> Outcome? {
+        var attempt = attempt
         let picture = try SceneRunner(attempt.scene).render(timeline, on: CPUBackend())
         let changed = changedPixels(from: state.screen.cpu.colours, to: picture.colours)
         // Four trials miss a few of the pixels that lie on an edge.
         let steady = changed.count { state.screen.verdicts[$0] == .ok }
-        guard 200 * steady <= state.screen.counts.total || 2 * steady <= state.sensitivePixels else { return nil }
+        if 200 * steady > state.screen.counts.total, 2 * steady > state.sensitivePixels {
+            guard Look(state.screen.cpu).isSameFromAfar(as: Look(picture)) else { return nil }
+            attempt.mend.effect = .reseeds
+        }
         let frame = try examine(attempt.scene, at: timeline)
         let predicted = try frame.predict(criteria)
-        let sensitive = predicted.counts[.sensitive]
-        guard predicted.counts[.undefined] <= state.screen.counts[.undefined],
-            20 * sensitive <= 21 * state.sensitivePixels
+        let most = attempt.mend.effect == .reseeds ? state.sensitivePixels / 2 : state.sensitivePixels * 21 / 20
+        guard predicted.counts[.undefined] <= state.screen.counts[.undefined], predicted.counts[.sensitive] <= most
         else { return nil }
-        let result = try frame.explained(predicted, criteria)
-        let isGone = !result.findings.compactMap(\.key).contains { key in
-            attempt.edits.wrote(key) || finding.key.map { attempt.edits.isSame(key, as: $0) } == true
-        }
-        guard isGone || 10 * sensitive <= 8 * state.sensitivePixels else { return nil }
-        return Outcome(attempt: attempt, result: result, changed: changed.count, isGone: isGone)
+        return Outcome(attempt: attempt, frame: frame, predicted: predicted, changed: changed.count)
     }
 }
 
 extension Comparison {
     fileprivate var sensitivePixels: Int { screen.counts[.sensitive] }
     fileprivate var sensitiveFindings: [Finding] { rankedFindings.filter { $0.verdict == .sensitive } }
-}
-
-/// What stays much the same when noise is seeded anew: brightness, contrast, and how much neighbours differ.
-private struct Look {
-    private let measures: [Float]
-
-    init(_ picture: Picture) {
-        let greys = picture.colours.map { ($0.x + $0.y + $0.z) / 3 }
-        let count = Float(greys.count)
-        let mean = greys.reduce(0, +) / count
-        let contrast = greys.reduce(0) { $0 + abs($1 - mean) } / count
-        let grain = zip(greys, greys.dropFirst()).reduce(0) { $0 + abs($1.0 - $1.1) } / count
-        measures = [mean + 0.05, contrast + 0.01, grain + 0.002]
-    }
-
-    func resembles(_ other: Look) -> Bool {
-        zip(measures, other.measures).allSatisfy { max($0, $1) <= 2 * min($0, $1) }
-    }
 }

@@ -21,7 +21,7 @@ package struct Mender {
 
     /// The scene with one more mend.
     struct Attempt {
-        let mend: Mend
+        var mend: Mend
         let edits: Edits
         let draft: Draft
         let scene: Scene

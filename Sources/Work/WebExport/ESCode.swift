@@ -18,9 +18,11 @@ struct ESCode {
     private var tree: SyntaxTree { model.tree }
 
     static func text(of shader: Shader) throws -> String {
-        var code = ESCode(source: shader.source, model: shader.source.model)
+        // WebGL 2 promises zero there, and SwiftShader gives the nearest texel all the same.
+        var code = ESCode(source: shader.source, model: shader.source.withGuardedFetches().model)
         code.dropWhatIsNotNeeded(colourOutput: shader.interface.colourOutput?.name)
         code.hidePreciseResults()
+        code.defineExtremesOfNaN()
         try code.mendViolations()
         let heading = ([GLSLVersion.es300.directive] + precisions).joined(separator: "\n")
         return heading + "\n\n" + CodePrinter.text(of: code.tree, withoutCommentsIn: code.dropped)
@@ -133,6 +135,30 @@ struct ESCode {
             rewriter.insert(name + "(", before: node)
         } leave: { node in
             if hiddenType(node) != nil { rewriter.insert(")", after: node) }
+        }
+        apply(rewriter, adding: functions)
+    }
+
+    /// Exact shading counts on `min` and `max` to pass over a NaN, as GPUs do. A browser may be drawing on a processor.
+    private mutating func defineExtremesOfNaN() {
+        var rewriter = Rewriter(tree)
+        var functions: [String] = []
+        for call in tree.nodes(.call)
+        where ["min", "max"].contains(call.text) && call.function?.text.hasPrefix(Naming.exactPrefix) == true {
+            guard let types = model.builtInSignature(of: call)?.parameters.compactMap(\.value),
+                types[0].scalar == .float
+            else { continue }
+            func isNaN(_ value: String) -> String {
+                let bits = "floatBitsToInt(\(value)) & 0x7FFFFFFF"
+                return types[0].rows == 1
+                    ? "(\(bits)) > 0x7F800000" : "greaterThan(\(bits), ivec\(types[0].rows)(0x7F800000))"
+            }
+            let name = Naming.hostPrefix + call.text
+            let second = "\(types[0])(b)"
+            functions.append(
+                "\(types[0]) \(name)(\(types[0]) a, \(types[1]) b) { return mix(mix(\(call.text)(a, b), a, \(isNaN(second))), \(second), \(isNaN("a"))); }"
+            )
+            rewriter.replace(token: call.key, with: name)
         }
         apply(rewriter, adding: functions)
     }

@@ -3,7 +3,7 @@ import SceneModel
 /// Mends for an error that builds up before it shows.
 extension Site {
     /// The bits of the significand that are kept, most first.
-    private static let keptBits = [15, 12]
+    private static let keptBits = [14, 11, 9]
 
     /// Two GPUs whose values are a few ulps apart nearly always round them to the same shorter float. Done at each turn of a
     /// loop, that keeps their paths together.
@@ -92,7 +92,7 @@ extension Site {
     private static func addRounding(of type: ValueType, to helpers: inout Helpers) -> String {
         helpers.add(
             "roundedTo", type.description, "\(type) value, int bits",
-            "return intBitsToFloat((floatBitsToInt(value) + (1 << 22 - bits)) & -(1 << 23 - bits));",
+            "return intBitsToFloat((floatBitsToInt(value) + (0x400000 >> bits)) & -(0x800000 >> bits));",
             comment: "Drops the last bits of a float, in which GPUs differ.")
     }
 }

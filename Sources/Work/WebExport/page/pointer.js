@@ -56,7 +56,8 @@ function listenToPointer(canvas, scene, stage) {
     return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
   };
   const follow = event => {
-    if (!event.isPrimary) return;
+    // A pointer that merely rests on a still page leaves it as it is.
+    if (!event.isPrimary || (stage.isStill && !event.buttons && !pointer.isHeld)) return;
     const [x, y] = shareOf(event);
     pointer.position = [x * canvas.width, (1 - y) * canvas.height];
     pointer.isHeld = (event.buttons & 1) !== 0;

@@ -1,9 +1,9 @@
-import SceneModel
+import GLSLSyntax
 
 extension ShaderSource {
-    /// Where the code's own host gives zero for a `texelFetch` outside the image, so does this, on every driver.
-    func withGuardedFetches() -> ShaderSource {
-        guard written?.zeroesOutsideFetches == true, tree.definitions(of: Naming.exactMain).isEmpty else { return self }
+    /// `texelFetch` outside the image then gives zero on every driver. Exact shading sees to that itself.
+    package func withGuardedFetches() -> ShaderSource {
+        guard tree.definitions(of: Naming.exactMain).isEmpty else { return self }
         let name = Naming.hostPrefix + "fetch"
         var rewriter = Rewriter(tree)
         var functions: Set<String> = []
