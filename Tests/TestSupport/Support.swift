@@ -1,3 +1,4 @@
+@_exported import Browser
 @_exported import Compare
 @_exported import Diagnostics
 @_exported import Goldens
@@ -14,6 +15,7 @@ import References
 @_exported import SceneLoading
 @_exported import SceneModel
 @_exported import Sessions
+@_exported import WebExport
 
 /// The first of `files` is the scene. The folder lives as long as the call.
 package func withScene<T>(
@@ -30,6 +32,12 @@ package func scene(
     var request = SceneRequest(name)
     request.options.settings = settings.map { ($0, $1) }
     request.options.inputs = inputs.map { ($0, $1) }
+    return try Scene(request)
+}
+
+package func scene(_ name: String, on target: Target) throws -> Scene {
+    var request = SceneRequest(name)
+    request.options.target = target
     return try Scene(request)
 }
 

@@ -95,9 +95,21 @@ import Testing
             else { continue }
             let text = FindingTests.shader(String(example.last!), before: example.dropLast().joined())
             shown.append(String(entry.prefix { $0 != "`" }))
-            #expect(try FindingTests.lint(text).findings.map(\.code.rawValue) == [shown.last])
+            guard
+                let target = ["fast-math": Target.metal, "mediump-overflow": .phone, "mediump-precision": .phone][
+                    shown.last!]
+            else {
+                #expect(try FindingTests.lint(text).findings.map(\.code.rawValue) == [shown.last])
+                continue
+            }
+            let folder = try Folder(["a.frag": text])
+            #expect(
+                try scene(folder["a.frag"], on: target).lint(at(0, 16, 16)).findings.contains {
+                    $0.code.rawValue == shown.last
+                })
         }
-        #expect(shown.sorted() == Hazard.allCases.map(\.rawValue).sorted())
+        #expect(
+            shown.sorted() == (Hazard.allCases.map(\.rawValue) + ["mediump-overflow", "mediump-precision"]).sorted())
     }
 
     @Test func aSearchOverTimeFindsAHazardThatLastsOneFrame() throws {

@@ -91,6 +91,27 @@ import Testing
         #expect(mender.draft.isEmpty && left.map(\.code) == [.secondDerivative])
     }
 
+    @Test(arguments: [
+        (
+            "vec3 d = normalize(vec3(u / 16. - 1., 1.1)); float t = 0.; for (int k = 0; k < 60; k++) { vec3 p = d * t; p.xy += sin(p.z * 1.3) * .7; t += length(fract(p) - .5) - .15; } v = .5 + .5 * sin(t);",
+            "t = roundedTo(t, "
+        ),
+        (
+            "uvec2 b = floatBitsToUint(u / 7.3 * 1.1); uint h = (b.x * 747796405u ^ b.y) * 2891336453u; v = float((h ^ h >> 15) * 277803737u >> 8) / 16777216.;",
+            "+ 256u) >> 9"
+        ),
+        ("v = .5 + .5 * sin(dot(u, vec2(91731.3, 53377.7)));", "sin(6.2831853 * stableHash"),
+    ])
+    func roundingMendsLoopsBitsAndHugeAngles(body: String, expected: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body)])
+        let before = try scene(folder["a.glsl"]).lint(Self.moment).screen.counts[.sensitive]
+        try Self.fix(folder, "a.glsl", rounding: true)
+        let text = try folder.text("a.glsl")
+        #expect(text.contains(expected), "\(text)")
+        #expect(try 4 * scene(folder["a.glsl"]).lint(Self.moment).screen.counts[.sensitive] < before)
+        try Self.expectValidWebGL2(text)
+    }
+
     @Test func anEditThatWouldChangeDefinedPixelsIsDropped() throws {
         // The usual floor of 1e-20 would mend the left half, and lift every value on the right.
         let folder = try Folder(["a.glsl": Self.image("v = log(x * 1e-25) / -70.;")])

@@ -96,6 +96,19 @@ private final class Client {
         #expect(try Files.text(client.folder["a.frag"]) == "// newer\n" + text)
     }
 
+    @Test func choosingThePhoneShowsItsPictureAndOffersItsFix() throws {
+        let text = "precision mediump float; uniform float far; // = 300\nvoid main() { float s = far * far; gl_FragColor = vec4(s / 300. / 600. > .9, 0, 0, 1); }"
+        let client = try Client(text)
+        #expect(client.shows(black))
+        client.send(.setTarget(.phone), .analyse([.comparison]))
+        #expect(client.shows(red))
+        try #require(client.reaches { $0.analyses.comparison?.value.comparison?.verdict == .undefined })
+        client.send(.fix(.propose(try #require(client.snapshot.analyses.comparison?.value.comparison?.findings.first))))
+        try #require(client.reaches { $0.analyses.fix?.isDone == true })
+        client.send(.fix(.apply))
+        #expect(client.shows(black))
+    }
+
     @Test(arguments: [Device.cpu, .gpu])
     func aSaveReloadsAndABrokenOneKeepsTheLastPicture(device: Device) throws {
         let client = try Client(Self.paint("1, 0, 0"), on: device)

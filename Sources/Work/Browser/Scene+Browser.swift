@@ -13,16 +13,17 @@ extension Scene {
     package func compare(_ timeline: Timeline, in browser: Chromium, criteria: Criteria = Criteria()) throws
         -> Comparison
     {
-        try comparedAgainIfSetAside { scene in
-            let page = try WebPage(scene)
-            // The engine can stop an endless loop, and a browser cannot.
-            _ = try SceneRunner(scene).render(Timeline(size: PixelSize(16, 16), start: 0), on: CPUBackend())
-            return try scene.compare(
-                with: RecordedFrame(page, at: timeline, in: browser), at: timeline, criteria: criteria)
+        // The engine can stop an endless loop, and a browser cannot.
+        _ = try SceneRunner(self).render(Timeline(size: PixelSize(16, 16)), on: CPUBackend())
+        return try comparedAgainIfSetAside {
+            try $0.compare(timeline, with: WebPage($0), in: browser, criteria: criteria)
         }
     }
 
-    private func compare(with frame: RecordedFrame, at timeline: Timeline, criteria: Criteria) throws -> Comparison {
+    package func compare(
+        _ timeline: Timeline, with page: WebPage, in browser: Chromium, criteria: Criteria = Criteria()
+    ) throws -> Comparison {
+        let frame = try RecordedFrame(page, at: timeline, in: browser)
         let replay = ReplayingBackend(frame)
         let comparer = PassComparer(gpu: replay, precision: .single, criteria: criteria)
         let scene = frame.inputs.reduce(self) { $0.showing($1.picture, as: $1.name) }

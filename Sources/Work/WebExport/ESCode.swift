@@ -18,8 +18,7 @@ struct ESCode {
     private var tree: SyntaxTree { model.tree }
 
     static func text(of shader: Shader) throws -> String {
-        // WebGL 2 promises zero there, and SwiftShader gives the nearest texel all the same.
-        var code = ESCode(source: shader.source, model: shader.source.withGuardedFetches().model)
+        var code = ESCode(source: shader.source, model: shader.source.model)
         code.dropWhatIsNotNeeded(colourOutput: shader.interface.colourOutput?.name)
         code.hidePreciseResults()
         code.defineExtremesOfNaN()

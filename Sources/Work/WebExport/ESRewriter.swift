@@ -33,8 +33,10 @@ struct ESRewriter {
     mutating func rewriter() -> Rewriter {
         let others = violations.filter { if case .initialiseInMain = $0.remedy { false } else { true } }
         if others.isEmpty { moveInitialisers(of: violations.compactMap(\.node)) }
+        let removed = others.compactMap { if case .remove = $0.remedy { $0.node?.initializer?.subtree } else { nil } }
         for violation in others {
-            if let node = violation.node, let remedy = violation.remedy { mend(node, by: remedy) }
+            guard let node = violation.node, let remedy = violation.remedy else { continue }
+            if !removed.contains(where: { $0.contains(node.id) }) { mend(node, by: remedy) }
         }
         var result = edits
         model.tree.walk { node in

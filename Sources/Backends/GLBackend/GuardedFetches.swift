@@ -1,8 +1,8 @@
-import GLSLSyntax
+import SceneModel
 
 extension ShaderSource {
     /// `texelFetch` outside the image then gives zero on every driver. Exact shading sees to that itself.
-    package func withGuardedFetches() -> ShaderSource {
+    func withGuardedFetches() -> ShaderSource {
         guard tree.definitions(of: Naming.exactMain).isEmpty else { return self }
         let name = Naming.hostPrefix + "fetch"
         var rewriter = Rewriter(tree)
