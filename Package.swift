@@ -51,6 +51,7 @@ let shims: [Target] = [
     target("C/CGlslang", links: glslangLibraries),
     target("C/CChipmunk", links: ["chipmunk"]),
     target("C/CLanes"),
+    target("C/CSPIRVCross", links: ["spirv-cross-c-shared"]),
     target("C/CText", links: ["icui18n", "icuuc"]),
     target("C/CImGui", links: ["imgui", "stb", "glfw", "stdc++"]),
     .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
@@ -100,13 +101,14 @@ let product: [Target] = [
     target("Work/Porting", uses: ["Compare"], cold),
     target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),
+    target("Work/MetalExport", uses: ["CSPIRVCross", "Recording"], cold),
     target("Work/Goldens", uses: ["Reports"], cold),
     target("Work/Sessions", uses: ["Porting", "Recording"]),
 
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),
     .executableTarget(
-        name: "TwinshadeCLI", dependencies: ["Goldens", "Window"], path: "Sources/Apps/TwinshadeCLI",
+        name: "TwinshadeCLI", dependencies: ["Goldens", "MetalExport", "Window"], path: "Sources/Apps/TwinshadeCLI",
         swiftSettings: cold),
 ]
 

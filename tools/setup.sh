@@ -12,7 +12,7 @@ build_packages=(
     libncurses6 libsqlite3-0 libxml2 libcurl4 libedit2 libuuid1 git
     binutils libc6-dev "libstdc++-$gcc_version-dev" "libgcc-$gcc_version-dev"
     libgl-dev libegl-dev libglew-dev libglfw3-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri
-    glslang-dev spirv-tools spirv-headers
+    glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev
     libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libjpeg-dev zlib1g-dev ffmpeg
     libopenexr-dev liblcms2-dev libexif-dev libicu-dev libkissfft-dev nettle-dev
     libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core

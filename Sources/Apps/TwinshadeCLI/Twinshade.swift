@@ -9,7 +9,8 @@ enum Twinshade {
     static let version = "0.1.0"
 
     static let commands: [Subcommand] = [
-        .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .fix, .trace, .test, .bench, .generate,
+        .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .fix, .trace, .test, .bench, .export,
+        .generate,
     ]
     static let purpose =
         "Twinshade, a shader workbench: edit GLSL live, hold the GPU's picture to the CPU's, record frames."

@@ -14,6 +14,7 @@ extension Diagnostic {
         case badValue = "bad-value"
         case cancelled
         case cannotDraw = "cannot-draw"
+        case cannotExport = "cannot-export"
         case cannotFix = "cannot-fix"
         case cannotResume = "cannot-resume"
         case cannotTile = "cannot-tile"
@@ -108,6 +109,7 @@ extension Diagnostic {
         case badRange = "bad-range"
         case cannotWatch = "cannot-watch"
         case clamped
+        case exportDiffers = "export-differs"
         case gifRate = "gif-rate"
         case notLogarithmic = "not-logarithmic"
         case oddSize = "odd-size"

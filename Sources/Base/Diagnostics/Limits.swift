@@ -10,6 +10,8 @@ package enum Limits {
     package static let syntaxNesting = 2000
     /// Of the structs that one shader leaves unset, where they must start at zero.
     package static let zeroedMembers = 200_000
+    /// In the keyframes of one parameter, once an export has sampled them.
+    package static let exportedSamples = 1 << 18
     /// Reported for one shader.
     package static let errors = 1000
     package static let compileSeconds: UInt32 = 20

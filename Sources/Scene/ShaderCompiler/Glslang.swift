@@ -6,16 +6,16 @@ import Platform
 import SceneModel
 
 /// Runs glslang. It reports no columns, so it is given one token to a line, and its line numbers name tokens.
-enum Glslang {
-    struct Complaint {
+package enum Glslang {
+    package struct Complaint {
         /// Nil for one about the shader as a whole. It may be one past the last token.
-        let token: Int?
+        package let token: Int?
         /// What glslang puts in quotes before the reason.
-        let subject: String
-        let reason: String
+        package let subject: String
+        package let reason: String
     }
 
-    enum Outcome {
+    package enum Outcome {
         case compiled([UInt32])
         case rejected([Complaint])
     }
@@ -28,7 +28,7 @@ enum Glslang {
     /// Above any number of header lines.
     private static let firstLine = 1000
 
-    static func compile(_ source: ShaderSource) throws -> Outcome {
+    package static func compile(_ source: ShaderSource) throws -> Outcome {
         var text = (source.header + ["#line \(firstLine)"]).joined(separator: "\n")
         for token in source.tree.tokens {
             text += "\n"

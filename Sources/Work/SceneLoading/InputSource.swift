@@ -115,7 +115,7 @@ private final class Feed<Key: Equatable>: InputFeed {
 
 extension Input {
     /// The file, if it is sound.
-    var soundPath: String? {
+    package var soundPath: String? {
         guard case .file(let path) = source else { return nil }
         return soundLayout != nil || InputSource.soundExtensions.contains(Path.fileExtension(of: path)) ? path : nil
     }

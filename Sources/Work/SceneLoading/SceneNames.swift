@@ -8,7 +8,7 @@ import Shaders
 /// What the name of a scene means: a built-in scene, a file or a folder.
 extension Scene {
     /// Starts the paths of embedded files.
-    static let builtInFolder = "built-in:"
+    package static let builtInFolder = "built-in:"
 
     /// Of the files that a search of a folder takes for shaders. One that is named outright may have any.
     package static let shaderExtensions = ["frag", "glsl", "fs", "fsh"]

@@ -74,7 +74,7 @@ package struct SceneRunner {
         }
     }
 
-    func feeds(on backend: (any Backend)?) throws -> [String: any InputFeed] {
+    package func feeds(on backend: (any Backend)?) throws -> [String: any InputFeed] {
         var feeds: [String: any InputFeed] = [:]
         do { for (name, source) in scene.sources { feeds[name] = try source.makeFeed(backend) } } catch {
             for feed in feeds.values { feed.close() }

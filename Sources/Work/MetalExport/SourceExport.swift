@@ -1,0 +1,45 @@
+// Writes a scene as Metal, or as a Swift package for SwiftUI. The GLSL is rewritten, compiled again, and translated by
+// SPIRV-Cross. This target knows no dialect and no back end.
+import Diagnostics
+import Platform
+import SceneLoading
+
+/// The files of an export, before they are written.
+package struct SourceExport {
+    /// By path within the folder.
+    package private(set) var files: [String: [UInt8]] = [:]
+    /// One for each way in which the export draws something else than the scene does.
+    package internal(set) var warnings: [Diagnostic] = []
+
+    /// Metal functions for every pass, with a manifest of what to bind.
+    package static func metal(_ scene: Scene) throws -> SourceExport {
+        try placing(at: SourcePlace(scene.imported.file)) { try MetalFolder(scene).export() }
+    }
+
+    /// A Swift package with a view, a modifier or both.
+    package static func swiftUI(_ scene: Scene) throws -> SourceExport {
+        try placing(at: SourcePlace(scene.imported.file)) { try SwiftUIPackage(scene).export() }
+    }
+
+    mutating func add(_ path: String, text: String) { files[path] = Array((text + "\n").utf8) }
+
+    mutating func add(_ path: String, bytes: [UInt8]) { files[path] = bytes }
+}
+
+extension Scene {
+    /// That of its shader file, or of the folder of its scene.json.
+    var exportName: String {
+        let file = imported.file
+        guard Path.name(of: file) == "scene.json" else { return Path.stem(of: file) }
+        if file.hasPrefix(Scene.builtInFolder) {
+            return Path.folder(of: String(file.dropFirst(Scene.builtInFolder.count)))
+        }
+        return Path.name(of: Path.folder(of: Files.resolved(file) ?? file))
+    }
+
+    /// The first lines of every source file.
+    var exportHeading: String {
+        let origin = "// Written by `twinshade export` from \(exportName.asComment). Another export replaces this file."
+        return origin + (imported.summary.map { "\n// \($0.asComment)" } ?? "")
+    }
+}

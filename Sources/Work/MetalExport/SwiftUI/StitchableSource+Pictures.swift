@@ -1,0 +1,76 @@
+extension StitchableSource {
+    /// Metal that has the methods of a texture, so that SPIRV-Cross's lookups compile against it unchanged.
+    static let pictureType = """
+        enum class ts_Wrap { clamp, repeat, mirror };
+
+        // In this namespace, `sampler` and `texture2d` are these two types and not Metal's.
+        struct sampler
+        {
+            bool isNearest;
+            ts_Wrap wrap;
+        };
+
+        // A view or an image as GLSL expects it: coordinates from 0 to 1, and straight alpha. It has no mipmaps.
+        struct ts_Picture
+        {
+            // Null for an image.
+            thread const SwiftUI::Layer* layer;
+            metal::texture2d<half> image;
+            // In pixels.
+            float2 extent;
+            float scale;
+            // Whether its top is at v = 1.
+            bool isUpright;
+            bool decodesSRGB;
+
+            // Filtered and premultiplied, at a place in pixels.
+            float4 tap(float2 place) const
+            {
+                constexpr metal::sampler linear(filter::linear);
+                if (isUpright) place.y = extent.y - place.y;
+                return float4(layer ? layer->sample(place / scale) : image.sample(linear, place / extent, level(0.0)));
+            }
+
+            float4 straight(float4 colour) const
+            {
+                float3 rgb = colour.w > 0.0 ? colour.xyz / colour.w : float3(0.0);
+                if (decodesSRGB) rgb = select(pow((abs(rgb) + 0.055) / 1.055, float3(2.4)), rgb / 12.92, rgb <= 0.04045);
+                return float4(rgb, colour.w);
+            }
+
+            float4 sample(sampler state, float2 uv) const
+            {
+                if (state.wrap == ts_Wrap::repeat) uv = fract(uv);
+                if (state.wrap == ts_Wrap::mirror) uv = 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv));
+                float2 place = state.isNearest ? floor(uv * extent) + 0.5 : uv * extent;
+                float2 inside = clamp(place, float2(0.5), extent - 0.5);
+                float4 colour = tap(inside);
+                float2 beyond = abs(place - inside);
+                if (state.wrap == ts_Wrap::repeat && any(beyond > 0.0))
+                {
+                    // Within half a pixel of an edge, the opposite edge has a share.
+                    float2 opposite = extent - inside;
+                    float4 first = mix(colour, tap(float2(opposite.x, inside.y)), float4(beyond.x));
+                    float4 second = mix(tap(float2(inside.x, opposite.y)), tap(opposite), float4(beyond.x));
+                    colour = mix(first, second, float4(beyond.y));
+                }
+                return straight(colour);
+            }
+
+            float4 sample(sampler state, float2 uv, int2 offset) const { return sample(state, uv + float2(offset) / extent); }
+            template<typename Level> float4 sample(sampler state, float2 uv, Level) const { return sample(state, uv); }
+            template<typename Level> float4 sample(sampler state, float2 uv, Level, int2 offset) const { return sample(state, uv, offset); }
+
+            float4 read(uint2 texel, uint = 0) const
+            {
+                return all(float2(texel) < extent) ? straight(tap(float2(texel) + 0.5)) : float4(0.0);
+            }
+
+            uint get_width(uint = 0) const { return uint(extent.x); }
+            uint get_height(uint = 0) const { return uint(extent.y); }
+            uint get_num_mip_levels() const { return 1; }
+        };
+
+        template<typename T> using texture2d = ts_Picture;
+        """
+}

@@ -1,0 +1,98 @@
+import Diagnostics
+import JSON
+import Media
+import Pixels
+import SceneLoading
+import SceneModel
+
+/// The names in a package. Each has a suffix, so that none can be a keyword or one of SwiftUI's.
+struct PackageNames {
+    private let upper: String
+    private let lower: String
+
+    init(scene name: String) {
+        upper = name.upperCamelCased(or: "scene")
+        lower = name.lowerCamelCased(or: "scene")
+    }
+
+    var module: String { upper + "Shader" }
+    var view: String { module + "View" }
+    var modifier: String { module + "Modifier" }
+    var parameters: String { module + "Parameters" }
+    var method: String { lower + "Shader" }
+    var namespace: String { lower + "_glsl" }
+    var colourFunction: String { lower + "ColorEffect" }
+    var layerFunction: String { lower + "LayerEffect" }
+}
+
+/// A scene as a Swift package for iOS 17 and macOS 14.
+struct SwiftUIPackage {
+    private static let catalogue = "Pictures.xcassets"
+
+    private let scene: Scene
+    private let drawable: SwiftUIScene
+    private let names: PackageNames
+
+    init(_ scene: Scene) throws {
+        self.scene = scene
+        drawable = try SwiftUIScene(scene)
+        names = PackageNames(scene: scene.exportName)
+    }
+
+    func export() throws -> SourceExport {
+        var export = SourceExport()
+        let folder = "Sources/\(names.module)/"
+        let heading = scene.exportHeading + "\n\n"
+        let metal = try StitchableSource(scene: drawable, names: names).text()
+        export.add(folder + "\(names.module).metal", text: heading + metal)
+        export.add(folder + "\(names.module).swift", text: heading + ViewSource(scene: drawable, names: names).text)
+        export.add(folder + "Playback.swift", text: heading + PlaybackSource(scene: drawable).text)
+        export.add("Package.swift", text: manifest)
+        let pictures = try scene.firstPictures(of: drawable.pictures, warnings: &export.warnings)
+        for (index, picture) in pictures.enumerated() {
+            add(picture, at: index, in: folder + Self.catalogue, to: &export)
+        }
+        for (_, read) in drawable.pass.usedReads where read.sampling.filter == .mipmap {
+            let message = "SwiftUI has no mipmaps, so '\(read.source.name)' is always read at its full size"
+            export.warnings.append(scene.exportWarning(message, at: scene.graph.graph.input(read.source.name)?.place))
+        }
+        return export
+    }
+
+    /// SwiftUI finds an image by name only in an asset catalogue.
+    private func add(_ picture: Picture, at index: Int, in catalogue: String, to export: inout SourceExport) {
+        let input = drawable.pictures[index]
+        let folder = "\(catalogue)/picture\(index).imageset/"
+        if case .floats = picture.texels {
+            export.warnings.append(scene.exportWarning("input '\(input.name)' is cut to 8 bits", at: input.place))
+        }
+        let bytes = picture.bytes
+        if stride(from: 3, to: bytes.count, by: 4).contains(where: { bytes[$0] < 255 }) {
+            let message = "SwiftUI premultiplies '\(input.name)', so it loses the colour of its transparent texels"
+            export.warnings.append(scene.exportWarning(message, at: input.place))
+        }
+        let info: JSON = ["author": "xcode", "version": 1]
+        let images: [JSON] = [["filename": "picture.png", "idiom": "universal"]]
+        export.add(catalogue + "/Contents.json", text: (["info": info] as JSON).text())
+        export.add(
+            folder + "Contents.json", text: (["images": images, "info": info] as JSON).text())
+        export.add(
+            folder + "picture.png", bytes: (input.isUpright ? picture : picture.flipped).png())
+    }
+
+    private var manifest: String {
+        let resources = ["\(names.module).metal"] + (drawable.pictures.isEmpty ? [] : [Self.catalogue])
+        return """
+            // swift-tools-version: 5.9
+            import PackageDescription
+
+            // Build it with Xcode or xcodebuild, which compile the Metal into the module's bundle.
+            let package = Package(
+                name: "\(names.module)",
+                platforms: [.iOS(.v17), .macOS(.v14)],
+                products: [.library(name: "\(names.module)", targets: ["\(names.module)"])],
+                targets: [.target(name: "\(names.module)", resources: [\(resources.map { ".process(\"\($0)\")" }.joined(separator: ", "))])]
+            )
+            """
+    }
+}
