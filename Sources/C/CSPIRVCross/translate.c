@@ -44,8 +44,6 @@ static bool set_options(spvc_compiler compiler) {
         SPVC_COMPILER_OPTION_FIXUP_DEPTH_CONVENTION,
         SPVC_COMPILER_OPTION_FORCE_ZERO_INITIALIZED_VARIABLES,
         SPVC_COMPILER_OPTION_MSL_ENABLE_DECORATION_BINDING,
-        // Metal refuses a pipeline whose colour has fewer channels than its target.
-        SPVC_COMPILER_OPTION_MSL_PAD_FRAGMENT_OUTPUT_COMPONENTS,
     };
     spvc_compiler_options options;
     if (spvc_compiler_create_compiler_options(compiler, &options) != SPVC_SUCCESS) return false;

@@ -55,21 +55,6 @@ extension Scene {
     func exportWarning(_ message: String, at place: SourcePlace?) -> Diagnostic {
         Diagnostic(.exportDiffers, message, at: place ?? SourcePlace(imported.file), severity: .warning)
     }
-
-    /// Refuses what neither kind of export can do.
-    func requireOnlyDraws() throws {
-        if let buffer = graph.buffers.first(where: { $0.provider != nil }) {
-            throw Diagnostic(.cannotExport, "buffer '\(buffer.name)' comes from a provider, which only Twinshade has")
-        }
-        if let pass = graph.passes.first(where: { $0.drawing == nil }) {
-            throw Diagnostic(.cannotExport, "compute passes, such as '\(pass.name)', are not exported", at: pass.place)
-        }
-        if let pass = graph.passes.first(where: { $0.program.shaders.contains { !$0.interface.storageBlocks.isEmpty } })
-        {
-            throw Diagnostic(
-                .cannotExport, "storage buffers, which pass '\(pass.name)' uses, are not exported", at: pass.place)
-        }
-    }
 }
 
 extension Pass {

@@ -35,7 +35,7 @@ enum Manifest {
     static func entry(for image: ImageResource) -> JSON {
         [
             "name": image.name, "shape": image.shape.rawValue, "format": pixelFormat(image.format),
-            "width": image.width.description, "height": image.height.description, "kept": image.isKept,
+            "width": entry(for: image.width), "height": entry(for: image.height), "kept": image.isKept,
         ]
     }
 
@@ -54,9 +54,9 @@ enum Manifest {
         return [
             "name": pass.name, "vertex": program.functions.first { $0.stage == .vertex }?.name,
             "fragment": program.functions.first { $0.stage == .fragment }?.name, "schedule": pass.schedule.rawValue,
-            "condition": pass.condition.description, "repeats": pass.repeats.description, "target": drawing.target,
+            "condition": entry(for: pass.condition), "repeats": entry(for: pass.repeats), "target": drawing.target,
             "clear": drawing.clear.map { colour in colour.indices.map { Double(colour[$0]) } },
-            "mesh": entry(for: drawing.geometry), "instances": drawing.instances.description,
+            "mesh": entry(for: drawing.geometry), "instances": entry(for: drawing.instances),
             // Flipping y turns GL's anticlockwise round.
             "front_facing": "clockwise", "cull": drawing.state.cull.rawValue,
             "writes_colour": drawing.state.writesColour, "blend": entry(for: drawing.state.blend),
@@ -65,16 +65,30 @@ enum Manifest {
         ]
     }
 
+    /// As a tree, so that an app needs no parser, and a parameter may share its name with a host value.
+    private static func entry(for expression: Expression) -> JSON {
+        switch expression {
+        case .number(let number): number.json
+        case .host(let value): value.rawValue.json
+        case .parameter(let name, let component): ["parameter".json, name.json, component.json].json
+        case .extent(let name, let axis): ["extent".json, name.json, axis.json].json
+        case .channelBits(let name): ["bits", name].json
+        case .provided: preconditionFailure("scenes with providers have been refused")
+        case .apply(let operation, let operands): ([operation.rawValue.json] + operands.map { entry(for: $0) }).json
+        }
+    }
+
     private static func entry(for source: UniformSource, components: Int) -> JSON {
         switch source {
         case .parameter(let name): ["parameter": name]
-        case .computed(let parts): ["values": (0..<components).map { $0 < parts.count ? parts[$0].description : "0" }]
+        case .computed(let parts):
+            ["values": (0..<components).map { $0 < parts.count ? entry(for: parts[$0]) : 0.json }]
         }
     }
 
     private static func entry(for geometry: Drawing.Geometry) -> JSON {
         switch geometry {
-        case .grid(let columns, let rows): ["kind": "grid", "columns": columns.description, "rows": rows.description]
+        case .grid(let columns, let rows): ["kind": "grid", "columns": entry(for: columns), "rows": entry(for: rows)]
         case .fullScreen: entry(for: Mesh.fullScreen, kind: "full-screen")
         case .cube: entry(for: Mesh.cube, kind: "cube")
         }
@@ -101,7 +115,7 @@ enum Manifest {
         return [
             "target": target, "depth_compare": compareFunction(state.depthTest), "writes_depth": state.writesDepth,
             "stencil_compare": compareFunction(state.stencilTest),
-            "stencil_reference": drawing.stencilValue.description,
+            "stencil_reference": entry(for: drawing.stencilValue),
             "stencil_pass": state.stencilWrite == .increment ? "incrementClamp" : state.stencilWrite.rawValue,
         ]
     }

@@ -17,7 +17,7 @@ struct MetalFolder {
     }
 
     func export() throws -> SourceExport {
-        try scene.requireOnlyDraws()
+        try scene.requireExportable()
         var export = SourceExport()
         let passes = try addPasses(to: &export)
         let inputs = try addInputs(to: &export)

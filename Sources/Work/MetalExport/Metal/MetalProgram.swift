@@ -34,11 +34,11 @@ struct MetalProgram {
         }
         let block = "layout(std140) uniform \(UniformStruct.typeName) \(uniforms.body) \(UniformStruct.variable);"
         for shader in [pass.program[.vertex], pass.program[.fragment]].compactMap(\.self) {
-            let source = try uniforms.applied(
-                to: shader.source.withZeroes(), head: uniforms.members.isEmpty ? "" : block)
+            let plain = try shader.source.withZeroes().withPlainLoops().withOneOutput(shader.interface)
+            let source = try uniforms.applied(to: plain, head: uniforms.members.isEmpty ? "" : block)
             var translator = try MetalTranslator(source)
             for variable in translator.module.globals where !translator.module.isBuiltIn(variable) {
-                bind(variable, of: shader, in: &translator)
+                bind(variable, of: source.stage, in: &translator)
             }
             let function = "\(name)_\(source.stage.rawValue)"
             functions.append((source.stage, function, try translator.metal(entry: function)))
@@ -53,10 +53,11 @@ struct MetalProgram {
         return (end + 15) / 16 * 16
     }
 
-    private mutating func bind(_ variable: Module.Variable, of shader: Shader, in translator: inout MetalTranslator) {
+    private mutating func bind(_ variable: Module.Variable, of stage: ShaderStage, in translator: inout MetalTranslator)
+    {
         let module = translator.module
         let name = module.linkName(of: variable)
-        switch (variable.storage, shader.source.stage) {
+        switch (variable.storage, stage) {
         case (SpvStorageClassUniform, _) where name == UniformStruct.typeName:
             translator.bindings[variable.id] = Self.uniformBuffer
             placements = Self.placements(in: variable.type, of: module)
@@ -64,10 +65,7 @@ struct MetalProgram {
             let first = module.leaves(of: variable.type, named: name).first?.name
             translator.bindings[variable.id] = samplers.firstIndex { $0 == first }
         case (SpvStorageClassInput, .vertex): translator.locations[variable.id] = Mesh.attributes.firstIndex(of: name)
-        case (SpvStorageClassOutput, .fragment):
-            let colour = shader.interface.colourOutput?.name
-            let others = shader.interface.outputs.map(\.name).filter { $0 != colour }
-            translator.locations[variable.id] = others.firstIndex(of: name).map { $0 + 1 } ?? 0
+        case (SpvStorageClassOutput, .fragment): translator.locations[variable.id] = 0
         case (SpvStorageClassInput, _), (SpvStorageClassOutput, _):
             // GL links varyings by name and Metal by location, which glslang chose for each stage alone.
             if varyings[name] == nil {

@@ -10,7 +10,7 @@ struct PixelFunction {
     let scene: SwiftUIScene
 
     func source() throws -> ShaderSource {
-        let source = try scene.shader.source.withZeroes()
+        let source = try scene.shader.source.withZeroes().withPlainLoops()
         var rewriter = source.renamingMain(to: "ts_authorsMain")
         let varyings = makeInterfacePrivate(in: source, with: &rewriter)
         try replaceBuiltIns(in: source, with: &rewriter)
@@ -21,7 +21,7 @@ struct PixelFunction {
             out vec4 \(Self.output);
             void main() {
                 ts_authorsMain();
-                \(Self.output) = \(colour);
+                \(Self.output) = \(scene.shader.interface.paddedColour);
                 \(discards ? "if (ts_isDiscarded) \(Self.output) = vec4(\(clear.x), \(clear.y), \(clear.z), \(clear.w));" : "")
             }
             """
@@ -40,13 +40,6 @@ struct PixelFunction {
             vec2 ts_fromTop = round(ts_in_position * ts_in_scale * 256.0) / 256.0;
             vec4 ts_fragCoord = vec4(ts_fromTop.x, \(UniformValues.resolution).y - ts_fromTop.y, 0.5, 1.0);
             """
-    }
-
-    private var colour: String {
-        guard let output = scene.shader.interface.colourOutput else { return "vec4(0.0)" }
-        let padding = ["0.0", "0.0", "0.0", "1.0"].dropFirst(output.type.rows)
-        let value = output.name + (output.type.arrayLength == nil ? "" : "[0]")
-        return "vec4(\(([value] + padding).joined(separator: ", ")))"
     }
 
     /// Makes inputs and outputs plain globals, and returns the declarations from which the inputs are worked out.

@@ -37,7 +37,7 @@ struct SwiftProperty {
 
     var typeName: String {
         switch kind {
-        case .choice: return name.prefix(1).uppercased() + name.dropFirst() + "Choice"
+        case .choice: return name.upperCamelCased(or: "value") + "Choice"
         case .colour: return "Color"
         case .numbers:
             let element = isSIMD ? "SIMD\(type.rows)<\(scalarType)>" : scalarType

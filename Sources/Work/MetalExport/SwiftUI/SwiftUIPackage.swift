@@ -68,7 +68,8 @@ struct SwiftUIPackage {
         }
         let bytes = picture.bytes
         if stride(from: 3, to: bytes.count, by: 4).contains(where: { bytes[$0] < 255 }) {
-            let message = "SwiftUI premultiplies '\(input.name)', so it loses the colour of its transparent texels"
+            let message =
+                "SwiftUI premultiplies '\(input.name)', so its colours differ in and beside transparent texels"
             export.warnings.append(scene.exportWarning(message, at: input.place))
         }
         let info: JSON = ["author": "xcode", "version": 1]
@@ -82,10 +83,7 @@ struct SwiftUIPackage {
 
     private var manifest: String {
         let resources = ["\(names.module).metal"] + (drawable.pictures.isEmpty ? [] : [Self.catalogue])
-        return """
-            // swift-tools-version: 5.9
-            import PackageDescription
-
+        return "// swift-tools-version: 5.9\nimport PackageDescription\n\n" + """
             // Build it with Xcode or xcodebuild, which compile the Metal into the module's bundle.
             let package = Package(
                 name: "\(names.module)",

@@ -19,7 +19,7 @@ struct SwiftUIScene {
     let parameters: [ParameterArgument]
 
     init(_ scene: Scene) throws {
-        try scene.requireOnlyDraws()
+        try scene.requireExportable()
         let graph = scene.graph.graph
         guard graph.passes.count == 1 else {
             let names = graph.passes.map(\.name).joined(separator: ", ")

@@ -22,7 +22,9 @@ struct UniformValues {
 
     private func value(of uniform: ShaderInterface.Variable) -> String {
         let type = uniform.type
-        if case .parameter(let name) = scene.pass.uniforms[uniform.name], type == .vector(type.rows) {
+        if case .parameter(let name) = scene.pass.uniforms[uniform.name], type == .vector(type.rows),
+            argument(ofParameter: name).glslType == type
+        {
             return argument(ofParameter: name).glslName
         }
         let parts: [String] =

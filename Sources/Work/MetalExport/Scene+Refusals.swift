@@ -1,0 +1,40 @@
+import Diagnostics
+import SceneLoading
+import SceneModel
+import ShaderCompiler
+
+extension Scene {
+    /// Refuses what neither kind of export can do.
+    func requireExportable() throws {
+        if let buffer = graph.buffers.first(where: { $0.provider != nil }) {
+            throw Diagnostic(.cannotExport, "buffer '\(buffer.name)' comes from a provider, which only Twinshade has")
+        }
+        for pass in graph.passes {
+            guard pass.drawing != nil else {
+                throw Diagnostic(
+                    .cannotExport, "compute passes, such as '\(pass.name)', are not exported", at: pass.place)
+            }
+            for shader in pass.program.shaders {
+                if let block = shader.interface.storageBlocks.first {
+                    throw Diagnostic(
+                        .cannotExport, "storage buffers, such as '\(block)', are not exported", at: pass.place)
+                }
+                try shader.refuseDoubles()
+            }
+        }
+    }
+}
+
+extension Shader {
+    fileprivate func refuseDoubles() throws {
+        let hasDoubles = try Module(spirv).types.values.contains { type in
+            if case .numeric(let value, _) = type { value.scalar == .double } else { false }
+        }
+        guard hasDoubles else { return }
+        let first = (0..<source.tree.nodeCount).lazy.map { source.tree[$0] }.first { node in
+            let type = node.kind == .typeName ? ValueType(glsl: node.text) : source.model.type(of: node).value
+            return type?.scalar == .double
+        }
+        throw Diagnostic(.cannotExport, "Metal has no doubles; use float", at: first?.place ?? source.place)
+    }
+}
