@@ -1,0 +1,95 @@
+import TestSupport
+import Testing
+
+/// What `export --to metal|swiftui` writes and refuses. `MetalDrawingTests` runs it.
+@Suite struct MetalExportTests {
+    static let plain = "uniform float k;\nvoid main() { gl_FragColor = vec4(k); }"
+
+    @Test(arguments: [
+        (
+            "metal", "a.frag:3", "doubles",
+            "#version 450\nout vec4 c; uniform float k;\nvoid main() { double d = k; c = vec4(d * d); }"
+        ),
+        (
+            "swiftui", "a.frag:2", "doubles",
+            "#version 450\nuniform dvec2 k;\nout vec4 c; void main() { c = vec4(k, k); }"
+        ),
+        (
+            "swiftui", "a.frag", "feedback",
+            "uniform sampler2D backbuffer;\nvoid main() { gl_FragColor = texture2D(backbuffer, vec2(0)); }"
+        ),
+        (
+            "swiftui", "a.frag:1", "cube texture",
+            "uniform samplerCube s;\nvoid main() { gl_FragColor = textureCube(s, vec3(1)); }"
+        ),
+        ("swiftui", "a.frag:2", "gl_FragDepth", "void main() { gl_FragColor = vec4(1);\ngl_FragDepth = 0.5; }"),
+        (
+            "swiftui", "a.frag:2", "textureGather",
+            "uniform sampler2D s;\nvoid main() { gl_FragColor = textureGather(s, vec2(0)); }"
+        ),
+        (
+            "swiftui", "a.frag:2", "more than two pictures",
+            "uniform sampler2D a, b;\nuniform sampler2D c;\nvoid main() { vec2 p = vec2(0); gl_FragColor = texture(a, p) + texture(b, p) + texture(c, p); }"
+        ),
+    ])
+    func aShaderIsRefusedByName(format: String, place: String, name: String, code: String) throws {
+        let folder = try Folder(["a.frag": code])
+        let outcome = try folder.twinshade("export a.frag -o out --to", format)
+        let error = try #require(outcome.errors.lines.first { $0.contains(": error: ") })
+        #expect(error.hasPrefix(place + ": ") && error.contains(name) && error.hasSuffix("[cannot-export]"))
+        #expect(outcome.status == 2 && folder.names() == ["a.frag"])
+    }
+
+    @Test(arguments: [
+        ("genie", "swiftui", "several passes"), ("crates", "metal", "provider"), ("mesh.json", "swiftui", "mesh"),
+    ])
+    func aSceneIsRefusedByName(scene: String, format: String, name: String) throws {
+        let folder = try Folder([
+            "a.frag": Self.plain, "mesh.json": #"{"version": 1, "passes": [{"fragment": "a.frag", "mesh": "cube"}]}"#,
+        ])
+        let error = try folder.twinshade("export \(scene) -o out --json --to", format).json["error"]
+        #expect(error?["code"]?.string == "cannot-export" && error?["message"]?.string?.contains(name) == true)
+    }
+
+    @Test func anExportReplacesOnlyItsOwnFiles() throws {
+        let folder = try Folder([
+            "a.frag": Self.plain, "b.frag": Self.plain, "mine/Package.swift": "mine", "out/notes": "mine",
+        ])
+        let refused = try folder.twinshade("export a.frag --to swiftui -o mine")
+        #expect(refused.status == 2 && refused.errors.contains("[exists]"))
+        #expect(try folder.names(in: "mine") == ["Package.swift"] && folder.text("mine/Package.swift") == "mine")
+
+        #expect(try folder.twinshade("export a.frag --to metal -o out").status == 0)
+        try folder.replace("out/a_present.metal", with: "edited")
+        let files = try folder.twinshade("export b.frag --to metal -o out --json").json["files"]?.array?.compactMap(
+            \.string)
+        #expect(files == ["b_main_fragment.metal", "b_main_vertex.metal", "b_present.metal", "manifest.json"])
+        #expect(
+            Set(folder.names(in: "out")).subtracting(files ?? []) == [".twinshade-export", "a_present.metal", "notes"])
+    }
+
+    @Test func anExportSparesItsInputsAndStaysInItsFolder() throws {
+        let folder = try Folder(["elsewhere/note": "", "a.frag": Self.plain])
+        #expect(try folder.twinshade("export bounce --to metal -o out").status == 0)
+        let before = try folder.bytes("out/bounce_image.png")
+        let outcome = try folder.twinshade("export bounce --to metal -o out --input image=out/bounce_image.png")
+        #expect(try outcome.errors.contains("[bad-output]") && folder.bytes("out/bounce_image.png") == before)
+
+        try Child(["ln", "-s", "../elsewhere", "out/Sources"], in: folder).wait()
+        #expect(try folder.twinshade("export a.frag --to swiftui -o out").errors.contains("[outside-folder]"))
+        #expect(folder.names(in: "elsewhere") == ["note"])
+        #expect(try folder.twinshade("export a.frag --to metal -o a.frag").errors.contains("[bad-output]"))
+    }
+
+    @Test func parametersHaveSwiftTypesAndTheChosenDefaults() throws {
+        let folder = try Folder()
+        try folder.twinshade("export --to swiftui -o out --set self=0.5 --set repeat=init", fixture("export/types"))
+        let swift = try folder.text("out/Sources/TypesShader/TypesShader.swift")
+        let expected = [
+            "self_: Float = 0.5", "self_Range: ClosedRange<Float> = 0.0...1.0", "repeat_: RepeatChoice = .init_",
+            "cells: SIMD2<Int> = [5, 3]", "size: Bool = true", "tint: Color = Color(.sRGB, red: 1.0, green: 0.5,",
+            "turn: [SIMD2<Float>] = [[0.8, 0.6], [-0.6, 0.8]]",
+        ]
+        #expect(expected.filter { !swift.contains($0) } == [])
+    }
+}

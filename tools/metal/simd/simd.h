@@ -1,0 +1,1 @@
+// SPIRV-Cross includes this header, and uses nothing from it.
