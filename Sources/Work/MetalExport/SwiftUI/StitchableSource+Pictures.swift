@@ -16,6 +16,8 @@ extension StitchableSource {
             // Null for an image.
             thread const SwiftUI::Layer* layer;
             metal::texture2d<half> image;
+            // Whether the image is opaque and twice as high: straight colour above, and alpha as grey below.
+            bool isStacked;
             // In pixels.
             float2 extent;
             float scale;
@@ -23,17 +25,22 @@ extension StitchableSource {
             bool isUpright;
             bool decodesSRGB;
 
-            // Filtered and premultiplied, at a place in pixels.
+            // Filtered, at a place in pixels. It is premultiplied unless the image is stacked.
             float4 tap(float2 place) const
             {
                 constexpr metal::sampler linear(filter::linear);
                 if (isUpright) place.y = extent.y - place.y;
-                return float4(layer ? layer->sample(place / scale) : image.sample(linear, place / extent, level(0.0)));
+                if (layer) return float4(layer->sample(place / scale));
+                float2 uv = place / extent;
+                if (!isStacked) return float4(image.sample(linear, uv, level(0.0)));
+                float4 colour = float4(image.sample(linear, float2(uv.x, 0.5 * uv.y), level(0.0)));
+                colour.w = image.sample(linear, float2(uv.x, 0.5 * uv.y + 0.5), level(0.0)).y;
+                return colour;
             }
 
             float4 straight(float4 colour) const
             {
-                float3 rgb = colour.w > 0.0 ? colour.xyz / colour.w : float3(0.0);
+                float3 rgb = isStacked ? colour.xyz : colour.w > 0.0 ? colour.xyz / colour.w : float3(0.0);
                 if (decodesSRGB) rgb = select(pow((abs(rgb) + 0.055) / 1.055, float3(2.4)), rgb / 12.92, rgb <= 0.04045);
                 return float4(rgb, colour.w);
             }

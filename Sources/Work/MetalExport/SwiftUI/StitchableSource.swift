@@ -51,15 +51,15 @@ struct StitchableSource {
         parameters += scene.arguments.map {
             "\($0.metalType) \($0.name)" + ($0.isArray ? ", int \($0.name)_count" : "")
         }
-        if scene.pictures.count > (readsLayer ? 1 : 0) { parameters.append("texture2d<half> image") }
+        if scene.pictures.count > (readsLayer ? 1 : 0) { parameters.append("float stacked, texture2d<half> image") }
         // A layer effect is also run around its view, as far as it may sample.
         var lines = readsLayer ? ["if (any(position < 0.0) || any(position > size)) return half4(0.0);"] : []
         var values = ["position"] + scene.arguments.map(\.name)
         for (index, input) in scene.pictures.enumerated() {
             let source =
                 readsLayer && index == 0
-                ? "&layer, texture2d<half>(), round(size * scale)"
-                : "nullptr, image, float2(image.get_width(), image.get_height())"
+                ? "&layer, texture2d<half>(), false, round(size * scale)"
+                : "nullptr, image, stacked != 0.0, float2(image.get_width(), image.get_height() / (1.0 + stacked))"
             lines.append(
                 "\(space)::ts_Picture picture_\(index) = { \(source), scale, \(input.isUpright), \(input.decodesSRGB) };"
             )

@@ -27,6 +27,7 @@ struct PackageNames {
 
 /// A scene as a Swift package for iOS 17 and macOS 14.
 struct SwiftUIPackage {
+    static let stackedAsset = "stacked"
     private static let catalogue = "Pictures.xcassets"
 
     private let scene: Scene
@@ -45,13 +46,11 @@ struct SwiftUIPackage {
         let heading = scene.exportHeading + "\n\n"
         let metal = try StitchableSource(scene: drawable, names: names).text()
         export.add(folder + "\(names.module).metal", text: heading + metal)
-        export.add(folder + "\(names.module).swift", text: heading + ViewSource(scene: drawable, names: names).text)
+        let hasStackedImage = try addPictures(in: folder + Self.catalogue, to: &export)
+        let views = ViewSource(scene: drawable, names: names, hasStackedImage: hasStackedImage)
+        export.add(folder + "\(names.module).swift", text: heading + views.text)
         export.add(folder + "Playback.swift", text: heading + PlaybackSource(scene: drawable).text)
         export.add("Package.swift", text: manifest)
-        let pictures = try scene.firstPictures(of: drawable.pictures, warnings: &export.warnings)
-        for (index, picture) in pictures.enumerated() {
-            add(picture, at: index, in: folder + Self.catalogue, to: &export)
-        }
         for (_, read) in drawable.pass.usedReads where read.sampling.filter == .mipmap {
             let message = "SwiftUI has no mipmaps, so '\(read.source.name)' is always read at its full size"
             export.warnings.append(scene.exportWarning(message, at: scene.graph.graph.input(read.source.name)?.place))
@@ -59,26 +58,34 @@ struct SwiftUIPackage {
         return export
     }
 
+    /// Returns whether the last has transparency, and so has been added a second time, stacked.
+    private func addPictures(in catalogue: String, to export: inout SourceExport) throws -> Bool {
+        let pictures = try scene.firstPictures(of: drawable.pictures, warnings: &export.warnings)
+        var last: Picture?
+        for (index, (input, picture)) in zip(drawable.pictures, pictures).enumerated() {
+            if case .floats = picture.texels {
+                export.warnings.append(scene.exportWarning("input '\(input.name)' is cut to 8 bits", at: input.place))
+            }
+            let upright = input.isUpright ? picture : picture.flipped
+            addAsset(upright, named: "picture\(index)", in: catalogue, to: &export)
+            last = upright
+        }
+        guard let last, case let bytes = last.bytes, bytes != last.opaque.bytes else { return false }
+        // SwiftUI premultiplies as it loads, which would ruin noise in four channels, and change filtered edges.
+        let alphas = bytes.indices.map { $0 % 4 == 3 ? 255 : bytes[$0 | 3] }
+        let stacked = Picture(size: PixelSize(last.size.width, 2 * last.size.height), bytes: alphas + last.opaque.bytes)
+        addAsset(stacked, named: Self.stackedAsset, in: catalogue, to: &export)
+        return true
+    }
+
     /// SwiftUI finds an image by name only in an asset catalogue.
-    private func add(_ picture: Picture, at index: Int, in catalogue: String, to export: inout SourceExport) {
-        let input = drawable.pictures[index]
-        let folder = "\(catalogue)/picture\(index).imageset/"
-        if case .floats = picture.texels {
-            export.warnings.append(scene.exportWarning("input '\(input.name)' is cut to 8 bits", at: input.place))
-        }
-        let bytes = picture.bytes
-        if stride(from: 3, to: bytes.count, by: 4).contains(where: { bytes[$0] < 255 }) {
-            let message =
-                "SwiftUI premultiplies '\(input.name)', so its colours differ in and beside transparent texels"
-            export.warnings.append(scene.exportWarning(message, at: input.place))
-        }
+    private func addAsset(_ picture: Picture, named name: String, in catalogue: String, to export: inout SourceExport) {
+        let folder = "\(catalogue)/\(name).imageset/"
         let info: JSON = ["author": "xcode", "version": 1]
         let images: [JSON] = [["filename": "picture.png", "idiom": "universal"]]
         export.add(catalogue + "/Contents.json", text: (["info": info] as JSON).text())
-        export.add(
-            folder + "Contents.json", text: (["images": images, "info": info] as JSON).text())
-        export.add(
-            folder + "picture.png", bytes: (input.isUpright ? picture : picture.flipped).png())
+        export.add(folder + "Contents.json", text: (["images": images, "info": info] as JSON).text())
+        export.add(folder + "picture.png", bytes: picture.png())
     }
 
     private var manifest: String {

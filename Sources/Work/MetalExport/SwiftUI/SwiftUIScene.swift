@@ -6,7 +6,7 @@ import SceneModel
 struct SwiftUIScene {
     /// Names that the Swift and the Metal have their own use for.
     private static let ownNames =
-        ["position", "colour", "layer", "image", "size", "scale", "extent0", "extent1"]
+        ["position", "colour", "layer", "image", "stacked", "size", "scale", "extent0", "extent1"]
         + HostArgument.allCases.map(\.rawValue)
 
     let pass: Pass

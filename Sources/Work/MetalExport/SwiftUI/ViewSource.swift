@@ -4,6 +4,8 @@ import SceneModel
 struct ViewSource {
     let scene: SwiftUIScene
     let names: PackageNames
+    /// Whether the default for `image:` is the stacked asset, which keeps the colours of transparent texels.
+    let hasStackedImage: Bool
 
     var text: String {
         let sections: [String?] = [
@@ -48,8 +50,10 @@ struct ViewSource {
     }
 
     private func call(_ function: String, takesImage: Bool) -> String {
-        let image = takesImage ? "image ?? Image(\"picture\(scene.pictures.count - 1)\", bundle: .module)" : "nil"
-        return "makeShader(\"\(function)\", parameters, image: \(image), at: moment)"
+        let asset = hasStackedImage ? SwiftUIPackage.stackedAsset : "picture\(scene.pictures.count - 1)"
+        let stacked = hasStackedImage ? "image == nil ? 1.0 : 0.0" : "0.0"
+        let images = takesImage ? ".float(\(stacked)), .image(image ?? Image(\"\(asset)\", bundle: .module))" : ""
+        return "makeShader(\"\(function)\", parameters, ending: [\(images)], at: moment)"
     }
 
     private var view: String {
@@ -109,11 +113,10 @@ struct ViewSource {
             + scene.parameters.map { SwiftProperty(argument: $0).shaderArgument }
         return """
             /// With every argument but the size, in the order of the Metal function's.
-            private func makeShader(_ name: String, _ parameters: \(names.parameters), image: Image?, at moment: Moment) -> Shader {
+            private func makeShader(_ name: String, _ parameters: \(names.parameters), ending: [Shader.Argument], at moment: Moment) -> Shader {
                 var arguments: [Shader.Argument] = []
             \(arguments.map { "    arguments.append(\($0))" }.joined(separator: "\n"))
-                if let image { arguments.append(.image(image)) }
-                return Shader(function: ShaderFunction(library: .bundle(.module), name: name), arguments: arguments)
+                return Shader(function: ShaderFunction(library: .bundle(.module), name: name), arguments: arguments + ending)
             }
             """
     }
