@@ -51,6 +51,7 @@ let shims: [Target] = [
     target("C/CGlslang", links: glslangLibraries),
     target("C/CChipmunk", links: ["chipmunk"]),
     target("C/CLanes"),
+    target("C/CSPIRVCross", links: ["spirv-cross-c-shared"]),
     target("C/CText", links: ["icui18n", "icuuc"]),
     target("C/CImGui", links: ["imgui", "stb", "glfw", "stdc++"]),
     .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
@@ -104,6 +105,7 @@ let product: [Target] = [
     target("Work/Porting", uses: ["Compare"], cold),
     target("Work/Reports", uses: ["CNettle", "Compare"]),
     target("Work/Recording", uses: ["SceneLoading"]),
+    target("Work/MetalExport", uses: ["CSPIRVCross", "Recording"], cold),
     target("Work/Goldens", uses: ["Reports"], cold),
     .target(
         name: "WebExport", dependencies: ["Reports"], path: "Sources/Work/WebExport", swiftSettings: cold,
@@ -114,7 +116,7 @@ let product: [Target] = [
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),
     .executableTarget(
-        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "Window"], path: "Sources/Apps/TwinshadeCLI",
+        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "MetalExport", "Window"], path: "Sources/Apps/TwinshadeCLI",
         swiftSettings: cold),
 ]
 

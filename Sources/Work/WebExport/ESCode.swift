@@ -172,7 +172,7 @@ struct ESCode {
             guard !violations.isEmpty else { return }
             let refusals = violations.filter { !ESRewriter.canMend($0) }.prefix(Limits.errors)
             if let error = Diagnostic(
-                all: refusals.map { Diagnostic(.unsupported, "cannot export for the web: " + $0.message, at: $0.place) }
+                all: refusals.map { Diagnostic(.cannotExport, "cannot export for the web: " + $0.message, at: $0.place) }
             ) {
                 throw error
             }
@@ -181,6 +181,6 @@ struct ESCode {
             apply(rewriter, adding: mends.functions)
         }
         throw Diagnostic(
-            .unsupported, "cannot export for the web: its constants depend on each other too deeply", at: source.place)
+            .cannotExport, "cannot export for the web: its constants depend on each other too deeply", at: source.place)
     }
 }

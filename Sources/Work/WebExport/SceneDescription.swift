@@ -18,7 +18,7 @@ struct SceneDescription {
     init(_ scene: Scene) { self.scene = scene }
 
     private func refusal(_ reason: String, at place: SourcePlace? = nil) -> Diagnostic {
-        Diagnostic(.unsupported, "cannot export for the web: " + reason, at: place)
+        Diagnostic(.cannotExport, "cannot export for the web: " + reason, at: place)
     }
 
     func json(adding assets: inout Assets) throws -> JSON {

@@ -1,18 +1,45 @@
 import Diagnostics
 import JSON
+import MetalExport
 import Platform
+import SceneLoading
 import WebExport
 
-private let format = Option("to", "FORMAT", help: "web")
-private let output = Option("output", short: "-o", "PATH", help: "the folder to write")
+private enum Format: String, CaseIterable { case web, metal, swiftui }
+
+private let format = Option("to", "FORMAT", help: "web, metal or swiftui")
+private let output = Option("output", short: "-o", "PATH", help: "the HTML file, or the folder of sources")
 
 extension Subcommand {
     static let export = Subcommand(
-        name: "export", operands: "SCENE", summary: "Write a scene as a web page",
-        options: [format, output, .exact] + Option.scene + [.json], examples: ["julia --to web -o julia.html"]
+        name: "export", operands: "SCENE", summary: "Write a scene as a web page, as Metal, or as a package for SwiftUI",
+        details: "Values given with --set or --preset become the defaults. --exact goes with web.",
+        options: [format, output, .exact] + Option.scene + Option.headless,
+        examples: [
+            "waves.frag --to web -o waves.html", "julia --to swiftui -o JuliaShader --set c=-0.4,0.6",
+            "genie --to metal -o genie-metal",
+        ]
     ) { arguments in
+        _ = try arguments.required(format)
+        let chosen: Format = try arguments.choice(format)!
         let path = try arguments.required(output)
-        try Files.write(Array(try WebPage(arguments.scene()).html.utf8), to: path)
+        if arguments.has(.exact), chosen != .web { throw Diagnostic(.usage, "--exact goes with --to web") }
+        let scene = try arguments.scene()
+        let result: JSON = ["output": path, "to": chosen.rawValue]
+        if chosen == .web {
+            try arguments.refuseClashes(among: [path], reading: scene.inputPaths)
+            let bytes = Array(try WebPage(scene).html.utf8)
+            try Files.write(bytes, to: path)
+            arguments.print("wrote \(path), \((bytes.count + 999) / 1000) kB", json: result.adding(["bytes": bytes.count, "warnings": scene.warnings]))
+            return .success
+        }
+        let export: SourceExport = try chosen == .metal ? .metal(scene) : .swiftUI(scene)
+        try export.write(to: path, sparing: scene.inputPaths)
+        export.warnings.forEach(Console.report)
+        let names = export.files.keys.sorted()
+        arguments.print(
+            "wrote \(names.joined(separator: ", ")) in \(path)",
+            json: result.adding(["files": names, "warnings": scene.warnings + export.warnings]))
         return .success
     }
 }
