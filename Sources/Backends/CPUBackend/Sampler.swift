@@ -10,24 +10,34 @@ import ShaderVM
 /// and an approximate level of detail.
 final class Sampler: TextureUnit {
     private let levels: [CPUImage.Level]
-    private let shape: ImageShape
-    private let sampling: Sampling
     private let format: TexelFormat
+    // Worked out once, because comparing another module's enums costs a call.
+    private let isCube: Bool
+    private let isVolume: Bool
+    private let hasBytes: Bool
+    private let isNearest: Bool
+    private let interpolates: Bool
+    private let clamps: Bool
+    private let mirrors: Bool
+    let usesGradients: Bool
     /// Differs between images, whose arithmetic errs independently even at one coordinate.
     private let identity: UInt32
 
     init(_ image: CPUImage, sampling: Sampling) {
         levels = image.levels
-        shape = image.layout.shape
-        self.sampling = sampling
         format = image.layout.format
+        isCube = image.layout.shape == .cube
+        isVolume = image.layout.shape == .volume
+        hasBytes = format == .rgba8 || format == .srgba8
+        isNearest = sampling.filter == .nearest
+        interpolates = !isNearest && !sampling.isExact
+        clamps = sampling.wrap == .clamp || isCube
+        mirrors = sampling.wrap == .mirror
+        usesGradients = sampling.filter == .mipmap
         identity = stride(from: 0, to: image.texels.count, by: image.texels.count / 61 + 1).reduce(0) {
             ($0 &+ image.texels[$1].sum().bitPattern) &* 0x0100_0193
         }
     }
-
-    private var hasBytes: Bool { format == .rgba8 || format == .srgba8 }
-    var usesGradients: Bool { sampling.filter == .mipmap }
 
     func answer(_ request: TextureRequest) -> TextureAnswer {
         var answer = TextureAnswer()
@@ -50,7 +60,7 @@ final class Sampler: TextureUnit {
             if hasBytes { answer.colour += drift(atLevel: Float(wanted), request, of: answer.colour) }
         default:
             var (point, face) = (request.coordinate, 0)
-            if shape == .cube { (point, face) = CubeFace.project(point) }
+            if isCube { (point, face) = CubeFace.project(point) }
             let detail = usesGradients ? levelOfDetail(request, face: face) : 0
             let lower = Int(detail)
             let share = detail - Float(lower)
@@ -91,7 +101,7 @@ final class Sampler: TextureUnit {
         if request.mode == .gradients {
             func length(_ gradient: SIMD3<Float>) -> Float {
                 var step = gradient
-                if shape == .cube {
+                if isCube {
                     let (at, change) = (CubeFace.turn(request.coordinate, to: face), CubeFace.turn(gradient, to: face))
                     step = 0.5 * (change * at.z - at * change.z) / (at.z * at.z)
                 }
@@ -112,8 +122,8 @@ final class Sampler: TextureUnit {
         let size = levels[level].size
         var isGather = false
         if case .gather = request.mode { isGather = true }
-        let isLinear = (sampling.filter != .nearest && !sampling.isExact) || isGather
-        func place(_ axis: Int) -> (texel: Int, fraction: Float) {
+        let isLinear = interpolates || isGather
+        @inline(__always) func place(_ axis: Int) -> (texel: Int, fraction: Float) {
             var position = limited(point[axis] * Float(size[axis])) - (isLinear ? 0.5 : 0)
             if request.rounding.usesFloatWeights, !hasBytes {
                 // Software filters floats with float weights, where the position's last bit can let in a huge neighbour.
@@ -122,14 +132,14 @@ final class Sampler: TextureUnit {
                 let grid = position * 256
                 let isOnGrid = request.rounding.isLikely && grid == grid.rounded()
                 let slack =
-                    isOnGrid || (isLinear && grid.rounded().truncatingRemainder(dividingBy: 256) == 0)
+                    isOnGrid || (isLinear && Int(grid.rounded()) & 255 == 0)
                     ? 0 : noise(request, UInt32(axis))
                 position = (grid + 0.75 * slack).rounded() / 256
             }
             let whole = floorf(position)
             return (Int(whole) + Int(request.offset[axis]), isLinear ? position - whole : 0)
         }
-        let (x, y, z) = (place(0), place(1), shape == .volume ? place(2) : (texel: face, fraction: 0))
+        let (x, y, z) = (place(0), place(1), isVolume ? place(2) : (texel: face, fraction: 0))
         if case .gather(let channel) = request.mode {
             for (component, (right, up)) in [(0, 1), (1, 1), (1, 0), (0, 0)].enumerated() {
                 var texel = TextureAnswer()
@@ -139,16 +149,21 @@ final class Sampler: TextureUnit {
             }
             return
         }
-        for corner in 0..<(!isLinear ? 1 : shape == .volume ? 8 : 4) {
+        let columns = SIMD2(wrap(x.texel, size.x), wrap(x.texel + 1, size.x))
+        let rows = SIMD2(wrap(y.texel, size.y), wrap(y.texel + 1, size.y))
+        for corner in 0..<(!isLinear ? 1 : isVolume ? 8 : 4) {
             let (right, up, deep) = (corner & 1, corner >> 1 & 1, corner >> 2)
             let across: Float = right == 1 ? x.fraction : 1 - x.fraction
             let upwards: Float = up == 1 ? y.fraction : 1 - y.fraction
             let inwards: Float = deep == 1 ? z.fraction : 1 - z.fraction
             let share = across * upwards * inwards
             // A GPU multiplies by a weight of zero too, which spreads a neighbour's NaN.
-            if share > 0 || (request.rounding.perturbs && !hasBytes) {
+            guard share > 0 || (request.rounding.perturbs && !hasBytes) else { continue }
+            if isCube || isVolume {
                 addWrapped(
                     x.texel + right, y.texel + up, z.texel + deep, of: level, weight: weight * share, to: &answer)
+            } else {
+                add(columns[right], rows[up], 0, of: level, weight: weight * share, to: &answer)
             }
         }
         if request.rounding.perturbs, hasBytes, x.fraction + y.fraction + z.fraction > 0 || weight < 1 {
@@ -166,19 +181,21 @@ final class Sampler: TextureUnit {
         }
     }
 
+    @inline(__always) private func wrap(_ index: Int, _ count: Int) -> Int {
+        if index >= 0, index < count { return index }
+        if clamps { return min(max(index, 0), count - 1) }
+        let period = mirrors ? 2 * count : count
+        let rest = period & (period - 1) == 0 ? index & (period - 1) : index % period
+        let inside = rest < 0 ? rest + period : rest
+        return inside < count ? inside : period - 1 - inside
+    }
+
     private func addWrapped(
         _ x: Int, _ y: Int, _ z: Int, of level: Int, weight: Float, to answer: inout TextureAnswer
     ) {
         let size = levels[level].size
-        func wrap(_ index: Int, _ count: Int) -> Int {
-            if index >= 0, index < count { return index }
-            if sampling.wrap == .clamp || shape == .cube { return min(max(index, 0), count - 1) }
-            let period = sampling.wrap == .mirror ? 2 * count : count
-            let inside = (index % period + period) % period
-            return inside < count ? inside : period - 1 - inside
-        }
         var (x, y, z) = (x, y, z)
-        if shape == .cube, sampling.filter != .nearest, min(x, y) < 0 || max(x, y) >= size.x {
+        if isCube, !isNearest, min(x, y) < 0 || max(x, y) >= size.x {
             guard x == wrap(x, size.x) || y == wrap(y, size.y) else {
                 // Past a corner there is no texel, and OpenGL recommends the mean of the three that meet there.
                 let (column, row) = (wrap(x, size.x), wrap(y, size.y))

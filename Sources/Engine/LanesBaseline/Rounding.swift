@@ -65,6 +65,10 @@ extension Interpreter {
                 result[i] = a[i] * (b[i].bitPattern & significandBits == 0 ? reciprocal : new)
             }
         case .squareRoot, .inverseRoot, .exp2, .log2, .atan2: approximate()
+        // Compilers may give a zero either sign.
+        case .toBits where !batch.rounding.isLikely && batch.rounding.seed % 2 == 0:
+            let bits = lanes(x.result, as: UInt32.self)
+            for i in start..<count where bits[i] << 1 == 0 { bits[i] ^= 0x8000_0000 }
         // Desktop hardware first scales the argument to turns, in float32.
         case .sine, .cosine:
             let reduction = batch.rounding.angleReduction

@@ -12,7 +12,25 @@ struct FoldedHazards {
         constants = Constants(model)
     }
 
-    var marks: [MarkedShader.Mark] {
+    var marks: [MarkedShader.Mark] { undefinedOperations + subnormalFactors }
+
+    /// A compiler may keep such a constant until it has met a large one, or flush it at once.
+    private var subnormalFactors: [MarkedShader.Mark] {
+        (model.tree.nodes(.literal) + model.tree.nodes(.binary)).compactMap { node in
+            guard model.type(of: node) == .value(.float), constants[node] == 0 else { return nil }
+            let operands = constants.operands(of: node)?.first ?? []
+            let isLost =
+                node.kind == .literal
+                ? Double(node.text.prefix { $0 != "f" && $0 != "F" }) ?? 0 != 0
+                : ["*", "/"].contains(node.text) && !operands.contains(0)
+            let user = node.lineage.dropFirst().first { $0.kind != .parenthesized }
+            guard isLost, ["*", "/", "*=", "/="].contains(user?.text) else { return nil }
+            let message = "this constant is below 1.2e-38, so a GPU may flush it to 0 before it is multiplied"
+            return MarkedShader.Mark(node: node, hazard: .subnormalBits, message: message)
+        }
+    }
+
+    private var undefinedOperations: [MarkedShader.Mark] {
         (model.tree.nodes(.call) + model.tree.nodes(.binary)).compactMap { node in
             guard model.symbol(of: node) == nil, let components = constants.operands(of: node) else { return nil }
             for operands in components {

@@ -208,10 +208,14 @@ package final class LaneMachine: LaneHost {
         let firstHalfRounding = batch.pairsLanes ? .exact : rounding
         let hasGradients = mode == .gradients && texture.usesGradients
         let arguments = x.result..<x.result + Int32(hasGradients ? SampleSlots.colour : SampleSlots.gradientX)
+        let tracksTaint = batch.taints != nil
+        let pairsLanes = batch.pairsLanes
         let hasTaint = arguments.contains { batch.isTainted[Int($0)] }
         for lane in 0..<Lanes.count where active.contains(lane) {
-            func scalar(_ index: Int) -> Float { Float(real(x.result + Int32(index), lane: lane)) }
-            func vector(_ index: Int) -> SIMD3<Float> { SIMD3(scalar(index), scalar(index + 1), scalar(index + 2)) }
+            @inline(__always) func scalar(_ index: Int) -> Float { Float(real(x.result + Int32(index), lane: lane)) }
+            @inline(__always) func vector(_ index: Int) -> SIMD3<Float> {
+                SIMD3(scalar(index), scalar(index + 1), scalar(index + 2))
+            }
             let request = TextureRequest(
                 mode: mode, coordinate: vector(SampleSlots.coordinate), level: scalar(SampleSlots.level),
                 gradientX: hasGradients ? vector(SampleSlots.gradientX) : .zero,
@@ -219,17 +223,16 @@ package final class LaneMachine: LaneHost {
                 offset: offset, rounding: lane < Lanes.count / 2 ? firstHalfRounding : rounding)
             let answer = texture.answer(request)
             var inherited = hasTaint ? arguments.reduce(0) { $0 | taint($1, lane: lane) } : 0
-            if answer.isOutside, batch.taints != nil, !batch.pairsLanes, inherited & Taint.undefined == 0 {
+            if answer.isOutside, tracksTaint, !pairsLanes, inherited & Taint.undefined == 0 {
                 inherited |= taint(for: .instruction, at: instruction, lane: lane)
             }
             for channel in 0..<4 {
                 let slot = x.result + Int32(SampleSlots.colour + channel)
                 setSingle(slot, lane: lane, to: answer.colour[channel])
-                guard batch.taints != nil else { continue }
-                var found = inherited | (batch.pairsLanes ? 0 : answer.taint[channel])
+                guard tracksTaint else { continue }
+                var found = inherited | (pairsLanes ? 0 : answer.taint[channel])
                 // With no known origin, it comes from a file or from a frame that only the GPU drew.
-                if !answer.colour[channel].isFinite, !batch.pairsLanes, found & (Taint.undefined | Taint.infinite) == 0
-                {
+                if !answer.colour[channel].isFinite, !pairsLanes, found & (Taint.undefined | Taint.infinite) == 0 {
                     found |= taint(
                         for: answer.colour[channel].isNaN ? .notANumber : .infinity, at: instruction, lane: lane)
                 }

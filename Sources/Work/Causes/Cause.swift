@@ -86,6 +86,7 @@ package struct Cause: Sendable {
         {
             return text
         }
+        if occurrence.hazard == .subnormalBits, node?.kind != .call { return "multiply the large factors in first" }
         return amplifier?.advice ?? occurrence.hazard.wording.suggestion
     }
 

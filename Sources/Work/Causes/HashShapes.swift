@@ -63,7 +63,11 @@ struct HashShapes {
                 ? outer.first(where: scalesWave) ?? fractions.last : fractions.last
         }
         if let scaled = outer.first(where: scalesWave) { return scaled }
-        let isAmplified = node.descendants.contains { $0.text == "*" && $0.children.contains(where: isLarge) }
+        // A large factor inside a sine leaves the rest of the sum smooth.
+        let isAmplified = node.descendants.contains { product in
+            product.text == "*" && product.children.contains(where: isLarge)
+                && !product.lineage.prefix { $0 != node }.contains(where: Self.isWave)
+        }
         return takesFractionOfLargeNumber && isFraction(node) && isAmplified && isScrambled(node) ? node : nil
     }
 

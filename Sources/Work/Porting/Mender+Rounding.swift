@@ -127,6 +127,7 @@ extension Mender {
         let changed = changedPixels(from: state.screen.cpu.colours, to: picture.colours)
         // Four trials miss a few of the pixels that lie on an edge.
         let steady = changed.count { state.screen.verdicts[$0] == .ok }
+        guard Look(state.screen.cpu).resembles(Look(picture)) else { return nil }
         if 200 * steady > state.screen.counts.total, 2 * steady > state.sensitivePixels {
             guard Look(state.screen.cpu).isSameFromAfar(as: Look(picture)) else { return nil }
             attempt.mend.effect = .reseeds

@@ -17,7 +17,7 @@ extension Site {
                 + farAway("\(node.text)(max($0, 1e-37))")
         case .asinDomain:
             [changing([0: "clamp($0, -1.0, 1.0)"])]
-                + farAway("\(node.text)(clamp($0, -1.0, 1.0))", unless: "step(abs($0), \(literal("1.0")))")
+                + farAway("\(node.text)(clamp($0, -1.0, 1.0))", insideFrom: "abs($0)", to: literal("1.0"))
         case .hyperbolicDomain:
             [changing([0: node.text == "acosh" ? "max($0, 1.0)" : "clamp($0, -0.9999999, 0.9999999)"])]
         case .atanOrigin: [changing([1: "#0 + 1e-20"])]
@@ -44,8 +44,13 @@ extension Site {
     func literal(_ number: String) -> String { type.map { $0.rows == 1 ? number : "\($0)(\(number))" } ?? number }
 
     /// A NaN fails every test and is lost in `min` and `max`, and code may count on that. So may a value far out of range.
-    private func farAway(_ guarded: String, unless isInside: String = "step(0.0, $0)") -> [Mend?] {
-        ["-", "+"].map { replacing(with: "(\(guarded) \($0) 1e9 * (1.0 - \(isInside)))") }
+    /// It is chosen, and not added: a compiler that reassociates a sum would lose the good values in it.
+    private func farAway(_ guarded: String, insideFrom least: String = "0.0", to most: String = "#0") -> [Mend?] {
+        guard type?.rows == 1 else {
+            let side = "sign(step(\(least), \(most)) - 0.5)"
+            return ["min(\(guarded), 1e9 * \(side))", "max(\(guarded), -1e9 * \(side))"].map { replacing(with: $0) }
+        }
+        return ["-1e9", "1e9"].map { replacing(with: "(\(least) <= \(most) ? \(guarded) : \($0))") }
     }
 
     private var powMends: [Mend?] {

@@ -28,6 +28,9 @@ extension Amplifier {
 
     /// A value that should be whole, and is a little under, then counts as whole.
     private func jumpMend(at site: Site, by nudge: String) -> Mend? {
+        // A remainder that is moved would never equal anything again.
+        let user = node.lineage.dropFirst().first { $0.kind != .parenthesized }
+        if ["mod", "fract"].contains(node.text), ["==", "!="].contains(user?.text) { return nil }
         let isConversion = ValueType(glsl: node.text) != nil
         let moved = isConversion ? node.children.indices.filter { site.type(of: node[$0])?.scalar == .float } : [0]
         let sum = "#0 \(node.text == "ceil" ? "-" : "+") \(nudge)"
