@@ -66,10 +66,10 @@ enum Interruption {
         let isWorthWaitingFor = hasWorkToKeep.load(ordering: .relaxed) && (compile?.seconds ?? 0) < 1
         if cause.load(ordering: .relaxed) == .signal, !isWorthWaitingFor { return reason }
         guard let timeout else {
-            guard let compile, compile.seconds > Double(Limits.compileSeconds) else { return nil }
+            guard let compile, compile.seconds > Double(compile.limit) else { return nil }
             return Diagnostic(
                 .compilerTimeout,
-                "the driver has been compiling this shader for \(Limits.compileSeconds) s; simplify it, or give "
+                "the driver has been compiling this shader for \(compile.limit) s; simplify it, or give "
                     + "--timeout SECONDS to wait longer", at: compile.place)
         }
         guard seconds > timeout else { return nil }

@@ -4,18 +4,20 @@ import Synchronization
 
 /// The driver's compiler, which cannot be interrupted and has no limits of its own.
 package enum DriverCompile {
-    private static let running = Mutex<[ResourceID: (place: SourcePlace, start: ContinuousClock.Instant)]>([:])
+    private static let running = Mutex<[ResourceID: (place: SourcePlace, start: ContinuousClock.Instant, limit: Int)]>(
+        [:])
 
     /// Of the compiles that are going on now, on any thread.
-    package static var longest: (place: SourcePlace, seconds: Double)? {
+    package static var longest: (place: SourcePlace, seconds: Double, limit: Int)? {
         let oldest = running.withLock { $0.values.min { $0.start < $1.start } }
-        return oldest.map { ($0.place, (.now - $0.start) / .seconds(1)) }
+        return oldest.map { ($0.place, (.now - $0.start) / .seconds(1), $0.limit) }
     }
 
     static func watching<T>(_ program: Program, _ body: () throws -> T) rethrows -> T {
         let id = ResourceID()
         let place = program.shaders[program.shaders.count - 1].source.place
-        running.withLock { $0[id] = (place, .now) }
+        let limit = program.isExact ? Limits.exactCompileSeconds : Int(Limits.compileSeconds)
+        running.withLock { $0[id] = (place, .now, limit) }
         defer { running.withLock { $0[id] = nil } }
         return try body()
     }

@@ -15,6 +15,8 @@ package enum Limits {
     /// Reported for one shader.
     package static let errors = 1000
     package static let compileSeconds: UInt32 = 20
+    /// For a driver, which may need a minute for a large shader that has been rewritten for exact shading.
+    package static let exactCompileSeconds = 600
     /// For a driver: a shader's SPIR-V instructions once every call is inlined.
     package static let driverInstructions = 2_000_000
     /// For llvmpipe, which writes out a branch for each element: an array that is written at a computed index.
