@@ -93,7 +93,7 @@ import Testing
 
     @Test(arguments: [
         (
-            "vec3 d = normalize(vec3(u / 16. - 1., 1.1)); float t = 0.; for (int k = 0; k < 60; k++) { vec3 p = d * t; p.xy += sin(p.z * 1.3) * .7; t += length(fract(p) - .5) - .15; } v = .5 + .5 * sin(t);",
+            "float t = x * .3; for (int k = 0; k < 30; k++) { t = x > 0. ? fract(t * 2.3 + u.y * .013) : t * .5; } v = t;",
             "t = roundedTo(t, "
         ),
         (

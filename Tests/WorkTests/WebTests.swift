@@ -87,6 +87,13 @@ import Testing
         #expect(try scene(folder["a.glsl"]).compare(Self.moment, in: browser).screen.counts[.ok] < 1000)
     }
 
+    @Test func coarseDerivativesAreNoMismatch() throws {
+        let text =
+            "void main() { vec2 p = gl_FragCoord.xy; gl_FragColor = fract(sin(p.xyxy) * 9e3) * fwidth(p.x * p.y) / 30.; }"
+        let result = try withScene(["a.frag": text]) { try $0.compare(Self.moment, in: Chromium()) }
+        #expect(result.verdict == .sensitive && result.coverage?.unchecked == 0)
+    }
+
     @Test func controlsPointerTouchResizingAndALostContext() throws {
         let text = """
             uniform float level; // = 0.2 in 0..1
@@ -144,7 +151,8 @@ import Testing
         try browser.open(withScene(["<b>&amp;.frag": text]) { try WebPage($0).html })
         #expect(try Self.screenshot(browser, PixelSize(1, 1)).rgba(0, 0) == [255, 255, 0, 255])
         let state = try browser.evaluate(
-            "[window.ran, document.title, document.images.length, document.querySelector('select').textContent].join('|')")
+            "[window.ran, document.title, document.images.length, document.querySelector('select').textContent].join('|')"
+        )
         #expect(state?.string?.hasPrefix("|<b>&amp;|0|") == true && state?.string?.contains("</script>") == true)
     }
 

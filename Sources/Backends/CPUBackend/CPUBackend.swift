@@ -46,9 +46,11 @@ package final class CPUBackend: Backend {
         buffers = other.buffers
     }
 
-    /// From here on it snaps vertices as that back end does, and its trials allow for that one's trigonometry.
+    /// From here on it snaps vertices and takes derivatives as that back end does, and its trials allow for that one's trigonometry.
     package func resemble(_ other: Capabilities) {
-        rounding = rounding.loosened(trigonometryError: other.trigonometryError, subpixelBits: other.subpixelBits)
+        rounding.driver.trigonometryError = other.trigonometryError
+        rounding.driver.subpixelBits = other.subpixelBits
+        rounding.driver.hasOnlyCoarseDerivatives = other.hasOnlyCoarseDerivatives
     }
 
     package var renderer: Renderer {

@@ -35,7 +35,7 @@ struct Triangle {
         rounding: RoundingModel, to list: inout [Triangle]
     ) {
         let scale = SIMD2(Double(size.width), Double(size.height)) / 2
-        let steps = Double(1 << rounding.subpixelBits)
+        let steps = Double(1 << rounding.driver.subpixelBits)
         // x and y in pixels, still multiplied by w.
         let corners = (0..<3).map { index -> SIMD4<Double> in
             var p = shaded.position(vertices[index])

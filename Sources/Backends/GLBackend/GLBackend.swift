@@ -11,7 +11,7 @@ package final class GLBackend: Backend {
     private static let glew = Mutex(())
 
     package let renderer: Renderer
-    package let capabilities = Capabilities(runsCompute: true)
+    package var capabilities: Capabilities { Capabilities(runsCompute: true, seesSplitQuads: intrinsics.hasBallot) }
     package let version: String
     /// For a window that reloads often: a sooner first frame matters more there than slightly cheaper later ones.
     package var favoursCompileTime = false

@@ -34,6 +34,7 @@ package enum Limits {
     package static let webMediaBytes = 256 << 20
     /// Of waiting for Chromium to answer.
     package static let browserSeconds = 300
+    package static let browserRecheckSeconds = 20
     package static let soundSeconds = 3600
     package static let passes = 256
     package static let meshCells = 1 << 22

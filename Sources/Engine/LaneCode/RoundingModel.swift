@@ -44,22 +44,13 @@ package struct RoundingModel: Sendable {
     /// How far the level of detail may be off, in levels.
     package let mipLevelError: Float
 
-    /// Of the driver that is to be explained: how far its sines and cosines may be off, beyond what desktop drivers keep to.
-    package private(set) var trigonometryError: Float = 0
-    /// And to how many bits it snaps a vertex within a pixel.
-    package private(set) var subpixelBits = 8
-
-    /// The same for a driver that takes more of what GLSL ES allows.
-    package func loosened(trigonometryError: Float, subpixelBits: Int) -> RoundingModel {
-        var model = self
-        model.trigonometryError = trigonometryError
-        model.subpixelBits = subpixelBits
-        return model
-    }
+    package var driver = DriverHabits()
 
     /// Another trial for the same driver.
     package func inTrial(_ trial: Int) -> RoundingModel {
-        RoundingModel(trial: trial).loosened(trigonometryError: trigonometryError, subpixelBits: subpixelBits)
+        var model = RoundingModel(trial: trial)
+        model.driver = driver
+        return model
     }
 
     /// Trial 0 is `exact`.
@@ -82,6 +73,16 @@ package struct RoundingModel: Sendable {
         reciprocalLean = trial == 1 ? -1 : trial == 2 ? 1 : 0
         mipLevelError = trial == 0 ? 0 : isLikely ? 0.08 : isBasic ? 0.15 : 0.5
     }
+}
+
+/// What is known of the driver that is to be explained, where it takes more of what GLSL ES allows than desktop drivers do.
+package struct DriverHabits: Sendable {
+    /// Relative, of its sines and cosines.
+    package var trigonometryError: Float = 0
+    /// To how many bits it snaps a vertex within a pixel.
+    package var subpixelBits = 8
+    /// Whether it gives a whole quad the derivatives of its first pixel, whatever the shader asks for.
+    package var hasOnlyCoarseDerivatives = false
 }
 
 /// A way of computing that differs from one driver to the next, and that a trial either takes throughout or leaves.

@@ -177,7 +177,7 @@ extension Interpreter {
         let step = x.derivative.axis == .x ? 1 : 2
         // Desktop drivers take the fine one when they may choose; later trials try the other.
         let isCoarse =
-            x.derivative.control == .coarse
+            x.derivative.control == .coarse || batch.rounding.driver.hasOnlyCoarseDerivatives
             || (x.derivative.control == .either && batch.rounding.prefersCoarseDerivatives)
         let keep = isCoarse ? ~3 : ~step
         for i in 0..<count { result[i] = a[i & keep | step] - a[i & keep] }

@@ -79,7 +79,7 @@ extension Interpreter {
             }
             approximate(fraction: significandBits) { usesTurns ? 0 : a[$0].magnitude * Float.ulpOfOne }
             // A short polynomial is exact nowhere but at 0, and errs in proportion to its value.
-            let error = batch.rounding.trigonometryError
+            let error = batch.rounding.driver.trigonometryError
             for i in start..<(error > 0 ? count : start) { result[i] += result[i] * noise(result[i]) * error }
         default: break
         }

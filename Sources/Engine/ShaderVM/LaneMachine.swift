@@ -68,7 +68,7 @@ package final class LaneMachine: LaneHost {
             code: executable.code, slots: executable.slotCount, levels: executable.levels, table: metadata.table.count,
             buffers: metadata.buffers.count, isDouble: bindings.isDouble || executable.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
-        batch.rounding = bindings.isExact ? .exact : bindings.rounding
+        batch.rounding = bindings.isExact ? bindings.rounding.inTrial(0) : bindings.rounding
         batch.pairsLanes = bindings.pairsLanes
         batch.budget = isScout ? Limits.engineSteps : Self.firstBudget
         batch.table.update(from: metadata.table, count: metadata.table.count)
@@ -123,7 +123,7 @@ package final class LaneMachine: LaneHost {
         guard !isScout, steps <= Limits.engineSteps else { return nil }
         var plain = bindings
         plain.log = nil
-        plain.rounding = .exact
+        plain.rounding = plain.rounding.inTrial(0)
         plain.pairsLanes = false
         guard let scout = try? LaneMachine(executable, bindings: plain, isScout: true),
             let lane = (0..<Lanes.count).first(where: active.contains)

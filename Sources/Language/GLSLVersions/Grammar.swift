@@ -29,7 +29,9 @@ package struct Grammar: Sendable {
         case .webgl1: version = .es100
         case .webgl2, .phone:
             let known = declared ?? code.hostVersion
-            let isModern = known.map { $0.number >= 130 } ?? !code.model.globals(qualifiedBy: "out").isEmpty
+            let isModern =
+                known.map { $0.number >= 130 }
+                ?? code.model.globals(qualifiedBy: "out").contains(where: \.node.keyToken.isAuthors)
             let isTaken = code.target == .phone && known?.isES == true
             version = isTaken ? known ?? .es100 : isModern ? .es300 : .es100
         }

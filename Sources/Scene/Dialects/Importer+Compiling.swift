@@ -4,6 +4,10 @@ import SceneModel
 /// Ways to compile a file that leaves something unsaid.
 extension Importer {
     static let esDefines = ["GL_ES": "1", "__VERSION__": "100"]
+    /// With the extensions that nearly every browser and phone has.
+    static let esTargetDefines = esDefines.merging([
+        "GL_OES_standard_derivatives": "1", "GL_EXT_shader_texture_lod": "1",
+    ]) { $1 }
     /// What most hosts put before a shader.
     static let highPrecision = "precision highp float; precision highp int;\n"
 

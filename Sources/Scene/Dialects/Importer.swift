@@ -95,7 +95,8 @@ final class Importer {
 
     func preprocess(_ pieces: SourceFile..., defines: [String: String] = [:]) throws -> Preprocessor {
         var preprocessor = Preprocessor(
-            files: files, defines: options.target.isES ? defines.merging(Self.esDefines) { own, _ in own } : defines)
+            files: files,
+            defines: options.target.isES ? defines.merging(Self.esTargetDefines) { own, _ in own } : defines)
         try preprocessor.read(pieces)
         return preprocessor
     }

@@ -98,8 +98,14 @@ package struct Capabilities: Hashable, Sendable {
     package var trigonometryError: Float = 0
     /// Of a vertex's position within a pixel.
     package var subpixelBits = 8
+    package var hasOnlyCoarseDerivatives = false
+    /// Whether an exact shader can tell when its quad has split, and so define a derivative there.
+    package var seesSplitQuads: Bool
 
-    package init(runsCompute: Bool) { self.runsCompute = runsCompute }
+    package init(runsCompute: Bool, seesSplitQuads: Bool = true) {
+        self.runsCompute = runsCompute
+        self.seesSplitQuads = seesSplitQuads
+    }
 
     package func canRun(_ graph: Graph) -> Bool { runsCompute || graph.passes.allSatisfy { $0.drawing != nil } }
 }

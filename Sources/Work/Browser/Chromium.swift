@@ -13,12 +13,27 @@ package final class Chromium {
         "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-dev-shm-usage", "--hide-scrollbars",
     ]
 
+    /// Gives the browser its pipe as descriptors 3 and 4. If Twinshade is killed, this ends the whole process group: a GPU
+    /// process that is compiling does not notice that its browser has gone.
+    private static let keeper = """
+        folder=$1; shift
+        exec 3<&0 4>&0 0</dev/null
+        "$@" & browser=$!
+        exec 3<&- 4>&-
+        while kill -0 $PPID 2>/dev/null && kill -0 $browser 2>/dev/null; do sleep 1; done
+        kill -9 $browser 2>/dev/null
+        rm -rf -- "$folder"
+        kill -9 0
+        """
+
     private let folder: ScratchFolder
     private var process: Subprocess?
     private var unread: [UInt8] = []
     private var lastID = 0
     private var session: String?
     private var pages = 0
+    /// Seconds to wait for each answer.
+    var patience = Limits.browserSeconds
     /// The events that have come since the page was opened.
     package private(set) var events: [JSON] = []
 
@@ -33,9 +48,9 @@ package final class Chromium {
         folder = try ScratchFolder()
         // Its sandbox refuses to run as root.
         let more = ["--user-data-dir=" + Path.join(folder.path, "profile")] + (getuid() == 0 ? ["--no-sandbox"] : [])
-        // It reads descriptor 3 and writes 4.
-        let redirecting = ["/bin/sh", "-c", #"exec "$@" 3<&0 4>&0 0</dev/null"#, "sh"]
-        process = try Subprocess(redirecting + [program] + Self.options + more + ["about:blank"], takesInput: true)
+        let command =
+            ["/bin/sh", "-c", Self.keeper, "sh", folder.path, program] + Self.options + more + ["about:blank"]
+        process = try Subprocess(command, takesInput: true)
     }
 
     /// The browser must be gone before its folder is.
@@ -88,7 +103,7 @@ package final class Chromium {
     }
 
     private var ended: Diagnostic {
-        Diagnostic(.driver, "Chromium ended early: \(process?.complaint() ?? "it gave no reason")")
+        Diagnostic(.driver, "Chromium ended early: \(process?.errorLines.last ?? "it gave no reason")")
     }
 
     /// A zero byte ends each message.
@@ -103,9 +118,9 @@ package final class Chromium {
                 throw Diagnostic(.driver, "the page crashed in Chromium")
             }
             searched = unread.count
-            guard let more = process?.readAvailable(waitingUpTo: Limits.browserSeconds) else {
+            guard let more = process?.readAvailable(waitingUpTo: patience) else {
                 throw Diagnostic(
-                    .timeout, "Chromium gave no answer in \(Limits.browserSeconds) s; try a smaller --size or --time")
+                    .timeout, "Chromium gave no answer in \(patience) s")
             }
             guard !more.isEmpty else { throw ended }
             unread += more

@@ -21,7 +21,7 @@ extension Scene {
         _ timeline: Timeline, on gpu: any Backend, criteria: Criteria = Criteria(),
         precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> Comparison {
-        try comparedAgainIfSetAside { scene in
+        try comparedAgainIfSetAside(seesSplitQuads: gpu.capabilities.seesSplitQuads) { scene in
             let comparer = PassComparer(
                 gpu: gpu, precision: scene.graph.isExact ? .single : precision, criteria: criteria, watcher: watcher)
             return try SceneRunner(scene).play(timeline, on: comparer) { player in
@@ -33,9 +33,19 @@ extension Scene {
     }
 
     /// What the first comparison sets aside is checked by a second, with exact shading.
-    package func comparedAgainIfSetAside(by compared: (Scene) throws -> Comparison) throws -> Comparison {
+    package func comparedAgainIfSetAside(seesSplitQuads: Bool, by compared: (Scene) throws -> Comparison) throws
+        -> Comparison
+    {
         var comparison = try compared(self)
         guard !graph.isExact, comparison.hasPixelsSetAside else { return comparison }
+        if !seesSplitQuads,
+            (comparison.findings + comparison.allowed).contains(where: { $0.code == .derivativeInDivergentFlow })
+        {
+            comparison.notes.append(
+                "what was set aside is unchecked: on this driver, exact shading cannot define a derivative in divergent flow"
+            )
+            return comparison
+        }
         do {
             var exact = self
             exact.graph = try graph.exact()

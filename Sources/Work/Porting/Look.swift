@@ -14,7 +14,7 @@ struct Look {
         let grain = zip(greys, greys.dropFirst()).reduce(0) { $0 + abs($1.0 - $1.1) } / count
         measures = [mean + 0.05, contrast + 0.01, grain + 0.002]
         let width = picture.size.width
-        let side = (width + 15) / 16
+        let side = max(8, (width + 15) / 16)
         var sums = [Colour](repeating: .zero, count: 16 * (picture.size.height / side + 1))
         for (index, colour) in picture.colours.enumerated() {
             sums[index / width / side * 16 + index % width / side] += colour

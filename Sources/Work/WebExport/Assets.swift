@@ -1,0 +1,49 @@
+import Diagnostics
+import Reports
+import SceneModel
+
+/// The elements that hold a page's shaders and media. Each is there once, under an id.
+struct Assets {
+    private(set) var shaders: [Markup] = []
+    private(set) var media: [Markup] = []
+    private var shaderIDs: [String: String] = [:]
+    private var mediaIDs: [[UInt8]: String] = [:]
+    private var mediaBytes = 0
+
+    /// Within a script element only `</`, `<!` and `<s` can begin markup, and GLSL does not mind a space after `<`.
+    static func shader(_ text: String, id: String) -> Markup {
+        var bytes: [UInt8] = []
+        for byte in text.utf8 {
+            if bytes.last == UInt8(ascii: "<"), "/!sS".utf8.contains(byte) { bytes.append(32) }
+            bytes.append(byte)
+        }
+        return
+            "<script type=\"x-shader\" id=\"\(id)\">\n\(unescaped: String(decoding: bytes, as: UTF8.self))</script>\n"
+    }
+
+    mutating func add(_ shader: Shader, of pass: String) throws -> String {
+        let text = try ESCode.text(of: shader)
+        if let known = shaderIDs[text] { return known }
+        let name = String(pass.map { $0.isASCII && ($0.isLetter || $0.isNumber) ? $0 : "-" }.prefix(40))
+        let id = "\(shaders.count)-\(name).\(shader.source.stage == .vertex ? "vert" : "frag")"
+        shaderIDs[text] = id
+        shaders.append(Self.shader(text, id: id))
+        return id
+    }
+
+    mutating func add(_ bytes: [UInt8], isPNG: Bool) throws -> String {
+        if let known = mediaIDs[bytes] { return known }
+        mediaBytes += bytes.count
+        guard mediaBytes <= Limits.webMediaBytes else {
+            throw Diagnostic(
+                .tooLarge, "a page holds at most \(Limits.webMediaBytes >> 20) MiB of pictures, sound and video")
+        }
+        let id = "input-\(media.count)"
+        mediaIDs[bytes] = id
+        media.append(
+            isPNG
+                ? "<img id=\"\(id)\" alt=\"\" hidden src=\"\(png: bytes)\">\n"
+                : "<script type=\"text/plain\" id=\"\(id)\">\(unescaped: base64(bytes))</script>\n")
+        return id
+    }
+}
