@@ -13,8 +13,8 @@ package final class Chromium {
         "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-dev-shm-usage", "--hide-scrollbars",
     ]
 
-    /// Gives the browser its pipe as descriptors 3 and 4. If Twinshade is killed, this ends the whole process group: a GPU
-    /// process that is compiling does not notice that its browser has gone.
+    /// Gives the browser its pipe as descriptors 3 and 4. If Twinshade is killed, this ends the process group that
+    /// it leads: a GPU process that is compiling does not notice that its browser has gone.
     private static let keeper = """
         folder=$1; shift
         exec 3<&0 4>&0 0</dev/null
@@ -23,7 +23,7 @@ package final class Chromium {
         while kill -0 $PPID 2>/dev/null && kill -0 $browser 2>/dev/null; do sleep 1; done
         kill -9 $browser 2>/dev/null
         rm -rf -- "$folder"
-        kill -9 0
+        kill -9 -$$ 2>/dev/null
         """
 
     private let folder: ScratchFolder
