@@ -116,7 +116,8 @@ let product: [Target] = [
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),
     .executableTarget(
-        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "MetalExport", "Window"], path: "Sources/Apps/TwinshadeCLI",
+        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "MetalExport", "Window"],
+        path: "Sources/Apps/TwinshadeCLI",
         swiftSettings: cold),
 ]
 

@@ -50,7 +50,8 @@ import Testing
 
     @Test func exactGoldensHoldTheGPUWithNothingSetAside() throws {
         let folder = try Folder([
-            "s/a.frag": "void main() { gl_FragColor = fract(sin(gl_FragCoord.xyxy * 917.3) * 43758.5) + sqrt(gl_FragCoord.x - 9.); }"
+            "s/a.frag":
+                "void main() { gl_FragColor = fract(sin(gl_FragCoord.xyxy * 917.3) * 43758.5) + sqrt(gl_FragCoord.x - 9.); }"
         ])
         #expect(try folder.twinshade("test s --size 32x32 --exact --update").status == 0)
         let exact = try folder.twinshade("test s --size 32x32 --exact --backend gpu --tolerance 0 --json")

@@ -97,7 +97,8 @@ private final class Client {
     }
 
     @Test func choosingThePhoneShowsItsPictureAndOffersItsFix() throws {
-        let text = "precision mediump float; uniform float far; // = 300\nvoid main() { float s = far * far; gl_FragColor = vec4(s / 300. / 600. > .9, 0, 0, 1); }"
+        let text =
+            "precision mediump float; uniform float far; // = 300\nvoid main() { float s = far * far; gl_FragColor = vec4(s / 300. / 600. > .9, 0, 0, 1); }"
         let client = try Client(text)
         #expect(client.shows(black))
         client.send(.setTarget(.phone), .analyse([.comparison]))

@@ -172,7 +172,9 @@ struct ESCode {
             guard !violations.isEmpty else { return }
             let refusals = violations.filter { !ESRewriter.canMend($0) }.prefix(Limits.errors)
             if let error = Diagnostic(
-                all: refusals.map { Diagnostic(.cannotExport, "cannot export for the web: " + $0.message, at: $0.place) }
+                all: refusals.map {
+                    Diagnostic(.cannotExport, "cannot export for the web: " + $0.message, at: $0.place)
+                }
             ) {
                 throw error
             }

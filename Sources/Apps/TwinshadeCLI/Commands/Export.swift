@@ -12,7 +12,8 @@ private let output = Option("output", short: "-o", "PATH", help: "the HTML file,
 
 extension Subcommand {
     static let export = Subcommand(
-        name: "export", operands: "SCENE", summary: "Write a scene as a web page, as Metal, or as a package for SwiftUI",
+        name: "export", operands: "SCENE",
+        summary: "Write a scene as a web page, as Metal, or as a package for SwiftUI",
         details: "Values given with --set or --preset become the defaults. --exact goes with web.",
         options: [format, output, .exact] + Option.scene + Option.headless,
         examples: [
@@ -30,7 +31,9 @@ extension Subcommand {
             try arguments.refuseClashes(among: [path], reading: scene.inputPaths)
             let bytes = Array(try WebPage(scene).html.utf8)
             try Files.write(bytes, to: path)
-            arguments.print("wrote \(path), \((bytes.count + 999) / 1000) kB", json: result.adding(["bytes": bytes.count, "warnings": scene.warnings]))
+            arguments.print(
+                "wrote \(path), \((bytes.count + 999) / 1000) kB",
+                json: result.adding(["bytes": bytes.count, "warnings": scene.warnings]))
             return .success
         }
         let export: SourceExport = try chosen == .metal ? .metal(scene) : .swiftUI(scene)
