@@ -13,19 +13,6 @@ package final class Chromium {
         "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-dev-shm-usage", "--hide-scrollbars",
     ]
 
-    /// Gives the browser its pipe as descriptors 3 and 4. If Twinshade is killed, this ends the process group that
-    /// it leads: a GPU process that is compiling does not notice that its browser has gone.
-    private static let keeper = """
-        folder=$1; shift
-        exec 3<&0 4>&0 0</dev/null
-        "$@" & browser=$!
-        exec 3<&- 4>&-
-        while kill -0 $PPID 2>/dev/null && kill -0 $browser 2>/dev/null; do sleep 1; done
-        kill -9 $browser 2>/dev/null
-        rm -rf -- "$folder"
-        kill -9 -$$ 2>/dev/null
-        """
-
     private let folder: ScratchFolder
     private var process: Subprocess?
     private var unread: [UInt8] = []
@@ -48,9 +35,9 @@ package final class Chromium {
         folder = try ScratchFolder()
         // Its sandbox refuses to run as root.
         let more = ["--user-data-dir=" + Path.join(folder.path, "profile")] + (getuid() == 0 ? ["--no-sandbox"] : [])
-        let command =
-            ["/bin/sh", "-c", Self.keeper, "sh", folder.path, program] + Self.options + more + ["about:blank"]
-        process = try Subprocess(command, takesInput: true)
+        // It reads descriptor 3 and writes 4.
+        let redirecting = ["/bin/sh", "-c", #"exec "$@" 3<&0 4>&0 0</dev/null"#, "sh"]
+        process = try Subprocess(redirecting + [program] + Self.options + more + ["about:blank"], takesInput: true)
     }
 
     /// The browser must be gone before its folder is.
