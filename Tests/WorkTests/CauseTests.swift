@@ -35,6 +35,12 @@ import Testing
         #expect(FindingTests.describe(result) == ["nan:3:256"] && result.findings[0].message.contains("divides by 0"))
     }
 
+    @Test(arguments: ["exp(9. * u.x)", "pow(u.x, 40.)", "cosh(9. * u.x)"])
+    func aPowerThatIsTooLargeIsCalledAnOverflow(power: String) throws {
+        let result = try Self.lint(Self.image("float big = \(power);\no = vec4(big - 2. * big);"))
+        #expect(result.findings.count == 1 && result.findings[0].message.hasPrefix("`\(power)` overflows"))
+    }
+
     @Test func everyUseOfAMacroIsOneFinding() throws {
         let result = try Self.lint(
             Self.image("o = vec4(ROOT(u.x - 8.));\no.y = ROOT(u.y - 8.);", before: "#define ROOT(v) sqrt(v)"))

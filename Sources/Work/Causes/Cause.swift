@@ -55,11 +55,15 @@ package struct Cause: Sendable {
     var isNonFinite: Bool { occurrence.hazard == .notANumber || occurrence.hazard == .infinity }
 
     /// Once one value is huge, much of a function overflows in turn.
-    var isOverflow: Bool { isNonFinite && occurrence.operands.allSatisfy { $0 != 0 } && !occurrence.operands.isEmpty }
+    private var overflowsFromOperands: Bool {
+        isNonFinite && occurrence.operation != .exp2 && !occurrence.operands.isEmpty && !occurrence.operands.contains(0)
+    }
+
+    var isOverflow: Bool { overflowsFromOperands || occurrence.hazard == .infinity && occurrence.operation == .exp2 }
 
     package var key: Key {
         let group = isNonFinite || occurrence.hazard == .constantZeroDivisor ? "non-finite" : code.rawValue
-        let blamed = unset?.declaration ?? (isOverflow ? node?.function : nil) ?? node
+        let blamed = unset?.declaration ?? (overflowsFromOperands ? node?.function : nil) ?? node
         guard let span = blamed?.keyToken.span else { return Key(group: group, file: place.file, offset: -place.line) }
         return Key(group: group, file: span.file.name, offset: span.range.lowerBound)
     }
