@@ -41,6 +41,12 @@ import Testing
         #expect(result.findings.count == 1 && result.findings[0].message.hasPrefix("`\(power)` overflows"))
     }
 
+    @Test func bitsThatSpellANaNAreNotToBeClamped() throws {
+        let result = try Self.lint(Self.image("o = vec4(uintBitsToFloat(0x7fc00000u + uint(u.x)));"))
+        #expect(result.findings.map(\.code) == [.notANumber])
+        #expect(result.findings[0].suggestion.hasPrefix("pack at most 30 bits"))
+    }
+
     @Test func everyUseOfAMacroIsOneFinding() throws {
         let result = try Self.lint(
             Self.image("o = vec4(ROOT(u.x - 8.));\no.y = ROOT(u.y - 8.);", before: "#define ROOT(v) sqrt(v)"))

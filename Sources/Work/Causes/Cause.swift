@@ -85,6 +85,13 @@ package struct Cause: Sendable {
 
     /// The first mend as the author would write it, where that is one short expression.
     package var advice: String {
+        // No clamp helps these two: that of a NaN is not defined, and it would spoil packed bits.
+        if occurrence.hazard == .notANumber, occurrence.operation == .fromBits {
+            return "pack at most 30 bits, and set the exponent so that the float is an ordinary number"
+        }
+        if occurrence.hazard == .notANumber, occurrence.operation == .sample {
+            return "keep NaNs and infinities out of the image, or read packed bits with texelFetch"
+        }
         if amplifier?.kind != .growth,
             let text = mends(in: MendContext(sources: [occurrence.source], hasIntegers: true)).first?.advice
         {
