@@ -54,16 +54,17 @@ package struct Cause: Sendable {
 
     var isNonFinite: Bool { occurrence.hazard == .notANumber || occurrence.hazard == .infinity }
 
-    /// Once one value is huge, much of a function overflows in turn.
-    private var overflowsFromOperands: Bool {
-        isNonFinite && occurrence.operation != .exp2 && !occurrence.operands.isEmpty && !occurrence.operands.contains(0)
+    /// An infinity or a NaN that comes of huge values, and not of a 0.
+    var isOverflow: Bool {
+        if occurrence.operation == .exp2 { return occurrence.hazard == .infinity }
+        return isNonFinite && !occurrence.operands.isEmpty && !occurrence.operands.contains(0)
     }
-
-    var isOverflow: Bool { overflowsFromOperands || occurrence.hazard == .infinity && occurrence.operation == .exp2 }
 
     package var key: Key {
         let group = isNonFinite || occurrence.hazard == .constantZeroDivisor ? "non-finite" : code.rawValue
-        let blamed = unset?.declaration ?? (overflowsFromOperands ? node?.function : nil) ?? node
+        // Once one value is huge, much of a function overflows in turn. A power overflows by itself.
+        let blamesFunction = isOverflow && occurrence.operation != .exp2
+        let blamed = unset?.declaration ?? (blamesFunction ? node?.function : nil) ?? node
         guard let span = blamed?.keyToken.span else { return Key(group: group, file: place.file, offset: -place.line) }
         return Key(group: group, file: span.file.name, offset: span.range.lowerBound)
     }
