@@ -70,7 +70,8 @@ private final class Client {
 
     @Test func aFixIsShownThenWrittenThenTakenBack() throws {
         let text = Self.paint("pow(gl_FragCoord.x - 4., 3.) + 50., 0, 0")
-        let client = try Client(text, on: .gpu)
+        // On the engine, since a driver may multiply the power out and so draw it as if it were mended.
+        let client = try Client(text)
         func propose() throws -> ProposedFix {
             client.send(.analyse([.comparison]))
             try #require(client.reaches { $0.analyses.comparison?.value.comparison?.verdict == .undefined })
