@@ -71,7 +71,9 @@ extension WindowTests {
                 found = pointInPicture()
                 guard let point = found else { return false }
                 // Weston follows the X pointer by its movements, so the two are first brought together in a corner.
-                try session.send("mousemove 1599 999 mousemove 0 0 mousemove \(point.x) \(point.y)")
+                try session.send("mousemove 1599 999 mousemove 0 0 mousemove \(point.x + 20) \(point.y + 20)")
+                // A jump into the window may be told as an entry alone, and GLFW takes positions only from motion.
+                try session.send("mousemove \(point.x) \(point.y)")
                 return eventually(within: 2) { session.screen.rgb(x: point.x - 6, y: point.y - 6) == [255, 0, 0] }
             })
         let point = try #require(found)
