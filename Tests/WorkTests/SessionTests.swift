@@ -243,6 +243,16 @@ private final class Client {
         #expect(client.snapshot.analyses.comparison == nil)
     }
 
+    /// A window draws only when it has an event or a job is running. It must not miss one that ends in between.
+    @Test func aJobThatEndsBetweenTwoUpdatesIsAnEvent() throws {
+        let client = try Client(Self.paint("0, 0, 1"))
+        client.send(.analyse([.comparison]))
+        try #require(eventually { !client.session.isBusy })
+        #expect(client.session.update().contains { if case .jobEnded = $0 { true } else { false } })
+        #expect(client.snapshot.analyses.comparison?.isDone == true)
+        #expect(!client.session.update().contains { if case .jobEnded = $0 { true } else { false } })
+    }
+
     @Test func aPixelIsTracedAndOneOfItsValuesWatched() throws {
         let client = try Client(
             "void main() {\n    float share = gl_FragCoord.x / 2.5;\n    gl_FragColor = vec4(0, 0, 1. + share, 1);\n}")

@@ -209,7 +209,7 @@ package final class Workbench {
 
     private func present(_ event: Session.Event) {
         switch event {
-        case .statusChanged: break
+        case .statusChanged, .jobEnded: break
         case .frameChanged:
             lastPicture = Machine.now
             if !input.panel.left { scrubbedTime = nil }

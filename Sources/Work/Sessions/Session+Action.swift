@@ -86,6 +86,8 @@ extension Session {
         case statusChanged
         /// And so is its frame.
         case frameChanged
+        /// A job has ended, and its result is in the snapshot.
+        case jobEnded
         /// A load has ended, with its error if it failed.
         case loaded(error: Diagnostic?)
         case log(Diagnostic)

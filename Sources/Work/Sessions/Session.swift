@@ -87,6 +87,7 @@ package final class Session {
     @discardableResult
     package func update() -> [Event] {
         jobs.collect()
+        if jobs.takeEnded() { events.append(.jobEnded) }
         if let status = channel.takeStatus() { receive(status) }
         refreshAnalyses()
         refreshExport()

@@ -13,6 +13,7 @@ package final class JobRunner {
     private let backends: any BackendFactory
     private let wake: @Sendable () -> Void
     private var entries: [Entry] = []
+    private var hasEndedJob = false
 
     init(backends: any BackendFactory, wake: @escaping @Sendable () -> Void) {
         self.backends = backends
@@ -30,7 +31,7 @@ package final class JobRunner {
             }
             return track(job, in: context)
         } catch {
-            return Job(initial, wake: wake) { _ in throw error }
+            return startOnCPU(initial) { _ in throw error }
         }
     }
 
@@ -42,8 +43,12 @@ package final class JobRunner {
     package func collect() {
         let firstDone = entries.partition { $0.isDone() }
         for entry in entries[firstDone...] { entry.context?.release() }
+        if firstDone < entries.count { hasEndedJob = true }
         entries.removeSubrange(firstDone...)
     }
+
+    /// Whether `collect` has found a job ended since the last call.
+    func takeEnded() -> Bool { exchange(&hasEndedJob, with: false) }
 
     func cancelAll() { for entry in entries { entry.cancel() } }
 
