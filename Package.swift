@@ -16,7 +16,7 @@ let cold: [SwiftSetting] = [.unsafeFlags(["-Onone"], .when(configuration: .relea
 /// The interpreter's loops vectorise only without overflow checks.
 let lanes: [SwiftSetting] = hot + [.unsafeFlags(["-Ounchecked"])]
 #if arch(x86_64)
-    let avx2: [SwiftSetting] = [.unsafeFlags(["-Xcc", "-march=x86-64-v3"])]
+    let avx2: [SwiftSetting] = [.unsafeFlags(["-Xcc", "-march=x86-64-v3"]), .define("HAS_FMA")]
 #else
     let avx2: [SwiftSetting] = []
 #endif
@@ -88,9 +88,10 @@ let product: [Target] = [
 
     target("Engine/ShaderIR", hot),
     target("Engine/LaneCode", uses: ["ShaderIR"], hot),
-    target("Engine/LanesBaseline", uses: ["LaneCode"], lanes),
-    target("Engine/LanesAVX2", uses: ["LaneCode"], lanes + avx2),
-    target("Engine/ShaderVM", uses: ["CLanes", "LanesBaseline", "LanesAVX2", "ShaderCompiler"], hot),
+    target("Engine/LanesBaseline", uses: ["LaneCode", "Pixels"], lanes),
+    target("Engine/LanesAVX2", uses: ["LaneCode", "Pixels"], lanes + avx2),
+    target("Engine/LaneJIT", uses: ["LaneCode"]),
+    target("Engine/ShaderVM", uses: ["CLanes", "LaneJIT", "LanesBaseline", "LanesAVX2", "ShaderCompiler"], hot),
 
     target("Backends/CPUBackend", uses: ["Platform", "ShaderVM"], hot),
     target("Backends/GLBackend", uses: ["CGL", "SceneModel"]),

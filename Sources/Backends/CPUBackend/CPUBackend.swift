@@ -1,4 +1,4 @@
-// Runs commands on the CPU: rasteriser, sampler and blending around ShaderVM. It knows no scene and no dialect.
+// Runs commands on the CPU: rasteriser, images and blending around ShaderVM. It knows no scene and no dialect.
 import Diagnostics
 import LaneCode
 import Pixels
@@ -23,14 +23,22 @@ package final class CPUBackend: Backend {
     private var rounding: RoundingModel
     /// Called with each draw after it has run. The job can be run again, from the state it began with.
     package var didDraw: ((DrawJob) -> Void)?
+    /// Called with each draw before it runs. The draw is left out unless it returns true.
+    package var willDraw: (DrawJob) -> Bool = { _ in true }
     package var watcher: DrawWatcher?
+    private let shared: CPUPrograms?
+    package var jit = JITPolicy.fromEnvironment
+    package var didRunKernel: (@Sendable () -> Void)?
 
     private var programs: [ResourceID: CPUProgram] = [:]
     private var images: [ResourceID: CPUImage] = [:]
     private var buffers: [ResourceID: [UInt8]] = [:]
 
     /// Trial 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
-    package init(precision: Precision = .single, log: HazardLog? = nil, trial: Int = 0) {
+    package init(
+        precision: Precision = .single, log: HazardLog? = nil, trial: Int = 0, sharing shared: CPUPrograms? = nil
+    ) {
+        self.shared = shared
         self.precision = precision
         self.log = log
         rounding = RoundingModel(trial: trial)
@@ -39,6 +47,7 @@ package final class CPUBackend: Backend {
     /// Starts with the programs, images and buffers that another has now.
     package init(copying other: CPUBackend, log: HazardLog?) {
         precision = other.precision
+        shared = other.shared
         self.log = log
         rounding = other.rounding
         programs = other.programs
@@ -55,7 +64,7 @@ package final class CPUBackend: Backend {
 
     package var renderer: Renderer {
         Renderer(
-            name: "Twinshade CPU engine (float\(precision.rawValue)\(LaneMachine.usesAVX2 ? ", AVX2" : ""))",
+            name: "Twinshade CPU engine (float\(precision.rawValue)\(EngineHardware.usesAVX2 ? ", AVX2" : ""))",
             isSoftware: true)
     }
 
@@ -64,7 +73,9 @@ package final class CPUBackend: Backend {
     /// A plain engine, so that an input's draws are neither judged nor traced with this scene's.
     package var backendForInputs: any Backend { CPUBackend() }
 
-    package func load(_ program: Program, as id: ResourceID) { programs[id] = CPUProgram(program) }
+    package func load(_ program: Program, as id: ResourceID) {
+        programs[id] = shared?.program(for: program) ?? CPUProgram(program)
+    }
 
     package func admit(images: [ImageLayout], bufferBytes: Int) throws {
         let sizes = images.map { MemoryLayout<Colour>.size * $0.texelCount }
@@ -124,10 +135,12 @@ package final class CPUBackend: Backend {
         bindings.buffers = command.buffers.compactMapValues { buffers[$0] }
         bindings.textures = command.textures.mapValues { image, sampling in
             if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact) }
-            return Sampler(images[image]!, sampling: sampling)
+            return BoundTexture(images[image]!, sampling: sampling)
         }
         bindings.isDouble = precision == .double
         bindings.rounding = rounding
+        bindings.jit = jit
+        bindings.didRunKernel = didRunKernel
         // Nothing in an exact program is undefined, and its arithmetic rounds in one way.
         bindings.isExact = programs[command.program]!.isExact
         bindings.log = bindings.isExact ? nil : log
@@ -135,6 +148,7 @@ package final class CPUBackend: Backend {
             command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
             target: images[draw.target]!,
             depth: draw.depthTarget.map { images[$0]! }, watcher: watcher)
+        guard willDraw(job) else { return }
         var (target, depth) = (job.target, job.depth)
         try job.run(
             for: log != nil ? .checking : rounding.perturbs ? Executable.Purpose(rounding) : .drawing,
@@ -143,27 +157,5 @@ package final class CPUBackend: Backend {
         images[draw.target] = target
         if let id = draw.depthTarget { images[id] = depth }
         didDraw?(job)
-    }
-}
-
-/// A program's shaders as register code, translated when first wanted for each purpose.
-final class CPUProgram {
-    let program: Program
-    private var executables: [Executable.Purpose: (vertex: Executable, fragment: Executable)] = [:]
-
-    let isExact: Bool
-
-    init(_ program: Program) {
-        self.program = program
-        isExact = program.isExact
-    }
-
-    var file: String { program.shaders[program.shaders.count - 1].source.file }
-
-    func executables(for purpose: Executable.Purpose) throws -> (vertex: Executable, fragment: Executable) {
-        if let known = executables[purpose] { return known }
-        let made = (try Executable(program[.vertex]!, for: purpose), try Executable(program[.fragment]!, for: purpose))
-        executables[purpose] = made
-        return made
     }
 }

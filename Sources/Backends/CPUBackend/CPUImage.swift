@@ -118,9 +118,20 @@ struct CPUImage {
 extension TexelFormat {
     @inline(__always) func rounded(_ colour: Colour) -> Colour {
         switch self {
-        case .rgba8: Colour(bytes: colour.bytes)
-        case .rgba16f: Colour(SIMD4<Float16>(colour))
+        case .rgba8: (colour.shiftedBytes - 0x1p23) / 255
+        case .rgba16f: Colour(colour.x.halved, colour.y.halved, colour.z.halved, colour.w.halved)
         default: colour
         }
+    }
+}
+
+extension Float {
+    /// Rounded to 16 bits. Without an instruction for that, `Float16` costs two calls.
+    @inline(__always) fileprivate var halved: Float {
+        guard magnitude < 65520 else { return Float(Float16(self)) }
+        // Beside 1.5·2¹³ times its power of two, a sum keeps 11 of its bits; and no step is under 2⁻²⁴.
+        let power = Float(bitPattern: Swift.max(bitPattern & 0x7F80_0000, Float(0x1p-14).bitPattern))
+        let shift = power * 0x1.8p13
+        return Float(signOf: self, magnitudeOf: (magnitude + shift) - shift)
     }
 }

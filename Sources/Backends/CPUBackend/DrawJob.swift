@@ -68,7 +68,9 @@ package struct DrawJob {
         on target: inout CPUImage, _ depth: inout CPUImage?
     ) throws {
         let (vertex, fragment) = try program.executables(
-            for: program.isExact && purpose != .tracing ? .drawing : purpose)
+            for: program.isExact && purpose != .tracing ? .drawing : purpose, bindings: bindings)
+        var bindings = bindings
+        bindings.draw = bindings.log?.nextDraw() ?? 0
         var vertexBindings = bindings
         if bindings.pairsLanes {
             vertexBindings.pairsLanes = false
@@ -88,16 +90,25 @@ package struct DrawJob {
             }
         }
         let wanted = QuadSelection(holding: pixels, in: size)
+        let isSparse = pixels.map { 8 * $0.count < 7 * 4 * wanted.quadCount } ?? false
+        let batches = (pixels?.count ?? size.count) / Lanes.count
 
         try Framebuffer.with(
             &target, face: draw.face, depth: &depth, state: draw.state, tracksTaint: bindings.log != nil
         ) { framebuffer in
             try inParallel(jobs: wanted.bins.count) { queue in
-                let shader = try QuadShader(
-                    LaneMachine(fragment, bindings: bindings), bindings: bindings, vertices: vertices,
+                let machine = try LaneMachine(fragment, bindings: bindings)
+                let shader = QuadShader(
+                    machine, bindings: bindings, vertices: vertices,
                     triangles: triangles,
-                    framebuffer: framebuffer, probe: probe)
-                while let bin = queue.next().map({ wanted.bins[$0] }) {
+                    framebuffer: framebuffer, probe: probe, isSparse: isSparse)
+                while let job = queue.next() {
+                    let bin = wanted.bins[job]
+                    machine.part = job
+                    // A mesh may cover few of the pixels.
+                    if draw.mesh == .fullScreen {
+                        machine.batchesLeft = batches * (wanted.bins.count - job) / wanted.bins.count
+                    }
                     let (left, bottom) = (bin % binsAcross * Self.bin, bin / binsAcross * Self.bin)
                     for index in bins[bin] {
                         let triangle = triangles[Int(index)]
@@ -105,16 +116,7 @@ package struct DrawJob {
                             triangle.columns.clamped(to: left..<left + Self.bin),
                             triangle.rows.clamped(to: bottom..<bottom + Self.bin)
                         )
-                        try wanted.forEach(columns: columns, rows: rows) { x, y in
-                            var coverage: UInt8 = 0
-                            for corner in 0..<4 {
-                                let (x, y) = (x + corner & 1, y + corner >> 1)
-                                if x < size.width, y < size.height, triangle.covers(x, y) { coverage |= 1 << corner }
-                            }
-                            if coverage != 0 {
-                                try shader.add(Quad(x: x, y: y, triangle: Int(index), coverage: coverage))
-                            }
-                        }
+                        try shade(triangle, number: Int(index), columns: columns, rows: rows, wanted, with: shader)
                     }
                     let isWhole = pixels == nil && triangles.count == 1
                     if isWhole { try shader.flush() }
@@ -127,6 +129,31 @@ package struct DrawJob {
                             ? (columns, rows, framebuffer.bytes(columns: columns, rows: rows)) : nil)
                 }
                 try shader.flush()
+            }
+        }
+    }
+
+    private func shade(
+        _ triangle: Triangle, number: Int, columns: Range<Int>, rows: Range<Int>, _ wanted: QuadSelection,
+        with shader: QuadShader
+    ) throws {
+        let size = size
+        let (right, top) = (columns.upperBound + columns.upperBound & 1, rows.upperBound + rows.upperBound & 1)
+        let coversAll =
+            right <= size.width && top <= size.height
+            && triangle.covers(columns: columns.lowerBound & ~1..<right, rows: rows.lowerBound & ~1..<top)
+        try wanted.forEach(columns: columns, rows: rows) { x, y in
+            var coverage: UInt8 = coversAll ? 15 : 0
+            for corner in 0..<(coversAll ? 0 : 4) {
+                let (x, y) = (x + corner & 1, y + corner >> 1)
+                if x < size.width, y < size.height, triangle.covers(x, y) { coverage |= 1 << corner }
+            }
+            guard coverage != 0 else { return }
+            guard shader.shadesLonePixels else {
+                return try shader.add(Quad(x: x, y: y, triangle: number, coverage: coverage))
+            }
+            for corner in 0..<4 where (coverage & wanted.corners(x, y)) >> corner & 1 != 0 {
+                try shader.add(Quad(x: x + corner & 1, y: y + corner >> 1, triangle: number, coverage: 1))
             }
         }
     }

@@ -20,6 +20,9 @@ struct Framebuffer {
     private let taints: UnsafeMutablePointer<ChannelTaints>?
     private let depths: UnsafeMutablePointer<Colour>?
 
+    /// Whether nothing is tested or blended.
+    let onlyReplaces: Bool
+
     var hasDepth: Bool { depths != nil }
 
     static func with(
@@ -48,7 +51,8 @@ struct Framebuffer {
                             size: layout.size, format: layout.format, state: state,
                             colours: colours.baseAddress! + start,
                             taints: tracksTaint ? taints.baseAddress! + start : nil,
-                            depths: depths.isEmpty ? nil : depths.baseAddress))
+                            depths: depths.isEmpty ? nil : depths.baseAddress,
+                            onlyReplaces: depths.isEmpty && state.writesColour && state.blend == .replace))
                 }
             }
         }
@@ -56,6 +60,11 @@ struct Framebuffer {
 
     func bytes(columns: Range<Int>, rows: Range<Int>) -> [SIMD4<UInt8>] {
         rows.flatMap { y in columns.map { colours[y * size.width + $0].bytes } }
+    }
+
+    @inline(__always) func replace(_ pixel: Int, with colour: Colour) {
+        colours[pixel] = format.rounded(colour)
+        taints?[pixel] = .zero
     }
 
     /// Returns whether the fragment survived.

@@ -6,36 +6,49 @@ struct QuadSelection {
     static let bin = 64
     private static let tile = 16
 
-    /// Squares of one size, each marked if it holds a wanted pixel.
+    /// A byte for each square of one size. It is zero unless the square holds a wanted pixel.
     private struct Marks {
         private let shift: Int
         private let across: Int
-        private(set) var isMarked: [Bool]
+        private(set) var bytes: [UInt8]
 
-        init(side: Int, holding pixels: [Int]?, in size: PixelSize) {
+        init(side: Int, in size: PixelSize, filledWith byte: UInt8) {
             shift = side.trailingZeroBitCount
             across = (size.width + side - 1) / side
-            isMarked = Array(repeating: pixels == nil, count: across * ((size.height + side - 1) / side))
-            for pixel in pixels ?? [] { isMarked[index(pixel % size.width, pixel / size.width)] = true }
+            bytes = Array(repeating: byte, count: across * ((size.height + side - 1) / side))
         }
 
-        @inline(__always) private func index(_ x: Int, _ y: Int) -> Int { (y &>> shift) * across + x &>> shift }
-        @inline(__always) subscript(x: Int, y: Int) -> Bool { isMarked[index(x, y)] }
+        @inline(__always) subscript(x: Int, y: Int) -> UInt8 {
+            get { bytes[(y &>> shift) * across + x &>> shift] }
+            set { bytes[(y &>> shift) * across + x &>> shift] = newValue }
+        }
     }
 
     /// Numbered row by row.
     let bins: [Int]
     private let size: PixelSize
-    private let tiles: Marks
-    private let quads: Marks
+    private var tiles: Marks
+    private var quads: Marks
 
     init(holding pixels: [Int]?, in size: PixelSize) {
-        let marked = Marks(side: Self.bin, holding: pixels, in: size).isMarked
         self.size = size
-        bins = marked.indices.filter { marked[$0] }
-        tiles = Marks(side: Self.tile, holding: pixels, in: size)
-        quads = Marks(side: 2, holding: pixels, in: size)
+        let start: UInt8 = pixels == nil ? 15 : 0
+        var squares = Marks(side: Self.bin, in: size, filledWith: start)
+        tiles = Marks(side: Self.tile, in: size, filledWith: start)
+        quads = Marks(side: 2, in: size, filledWith: start)
+        for pixel in pixels ?? [] {
+            let (y, x) = pixel.quotientAndRemainder(dividingBy: size.width)
+            squares[x, y] = 1
+            tiles[x, y] = 1
+            quads[x, y] |= 1 << UInt8(x & 1 + 2 * (y & 1))
+        }
+        bins = squares.bytes.indices.filter { squares.bytes[$0] != 0 }
     }
+
+    var quadCount: Int { quads.bytes.count { $0 != 0 } }
+
+    /// A bit for each wanted pixel of the quad, in the order of its lanes.
+    @inline(__always) func corners(_ x: Int, _ y: Int) -> UInt8 { quads[x, y] }
 
     /// In tiles of 16×16 made of blocks of 8×4, so that a batch and each of its chunks are compact and branch alike.
     @inline(__always) func forEach(columns: Range<Int>, rows: Range<Int>, _ body: (Int, Int) throws -> Void) rethrows {
@@ -44,11 +57,13 @@ struct QuadSelection {
                 from: max(start, range.lowerBound & ~(step - 1)), to: min(start + length, range.upperBound), by: step)
         }
         for tileY in steps(rows, from: 0, over: size.height, by: Self.tile) {
-            for tileX in steps(columns, from: 0, over: size.width, by: Self.tile) where tiles[tileX, tileY] {
+            for tileX in steps(columns, from: 0, over: size.width, by: Self.tile) where tiles[tileX, tileY] != 0 {
                 for blockY in steps(rows, from: tileY, over: Self.tile, by: 4) {
                     for blockX in steps(columns, from: tileX, over: Self.tile, by: 8) {
                         for y in steps(rows, from: blockY, over: 4, by: 2) {
-                            for x in steps(columns, from: blockX, over: 8, by: 2) where quads[x, y] { try body(x, y) }
+                            for x in steps(columns, from: blockX, over: 8, by: 2) where quads[x, y] != 0 {
+                                try body(x, y)
+                            }
                         }
                     }
                 }

@@ -25,12 +25,16 @@ final class QuadShader {
     private let depth: Int32?
     private let discarded: Int32
     private let needsWeights: Bool
+    /// Whether each "quad" is only its first pixel. That spares the other three where pixels are scattered.
+    let shadesLonePixels: Bool
+    private var lanesEach: Int { shadesLonePixels ? 1 : 4 }
+    private let capacity: Int
     private var quads: [Quad] = []
     private var weights = [SIMD3<Double>](repeating: .zero, count: Lanes.count)
 
     init(
         _ machine: LaneMachine, bindings: Bindings, vertices: ShadedVertices, triangles: [Triangle],
-        framebuffer: Framebuffer, probe: Probe?
+        framebuffer: Framebuffer, probe: Probe?, isSparse: Bool
     ) {
         self.machine = machine
         self.bindings = bindings
@@ -38,6 +42,8 @@ final class QuadShader {
         self.triangles = triangles
         self.framebuffer = framebuffer
         self.probe = probe
+        shadesLonePixels = isSparse && probe == nil && !machine.executable.needsQuads
+        capacity = probe != nil ? 1 : Lanes.count / (bindings.pairsLanes ? 2 : 1) / (shadesLonePixels ? 1 : 4)
         inputs = machine.executable.inputs.map { port, _ in
             switch port.name {
             case "gl_FragCoord": .fragCoord(port.component)
@@ -55,22 +61,22 @@ final class QuadShader {
         needsWeights = framebuffer.hasDepth || inputs.contains { if case .fragCoord(...1) = $0 { false } else { true } }
     }
 
-    func add(_ quad: Quad) throws {
+    @inline(__always) func add(_ quad: Quad) throws {
         quads.append(quad)
-        if quads.count == Lanes.count / (bindings.pairsLanes ? 8 : 4) || probe != nil { try flush() }
+        if quads.count == capacity { try flush() }
     }
 
     func flush() throws {
         guard let first = quads.first else { return }
         defer { quads.removeAll(keepingCapacity: true) }
-        var active = LaneMask(first: 4 * quads.count)
+        var active = LaneMask(first: lanesEach * quads.count)
         setInputs(from: 0)
         if bindings.pairsLanes {
             setInputs(from: Lanes.count / 2)
             active.highHalf = active.lowHalf
         }
         let width = framebuffer.size.width
-        machine.rank = first.y * width + first.x
+
         machine.probe = probe.map {
             (
                 $0.pixel % width - first.x + 2 * ($0.pixel / width - first.y),
@@ -78,20 +84,54 @@ final class QuadShader {
             )
         }
         try machine.run(active: active)
+        if isPlain { return replacePixels() }
         for (index, quad) in quads.enumerated() {
             for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
-                let isDrawn = emit(quad, corner: corner, lane: 4 * index + corner)
+                let isDrawn = emit(quad, corner: corner, lane: lanesEach * index + corner)
                 if probe != nil, let (lane, trace) = machine.probe, lane == corner { probe?.report(trace, isDrawn) }
             }
         }
     }
 
-    private func setInputs(from start: Int) {
-        let count = 4 * quads.count
-        @inline(__always) func position(_ lane: Int) -> (x: Int, y: Int) {
-            (quads[lane >> 2].x + lane & 1, quads[lane >> 2].y + lane >> 1 & 1)
+    /// Whether each fragment of the batch that has just run is either discarded, or replaces its pixel with no taint.
+    private var isPlain: Bool {
+        framebuffer.onlyReplaces && probe == nil && !machine.isDouble && vertices.taints.isEmpty
+            && !machine.isTainted(discarded) && !(0..<4).contains { machine.isTainted(colour[$0]) }
+    }
+
+    /// What `emit` comes to for a plain batch, a quad at a time.
+    private func replacePixels() {
+        let framebuffer = framebuffer
+        let width = framebuffer.size.width
+        let lanesEach = lanesEach
+        let isDiscarded = machine.words(discarded)
+        let (red, green, blue, alpha) = (
+            machine.words(colour.x), machine.words(colour.y), machine.words(colour.z), machine.words(colour.w)
+        )
+        let opaque = colour.w == 0 ? Float(1).bitPattern : 0
+        for (index, quad) in quads.enumerated() {
+            let first = quad.y &* width &+ quad.x
+            @inline(__always) func replace(corner: Int, at pixel: Int) {
+                let lane = lanesEach &* index &+ corner
+                guard quad.coverage & 1 &<< UInt8(corner) != 0, isDiscarded[lane] == 0 else { return }
+                let bits = SIMD4(red[lane], green[lane], blue[lane], alpha[lane] | opaque)
+                framebuffer.replace(pixel, with: unsafeBitCast(bits, to: Colour.self))
+            }
+            replace(corner: 0, at: first)
+            replace(corner: 1, at: first &+ 1)
+            replace(corner: 2, at: first &+ width)
+            replace(corner: 3, at: first &+ width &+ 1)
         }
-        @inline(__always) func triangle(_ lane: Int) -> Int { quads[lane >> 2].triangle }
+    }
+
+    private func setInputs(from start: Int) {
+        let count = lanesEach * quads.count
+        let (shift, corners) = (lanesEach.trailingZeroBitCount, lanesEach - 1)
+        @inline(__always) func position(_ lane: Int) -> (x: Int, y: Int) {
+            (quads[lane &>> shift].x + lane & corners & 1, quads[lane &>> shift].y + (lane & corners) >> 1)
+        }
+        @inline(__always) func triangle(_ lane: Int) -> Int { quads[lane &>> shift].triangle }
+        let goesByQuads = !machine.isDouble && !shadesLonePixels
         for lane in 0..<(needsWeights ? count : 0) {
             weights[lane] = triangles[triangle(lane)].weights(position(lane).x, position(lane).y)
         }
@@ -101,13 +141,26 @@ final class QuadShader {
         for (column, input) in inputs.enumerated() {
             let (port, slot) = machine.executable.inputs[column]
             @inline(__always) func fill(_ value: (Int) -> Double) {
-                if port.isReal {
+                let words = machine.words(slot) + start
+                if !port.isReal {
+                    for lane in 0..<count { words[lane] = UInt32(value(lane)) }
+                } else if machine.isDouble {
                     for lane in 0..<count { machine.setReal(slot, lane: start + lane, to: value(lane)) }
                 } else {
-                    for lane in 0..<count { machine.words(slot)[start + lane] = UInt32(value(lane)) }
+                    for lane in 0..<count { words[lane] = Float(value(lane)).bitPattern }
                 }
             }
+            /// Coordinates are exact in float32, so a quad's four come from its first.
+            @inline(__always) func fill(adding steps: SIMD4<Float>, to first: (Quad) -> Int) {
+                let corners = UnsafeMutableRawPointer(machine.words(slot) + start).assumingMemoryBound(
+                    to: SIMD4<Float>.self)
+                let offsets = steps + Float(centre)
+                for (index, quad) in quads.enumerated() { corners[index] = offsets + Float(first(quad)) }
+            }
             switch input {
+            case .fragCoord(0) where goesByQuads: fill(adding: [0, 1, 0, 1], to: \.x)
+            case .fragCoord(1) where goesByQuads && !layout.hasUpperLeftOrigin:
+                fill(adding: [0, 0, 1, 1], to: \.y)
             case .fragCoord(0): fill { Double(position($0).x) + centre }
             case .fragCoord(1) where layout.hasUpperLeftOrigin: fill { Double(topRow - position($0).y) + centre }
             case .fragCoord(1): fill { Double(position($0).y) + centre }

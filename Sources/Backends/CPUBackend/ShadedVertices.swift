@@ -38,6 +38,7 @@ struct ShadedVertices {
                     let machine = try LaneMachine(vertex, bindings: bindings)
                     while let job = queue.next() {
                         let range = job * Lanes.count..<min(count, (job + 1) * Lanes.count)
+                        machine.part = job
                         Self.setInputs(of: machine, to: range, of: vertices)
                         try machine.run(active: LaneMask(first: range.count))
                         for case (let column, let (port, slot)?) in sources.enumerated() {

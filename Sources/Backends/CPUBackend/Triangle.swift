@@ -24,6 +24,14 @@ struct Triangle {
         return distances.x | distances.y | distances.z >= 0
     }
 
+    /// It is convex, so the corners tell.
+    func covers(columns: Range<Int>, rows: Range<Int>) -> Bool {
+        let (left, right, bottom, top) = (
+            columns.lowerBound, columns.upperBound - 1, rows.lowerBound, rows.upperBound - 1
+        )
+        return covers(left, bottom) && covers(right, bottom) && covers(left, top) && covers(right, top)
+    }
+
     /// Their sum is 1/w; divided by it, they are the perspective-correct weights.
     @inline(__always) func weights(_ x: Int, _ y: Int) -> SIMD3<Double> {
         perX * (Double(x) + 0.5) + perY * (Double(y) + 0.5) + atOrigin

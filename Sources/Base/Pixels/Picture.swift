@@ -77,7 +77,14 @@ package struct Picture: Sendable, Equatable {
     package var bytes: [UInt8] {
         switch texels {
         case .bytes(let bytes): bytes
-        case .floats(let colours): colours.map(\.bytes).withUnsafeBytes { Array($0) }
+        case .floats(let colours):
+            Array(unsafeUninitializedCapacity: 4 * colours.count) { bytes, count in
+                let raw = UnsafeMutableRawPointer(bytes.baseAddress)
+                for (index, colour) in colours.enumerated() {
+                    raw?.storeBytes(of: colour.bytes, toByteOffset: 4 &* index, as: SIMD4<UInt8>.self)
+                }
+                count = 4 * colours.count
+            }
         }
     }
 
@@ -128,11 +135,13 @@ extension Colour {
 
     /// As GL stores it in an 8-bit image: clamped and rounded, with NaN as 0.
     @inlinable package var bytes: SIMD4<UInt8> {
-        func byte(_ value: Float) -> UInt8 {
-            let clamped = value > 0 ? (value < 1 ? value : 1) : 0
-            // Adding 2²³ rounds to the nearest whole number and leaves it in the low bits.
-            return UInt8(truncatingIfNeeded: (clamped * 255 + 0x1p23).bitPattern)
-        }
-        return SIMD4<UInt8>(byte(x), byte(y), byte(z), byte(w))
+        let bits = unsafeBitCast(shiftedBytes, to: SIMD16<UInt8>.self)
+        return SIMD4<UInt8>(bits[0], bits[4], bits[8], bits[12])
+    }
+
+    /// The bytes plus 2²³. That sum rounds each to the nearest whole number, and leaves it in the low bits.
+    @inlinable @inline(__always) package var shiftedBytes: Colour {
+        let positive = Colour.zero.replacing(with: self, where: self .> 0)
+        return Colour.one.replacing(with: positive, where: positive .< 1) * 255 + 0x1p23
     }
 }

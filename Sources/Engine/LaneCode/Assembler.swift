@@ -2,19 +2,10 @@ import ShaderIR
 
 /// Packs an optimised program into instructions: gives its values slots and resolves its jumps.
 package struct Assembler {
-    /// What is uniform comes first, and runs once a draw.
-    package private(set) var code: [Instruction] = []
-    /// For each instruction.
-    package private(set) var spans: [Int] = []
-    package let prologueLength: Int
-    /// Slot 0 stays zero.
-    package private(set) var slotCount: Int32 = 1
-    package private(set) var levels = 1
-    /// By port. An input that nothing reads has none.
-    package private(set) var inputSlots: [Int32: Int32] = [:]
-    package private(set) var outputSlots: [Int32: Int32] = [:]
+    package private(set) var assembled: RegisterCode
 
     private let program: ScalarProgram
+    private var prologueLength: Int { program.prologueLength }
     private var nodes: [Node]
     /// The nodes that have not been merged into others.
     private var order: [Value]
@@ -24,7 +15,7 @@ package struct Assembler {
         self.program = program
         nodes = program.nodes
         order = Array(0..<Value(nodes.count))
-        prologueLength = program.prologueLength
+        assembled = RegisterCode(prologueLength: program.prologueLength)
         combine(fuses: fuses)
         emit(slots: allocate())
     }
@@ -115,7 +106,9 @@ package struct Assembler {
         var free: [Int32: [Int32]] = [:]
         var endings: [Int32: [(slot: Int32, size: Int32)]] = [:]
         func take(_ item: Int, size: Int32, isFresh: Bool = false) {
-            slots[item] = (isFresh ? nil : free[size]?.popLast()) ?? exchange(&slotCount, with: slotCount + size)
+            slots[item] =
+                (isFresh ? nil : free[size]?.popLast())
+                ?? exchange(&assembled.slotCount, with: assembled.slotCount + size)
             if !isFresh, last[item] != .max { endings[last[item], default: []].append((slots[item], size)) }
         }
         for (position, value) in zip(Int32(0)..., order) {
@@ -146,15 +139,17 @@ package struct Assembler {
         /// For each open if and block, the instructions that wait for the next place where lanes may come back.
         var waiting: [[Int]] = [[]]
         var loopStarts: [Int] = []
+        var code: [Instruction] = []
+        defer { assembled.instructions = code }
         func land() { for index in waiting.removeLast() { code[index].setJump(code.count) } }
         for value in order {
             let node = nodes[Int(value)]
             if case .input(let port) = node.payload {
-                inputSlots[port] = slot(value)
+                assembled.inputSlots[port] = slot(value)
                 continue
             }
             if case .output(let port) = node.payload {
-                outputSlots[port] = slot(node.a)
+                assembled.outputSlots[port] = slot(node.a)
                 continue
             }
             var x = Instruction(node)
@@ -166,6 +161,18 @@ package struct Assembler {
             if node.variable >= 0 {
                 let home = self.slot(ofVariable: node.variable, in: slots)
                 if node.writesVariable { x.result = home } else if node.op == .gather { x.b = home } else { x.a = home }
+                if node.op == .gather || node.op == .scatter {
+                    x.setArrayLength(program.group(of: node.variable).scalars.upperBound - node.variable)
+                }
+            }
+            if node.op == .sample {
+                let hasGradients = program.metadata.lookups[x.lookup].mode == .gradients
+                x.setArgumentCount(hasGradients ? SampleSlots.colour : SampleSlots.gradientX)
+            }
+            if case .constant(let entry) = node.payload, !node.isReal {
+                assembled.constantWords[x.result] = UInt32(program.metadata.table[Int(entry)])
+            } else if code.count < prologueLength {
+                assembled.constantWords[x.result] = nil
             }
             switch node.op {
             case .beginLoop:
@@ -187,9 +194,9 @@ package struct Assembler {
                 x.setLevel(level)
                 waiting[waiting.count - 1].append(code.count)
             }
-            levels = max(levels, waiting.count, loopStarts.count)
+            assembled.levels = max(assembled.levels, waiting.count, loopStarts.count)
             code.append(x)
-            spans.append(node.span)
+            assembled.origins.append((node.span, node.call))
         }
         land()
     }

@@ -17,14 +17,30 @@ package typealias LaneMask = SIMD8<UInt32>
     @inlinable package static var pedantic: UInt32 { 0x7E00_0000 }
     /// In a variable that was never set and has not been read yet.
     @inlinable package static var unset: UInt32 { 0x8000_0000 }
+
+    /// All the bits of each class that the taint has one of.
+    package static func classes(of taint: UInt32) -> UInt32 {
+        [undefined, infinite, pedantic, unset].filter { $0 & taint != 0 }.reduce(0, |)
+    }
 }
 
-package enum Cause: Int, CaseIterable {
+package enum Cause: CaseIterable, Sendable {
     /// Whatever the instruction itself checks for.
     case instruction
     case notANumber, infinity
     /// Two paired lanes went in alike and came out apart.
     case amplification
+}
+
+/// One way in which one instruction can raise taint.
+package struct HazardSite: Hashable, Sendable {
+    package let instruction: Int
+    package let cause: Cause
+
+    package init(_ instruction: Int, _ cause: Cause) {
+        self.instruction = instruction
+        self.cause = cause
+    }
 }
 
 /// What the interpreter asks of whoever runs it. None of this is on the arithmetic's path.
@@ -39,10 +55,13 @@ package protocol LaneHost: AnyObject {
 
 package struct RunOutcome {
     package var steps: Int
+    /// The steps, each counted once for itself and once for each chunk of lanes that it ran on.
+    package var work: Int
     /// The instruction that begins the loop that was turning when the budget ran out, if it did.
     package var endlessLoop: Int?
 
-    package init(steps: Int, endlessLoop: Int? = nil) {
+    package init(steps: Int, work: Int = 0, endlessLoop: Int? = nil) {
+        self.work = work
         self.steps = steps
         self.endlessLoop = endlessLoop
     }

@@ -1,5 +1,5 @@
-// Register code, the assembler that makes it from the IR, and the state that it runs on: all that the host and the two
-// builds of the interpreter share. docs/engine.md explains the design.
+// Register code, the assembler that makes it from the IR, and the state that it runs on: all that the host and the tiers
+// share. docs/engine.md explains the design.
 import ShaderIR
 
 /// A node packed for the interpreter, with what it needs of the table of operations copied in.
@@ -35,6 +35,10 @@ import ShaderIR
     @inlinable package var tableEntry: Int { Int(first) }
     @inlinable package var buffer: Int { Int(first) }
     @inlinable package var lookup: Int { Int(first) }
+    /// Of a gather or a scatter: how many slots it may reach.
+    @inlinable package var arrayLength: Int32 { first }
+    /// Of a lookup: the slots that its answer depends on.
+    package var arguments: Range<Int32> { result..<result + second }
     @inlinable package var check: Int { Int(first) }
     @inlinable package var note: Int { Int(first) }
     @inlinable package var noteComponent: Int { Int(second) }
@@ -61,5 +65,7 @@ import ShaderIR
     }
 
     mutating func setLevel(_ level: Int) { first = Int32(level) }
+    mutating func setArrayLength(_ length: Int32) { first = length }
+    mutating func setArgumentCount(_ count: Int) { second = Int32(count) }
     mutating func setJump(_ target: Int) { second = Int32(target) }
 }

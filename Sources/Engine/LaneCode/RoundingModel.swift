@@ -1,3 +1,5 @@
+import ShaderIR
+
 /// One way of rounding that GLSL allows. A trial's number is decoded into it once, and means nothing after that.
 package struct RoundingModel: Sendable {
     /// What becomes of the argument of sin and cos.
@@ -51,6 +53,24 @@ package struct RoundingModel: Sendable {
         var model = RoundingModel(trial: trial)
         model.driver = driver
         return model
+    }
+
+    /// The numbers that arithmetic needs. Compiled code reads them as it runs, and so serves many trials.
+    package enum Setting: Int, CaseIterable { case seed, scale, reciprocalLean, zeroSign, trigonometryError }
+
+    package func bits(of setting: Setting) -> UInt32 {
+        switch setting {
+        case .seed: seed &* 0x9E37_79B9
+        case .scale: (errorScale * 0x1p-31).bitPattern
+        case .reciprocalLean: UInt32(bitPattern: reciprocalLean)
+        case .zeroSign: !isLikely && seed % 2 == 0 ? 0x8000_0000 : 0
+        case .trigonometryError: driver.trigonometryError.bitPattern
+        }
+    }
+
+    /// Desktop drivers take the fine derivative when they may choose; later trials try the other.
+    package func isCoarse(_ control: Derivative.Control) -> Bool {
+        control == .coarse || driver.hasOnlyCoarseDerivatives || (control == .either && prefersCoarseDerivatives)
     }
 
     /// Trial 0 is `exact`.

@@ -1,23 +1,12 @@
 // The interpreter. These files are compiled twice, as LanesBaseline and, through a link, as LanesAVX2.
 // Both give the same bits: nothing here fuses a multiply with an add or calls a float32 routine of the C library.
 // The lane loops are plain loops over pointers, which the compiler vectorises.
-import Glibc
+
 import LaneCode
 import ShaderIR
 
 /// Runs a range of the code on the active lanes.
 package func interpret(_ batch: Batch, range: Range<Int>, active: LaneMask, host: any LaneHost) -> RunOutcome {
-    #if arch(x86_64)
-        // GPUs flush subnormals, and CPUs crawl on them.
-        var saved = fenv_t()
-        fegetenv(&saved)
-        var flushing = saved
-        let flushToZero: UInt32 = 0x8000
-        let denormalsAreZero: UInt32 = 0x40
-        flushing.__mxcsr |= flushToZero | denormalsAreZero
-        fesetenv(&flushing)
-        defer { fesetenv(&saved) }
-    #endif
     if batch.isDouble {
         var interpreter = Interpreter<Double>(batch: batch, host: host)
         return interpreter.run(range, active: active)
@@ -49,6 +38,7 @@ struct Interpreter<Real: LaneReal> {
         let isPlain = batch.taints == nil && !batch.rounding.perturbs
         var next = range.lowerBound
         var steps = 0
+        var work = 0
         var budget = batch.budget
         var loops = 0
         while next < range.upperBound {
@@ -56,6 +46,7 @@ struct Interpreter<Real: LaneReal> {
             let x = batch.code[index]
             next &+= 1
             steps &+= 1
+            work &+= chunks &+ 1
             let saved = batch.masks + x.level
             let newMask: LaneMask
             switch x.op {
@@ -92,7 +83,7 @@ struct Interpreter<Real: LaneReal> {
             }
             if !activate(newMask) { next = x.jump }
         }
-        return RunOutcome(steps: steps)
+        return RunOutcome(steps: steps, work: work)
     }
 
     private func busiestLoop(levels: Int) -> Int {

@@ -175,10 +175,7 @@ extension Interpreter {
     @inline(never) private func differentiate(_ x: Instruction) {
         let (result, a) = (lanes(x.result, as: Real.self), lanes(x.a, as: Real.self))
         let step = x.derivative.axis == .x ? 1 : 2
-        // Desktop drivers take the fine one when they may choose; later trials try the other.
-        let isCoarse =
-            x.derivative.control == .coarse || batch.rounding.driver.hasOnlyCoarseDerivatives
-            || (x.derivative.control == .either && batch.rounding.prefersCoarseDerivatives)
+        let isCoarse = batch.rounding.isCoarse(x.derivative.control)
         let keep = isCoarse ? ~3 : ~step
         for i in 0..<count { result[i] = a[i & keep | step] - a[i & keep] }
     }

@@ -111,7 +111,7 @@ extension Interpreter {
     @inline(__always) private mutating func checkFinite(_ x: Instruction, at index: Int) {
         let result = lanes(x.result, as: Real.self)
         var any: UInt32 = 0
-        for i in 0..<count { any |= truth(!(result[i].magnitude < .infinity)) }
+        for i in 0..<count { any |= result[i].unboundedBits }
         if any != 0 { blameNonFinite(x, at: index) }
     }
 
@@ -119,8 +119,8 @@ extension Interpreter {
         let (result, a, b) = (lanes(x.result, as: Real.self), lanes(x.a, as: Real.self), lanes(x.b, as: Real.self))
         blame(x, for: .notANumber, at: index) { truth(result[$0] != result[$0]) }
         blame(x, for: .infinity, at: index) {
-            truth(result[$0].magnitude == .infinity) & truth(a[$0].magnitude < .infinity)
-                & truth(b[$0].magnitude < .infinity)
+            truth(result[$0] == result[$0]) & ~truth(result[$0].isBounded) & truth(a[$0].isBounded)
+                & truth(b[$0].isBounded)
         }
     }
 

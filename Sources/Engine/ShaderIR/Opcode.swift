@@ -56,6 +56,12 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
 }
 
 /// Offsets of a lookup's arguments and results.
-package enum SampleSlots {
-    package static let coordinate = 0, level = 3, gradientX = 4, gradientY = 7, colour = 10, count = 14
+@usableFromInline package enum SampleSlots {
+    @inlinable package static var coordinate: Int { 0 }
+    @inlinable package static var level: Int { 3 }
+    @inlinable package static var gradientX: Int { 4 }
+    @inlinable package static var gradientY: Int { 7 }
+    @inlinable package static var colour: Int { 10 }
+    @inlinable package static var count: Int { 14 }
+
 }

@@ -5,6 +5,7 @@ import LaneCode
 import SceneModel
 import ShaderCompiler
 import ShaderIR
+import Synchronization
 
 /// A shader as register code.
 package final class Executable: Sendable {
@@ -41,22 +42,25 @@ package final class Executable: Sendable {
     let uniforms: [Uniform]
     let notes: [TraceNote]
     let usesDoubles: Bool
-    let code: [Instruction]
-    /// For each instruction.
-    private let spans: [Int]
-    let prologueLength: Int
-    let slotCount: Int
-    let levels: Int
+    let code: RegisterCode
+    let tiers = Tiers()
+    /// The steps after which a batch is suspected of never ending. Few shaders take as many as it starts with, and a
+    /// whole batch of them takes only a moment.
+    let budget = Atomic(300_000)
+    /// Whether a lane reads others in its quad.
+    package let needsQuads: Bool
     package let fragCoordLayout: FragCoordLayout
     /// Only those that the shader reads.
     package let inputs: [(port: Port, slot: Int32)]
     package let outputs: [(port: Port, slot: Int32)]
 
-    package init(_ shader: Shader, for purpose: Purpose) throws {
+    /// The samplers `withoutMipmaps` need no gradients, so none are computed for them.
+    package init(_ shader: Shader, for purpose: Purpose, withoutMipmaps: Set<String> = []) throws {
         let translator = try Translator(shader, for: purpose)
+        translator.samplersWithoutMipmaps = withoutMipmaps
         let program = try Self.program(from: translator)
-        let assembler = Assembler(program, fuses: purpose == .drawing || purpose == .contracting)
-        guard assembler.slotCount <= Limits.engineScalars else {
+        code = Assembler(program, fuses: purpose == .drawing || purpose == .contracting).assembled
+        guard code.slotCount <= Limits.engineScalars else {
             throw translator.refusal("a shader that holds more than \(Limits.engineScalars) numbers at once")
         }
         marked = translator.marked
@@ -65,17 +69,14 @@ package final class Executable: Sendable {
         uniforms = translator.uniforms
         notes = translator.notes
         usesDoubles = translator.usesDoubles
-        code = assembler.code
-        spans = assembler.spans
-        prologueLength = assembler.prologueLength
-        slotCount = Int(assembler.slotCount)
-        levels = assembler.levels
+        needsQuads = program.nodes.contains { $0.op.effect == .needsNeighbours }
         let modes = translator.module.executionModes
         fragCoordLayout = FragCoordLayout(
             hasUpperLeftOrigin: modes.contains(SpvExecutionModeOriginUpperLeft.rawValue),
             hasIntegerCentres: modes.contains(SpvExecutionModePixelCenterInteger.rawValue))
-        inputs = assembler.inputSlots.sorted { $0.key < $1.key }.map { (program.metadata.inputs[Int($0)], $1) }
-        outputs = assembler.outputSlots.sorted { $0.key < $1.key }.map { (program.metadata.outputs[Int($0)], $1) }
+        let ports = program.metadata
+        inputs = code.inputSlots.sorted { $0.key < $1.key }.map { (ports.inputs[Int($0)], $1) }
+        outputs = code.outputSlots.sorted { $0.key < $1.key }.map { (ports.outputs[Int($0)], $1) }
     }
 
     /// The optimised IR from which an executable is assembled.
@@ -98,32 +99,6 @@ package final class Executable: Sendable {
     /// The one that spans refer to.
     var source: ShaderSource { marked.shader.source }
 
-    func node(ofInstruction index: Int) -> SyntaxNode? { source.node(ofSpan: spans[index]) }
-    func place(ofInstruction index: Int) -> SourcePlace { source.place(ofSpan: spans[index]) }
-}
-
-/// One lane's texture lookup.
-package struct TextureRequest {
-    package var mode: Metadata.Lookup.Mode
-    package var coordinate: SIMD3<Float>
-    package var level: Float
-    package var gradientX: SIMD3<Float>
-    package var gradientY: SIMD3<Float>
-    package var offset: SIMD3<Int32>
-    package var rounding: RoundingModel
-}
-
-package struct TextureAnswer {
-    package var colour = SIMD4<Float>.zero
-    package var taint = SIMD4<UInt32>.zero
-    /// A fetch outside the image.
-    package var isOutside = false
-
-    package init() {}
-}
-
-package protocol TextureUnit: AnyObject {
-    /// Whether a lookup's gradients can change its answer.
-    var usesGradients: Bool { get }
-    func answer(_ request: TextureRequest) -> TextureAnswer
+    func node(ofInstruction index: Int) -> SyntaxNode? { source.node(ofSpan: code.origins[index].span) }
+    func place(ofInstruction index: Int) -> SourcePlace { source.place(ofSpan: code.origins[index].span) }
 }

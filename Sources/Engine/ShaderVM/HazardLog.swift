@@ -28,6 +28,9 @@ package final class HazardLog: Sendable {
         var indices: [Key: Int] = [:]
         var takenBits: UInt32 = 0
         var reaching: Set<Int> = []
+        var draws = 0
+        /// The executable is held so that no other can take its identity.
+        var sites: [ObjectIdentifier: (executable: Executable, met: [HazardSite: (bit: UInt32, rank: Int)])] = [:]
     }
 
     private let state = Mutex(State())
@@ -61,6 +64,29 @@ package final class HazardLog: Sendable {
         state.withLock { state in
             state.reaching.formUnion(state.entries.indices.filter { state.entries[$0].bit & taint != 0 })
             return state.reaching.count
+        }
+    }
+
+    /// Numbers the draws, from 1.
+    package func nextDraw() -> Int {
+        state.withLock {
+            $0.draws += 1
+            return $0.draws
+        }
+    }
+
+    func note(_ site: HazardSite, of executable: Executable, bit: UInt32, rank: Int) {
+        state.withLock { state in
+            let key = ObjectIdentifier(executable)
+            let earliest = min(rank, state.sites[key]?.met[site]?.rank ?? rank)
+            state.sites[key, default: (executable, [:])].met[site] = (bit, earliest)
+        }
+    }
+
+    /// With their bits.
+    func sites(of executable: Executable, before rank: Int) -> [HazardSite: UInt32] {
+        state.withLock {
+            $0.sites[ObjectIdentifier(executable)]?.met.compactMapValues { $0.rank < rank ? $0.bit : nil } ?? [:]
         }
     }
 

@@ -5,7 +5,7 @@ import ShaderIR
 extension LaneMachine {
     /// Words an instruction's trouble, with this lane's operands as the example.
     func occurrence(_ cause: Cause, at instruction: Int, lane: Int) -> HazardOccurrence {
-        let x = executable.code[instruction]
+        let x = executable.code.instructions[instruction]
         func text(_ slot: Int32, isReal: Bool) -> String {
             isReal ? real(slot, lane: lane).significant(6) : String(Int32(bitPattern: words(slot)[lane]))
         }

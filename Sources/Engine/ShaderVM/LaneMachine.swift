@@ -1,14 +1,8 @@
-import CLanes
 import Diagnostics
-import Glibc
 import LaneCode
-import LanesBaseline
+import LaneJIT
 import SceneModel
 import ShaderIR
-
-#if arch(x86_64)
-    import LanesAVX2
-#endif
 
 /// What a draw gives its shaders.
 package struct Bindings {
@@ -23,6 +17,11 @@ package struct Bindings {
     package var pairsLanes = false
     /// Where occurrences go, for an executable that checks.
     package var log: HazardLog?
+    /// The draw's number in that log.
+    package var draw = 0
+    package var jit = JITPolicy.fromEnvironment
+    /// Called on the drawing threads, for each batch that was not interpreted.
+    package var didRunKernel: (@Sendable () -> Void)?
 
     package init() {}
 }
@@ -30,16 +29,25 @@ package struct Bindings {
 /// The registers of one executable, for one draw on one thread.
 package final class LaneMachine: LaneHost {
     package let executable: Executable
-    /// Orders batches, so that a finding's example comes from the first that has one.
-    package var rank = 0
+    /// Orders the parts of a draw, so that a finding's example comes from the first that has one. It may only grow.
+    package var part = 0 { didSet { adoptLoggedSites() } }
     /// Receives one lane's notes.
     package var probe: (lane: Int, trace: Trace)?
 
-    private var batch: Batch
+    /// About how many more batches the draw has, on all its threads. It tells whether compiling will repay.
+    package var batchesLeft = 0
+
+    private(set) var batch: Batch
     let log: HazardLog?
-    private let textures: [(any TextureUnit)?]
-    /// By instruction and cause.
-    private var bits: [Int: UInt32] = [:]
+    let textures: TextureUnits
+    /// Those that this machine has met, with their bits in its log.
+    private(set) var hazards = ExpectedHazards()
+    private var hasNewHazards = true
+    /// Nil for a run that only the interpreter can do.
+    private var variant: KernelPlan.Variant?
+    private var runner: KernelRunner?
+    /// How many batches in a row the kernel has given up.
+    private var failures = 0
     /// The buffers' memory, which `batch` points into.
     private var buffers: [UnsafeMutableRawBufferPointer] = []
 
@@ -49,10 +57,6 @@ package final class LaneMachine: LaneHost {
     /// The loop that this machine's scout could not leave.
     private var scoutedLoop: Int?
     private var activeAtStart = LaneMask.zero
-    /// Few shaders take this many operations, and a whole batch of them takes only a moment.
-    private static let firstBudget = 300_000
-    private static let causeCount = Cause.allCases.count
-
     package convenience init(_ executable: Executable, bindings: Bindings) throws {
         try self.init(executable, bindings: bindings, isScout: false)
     }
@@ -63,14 +67,17 @@ package final class LaneMachine: LaneHost {
         self.bindings = bindings
         self.isScout = isScout
         log = bindings.log
-        textures = metadata.lookups.map { bindings.textures[$0.sampler] }
+
         batch = Batch(
-            code: executable.code, slots: executable.slotCount, levels: executable.levels, table: metadata.table.count,
+            code: executable.code.instructions, slots: Int(executable.code.slotCount), levels: executable.code.levels,
+            table: metadata.table.count,
             buffers: metadata.buffers.count, isDouble: bindings.isDouble || executable.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
         batch.rounding = bindings.isExact ? bindings.rounding.inTrial(0) : bindings.rounding
         batch.pairsLanes = bindings.pairsLanes
-        batch.budget = isScout ? Limits.engineSteps : Self.firstBudget
+        batch.budget = isScout ? Limits.engineSteps : executable.budget.load(ordering: .relaxed)
+        textures = TextureUnits(metadata.lookups, textures: bindings.textures, batch: batch)
+        textures.machine = self
         batch.table.update(from: metadata.table, count: metadata.table.count)
         for (name, type, offset) in executable.uniforms {
             for (index, value) in (bindings.uniforms[name] ?? []).enumerated() {
@@ -83,7 +90,15 @@ package final class LaneMachine: LaneHost {
             buffers[index].copyBytes(from: bytes)
             batch.buffers[index] = UnsafeRawBufferPointer(buffers[index])
         }
-        try run(0..<executable.prologueLength, active: ~LaneMask.zero)
+        try run(0..<executable.code.prologueLength, active: ~LaneMask.zero)
+        guard bindings.jit != .never, !isScout, !batch.isDouble, !batch.pairsLanes else { return }
+        for slot in 0..<executable.code.slotCount where batch.isTainted[Int(slot)] {
+            hazards.uniforms[slot] = taint(slot, lane: 0)
+        }
+        let variant = KernelPlan.Variant(
+            batch.rounding, tracksTaint: batch.taints != nil)
+        self.variant = variant
+        runner = executable.tiers.kernel(for: variant, policy: bindings.jit).flatMap { KernelRunner($0, on: self) }
     }
 
     deinit {
@@ -91,20 +106,55 @@ package final class LaneMachine: LaneHost {
         for buffer in buffers { buffer.deallocate() }
     }
 
-    /// Whether the interpreter in use is the AVX2 build. `TWINSHADE_NO_AVX2=1` turns it off.
-    package static let usesAVX2 = clanes_has_avx2() && getenv("TWINSHADE_NO_AVX2") == nil
-
     /// Runs the shader on these lanes, whose inputs have been set.
     package func run(active: LaneMask) throws {
-        try run(executable.prologueLength..<executable.code.count, active: active)
+        if runKernel(active: active) { return }
+        let work = try run(executable.code.body, active: active)
+        guard let variant else { return }
+        let kernel = executable.tiers.didInterpret(
+            executable.code, variant: variant, policy: bindings.jit, work: work,
+            batchesLeft: runner == nil ? batchesLeft : 0,
+            hazards: exchange(&hasNewHazards, with: false) ? hazards : nil)
+        if kernel !== runner?.kernel { failures = 0 }
+        runner = kernel.flatMap { KernelRunner($0, on: self) }
     }
 
-    private func run(_ range: Range<Int>, active: LaneMask) throws {
+    private var rank: Int { bindings.draw << 32 | part }
+
+    /// What has been logged from an earlier part need not be met again, so a kernel need not give up there.
+    private func adoptLoggedSites() {
+        guard batch.taints != nil, let known = log?.sites(of: executable, before: rank) else { return }
+        let count = hazards.sites.count
+        hazards.sites.merge(known) { own, _ in own }
+        if hazards.sites.count > count { runner = runner.flatMap { KernelRunner($0.kernel, on: self) } }
+    }
+
+    /// Returns whether a kernel has run the batch. One that keeps giving up is tried less often.
+    private func runKernel(active: LaneMask) -> Bool {
+        guard let runner, !executable.inputs.contains(where: { batch.isTainted[Int($0.slot)] }) else { return false }
+        let isTried = failures < 4 || failures % 4 == 0
+        guard isTried, EngineHardware.flushingSubnormals({ runner.run(on: self, active: active) }) else {
+            failures += 1
+            return false
+        }
+        failures = 0
+        bindings.didRunKernel?()
+        return true
+    }
+
+    /// With the interpreter. Returns its work.
+    @discardableResult
+    private func run(_ range: Range<Int>, active: LaneMask) throws -> Int {
         activeAtStart = active
         let outcome = interpret(range, active: active)
-        // What one batch has needed, its neighbours may need too, without a scout each.
-        batch.budget = min(max(batch.budget, 2 * outcome.steps), Limits.engineSteps)
-        guard let loop = scoutedLoop ?? outcome.endlessLoop else { return }
+        guard let loop = scoutedLoop ?? outcome.endlessLoop else {
+            // What one batch has needed, its neighbours and later draws may need too, without a scout each.
+            if 2 * outcome.steps > batch.budget {
+                batch.budget =
+                    executable.budget.max(min(2 * outcome.steps, Limits.engineSteps), ordering: .relaxed).newValue
+            }
+            return outcome.work
+        }
         throw Diagnostic(
             .endlessLoop,
             "this loop was still turning after \(Limits.engineSteps) operations on one pixel, the CPU engine's budget",
@@ -112,10 +162,7 @@ package final class LaneMachine: LaneHost {
     }
 
     private func interpret(_ range: Range<Int>, active: LaneMask) -> RunOutcome {
-        #if arch(x86_64)
-            if Self.usesAVX2 { return LanesAVX2.interpret(batch, range: range, active: active, host: self) }
-        #endif
-        return LanesBaseline.interpret(batch, range: range, active: active, host: self)
+        EngineHardware.flushingSubnormals { EngineHardware.interpret(batch, range: range, active: active, host: self) }
     }
 
     /// Spending the whole budget on a whole batch would take many seconds, so one quad goes ahead, with no checks.
@@ -139,7 +186,7 @@ package final class LaneMachine: LaneHost {
         }
         var quad = LaneMask.zero
         quad[0] = activeAtStart[lane / Lanes.perChunk] >> UInt32(lane % Lanes.perChunk & ~3) & 15
-        let outcome = scout.interpret(executable.prologueLength..<executable.code.count, active: quad)
+        let outcome = scout.interpret(executable.code.body, active: quad)
         scoutedLoop = outcome.endlessLoop
         return scoutedLoop == nil ? min(2 * max(steps, outcome.steps), Limits.engineSteps) : nil
     }
@@ -165,10 +212,6 @@ package final class LaneMachine: LaneHost {
         batch.isDouble ? Float(real(slot, lane: lane)) : Float(bitPattern: words(slot)[lane])
     }
 
-    private func setSingle(_ slot: Int32, lane: Int, to value: Float) {
-        if batch.isDouble { setReal(slot, lane: lane, to: Double(value)) } else { words(slot)[lane] = value.bitPattern }
-    }
-
     package func setReal(_ slot: Int32, lane: Int, to value: Double) {
         if batch.isDouble {
             address(slot).storeBytes(of: value, toByteOffset: 8 * lane, as: Double.self)
@@ -177,68 +220,50 @@ package final class LaneMachine: LaneHost {
         }
     }
 
+    package var isDouble: Bool { batch.isDouble }
+
+    /// False means that no lane of it is.
+    package func isTainted(_ slot: Int32) -> Bool { batch.isTainted[Int(slot)] }
+
     package func taint(_ slot: Int32, lane: Int) -> UInt32 {
         batch.isTainted[Int(slot)] ? batch.taints![Int(slot) * Lanes.count + lane] : 0
     }
 
     package func setTaint(_ slot: Int32, lane: Int, to taint: UInt32) {
-        guard let taints = batch.taints.map({ $0 + Int(slot) * Lanes.count }), taint != 0 || batch.isTainted[Int(slot)]
-        else { return }
-        if !exchange(&batch.isTainted[Int(slot)], with: true) { taints.update(repeating: 0, count: Lanes.count) }
-        taints[lane] = taint
+        guard let taints = batch.taints, taint != 0 || batch.isTainted[Int(slot)] else { return }
+        startTaint(of: slot)
+        taints[Int(slot) * Lanes.count + lane] = taint
+    }
+
+    /// Makes the slot's taints count, as zeros if they were stale.
+    func startTaint(of slot: Int32) {
+        guard !exchange(&batch.isTainted[Int(slot)], with: true) else { return }
+        (batch.taints! + Int(slot) * Lanes.count).update(repeating: 0, count: Lanes.count)
     }
 
     // MARK: LaneHost
 
     package func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32 {
-        let key = instruction * Self.causeCount + cause.rawValue
-        if let bit = bits[key] { return bit }
+        let site = HazardSite(instruction, cause)
+        if let bit = hazards.sites[site] { return bit }
         let found = occurrence(cause, at: instruction, lane: lane)
         let bit = found.isDefinedByTarget ? 0 : log?.bit(for: found, rank: rank) ?? 0
-        bits[key] = bit
+        log?.note(site, of: executable, bit: bit, rank: rank)
+        hazards.sites[site] = bit
+        hasNewHazards = true
         return bit
     }
 
-    package func sample(at instruction: Int, active: LaneMask) {
-        let x = batch.code[instruction]
-        guard let texture = textures[x.lookup] else { return }
-        let mode = executable.metadata.lookups[x.lookup].mode
-        let offset = executable.metadata.lookups[x.lookup].offset
-        let rounding = batch.rounding
-        let firstHalfRounding = batch.pairsLanes ? .exact : rounding
-        let hasGradients = mode == .gradients && texture.usesGradients
-        let arguments = x.result..<x.result + Int32(hasGradients ? SampleSlots.colour : SampleSlots.gradientX)
-        let tracksTaint = batch.taints != nil
-        let pairsLanes = batch.pairsLanes
-        let hasTaint = arguments.contains { batch.isTainted[Int($0)] }
-        for lane in 0..<Lanes.count where active.contains(lane) {
-            @inline(__always) func scalar(_ index: Int) -> Float { Float(real(x.result + Int32(index), lane: lane)) }
-            @inline(__always) func vector(_ index: Int) -> SIMD3<Float> {
-                SIMD3(scalar(index), scalar(index + 1), scalar(index + 2))
-            }
-            let request = TextureRequest(
-                mode: mode, coordinate: vector(SampleSlots.coordinate), level: scalar(SampleSlots.level),
-                gradientX: hasGradients ? vector(SampleSlots.gradientX) : .zero,
-                gradientY: hasGradients ? vector(SampleSlots.gradientY) : .zero,
-                offset: offset, rounding: lane < Lanes.count / 2 ? firstHalfRounding : rounding)
-            let answer = texture.answer(request)
-            var inherited = hasTaint ? arguments.reduce(0) { $0 | taint($1, lane: lane) } : 0
-            if answer.isOutside, tracksTaint, !pairsLanes, inherited & Taint.undefined == 0 {
-                inherited |= taint(for: .instruction, at: instruction, lane: lane)
-            }
-            for channel in 0..<4 {
-                let slot = x.result + Int32(SampleSlots.colour + channel)
-                setSingle(slot, lane: lane, to: answer.colour[channel])
-                guard tracksTaint else { continue }
-                var found = inherited | (pairsLanes ? 0 : answer.taint[channel])
-                // With no known origin, it comes from a file or from a frame that only the GPU drew.
-                if !answer.colour[channel].isFinite, !pairsLanes, found & (Taint.undefined | Taint.infinite) == 0 {
-                    found |= taint(
-                        for: answer.colour[channel].isNaN ? .notANumber : .infinity, at: instruction, lane: lane)
-                }
-                setTaint(slot, lane: lane, to: found)
-            }
+    package func sample(at instruction: Int, active: LaneMask) { textures.sample(at: instruction, active: active) }
+
+    /// An image that has taint for one lookup probably has some for the others, so a kernel should expect it of them all.
+    func noteTaintedLookup(at instruction: Int) {
+        guard !hazards.lookups.contains(instruction) else { return }
+        func sampler(_ index: Int) -> String? {
+            batch.code[index].op == .sample ? executable.metadata.lookups[batch.code[index].lookup].sampler : nil
         }
+        hazards.lookups.formUnion(batch.code.indices.filter { sampler($0) == sampler(instruction) })
+        hasNewHazards = true
     }
 
     package func note(at instruction: Int, active: LaneMask) {

@@ -41,6 +41,23 @@ package struct CheckedGraph: Sendable {
         }
     }
 
+    /// The indices of the passes that later frames can depend on.
+    var lastingPasses: Set<Int> {
+        var needed = Set(graph.images.filter(\.isKept).map(\.name))
+        var lasting: Set<Int> = []
+        func lasts(_ pass: Pass) -> Bool {
+            guard let drawing = pass.drawing, pass.buffers.isEmpty, pass.schedule == .frame else { return true }
+            return needed.contains(drawing.target) || drawing.depthTarget.map(needed.contains) == true
+        }
+        while let index = graph.passes.indices.first(where: { !lasting.contains($0) && lasts(graph.passes[$0]) }) {
+            let pass = graph.passes[index]
+            lasting.insert(index)
+            needed.formUnion(pass.reads.values.map(\.source.name))
+            needed.formUnion([pass.drawing?.target, pass.drawing?.depthTarget].compactMap(\.self))
+        }
+        return lasting
+    }
+
     package var changesOverTime: Bool {
         hasFeedback || graph.stepRate != nil || reads(Self.clocks, in: graph.passes)
     }

@@ -30,10 +30,10 @@ final class PassRunner {
 
     func close() { Set(exchange(&programs, with: [])).forEach(backend.release) }
 
-    func run(_ schedule: Pass.Schedule, in environment: Environment) throws {
+    func run(_ schedule: Pass.Schedule, in environment: Environment, only wanted: Set<Int>? = nil) throws {
         commands = []
         var environment = environment
-        for (number, pass) in passes.enumerated() where pass.schedule == schedule {
+        for (number, pass) in passes.enumerated() where pass.schedule == schedule && wanted?.contains(number) != false {
             try placing(at: pass.place) {
                 for index
                     in 0..<(try environment.count(pass.repeats, in: 0...Limits.repeats, of: "the number of repeats"))

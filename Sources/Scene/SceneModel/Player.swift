@@ -25,6 +25,7 @@ package final class Player {
     /// What the state was started from.
     private var origin: [[Double]]?
     private var workScale = 1
+    private lazy var lastingPasses = graph.lastingPasses
 
     /// Loads every program, so that a driver's objection comes before anything is drawn.
     package init(_ graph: CheckedGraph, on backend: any Backend, feeds: [String: any InputFeed]) throws {
@@ -72,7 +73,12 @@ package final class Player {
         stepsTaken = nil
     }
 
-    package func advance(_ input: FrameInput) throws {
+    package func advance(_ input: FrameInput) throws { try advance(input, only: nil) }
+
+    /// For a frame that nobody sees: it runs only what later frames can depend on.
+    package func pass(over input: FrameInput) throws { try advance(input, only: lastingPasses) }
+
+    private func advance(_ input: FrameInput, only passes: Set<Int>?) throws {
         let stepsDue = try graph.graph.steps(at: input.time)
         let values = keyframes.applied(to: parameters, at: input.time)
         let origin = origin(values, for: input)
@@ -107,7 +113,7 @@ package final class Player {
         environment.step = stepsDue
         try provide(&environment)
         try refine(in: environment)
-        try runner.run(.frame, in: environment)
+        try runner.run(.frame, in: environment, only: passes)
     }
 
     /// A step sees its own time and the parameters at that time, so the state does not depend on the frame rate.

@@ -17,6 +17,9 @@ package struct CheckedFrame {
     private var taints: [UInt32] = []
     /// Nil unless the frame is a single draw that reads nothing drawn before it.
     private var onlyDraw: Redrawer?
+    /// Those of earlier frames included.
+    private var drawCount = 0
+    private let programs: CPUPrograms
     private let renderer: Renderer
     private let precision: CPUBackend.Precision
     private let play: Play
@@ -25,14 +28,16 @@ package struct CheckedFrame {
     private var firstJobs: [DrawJob] = []
 
     package init(
-        precision: CPUBackend.Precision, feedback: [Feedback] = [], log: HazardLog = HazardLog(), play: @escaping Play
+        precision: CPUBackend.Precision, feedback: [Feedback] = [], log: HazardLog = HazardLog(),
+        programs: CPUPrograms = CPUPrograms(), play: @escaping Play
     )
         throws
     {
         self.feedback = feedback
         self.log = log
         self.precision = precision
-        let cpu = CPUBackend(precision: precision, log: log)
+        self.programs = programs
+        let cpu = CPUBackend(precision: precision, log: log, sharing: programs)
         self.play = play
         renderer = cpu.renderer
         var (jobs, draws, isAtFrame) = ([DrawJob](), 0, false)
@@ -51,12 +56,13 @@ package struct CheckedFrame {
         self.firstJobs = firstJobs
         picture = result.picture
         taints = result.taints
+        drawCount = draws
         if draws == 1 { onlyDraw = jobs.first.map(Redrawer.init) }
     }
 
     /// The same frame, with its occurrences in another log.
     func redrawn(with log: HazardLog) throws -> CheckedFrame {
-        try CheckedFrame(precision: precision, feedback: feedback, log: log, play: play)
+        try CheckedFrame(precision: precision, feedback: feedback, log: log, programs: programs, play: play)
     }
 
     /// For each pixel, whether it depends on something undefined.
@@ -76,23 +82,15 @@ package struct CheckedFrame {
 
     /// The first half of `lint`, which judges the pixels.
     package func predict(_ criteria: Criteria) throws -> PixelVerdicts {
-        let exact = picture.colours
-        var moved = exact
-        var verdicts: [Verdict] = taints.map { $0 & criteria.undefinedBits != 0 ? .undefined : .ok }
-        var differences = [Float](repeating: 0, count: exact.count)
-        for trial in RoundingModel.likelyTrials {
-            let still = verdicts.indices.filter { verdicts[$0] == .ok }
-            if still.isEmpty { break }
-            for (pixel, colour) in zip(still, try colours(of: still, trial: trial))
-            where distance(colour, exact[pixel]) > criteria.tolerance {
-                moved[pixel] = colour
-                verdicts[pixel] = .sensitive
-                differences[pixel] = distance(colour, exact[pixel])
-            }
+        var prediction = Prediction(picture, isUndefined: undefinedPixels(criteria), tolerance: criteria.tolerance)
+        if !criteria.stopsWhenDecided {
+            try prediction.tryEverything(colours(inTrial:))
+        } else if onlyDraw != nil {
+            try prediction.tryByQuarters(colours(inTrial:))
+        } else {
+            try prediction.tryUntilDecided(colours(inTrial:))
         }
-        return PixelVerdicts(
-            gpu: Picture(size: picture.size, colours: moved), cpu: picture, verdicts: verdicts, differences: differences
-        )
+        return prediction.verdicts
     }
 
     /// Judges a screenshot of the same size. One with no transparency says nothing about alpha.
@@ -103,7 +101,7 @@ package struct CheckedFrame {
             gpu: screenshot, cpu: Picture(size: picture.size, colours: shown(picture.colours)),
             tolerance: criteria.tolerance,
             mostTrials: onlyDraw?.mostTrials ?? 8, isUndefined: { taints[$0] & criteria.undefinedBits != 0 },
-            rerun: { shown(try colours(of: $1, trial: $0)) })
+            rerun: { shown(try colours(inTrial: $0)($1)) })
         var comparison = try conclusion(
             judged, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
         if judged.counts.exceeds(.mismatch), let job = jobs.last(where: \.command.drawsScreen) {
@@ -115,12 +113,21 @@ package struct CheckedFrame {
         return comparison
     }
 
-    private func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
-        if let onlyDraw { return try onlyDraw.colours(of: pixels, trial: trial) }
-        let cpu = CPUBackend(trial: trial)
+    /// Plays a trial up to its last draw, if that is on the screen. What it returns draws that for the pixels it is given.
+    private func colours(inTrial trial: Int) throws -> ([Int]) throws -> [Colour] {
+        var last = onlyDraw
         var all: [Colour] = []
-        try play(cpu, {}, { all = cpu.readImage($0).colours })
-        return pixels.map { all[$0] }
+        if last == nil {
+            let cpu = CPUBackend(trial: trial, sharing: programs)
+            var draws = 0
+            cpu.willDraw = { job in
+                draws += 1
+                if draws == drawCount, job.command.drawsScreen { last = Redrawer(job) }
+                return last == nil
+            }
+            try play(cpu, {}, { if last == nil { all = cpu.readImage($0).colours } })
+        }
+        return { pixels in try last?.colours(of: pixels, trial: trial) ?? pixels.map { all[$0] } }
     }
 
     private func conclusion(
@@ -154,22 +161,27 @@ package struct CheckedFrame {
         let isScreen = job.command.drawsScreen
         if isScreen, onlyDraw != nil { return judged.pixels(judged: .sensitive) }
         // Which of an image's pixels feed the sensitive ones is not known, so ask which move on their own.
-        let sample = (isScreen ? judged.pixels(judged: .sensitive) : Array(0..<job.size.count)).evenSample(
-            of: isScreen ? 1024 : 16384)
+        let candidates = isScreen ? judged.pixels(judged: .sensitive) : Array(0..<job.size.count)
         let redrawer = Redrawer(job)
-        let exact = try redrawer.colours(of: sample, trial: 0)
-        let rounded = try trials.prefix(2).map { try redrawer.colours(of: sample, trial: $0) }
-        let moved = sample.indices.filter { index in
-            rounded.contains { distance(exact[index], $0[index]) > criteria.tolerance }
+        func moving(among sample: [Int]) throws -> [Int] {
+            let exact = try redrawer.colours(of: sample, trial: 0)
+            let rounded = try trials.prefix(2).map { try redrawer.colours(of: sample, trial: $0) }
+            let moved = sample.indices.filter { index in
+                rounded.contains { distance(exact[index], $0[index]) > criteria.tolerance }
+            }
+            return (isScreen ? 10 : 1000) * moved.count > sample.count ? moved.map { sample[$0] } : []
         }
-        return (isScreen ? 10 : 1000) * moved.count > sample.count ? moved.map { sample[$0] } : []
+        // A larger sample is wanted only where few move.
+        let first = try moving(among: candidates.evenSample(of: 1024))
+        return isScreen || first.count >= 128 || candidates.count <= 1024
+            ? first : try moving(among: candidates.evenSample(of: 16384))
     }
 
     /// The first feedback whose image ends up otherwise when every frame rounds otherwise.
     private func driftingFeedback(_ criteria: Criteria) throws -> [Feedback] {
         guard !feedback.isEmpty else { return [] }
         func images(trial: Int) throws -> [String: [Colour]] {
-            let cpu = CPUBackend(trial: trial)
+            let cpu = CPUBackend(trial: trial, sharing: programs)
             var targets: [String: ResourceID] = [:]
             var images: [String: [Colour]] = [:]
             cpu.didDraw = { targets[$0.command.pass] = $0.command.draw?.target }

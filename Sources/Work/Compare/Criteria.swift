@@ -8,6 +8,8 @@ package struct Criteria: Sendable {
     /// In 255ths.
     package var tolerance = PixelVerdicts.defaultTolerance
     package var isPedantic = false
+    /// Whether a prediction may leave trials out once its verdict is plain. It then finds fewer sensitive pixels.
+    package var stopsWhenDecided = false
 
     package init() {}
 

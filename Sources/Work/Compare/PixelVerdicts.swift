@@ -23,7 +23,11 @@ package struct PixelCounts: Equatable, Sendable {
 
     /// Whether enough pixels have this verdict for the picture to: over 1% if sensitive, and otherwise over 0.01%.
     package func exceeds(_ verdict: Verdict) -> Bool { isMany(self[verdict], verdict) }
-    func isMany(_ count: Int, _ verdict: Verdict) -> Bool { (verdict == .sensitive ? 100 : 10_000) * count > total }
+    func isMany(_ count: Int, _ verdict: Verdict) -> Bool { Self.isMany(count, verdict, among: total) }
+
+    static func isMany(_ count: Int, _ verdict: Verdict, among total: Int) -> Bool {
+        (verdict == .sensitive ? 100 : 10_000) * count > total
+    }
 
     package var verdict: Verdict { verdict(ignoring: []) }
 

@@ -56,6 +56,6 @@ extension Player {
             return
         }
         try timeline.checkLeadIn()
-        for index in -timeline.earlierFrames..<0 { try advance(timeline[index]) }
+        for index in -timeline.earlierFrames..<0 { try pass(over: timeline[index]) }
     }
 }

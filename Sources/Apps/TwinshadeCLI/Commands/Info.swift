@@ -4,6 +4,7 @@ import Platform
 import Recording
 import SceneLoading
 import SceneModel
+import ShaderVM
 
 extension Subcommand {
     static let info = Subcommand(
@@ -21,10 +22,13 @@ extension Subcommand {
             return .success
         }
         let (renderer, version) = try withGPU(arguments.gpu()) { ($0.renderer, $0.version) }
+        let jit = EngineHardware.jit
+        let engine = jit.isUsed ? "interpreter and JIT (\(jit.description))" : "interpreter alone: \(jit.description)"
         arguments.print(
-            "renderer: \(renderer)\nOpenGL:   \(version)\ncores:    \(Machine.cores)",
+            "renderer: \(renderer)\nOpenGL:   \(version)\ncores:    \(Machine.cores)\nengine:   \(engine)",
             json: [
                 "renderer": renderer.name, "software": renderer.isSoftware, "opengl": version, "cores": Machine.cores,
+                "engine": engine, "jit": jit.isUsed,
             ])
         return .success
     }

@@ -6,6 +6,8 @@ import Reports
 import SceneLoading
 
 private let github = Option("github", help: "print annotations for GitHub Actions")
+private let allTrials = Option(
+    "all-trials", help: "try every rounding on every pixel, for full counts; -o and --report do too")
 private let sarif = Option("sarif", "FILE", help: "write the findings as SARIF, for code scanning")
 
 extension Subcommand {
@@ -15,7 +17,8 @@ extension Subcommand {
             It needs no GL driver. A folder stands for the scenes in it. `// twinshade: allow CODE` accepts a finding on its line.
             The exit status is 1 on any verdict but ok, and 2 if a scene cannot be drawn.
             """,
-        options: Option.judging + [.targets, .searchDuration, github, sarif] + Option.moment + Option.scene + [.dump]
+        options: Option.judging + [.targets, .searchDuration, allTrials, github, sarif] + Option.moment + Option.scene
+            + [.dump]
             + Option.headless,
         examples: [
             "waves.frag", "waves.frag --size 320x180 --time 2 --report report", "waves.frag --duration 10",
@@ -24,7 +27,8 @@ extension Subcommand {
         ]
     ) { arguments in
         let timeline = try arguments.timeline()
-        let criteria = try arguments.criteria()
+        var criteria = try arguments.criteria()
+        criteria.stopsWhenDecided = ![allTrials, .report, .sideBySide].contains(where: arguments.has)
         let seconds = try arguments.number(.searchDuration, in: 0...1e6)
         var batch = try SceneBatch(arguments)
         let isSingle = batch.isSingle

@@ -323,7 +323,10 @@ extension Translator {
             put(coordinate.prefix(axes), at: SampleSlots.coordinate)
             var operands = x.words(from: x.op == SpvOpImageGather ? 5 : 4)[...]
             let flags = operands.popFirst() ?? 0
-            lookup.mode = flags & SpvImageOperandsLodMask.rawValue != 0 ? .level : .gradients
+            let ignoresGradients =
+                flags & SpvImageOperandsLodMask.rawValue != 0 || x.op == SpvOpImageFetch || x.op == SpvOpImageGather
+                || samplersWithoutMipmaps.contains(sampler)
+            lookup.mode = ignoresGradients ? .level : .gradients
             if flags & (SpvImageOperandsBiasMask.rawValue | SpvImageOperandsLodMask.rawValue) != 0 {
                 put(try reals(operands.removeFirst()), at: SampleSlots.level)
             }

@@ -17,6 +17,7 @@ final class Translator {
     private(set) var notes: [TraceNote] = []
     var uniforms: [Executable.Uniform] = []
     var usesDoubles = false
+    var samplersWithoutMipmaps: Set<String> = []
 
     /// GLSL has no recursion, so an id has one meaning at a time however often its function is inlined.
     var values: [ID: (scalars: [Value], type: ID)] = [:]

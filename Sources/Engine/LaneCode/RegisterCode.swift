@@ -1,0 +1,19 @@
+/// A shader as the assembler leaves it.
+package struct RegisterCode: Sendable {
+    package var instructions: [Instruction] = []
+    /// For each instruction: its span in the source, and the innermost call that it was inlined through.
+    package var origins: [(span: Int, call: Int32?)] = []
+    /// What is uniform comes first, and runs once a draw.
+    package let prologueLength: Int
+    /// Slot 0 stays zero.
+    package var slotCount: Int32 = 1
+    package var levels = 1
+    /// By port. An input that nothing reads has none.
+    package var inputSlots: [Int32: Int32] = [:]
+    package var outputSlots: [Int32: Int32] = [:]
+    /// The slots in which the prologue leaves a constant word.
+    package var constantWords: [Int32: UInt32] = [:]
+
+    /// The instructions that run for each batch.
+    package var body: Range<Int> { prologueLength..<instructions.count }
+}

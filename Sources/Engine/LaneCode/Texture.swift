@@ -1,0 +1,64 @@
+import ShaderIR
+
+/// An image and how to filter it. It points into memory that a `TextureUnit` owns.
+package struct Texture {
+    package struct Level {
+        package let size: SIMD3<Int32>
+        package let texels: UnsafePointer<SIMD4<Float>>
+        /// Nil if nothing in it is undefined.
+        package let taints: UnsafePointer<SIMD4<UInt32>>?
+
+        package init(size: SIMD3<Int32>, texels: UnsafePointer<SIMD4<Float>>, taints: UnsafePointer<SIMD4<UInt32>>?) {
+            self.size = size
+            self.texels = texels
+            self.taints = taints
+        }
+    }
+
+    package let levels: UnsafeBufferPointer<Level>
+    package var isCube = false
+    package var isVolume = false
+    /// Whether it has 8 bits a channel, and whether those are stored as they are read, without sRGB's curve.
+    package var hasBytes = false
+    package var hasLinearBytes = false
+    package var isNearest = false
+    package var interpolates = false
+    package var clamps = false
+    package var mirrors = false
+    /// Whether a lookup's gradients can change its answer.
+    package var usesGradients = false
+    /// Differs between images, whose arithmetic errs independently even at one coordinate.
+    package var identity: UInt32 = 0
+
+    package init(levels: UnsafeBufferPointer<Level>) { self.levels = levels }
+}
+
+package protocol TextureUnit: AnyObject { var texture: Texture { get } }
+
+/// One lookup instruction, in one draw.
+package struct TextureLookup {
+    package let texture: Texture
+    package let mode: Metadata.Lookup.Mode
+    package let offset: SIMD3<Int32>
+    package let rounding: RoundingModel
+
+    package init(_ lookup: Metadata.Lookup, in texture: Texture, rounding: RoundingModel) {
+        self.texture = texture
+        mode = lookup.mode
+        offset = lookup.offset
+        self.rounding = rounding
+    }
+}
+
+/// What is remarkable in a lookup's answers: a bit for each lane.
+@usableFromInline package struct LookupOutcome {
+    /// A fetch outside the image.
+    @usableFromInline package var outside: UInt32 = 0
+    @usableFromInline package var notFinite: UInt32 = 0
+    /// Those whose taints were written. The others have none.
+    @usableFromInline package var tainted: UInt32 = 0
+
+    @inlinable package var isOrdinary: Bool { outside | notFinite | tainted == 0 }
+
+    @inlinable package init() {}
+}
