@@ -104,7 +104,8 @@ let product: [Target] = [
     target("Work/Causes", uses: ["GLSLVersions", "ShaderVM"], cold),
     target("Work/Compare", uses: ["Causes", "SceneLoading"], hot),
     target("Work/Porting", uses: ["Compare"], cold),
-    target("Work/Reports", uses: ["CNettle", "Compare"]),
+    target("Work/Profiling", uses: ["SceneLoading"], hot),
+    target("Work/Reports", uses: ["CNettle", "Compare", "Profiling"]),
     target("Work/Recording", uses: ["SceneLoading"]),
     target("Work/MetalExport", uses: ["CSPIRVCross", "Recording"], cold),
     target("Work/Goldens", uses: ["Reports"], cold),
@@ -112,7 +113,7 @@ let product: [Target] = [
         name: "WebExport", dependencies: ["Reports"], path: "Sources/Work/WebExport", swiftSettings: cold,
         plugins: ["EmbedShaders"]),
     target("Work/Browser", uses: ["WebExport"], cold),
-    target("Work/Sessions", uses: ["Porting", "Recording"]),
+    target("Work/Sessions", uses: ["Porting", "Profiling", "Recording"]),
 
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),

@@ -50,6 +50,18 @@ extension WindowTests {
         #expect(session.shows([15, 15, 15]))
     }
 
+    @Test func oneKeyShowsAHeatMapThatFollowsEachSave() throws {
+        func shader(costlyWhere condition: String) -> String {
+            "void main() { float v = 0.; if (\(condition)) v = sin(gl_FragCoord.y); gl_FragColor = vec4(0. * v); }"
+        }
+        let folder = try Folder(["a.frag": shader(costlyWhere: "gl_FragCoord.x < 320.")])
+        let session = try RunningWindow(folder, "a.frag --size 640x432", panel: true)
+        try session.send("mousemove 300 90 key p")
+        #expect(session.shows([255, 250, 184]), "the colour of the costliest pixel")
+        try folder.replace("a.frag", with: shader(costlyWhere: "gl_FragCoord.x > 320."))
+        #expect(eventually { session.screen.rgb(x: 600, y: 200) == [255, 250, 184] })
+    }
+
     @Test func scrubbingFeedbackGivesTheFrameThatRenderGivesAndRecordingLeavesOutThePanel() throws {
         let folder = try Folder(["a.glsl": trailShader])
         let session = try RunningWindow(folder, "a.glsl --size 640x432", panel: true)

@@ -10,6 +10,7 @@ enum Twinshade {
 
     static let commands: [Subcommand] = [
         .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .fix, .export, .trace, .test, .bench,
+        .profile,
         .generate,
     ]
     static let purpose =

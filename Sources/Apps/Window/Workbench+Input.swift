@@ -144,6 +144,7 @@ extension Workbench {
         case GLFW_KEY_C:
             compare(as: (Comparing.View.allCases + [.off])[Comparing.View.allCases.firstIndex(of: comparing.view)! + 1])
         case GLFW_KEY_I: show(tab == .inspect ? .tune : .inspect)
+        case GLFW_KEY_P: show(tab == .profile ? .tune : .profile)
         case GLFW_KEY_S: send(.saveFrame)
         case GLFW_KEY_V: send(.record)
         case GLFW_KEY_TAB: showsPanel.toggle()

@@ -59,6 +59,7 @@ package final class Workbench {
     var tab = Tab.tune
     var showsPanel: Bool
     var showsHelp = false
+    var showsHeatMap = true
     var wantsToQuit = false
     /// It ends the run.
     private var commandLineError: Diagnostic?
@@ -204,6 +205,7 @@ package final class Workbench {
         var kinds: Set<Session.AnalysisKind> = []
         if comparing.view != .off || (tab == .compare && showsPanel) { kinds.insert(.comparison) }
         if tab == .inspect, showsPanel { kinds.insert(.inspection) }
+        if tab == .profile, showsPanel { kinds.insert(.profile) }
         return kinds
     }
 

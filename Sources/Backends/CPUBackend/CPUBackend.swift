@@ -25,6 +25,8 @@ package final class CPUBackend: Backend {
     package var didDraw: ((DrawJob) -> Void)?
     /// Called with each draw before it runs. The draw is left out unless it returns true.
     package var willDraw: (DrawJob) -> Bool = { _ in true }
+    /// If set, work is counted, and this is called with each draw's.
+    package var didCount: ((DrawCost) -> Void)?
     package var watcher: DrawWatcher?
     private let shared: CPUPrograms?
     package var jit = JITPolicy.fromEnvironment
@@ -144,10 +146,12 @@ package final class CPUBackend: Backend {
         // Nothing in an exact program is undefined, and its arithmetic rounds in one way.
         bindings.isExact = programs[command.program]!.isExact
         bindings.log = bindings.isExact ? nil : log
+        let cost = didCount.map { _ in DrawCost(pass: command.pass, size: images[draw.target]!.layout.size) }
+        bindings.costs = cost?.log
         let job = DrawJob(
             command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
             target: images[draw.target]!,
-            depth: draw.depthTarget.map { images[$0]! }, watcher: watcher)
+            depth: draw.depthTarget.map { images[$0]! }, watcher: watcher, cost: cost)
         guard willDraw(job) else { return }
         var (target, depth) = (job.target, job.depth)
         try job.run(
@@ -157,5 +161,6 @@ package final class CPUBackend: Backend {
         images[draw.target] = target
         if let id = draw.depthTarget { images[id] = depth }
         didDraw?(job)
+        if let cost { didCount?(cost) }
     }
 }

@@ -15,6 +15,7 @@ package struct DrawJob {
     let target: CPUImage
     let depth: CPUImage?
     let watcher: DrawWatcher?
+    let cost: DrawCost?
 
     package var size: PixelSize { target.layout.size }
     package var isExact: Bool { program.isExact }
@@ -102,6 +103,7 @@ package struct DrawJob {
                     machine, bindings: bindings, vertices: vertices,
                     triangles: triangles,
                     framebuffer: framebuffer, probe: probe, isSparse: isSparse)
+                shader.cost = cost
                 while let job = queue.next() {
                     let bin = wanted.bins[job]
                     machine.part = job

@@ -13,6 +13,9 @@ struct Quad {
 final class QuadShader {
     private enum Input { case fragCoord(Int), frontFacing, primitive, varying(Executable.Port.Interpolation), zero }
 
+    /// Gets the work of each fragment, if that is counted.
+    var cost: DrawCost?
+
     private let machine: LaneMachine
     private let bindings: Bindings
     private let vertices: ShadedVertices
@@ -84,6 +87,7 @@ final class QuadShader {
             )
         }
         try machine.run(active: active)
+        if let cost, let lanes = machine.laneCosts { add(lanes, to: cost) }
         if isPlain { return replacePixels() }
         for (index, quad) in quads.enumerated() {
             for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
@@ -91,6 +95,18 @@ final class QuadShader {
                 if probe != nil, let (lane, trace) = machine.probe, lane == corner { probe?.report(trace, isDrawn) }
             }
         }
+    }
+
+    private func add(_ laneCosts: [Float], to cost: DrawCost) {
+        for (index, quad) in quads.enumerated() {
+            for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
+                cost.add(laneCosts[lanesEach * index + corner], at: pixel(corner, of: quad))
+            }
+        }
+    }
+
+    @inline(__always) private func pixel(_ corner: Int, of quad: Quad) -> Int {
+        (quad.y + corner >> 1) * framebuffer.size.width + quad.x + corner & 1
     }
 
     /// Whether each fragment of the batch that has just run is either discarded, or replaces its pixel with no taint.
@@ -205,7 +221,7 @@ final class QuadShader {
     }
 
     @inline(__always) private func emit(_ quad: Quad, corner: Int, lane: Int) -> Bool {
-        var fragment = Fragment(pixel: (quad.y + corner >> 1) * framebuffer.size.width + quad.x + corner & 1)
+        var fragment = Fragment(pixel: pixel(corner, of: quad))
         for channel in 0..<4 { fragment.colour[channel] = machine.single(colour[channel], lane: lane) }
         if colour.w == 0 { fragment.colour.w = 1 }
         fragment.isDiscarded = machine.words(discarded)[lane] != 0

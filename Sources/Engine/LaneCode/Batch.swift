@@ -51,6 +51,9 @@ package protocol LaneHost: AnyObject {
     /// The run has passed its budget in a loop, with these lanes still in it. Returns a new budget, or nil to end it.
     func extendBudget(after steps: Int, active: LaneMask) -> Int?
     func note(at instruction: Int, active: LaneMask)
+    /// When work is counted: these lanes run from this instruction up to the next that is a control instruction.
+    func count(stretchAt instruction: Int, active: LaneMask)
+    func count(loopAt instruction: Int, active: LaneMask)
 }
 
 package struct RunOutcome {
@@ -89,6 +92,7 @@ package struct Batch {
     package var rounding = RoundingModel.exact
     /// The second half of the lanes repeats the first, and only that half rounds differently.
     package var pairsLanes = false
+    package var countsWork = false
     /// How many instructions a run may take before it asks the host.
     package var budget = Int.max
 

@@ -12,6 +12,7 @@ import ShaderIR
     /// Whether it gives or moves reals, which in float64 are wider than words.
     package let isReal: Bool
     package let isArithmetic: Bool
+    package let isControl: Bool
     package let takesReals: Bool
     /// Whether it is blamed for a NaN or an infinity in `result`.
     package let checksFinite: Bool
@@ -48,6 +49,7 @@ import ShaderIR
         op = node.op == .load || node.declares ? .copy : node.op
         isReal = node.isReal
         isArithmetic = op.isArithmetic
+        isControl = node.isControl
         takesReals = op.takesReals
         checksFinite =
             isReal && !node.isExcused && op.result != nil && op != .checkDefined

@@ -54,7 +54,7 @@ final class KernelWriter {
         for index in plan.code.body {
             if targets.contains(index) { begin(index) }
             uncounted += 1
-            if code[index].op.effect == .control { control(code[index], at: index) } else { execute(at: index) }
+            if code[index].isControl { control(code[index], at: index) } else { execute(at: index) }
         }
         begin(code.count)
         finish()

@@ -53,7 +53,7 @@ struct TaintFlow {
             for index in plan.code.body {
                 if let more = carried[index] { atEnd = zip(atEnd, more).map(|) }
                 let x = code[index]
-                if x.op.effect != .control { visit(x, at: index) }
+                if !x.isControl { visit(x, at: index) }
                 guard x.op == .endLoop, carried[x.jump] != atEnd else { continue }
                 carried[x.jump] = atEnd
                 isSettled = false

@@ -41,12 +41,18 @@ struct Interpreter<Real: LaneReal> {
         var work = 0
         var budget = batch.budget
         var loops = 0
+        var startsStretch = true
         while next < range.upperBound {
             let index = next
             let x = batch.code[index]
             next &+= 1
             steps &+= 1
             work &+= chunks &+ 1
+            if batch.countsWork {
+                if startsStretch { host.count(stretchAt: index, active: mask) }
+                if x.op == .beginLoop { host.count(loopAt: index, active: mask) }
+                startsStretch = x.isControl
+            }
             let saved = batch.masks + x.level
             let newMask: LaneMask
             switch x.op {

@@ -70,4 +70,10 @@ package struct Metadata: Sendable {
     package var inputs: [Port] = []
     package var outputs: [Port] = []
     package var calls: [Call] = []
+
+    /// A call and those around it, innermost first.
+    package func callChain(from innermost: Int32?) -> [Call] {
+        guard let innermost else { return [] }
+        return Array(sequence(first: calls[Int(innermost)]) { $0.caller.map { calls[Int($0)] } })
+    }
 }

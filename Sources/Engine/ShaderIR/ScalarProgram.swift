@@ -22,15 +22,7 @@ package struct ScalarProgram: Sendable {
     }
 
     /// The inlined calls around a node, innermost first.
-    package func callChain(of node: Node) -> [Metadata.Call] {
-        var chain: [Metadata.Call] = []
-        var next = node.call
-        while let index = next {
-            chain.append(metadata.calls[Int(index)])
-            next = metadata.calls[Int(index)].caller
-        }
-        return chain
-    }
+    package func callChain(of node: Node) -> [Metadata.Call] { metadata.callChain(from: node.call) }
 
     package func optimised() -> ScalarProgram { StoreForwarding(self).pruned() }
 }

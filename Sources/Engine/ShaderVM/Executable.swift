@@ -100,5 +100,11 @@ package final class Executable: Sendable {
     var source: ShaderSource { marked.shader.source }
 
     func node(ofInstruction index: Int) -> SyntaxNode? { source.node(ofSpan: code.origins[index].span) }
+    /// Where an instruction is written, and then each call that it was inlined through.
+    func callStack(ofInstruction index: Int) -> [SyntaxNode] {
+        let origin = code.origins[index]
+        return ([origin.span] + metadata.callChain(from: origin.call).map(\.span)).compactMap(source.node(ofSpan:))
+    }
+
     func place(ofInstruction index: Int) -> SourcePlace { source.place(ofSpan: code.origins[index].span) }
 }

@@ -19,6 +19,8 @@ package struct Bindings {
     package var log: HazardLog?
     /// The draw's number in that log.
     package var draw = 0
+    /// Where the counts of work go, if they are wanted.
+    package var costs: CostLog?
     package var jit = JITPolicy.fromEnvironment
     /// Called on the drawing threads, for each batch that was not interpreted.
     package var didRunKernel: (@Sendable () -> Void)?
@@ -48,6 +50,7 @@ package final class LaneMachine: LaneHost {
     private var runner: KernelRunner?
     /// How many batches in a row the kernel has given up.
     private var failures = 0
+    private var counter: CostCounter?
     /// The buffers' memory, which `batch` points into.
     private var buffers: [UnsafeMutableRawBufferPointer] = []
 
@@ -91,7 +94,11 @@ package final class LaneMachine: LaneHost {
             batch.buffers[index] = UnsafeRawBufferPointer(buffers[index])
         }
         try run(0..<executable.code.prologueLength, active: ~LaneMask.zero)
-        guard bindings.jit != .never, !isScout, !batch.isDouble, !batch.pairsLanes else { return }
+        if bindings.costs != nil, !isScout {
+            counter = CostCounter(executable)
+            batch.countsWork = true
+        }
+        guard bindings.jit != .never, !isScout, counter == nil, !batch.isDouble, !batch.pairsLanes else { return }
         for slot in 0..<executable.code.slotCount where batch.isTainted[Int(slot)] {
             hazards.uniforms[slot] = taint(slot, lane: 0)
         }
@@ -102,6 +109,7 @@ package final class LaneMachine: LaneHost {
     }
 
     deinit {
+        if let counter { bindings.costs?.add(counter.total) }
         batch.deallocate()
         for buffer in buffers { buffer.deallocate() }
     }
@@ -109,6 +117,7 @@ package final class LaneMachine: LaneHost {
     /// Runs the shader on these lanes, whose inputs have been set.
     package func run(active: LaneMask) throws {
         if runKernel(active: active) { return }
+        counter?.startBatch()
         let work = try run(executable.code.body, active: active)
         guard let variant else { return }
         let kernel = executable.tiers.didInterpret(
@@ -222,6 +231,9 @@ package final class LaneMachine: LaneHost {
 
     package var isDouble: Bool { batch.isDouble }
 
+    /// The additions that each lane's work came to in the latest batch, if work is counted.
+    package var laneCosts: [Float]? { counter?.laneCosts }
+
     /// False means that no lane of it is.
     package func isTainted(_ slot: Int32) -> Bool { batch.isTainted[Int(slot)] }
 
@@ -264,6 +276,14 @@ package final class LaneMachine: LaneHost {
         }
         hazards.lookups.formUnion(batch.code.indices.filter { sampler($0) == sampler(instruction) })
         hasNewHazards = true
+    }
+
+    package func count(stretchAt instruction: Int, active: LaneMask) {
+        counter?.count(stretchAt: instruction, active: active)
+    }
+
+    package func count(loopAt instruction: Int, active: LaneMask) {
+        counter?.count(loopAt: instruction, active: active)
     }
 
     package func note(at instruction: Int, active: LaneMask) {

@@ -78,6 +78,8 @@ extension Session {
         case comparison
         /// Both sides' floats, and the trace of the chosen pixel.
         case inspection
+        /// Where the frame's work goes.
+        case profile
     }
 
     /// What has happened, for a client to tell its user. Each is returned once.

@@ -23,8 +23,9 @@ struct Analyser {
     let comparison = LatestJob<Analysis.Moment, Analysis.Compared>()
     let floats = LatestJob<FloatsQuestion, Analysis.Floats>()
     let trace = LatestJob<TraceQuestion, [TraceRow]>()
+    let profile = LatestJob<Analysis.Moment, Analysis.Profiled?>()
 
-    var isBusy: Bool { comparison.isBusy || floats.isBusy || trace.isBusy }
+    var isBusy: Bool { comparison.isBusy || floats.isBusy || trace.isBusy || profile.isBusy }
 }
 
 /// Keeps the background work in step with what is on show.
@@ -34,7 +35,8 @@ extension Session {
         let inspected = analyser.kinds.contains(.inspection) ? moment : nil
         snapshot.analyses = AnalysisResults(
             moment: moment, comparison: comparison(at: analyser.kinds.contains(.comparison) ? moment : nil),
-            floats: floats(at: inspected), trace: trace(at: inspected), fix: fix(at: moment))
+            floats: floats(at: inspected), trace: trace(at: inspected), fix: fix(at: moment),
+            profile: profile(at: analyser.kinds.contains(.profile) ? moment : nil))
         logTrace()
     }
 
@@ -49,6 +51,10 @@ extension Session {
 
     private func comparison(at moment: Analysis.Moment?) -> Job<Analysis.Compared>.State? {
         analyser.comparison.state(for: moment) { Analysis.compare(snapshot.scene!, at: $0, on: jobs) }
+    }
+
+    private func profile(at moment: Analysis.Moment?) -> Job<Analysis.Profiled?>.State? {
+        analyser.profile.state(for: moment) { Analysis.profile(snapshot.scene!, at: $0, on: jobs) }
     }
 
     private func floats(at moment: Analysis.Moment?) -> Job<Analysis.Floats>.State? {

@@ -37,6 +37,7 @@ package struct AnalysisResults: Sendable {
     package var floats: Job<Analysis.Floats>.State?
     package var trace: Job<[TraceRow]>.State?
     package var fix: Job<ProposedFix?>.State?
+    package var profile: Job<Analysis.Profiled?>.State?
 }
 
 extension Session {

@@ -6,7 +6,9 @@ import Sessions
 
 /// Where everything goes: the picture's room at the top left, the panel beside it and the timeline under it.
 extension Workbench {
-    enum Tab: String, CaseIterable { case tune = "Tune", compare = "Compare", inspect = "Inspect", export = "Export" }
+    enum Tab: String, CaseIterable {
+        case tune = "Tune", compare = "Compare", inspect = "Inspect", profile = "Profile", export = "Export"
+    }
 
     /// In points.
     static let panelWidth: Float = 340
@@ -76,6 +78,7 @@ extension Workbench {
         }
         Canvas.region("picture", rest, .none, takesMouse: false) { _ in
             comparisonOverlay(in: imageRect)
+            heatMapOverlay(in: imageRect)
             guard tab == .inspect, let pixel = inspection.tracedPixel, let size = status.frame?.size else { return }
             let place =
                 (SIMD2<Float>(pixel) + 0.5) / SIMD2(Float(size.width), Float(size.height))
@@ -121,6 +124,7 @@ extension Workbench {
             case .tune: tuneTab(scene, in: &column)
             case .compare: compareTab(scene, in: &column)
             case .inspect: inspectTab(scene, in: &column)
+            case .profile: profileTab(in: &column)
             case .export: exportTab(in: &column)
             }
         }
@@ -129,7 +133,7 @@ extension Workbench {
     func show(_ chosen: Tab) {
         tab = chosen
         showsPanel = true
-        if chosen == .inspect || chosen == .compare { send(.setPaused(true)) }
+        if chosen != .tune, chosen != .export { send(.setPaused(true)) }
         if chosen != .inspect { send(.showImage(nil)) }
     }
 }

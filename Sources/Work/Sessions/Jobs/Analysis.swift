@@ -2,10 +2,11 @@ import CPUBackend
 import Compare
 import Diagnostics
 import Pixels
+import Profiling
 import SceneLoading
 import SceneModel
 
-/// Comparing, inspecting and tracing the frame on show, all through the offline path.
+/// Comparing, inspecting, profiling and tracing the frame on show, all through the offline path.
 package enum Analysis {
     /// What makes one frame another.
     package struct Moment: Equatable, Sendable {
@@ -87,6 +88,21 @@ package enum Analysis {
                 ? SceneRunner(scene).render(moment.timeline, on: .reference).picture
                 : scene.floats(of: image, at: moment.timeline, on: engine)
             try job.update { $0.cpu = cpu }
+        }
+    }
+
+    package struct Profiled: Sendable {
+        package let profile: Profile
+        /// Made here, so that the client's thread need not go over every pixel.
+        package let heatMap: Picture
+        package let greatest: Float
+    }
+
+    static func profile(_ scene: Scene, at moment: Moment, on jobs: JobRunner) -> Job<Profiled?> {
+        jobs.startOnCPU(nil) { job in
+            let profile = try scene.profile(moment.timeline) { _ in try job.update() }
+            let profiled = Profiled(profile: profile, heatMap: profile.heat.picture, greatest: profile.heat.greatest)
+            try job.update { $0 = profiled }
         }
     }
 
