@@ -83,7 +83,7 @@ final class FunctionWriter {
     func name(of expression: Expression) -> String {
         if let name = expression.name { return name }
         let name = write(expression)
-        expression.name = name
+        expression.noteWritten(as: name)
         return name
     }
 

@@ -34,13 +34,23 @@ final class Expression {
     }
 
     let element: String
-    let form: Form
-    var name: String?
+    private(set) var form: Form
+    private(set) var name: String?
 
     init(_ element: String, _ form: Form, name: String? = nil) {
         self.element = element
         self.form = form
         self.name = name
+    }
+
+    /// It lets go of its operands, or freeing a long chain of them would overflow the stack. A cast's is kept for
+    /// `Word.truth`.
+    func noteWritten(as name: String) {
+        self.name = name
+        switch form {
+        case .literal, .cast("sext", _): break
+        default: form = .written
+        }
     }
 }
 
