@@ -39,6 +39,13 @@ import TwinshadeKit
         }
     }
 
+    /// An editor that saves by renaming turns a link into a copy, which then goes stale.
+    @Test(arguments: ["LaneJIT/Formulas.swift", "LaneJIT/Perturbation.swift", "LanesAVX2/Interpreter.swift"])
+    func codeThatTheTiersShareIsOneFile(path: String) {
+        let engine = projectRoot + "/Sources/Engine/"
+        #expect(Files.resolved(engine + path) == Files.resolved(engine + "LanesBaseline/" + Path.name(of: path)))
+    }
+
     @Test func theLibraryLoadsRendersAndExplains() throws {
         let folder = try Folder([
             "a.frag": "uniform float k;\nvoid main() { gl_FragColor = vec4(sqrt(k), gl_FragCoord.y > 1., 0, 1); }"

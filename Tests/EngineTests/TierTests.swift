@@ -125,6 +125,20 @@ import Testing
         try expectSameBits(Self.shader(body), trial: trial)
     }
 
+    /// A kernel has its own way with angles, which must know when to give way: near multiples of π/2, and when large.
+    @Test func sinesGiveTheSameBitsAtEverySize() throws {
+        let body = """
+            for (int turn = 0; turn < 300; turn++) {
+                float spread = uintBitsToFloat(0x30000000u + uint(turn) * 1600000u + uint(n.x + 64 * n.y) * 701u);
+                float quarters = float(turn * 32 + n.y) * 1.57079633;
+                float near = uintBitsToFloat(floatBitsToUint(quarters + 1.57079633) + uint(n.x / 16) - 2u);
+                note(sin(spread)); note(cos(-spread)); note(sin(-near)); note(cos(near));
+            }
+            colour = vec4(hash & 0xffffu, hash >> 16, 0, 1);
+            """
+        try expectSameBits(Self.shader(body))
+    }
+
     @Test func undefinedResultsReachTheSamePixels() throws {
         let body = """
             float maybe, list[3] = float[](1., 2., 3.);

@@ -31,8 +31,6 @@ extension Opcode {
         case .roundToSingle: a
         case .squareRoot: a.applying("sqrt")
         case .inverseRoot: 1 / a.applying("sqrt")
-        case .sine: a.sine
-        case .cosine: a.cosine
         case .exp2: a.powerOfTwo
         case .log2: a.logarithm
         case .atan2: Single.angle(y: a, x: b)

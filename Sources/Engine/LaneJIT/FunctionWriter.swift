@@ -76,6 +76,21 @@ final class FunctionWriter {
         return term("bitcast i\(width) \(packed) to \(vector(of: "i1"))")
     }
 
+    /// `rare` is computed only if the condition fails in some lane. It may share with other terms only what the first two do.
+    func choose(_ usual: Single, ifAll condition: Truth, otherwise rare: Single) -> Single {
+        let first = name(of: usual.expression)
+        let holds = value("icmp eq i32 \(bits(of: condition)), \(1 << width - 1)")
+        let label = "choice\(count)"
+        line("br label %\(label).test\n\(label).test:")
+        line(
+            #"br i1 \#(holds), label %\#(label).end, label %\#(label).rare, !prof !{!"branch_weights", i32 2000, i32 1}"#
+        )
+        line("\(label).rare:")
+        let second = name(of: rare.expression)
+        line("br label %\(label).end\n\(label).end:")
+        return term("phi \(vector(of: "float")) [\(first), %\(label).test], [\(second), %\(label).rare]")
+    }
+
     /// Its type and its name, as an operand.
     func typed(_ expression: Expression) -> String { "\(vector(of: expression.element)) \(name(of: expression))" }
 

@@ -78,7 +78,10 @@ extension KernelWriter {
     }
 
     private func arithmetic(_ x: Instruction, of operands: [Expression], in function: FunctionWriter) -> Expression {
-        let result = x.op.applied(to: operands)
+        let result =
+            x.op == .sine || x.op == .cosine
+            ? function.sine(of: Single(expression: operands[0]), isCosine: x.op == .cosine).expression
+            : x.op.applied(to: operands)
         guard plan.perturbs(x) else { return result }
         let rounding = Perturbation(within: x.rounding) {
             Word(expression: function.broadcast(UInt32.irName, from: address(of: .setting($0), in: function)))

@@ -17,16 +17,23 @@ extension Single {
         return Signed(truncating: choose(low < 0x1.fffffep30, low, 0x1.fffffep30)) | saturation
     }
 
-    // The argument is reduced in float64, because hashes pass very large ones.
-    @inline(__always) var sine: Single { Self.sine(ofHalfTurns: Wide(self) * Wide(1 / Double.pi)) }
-    @inline(__always) var cosine: Single { Self.sine(ofHalfTurns: Wide(self) * Wide(1 / Double.pi) + 0.5) }
+    @inline(__always) var sine: Single { reducedAngle(isCosine: false).sineNearZero }
+    @inline(__always) var cosine: Single { reducedAngle(isCosine: true).sineNearZero }
 
-    @inline(__always) private static func sine(ofHalfTurns halfTurns: Wide) -> Single {
+    /// The angle within ±π/2 whose sine is this one's sine or cosine. It is worked out in float64, because hashes pass
+    /// very large angles.
+    @inline(__always) func reducedAngle(isCosine: Bool) -> Single {
+        let scaled = Wide(self) * Wide(1 / Double.pi)
+        let halfTurns: Wide = isCosine ? scaled + 0.5 : scaled
         // Adding 1.5·2⁵² rounds to a whole number, whose parity is then the lowest bit.
         let shifted: Wide = halfTurns + 0x1.8p52
         let rest: Wide = halfTurns - (shifted - 0x1.8p52)
         let signed = Wide(bitPattern: rest.bitPattern ^ shifted.bitPattern &<< 63)
-        let r = Single(signed * Wide(Double.pi))
+        return Single(signed * Wide(Double.pi))
+    }
+
+    @inline(__always) var sineNearZero: Single {
+        let r = self
         let s = r * r
         let tail: Single = -0.000_198_066_15 + s * 2.600_054_8e-6
         return r + r * s * horner(s, -0.166_666_57, 0.008_333_017, tail)
