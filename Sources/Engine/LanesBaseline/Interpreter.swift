@@ -1,5 +1,5 @@
 // The interpreter. These files are compiled twice, as LanesBaseline and, through a link, as LanesAVX2.
-// Both give the same bits: nothing here fuses a multiply with an add or calls a float32 routine of the C library.
+// Both give the same bits: no result here depends on a fused multiply-add or on a float32 routine of the C library.
 // The lane loops are plain loops over pointers, which the compiler vectorises.
 
 import LaneCode
