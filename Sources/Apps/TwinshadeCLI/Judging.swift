@@ -20,10 +20,14 @@ extension Arguments {
         var criteria = Criteria()
         if let tolerance = try number(.tolerance, in: 0...255) { criteria.tolerance = Float(tolerance) }
         criteria.isPedantic = has(.pedantic)
-        if let path = self[.sideBySide], try OutputFormat(of: path, fallback: .png) != .png {
-            throw Diagnostic(.badOutput, "'\(path)' must end in .png")
-        }
+        try requirePNG(for: .sideBySide)
         return criteria
+    }
+
+    /// For an option that names a picture to write.
+    func requirePNG(for option: Option) throws {
+        guard let path = self[option], try OutputFormat(of: path, fallback: .png) != .png else { return }
+        throw Diagnostic(.badOutput, "'\(path)' must end in .png")
     }
 
     private var reportPath: String? { self[.report].map { Path.join($0, "index.html") } }

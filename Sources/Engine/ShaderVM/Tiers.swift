@@ -1,6 +1,6 @@
-import Glibc
 import LaneCode
 import LaneJIT
+import Platform
 import Synchronization
 
 /// When a shader is compiled to machine code.
@@ -11,7 +11,7 @@ package enum JITPolicy: Hashable, Sendable {
     case always(KernelPlan.Vectors, inlines: Bool)
 
     package static let fromEnvironment: JITPolicy =
-        switch (getenv("TWINSHADE_JIT").map { String(cString: $0) }, EngineHardware.vectors) {
+        switch (Machine.variable("TWINSHADE_JIT"), EngineHardware.vectors) {
         case ("off", _): .never
         case ("always", let vectors?): .always(vectors, inlines: true)
         default: .whenItRepays
@@ -102,7 +102,7 @@ final class Tiers: Sendable {
         // Writing long operations out gains about a tenth.
         let inlined = plan.length
         plan.inlines = inlined <= longestKernel && worth > 10 * costOfMachineInstruction * inlined
-        let length = plan.length
+        let length = plan.inlines ? inlined : plan.length
         guard length <= longestKernel else { return nil }
         entry.nextLook = fixedCost + costOfMachineInstruction * length
         return worth >= entry.nextLook ? plan : nil

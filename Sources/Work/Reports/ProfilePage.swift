@@ -26,20 +26,7 @@ package struct ProfilePage {
     }
 
     package func html(heatMap png: [UInt8]) -> String {
-        let style = Self.style
-        let policy: Markup =
-            "default-src 'none'; img-src data:; style-src 'sha256-\(base64(sha256(Array(style.utf8))))'; base-uri 'none'"
-        let page: Markup = """
-            <!doctype html>
-            <html lang="en">
-            <head>
-            <meta charset="utf-8">
-            <meta http-equiv="Content-Security-Policy" content="\(markup: policy)">
-            <meta name="viewport" content="width=device-width, initial-scale=1">
-            <title>Profile of \(scene) · Twinshade</title>
-            <style>\(unescaped: style)</style>
-            </head>
-            <body>
+        let body: Markup = """
             <header>
             <p class="brand">Twinshade profile</p>
             <h1>\(scene)</h1>
@@ -55,11 +42,8 @@ package struct ProfilePage {
             </aside>
             <div>\(files.indices.map(listing))</div>
             </main>
-            </body>
-            </html>
-
             """
-        return page.text
+        return Markup.page(title: "Profile of \(scene)", style: Self.style, body: body).text
     }
 
     private var rankings: Markup {

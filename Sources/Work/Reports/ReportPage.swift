@@ -15,33 +15,16 @@ struct ReportPage {
     var finalFrame: PixelVerdicts { report.stages[report.stages.count - 1].judged }
 
     var document: Markup {
-        let (style, script) = (reportStyle(counts: finalFrame.counts), reportScript)
-        func digest(_ code: String) -> String { base64(sha256(Array(code.utf8))) }
-        let policy: Markup = """
-            default-src 'none'; img-src data:; style-src 'sha256-\(digest(style))'; \
-            script-src 'sha256-\(digest(script))'; base-uri 'none'; form-action 'none'
-            """
-        return """
-            <!doctype html>
-            <html lang="en">
-            <head>
-            <meta charset="utf-8">
-            <meta http-equiv="Content-Security-Policy" content="\(markup: policy)">
-            <meta name="viewport" content="width=device-width, initial-scale=1">
-            <title>\(report.verdict.name): \(report.scene) · Twinshade</title>
-            <style>\(unescaped: style)</style>
-            </head>
-            <body>
+        let body: Markup = """
             \(markup: summary)
             <main>
             \(markup: viewer)
             <div>\(markup: findings)\(markup: notes)</div>
             </main>
-            <script>\(unescaped: script)</script>
-            </body>
-            </html>
-
             """
+        return .page(
+            title: "\(report.verdict.name): \(report.scene)", style: reportStyle(counts: finalFrame.counts),
+            script: reportScript, body: body)
     }
 
     private var summary: Markup {

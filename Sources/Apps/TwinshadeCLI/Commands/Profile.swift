@@ -21,9 +21,7 @@ extension Subcommand {
     ) { arguments in
         let timeline = try arguments.timeline()
         let rows = try arguments.integer(top, in: 1...1_000_000) ?? 10
-        if let path = arguments[heatMap], try OutputFormat(of: path, fallback: .png) != .png {
-            throw Diagnostic(.badOutput, "'\(path)' must end in .png")
-        }
+        try arguments.requirePNG(for: heatMap)
         let scene = try arguments.scene()
         let pagePath = arguments[report].map { Path.join($0, "index.html") }
         try arguments.refuseClashes(among: [arguments[heatMap], pagePath], reading: scene.inputPaths)
@@ -31,14 +29,15 @@ extension Subcommand {
         var lines = ["\(scene.request.name) at \(timeline.size): \(profile.headline)"] + profile.tables(upTo: rows)
         lines += ["", Profile.caveat]
         var json = profile.json
+        let png = arguments.has(heatMap) || pagePath != nil ? profile.heat.picture.png() : []
         if let path = arguments[heatMap] {
-            try Files.write(profile.heat.picture.png(), to: path)
+            try Files.write(png, to: path)
             lines.append("heat map: \(path), from 0 to \(Profile.count(Double(profile.heat.greatest))) additions")
             json["output"] = path.json
         }
         if let pagePath {
             let page = ProfilePage(profile, scene: scene.request.name, line: scene.files.line(at:))
-            try Files.write(Array(page.html(heatMap: profile.heat.picture.png()).utf8), to: pagePath)
+            try Files.write(Array(page.html(heatMap: png).utf8), to: pagePath)
             lines.append("report: \(pagePath)")
             json["report"] = pagePath.json
         }
