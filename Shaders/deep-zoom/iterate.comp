@@ -107,5 +107,5 @@ void main() {
     }
 
     worker[gl_GlobalInvocationID.x] = Worker(delta.m.x, delta.m.y, delta.e, w.m, w.n, w.pixel);
-    if (!isIdle) pending = 1u;
+    if (!isIdle) pending = 1u; // twinshade: allow data-race (every writer writes the same)
 }

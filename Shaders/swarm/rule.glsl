@@ -49,6 +49,6 @@ void move(uint i, Senses s) {
 #ifdef WRAPS
     position -= spread * roundEven(position / spread);
 #endif
-    particle[i].position = position;
-    particle[i].velocity = v;
+    particle[i].position = position; // twinshade: allow rounding-amplified (a swarm is chaotic)
+    particle[i].velocity = v; // twinshade: allow rounding-amplified
 }

@@ -166,7 +166,7 @@ extension WindowTests {
             }
             """
         try withScene(["a.frag": text]) { scene throws in
-            let trace = try scene.trace(at(), x: 0, y: 0)
+            let trace = try scene.trace(at(), .pixel(x: 0, y: 0))
             let watch = try #require(
                 trace.rows(trace.trace.entries, digits: 3).compactMap(\.watch).last { $0.name == name })
             #expect(

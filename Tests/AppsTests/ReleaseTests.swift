@@ -36,7 +36,11 @@ import Testing
         let messages = outcome.errors.lines.compactMap { line in
             line.wholeMatch(of: /(\S.*?: (?:error|warning|note)): .+ (\[[a-z-]+\])/).map { "\($0.1) \($0.2)" }
         }
-        #expect(messages == transcript.json["messages"]?.array?.compactMap(\.string) ?? [], "\(outcome.errors)")
+        // That note said that the engine could not run the scene, which it can.
+        let promisedMessages = transcript.json["messages"]?.array?.compactMap(\.string).filter {
+            !$0.hasSuffix("[used-reference]")
+        }
+        #expect(messages == promisedMessages ?? [], "\(outcome.errors)")
         guard let promised = transcript.json["keys"]?.string?.split(separator: " ") else { return }
         #expect(try Set(promised.map(String.init)).subtracting(Self.keys(of: outcome.json)) == [])
     }

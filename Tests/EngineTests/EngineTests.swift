@@ -138,10 +138,10 @@ final class FaultyGPU: Backend {
     }
 
     @Test func whatCannotRunIsRefusedByName() throws {
-        let query =
-            "#version 450\nuniform sampler2D t; out vec4 o;\nvoid main() { o = textureQueryLod(t, gl_FragCoord.xy).xyxy; }"
-        let error = try withScene(["a.frag": query]) { scene in failure { try scene.render(at(), on: .cpu) } }
-        #expect(error?.message.contains("textureQueryLod") == true && error?.place?.line == 3)
+        let vote =
+            "#version 450\n#extension GL_ARB_shader_group_vote : require\nout vec4 o;\nvoid main() { o = vec4(anyInvocationARB(gl_FragCoord.x > 2.)); }"
+        let error = try withScene(["a.frag": vote]) { scene in failure { try scene.render(at(), on: .cpu) } }
+        #expect(error?.code == .cpuUnsupported && error?.place?.line == 4)
         let doubling = (1...40).map { "float f\($0)(float x) { return f\($0 - 1)(x) * f\($0 - 1)(x + 1.); }\n" }
             .joined()
         let huge =

@@ -26,6 +26,8 @@ struct View: Sendable, CustomTestStringConvertible {
         View(name: "julia", settings: ["c": "-0.4,0.6", "zoom": "3", "offset": "0.3,0.3"]),
         View(name: "julia-image"),
         View(name: "julia-image", settings: ["c": "0.28,0.01", "zoom": "2", "offset": "0.2,0.3"]),
+        View(name: "tilt-shift"),
+        View(name: "tilt-shift", settings: ["focus": "0.1", "blur": "2.5"], time: 0.7),
         View(name: "burning-ship"),
         View(name: "burning-ship", settings: ["zoom": "12", "offset": "0.22,0.44", "iterations": "40"]),
         View(name: "sierpinski"),

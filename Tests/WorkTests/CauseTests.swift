@@ -107,6 +107,11 @@ import Testing
             else { continue }
             let text = FindingTests.shader(String(example.last!), before: example.dropLast().joined())
             shown.append(String(entry.prefix { $0 != "`" }))
+            if Hazard(rawValue: shown.last!)?.concernsMemory == true {
+                let code = example.dropLast().joined() + "void main() { \(example.last!) }"
+                #expect(try RaceTests.lint(code).findings.map(\.code.rawValue) == [shown.last])
+                continue
+            }
             guard
                 let target = ["fast-math": Target.metal, "mediump-overflow": .phone, "mediump-precision": .phone][
                     shown.last!]

@@ -53,7 +53,9 @@ import Testing
     }
 
     @Test func aTraceNamesEveryCause() throws {
-        let trace = try withScene(["a.frag": Self.roots]) { try $0.trace(Self.timeline, x: 2, y: 0, watching: "v") }
+        let trace = try withScene(["a.frag": Self.roots]) {
+            try $0.trace(Self.timeline, .pixel(x: 2, y: 0), watching: "v")
+        }
         let last = try #require(trace.trace.watched.last)
         #expect(trace.causes(of: last).map(\.place.line) == (3...45).map { 3 + $0 })
     }

@@ -1,34 +1,5 @@
-import ShaderCompiler
 import TestSupport
 import Testing
-
-/// The real driver, but with a fault put into every fragment shader that it is given.
-private final class FaultyDriver: Backend {
-    private let real: any Backend
-    private let fault: (ShaderSource) -> ShaderSource
-
-    init(_ real: any Backend, fault: @escaping (ShaderSource) -> ShaderSource) {
-        self.real = real
-        self.fault = fault
-    }
-
-    func load(_ program: Program, as id: ResourceID) throws {
-        try real.load(Program(program[.vertex]!, ShaderCompiler.compile(fault(program[.fragment]!.source))), as: id)
-    }
-
-    var renderer: Renderer { real.renderer }
-    var capabilities: Capabilities { real.capabilities }
-    func createImage(_ id: ResourceID, layout: ImageLayout) throws { try real.createImage(id, layout: layout) }
-    func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws { try real.createBuffer(id, bytes: bytes) }
-    func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { real.write(bytes, toBuffer: buffer) }
-    func release(_ id: ResourceID) { real.release(id) }
-    func clear(_ image: ResourceID, to colour: Colour) { real.clear(image, to: colour) }
-    func copy(_ source: ResourceID, to destination: ResourceID) { real.copy(source, to: destination) }
-    func write(_ picture: Picture, to image: ResourceID) { real.write(picture, to: image) }
-    func readImage(_ image: ResourceID) -> Picture { real.readImage(image) }
-    func readBuffer(_ buffer: ResourceID) -> [UInt8] { real.readBuffer(buffer) }
-    func execute(_ command: Command) throws { try real.execute(command) }
-}
 
 /// A pixel that is sensitive or undefined must not be a place where a fault can hide.
 @Suite struct PlantedFaultTests {
@@ -38,15 +9,8 @@ private final class FaultyDriver: Backend {
     static func compare(_ value: String, readingQuarterAs wrong: String) throws -> Comparison {
         let text =
             "#version 450\nout vec4 o;\nvoid main() {\nfloat x = gl_FragCoord.x / 32.;\nfloat v = \(value);\no = vec4(v * .5 + .1);\n}"
-        func fault(_ source: ShaderSource) -> ShaderSource {
-            var rewriter = Rewriter(source.tree)
-            for literal in source.tree.nodes(.literal) where literal.text == "0.25" && literal.keyToken.isAuthors {
-                rewriter.replace(literal, with: wrong)
-            }
-            return source.rewritten(by: rewriter)
-        }
         return try withScene(["a.frag": text]) { scene in
-            try withGPU { try scene.compare(at(0, 32, 32), on: FaultyDriver($0, fault: fault)) }
+            try withGPU { try scene.compare(at(0, 32, 32), on: FaultyDriver($0, reading: "0.25", as: wrong)) }
         }
     }
 

@@ -288,8 +288,4 @@ private final class Client {
         #expect(client.failures.isEmpty)
     }
 
-    @Test(arguments: [("swarm", Device.cpu, Device.reference), ("swarm", .gpu, .gpu), ("julia", .cpu, .cpu)])
-    func theReferenceStandsInOnlyWhereTheEngineCannotRun(name: String, preferred: Device, picked: Device) throws {
-        #expect(try Device.pick(for: Scene(name), preferring: preferred) == picked)
-    }
 }

@@ -135,16 +135,12 @@ extension Arguments {
         enum Name: String, CaseIterable { case gpu, cpu, reference }
         let name: Name = try choice(.backend) ?? .gpu
         if has(.precision), name != .cpu { throw Diagnostic(.usage, "--precision goes with --backend cpu") }
-        let preferred: Device =
+        let device: Device =
             switch name {
             case .gpu: try gpu()
             case .cpu: .engine(try precision())
             case .reference: .reference
             }
-        let device = Device.pick(for: scene, preferring: preferred)
-        if device != preferred {
-            Console.report(Diagnostic(.usedReference, ReferencePlayer.standInNote, severity: .note))
-        }
         if device == .reference, let warning = ReferencePlayer.staleWarning(for: scene) { Console.report(warning) }
         return device
     }

@@ -91,6 +91,6 @@ public struct ShaderScene: Sendable {
     }
 
     private func device(_ processor: Processor) -> Device {
-        .pick(for: scene, preferring: processor == .gpu ? .gpu : .cpu)
+        processor == .gpu ? .gpu : .cpu
     }
 }

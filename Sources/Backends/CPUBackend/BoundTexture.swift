@@ -21,7 +21,7 @@ final class BoundTexture: TextureUnit {
         var texture = Texture(levels: UnsafeBufferPointer(pointers))
         texture.isCube = image.layout.shape == .cube
         texture.isVolume = image.layout.shape == .volume
-        texture.hasLinearBytes = image.layout.format == .rgba8
+        texture.hasLinearBytes = image.layout.format.rounding.channel == .byte
         texture.hasBytes = texture.hasLinearBytes || image.layout.format == .srgba8
         texture.isNearest = sampling.filter == .nearest
         texture.interpolates = !texture.isNearest && !sampling.isExact

@@ -23,6 +23,9 @@ package final class CPUBackend: Backend {
     private var rounding: RoundingModel
     /// Called with each draw after it has run. The job can be run again, from the state it began with.
     package var didDraw: ((DrawJob) -> Void)?
+    package var didDispatch: ((DispatchJob) -> Void)?
+    /// For each pass: the order of its invocations.
+    package var order: (_ pass: String) -> InvocationOrder = { _ in .rising }
     /// Called with each draw before it runs. The draw is left out unless it returns true.
     package var willDraw: (DrawJob) -> Bool = { _ in true }
     /// If set, work is counted, and this is called with each draw's.
@@ -34,7 +37,9 @@ package final class CPUBackend: Backend {
 
     private var programs: [ResourceID: CPUProgram] = [:]
     private var images: [ResourceID: CPUImage] = [:]
-    private var buffers: [ResourceID: [UInt8]] = [:]
+    private var buffers: [ResourceID: CPUBuffer] = [:]
+    /// By resource: the taint of the addresses at which the latest command wrote to it.
+    package private(set) var placementTaints: [ResourceID: UInt32] = [:]
 
     /// Trial 0 rounds to nearest. Any other number picks one way of rounding that GLSL allows.
     package init(
@@ -70,8 +75,11 @@ package final class CPUBackend: Backend {
             isSoftware: true)
     }
 
-    package static let capabilities = Capabilities(runsCompute: false)
-    package var capabilities: Capabilities { Self.capabilities }
+    package var capabilities: Capabilities {
+        var capabilities = Capabilities()
+        capabilities.isRepeatable = true
+        return capabilities
+    }
     /// A plain engine, so that an input's draws are neither judged nor traced with this scene's.
     package var backendForInputs: any Backend { CPUBackend() }
 
@@ -95,10 +103,11 @@ package final class CPUBackend: Backend {
 
     package func createImage(_ id: ResourceID, layout: ImageLayout) { images[id] = CPUImage(layout) }
 
-    package func createBuffer(_ id: ResourceID, bytes: [UInt8]) { buffers[id] = bytes }
+    package func createBuffer(_ id: ResourceID, bytes: [UInt8]) { buffers[id] = CPUBuffer(bytes: bytes) }
 
     package func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) {
-        buffers[buffer]!.replaceSubrange(0..<bytes.count, with: bytes)
+        adopt(bytes, as: buffer)
+        for word in 0..<min(bytes.count / 4, buffers[buffer]!.taints.count) { buffers[buffer]!.taints[word] = 0 }
     }
 
     package func release(_ id: ResourceID) {
@@ -121,46 +130,110 @@ package final class CPUBackend: Backend {
     /// Takes another back end's texels, and keeps what is known of which are undefined.
     package func adopt(_ picture: Picture, as image: ResourceID) { images[image]!.replaceTexels(with: picture) }
 
+    package func adopt(_ bytes: [UInt8], as buffer: ResourceID) {
+        buffers[buffer]!.bytes.replaceSubrange(0..<bytes.count, with: bytes)
+    }
+
     package func readImage(_ image: ResourceID) -> Picture { images[image]!.picture }
 
-    package func readBuffer(_ buffer: ResourceID) -> [UInt8] { buffers[buffer]! }
+    package func readBuffer(_ buffer: ResourceID) -> [UInt8] { buffers[buffer]!.bytes }
+
+    /// Nil for a buffer.
+    package func layout(of resource: ResourceID) -> ImageLayout? { images[resource]?.layout }
+
+    /// For each word of a buffer, or each channel of an image.
+    package subscript(wordTaints resource: ResourceID) -> [UInt32] {
+        get {
+            let taints = buffers[resource]?.taints ?? images[resource]!.taints.words
+            return taints.isEmpty
+                ? Array(
+                    repeating: 0,
+                    count: buffers[resource].map { $0.bytes.count / 4 } ?? 4 * images[resource]!.texels.count) : taints
+        }
+        set {
+            let taints = newValue.reduce(0, |) == 0 ? [] : newValue
+            buffers[resource]?.taints = taints
+            images[resource]?.taints = stride(from: 0, to: taints.count, by: 4).map {
+                ChannelTaints(taints[$0..<$0 + 4])
+            }
+        }
+    }
 
     /// For each pixel of one layer, the bits of the occurrences that any of its channels depends on.
     package func taints(of image: ResourceID, layer: Int = 0) -> [UInt32] { images[image]!.mergedTaints(layer: layer) }
 
     package func execute(_ command: Command) throws {
-        guard let draw = command.draw else {
-            throw Diagnostic(.cpuUnsupported, "the CPU engine cannot run compute passes, such as '\(command.pass)'")
+        let program = programs[command.program]!
+        let memory = try BoundMemory(of: command, program: program.program, buffers: buffers, images: images)
+        var bindings = bindings(for: command)
+        bindings.isExact = program.isExact
+        bindings.log = program.isExact && memory.isEmpty ? nil : log
+        let cost = didCount.map { _ in
+            DrawCost(pass: command.pass, size: command.draw.map { images[$0.target]!.layout.size })
         }
+        bindings.costs = cost?.log
+        let purpose = log != nil ? .checking : rounding.perturbs ? Executable.Purpose(rounding) : .drawing
+        if let draw = command.draw {
+            let job = DrawJob(
+                command: command, draw: draw, program: program, bindings: bindings, target: images[draw.target]!,
+                moreTargets: draw.moreTargets.map { images[$0]! }, depth: draw.depthTarget.map { images[$0]! },
+                memory: memory, watcher: watcher, cost: cost)
+            guard willDraw(job) else { return }
+            var (target, depth, others) = (job.target, job.depth, job.moreTargets)
+            save(try job.run(for: purpose, bindings: bindings, on: &target, &depth, others: &others))
+            for (id, image) in zip(draw.targets, [target] + others) { images[id] = image }
+            if let id = draw.depthTarget { images[id] = depth }
+            didDraw?(job)
+        } else {
+            let job = DispatchJob(
+                command: command, groups: try groups(of: command), program: program, bindings: bindings, memory: memory,
+                watcher: watcher)
+            save(try job.run(for: purpose, bindings: bindings).memory)
+            didDispatch?(job)
+        }
+        if let cost { didCount?(cost) }
+    }
+
+    private func save(_ memory: OpenMemory) {
+        memory.save(buffers: &buffers, images: &images)
+        placementTaints = memory.storage.mapValues(\.placementTaint)
+    }
+
+    private func bindings(for command: Command) -> Bindings {
         var bindings = Bindings()
         bindings.uniforms = command.uniforms
-        bindings.buffers = command.buffers.compactMapValues { buffers[$0] }
-        bindings.textures = command.textures.mapValues { image, sampling in
+        for (name, (image, sampling)) in command.textures {
+            if images[image]!.layout.format.isInteger {
+                bindings.textures[name] = BoundTexture(images[image]!.half(from: 0), sampling: sampling)
+                bindings.textures[Bindings.highBits(of: name)] = BoundTexture(
+                    images[image]!.half(from: 16), sampling: sampling)
+                continue
+            }
             if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact) }
-            return BoundTexture(images[image]!, sampling: sampling)
+            bindings.textures[name] = BoundTexture(images[image]!, sampling: sampling)
         }
         bindings.isDouble = precision == .double
         bindings.rounding = rounding
+        bindings.order = order(command.pass)
+        bindings.pass = command.pass
         bindings.jit = jit
         bindings.didRunKernel = didRunKernel
-        // Nothing in an exact program is undefined, and its arithmetic rounds in one way.
-        bindings.isExact = programs[command.program]!.isExact
-        bindings.log = bindings.isExact ? nil : log
-        let cost = didCount.map { _ in DrawCost(pass: command.pass, size: images[draw.target]!.layout.size) }
-        bindings.costs = cost?.log
-        let job = DrawJob(
-            command: command, draw: draw, program: programs[command.program]!, bindings: bindings,
-            target: images[draw.target]!,
-            depth: draw.depthTarget.map { images[$0]! }, watcher: watcher, cost: cost)
-        guard willDraw(job) else { return }
-        var (target, depth) = (job.target, job.depth)
-        try job.run(
-            for: log != nil ? .checking : rounding.perturbs ? Executable.Purpose(rounding) : .drawing,
-            bindings: bindings,
-            on: &target, &depth)
-        images[draw.target] = target
-        if let id = draw.depthTarget { images[id] = depth }
-        didDraw?(job)
-        if let cost { didCount?(cost) }
+        return bindings
+    }
+
+    private func groups(of command: Command) throws -> SIMD3<Int> {
+        switch command.work {
+        case .compute(let groups): return groups
+        case .draw: return .zero
+        case .indirect(let buffer, let offset):
+            let counts = Array(buffers[buffer]!.bytes[offset..<offset + 12]).words.map(Int.init)
+            guard counts.allSatisfy({ $0 <= Limits.workGroups }) else {
+                throw Diagnostic(
+                    .tooLarge,
+                    "the buffer asks for \(counts[0])x\(counts[1])x\(counts[2]) work groups; the limit is \(Limits.workGroups) on each axis"
+                )
+            }
+            return SIMD3(counts)
+        }
     }
 }

@@ -22,7 +22,7 @@ struct CPUImage {
 
     init(_ layout: ImageLayout, filledWith colour: Colour = .zero) {
         self.layout = layout
-        let fill = layout.format == .depth ? Colour(1, 0, 0, 0) : layout.format.rounded(colour)
+        let fill = layout.format == .depth ? Colour(1, 0, 0, 0) : layout.format.rounding.rounded(colour)
         texels = Array(repeating: fill, count: layout.size.count * layout.layers)
     }
 
@@ -35,6 +35,13 @@ struct CPUImage {
         let picture = Picture(size: layout.size, layers: layout.layers, colours: texels)
         return layout.format == .rgba8
             ? Picture(size: layout.size, layers: layout.layers, bytes: picture.bytes) : picture
+    }
+
+    /// Of an image of integers: 16 bits of each, as a float.
+    func half(from bit: UInt32) -> CPUImage {
+        var half = self
+        half.texels = texels.map { $0.eachChannel { Float($0.bitPattern >> bit & 0xFFFF) } }
+        return half
     }
 
     func mergedTaints(layer: Int) -> [UInt32] {
@@ -53,6 +60,7 @@ struct CPUImage {
     /// Each texel is the level above, sampled linearly at its centre: a box filter where the size is even.
     mutating func makeMipmaps(exactly isExact: Bool) {
         guard mipmaps.isEmpty else { return }
+        let rounding = layout.format.rounding
         var above = levels[0]
         for _ in 1..<max(1, layout.levels) {
             var size = pointwiseMax(above.size / 2, .one)
@@ -61,7 +69,7 @@ struct CPUImage {
             for index in 0..<size.x * size.y * size.z {
                 let texel = SIMD3(index % size.x, index / size.x % size.y, index / (size.x * size.y))
                 if isExact {
-                    level.texels.append(exactTexel(texel, of: size, below: above))
+                    level.texels.append(exactTexel(texel, of: size, below: above, channel: rounding.channel))
                     continue
                 }
                 let centre = (SIMD3<Float>(texel) + 0.5) * SIMD3<Float>(above.size) / SIMD3<Float>(size) - 0.5
@@ -77,7 +85,7 @@ struct CPUImage {
                     colour += weight * above.texels[source]
                     if !above.taints.isEmpty { taint |= above.taints[source] }
                 }
-                level.texels.append(layout.format.rounded(colour))
+                level.texels.append(rounding.rounded(colour))
                 if !above.taints.isEmpty { level.taints.append(taint) }
             }
             mipmaps.append(level)
@@ -86,8 +94,10 @@ struct CPUImage {
     }
 
     /// With weights in 256ths, and bytes as whole numbers. `ExactMipmaps` does the same on a GPU.
-    private func exactTexel(_ texel: SIMD3<Int>, of size: SIMD3<Int>, below above: Level) -> Colour {
-        let isBytes = layout.format == .rgba8
+    private func exactTexel(
+        _ texel: SIMD3<Int>, of size: SIMD3<Int>, below above: Level, channel kind: TexelRounding.Channel
+    ) -> Colour {
+        let isBytes = kind == .byte
         var steps = 256 &* texel
         for axis in 0..<3 where size[axis] != above.size[axis] {
             let drift: Int = (above.size[axis] & 1) * (2 * texel[axis] + 1) * 128 / size[axis]
@@ -107,7 +117,7 @@ struct CPUImage {
         }
         var colour = mean(from: steps &>> 8, axis: 2)
         if isBytes { return colour.rounded(.toNearestOrEven) / 255 }
-        for channel in 0..<4 where layout.format == .rgba16f {
+        for channel in 0..<4 where kind == .half {
             colour[channel] =
                 abs(colour[channel]) < 0x1p-14 ? 0 : Float(bitPattern: colour[channel].bitPattern & ~0x1FFF)
         }
@@ -115,23 +125,11 @@ struct CPUImage {
     }
 }
 
-extension TexelFormat {
-    @inline(__always) func rounded(_ colour: Colour) -> Colour {
-        switch self {
-        case .rgba8: (colour.shiftedBytes - 0x1p23) / 255
-        case .rgba16f: Colour(colour.x.halved, colour.y.halved, colour.z.halved, colour.w.halved)
-        default: colour
+extension Array where Element: BitwiseCopyable {
+    /// Its bytes, four at a time.
+    package var words: [UInt32] {
+        withUnsafeBytes { bytes in
+            (0..<bytes.count / 4).map { bytes.loadUnaligned(fromByteOffset: 4 &* $0, as: UInt32.self) }
         }
-    }
-}
-
-extension Float {
-    /// Rounded to 16 bits. Without an instruction for that, `Float16` costs two calls.
-    @inline(__always) fileprivate var halved: Float {
-        guard magnitude < 65520 else { return Float(Float16(self)) }
-        // Beside 1.5·2¹³ times its power of two, a sum keeps 11 of its bits; and no step is under 2⁻²⁴.
-        let power = Float(bitPattern: Swift.max(bitPattern & 0x7F80_0000, Float(0x1p-14).bitPattern))
-        let shift = power * 0x1.8p13
-        return Float(signOf: self, magnitudeOf: (magnitude + shift) - shift)
     }
 }

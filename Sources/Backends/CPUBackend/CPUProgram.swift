@@ -5,12 +5,14 @@ import ShaderVM
 /// A program's shaders as register code, translated when first wanted for each purpose.
 final class CPUProgram {
     private struct Key: Hashable {
+        let stage: ShaderStage
         let purpose: Executable.Purpose
         let withoutMipmaps: Set<String>
+        let written: Set<String>
     }
 
     let program: Program
-    private var executables: [Key: (vertex: Executable, fragment: Executable)] = [:]
+    private var executables: [Key: Executable] = [:]
 
     let isExact: Bool
 
@@ -19,18 +21,18 @@ final class CPUProgram {
         isExact = program.isExact
     }
 
-    var file: String { program.shaders[program.shaders.count - 1].source.file }
-
-    func executables(for purpose: Executable.Purpose, bindings: Bindings) throws -> (
-        vertex: Executable, fragment: Executable
-    ) {
+    func executable(_ stage: ShaderStage, for purpose: Executable.Purpose, bindings: Bindings, memory: BoundMemory)
+        throws -> Executable
+    {
+        // Nothing in an exact program is undefined but what it does with memory, and its arithmetic rounds in one way.
+        let isPlain = isExact && purpose != .tracing && (purpose != .checking || memory.isEmpty)
         let key = Key(
-            purpose: purpose, withoutMipmaps: Set(bindings.textures.filter { !$1.texture.usesGradients }.keys))
+            stage: stage, purpose: isPlain ? .drawing : purpose,
+            withoutMipmaps: Set(bindings.textures.filter { !$1.texture.usesGradients }.keys),
+            written: memory.writtenNames)
         if let known = executables[key] { return known }
-        func executable(_ stage: ShaderStage) throws -> Executable {
-            try Executable(program[stage]!, for: purpose, withoutMipmaps: key.withoutMipmaps)
-        }
-        let made = (try executable(.vertex), try executable(.fragment))
+        let made = try Executable(
+            program[stage]!, for: key.purpose, withoutMipmaps: key.withoutMipmaps, written: key.written)
         executables[key] = made
         return made
     }

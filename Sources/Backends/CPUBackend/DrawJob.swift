@@ -5,7 +5,7 @@ import SceneModel
 import ShaderVM
 
 /// One draw with everything as it stood beforehand, so that any of its pixels can be drawn again in another way.
-package struct DrawJob {
+package struct DrawJob: Job {
     private static let bin = QuadSelection.bin
 
     package let command: Command
@@ -13,15 +13,16 @@ package struct DrawJob {
     var program: CPUProgram
     var bindings: Bindings
     let target: CPUImage
+    let moreTargets: [CPUImage]
     let depth: CPUImage?
+    let memory: BoundMemory
     let watcher: DrawWatcher?
     let cost: DrawCost?
 
     package var size: PixelSize { target.layout.size }
     package var isExact: Bool { program.isExact }
     package var shaders: Program { program.program }
-    /// The file of the fragment shader.
-    package var file: String { program.file }
+    package var vertexCount: Int { draw.mesh.vertices.count * draw.instances }
 
     /// The same draw by other shaders, which take the same bindings.
     package func replacing(_ shaders: Program) -> DrawJob {
@@ -63,15 +64,56 @@ package struct DrawJob {
         return (traces.last(where: \.isDrawn) ?? traces.last)?.trace
     }
 
-    /// With `only`, the result is right at those pixels alone.
+    /// What it leaves at a pixel of its first target.
+    package func numbers(at pixel: Int) throws -> Colour {
+        let texel = Picture(size: PixelSize(1, 1), colours: try Redrawer(self).colours(of: [pixel], trial: 0))
+        return target.layout.format.numbers(in: texel).colours[0]
+    }
+
+    /// `vertex` counts through all instances.
+    package func trace(vertex: Int, watching watch: String? = nil) throws -> Trace {
+        let open = OpenMemory(memory, bindings: bindings)
+        defer { withExtendedLifetime(open) {} }
+        let executable = try program.executable(.vertex, for: .tracing, bindings: bindings, memory: memory)
+        return try ShadedVertices.trace(
+            vertex: vertex, of: draw, by: executable, bindings: open.bindings, watching: watch)
+    }
+
+    package func words(inTrial trial: Int) throws -> [ResourceID: [UInt32]] {
+        var bindings = bindings
+        bindings.rounding = bindings.rounding.inTrial(trial)
+        bindings.log = nil
+        var (target, depth, others) = (target, depth, moreTargets)
+        var words = try run(
+            for: Executable.Purpose(bindings.rounding), bindings: bindings, on: &target, &depth, others: &others
+        ).writtenWords
+        for (id, image) in zip(draw.targets, [target] + others) { words[id] = image.texels.words }
+        return words
+    }
+
+    /// For the first target alone. The result is right only at these pixels.
     func run(
-        for purpose: Executable.Purpose, bindings: Bindings, only pixels: [Int]? = nil, probe: Probe? = nil,
+        for purpose: Executable.Purpose, bindings: Bindings, only pixels: [Int], probe: Probe? = nil,
         on target: inout CPUImage, _ depth: inout CPUImage?
     ) throws {
-        let (vertex, fragment) = try program.executables(
-            for: program.isExact && purpose != .tracing ? .drawing : purpose, bindings: bindings)
-        var bindings = bindings
+        var others: [CPUImage] = []
+        // What a fragment finds in memory may depend on all that came before it.
+        let needsAll = !memory.written.isEmpty && probe == nil
+        _ = try run(
+            for: purpose, bindings: bindings, only: needsAll ? nil : pixels, probe: probe, on: &target, &depth,
+            others: &others)
+    }
+
+    func run(
+        for purpose: Executable.Purpose, bindings: Bindings, only pixels: [Int]? = nil, probe: Probe? = nil,
+        on target: inout CPUImage, _ depth: inout CPUImage?, others: inout [CPUImage]
+    ) throws -> OpenMemory {
+        let vertex = try program.executable(.vertex, for: purpose, bindings: bindings, memory: memory)
+        let fragment = try program.executable(.fragment, for: purpose, bindings: bindings, memory: memory)
+        let open = OpenMemory(memory, bindings: bindings)
+        var bindings = open.bindings
         bindings.draw = bindings.log?.nextDraw() ?? 0
+        if !bindings.writesMemory { bindings.order = .rising }
         var vertexBindings = bindings
         if bindings.pairsLanes {
             vertexBindings.pairsLanes = false
@@ -81,9 +123,36 @@ package struct DrawJob {
         let vertices = try ShadedVertices(of: draw, vertex: vertex, fragment: fragment, bindings: vertexBindings)
         let triangles = assemble(vertices, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding)
 
+        let tracksTaint = bindings.log != nil
+        try Framebuffer.with(&target, face: draw.face, depth: &depth, state: draw.state, tracksTaint: tracksTaint) {
+            framebuffer in
+            try Framebuffer.with(&others, face: draw.face, state: draw.state, tracksTaint: tracksTaint) { others in
+                let fragments = FragmentNumbers(size: size, areNamed: tracksTaint && bindings.writesMemory)
+                try rasterise(triangles, only: pixels, bindings: bindings, into: framebuffer) { isSparse in
+                    let worker = MemoryWorker(fragment, bindings: bindings, describe: fragments.name)
+                    return QuadShader(
+                        try LaneMachine(fragment, bindings: bindings, worker: worker), bindings: bindings,
+                        vertices: vertices, triangles: triangles,
+                        framebuffer: framebuffer, others: others, fragments: fragments, probe: probe, isSparse: isSparse
+                    )
+                }
+            }
+        }
+        return open
+    }
+
+    /// Fragments that write to memory are shaded on one thread, so that they do so in one order.
+    private func rasterise(
+        _ triangles: [Triangle], only pixels: [Int]?, bindings: Bindings, into framebuffer: Framebuffer,
+        makeShader: (_ isSparse: Bool) throws -> QuadShader
+    ) throws {
         let binsAcross = (size.width + Self.bin - 1) / Self.bin
         var bins = [[Int32]](repeating: [], count: binsAcross * ((size.height + Self.bin - 1) / Self.bin))
-        for (index, triangle) in triangles.enumerated() {
+        // GL orders what triangles draw, and not what they write to memory.
+        let order = draw.state.writesColour || depth != nil ? .rising : bindings.order
+        for position in triangles.indices {
+            let index = order.item(at: position, of: triangles.count)
+            let triangle = triangles[index]
             for row in triangle.rows.lowerBound / Self.bin...(triangle.rows.upperBound - 1) / Self.bin {
                 for column in triangle.columns.lowerBound / Self.bin...(triangle.columns.upperBound - 1) / Self.bin {
                     bins[row * binsAcross + column].append(Int32(index))
@@ -93,45 +162,37 @@ package struct DrawJob {
         let wanted = QuadSelection(holding: pixels, in: size)
         let isSparse = pixels.map { 8 * $0.count < 7 * 4 * wanted.quadCount } ?? false
         let batches = (pixels?.count ?? size.count) / Lanes.count
-
-        try Framebuffer.with(
-            &target, face: draw.face, depth: &depth, state: draw.state, tracksTaint: bindings.log != nil
-        ) { framebuffer in
-            try inParallel(jobs: wanted.bins.count) { queue in
-                let machine = try LaneMachine(fragment, bindings: bindings)
-                let shader = QuadShader(
-                    machine, bindings: bindings, vertices: vertices,
-                    triangles: triangles,
-                    framebuffer: framebuffer, probe: probe, isSparse: isSparse)
-                shader.cost = cost
-                while let job = queue.next() {
-                    let bin = wanted.bins[job]
-                    machine.part = job
-                    // A mesh may cover few of the pixels.
-                    if draw.mesh == .fullScreen {
-                        machine.batchesLeft = batches * (wanted.bins.count - job) / wanted.bins.count
-                    }
-                    let (left, bottom) = (bin % binsAcross * Self.bin, bin / binsAcross * Self.bin)
-                    for index in bins[bin] {
-                        let triangle = triangles[Int(index)]
-                        let (columns, rows) = (
-                            triangle.columns.clamped(to: left..<left + Self.bin),
-                            triangle.rows.clamped(to: bottom..<bottom + Self.bin)
-                        )
-                        try shade(triangle, number: Int(index), columns: columns, rows: rows, wanted, with: shader)
-                    }
-                    let isWhole = pixels == nil && triangles.count == 1
-                    if isWhole { try shader.flush() }
-                    guard let watcher else { continue }
-                    let (columns, rows) = (
-                        left..<min(left + Self.bin, size.width), bottom..<min(bottom + Self.bin, size.height)
-                    )
-                    try watcher(
-                        isWhole && command.drawsScreen
-                            ? (columns, rows, framebuffer.bytes(columns: columns, rows: rows)) : nil)
+        try inParallel(jobs: wanted.bins.count, isSerial: bindings.writesMemory) { queue in
+            let shader = try makeShader(isSparse)
+            shader.cost = cost
+            while let job = queue.next() {
+                let bin = wanted.bins[bindings.order.item(at: job, of: wanted.bins.count)]
+                shader.machine.part = job
+                // A mesh may cover few of the pixels.
+                if draw.mesh == .fullScreen {
+                    shader.machine.batchesLeft = batches * (wanted.bins.count - job) / wanted.bins.count
                 }
-                try shader.flush()
+                let (left, bottom) = (bin % binsAcross * Self.bin, bin / binsAcross * Self.bin)
+                for index in bins[bin] {
+                    let triangle = triangles[Int(index)]
+                    let (columns, rows) = (
+                        triangle.columns.clamped(to: left..<left + Self.bin),
+                        triangle.rows.clamped(to: bottom..<bottom + Self.bin)
+                    )
+                    try shade(triangle, number: Int(index), columns: columns, rows: rows, wanted, with: shader)
+                    if shader.testsEarly { try shader.flush() }
+                }
+                let isWhole = pixels == nil && triangles.count == 1
+                if isWhole { try shader.flush() }
+                guard let watcher else { continue }
+                let (columns, rows) = (
+                    left..<min(left + Self.bin, size.width), bottom..<min(bottom + Self.bin, size.height)
+                )
+                try watcher(
+                    isWhole && command.drawsScreen
+                        ? (columns, rows, framebuffer.bytes(columns: columns, rows: rows)) : nil)
             }
+            try shader.flush()
         }
     }
 

@@ -14,7 +14,7 @@ struct Fragment {
 /// The per-fragment operations: stencil, depth, blending. Threads may share one as long as they keep to their own pixels.
 struct Framebuffer {
     let size: PixelSize
-    private let format: TexelFormat
+    private let rounding: TexelRounding
     private let state: DrawState
     private let colours: UnsafeMutablePointer<Colour>
     private let taints: UnsafeMutablePointer<ChannelTaints>?
@@ -48,7 +48,7 @@ struct Framebuffer {
                     let start = face * layout.size.count
                     try body(
                         Framebuffer(
-                            size: layout.size, format: layout.format, state: state,
+                            size: layout.size, rounding: layout.format.rounding, state: state,
                             colours: colours.baseAddress! + start,
                             taints: tracksTaint ? taints.baseAddress! + start : nil,
                             depths: depths.isEmpty ? nil : depths.baseAddress,
@@ -58,12 +58,25 @@ struct Framebuffer {
         }
     }
 
+    /// For the targets after the first, which have no depth of their own.
+    static func with(
+        _ targets: inout [CPUImage], face: Int, state: DrawState, tracksTaint: Bool,
+        _ body: ([Framebuffer]) throws -> Void
+    ) throws {
+        guard var last = targets.popLast() else { return try body([]) }
+        defer { targets.append(last) }
+        var depth: CPUImage?
+        try with(&last, face: face, depth: &depth, state: state, tracksTaint: tracksTaint) { framebuffer in
+            try with(&targets, face: face, state: state, tracksTaint: tracksTaint) { try body($0 + [framebuffer]) }
+        }
+    }
+
     func bytes(columns: Range<Int>, rows: Range<Int>) -> [SIMD4<UInt8>] {
         rows.flatMap { y in columns.map { colours[y * size.width + $0].bytes } }
     }
 
     @inline(__always) func replace(_ pixel: Int, with colour: Colour) {
-        colours[pixel] = format.rounded(colour)
+        colours[pixel] = rounding.rounded(colour)
         taints?[pixel] = .zero
     }
 
@@ -75,24 +88,29 @@ struct Framebuffer {
         guard state.writesColour else { return true }
         var (colour, taint) = (fragment.colour, fragment.taint)
         if state.blend != .replace {
-            if format == .rgba8 { colour = colour.clamped(lowerBound: .zero, upperBound: .one) }
+            if rounding.channel == .byte { colour = colour.clamped(lowerBound: .zero, upperBound: .one) }
             let alpha = colour.w
             if state.blend == .alpha { colour *= Colour(alpha, alpha, alpha, 1) }
             colour += colours[pixel] * (state.blend == .add ? 1 : 1 - alpha)
             if state.blend != .add { taint |= taint.w }
             if state.blend == .add || alpha != 1 { taint |= taints?[pixel] ?? .zero }
         }
-        colours[pixel] = format.rounded(colour)
+        colours[pixel] = rounding.rounded(colour)
         taints?[pixel] = taint
         return true
     }
 
+    /// It changes nothing.
+    func wouldPass(at pixel: Int, depth: Float) -> Bool {
+        guard let stored = depths?[pixel] else { return true }
+        return state.stencilTest.holds(Float(state.stencilValue), stored.y)
+            && state.depthTest.holds(min(max(depth, 0), 1), stored.x)
+    }
+
     private func passesTests(_ fragment: Fragment) -> Bool {
+        guard wouldPass(at: fragment.pixel, depth: fragment.depth) else { return false }
         let stored = depths! + fragment.pixel
         let depth = min(max(fragment.depth, 0), 1)
-        guard state.stencilTest.holds(Float(state.stencilValue), stored.pointee.y),
-            state.depthTest.holds(depth, stored.pointee.x)
-        else { return false }
         if state.writesDepth { stored.pointee.x = depth }
         switch state.stencilWrite {
         case .keep: break

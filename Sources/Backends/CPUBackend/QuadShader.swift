@@ -16,11 +16,17 @@ final class QuadShader {
     /// Gets the work of each fragment, if that is counted.
     var cost: DrawCost?
 
-    private let machine: LaneMachine
+    let machine: LaneMachine
     private let bindings: Bindings
     private let vertices: ShadedVertices
     private let triangles: [Triangle]
     private let framebuffer: Framebuffer
+    /// The targets after the first, each with the slots of its channels.
+    private var others: [(framebuffer: Framebuffer, colour: SIMD4<Int32>)]
+    /// The slots of outputs that are integers.
+    private let integers: Set<Int32>
+    /// Numbers the fragments, for a shader that touches memory.
+    private let fragments: FragmentNumbers
     private let probe: Probe?
     private let inputs: [Input]
     /// Slot 0, which is zero, stands for a channel that the shader's output lacks.
@@ -37,7 +43,7 @@ final class QuadShader {
 
     init(
         _ machine: LaneMachine, bindings: Bindings, vertices: ShadedVertices, triangles: [Triangle],
-        framebuffer: Framebuffer, probe: Probe?, isSparse: Bool
+        framebuffer: Framebuffer, others: [Framebuffer], fragments: FragmentNumbers, probe: Probe?, isSparse: Bool
     ) {
         self.machine = machine
         self.bindings = bindings
@@ -45,6 +51,8 @@ final class QuadShader {
         self.triangles = triangles
         self.framebuffer = framebuffer
         self.probe = probe
+        self.fragments = fragments
+        self.others = others.map { ($0, .zero) }
         shadesLonePixels = isSparse && probe == nil && !machine.executable.needsQuads
         capacity = probe != nil ? 1 : Lanes.count / (bindings.pairsLanes ? 2 : 1) / (shadesLonePixels ? 1 : 4)
         inputs = machine.executable.inputs.map { port, _ in
@@ -56,8 +64,14 @@ final class QuadShader {
             }
         }
         let outputs = machine.executable.outputs
-        for (port, slot) in outputs where port.name == Executable.Port.colour && port.component < 4 {
-            colour[port.component] = slot
+        integers = Set(outputs.filter { !$0.port.isReal }.map(\.slot))
+        for (port, slot) in outputs where port.name == Executable.Port.colour {
+            let (target, channel) = port.component.quotientAndRemainder(dividingBy: 4)
+            if target == 0 {
+                colour[channel] = slot
+            } else if target <= others.count {
+                self.others[target - 1].colour[channel] = slot
+            }
         }
         depth = outputs.first { $0.port.name == "gl_FragDepth" }?.slot
         discarded = outputs.first { $0.port.name == Executable.Port.discarded }!.slot
@@ -86,6 +100,7 @@ final class QuadShader {
                 Trace(watching: $0.watch, upTo: $0.mostWatched)
             )
         }
+        if let memory = machine.memory { invoke(on: memory) }
         try machine.run(active: active)
         if let cost, let lanes = machine.laneCosts { add(lanes, to: cost) }
         if isPlain { return replacePixels() }
@@ -96,6 +111,25 @@ final class QuadShader {
             }
         }
     }
+
+    /// Only fragments that are covered, and that pass an early test, may write to memory.
+    private func invoke(on memory: MemoryUnit) {
+        memory.invoked = .zero
+        for (index, quad) in quads.enumerated() {
+            for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
+                let lane = lanesEach * index + corner
+                let pixel = pixel(corner, of: quad)
+                if testsEarly, !framebuffer.wouldPass(at: pixel, depth: Float(windowDepth(quad.triangle, lane: lane))) {
+                    continue
+                }
+                memory.invoked.insert(lane)
+                memory.assign(lane: lane, toInvocation: fragments.next(at: pixel))
+            }
+        }
+    }
+
+    /// Each triangle must then have reached the depth image before the next is shaded.
+    var testsEarly: Bool { machine.executable.testsEarly && framebuffer.hasDepth && machine.memory != nil }
 
     private func add(_ laneCosts: [Float], to cost: DrawCost) {
         for (index, quad) in quads.enumerated() {
@@ -111,7 +145,7 @@ final class QuadShader {
 
     /// Whether each fragment of the batch that has just run is either discarded, or replaces its pixel with no taint.
     private var isPlain: Bool {
-        framebuffer.onlyReplaces && probe == nil && !machine.isDouble && vertices.taints.isEmpty
+        framebuffer.onlyReplaces && others.isEmpty && probe == nil && !machine.isDouble && vertices.taints.isEmpty
             && !machine.isTainted(discarded) && !(0..<4).contains { machine.isTainted(colour[$0]) }
     }
 
@@ -222,23 +256,36 @@ final class QuadShader {
 
     @inline(__always) private func emit(_ quad: Quad, corner: Int, lane: Int) -> Bool {
         var fragment = Fragment(pixel: pixel(corner, of: quad))
-        for channel in 0..<4 { fragment.colour[channel] = machine.single(colour[channel], lane: lane) }
-        if colour.w == 0 { fragment.colour.w = 1 }
+        read(colour, lane: lane, into: &fragment)
         fragment.isDiscarded = machine.words(discarded)[lane] != 0
         if framebuffer.hasDepth {
             fragment.depth = Float(depth.map { machine.real($0, lane: lane) } ?? windowDepth(quad.triangle, lane: lane))
         }
         if bindings.log != nil {
-            for channel in 0..<4 {
-                fragment.taint[channel] =
-                    machine.taint(colour[channel], lane: lane)
-                    & (fragment.colour[channel].isFinite ? ~Taint.infinite : .max)
-            }
             var presence = machine.taint(discarded, lane: lane)
             if framebuffer.hasDepth, let depth { presence |= machine.taint(depth, lane: lane) }
             for column in 0..<(vertices.taints.isEmpty ? 0 : 4) { presence |= taint(of: column, in: quad.triangle) }
             fragment.presenceTaint = presence & ~Taint.infinite
         }
-        return framebuffer.merge(fragment)
+        let isDrawn = framebuffer.merge(fragment)
+        fragment.isDiscarded = !isDrawn
+        for other in others {
+            read(other.colour, lane: lane, into: &fragment)
+            _ = other.framebuffer.merge(fragment)
+        }
+        return isDrawn
+    }
+
+    @inline(__always) private func read(_ slots: SIMD4<Int32>, lane: Int, into fragment: inout Fragment) {
+        let isWords = !machine.isDouble || integers.contains(slots.x)
+        for channel in 0..<4 {
+            let slot = slots[channel]
+            fragment.colour[channel] =
+                isWords ? Float(bitPattern: machine.words(slot)[lane]) : machine.single(slot, lane: lane)
+            guard bindings.log != nil else { continue }
+            fragment.taint[channel] =
+                machine.taint(slot, lane: lane) & (fragment.colour[channel].isFinite ? ~Taint.infinite : .max)
+        }
+        if slots.w == 0 { fragment.colour.w = 1 }
     }
 }

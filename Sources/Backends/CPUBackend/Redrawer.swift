@@ -16,7 +16,9 @@ package final class Redrawer {
     }
 
     /// How many trials are worth their cost. Each shades every vertex again, however few the pixels.
-    package var mostTrials: Int { job.draw.mesh != .fullScreen ? 128 : job.isExact ? 1 : 4096 }
+    package var mostTrials: Int {
+        !job.memory.written.isEmpty ? 8 : job.draw.mesh != .fullScreen ? 128 : job.isExact ? 1 : 4096
+    }
 
     /// The colours that these pixels get in a trial of other rounding, or in trial 0 with none.
     package func colours(of pixels: [Int], trial: Int) throws -> [Colour] {

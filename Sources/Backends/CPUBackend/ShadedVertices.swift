@@ -34,11 +34,13 @@ struct ShadedVertices {
         try values.withUnsafeMutableBufferPointer { values in
             try taints.withUnsafeMutableBufferPointer { taints in
                 let (values, taints) = (values, taints)
-                try inParallel(jobs: (count + Lanes.count - 1) / Lanes.count) { queue in
-                    let machine = try LaneMachine(vertex, bindings: bindings)
-                    while let job = queue.next() {
+                let jobs = (count + Lanes.count - 1) / Lanes.count
+                try inParallel(jobs: jobs, isSerial: bindings.writesMemory) { queue in
+                    let machine = try Self.machine(for: vertex, bindings: bindings)
+                    while let position = queue.next() {
+                        let job = bindings.order.item(at: position, of: jobs)
                         let range = job * Lanes.count..<min(count, (job + 1) * Lanes.count)
-                        machine.part = job
+                        machine.part = position
                         Self.setInputs(of: machine, to: range, of: vertices)
                         try machine.run(active: LaneMask(first: range.count))
                         for case (let column, let (port, slot)?) in sources.enumerated() {
@@ -59,7 +61,26 @@ struct ShadedVertices {
 
     func position(_ vertex: Int) -> SIMD4<Double> { SIMD4(values[vertex * stride..<vertex * stride + 4]) }
 
+    /// `number` counts through all instances.
+    static func trace(
+        vertex number: Int, of draw: Command.Draw, by vertex: Executable, bindings: Bindings, watching watch: String?
+    ) throws -> Trace {
+        let machine = try machine(for: vertex, bindings: bindings)
+        let trace = Trace(watching: watch)
+        machine.probe = (0, trace)
+        setInputs(of: machine, to: number..<number + 1, of: draw.mesh.vertices)
+        try machine.run(active: LaneMask(first: 1))
+        return trace
+    }
+
+    private static func machine(for vertex: Executable, bindings: Bindings) throws -> LaneMachine {
+        try LaneMachine(vertex, bindings: bindings, worker: MemoryWorker(vertex, bindings: bindings) { "vertex \($0)" })
+    }
+
     private static func setInputs(of machine: LaneMachine, to range: Range<Int>, of vertices: [Mesh.Vertex]) {
+        if let memory = machine.memory {
+            for (lane, index) in range.enumerated() { memory.assign(lane: lane, toInvocation: index) }
+        }
         for (port, slot) in machine.executable.inputs {
             let attribute = Mesh.attributes.firstIndex(of: port.name)
             let isInstance = port.name == "gl_InstanceID"

@@ -32,11 +32,11 @@ final class ExactMipmaps {
         func size(_ image: String) -> String {
             layout.shape == .volume ? "imageSize(\(image))" : "ivec3(imageSize(\(image)), \(layout.layers))"
         }
-        let loaded = layout.format == .rgba8 ? "roundEven(texel * 255.0)" : "texel"
+        let loaded = layout.format.channelBits == 8 ? "roundEven(texel * 255.0)" : "texel"
         let stored =
-            switch layout.format {
-            case .rgba8: "roundEven(mean) / 255.0"
-            case .rgba16f:
+            switch layout.format.channelBits {
+            case 8: "roundEven(mean) / 255.0"
+            case 16:
                 "mix(intBitsToFloat(floatBitsToInt(mean) & -8192), vec4(0), lessThan(abs(mean), vec4(6.103515625e-5)))"
             default: "mean"
             }

@@ -26,6 +26,7 @@ struct FullScreenKernel {
     /// Why a draw of this kind needs the rasteriser, whatever its shader.
     static func obstacle(to draw: Command.Draw, target: ImageShape) -> String? {
         if draw.mesh != .fullScreen || draw.instances != 1 { return "it draws a mesh" }
+        if !draw.moreTargets.isEmpty { return "it has several targets" }
         if draw.depthTarget != nil || draw.state.blend != .replace || !draw.state.writesColour
             || draw.state.cull == .front
         {
@@ -41,6 +42,7 @@ struct FullScreenKernel {
         guard let output = fragment.interface.colourOutput, output.type == .vector(4) else {
             throw Obstacle(reason: "its output is not a vec4")
         }
+        guard program.images.isEmpty else { throw Obstacle(reason: "it has storage images") }
         let tree = fragment.source.tree
         let needsDerivatives = tree.nodes(.call).map(\.text).contains {
             $0.hasPrefix("dFd") || $0.hasPrefix("fwidth") || $0 == "textureQueryLod"
@@ -50,7 +52,7 @@ struct FullScreenKernel {
         if needsDerivatives, !hasDerivatives {
             throw Obstacle(reason: "it needs derivatives, which this driver's compute shaders lack")
         }
-        if needsDerivatives, !discards.isEmpty || !fragment.interface.storageBlocks.isEmpty {
+        if needsDerivatives, !discards.isEmpty || !fragment.interface.blocks.isEmpty {
             throw Obstacle(reason: "it needs derivatives, and discards or uses a buffer")
         }
         var rewriter = try rewriteInterface(of: fragment.source, varyings: varyings.values)

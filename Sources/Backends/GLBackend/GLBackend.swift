@@ -11,7 +11,7 @@ package final class GLBackend: Backend {
     private static let glew = Mutex(())
 
     package let renderer: Renderer
-    package var capabilities: Capabilities { Capabilities(runsCompute: true, seesSplitQuads: intrinsics.hasBallot) }
+    package var capabilities: Capabilities { Capabilities(seesSplitQuads: intrinsics.hasBallot) }
     package let version: String
     /// For a window that reloads often: a sooner first frame matters more there than slightly cheaper later ones.
     package var favoursCompileTime = false
@@ -35,6 +35,7 @@ package final class GLBackend: Backend {
     /// The programs that have not run yet. Drivers finish compiling one at its first use.
     private var unused: Set<ResourceID> = []
     private(set) var framebuffer: GLuint = 0
+    private var attachedCount = 1
 
     /// Adopts the current context.
     package init(shading: Shading = .auto) throws {
@@ -151,8 +152,13 @@ package final class GLBackend: Backend {
             try bind(command, to: programs[command.program]!)
             glDispatchCompute(GLuint(groups.x), GLuint(groups.y), GLuint(groups.z))
             glMemoryBarrier(GL_ALL_BARRIER_BITS)
+        case .indirect(let buffer, let offset):
+            try bind(command, to: programs[command.program]!)
+            glBindBuffer(GLenum(GL_DISPATCH_INDIRECT_BUFFER), buffers[buffer]!.name)
+            glDispatchComputeIndirect(offset)
+            glMemoryBarrier(GL_ALL_BARRIER_BITS)
         case .draw(let draw):
-            images[draw.target]!.hasChanged = true
+            for target in draw.targets { images[target]!.hasChanged = true }
             if case .success(let kernel) = kernel(for: command) {
                 try dispatch(kernel, for: command, target: images[draw.target]!)
                 break
@@ -160,21 +166,23 @@ package final class GLBackend: Backend {
             try bind(command, to: programs[command.program]!)
             attachTargets(of: draw)
             draw.state.apply(hasDepth: draw.depthTarget != nil)
-            if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace {
+            if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace,
+                !images[draw.target]!.layout.format.isInteger
+            {
                 // llvmpipe compiles an opaque draw's shader twice, once more for whole tiles. This blend changes nothing else.
                 glEnable(GLenum(GL_BLEND))
                 glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
             }
             let mesh = mesh(keepingQuadsWhole(draw, of: programs[command.program]!.source))
             // Each band runs every vertex again, which for many instances is most of the cost.
-            if let slicer, draw.instances == 1 {
+            if let slicer, draw.instances == 1, !programs[command.program]!.source.writesMemory {
                 try slicer.draw(command.program, size: images[draw.target]!.layout.size) {
                     mesh.drawTriangles(instances: 1)
                 }
             } else {
                 mesh.drawTriangles(instances: draw.instances)
             }
-            if !command.buffers.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
+            if !command.buffers.isEmpty || !command.images.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
         }
         try checkGL("run pass '\(command.pass)'")
     }
@@ -228,29 +236,39 @@ package final class GLBackend: Backend {
             glBindTextureUnit(GLuint(unit), images[id]!.name)
             glBindSampler(GLuint(unit), sampler(sampling))
         }
-        for (binding, block) in program.storageBlocks.enumerated() {
-            let (buffer, least) = (buffers[command.buffers[block]!]!, program.leastBytes[block] ?? 0)
+        for (unit, name) in program.storageImages.enumerated() {
+            let id = command.images[name]!
+            images[id]!.hasChanged = true
+            glBindImageTexture(GLuint(unit), images[id]!.name, 0, 1, 0, GLenum(GL_READ_WRITE), images[id]!.format)
+        }
+        for block in program.blocks {
+            let buffer = buffers[command.buffers[block.name]!]!
             // GL may end the process over a buffer that is smaller than its block. Drivers round that size up to 16.
-            guard buffer.bytes + 15 >= least else {
-                throw Diagnostic(
-                    .badSize, "the block '\(block)' needs \(least) bytes, and its buffer has \(buffer.bytes)")
+            guard buffer.bytes + 15 >= block.leastBytes else {
+                throw Diagnostic.smallBuffer(buffer.bytes, for: block.name, needing: block.leastBytes)
             }
-            glBindBufferBase(GLenum(GL_SHADER_STORAGE_BUFFER), GLuint(binding), buffer.name)
+            glBindBufferBase(block.target, block.binding, buffer.name)
         }
     }
 
     private func attachTargets(of draw: Command.Draw) {
-        let target = images[draw.target]!
-        let colour = GLenum(GL_COLOR_ATTACHMENT0)
-        if target.layout.shape == .cube {
-            glNamedFramebufferTextureLayer(framebuffer, colour, target.name, 0, GLint(draw.face))
-        } else {
-            glNamedFramebufferTexture(framebuffer, colour, target.name, 0)
+        let targets = draw.targets.map { images[$0]! }
+        let attachments = (0..<Limits.colourTargets).map { GLenum(GL_COLOR_ATTACHMENT0) + GLenum($0) }
+        for (index, attachment) in attachments.prefix(max(targets.count, attachedCount)).enumerated() {
+            let target = index < targets.count ? targets[index] : nil
+            if let target, target.layout.shape == .cube {
+                glNamedFramebufferTextureLayer(framebuffer, attachment, target.name, 0, GLint(draw.face))
+            } else {
+                glNamedFramebufferTexture(framebuffer, attachment, target?.name ?? 0, 0)
+            }
+        }
+        if exchange(&attachedCount, with: targets.count) != targets.count {
+            glNamedFramebufferDrawBuffers(framebuffer, GLsizei(targets.count), attachments)
         }
         let depth = draw.depthTarget.map { images[$0]!.name } ?? 0
         glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), depth, 0)
         glBindFramebuffer(GLenum(GL_FRAMEBUFFER), framebuffer)
-        glViewport(0, 0, GLsizei(target.layout.size.width), GLsizei(target.layout.size.height))
+        glViewport(0, 0, GLsizei(targets[0].layout.size.width), GLsizei(targets[0].layout.size.height))
     }
 
     private func mesh(_ mesh: Mesh) -> GLMesh {

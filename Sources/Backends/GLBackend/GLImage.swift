@@ -18,14 +18,7 @@ struct GLImage {
 
     init(_ layout: ImageLayout) throws {
         self.layout = layout
-        let format =
-            switch layout.format {
-            case .rgba8: GL_RGBA8
-            case .srgba8: GL_SRGB8_ALPHA8
-            case .rgba16f: GL_RGBA16F
-            case .rgba32f: GL_RGBA32F
-            case .depth: GL_DEPTH32F_STENCIL8
-            }
+        let format = layout.format.internalFormat
         self.format = GLenum(format)
         glCreateTextures(target, 1, &name)
         if layout.shape == .volume {
@@ -43,6 +36,12 @@ struct GLImage {
             name, GLenum(GL_TEXTURE_MIN_FILTER), layout.hasMipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR)
     }
 
+    /// How a `Colour` passes to and from GL.
+    private var transfer: (format: Int32, type: Int32) {
+        let scalar = layout.format.scalar
+        return scalar == .float ? (GL_RGBA, GL_FLOAT) : (GL_RGBA_INTEGER, scalar == .int ? GL_INT : GL_UNSIGNED_INT)
+    }
+
     private var width: GLsizei { GLsizei(layout.size.width) }
     private var height: GLsizei { GLsizei(layout.size.height) }
     private var layers: GLsizei { GLsizei(layout.layers) }
@@ -56,7 +55,7 @@ struct GLImage {
             let far = [DepthStencil(depth: 1, stencil: 0)]
             glClearTexImage(name, 0, GLenum(GL_DEPTH_STENCIL), GLenum(GL_FLOAT_32_UNSIGNED_INT_24_8_REV), far)
         } else {
-            glClearTexImage(name, 0, GLenum(GL_RGBA), GLenum(GL_FLOAT), [colour])
+            glClearTexImage(name, 0, GLenum(transfer.format), GLenum(transfer.type), [colour])
         }
     }
 
@@ -86,7 +85,7 @@ struct GLImage {
         }
         switch picture.texels {
         case .bytes(let bytes): upload(GL_RGBA, GL_UNSIGNED_BYTE, bytes)
-        case .floats(let colours): upload(GL_RGBA, GL_FLOAT, colours)
+        case .floats(let colours): upload(transfer.format, transfer.type, colours)
         }
     }
 
@@ -119,11 +118,48 @@ struct GLImage {
         case .rgba8, .srgba8:
             return Picture(
                 size: layout.size, layers: layout.layers, bytes: download(GL_RGBA, GL_UNSIGNED_BYTE, perTexel: 4))
-        case .rgba16f, .rgba32f:
-            return Picture(size: layout.size, layers: layout.layers, colours: download(GL_RGBA, GL_FLOAT))
+
         case .depth:
             let texels: [DepthStencil] = download(GL_DEPTH_STENCIL, GL_FLOAT_32_UNSIGNED_INT_24_8_REV)
             return Picture(size: layout.size, colours: texels.map { Colour($0.depth, Float($0.stencil & 255), 0, 0) })
+        default:
+            return Picture(size: layout.size, layers: layout.layers, colours: download(transfer.format, transfer.type))
+        }
+    }
+}
+
+extension TexelFormat {
+    fileprivate var internalFormat: Int32 {
+        switch self {
+        case .srgba8: GL_SRGB8_ALPHA8
+        case .depth: GL_DEPTH32F_STENCIL8
+        case .r8: GL_R8
+        case .rg8: GL_RG8
+        case .rgba8: GL_RGBA8
+        case .r16f: GL_R16F
+        case .rg16f: GL_RG16F
+        case .rgba16f: GL_RGBA16F
+        case .r32f: GL_R32F
+        case .rg32f: GL_RG32F
+        case .rgba32f: GL_RGBA32F
+        case .r8i: GL_R8I
+        case .rg8i: GL_RG8I
+        case .rgba8i: GL_RGBA8I
+        case .r16i: GL_R16I
+        case .rg16i: GL_RG16I
+        case .rgba16i: GL_RGBA16I
+        case .r32i: GL_R32I
+        case .rg32i: GL_RG32I
+        case .rgba32i: GL_RGBA32I
+        case .r8ui: GL_R8UI
+        case .rg8ui: GL_RG8UI
+        case .rgba8ui: GL_RGBA8UI
+        case .r16ui: GL_R16UI
+        case .rg16ui: GL_RG16UI
+        case .rgba16ui: GL_RGBA16UI
+        case .r32ui: GL_R32UI
+        case .rg32ui: GL_RG32UI
+        case .rgba32ui: GL_RGBA32UI
         }
     }
 }

@@ -8,9 +8,9 @@ struct GLProgram {
     let source: Program
     /// In the order of their texture units.
     let samplers: [String]
-    /// In the order of their binding points.
-    let storageBlocks: [String]
-    private(set) var leastBytes: [String: Int] = [:]
+    /// In the order of their image units.
+    let storageImages: [String]
+    private(set) var blocks: [(name: String, target: GLenum, binding: GLuint, leastBytes: Int)] = []
     private var uniforms: [(name: String, type: ValueType, location: GLint)] = []
 
     /// `rewritten` takes the place of the program's shaders, and declares what they do.
@@ -30,20 +30,27 @@ struct GLProgram {
             try Self.link(rewritten ?? program.shaders.map(\.source), prepare: prepare)
         }
         samplers = Set(program.samplers.filter(\.isUsed).map(\.name)).sorted()
-        storageBlocks = Set(program.shaders.flatMap(\.interface.storageBlocks)).sorted()
-        for (unit, sampler) in samplers.enumerated() {
-            glProgramUniform1i(name, glGetUniformLocation(name, sampler), GLint(unit))
+        storageImages = Set(program.images.map(\.name)).sorted()
+        for (unit, uniform) in Array(samplers.enumerated()) + storageImages.enumerated() {
+            glProgramUniform1i(name, glGetUniformLocation(name, uniform), GLint(unit))
         }
-        for (binding, block) in storageBlocks.enumerated() {
-            let index = glGetProgramResourceIndex(name, GLenum(GL_SHADER_STORAGE_BLOCK), block)
-            guard index != GL_INVALID_INDEX else { continue }
-            glShaderStorageBlockBinding(name, index, GLuint(binding))
-            var bytes: GLint = 0
-            glGetProgramResourceiv(
-                name, GLenum(GL_SHADER_STORAGE_BLOCK), index, 1, [GLenum(GL_BUFFER_DATA_SIZE)], 1, nil, &bytes)
-            leastBytes[block] = Int(bytes)
-        }
+        for block in program.blocks where !blocks.contains(where: { $0.name == block.name }) { bind(block) }
         uniforms = program.uniforms.map { ($0.name, $0.type, glGetUniformLocation(name, $0.name)) }.filter { $0.2 >= 0 }
+    }
+
+    private mutating func bind(_ block: ShaderInterface.Block) {
+        if let binding = block.counterBinding {
+            return blocks.append(
+                (block.name, GLenum(GL_ATOMIC_COUNTER_BUFFER), GLuint(binding), block.shape.leastBytes))
+        }
+        let index = glGetProgramResourceIndex(name, GLenum(GL_SHADER_STORAGE_BLOCK), block.name)
+        guard index != GL_INVALID_INDEX else { return }
+        let binding = GLuint(blocks.count { $0.target == GL_SHADER_STORAGE_BUFFER })
+        glShaderStorageBlockBinding(name, index, binding)
+        var bytes: GLint = 0
+        glGetProgramResourceiv(
+            name, GLenum(GL_SHADER_STORAGE_BLOCK), index, 1, [GLenum(GL_BUFFER_DATA_SIZE)], 1, nil, &bytes)
+        blocks.append((block.name, GLenum(GL_SHADER_STORAGE_BUFFER), binding, Int(bytes)))
     }
 
     /// The program must be in use.

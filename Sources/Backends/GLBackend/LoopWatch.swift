@@ -28,7 +28,7 @@ package final class LoopWatch {
     func sources(watching program: Program, as id: ResourceID) -> [ShaderSource]? {
         let last = program.shaders[program.shaders.count - 1].source
         let hasLoop = [SyntaxKind.forLoop, .whileLoop, .doLoop].contains { !last.tree.nodes($0).isEmpty }
-        guard hasLoop, program.shaders.flatMap(\.interface.storageBlocks).count <= Self.binding else { return nil }
+        guard hasLoop, program.blocks.count <= Self.binding else { return nil }
         var buffer: GLuint = 0
         glCreateBuffers(1, &buffer)
         glNamedBufferStorage(buffer, 8, [0, 2] as [Int32], 0)

@@ -128,6 +128,7 @@ extension Diagnostic {
         case renderer
         case traced
         case tuned
+        /// No longer given. It stays for scripts that name it.
         case usedReference = "used-reference"
 
         // What a target, or a file's own #version, forbids.
@@ -175,6 +176,10 @@ extension Diagnostic {
         case fastMath = "fast-math"
         case mediumpOverflow = "mediump-overflow"
         case mediumpPrecision = "mediump-precision"
+        case dataRace = "data-race"
+        case barrierDivergence = "barrier-divergence"
+        case unsetShared = "unset-shared"
+        case atomicOrder = "atomic-order"
         case notANumber = "nan"
         case infinity
         case roundingAmplified = "rounding-amplified"

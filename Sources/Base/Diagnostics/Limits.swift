@@ -37,6 +37,11 @@ package enum Limits {
     package static let browserRecheckSeconds = 20
     package static let soundSeconds = 3600
     package static let passes = 256
+    package static let volumeSide = 2048
+    /// Of one pass. GL promises no more.
+    package static let colourTargets = 8
+    /// Of one dispatch, on each axis.
+    package static let workGroups = 65535
     package static let meshCells = 1 << 22
     package static let instances = 1 << 24
     package static let bufferBytes = 1 << 30
@@ -57,6 +62,9 @@ package enum Limits {
     package static let engineScalars = 100_000
     package static let engineSteps = 50_000_000
     package static let engineVertices = 1 << 23
+    package static let engineInvocations = 1 << 30
+    /// Of one work group.
+    package static let engineSharedBytes = 1 << 20
     /// Of all the images of a scene, at 16 bytes a texel, and its buffers.
     package static let engineBytes = 4 << 30
 }

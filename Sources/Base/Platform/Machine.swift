@@ -71,9 +71,9 @@ package enum Machine {
 /// Runs `worker` once on each core; the workers draw jobs 0..<`jobs` from one queue. The first error stops them all.
 ///
 /// The closure is not `Sendable`: callers write to disjoint parts of shared buffers, which the compiler cannot see.
-@usableFromInline package func inParallel(jobs: Int, worker: (JobQueue) throws -> Void) throws {
+@usableFromInline package func inParallel(jobs: Int, isSerial: Bool = false, worker: (JobQueue) throws -> Void) throws {
     let queue = JobQueue(count: jobs)
-    if jobs <= 1 { return try worker(queue) }
+    if jobs <= 1 || isSerial { return try worker(queue) }
     let failure = Mutex<(any Error)?>(nil)
     let caller = pthread_self()
     withoutActuallyEscaping(worker) { worker in

@@ -17,6 +17,10 @@
 static const int messages = GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_CASCADING_ERRORS_BIT | GLSLANG_MSG_SUPPRESS_WARNINGS_BIT;
 
 static bool parse(const char *source, glslang_stage_t stage, glslang_shader_t **shader) {
+    // glslang allows one binding of atomic counters, and drivers at least eight.
+    static glslang_resource_t limits;
+    limits = *glslang_default_resource();
+    limits.max_atomic_counter_bindings = 8;
     glslang_input_t input = {
         .language = GLSLANG_SOURCE_GLSL,
         .stage = stage,
@@ -28,7 +32,7 @@ static bool parse(const char *source, glslang_stage_t stage, glslang_shader_t **
         .default_version = 450,
         .default_profile = GLSLANG_NO_PROFILE,
         .messages = messages,
-        .resource = glslang_default_resource(),
+        .resource = &limits,
     };
     *shader = glslang_shader_create(&input);
     // SPIR-V wants a location or a binding on every uniform and varying, which GLSL does not.

@@ -166,7 +166,7 @@ package struct Assembler {
                 }
             }
             if node.op == .sample {
-                let hasGradients = program.metadata.lookups[x.lookup].mode == .gradients
+                let hasGradients = [.gradients, .detail].contains(program.metadata.lookups[x.lookup].mode)
                 x.setArgumentCount(hasGradients ? SampleSlots.colour : SampleSlots.gradientX)
             }
             if case .constant(let entry) = node.payload, !node.isReal {

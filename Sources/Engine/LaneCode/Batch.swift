@@ -14,13 +14,15 @@ package typealias LaneMask = SIMD8<UInt32>
     /// Made an infinity. That counts only if the colour is still infinite.
     @inlinable package static var infinite: UInt32 { 0x01F0_0000 }
     /// Undefined by the letter, but the same on every driver that we know.
-    @inlinable package static var pedantic: UInt32 { 0x7E00_0000 }
+    @inlinable package static var pedantic: UInt32 { 0x3E00_0000 }
+    /// Defined, but by the order of atomic functions. All of those share the one bit.
+    @inlinable package static var order: UInt32 { 0x4000_0000 }
     /// In a variable that was never set and has not been read yet.
     @inlinable package static var unset: UInt32 { 0x8000_0000 }
 
     /// All the bits of each class that the taint has one of.
     package static func classes(of taint: UInt32) -> UInt32 {
-        [undefined, infinite, pedantic, unset].filter { $0 & taint != 0 }.reduce(0, |)
+        [undefined, infinite, pedantic, order, unset].filter { $0 & taint != 0 }.reduce(0, |)
     }
 }
 
@@ -48,6 +50,8 @@ package protocol LaneHost: AnyObject {
     /// The bit for a cause that the instruction met in this lane.
     func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32
     func sample(at instruction: Int, active: LaneMask)
+    /// A load, a store, an atomic function or a fence. The host sees to the taint too.
+    func accessMemory(at instruction: Int, active: LaneMask)
     /// The run has passed its budget in a loop, with these lanes still in it. Returns a new budget, or nil to end it.
     func extendBudget(after steps: Int, active: LaneMask) -> Int?
     func note(at instruction: Int, active: LaneMask)
@@ -62,6 +66,8 @@ package struct RunOutcome {
     package var work: Int
     /// The instruction that begins the loop that was turning when the budget ran out, if it did.
     package var endlessLoop: Int?
+    /// The barrier at which the run has stopped, and the lanes that reached it. It can go on from the next instruction.
+    package var barrier: (instruction: Int, active: LaneMask)?
 
     package init(steps: Int, work: Int = 0, endlessLoop: Int? = nil) {
         self.work = work
@@ -82,6 +88,8 @@ package struct Batch {
     /// Constants and uniforms, words as whole numbers.
     package var table: UnsafeMutablePointer<Double>
     package var buffers: UnsafeMutablePointer<UnsafeRawBufferPointer>
+    /// For each word of a buffer; nil if it has no taint.
+    package var bufferTaints: UnsafeMutablePointer<UnsafeMutablePointer<UInt32>?>
     /// A mask and a count of loop turns for each level of nesting.
     package var masks: UnsafeMutablePointer<LaneMask>
     package var turns: UnsafeMutablePointer<(count: Int, loop: Int)>
@@ -89,6 +97,8 @@ package struct Batch {
     package var scratch: UnsafeMutablePointer<UInt32>
 
     package var isDouble = false
+    /// Whether trials move float64 results too, and the floats that are rounded from them.
+    package var perturbsDoubles = false
     package var rounding = RoundingModel.exact
     /// The second half of the lanes repeats the first, and only that half rounds differently.
     package var pairsLanes = false
@@ -115,6 +125,7 @@ package struct Batch {
         isTainted = zeroed(slots)
         self.table = zeroed(table)
         self.buffers = zeroed(buffers)
+        bufferTaints = zeroed(buffers)
         masks = zeroed(levels)
         turns = zeroed(levels)
         scratch = zeroed(2 * Lanes.count)
@@ -128,6 +139,7 @@ package struct Batch {
         isTainted.deallocate()
         table.deallocate()
         buffers.deallocate()
+        bufferTaints.deallocate()
         masks.deallocate()
         turns.deallocate()
         scratch.deallocate()

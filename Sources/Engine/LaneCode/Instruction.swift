@@ -13,6 +13,7 @@ import ShaderIR
     package let isReal: Bool
     package let isArithmetic: Bool
     package let isControl: Bool
+    package let accessesMemory: Bool
     package let takesReals: Bool
     /// Whether it is blamed for a NaN or an infinity in `result`.
     package let checksFinite: Bool
@@ -35,6 +36,7 @@ import ShaderIR
     @inlinable package var jump: Int { Int(second) }
     @inlinable package var tableEntry: Int { Int(first) }
     @inlinable package var buffer: Int { Int(first) }
+    package var atomicOperation: AtomicOperation { AtomicOperation(rawValue: UInt8(second))! }
     @inlinable package var lookup: Int { Int(first) }
     /// Of a gather or a scatter: how many slots it may reach.
     @inlinable package var arrayLength: Int32 { first }
@@ -50,6 +52,7 @@ import ShaderIR
         isReal = node.isReal
         isArithmetic = op.isArithmetic
         isControl = node.isControl
+        accessesMemory = op.effect == .accessesMemory
         takesReals = op.takesReals
         checksFinite =
             isReal && !node.isExcused && op.result != nil && op != .checkDefined
@@ -59,6 +62,9 @@ import ShaderIR
         case .derivative(let kind): derivative = kind
         case .constant(let index), .tableEntry(let index), .buffer(let index), .lookup(let index), .check(let index):
             first = index
+        case .atomic(let operation, let index):
+            first = index
+            second = Int32(operation.rawValue)
         case .note(let index, let component):
             first = index
             second = component

@@ -45,9 +45,10 @@ package struct KernelPlan {
     /// In lanes. Vectors of two registers are no faster.
     var width: Int { vectors.hasAVX512 ? 16 : 8 }
 
-    /// The few operations that kernels lack are all rare.
+    /// A kernel may give a batch up halfway, so it must leave memory alone. The other operations that it lacks are rare.
     package static func canCompile(_ code: RegisterCode) -> Bool {
-        !code.instructions[code.body].contains { [.readBuffer, .fromDoubleBits, .traceValue].contains($0.op) }
+        let lacking: [Opcode] = [.readBuffer, .fromDoubleBits, .doubleLowBits, .doubleHighBits, .traceValue]
+        return !code.instructions[code.body].contains { $0.accessesMemory || lacking.contains($0.op) }
     }
 
     func perturbs(_ x: Instruction) -> Bool {

@@ -82,6 +82,13 @@ struct Interpreter<Real: LaneReal> {
                 }
                 next = x.jump
                 continue
+            case .barrier:
+                var outcome = RunOutcome(steps: steps, work: work)
+                outcome.barrier = (index, mask)
+                return outcome
+            case .loadMemory, .storeMemory, .atomic, .fence, .sharedFence:
+                host.accessMemory(at: index, active: mask)
+                continue
             default:
                 execute(x, at: index)
                 if !isPlain { analyse(x, at: index) }

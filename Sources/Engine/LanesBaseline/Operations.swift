@@ -81,6 +81,8 @@ extension Interpreter {
         case .fromDoubleBits:
             map(x) { (low: UInt32, high: UInt32) in Real(double: Double(bitPattern: UInt64(high) &<< 32 | UInt64(low)))
             }
+        case .doubleLowBits: map(x) { (a: Real) in UInt32(truncatingIfNeeded: Double(a).bitPattern) }
+        case .doubleHighBits: map(x) { (a: Real) in UInt32(truncatingIfNeeded: Double(a).bitPattern &>> 32) }
         case .wordAdd: map(x) { (a: UInt32, b: UInt32) in a &+ b }
         case .wordSubtract: map(x) { (a: UInt32, b: UInt32) in a &- b }
         case .wordMultiply: map(x) { (a: UInt32, b: UInt32) in a &* b }

@@ -35,6 +35,19 @@ extension Interpreter {
         }
     }
 
+    /// By one step either way. A result whose last bits are all zero is taken to be exact.
+    @inline(never) func perturbDouble(_ x: Instruction) {
+        let isSingle = x.op == .roundToSingle
+        guard isSingle || x.rounding.ulps + x.rounding.absolute > 0 || x.op == .multiplyAdd else { return }
+        let result = lanes(x.result, as: UInt64.self)
+        let source = lanes(isSingle ? x.a : x.result, as: UInt64.self)
+        let step: UInt64 = isSingle ? 1 << 29 : 1
+        for i in 0..<count where source[i] & 0xFFFF != 0 && Double(bitPattern: result[i]).isNormal {
+            let hash = (source[i] &+ UInt64(batch.rounding.seed)) &* 0x9E37_79B9_7F4A_7C15
+            result[i] &+= ((((hash ^ hash &>> 29) &* 0xBF58_476D_1CE4_E5B9) &>> 32) % 3 &- 1) &* step
+        }
+    }
+
     /// Taints each pair of lanes whose operands were alike and whose results are visibly apart. The pair then goes on
     /// with one value, so that what follows from this cause is not taken for another.
     @inline(never) mutating func comparePairs(_ x: Instruction, at index: Int) {

@@ -107,6 +107,7 @@ struct Sampler {
         rows.detail.copyRow(from: argument(SampleSlots.level))
         switch lookup.pointee.mode {
         case .size: measure()
+        case .detail: measureDetail()
         case .fetch: return fetch()
         case .gather(let channel): gather(channel: channel)
         case .level, .gradients: filter()
@@ -152,6 +153,19 @@ struct Sampler {
         eachLane(of: active) { lane in
             let size = texture.levels[min(max(Int(rows.detail[lane].limited), 0), texture.levels.count - 1)].size
             rows.colours[lane] = Colour(SIMD4(size, Int32(texture.levels.count)))
+        }
+    }
+
+    @inline(never) private func measureDetail() {
+        findPoints()
+        findLength(ofGradient: SampleSlots.gradientX, into: rows.share(0))
+        findLength(ofGradient: SampleSlots.gradientY, into: rows.share(1))
+        makeNoise(0)
+        let top = texture.usesGradients ? Float(texture.levels.count - 1) : 0
+        eachLane(of: active) { lane in
+            let scale = max(rows.share(0)[lane], rows.share(1)[lane], .leastNormalMagnitude)
+            let level = log2f(scale) + rounding.mipLevelError * rows.noise[lane]
+            rows.colours[lane] = Colour(min(max(level, 0), top), level, 0, 0)
         }
     }
 

@@ -6,6 +6,7 @@ extension Interpreter {
     /// What comes after an instruction in every run but a plain one.
     @inline(never) mutating func analyse(_ x: Instruction, at index: Int) {
         if batch.rounding.perturbs, x.takesReals, !batch.isDouble { perturb(x) }
+        if batch.perturbsDoubles { perturbDouble(x) }
         guard batch.taints != nil else { return }
         propagate(x)
         if batch.pairsLanes {
@@ -64,6 +65,7 @@ extension Interpreter {
         case .store: if !hasTaintedOperand, !isTainted[Int(x.result)] { return }
         case .addTaint: if !hasTaintedOperand { return }
         case .gather, .scatter, .unset: break
+        case .readBuffer where batch.bufferTaints[x.buffer] != nil: break
         default:
             if hasTaintedOperand { break }
             isTainted[Int(x.result)] = false
@@ -88,6 +90,10 @@ extension Interpreter {
             let step = x.derivative.axis == .x ? 1 : 2
             setTaints(of: x.result) { a[$0] | a[$0 ^ step] }
         case .checkDefined: setTaints(of: x.result) { a[$0] | b[$0] }
+        case .readBuffer:
+            let stored = batch.bufferTaints[x.buffer]
+            let words = batch.buffers[x.buffer].count / 4
+            setTaints(of: x.result) { a[$0] | (Int(aWords[$0] / 4) < words ? stored?[Int(aWords[$0] / 4)] ?? 0 : 0) }
         case .store:
             let result = writableTaints(x.result)
             for i in 0..<count { result[i] ^= (result[i] ^ a[i]) & active[i] }

@@ -146,6 +146,13 @@ package final class Builder {
         return append(node)
     }
 
+    /// Lets these loads from memory go if nothing uses them.
+    package func markIncidental(_ values: some Sequence<Value>) {
+        for value in values where program.nodes[Int(value)].op == .loadMemory {
+            program.nodes[Int(value)].isIncidental = true
+        }
+    }
+
     // MARK: Control flow
 
     /// `body` gets the label that `exit` takes to leave the block.

@@ -16,6 +16,8 @@ package struct Definition: Sendable {
         case readsVariable, writesVariable
         /// Reads its operand in the other lanes of the quad, so it matters where it stands.
         case needsNeighbours
+        /// Reads or writes what other invocations may, or waits for them. It keeps its place and its number.
+        case accessesMemory
         /// Changes which lanes are active.
         case control
         /// Passes a value to or from the host.
@@ -82,7 +84,8 @@ extension Opcode {
 
         case .isQuadWhole: Definition(operands: [], result: .word, effect: .needsNeighbours)
         case .less, .lessOrEqual, .equal, .notEqual: Definition(operands: [.real, .real], result: .word)
-        case .toInt, .toUInt, .toBits, .toHalf: Definition(operands: [.real], result: .word)
+        case .toInt, .toUInt, .toBits, .toHalf, .doubleLowBits, .doubleHighBits:
+            Definition(operands: [.real], result: .word)
         case .fromInt, .fromUInt, .fromHalf: Definition(operands: [.word], result: .real)
         case .fromBits: Definition(operands: [.word], result: .real, hazards: nonFinite)
         case .fromDoubleBits: Definition(operands: [.word, .word], result: .real)
@@ -108,6 +111,20 @@ extension Opcode {
         case .readBuffer:
             Definition(operands: [.word], result: .word, effect: .readsConstants, payloads: [.buffer], cost: 8)
         case .bufferSize: Definition(operands: [], result: .word, effect: .readsConstants, payloads: [.buffer])
+        case .loadMemory:
+            Definition(
+                operands: [.word], result: .carried, effect: .accessesMemory, payloads: [.buffer],
+                hazards: [.dataRace, .unsetShared], cost: 8)
+        case .storeMemory:
+            Definition(
+                operands: [.word, .carried], effect: .accessesMemory, payloads: [.buffer], hazards: [.dataRace], cost: 8
+            )
+        case .atomic:
+            Definition(
+                operands: [.word, .word, .word], optionalOperands: 1, result: .word, effect: .accessesMemory,
+                payloads: [.atomic], hazards: [.dataRace, .unsetShared, .atomicOrder], cost: 32)
+        case .barrier: Definition(operands: [], effect: .accessesMemory, hazards: [.barrierDivergence], cost: 16)
+        case .fence, .sharedFence: Definition(operands: [], effect: .accessesMemory, cost: 8)
         case .sample:
             Definition(
                 operands: [], effect: .writesVariable, payloads: [.lookup], hazards: nonFinite + [.fetchRange],

@@ -41,7 +41,8 @@ extension ScalarProgram {
         case .derivative(let derivative): "\(derivative.axis) \(derivative.control)"
         case .constant(let entry): isReal ? "\(metadata.table[Int(entry)])" : "\(UInt32(metadata.table[Int(entry)]))"
         case .tableEntry(let entry): "table[\(entry)]"
-        case .buffer(let index): metadata.buffers[Int(index)]
+        case .buffer(let index): metadata.buffers[Int(index)].name
+        case .atomic(let operation, let index): "\(operation) \(metadata.buffers[Int(index)].name)"
         case .lookup(let index): "\(metadata.lookups[Int(index)].sampler) \(metadata.lookups[Int(index)].mode)"
         case .label(let label): "L\(label)"
         case .check(let index): metadata.checks[Int(index)].hazard.rawValue

@@ -31,12 +31,19 @@ package enum Hazard: String, CaseIterable, Sendable {
     case operandOrder = "operand-order"
     case constantZeroDivisor = "constant-zero-divisor"
     case fastMath = "fast-math"
+    case dataRace = "data-race"
+    case barrierDivergence = "barrier-divergence"
+    case unsetShared = "unset-shared"
+    case atomicOrder = "atomic-order"
     case notANumber = "nan"
     case infinity = "infinity"
     case amplification = "rounding-amplified"
 
     /// Whether it changes a verdict only under `--pedantic`.
     package var isPedantic: Bool { self == .smoothstepReversed }
+
+    /// Whether it is about memory that invocations share, which exact shading leaves as it is.
+    package var concernsMemory: Bool { [.dataRace, .barrierDivergence, .unsetShared, .atomicOrder].contains(self) }
 
     /// What is wrong, with `$a` and `$b` for example operands and `$name` for a variable or operation; and the usual cure.
     package var wording: (problem: String, suggestion: String) {
@@ -125,6 +132,22 @@ package enum Hazard: String, CaseIterable, Sendable {
             (
                 "this test for a NaN or an infinity is true here, and Metal's fast math takes it to be false",
                 "test the operands before they lead to it"
+            )
+        case .dataRace: ("two invocations race for $name", "put barrier() between the two, or use an atomic function")
+        case .barrierDivergence:
+            (
+                "only $a of a work group's $b invocations reach this barrier",
+                "let every invocation reach it, and put the condition on the work before and after it"
+            )
+        case .unsetShared:
+            (
+                "the shared variable $name is read before any invocation has set it",
+                "set it first, and then call barrier()"
+            )
+        case .atomicOrder:
+            (
+                "the picture depends on the order in which invocations reach this atomic function, on $name",
+                "sort by a key of your own afterwards, or use atomicMin or atomicMax to choose a winner"
             )
         case .notANumber:
             (

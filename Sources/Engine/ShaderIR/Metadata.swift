@@ -21,6 +21,7 @@ package struct Metadata: Sendable {
         package var isReal: Bool
         package var interpolation: Interpolation
 
+        /// Its components run through the targets, four to each.
         package static let colour = "#colour"
         package static let discarded = "#discarded"
 
@@ -40,6 +41,8 @@ package struct Metadata: Sendable {
             /// Answered as width, height, depth and the number of levels.
             case size
             case gather(channel: Int)
+            /// Answered as the level that the gradients choose, and that level before it is clamped.
+            case detail
         }
 
         package var sampler: String
@@ -49,6 +52,18 @@ package struct Metadata: Sendable {
         package init(sampler: String, mode: Mode) {
             self.sampler = sampler
             self.mode = mode
+        }
+    }
+
+    /// A storage block, a storage image or a shared variable.
+    package struct Memory: Sendable {
+        package let name: String
+        /// Set for a shared variable: what each work group has of it.
+        package let sharedWords: Int?
+
+        package init(_ name: String, sharedWords: Int? = nil) {
+            self.name = name
+            self.sharedWords = sharedWords
         }
     }
 
@@ -62,7 +77,7 @@ package struct Metadata: Sendable {
 
     /// Constants and room for uniforms, words as whole numbers.
     package var table: [Double] = []
-    package var buffers: [String] = []
+    package var buffers: [Memory] = []
     package var checks: [Check] = []
     package var lookups: [Lookup] = []
     /// The name that each note shows in a trace.

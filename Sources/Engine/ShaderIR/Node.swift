@@ -16,6 +16,8 @@ package struct Node: Hashable, Sendable {
     package var declares = false
     /// On a constant that is not finite, if another node takes the blame for that.
     package var isExcused = false
+    /// On a load from memory that the author did not ask for, such as the rest of a swizzled vector.
+    package var isIncidental = false
     package var a: Value
     package var b: Value
     package var c: Value

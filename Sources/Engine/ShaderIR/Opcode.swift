@@ -11,6 +11,7 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
     case fromInt, fromUInt, fromBits, fromHalf
     /// The real whose float64 bits are `a` (low) and `b`.
     case fromDoubleBits
+    case doubleLowBits, doubleHighBits
 
     case wordAdd, wordSubtract, wordMultiply, intDivide, uintDivide, intModulo, uintModulo
     case intMultiplyHigh, uintMultiplyHigh
@@ -28,8 +29,17 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
     case gather, scatter
     /// An entry of the table; the entry `a` places further on.
     case broadcast, lookUp
-    /// The word at byte `a` of a buffer; its size in bytes.
+    /// The word at byte `a` of a buffer that nothing writes; a buffer's size in bytes.
     case readBuffer, bufferSize
+    /// Reads the word at byte `a` of a buffer, an image or a shared variable; writes `b` there. Beyond its end a load
+    /// gives 0 and a store does nothing.
+    case loadMemory, storeMemory
+    /// Combines `b` with the word at byte `a`, and gives what was there. `c` is what a compare-and-swap expects.
+    case atomic
+    /// Waits for the rest of the work group.
+    case barrier
+    /// A memory barrier for all memory; one for shared variables alone.
+    case fence, sharedFence
     /// A texture lookup, on a group of variables laid out as `SampleSlots` says.
     case sample
     /// Written by the host before each run; read by it after.
@@ -64,4 +74,12 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
     @inlinable package static var colour: Int { 10 }
     @inlinable package static var count: Int { 14 }
 
+}
+
+package enum AtomicOperation: UInt8, Sendable {
+    case add, intMinimum, intMaximum, uintMinimum, uintMaximum, and, or, xor
+    case exchange, compareAndSwap, load
+
+    /// Whether a word ends the same in whatever order these are applied to it.
+    package var commutes: Bool { self != .exchange && self != .compareAndSwap }
 }

@@ -7,6 +7,7 @@ package enum Payload: Hashable, Sendable {
     /// An entry that the host fills, or the first of an array.
     case tableEntry(Int32)
     case buffer(Int32)
+    case atomic(AtomicOperation, buffer: Int32)
     case lookup(Int32)
     /// The if, block or loop that a control node belongs to, or leaves.
     case label(Int32)
@@ -21,7 +22,7 @@ package enum Payload: Hashable, Sendable {
 
     package enum Kind: Sendable {
         case empty, derivative, constant, tableEntry, buffer, lookup, label, check, note, constantDivisor, inverseSine
-        case input, output
+        case input, output, atomic
     }
 
     var kind: Kind {
@@ -31,6 +32,7 @@ package enum Payload: Hashable, Sendable {
         case .constant: .constant
         case .tableEntry: .tableEntry
         case .buffer: .buffer
+        case .atomic: .atomic
         case .lookup: .lookup
         case .label: .label
         case .check: .check

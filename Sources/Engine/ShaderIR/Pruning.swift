@@ -17,7 +17,7 @@ extension StoreForwarding {
         return result
     }
 
-    /// Which nodes an output, a trace or a loop's ending depends on.
+    /// Which nodes an output, a trace, memory or a loop's ending depends on. A load that nothing uses can still race.
     private func liveNodes() -> [Bool] {
         let nodes = program.nodes
         var writers: [Int32: [Value]] = [:]
@@ -35,6 +35,11 @@ extension StoreForwarding {
             if node.op == .beginIf || node.op == .beginBlock || node.op == .beginLoop { open.append(index) }
             if node.writesVariable, !overwritten.contains(index) {
                 writers[program.unit(of: node.variable), default: []].append(index)
+            }
+            if node.op.effect == .accessesMemory,
+                node.op != .loadMemory || (program.checksHazards && !node.isIncidental)
+            {
+                work.append(index)
             }
             if node.op == .output || node.op == .traceValue || node.op == .exit || node.op == .beginLoop {
                 work.append(index)

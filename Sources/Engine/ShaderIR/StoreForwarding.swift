@@ -75,11 +75,29 @@ struct StoreForwarding {
                 if node.b == unset { mayBeUnset[Int(variable)] = true }
             }
         case .host: return append(node)
+        case .accessesMemory: return append(checksHazards && node.b != noValue ? dependingOnConditions(node) : node)
         case .needsNeighbours where node.op == .isQuadWhole: return append(node)
         case .pure where node.op == .divide && checksHazards && isZero(node.b): return dividingByZero(share(node))
         case .pure, .readsConstants, .needsNeighbours: return share(node)
         }
         return noValue
+    }
+
+    /// A write to memory outlasts the `if` around it, so its address takes on the taint of all that decides whether it runs.
+    private mutating func dependingOnConditions(_ write: Node) -> Node {
+        var write = write
+        for scope in scopes {
+            var causes = [scope.condition]
+            if let collector = collectors[scope.label] {
+                var read = Node(.load)
+                read.variable = collector
+                causes.append(append(read))
+            }
+            for cause in causes where cause != noValue && !isClean(cause) {
+                write.a = share(Node(.select, cause, write.a, write.a))
+            }
+        }
+        return write
     }
 
     private func isZero(_ value: Value) -> Bool {

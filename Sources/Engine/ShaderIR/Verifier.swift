@@ -57,7 +57,7 @@ extension ScalarProgram {
         return switch node.payload {
         case .empty, .derivative, .label, .constantDivisor, .inverseSine: true
         case .constant(let index), .tableEntry(let index): entry(index, of: metadata.table) != nil
-        case .buffer(let index): entry(index, of: metadata.buffers) != nil
+        case .buffer(let index), .atomic(_, let index): entry(index, of: metadata.buffers) != nil
         case .lookup(let index): entry(index, of: metadata.lookups) != nil
         case .note(let index, let component): entry(index, of: metadata.notes) != nil && component >= 0
         case .input(let port): entry(port, of: metadata.inputs)?.isReal == node.isReal

@@ -44,7 +44,7 @@ package final class CostLog: Sendable {
 }
 
 /// Counts one machine's work, a stretch at a time. A stretch runs from wherever the mask may have changed up to the next
-/// control instruction.
+/// control instruction or barrier.
 final class CostCounter {
     /// The work of each lane in the latest batch, in additions.
     private(set) var laneCosts = [Float](repeating: 0, count: Lanes.count)
@@ -70,7 +70,7 @@ final class CostCounter {
         entered = Array(repeating: nil, count: code.count + 1)
         turning = entered
         for index in executable.code.body.reversed() {
-            weights[index] = Float(code[index].weight) + (code[index].isControl ? 0 : weights[index + 1])
+            weights[index] = Float(code[index].weight) + (code[index].endsStretch ? 0 : weights[index + 1])
         }
         findLoops()
         turns = Array(repeating: 0, count: loops.count * Lanes.count)
@@ -144,13 +144,15 @@ final class CostCounter {
                         isLookup: x.op == .sample, warps: running.warps, lanes: running.lanes))
             }
             if x.op == .endLoop { open.removeLast() }
-            if x.isControl { running = (0, 0) }
+            if x.endsStretch { running = (0, 0) }
         }
         return cost
     }
 }
 
 extension Instruction {
+    fileprivate var endsStretch: Bool { isControl || op == .barrier }
+
     /// A GPU's compiler keeps variables in registers, so moving a value is free.
     fileprivate var weight: Int { op == .copy || op == .store ? 0 : op.definition.cost }
 }

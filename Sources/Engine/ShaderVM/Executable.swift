@@ -1,4 +1,4 @@
-// Runs vertex and fragment shaders on the CPU: SPIR-V to register code, then a batch of lanes at a time.
+// Runs shaders on the CPU: SPIR-V to register code, then a batch of lanes at a time.
 // This target knows nothing of triangles, images or graphs.
 import Diagnostics
 import LaneCode
@@ -43,10 +43,17 @@ package final class Executable: Sendable {
     let notes: [TraceNote]
     let usesDoubles: Bool
     let code: RegisterCode
+    /// Nil if it touches no memory that may change.
+    let memoryUse: MemoryUse?
+    package let workGroupSize: SIMD3<Int>
+    /// Whether depth and stencil are tested before the shader runs.
+    package let testsEarly: Bool
     let tiers = Tiers()
     /// The steps after which a batch is suspected of never ending. Few shaders take as many as it starts with, and a
     /// whole batch of them takes only a moment.
     let budget = Atomic(300_000)
+    /// Whether the jobs of a dispatch have been seen to depend on each other, so that threads would only waste time.
+    let jobsOverlap = Atomic(false)
     /// Whether a lane reads others in its quad.
     package let needsQuads: Bool
     package let fragCoordLayout: FragCoordLayout
@@ -54,10 +61,14 @@ package final class Executable: Sendable {
     package let inputs: [(port: Port, slot: Int32)]
     package let outputs: [(port: Port, slot: Int32)]
 
-    /// The samplers `withoutMipmaps` need no gradients, so none are computed for them.
-    package init(_ shader: Shader, for purpose: Purpose, withoutMipmaps: Set<String> = []) throws {
+    /// The samplers `withoutMipmaps` need no gradients, so none are computed for them. `written` are the blocks that
+    /// share a buffer with one that is written.
+    package init(_ shader: Shader, for purpose: Purpose, withoutMipmaps: Set<String> = [], written: Set<String> = [])
+        throws
+    {
         let translator = try Translator(shader, for: purpose)
         translator.samplersWithoutMipmaps = withoutMipmaps
+        translator.writtenBlocks.formUnion(written)
         let program = try Self.program(from: translator)
         code = Assembler(program, fuses: purpose == .drawing || purpose == .contracting).assembled
         guard code.slotCount <= Limits.engineScalars else {
@@ -70,7 +81,10 @@ package final class Executable: Sendable {
         notes = translator.notes
         usesDoubles = translator.usesDoubles
         needsQuads = program.nodes.contains { $0.op.effect == .needsNeighbours }
+        memoryUse = MemoryUse(program, shapes: translator.shapes)
+        workGroupSize = translator.module.workGroupSize
         let modes = translator.module.executionModes
+        testsEarly = modes.contains(SpvExecutionModeEarlyFragmentTests.rawValue)
         fragCoordLayout = FragCoordLayout(
             hasUpperLeftOrigin: modes.contains(SpvExecutionModeOriginUpperLeft.rawValue),
             hasIntegerCentres: modes.contains(SpvExecutionModePixelCenterInteger.rawValue))
@@ -100,6 +114,15 @@ package final class Executable: Sendable {
     var source: ShaderSource { marked.shader.source }
 
     func node(ofInstruction index: Int) -> SyntaxNode? { source.node(ofSpan: code.origins[index].span) }
+    /// An occurrence at an instruction, placed in the author's own code.
+    func occurrence(of hazard: Hazard, at instruction: Int, named name: String, message: String) -> HazardOccurrence {
+        var occurrence = HazardOccurrence(
+            hazard: hazard, place: place(ofInstruction: instruction), message: message, name: name,
+            operation: code.instructions[instruction].op, source: marked.original)
+        marked.locate(&occurrence, at: node(ofInstruction: instruction))
+        return occurrence
+    }
+
     /// Where an instruction is written, and then each call that it was inlined through.
     func callStack(ofInstruction index: Int) -> [SyntaxNode] {
         let origin = code.origins[index]

@@ -12,6 +12,8 @@ package final class HazardLog: Sendable {
     private struct Key: Hashable {
         let hazard: Hazard
         let place: SourcePlace
+        let other: SourcePlace?
+        let isHarmless: Bool
     }
 
     private struct Entry {
@@ -28,6 +30,8 @@ package final class HazardLog: Sendable {
         var indices: [Key: Int] = [:]
         var takenBits: UInt32 = 0
         var reaching: Set<Int> = []
+        /// The bits that have been stored into buffers and images.
+        var stored: UInt32 = 0
         var draws = 0
         /// The executable is held so that no other can take its identity.
         var sites: [ObjectIdentifier: (executable: Executable, met: [HazardSite: (bit: UInt32, rank: Int)])] = [:]
@@ -44,7 +48,7 @@ package final class HazardLog: Sendable {
     package func causes(of taints: [UInt32], rerun: (HazardLog) throws -> [UInt32]) rethrows
         -> [(occurrence: HazardOccurrence, reached: [Int])]
     {
-        let present = taints.reduce(0, |)
+        let present = taints.reduce(0, |) & ~Taint.order
         let suspects = state.withLock { $0.entries }.filter { $0.bit & present != 0 }
         var causes = suspects.filter(\.hasOwnBit).map { ($0.occurrence, taints.indices(holding: $0.bit)) }
         var waiting = suspects.filter { !$0.hasOwnBit }
@@ -58,6 +62,32 @@ package final class HazardLog: Sendable {
         }
         return causes.filter { !$0.1.isEmpty }
     }
+
+    /// The occurrences that are faults whether or not they reach a picture: races, divergent barriers, and reads of unset
+    /// shared variables and indices out of range that a shader's writes to memory depend on.
+    package var faults: [HazardOccurrence] {
+        let (entries, stored) = state.withLock { ($0.entries, $0.stored) }
+        let racing = Set(
+            entries.map(\.occurrence).filter { !$0.isHarmless && $0.other != nil }.flatMap {
+                [$0.place, $0.other!.place]
+            })
+        return entries.filter { entry in
+            switch entry.occurrence.hazard {
+            case .dataRace: !entry.occurrence.isHarmless || !racing.contains(entry.occurrence.place)
+            case .barrierDivergence: true
+            case .unsetShared: entry.bit & stored != 0 && !racing.contains(entry.occurrence.place)
+            case .indexRange: entry.bit & stored != 0
+            default: false
+            }
+        }.map(\.occurrence)
+    }
+
+    /// The atomic functions whose order a shader could see.
+    package var orderedAtomics: [HazardOccurrence] {
+        state.withLock { $0.entries.map(\.occurrence).filter { $0.hazard == .atomicOrder } }
+    }
+
+    package func noteStored(_ taint: UInt32) { state.withLock { $0.stored |= taint } }
 
     /// How many occurrences have had their bit among these, now or in an earlier call.
     package func countReaching(_ taint: UInt32) -> Int {
@@ -96,7 +126,9 @@ package final class HazardLog: Sendable {
     }
 
     func bit(for occurrence: HazardOccurrence, rank: Int = 0) -> UInt32 {
-        let key = Key(hazard: occurrence.hazard, place: occurrence.place)
+        let key = Key(
+            hazard: occurrence.hazard, place: occurrence.place, other: occurrence.other?.place,
+            isHarmless: occurrence.isHarmless)
         return state.withLock { state in
             if let index = state.indices[key] {
                 if rank < state.entries[index].rank {
@@ -106,7 +138,8 @@ package final class HazardLog: Sendable {
                 return state.entries[index].bit
             }
             let free = occurrence.hazard.taintClass & ~state.takenBits
-            let bit: UInt32 = free == 0 ? occurrence.hazard.sharedBit : 1 << free.trailingZeroBitCount
+            let bit: UInt32 =
+                occurrence.isHarmless ? 0 : free == 0 ? occurrence.hazard.sharedBit : 1 << free.trailingZeroBitCount
             state.takenBits |= bit
             state.indices[key] = state.entries.count
             state.entries.append(Entry(occurrence: occurrence, rank: rank, bit: bit))
@@ -117,7 +150,11 @@ package final class HazardLog: Sendable {
 
 extension Hazard {
     fileprivate var taintClass: UInt32 {
-        isPedantic ? Taint.pedantic : self == .infinity ? Taint.infinite : Taint.undefined
+        switch self {
+        case .infinity: Taint.infinite
+        case .atomicOrder: Taint.order
+        default: isPedantic ? Taint.pedantic : Taint.undefined
+        }
     }
 
     fileprivate var sharedBit: UInt32 { 1 << (UInt32.bitWidth - 1 - taintClass.leadingZeroBitCount) }

@@ -19,6 +19,16 @@ package struct HazardOccurrence: Sendable {
     /// For a NaN, the infinity that led to it, if one did.
     package var origins: [HazardOccurrence] = []
 
+    package var pass = ""
+    /// Of a race: the other access. This one is the read, if either is.
+    package var other: (place: SourcePlace, node: SyntaxNode?)?
+    /// Takes the place of the hazard's usual cure.
+    package var cure: String?
+    /// Of a race in which both write the same value.
+    package var isHarmless = false
+    /// Of a race within a work group: whether it is for a shared variable. Nil if no barrier can end it.
+    package var barrierIsForShared: Bool?
+
     /// Whether the target that the shader was loaded for gives this one result, which is the engine's too.
     var isDefinedByTarget: Bool {
         switch hazard {

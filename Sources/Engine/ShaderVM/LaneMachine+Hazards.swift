@@ -25,13 +25,11 @@ extension LaneMachine {
             check.hazard = cause == .notANumber ? .notANumber : cause == .infinity ? .infinity : .amplification
             check.name = x.op.phrase
         }
-        var occurrence = HazardOccurrence(
-            hazard: check.hazard, place: executable.place(ofInstruction: instruction),
-            message: check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)
-                .replacing("$b", with: b),
-            name: check.name, operation: x.op, source: executable.marked.original)
+        let message = check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)
+            .replacing("$b", with: b)
+        var occurrence = executable.occurrence(of: check.hazard, at: instruction, named: check.name, message: message)
+        occurrence.pass = bindings.pass
         if x.takesReals { occurrence.operands = [real(x.a, lane: lane), real(x.b, lane: lane)] }
-        executable.marked.locate(&occurrence, at: executable.node(ofInstruction: instruction))
         if cause == .notANumber, occurrence.operands.contains(where: \.isInfinite) {
             let taints = taint(x.a, lane: lane) | taint(x.b, lane: lane)
             occurrence.origins = log?.infinity(among: taints).map { [$0] } ?? []

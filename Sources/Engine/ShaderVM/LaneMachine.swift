@@ -4,30 +4,6 @@ import LaneJIT
 import SceneModel
 import ShaderIR
 
-/// What a draw gives its shaders.
-package struct Bindings {
-    package var uniforms: [String: [Double]] = [:]
-    package var textures: [String: any TextureUnit] = [:]
-    package var buffers: [String: [UInt8]] = [:]
-    package var isDouble = false
-    package var rounding = RoundingModel.exact
-    /// `rounding` then moves only what the rasteriser does, and leaves the shader alone.
-    package var isExact = false
-    /// The second half of each batch repeats the first, and only that half rounds by `rounding`.
-    package var pairsLanes = false
-    /// Where occurrences go, for an executable that checks.
-    package var log: HazardLog?
-    /// The draw's number in that log.
-    package var draw = 0
-    /// Where the counts of work go, if they are wanted.
-    package var costs: CostLog?
-    package var jit = JITPolicy.fromEnvironment
-    /// Called on the drawing threads, for each batch that was not interpreted.
-    package var didRunKernel: (@Sendable () -> Void)?
-
-    package init() {}
-}
-
 /// The registers of one executable, for one draw on one thread.
 package final class LaneMachine: LaneHost {
     package let executable: Executable
@@ -51,20 +27,22 @@ package final class LaneMachine: LaneHost {
     /// How many batches in a row the kernel has given up.
     private var failures = 0
     private var counter: CostCounter?
-    /// The buffers' memory, which `batch` points into.
-    private var buffers: [UnsafeMutableRawBufferPointer] = []
-
-    private let bindings: Bindings
+    let bindings: Bindings
+    /// Nil for a shader that touches no memory that may change.
+    package private(set) var memory: MemoryUnit?
+    /// Those of the batch that is waiting at a barrier.
+    private var stepsTaken = 0
     /// A scout runs one quad of another machine's batch, to see whether it ever ends.
     private let isScout: Bool
     /// The loop that this machine's scout could not leave.
     private var scoutedLoop: Int?
     private var activeAtStart = LaneMask.zero
-    package convenience init(_ executable: Executable, bindings: Bindings) throws {
-        try self.init(executable, bindings: bindings, isScout: false)
+    /// A shader that touches memory needs a `worker`.
+    package convenience init(_ executable: Executable, bindings: Bindings, worker: MemoryWorker? = nil) throws {
+        try self.init(executable, bindings: bindings, worker: worker, isScout: false)
     }
 
-    private init(_ executable: Executable, bindings: Bindings, isScout: Bool) throws {
+    private init(_ executable: Executable, bindings: Bindings, worker: MemoryWorker?, isScout: Bool) throws {
         let metadata = executable.metadata
         self.executable = executable
         self.bindings = bindings
@@ -78,6 +56,9 @@ package final class LaneMachine: LaneHost {
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
         batch.rounding = bindings.isExact ? bindings.rounding.inTrial(0) : bindings.rounding
         batch.pairsLanes = bindings.pairsLanes
+        batch.perturbsDoubles =
+            executable.usesDoubles && executable.source.stage == .compute && batch.rounding.perturbs
+            && !batch.rounding.isLikely
         batch.budget = isScout ? Limits.engineSteps : executable.budget.load(ordering: .relaxed)
         textures = TextureUnits(metadata.lookups, textures: bindings.textures, batch: batch)
         textures.machine = self
@@ -87,18 +68,20 @@ package final class LaneMachine: LaneHost {
                 batch.table[offset + index] = type.scalar.tableEntry(value)
             }
         }
-        for (index, name) in metadata.buffers.enumerated() {
-            let bytes = bindings.buffers[name] ?? []
-            buffers.append(.allocate(byteCount: bytes.count, alignment: 16))
-            buffers[index].copyBytes(from: bytes)
-            batch.buffers[index] = UnsafeRawBufferPointer(buffers[index])
+        for (index, buffer) in metadata.buffers.enumerated() {
+            guard let storage = bindings.storage[buffer.name] else { continue }
+            batch.buffers[index] = UnsafeRawBufferPointer(storage.words)
+            if !bindings.pairsLanes { batch.bufferTaints[index] = storage.taints }
         }
+        if executable.memoryUse != nil { memory = MemoryUnit(self, worker: worker!) }
         try run(0..<executable.code.prologueLength, active: ~LaneMask.zero)
         if bindings.costs != nil, !isScout {
             counter = CostCounter(executable)
             batch.countsWork = true
         }
-        guard bindings.jit != .never, !isScout, counter == nil, !batch.isDouble, !batch.pairsLanes else { return }
+        guard bindings.jit != .never, !isScout, counter == nil, memory == nil, !batch.isDouble, !batch.pairsLanes else {
+            return
+        }
         for slot in 0..<executable.code.slotCount where batch.isTainted[Int(slot)] {
             hazards.uniforms[slot] = taint(slot, lane: 0)
         }
@@ -111,11 +94,12 @@ package final class LaneMachine: LaneHost {
     deinit {
         if let counter { bindings.costs?.add(counter.total) }
         batch.deallocate()
-        for buffer in buffers { buffer.deallocate() }
+
     }
 
     /// Runs the shader on these lanes, whose inputs have been set.
     package func run(active: LaneMask) throws {
+        if memory != nil { return _ = try start(active: active) }
         if runKernel(active: active) { return }
         counter?.startBatch()
         let work = try run(executable.code.body, active: active)
@@ -128,7 +112,29 @@ package final class LaneMachine: LaneHost {
         runner = kernel.flatMap { KernelRunner($0, on: self) }
     }
 
-    private var rank: Int { bindings.draw << 32 | part }
+    /// Runs a shader that touches memory up to its first barrier, and returns that; nil if it has ended.
+    func start(active: LaneMask) throws -> Barrier? {
+        counter?.startBatch()
+        stepsTaken = 0
+        return try proceed(from: executable.code.prologueLength, active: active)
+    }
+
+    /// The same, up to the next.
+    func resume(after barrier: Barrier) throws -> Barrier? {
+        try proceed(from: barrier.instruction + 1, active: barrier.active)
+    }
+
+    typealias Barrier = (instruction: Int, active: LaneMask)
+
+    private func proceed(from instruction: Int, active: LaneMask) throws -> Barrier? {
+        batch.budget = Limits.engineSteps - stepsTaken
+        let outcome = interpret(instruction..<executable.code.instructions.count, active: active)
+        stepsTaken += outcome.steps
+        if let loop = outcome.endlessLoop { throw endlessLoop(at: loop) }
+        return outcome.barrier
+    }
+
+    var rank: Int { bindings.draw << 32 | part }
 
     /// What has been logged from an earlier part need not be met again, so a kernel need not give up there.
     private func adoptLoggedSites() {
@@ -164,10 +170,15 @@ package final class LaneMachine: LaneHost {
             }
             return outcome.work
         }
-        throw Diagnostic(
+        throw endlessLoop(at: loop)
+    }
+
+    private func endlessLoop(at instruction: Int) -> Diagnostic {
+        let unit = executable.source.stage == .compute ? "invocation" : "pixel"
+        return Diagnostic(
             .endlessLoop,
-            "this loop was still turning after \(Limits.engineSteps) operations on one pixel, the CPU engine's budget",
-            at: executable.place(ofInstruction: loop))
+            "this loop was still turning after \(Limits.engineSteps) operations on one \(unit), the CPU engine's budget",
+            at: executable.place(ofInstruction: instruction))
     }
 
     private func interpret(_ range: Range<Int>, active: LaneMask) -> RunOutcome {
@@ -176,12 +187,12 @@ package final class LaneMachine: LaneHost {
 
     /// Spending the whole budget on a whole batch would take many seconds, so one quad goes ahead, with no checks.
     package func extendBudget(after steps: Int, active: LaneMask) -> Int? {
-        guard !isScout, steps <= Limits.engineSteps else { return nil }
+        guard !isScout, memory == nil, steps <= Limits.engineSteps else { return nil }
         var plain = bindings
         plain.log = nil
         plain.rounding = plain.rounding.inTrial(0)
         plain.pairsLanes = false
-        guard let scout = try? LaneMachine(executable, bindings: plain, isScout: true),
+        guard let scout = try? LaneMachine(executable, bindings: plain, worker: nil, isScout: true),
             let lane = (0..<Lanes.count).first(where: active.contains)
         else { return Limits.engineSteps }
         for (port, slot) in executable.inputs {
@@ -259,7 +270,7 @@ package final class LaneMachine: LaneHost {
         let site = HazardSite(instruction, cause)
         if let bit = hazards.sites[site] { return bit }
         let found = occurrence(cause, at: instruction, lane: lane)
-        let bit = found.isDefinedByTarget ? 0 : log?.bit(for: found, rank: rank) ?? 0
+        let bit = found.isDefinedByTarget || bindings.isExact ? 0 : log?.bit(for: found, rank: rank) ?? 0
         log?.note(site, of: executable, bit: bit, rank: rank)
         hazards.sites[site] = bit
         hasNewHazards = true
@@ -267,6 +278,8 @@ package final class LaneMachine: LaneHost {
     }
 
     package func sample(at instruction: Int, active: LaneMask) { textures.sample(at: instruction, active: active) }
+
+    package func accessMemory(at instruction: Int, active: LaneMask) { memory?.access(at: instruction, active: active) }
 
     /// An image that has taint for one lookup probably has some for the others, so a kernel should expect it of them all.
     func noteTaintedLookup(at instruction: Int) {
@@ -305,6 +318,23 @@ extension LaneMask {
         self.init()
         for chunk in 0..<8 {
             self[chunk] = UInt32(truncatingIfNeeded: 1 << Swift.min(32, Swift.max(0, count - 32 * chunk)) - 1 as Int)
+        }
+    }
+
+    package mutating func insert(_ lane: Int) { self[lane / Lanes.perChunk] |= 1 << UInt32(lane % Lanes.perChunk) }
+
+    /// In rising order.
+    @inline(__always) func forEachLane(_ body: (Int) -> Void) {
+        for chunk in 0..<8 {
+            var rest = self[chunk]
+            if rest == .max {
+                for lane in 0..<32 { body(32 &* chunk &+ lane) }
+                continue
+            }
+            while rest != 0 {
+                body(32 &* chunk &+ rest.trailingZeroBitCount)
+                rest &= rest &- 1
+            }
         }
     }
 

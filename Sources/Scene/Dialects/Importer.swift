@@ -64,7 +64,7 @@ final class Importer {
             for sampler in pass.program.samplers where sampler.isUsed {
                 if case .thisFrame(let image) = pass.reads[sampler.name]?.source, !drawn.contains(image) { keep(image) }
             }
-            if let target = pass.drawing?.target { drawn.insert(target) }
+            drawn.formUnion(pass.writtenImages)
         }
     }
 

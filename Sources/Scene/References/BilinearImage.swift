@@ -10,6 +10,8 @@ struct BilinearImage {
         colours = picture.colours
     }
 
+    var extent: SIMD2<Double> { SIMD2(Double(size.width), Double(size.height)) }
+
     func colour(at uv: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
         // GPUs keep 8 bits of a position between texels, and may round the result to 8 bits.
         let position = uv * SIMD2(Double(size.width), Double(size.height)) - 0.5 + noise.error(upTo: [0x1p-8, 0x1p-8])

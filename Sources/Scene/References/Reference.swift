@@ -96,6 +96,7 @@ package func makeReference(named name: String, input: ReferenceInput) throws -> 
     case "crates": return try Crates(input: input)
     case "mirror-cube": return try MirrorCube(input: input)
     case "deep-zoom": return try DeepZoom(input: input)
+    case "tilt-shift": return try TiltShift(input: input)
     case "swarm": return try SwarmPicture(input: input)
     default: return nil
     }

@@ -27,6 +27,13 @@ package struct ImageLayout: Hashable, Sendable {
 
     package var layers: Int { shape == .cube ? 6 : depth }
 
+    /// With its position as GLSL counts, from the bottom left.
+    package func name(ofTexel index: Int, in image: String) -> String {
+        let position =
+            [index % size.width, index / size.width % size.height] + (shape == .flat ? [] : [index / size.count])
+        return "\(image)[\(position.map(String.init).joined(separator: ", "))]"
+    }
+
     /// Mipmaps add a third.
     package var texelCount: Int { size.count * layers * (hasMipmaps ? 4 : 3) / 3 }
 
@@ -37,6 +44,7 @@ package struct ImageLayout: Hashable, Sendable {
 package struct Command: Sendable {
     package struct Draw: Sendable {
         package var target: ResourceID
+        package var moreTargets: [ResourceID] = []
         package var face: Int
         package var depthTarget: ResourceID?
         package var mesh: Mesh
@@ -50,11 +58,14 @@ package struct Command: Sendable {
             (self.target, self.face, self.depthTarget) = (target, face, depthTarget)
             (self.mesh, self.instances, self.state) = (mesh, instances, state)
         }
+
+        package var targets: [ResourceID] { [target] + moreTargets }
     }
 
     package enum Work: Sendable {
         case draw(Draw)
         case compute(groups: SIMD3<Int>)
+        case indirect(buffer: ResourceID, offset: Int)
     }
 
     package var pass: String
@@ -64,6 +75,10 @@ package struct Command: Sendable {
     package var uniforms: [String: [Double]]
     package var textures: [String: (image: ResourceID, sampling: Sampling)]
     package var buffers: [String: ResourceID]
+    /// Storage images, by the names of their uniforms.
+    package var images: [String: ResourceID] = [:]
+    /// What the scene calls the images and buffers that it writes, for messages.
+    package var names: [ResourceID: String] = [:]
     /// Whether it draws into the image that the user sees.
     package var drawsScreen: Bool
 
@@ -93,21 +108,22 @@ package struct Renderer: Hashable, Sendable, CustomStringConvertible {
 
 /// What a back end can do, where back ends differ.
 package struct Capabilities: Hashable, Sendable {
-    package var runsCompute: Bool
+
     /// The relative error of its sines and cosines, if that is more than a desktop driver's.
     package var trigonometryError: Float = 0
     /// Of a vertex's position within a pixel.
     package var subpixelBits = 8
     package var hasOnlyCoarseDerivatives = false
+    /// Whether rounds of refining should grow by a rule and not by the clock, so that every run has the same ones.
+    package var isRepeatable = false
     /// Whether an exact shader can tell when its quad has split, and so define a derivative there.
     package var seesSplitQuads: Bool
 
-    package init(runsCompute: Bool, seesSplitQuads: Bool = true) {
-        self.runsCompute = runsCompute
+    package init(seesSplitQuads: Bool = true) {
+
         self.seesSplitQuads = seesSplitQuads
     }
 
-    package func canRun(_ graph: Graph) -> Bool { runsCompute || graph.passes.allSatisfy { $0.drawing != nil } }
 }
 
 /// A device that runs commands. Order, feedback and time are the `Player`'s business.
@@ -136,11 +152,14 @@ package protocol Backend: AnyObject {
     func readImage(_ image: ResourceID) -> Picture
     func readBuffer(_ buffer: ResourceID) -> [UInt8]
 
+    /// Whether a round of refining has left its flag, the buffer's first word, raised.
+    func isPending(_ buffer: ResourceID) -> Bool
     func execute(_ command: Command) throws
 }
 
 extension Backend {
     package var backendForInputs: any Backend { self }
+    package func isPending(_ buffer: ResourceID) -> Bool { readBuffer(buffer).prefix(4).contains { $0 != 0 } }
 
     package func admit(images: [ImageLayout], bufferBytes: Int) throws {}
 }

@@ -1,3 +1,4 @@
+import Diagnostics
 import Numbers
 
 /// A storage buffer. It starts at zero, or as its provider fills it, and is kept from frame to frame.
@@ -46,4 +47,10 @@ package struct BufferResource: Sendable {
 
 extension ValueType.Scalar {
     package var bytes: Int { self == .double ? 8 : 4 }
+}
+
+extension Diagnostic {
+    package static func smallBuffer(_ bytes: Int, for block: String, needing least: Int) -> Diagnostic {
+        Diagnostic(.badSize, "the block '\(block)' needs \(least) bytes, and its buffer has \(bytes)")
+    }
 }

@@ -22,12 +22,13 @@ package struct CheckedGraph: Sendable {
                 try placing(at: pass.place) {
                     try checkBindings(of: pass)
                     try checkReads(of: pass, written: written)
+                    try checkStorageImages(of: pass)
                     try checkWork(of: pass)
                 }
-                if let drawing = pass.drawing { written.insert(drawing.target) }
+                written.formUnion(pass.writtenImages)
             }
         }
-        guard graph.passes.contains(where: { $0.drawing?.target == Graph.screen }) else {
+        guard graph.passes.contains(where: { $0.writtenImages.contains(Graph.screen) }) else {
             throw Diagnostic(.noOutput, "no pass draws into '\(Graph.screen)'")
         }
     }
@@ -36,8 +37,8 @@ package struct CheckedGraph: Sendable {
     package var hasFeedback: Bool {
         graph.passes.contains { pass in
             guard pass.schedule == .frame else { return false }
-            return pass.drawing.map { [$0.target, $0.depthTarget ?? $0.target].contains { graph.image($0)!.isKept } }
-                ?? true
+            let images = pass.writtenImages + [pass.drawing?.depthTarget].compactMap(\.self)
+            return !pass.writtenBuffers.isEmpty || images.contains { graph.image($0)!.isKept }
         }
     }
 
@@ -47,13 +48,14 @@ package struct CheckedGraph: Sendable {
         var lasting: Set<Int> = []
         func lasts(_ pass: Pass) -> Bool {
             guard let drawing = pass.drawing, pass.buffers.isEmpty, pass.schedule == .frame else { return true }
-            return needed.contains(drawing.target) || drawing.depthTarget.map(needed.contains) == true
+            return pass.writtenImages.contains(where: needed.contains)
+                || drawing.depthTarget.map(needed.contains) == true
         }
         while let index = graph.passes.indices.first(where: { !lasting.contains($0) && lasts(graph.passes[$0]) }) {
             let pass = graph.passes[index]
             lasting.insert(index)
             needed.formUnion(pass.reads.values.map(\.source.name))
-            needed.formUnion([pass.drawing?.target, pass.drawing?.depthTarget].compactMap(\.self))
+            needed.formUnion(pass.writtenImages + pass.images.values + [pass.drawing?.depthTarget].compactMap(\.self))
         }
         return lasting
     }
@@ -74,9 +76,9 @@ package struct CheckedGraph: Sendable {
     }
 
     private func reads(_ values: [HostValue], in passes: [Pass]) -> Bool {
-        var expressions = graph.images.flatMap { [$0.width, $0.height] }
+        var expressions = graph.images.flatMap { [$0.width, $0.height, $0.depth] }
         for pass in passes {
-            if case .compute(let groups) = pass.work { expressions += groups }
+            expressions += pass.dispatchExpressions
             expressions += [pass.condition, pass.repeats, pass.drawing?.instances ?? .number(1)]
             if case .grid(let columns, let rows) = pass.drawing?.geometry { expressions += [columns, rows] }
             for uniform in pass.program.uniforms where uniform.isUsed {
@@ -97,11 +99,11 @@ package struct CheckedGraph: Sendable {
         for parameter in graph.parameters where !parameter.accepts(parameter.defaultValue) {
             throw Diagnostic(.badValue, "the default of '\(parameter.name)' is not a \(parameter.type)")
         }
-        for image in graph.images where image.shape == .volume || (image.shape == .cube && image.format == .depth) {
+        for image in graph.images where image.shape != .flat && image.format == .depth {
             throw Diagnostic(.unsupported, "passes cannot draw into '\(image.name)', a \(image.shape.rawValue) image")
         }
         try check(
-            graph.images.flatMap { [$0.width, $0.height] } + graph.buffers.map(\.count)
+            graph.images.flatMap { [$0.width, $0.height, $0.depth] } + graph.buffers.map(\.count)
                 + graph.refusals.map(\.condition))
         if let name = graph.pendingBuffer, graph.buffer(name) == nil {
             throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
@@ -148,7 +150,7 @@ package struct CheckedGraph: Sendable {
         }
     }
 
-    private func image(_ name: String) throws -> ImageResource {
+    func image(_ name: String) throws -> ImageResource {
         guard let image = graph.image(name) else {
             throw Diagnostic.unknown(.unknownImage, name, among: graph.images.map(\.name))
         }
@@ -165,7 +167,7 @@ package struct CheckedGraph: Sendable {
             case nil: break
             }
         }
-        for block in pass.program.shaders.flatMap(\.interface.storageBlocks) {
+        for block in pass.program.blocks.map(\.name) {
             let name = pass.buffers[block] ?? block
             guard pass.buffers[block] != nil, graph.buffers.contains(where: { $0.name == name }) else {
                 throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
@@ -179,6 +181,7 @@ package struct CheckedGraph: Sendable {
                 let names = graph.inputs.map(\.name) + graph.images.map(\.name)
                 throw Diagnostic.unknown(.unknownInput, Naming.authorsName(sampler.name), among: names)
             }
+            try checkNumbers(of: sampler, reading: source)
             let shape: ImageShape
             if case .input(let name) = source {
                 guard let input = graph.input(name) else {
@@ -222,19 +225,20 @@ package struct CheckedGraph: Sendable {
         if pass.schedule == .refine, graph.pendingBuffer == nil {
             throw Diagnostic(.missingKey, "pass '\(pass.name)' refines, but the scene has no \"pending\" buffer")
         }
-        if case .compute(let groups) = pass.work { return try check(groups) }
-        guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
-        else { throw Diagnostic(.missingKey, "pass '\(pass.name)' needs a vertex and a fragment shader") }
-        if drawing.target == Graph.screen, pass.schedule != .frame {
+        if pass.schedule != .frame, pass.writtenImages.contains(Graph.screen) {
             throw Diagnostic(
                 .notKept,
                 "pass '\(pass.name)' does not run once a frame, so it must draw into a kept image, not the screen")
         }
+        if case .indirect(let name, _) = pass.work, graph.buffer(name) == nil {
+            throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
+        }
+        if pass.drawing == nil { return try check(pass.dispatchExpressions) }
+        guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
+        else { throw Diagnostic(.missingKey, "pass '\(pass.name)' needs a vertex and a fragment shader") }
         try check([drawing.instances])
         if case .grid(let columns, let rows) = drawing.geometry { try check([columns, rows]) }
-        if try image(drawing.target).format == .depth {
-            throw Diagnostic(.typeMismatch, "the target '\(drawing.target)' is a depth image")
-        }
+        try checkTargets(of: drawing, written: fragment.interface)
         if let name = drawing.depthTarget, try image(name).format != .depth {
             throw Diagnostic(.typeMismatch, "'\(name)' is not a depth image")
         }
@@ -259,6 +263,16 @@ package struct CheckedGraph: Sendable {
                     "'\(varying.name)' is a \(varying.type) here and a \(output.type) in the vertex shader",
                     at: place)
             }
+        }
+    }
+}
+
+extension Pass {
+    fileprivate var dispatchExpressions: [Expression] {
+        switch work {
+        case .compute(let groups): groups
+        case .indirect(_, let offset): [offset]
+        case .draw: []
         }
     }
 }

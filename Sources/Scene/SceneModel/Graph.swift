@@ -36,6 +36,17 @@ package struct Graph: Sendable {
     package func input(_ name: String) -> Input? { inputs.first { $0.name == name } }
     package func image(_ name: String) -> ImageResource? { images.first { $0.name == name } }
     package func buffer(_ name: String) -> BufferResource? { buffers.first { $0.name == name } }
+    /// The first thing in its images that no export plays, worded as a plural.
+    package var unexportable: String? {
+        if let image = images.first(where: { $0.shape == .volume || !TexelFormat.exportable.contains($0.format) }) {
+            return "\(image.shape.rawValue) \(image.format.rawValue) images, such as '\(image.name)',"
+        }
+        if let image = passes.flatMap(\.images.values).min() { return "storage images, such as '\(image)'," }
+        return passes.first { $0.drawing?.moreTargets.isEmpty == false }.map {
+            "passes with several targets, such as '\($0.name)',"
+        }
+    }
+
     package var defaults: [String: [Double]] {
         Dictionary(parameters.map { ($0.name, $0.defaultValue) }, uniquingKeysWith: { $1 })
     }
@@ -47,23 +58,15 @@ package enum ImageShape: String, CaseIterable, Sendable {
     case volume = "3d"
 }
 
-package enum TexelFormat: String, CaseIterable, Sendable {
-    case rgba8, rgba16f, rgba32f
-    /// Bytes that are decoded from sRGB to linear when sampled.
-    case srgba8
-    /// Depth, with 8 bits of stencil.
-    case depth
-
-    var channelBits: Int { self == .rgba8 || self == .srgba8 ? 8 : self == .rgba16f ? 16 : 32 }
-}
-
-/// An image that passes draw into.
+/// An image that passes draw or store into.
 package struct ImageResource: Sendable {
     package var name: String
     package var shape = ImageShape.flat
     package var format: TexelFormat
     package var width = Expression.host(.width)
     package var height = Expression.host(.height)
+    /// Of a volume.
+    package var depth = Expression.number(1)
     /// A kept image starts at zero and holds its texels from frame to frame. Others start each frame at zero.
     package var isKept = false
 

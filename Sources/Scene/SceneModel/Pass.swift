@@ -16,6 +16,8 @@ package struct Pass: Sendable {
     package enum Work: Sendable {
         case draw(Drawing)
         case compute(groups: [Expression])
+        /// Three words at this byte of a buffer give the numbers of work groups.
+        case indirect(buffer: String, offset: Expression)
     }
 
     package var name: String
@@ -31,6 +33,8 @@ package struct Pass: Sendable {
     package var reads: [String: Read] = [:]
     /// Buffer names, by storage block name.
     package var buffers: [String: String] = [:]
+    /// Image names, by the name of a storage image's uniform.
+    package var images: [String: String] = [:]
     package var place: SourcePlace?
 
     package init(_ name: String, program: Program, work: Work) {
@@ -40,6 +44,13 @@ package struct Pass: Sendable {
     }
 
     package var drawing: Drawing? { if case .draw(let drawing) = work { drawing } else { nil } }
+
+    /// The images that it draws or stores into, other than a depth image.
+    package var writtenImages: [String] {
+        (drawing?.targets ?? []) + program.images.filter(\.isWritten).compactMap { images[$0.name] }
+    }
+
+    package var writtenBuffers: [String] { program.blocks.filter(\.isWritten).compactMap { buffers[$0.name] } }
 }
 
 package enum UniformSource: Hashable, Sendable {
@@ -101,6 +112,8 @@ package struct Drawing: Sendable {
 
     /// A cube image is drawn six times, with `HostValue.face` counting the faces.
     package var target: String
+    /// For the outputs at locations from 1 on.
+    package var moreTargets: [String] = []
     package var depthTarget: String?
     package var geometry = Geometry.fullScreen
     package var instances = Expression.number(1)
@@ -113,6 +126,8 @@ package struct Drawing: Sendable {
         self.target = target
         self.geometry = geometry
     }
+
+    package var targets: [String] { [target] + moreTargets }
 }
 
 /// The fixed-function stages, in GL's terms.

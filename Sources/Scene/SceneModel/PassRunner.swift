@@ -9,11 +9,13 @@ final class PassRunner {
     private let backend: any Backend
     private let resources: Resources
     private var programs: [ResourceID] = []
+    private let writtenImages: [[String]]
     private let uniforms: [[ShaderInterface.Variable]]
 
     init(_ graph: Graph, on backend: any Backend, resources: Resources) throws {
         (passes, self.backend, self.resources) = (graph.passes, backend, resources)
         uniforms = passes.map { $0.program.uniforms.filter(\.isUsed) }
+        writtenImages = passes.map(\.writtenImages)
         var loaded: [[ShaderSource]: ResourceID] = [:]
         for pass in passes {
             let sources = pass.program.shaders.map(\.source)
@@ -49,7 +51,7 @@ final class PassRunner {
         var environment = environment
         let textures = try pass.reads.mapValues { read in
             (
-                image: try resources.image(toRead: read.source, whileDrawing: pass.drawing?.target),
+                image: try resources.image(toRead: read.source, whileWriting: writtenImages[number]),
                 sampling: read.sampling
             )
         }
@@ -65,10 +67,15 @@ final class PassRunner {
                     }
                 }
             }
-            let command = Command(
+            var command = Command(
                 pass: pass.name, program: programs[number], work: work, uniforms: values, textures: textures,
                 buffers: pass.buffers.compactMapValues { resources.buffers[$0]?.id },
                 drawsScreen: pass.drawing?.target == Graph.screen)
+            command.images = pass.images.mapValues { resources.image(.current($0))!.id }
+            for name in writtenImages[number] { command.names[resources.image(.current(name))!.id] = name }
+            for name in pass.buffers.values {
+                if let buffer = resources.buffers[name] { command.names[buffer.id] = name }
+            }
             commands.append(command)
             try backend.execute(command)
         }
@@ -76,21 +83,38 @@ final class PassRunner {
         case .compute(let groups):
             var counts = SIMD3<Int>.one
             for (axis, count) in groups.prefix(3).enumerated() {
-                counts[axis] = try environment.count(count, in: 0...65535, of: "the number of work groups")
+                counts[axis] = try environment.count(count, in: 0...Limits.workGroups, of: "the number of work groups")
             }
             try execute(.compute(groups: counts))
+        case .indirect(let name, let offset):
+            let buffer = resources.buffers[name]!
+            let offset = try environment.count(offset, in: 0...Limits.bufferBytes, of: "the offset of the work groups")
+            guard offset % 4 == 0, offset + 12 <= buffer.bytes else {
+                throw Diagnostic(
+                    .badSize,
+                    "the work groups are three words at a multiple of 4 bytes; '\(name)' has none at \(offset)")
+            }
+            try execute(.indirect(buffer: buffer.id, offset: offset))
         case .draw(let drawing):
             let target = resources.image(.current(drawing.target))!
             let depth = drawing.depthTarget.flatMap { resources.image(.current($0)) }
             if let depth, depth.layout.size != target.layout.size {
                 throw Diagnostic(.badSize, "pass '\(pass.name)' has a target and a depth image of different sizes")
             }
+            let more = drawing.moreTargets.map { resources.image(.current($0))! }
+            guard more.allSatisfy({ $0.layout.size == target.layout.size && $0.layout.shape == target.layout.shape })
+            else {
+                throw Diagnostic(.badSize, "the targets of pass '\(pass.name)' differ in size or shape")
+            }
             environment.target = target.layout.size
-            if let colour = drawing.clear, environment.index == 0 { backend.clear(target.id, to: colour) }
+            if let colour = drawing.clear, environment.index == 0 {
+                for image in [target] + more { backend.clear(image.id, to: image.layout.format.texel(of: colour)) }
+            }
             var draw = Command.Draw(
                 target: target.id, depthTarget: depth?.id, mesh: try mesh(for: drawing.geometry, in: environment),
                 instances: try environment.count(drawing.instances, in: 0...Limits.instances, of: "the instance count"),
                 state: drawing.state)
+            draw.moreTargets = more.map(\.id)
             draw.state.stencilValue = UInt8(
                 try environment.count(drawing.stencilValue, in: 0...255, of: "the stencil value"))
             for face in 0..<target.layout.layers {

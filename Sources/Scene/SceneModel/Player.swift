@@ -78,6 +78,15 @@ package final class Player {
     /// For a frame that nobody sees: it runs only what later frames can depend on.
     package func pass(over input: FrameInput) throws { try advance(input, only: lastingPasses) }
 
+    /// Runs the passes that start a simulation and its first step, and none of a frame's.
+    package func takeFirstStep(_ input: FrameInput) throws {
+        var input = input
+        input.time = graph.stepRate.map { 1 / $0 } ?? 0
+        refiningBudget = .zero
+        defer { refiningBudget = nil }
+        try advance(input, only: [])
+    }
+
     private func advance(_ input: FrameInput, only passes: Set<Int>?) throws {
         let stepsDue = try graph.graph.steps(at: input.time)
         let values = keyframes.applied(to: parameters, at: input.time)
@@ -149,11 +158,12 @@ package final class Player {
         while isRefining, refiningBudget.map({ .now - start < $0 }) ?? true {
             try willStep()
             environment.workScale = workScale
-            let taken = try ContinuousClock().measure {
+            var taken = try ContinuousClock().measure {
                 backend.write([0, 0, 0, 0], toBuffer: pending)
                 try runner.run(.refine, in: environment)
-                isRefining = backend.readBuffer(pending).prefix(4).contains { $0 != 0 }
+                isRefining = backend.isPending(pending)
             }
+            if refiningBudget == nil, backend.capabilities.isRepeatable { taken = .zero }
             workScale =
                 taken > roundTime
                 ? max(1, workScale / 2) : taken < roundTime / 2 ? min(2 * workScale, 1 << 20) : workScale

@@ -28,8 +28,13 @@ final class Resources {
         self.backend = backend
         clearedAnyway = Set(
             graph.images.map(\.name).filter { name in
-                guard let first = graph.passes.first(where: { $0.drawing?.target == name }) else { return false }
-                return first.drawing?.clear != nil && first.schedule == .frame && first.condition == .number(1)
+                guard
+                    let first = graph.passes.first(where: {
+                        $0.writtenImages.contains(name) || $0.images.values.contains(name)
+                    })
+                else { return false }
+                return first.drawing?.clear != nil && first.drawing?.targets.contains(name) == true
+                    && first.schedule == .frame && first.condition == .number(1)
                     && first.repeats == .number(1)
             })
         let reads = graph.passes.flatMap(\.reads.values)
@@ -39,9 +44,9 @@ final class Resources {
 
     func image(_ role: Role) -> Image? { images[role] }
 
-    func image(toRead source: Read.Source, whileDrawing target: String?) throws -> ResourceID {
+    func image(toRead source: Read.Source, whileWriting written: [String]) throws -> ResourceID {
         if case .lastFrame(let name) = source { return images[.previous(name)]!.id }
-        if source.name == target { return try copy(source.name, to: .snapshot(source.name)) }
+        if written.contains(source.name) { return try copy(source.name, to: .snapshot(source.name)) }
         guard let image = images[.current(source.name)] else {
             throw Diagnostic(.driver, "the input '\(source.name)' could not be loaded")
         }
@@ -66,6 +71,10 @@ final class Resources {
             }
             let size = try PixelSize(sides[0], sides[image.shape == .cube ? 0 : 1]).checked(as: "'\(image.name)'")
             var layout = ImageLayout(size: size, format: image.format, shape: image.shape)
+            if image.shape == .volume {
+                let deepest = min(Limits.volumeSide, Limits.imagePixels / size.count)
+                layout.depth = try environment.count(image.depth, in: 1...deepest, of: "the depth of '\(image.name)'")
+            }
             layout.hasMipmaps = mipmapped.contains(image.name)
             environment.layouts[image.name] = layout
         }

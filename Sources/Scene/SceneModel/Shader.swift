@@ -10,6 +10,8 @@ package struct ShaderInterface: Sendable {
         /// Whether any function mentions it.
         package var isUsed: Bool
         package var initialValue: [Double]?
+        /// Of a fragment shader's output, if its author gave one.
+        package var location: Int?
 
         package init(name: String, type: ValueType, isUsed: Bool, initialValue: [Double]? = nil) {
             self.name = name
@@ -19,9 +21,43 @@ package struct ShaderInterface: Sendable {
         }
     }
 
+    /// A storage block, or the atomic counters of one binding, which go by the first one's name.
+    package struct Block: Sendable {
+        package let name: String
+        package let shape: MemoryShape
+        package let isWritten: Bool
+        package let counterBinding: Int?
+
+        package init(name: String, shape: MemoryShape, isWritten: Bool, counterBinding: Int? = nil) {
+            self.name = name
+            self.shape = shape
+            self.isWritten = isWritten
+            self.counterBinding = counterBinding
+        }
+    }
+
+    package struct StorageImage: Sendable {
+        package var name = ""
+        package let shape: ImageShape
+        package let scalar: ValueType.Scalar
+        /// One that is only written need not have any.
+        package let format: TexelFormat?
+        package var isWritten = false
+
+        package init(shape: ImageShape, scalar: ValueType.Scalar, format: TexelFormat?) {
+            self.shape = shape
+            self.scalar = scalar
+            self.format = format
+        }
+    }
+
+    package typealias Sampler = (name: String, shape: ImageShape, scalar: ValueType.Scalar, isUsed: Bool)
+
     package var uniforms: [Variable] = []
-    package var samplers: [(name: String, shape: ImageShape, isUsed: Bool)] = []
-    package var storageBlocks: [String] = []
+    package var samplers: [Sampler] = []
+    /// Only those that are used.
+    package var blocks: [Block] = []
+    package var images: [StorageImage] = []
     package var inputs: [Variable] = []
     package var outputs: [Variable] = []
     /// What makes the shader slow for a driver to compile: its SPIR-V instructions once every call is inlined, and
@@ -31,8 +67,16 @@ package struct ShaderInterface: Sendable {
 
     package init() {}
 
-    /// The output of a fragment shader that goes to the target.
-    package var colourOutput: Variable? { outputs.first(where: \.isUsed) ?? outputs.first }
+    /// The output of a fragment shader that goes to the first target.
+    package var colourOutput: Variable? {
+        let free = outputs.filter { $0.location == nil }
+        return outputs.first { $0.location == 0 } ?? free.first(where: \.isUsed) ?? free.first
+    }
+
+    /// The target that an output goes to, or its first element if it is an array.
+    package func location(ofOutput name: String) -> Int? {
+        name == colourOutput?.name ? 0 : outputs.first { $0.name == name }?.location
+    }
 }
 
 /// A shader that compiles.
@@ -75,5 +119,8 @@ package struct Program: Sendable {
         return merged
     }
 
-    package var samplers: [(name: String, shape: ImageShape, isUsed: Bool)] { shaders.flatMap(\.interface.samplers) }
+    package var samplers: [ShaderInterface.Sampler] { shaders.flatMap(\.interface.samplers) }
+    package var blocks: [ShaderInterface.Block] { shaders.flatMap(\.interface.blocks) }
+    package var images: [ShaderInterface.StorageImage] { shaders.flatMap(\.interface.images) }
+    package var writesMemory: Bool { blocks.contains(where: \.isWritten) || images.contains(where: \.isWritten) }
 }

@@ -33,7 +33,8 @@ package struct Module {
         case array(element: ID, length: Int?)
         case structure([ID])
         case pointer(SpvStorageClass, to: ID)
-        case sampler(ImageShape)
+        case sampler(ImageShape, ValueType.Scalar)
+        case image(ShaderInterface.StorageImage)
         case unsupported(String)
     }
 
@@ -65,6 +66,7 @@ package struct Module {
     package private(set) var functions: [ID: Function] = [:]
     package private(set) var names: [ID: String] = [:]
     package private(set) var executionModes: Set<UInt32> = []
+    package private(set) var workGroupSize = SIMD3<Int>.one
     /// For each type and constant, about how many scalars it has. It stops growing far above any limit.
     private(set) var sizes: [ID: Int] = [:]
     private var memberNames: [SIMD2<UInt32>: String] = [:]
@@ -103,12 +105,21 @@ package struct Module {
                 if function == nil {
                     try declare(instruction)
                 } else {
-                    instruction.span = matcher?.node(for: instruction, names: names).map { $0.id + 1 } ?? 0
+                    let member = matcher == nil ? nil : memberOfNamelessBlock(in: instruction)
+                    instruction.span =
+                        matcher?.node(for: instruction, names: names, member: member).map { $0.id + 1 } ?? 0
                     function?.body.blocks[block, default: []].append(instruction)
                 }
             }
         }
         guard functions[entryPoint] != nil else { throw Diagnostic(.badSPIRV, "the SPIR-V has no entry point") }
+    }
+
+    private func memberOfNamelessBlock(in x: Instruction) -> String? {
+        guard x.op == SpvOpAccessChain, names[x[2]] == "", let block = globals.first(where: { $0.id == x[2] }),
+            let member = constants[x[3]]
+        else { return nil }
+        return name(ofMember: Int(member[2]), in: block.type)
     }
 
     /// The decoration's first operand, or 0 if it has none; nil if it is absent.
@@ -159,7 +170,9 @@ package struct Module {
     private mutating func declare(_ x: Instruction) throws {
         switch x.op {
         case SpvOpEntryPoint: entryPoint = x[1]
-        case SpvOpExecutionMode: executionModes.insert(x[1])
+        case SpvOpExecutionMode:
+            executionModes.insert(x[1])
+            if x[1] == SpvExecutionModeLocalSize.rawValue { workGroupSize = SIMD3(Int(x[2]), Int(x[3]), Int(x[4])) }
         case SpvOpName: names[x[0]] = x.string(at: 1)
         case SpvOpMemberName: memberNames[[x[0], x[1]]] = x.string(at: 2)
         case SpvOpDecorate:
@@ -208,15 +221,37 @@ package struct Module {
         case SpvOpTypeStruct: return .structure(x.words(from: 1))
         case SpvOpTypePointer: return .pointer(SpvStorageClass(x[1]), to: x[2])
         case SpvOpTypeSampledImage: return types[x[1]]
-        case SpvOpTypeImage:
-            guard case .numeric(.float, _) = types[x[1]] else { return .unsupported("integer samplers") }
-            if x[6] == 2 { return .unsupported("storage images") }
-            if x[3] == 1 || x[4] == 1 || x[5] == 1 { return .unsupported("shadow, array and multisample samplers") }
-            let shapes: [UInt32: ImageShape] = [
-                SpvDim2D.rawValue: .flat, SpvDim3D.rawValue: .volume, SpvDimCube.rawValue: .cube,
-            ]
-            return shapes[x[2]].map(DataType.sampler) ?? .unsupported("1D, rectangle and buffer samplers")
+        case SpvOpTypeImage: return imageType(x)
         default: return nil
         }
     }
+
+    private func imageType(_ x: Instruction) -> DataType {
+        let isStorage = x[6] == 2
+        let kind = isStorage ? "images" : "samplers"
+        guard case .numeric(let texel, _) = types[x[1]] else { return .unsupported("\(kind) of this type") }
+        if x[3] == 1 || x[4] == 1 || x[5] == 1 { return .unsupported("shadow, array and multisample \(kind)") }
+        let shapes: [UInt32: ImageShape] = [
+            SpvDim2D.rawValue: .flat, SpvDim3D.rawValue: .volume, SpvDimCube.rawValue: .cube,
+        ]
+        guard let shape = shapes[x[2]] else { return .unsupported("1D, rectangle and buffer \(kind)") }
+        guard isStorage else { return .sampler(shape, texel.scalar) }
+        let format = Self.formats.first { $0.0.rawValue == x[7] }?.1
+        guard format != nil || x[7] == SpvImageFormatUnknown.rawValue else {
+            return .unsupported("packed, snorm and 16-bit unorm formats")
+        }
+        return .image(.init(shape: shape, scalar: texel.scalar, format: format))
+    }
+
+    private static let formats: [(SpvImageFormat, TexelFormat)] = [
+        (SpvImageFormatR8, .r8), (SpvImageFormatRg8, .rg8), (SpvImageFormatRgba8, .rgba8), (SpvImageFormatR16f, .r16f),
+        (SpvImageFormatRg16f, .rg16f), (SpvImageFormatRgba16f, .rgba16f), (SpvImageFormatR32f, .r32f),
+        (SpvImageFormatRg32f, .rg32f), (SpvImageFormatRgba32f, .rgba32f), (SpvImageFormatR8i, .r8i),
+        (SpvImageFormatRg8i, .rg8i), (SpvImageFormatRgba8i, .rgba8i), (SpvImageFormatR16i, .r16i),
+        (SpvImageFormatRg16i, .rg16i), (SpvImageFormatRgba16i, .rgba16i), (SpvImageFormatR32i, .r32i),
+        (SpvImageFormatRg32i, .rg32i), (SpvImageFormatRgba32i, .rgba32i), (SpvImageFormatR8ui, .r8ui),
+        (SpvImageFormatRg8ui, .rg8ui), (SpvImageFormatRgba8ui, .rgba8ui), (SpvImageFormatR16ui, .r16ui),
+        (SpvImageFormatRg16ui, .rg16ui), (SpvImageFormatRgba16ui, .rgba16ui), (SpvImageFormatR32ui, .r32ui),
+        (SpvImageFormatRg32ui, .rg32ui), (SpvImageFormatRgba32ui, .rgba32ui),
+    ]
 }

@@ -7,7 +7,8 @@ extension Module {
     /// A part of a variable that GL names on its own: a number, vector, matrix, array of those, or sampler.
     package enum Leaf {
         case value(ValueType)
-        case sampler(ImageShape)
+        case sampler(ImageShape, ValueType.Scalar)
+        case image(ShaderInterface.StorageImage)
         case unsupported(String)
     }
 
@@ -15,7 +16,8 @@ extension Module {
     package func leaves(of type: ID, named name: String) -> [(name: String, leaf: Leaf)] {
         switch types[type] {
         case .numeric(let value, _): return [(name, .value(value))]
-        case .sampler(let shape): return [(name, .sampler(shape))]
+        case .sampler(let shape, let scalar): return [(name, .sampler(shape, scalar))]
+        case .image(let image): return [(name, .image(image))]
         case .array(let element, let length):
             if case .numeric(var value, _) = types[element] {
                 value.arrayLength = length ?? 0
@@ -40,19 +42,19 @@ extension Module {
 
     package func interface() throws -> ShaderInterface {
         let used = usedPointers()
+        let written = writtenVariables()
         var interface = ShaderInterface()
         interface.inlinedInstructions = inlinedInstructions()
         interface.longestWrittenArray = longestWrittenArray()
-        for variable in globals where !isBuiltIn(variable) && variable.storage != SpvStorageClassPrivate {
+        for variable in globals
+        where !isBuiltIn(variable) && ![SpvStorageClassPrivate, SpvStorageClassWorkgroup].contains(variable.storage) {
             let isUsed = used.contains(variable.id)
-            if variable.storage == SpvStorageClassUniform || variable.storage == SpvStorageClassStorageBuffer {
+            if [SpvStorageClassUniform, SpvStorageClassStorageBuffer, SpvStorageClassAtomicCounter].contains(
+                variable.storage)
+            {
                 guard isUsed else { continue }
-                if variable.storage == SpvStorageClassUniform,
-                    decoration(SpvDecorationBufferBlock, of: variable.type) == nil
-                {
-                    throw Diagnostic(.unsupported, "uniform blocks are not supported; declare the uniforms one by one")
-                }
-                interface.storageBlocks.append(names[variable.type] ?? "")
+                let found = try describedBlocks(of: variable, isWritten: written.contains(variable.id))
+                interface.blocks += found.filter { block in !interface.blocks.contains { $0.name == block.name } }
                 continue
             }
             guard sizes[variable.type] ?? 0 <= Limits.uniformScalars,
@@ -64,13 +66,19 @@ extension Module {
             var initial = variable.initializer.flatMap(scalars)?[...]
             for (name, leaf) in leaves(of: variable.type, named: linkName(of: variable)) {
                 switch leaf {
-                case .sampler(let shape): interface.samplers.append((name, shape, isUsed))
+                case .sampler(let shape, let scalar): interface.samplers.append((name, shape, scalar, isUsed))
+                case .image(var image):
+                    image.name = name
+                    image.isWritten =
+                        written.contains(variable.id) && decoration(SpvDecorationNonWritable, of: variable.id) == nil
+                    if isUsed { interface.images.append(image) }
                 case .unsupported(let what):
                     if isUsed { throw Diagnostic(.unsupported, "'\(name)': \(what) are not supported") }
                 case .value(let type):
                     let value = initial.map { Array($0.prefix(type.components)) }
                     initial = initial?.dropFirst(type.components)
-                    let entry = ShaderInterface.Variable(name: name, type: type, isUsed: isUsed, initialValue: value)
+                    var entry = ShaderInterface.Variable(name: name, type: type, isUsed: isUsed, initialValue: value)
+                    entry.location = decoration(SpvDecorationLocation, of: variable.id).map(Int.init)
                     if variable.storage == SpvStorageClassInput { interface.inputs.append(entry) }
                     if variable.storage == SpvStorageClassOutput { interface.outputs.append(entry) }
                     if variable.storage == SpvStorageClassUniformConstant { interface.uniforms.append(entry) }
@@ -80,12 +88,48 @@ extension Module {
         return interface
     }
 
+    private func describedBlocks(of variable: Variable, isWritten: Bool) throws -> [ShaderInterface.Block] {
+        if variable.storage == SpvStorageClassAtomicCounter {
+            let counters = counters(beside: variable)
+            let shape = MemoryShape.parts(counters.map { ("." + authorsName(of: $0.id), $1, self.shape(of: $0.type)) })
+            let binding = Int(decoration(SpvDecorationBinding, of: variable.id) ?? 0)
+            return [
+                .init(name: linkName(of: counters[0].variable), shape: shape, isWritten: true, counterBinding: binding)
+            ]
+        }
+        return try blocks(of: variable).map { name, type in
+            if variable.storage == SpvStorageClassUniform, decoration(SpvDecorationBufferBlock, of: type) == nil {
+                throw Diagnostic(.unsupported, "uniform blocks are not supported; declare the uniforms one by one")
+            }
+            return .init(name: name, shape: shape(of: type), isWritten: isWritten)
+        }
+    }
+
+    /// One that is passed to a function counts as written.
+    private func writtenVariables() -> Set<ID> {
+        var parents: [ID: ID] = [:]
+        var written: [ID] = []
+        for x in functions.values.lazy.flatMap(\.blocks.values).joined() {
+            switch x.op {
+            case SpvOpAccessChain, SpvOpImageTexelPointer: parents[x[1]] = x[2]
+            case SpvOpLoad: if case .image = types[x[0]] { parents[x[1]] = x[2] }
+            case SpvOpStore, SpvOpImageWrite, SpvOpAtomicStore: written.append(x[0])
+            case SpvOpFunctionCall: written += x.words(from: 3)
+            case SpvOpExtInst where x[3] == GLSLstd450Modf.rawValue: written.append(x[5])
+            case let op where op.isAtomic && op != SpvOpAtomicLoad: written.append(x[2])
+            default: break
+            }
+        }
+        return Set(written.flatMap { sequence(first: $0) { parents[$0] }.prefix(64) })
+    }
+
     private func usedPointers() -> Set<ID> {
         var used: Set<ID> = []
         for instruction in functions.values.lazy.flatMap(\.blocks.values).joined() {
             switch instruction.op {
-            case SpvOpLoad, SpvOpAccessChain, SpvOpArrayLength: used.insert(instruction[2])
-            case SpvOpStore: used.insert(instruction[0])
+            case SpvOpLoad, SpvOpAccessChain, SpvOpArrayLength, SpvOpImageTexelPointer: used.insert(instruction[2])
+            case SpvOpStore, SpvOpAtomicStore: used.insert(instruction[0])
+            case let op where op.isAtomic: used.insert(instruction[2])
             case SpvOpFunctionCall: used.formUnion(instruction.words(from: 3))
             case SpvOpExtInst: used.formUnion(instruction.words(from: 4))
             default: break
@@ -93,4 +137,8 @@ extension Module {
         }
         return used
     }
+}
+
+extension SpvOp {
+    package var isAtomic: Bool { (SpvOpAtomicLoad.rawValue...SpvOpAtomicXor.rawValue).contains(rawValue) }
 }

@@ -31,12 +31,19 @@ package enum ShaderCompiler {
 
 extension ShaderInterface {
     /// glslang lists uniforms as they are first used, and controls should come as they are declared.
+    /// It also makes up a location for each output that has none.
     fileprivate func ordered(as source: ShaderSource) -> ShaderInterface {
         let declared = source.model.globals(qualifiedBy: "uniform").map(\.name)
         let positions = Dictionary(zip(declared, 0...)) { first, _ in first }
         let keys = uniforms.map { positions[String($0.name.prefix { $0 != "." && $0 != "[" })] ?? 0 }
         var ordered = self
         ordered.uniforms = uniforms.indices.sorted { (keys[$0], $0) < (keys[$1], $1) }.map { uniforms[$0] }
+        let located = source.model.globals(qualifiedBy: "out").filter { output in
+            output.node.parent?.qualifiers.contains { $0.tokens.contains { $0.text == "location" } } == true
+        }
+        for index in outputs.indices where !located.contains(where: { $0.name == outputs[index].name }) {
+            ordered.outputs[index].location = nil
+        }
         return ordered
     }
 }

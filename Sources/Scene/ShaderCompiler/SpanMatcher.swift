@@ -45,8 +45,9 @@ struct SpanMatcher {
         }
     }
 
-    /// Call it for each instruction of the functions, in order. `names` are the module's.
-    mutating func node(for x: Module.Instruction, names: [Module.ID: String]) -> SyntaxNode? {
+    /// Call it for each instruction of the functions, in order. `names` are the module's, and `member` is the one
+    /// that an access chain takes from a block that has no name.
+    mutating func node(for x: Module.Instruction, names: [Module.ID: String], member: String?) -> SyntaxNode? {
         if x.line != line {
             let named = Glslang.token(onLine: x.line).flatMap { $0 < owners.count ? model.tree[owners[$0]] : nil }
             // glslang 15 puts the return that it adds at the function's start, and 12 at its last statement.
@@ -58,7 +59,7 @@ struct SpanMatcher {
         switch x.op {
         case SpvOpLoad: return chains[x[2]]?.node ?? nextUse(of: names[x[2]] ?? "", near: start) ?? start
         case SpvOpAccessChain:
-            let variable = names[x[2]] ?? ""
+            let variable = member ?? names[x[2]] ?? ""
             let node = nextUse(of: variable, near: start) ?? ancestor(of: start) { $0.kind == .index }
             chains[x[1]] = (variable, node)
             return node ?? start
@@ -164,8 +165,10 @@ private enum Origin {
                     SpvOpISubBorrow, SpvOpUMulExtended, SpvOpSMulExtended, SpvOpImageSampleImplicitLod,
                     SpvOpImageSampleExplicitLod, SpvOpImageSampleProjImplicitLod, SpvOpImageSampleProjExplicitLod,
                     SpvOpImageFetch, SpvOpImageGather, SpvOpImageQuerySizeLod, SpvOpImageQueryLod,
-                    SpvOpImageQueryLevels,
+                    SpvOpImageQueryLevels, SpvOpImageRead, SpvOpImageWrite, SpvOpImageQuerySize, SpvOpControlBarrier,
+                    SpvOpMemoryBarrier,
                 ] + (SpvOpDPdx.rawValue...SpvOpFwidthCoarse.rawValue).map(SpvOp.init(rawValue:))
+                    + (SpvOpAtomicLoad.rawValue...SpvOpAtomicXor.rawValue).map(SpvOp.init(rawValue:))
             ),
         ]
         return Dictionary(

@@ -12,7 +12,7 @@ struct RecordedFrame {
     typealias Named = (name: String, picture: Picture)
 
     let renderer: Renderer
-    private(set) var capabilities = CPUBackend.capabilities
+    private(set) var capabilities = Capabilities()
     /// The kept images, as the frame found them.
     let before: [Named]
     /// The target after each draw, by the name of its pass.

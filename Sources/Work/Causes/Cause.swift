@@ -61,7 +61,10 @@ package struct Cause: Sendable {
     }
 
     package var key: Key {
-        let group = isNonFinite || occurrence.hazard == .constantZeroDivisor ? "non-finite" : code.rawValue
+        var group = isNonFinite || occurrence.hazard == .constantZeroDivisor ? "non-finite" : code.rawValue
+        if let other = occurrence.other?.node?.keyToken.span {
+            group += " \(other.file.name) \(other.range.lowerBound) \(occurrence.isHarmless)"
+        }
         // Once one value is huge, much of a function overflows in turn. A power overflows by itself.
         let blamesFunction = isOverflow && occurrence.operation != .exp2
         let blamed = unset?.declaration ?? (blamesFunction ? node?.function : nil) ?? node
@@ -86,6 +89,7 @@ package struct Cause: Sendable {
 
     /// The first mend as the author would write it, where that is one short expression.
     package var advice: String {
+        if let cure = occurrence.cure { return cure }
         // No clamp helps these two: that of a NaN is not defined, and it would spoil packed bits.
         if occurrence.hazard == .notANumber, occurrence.operation == .fromBits {
             return "pack at most 30 bits, and set the exponent so that the float is an ordinary number"
@@ -110,24 +114,24 @@ package struct Cause: Sendable {
         return isNonFinite ? site.finiteMends(isOverflow: isOverflow) : site.mends(for: occurrence.hazard)
     }
 
-    /// The comment `// twinshade: allow CODE` accepts it, on its own line, its macro's, or its declaration's.
-    package var isAllowed: Bool { [node, origin].contains { $0.map { Allowance.covers(code, at: $0) } == true } }
+    /// The comment `// twinshade: allow CODE` accepts it, on its own line, its macro's, its declaration's, or that of the other side of a race.
+    package var isAllowed: Bool {
+        [node, origin, occurrence.other?.node].contains { $0.map { Allowance.covers(code, at: $0) } == true }
+    }
 
     private func operand(_ index: Int) -> String {
         occurrence.operands.dropFirst(index).first?.significant(3) ?? "…"
     }
 }
 
-extension SyntaxNode {
-    /// As the author wrote it, on one line and in backticks.
-    package var quotation: String? {
-        guard let text = spelling(beside: keyToken)?.text.onOneLine else { return nil }
-        return "`\(text.count > 60 ? text.prefix(59) + "…" : text[...])`"
-    }
-}
-
 extension String {
-    var onOneLine: String { split(whereSeparator: { $0.isWhitespace || $0 == "\\" }).joined(separator: " ") }
 
     fileprivate func trimmingSuffix(_ suffix: String) -> Substring { dropLast(hasSuffix(suffix) ? suffix.count : 0) }
+}
+
+extension Cause.Key {
+    /// Of no group: only its place counts.
+    package init(_ node: SyntaxNode) {
+        self.init(group: "", file: node.keyToken.span.file.name, offset: node.keyToken.span.range.lowerBound)
+    }
 }

@@ -1,4 +1,5 @@
 import CPUBackend
+import Diagnostics
 import LaneCode
 import Pixels
 import SceneModel
@@ -13,23 +14,33 @@ package struct CheckedFrame {
     package let log: HazardLog
     /// The frame's draws.
     package private(set) var jobs: [DrawJob] = []
+    /// The latest dispatch of each pass, in the order in which they ran.
+    private(set) var dispatches: [DispatchJob] = []
+    /// All that have run.
+    private(set) var passes: Set<String> = []
     package private(set) var picture = Picture(size: PixelSize(0, 0), bytes: [])
     private var taints: [UInt32] = []
     /// Nil unless the frame is a single draw that reads nothing drawn before it.
     private var onlyDraw: Redrawer?
-    /// Those of earlier frames included.
-    private var drawCount = 0
+    /// Those of earlier frames included; nil if a dispatch follows the last.
+    private var drawCount: Int?
+    /// The passes that have been dispatched more than once.
+    private var repeated: Set<String> = []
+    private let order = OrderSearch()
     private let programs: CPUPrograms
     private let renderer: Renderer
     private let precision: CPUBackend.Precision
     private let play: Play
+    private let rehearse: (CPUBackend) throws -> Void
     private let feedback: [Feedback]
     /// The first draw of each pass, if that was in an earlier frame. A simulation is seeded there.
     private var firstJobs: [DrawJob] = []
 
+    /// `rehearse` runs passes that the frame does not, so that their faults are seen.
     package init(
         precision: CPUBackend.Precision, feedback: [Feedback] = [], log: HazardLog = HazardLog(),
-        programs: CPUPrograms = CPUPrograms(), play: @escaping Play
+        programs: CPUPrograms = CPUPrograms(), rehearse: @escaping (CPUBackend) throws -> Void = { _ in },
+        play: @escaping Play
     )
         throws
     {
@@ -40,10 +51,27 @@ package struct CheckedFrame {
         let cpu = CPUBackend(precision: precision, log: log, sharing: programs)
         self.play = play
         renderer = cpu.renderer
+        self.rehearse = rehearse
         var (jobs, draws, isAtFrame) = ([DrawJob](), 0, false)
         var firstJobs: [DrawJob] = []
+        var dispatches: [DispatchJob] = []
+        var passes: Set<String> = []
+        var repeated: Set<String> = []
+        var endsWithDraw = false
+        cpu.didDraw = { passes.insert($0.command.pass) }
+        cpu.didDispatch = { job in
+            endsWithDraw = false
+            if !passes.insert(job.command.pass).inserted { repeated.insert(job.command.pass) }
+            dispatches =
+                dispatches.filter { $0.command.pass != job.command.pass || $0.command.program != job.command.program }
+                + [job]
+        }
+        try rehearse(cpu)
+        let rehearsed = exchange(&dispatches, with: [])
         cpu.didDraw = { job in
             draws += 1
+            endsWithDraw = true
+            passes.insert(job.command.pass)
             if isAtFrame {
                 jobs.append(job)
             } else if !job.command.drawsScreen, !firstJobs.contains(where: { $0.command.pass == job.command.pass }) {
@@ -56,20 +84,44 @@ package struct CheckedFrame {
         self.firstJobs = firstJobs
         picture = result.picture
         taints = result.taints
-        drawCount = draws
-        if draws == 1 { onlyDraw = jobs.first.map(Redrawer.init) }
+        self.dispatches =
+            rehearsed.filter { job in !dispatches.contains { $0.command.pass == job.command.pass } } + dispatches
+        self.passes = passes
+        self.repeated = repeated
+        drawCount = endsWithDraw ? draws : nil
+        if draws == 1, dispatches.isEmpty { onlyDraw = jobs.first.map(Redrawer.init) }
     }
 
     /// The same frame, with its occurrences in another log.
     func redrawn(with log: HazardLog) throws -> CheckedFrame {
-        try CheckedFrame(precision: precision, feedback: feedback, log: log, programs: programs, play: play)
+        try CheckedFrame(
+            precision: precision, feedback: feedback, log: log, programs: programs, rehearse: rehearse, play: play)
     }
 
     /// For each pixel, whether it depends on something undefined.
-    package func undefinedPixels(_ criteria: Criteria) -> [Bool] { taints.map { $0 & criteria.undefinedBits != 0 } }
+    package func undefinedPixels(_ criteria: Criteria) throws -> [Bool] {
+        var undefined = taints.map { $0 & criteria.undefinedBits != 0 }
+        for pixel in try orderFindings(criteria).flatMap(\.reached) { undefined[pixel] = true }
+        return undefined
+    }
 
     package func undefinedFindings(_ criteria: Criteria) throws -> [Finding] {
-        try Finding.undefined(in: taints, log: log, jobs: jobs, criteria: criteria) { try redrawn(with: $0).taints }
+        try Finding.undefined(in: taints, log: log, criteria: criteria) { try redrawn(with: $0).taints }
+            + orderFindings(criteria)
+    }
+
+    private func orderFindings(_ criteria: Criteria) throws -> [Finding] {
+        let suspects = taints.indices.filter {
+            taints[$0] & Taint.order != 0 && taints[$0] & criteria.undefinedBits == 0
+        }
+        return try order.findings(among: log.orderedAtomics, at: suspects, of: picture, tolerance: criteria.tolerance) {
+            order in
+            let cpu = CPUBackend(precision: precision, sharing: programs)
+            cpu.order = order
+            var colours: [Colour] = []
+            try play(cpu, {}, { colours = cpu.readImage($0).colours })
+            return colours
+        }
     }
 
     /// Predicts the verdict: a pixel is sensitive if it moves in any of four trials of other rounding.
@@ -82,7 +134,7 @@ package struct CheckedFrame {
 
     /// The first half of `lint`, which judges the pixels.
     package func predict(_ criteria: Criteria) throws -> PixelVerdicts {
-        var prediction = Prediction(picture, isUndefined: undefinedPixels(criteria), tolerance: criteria.tolerance)
+        var prediction = Prediction(picture, isUndefined: try undefinedPixels(criteria), tolerance: criteria.tolerance)
         if !criteria.stopsWhenDecided {
             try prediction.tryEverything(colours(inTrial:))
         } else if onlyDraw != nil {
@@ -97,10 +149,11 @@ package struct CheckedFrame {
     package func judge(_ screenshot: Picture, named name: String, _ criteria: Criteria) throws -> Comparison {
         let isOpaque = screenshot.colours.allSatisfy { $0.w == 1 }
         func shown(_ colours: [Colour]) -> [Colour] { isOpaque ? colours.map { Colour($0.x, $0.y, $0.z, 1) } : colours }
+        let isUndefined = try undefinedPixels(criteria)
         let judged = try PixelVerdicts(
             gpu: screenshot, cpu: Picture(size: picture.size, colours: shown(picture.colours)),
             tolerance: criteria.tolerance,
-            mostTrials: onlyDraw?.mostTrials ?? 8, isUndefined: { taints[$0] & criteria.undefinedBits != 0 },
+            mostTrials: onlyDraw?.mostTrials ?? 8, isUndefined: { isUndefined[$0] },
             rerun: { shown(try colours(inTrial: $0)($1)) })
         var comparison = try conclusion(
             judged, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
@@ -111,6 +164,38 @@ package struct CheckedFrame {
             )
         }
         return comparison
+    }
+
+    /// Names the atomic functions to blame for a comparison's reordered pixels. If the frame is the same in every order, those
+    /// pixels are sensitive or mismatches.
+    func settleOrder(in comparison: inout Comparison, _ criteria: Criteria) throws {
+        let findings = try orderFindings(criteria)
+        guard findings.isEmpty else { return comparison.add(findings) }
+        let screen = comparison.screen
+        var shown = picture.colours
+        let ours = screen.cpu.colours
+        let theirs = screen.gpu.colours
+        // A simulation may have drifted, so the difference is carried over to this frame.
+        for pixel in comparison.reordered { shown[pixel] += theirs[pixel] - ours[pixel] }
+        let judged = try PixelVerdicts(
+            gpu: Picture(size: picture.size, colours: shown), cpu: picture, tolerance: criteria.tolerance, mostTrials: 8
+        ) { try colours(inTrial: $0)($1) }
+        var verdicts = screen.verdicts
+        for pixel in comparison.reordered { verdicts[pixel] = judged.verdicts[pixel] }
+        comparison.screen = PixelVerdicts(
+            gpu: screen.gpu, cpu: screen.cpu, verdicts: verdicts, differences: screen.differences)
+        guard comparison.screen.counts.exceeds(.mismatch), let job: any Job = dispatches.last ?? jobs.last else {
+            return
+        }
+        let reached = comparison.screen.pixels(judged: .mismatch)
+        comparison.add([
+            Finding(
+                code: .unexplained,
+                message: "the frame differs, though no order of its atomic functions changes it on the engine",
+                suggestion: "trace the invocations that feed those pixels; the fault is the driver's or Twinshade's",
+                place: SourcePlace(job.file), verdict: .mismatch, pass: job.command.pass, pixels: reached.count,
+                reached: reached)
+        ])
     }
 
     /// Plays a trial up to its last draw, if that is on the screen. What it returns draws that for the pixels it is given.
@@ -146,6 +231,14 @@ package struct CheckedFrame {
             }
         }
         var found = try amplifiers(in: jobs)
+        let moving = try dispatches.map { try MovingWords($0, trials: trials, criteria: criteria) }
+        for words in moving { found += try words.amplifiers(total: total) }
+        if found.isEmpty,
+            let drift = try moving.first(where: { repeated.contains($0.job.command.pass) && $0.hasMoved })?.drift(
+                total: total)
+        {
+            found = [drift]
+        }
         if found.isEmpty { found = try driftingFeedback(criteria).map { $0.finding(pixels: total) } }
         found += try amplifiers(in: firstJobs)
         comparison.add(found)

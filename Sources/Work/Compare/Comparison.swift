@@ -19,12 +19,16 @@ package struct Comparison: Sendable {
     package internal(set) var screen: PixelVerdicts
     /// Each draw on its own, where they were judged so.
     package var passes: [Pass] = []
+    /// The buffers, storage images and further targets that each pass wrote.
+    package var storage: [StorageCheck] = []
     package var findings: [Finding] = []
     /// The findings that comments accept. They leave the verdict alone.
     package var allowed: [Finding] = []
     /// Of the pixels that were set aside, how many agree with exact shading on both sides, and how many do not.
     var exactMatches = 0
     var exactMismatches = 0
+    /// The pixels that are undefined only in that they differ, and that an order of atomic functions has reached.
+    var reordered: [Int] = []
     package var notes: [String] = []
     /// Where several targets were asked for.
     private(set) var targetVerdicts: [(target: Target, verdict: Verdict)] = []
@@ -38,13 +42,22 @@ package struct Comparison: Sendable {
     }
 
     package var verdict: Verdict {
-        vertices?.passes == false || step?.mismatches ?? 0 > 0 ? .mismatch : deciding.verdict
+        if vertices?.passes == false || step?.mismatches ?? 0 > 0 { return .mismatch }
+        let ignored = allowed.isEmpty ? [] : accepted
+        let others = storage.map(\.verdict).filter { !ignored.contains($0) } + findings.filter(\.isFault).map(\.verdict)
+        return others.reduce(deciding.verdict, max)
     }
 
     /// Sorts out those that are allowed.
     mutating func add(_ new: [Finding]) {
         findings = (findings + new.filter { !$0.isAllowed }).distinct
         allowed = (allowed + new.filter(\.isAllowed)).distinct
+    }
+
+    /// Names the passes that write to memory and were not seen to run.
+    mutating func notePasses(of graph: Graph, otherThan ran: Set<String>) {
+        let names = graph.passes.filter { $0.program.writesMemory && !ran.contains($0.name) }.map { "'\($0.name)'" }
+        if !names.isEmpty { notes.append("not checked, since they did not run here: " + names.joined(separator: ", ")) }
     }
 
     /// The gravest of one scene's results on several targets, with the findings of them all.
@@ -72,7 +85,8 @@ package struct Comparison: Sendable {
     }
 
     package var firstDifferingPass: String? {
-        passes.first { $0.judged.counts.verdict(ignoring: [.undefined]) != .ok }?.name
+        storage.first { $0.verdict != .ok }?.pass
+            ?? passes.first { $0.judged.counts.verdict(ignoring: [.undefined]) != .ok }?.name
     }
 
     /// Gravest first, and within a kind the widest.
@@ -158,6 +172,7 @@ extension Comparison: JSONConvertible {
             "pixels": deciding.counts, "checked": coverage, "findings": rankedFindings,
             "allowed": allowed.isEmpty ? nil : allowed, "first_differing_pass": firstDifferingPass,
             "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judged.counts] as JSON },
+            "storage": storage.isEmpty ? nil : storage,
             "vertices": vertices.map {
                 ["count": $0.count, "largest_error": $0.largestError, "ok": $0.passes] as JSON
             },
@@ -192,6 +207,7 @@ extension Comparison: JSONConvertible {
             )
         }
         if passes.count > 1, let first = firstDifferingPass { lines.append("  first pass that differs: \(first)") }
+        lines += storage.map { "  " + $0.summary }
         if let vertices {
             lines.append(
                 "  vertices: \(vertices.count), at most \(vertices.largestError.significant(2)) from their places in clip space"

@@ -14,5 +14,5 @@ package struct Criteria: Sendable {
     package init() {}
 
     /// The bits of taint that make a pixel undefined.
-    var undefinedBits: UInt32 { isPedantic ? .max : ~Taint.pedantic }
+    var undefinedBits: UInt32 { isPedantic ? ~Taint.order : ~(Taint.pedantic | Taint.order) }
 }

@@ -2,6 +2,7 @@ import CPUBackend
 import Causes
 import Diagnostics
 import Pixels
+import SceneModel
 import ShaderVM
 
 /// From the occurrences that the engine has logged to one finding for each cause.
@@ -33,16 +34,30 @@ extension Finding {
         }
     }
 
-    /// The occurrences that reach the finished frame, whose taints these are. `rerun` gives them again with another log.
+    /// The faults in the log, and the occurrences that reach the finished frame, whose taints these are.
+    /// `rerun` gives them again with another log.
     static func undefined(
-        in taints: [UInt32], log: HazardLog, jobs: [DrawJob], criteria: Criteria, rerun: (HazardLog) throws -> [UInt32]
+        in taints: [UInt32], log: HazardLog, criteria: Criteria, rerun: (HazardLog) throws -> [UInt32]
     ) rethrows -> [Finding] {
-        try grouped(log.causes(of: taints, rerun: rerun)).map { causes, reached in
+        let faults = log.faults
+        let keys = Set(faults.map { Cause($0).key })
+        return try grouped(log.causes(of: taints, rerun: rerun) + faults.map { ($0, []) }).map { causes, reached in
             let occurrence = causes[0].occurrence
-            let counts = criteria.isPedantic || !occurrence.hazard.isPedantic
-            let pass = (jobs.first { $0.file == occurrence.source.file } ?? jobs.last)?.command.pass ?? ""
-            return Finding(
-                causes, verdict: counts ? .undefined : .ok, pass: pass, pixels: reached.count, reached: reached)
+            let counts = (criteria.isPedantic || !occurrence.hazard.isPedantic) && !occurrence.isHarmless
+            var finding = Finding(
+                causes, verdict: counts ? .undefined : .ok, pass: occurrence.pass, pixels: reached.count,
+                reached: reached)
+            finding.isFault = counts && keys.contains(causes[0].key)
+            return finding
+        }
+    }
+
+    /// For atomic functions whose order changes these pixels.
+    static func order(of atomics: [HazardOccurrence], reaching pixels: [Int]) -> [Finding] {
+        grouped(atomics.map { ($0, pixels) }).map {
+            Finding(
+                $0.causes, verdict: .undefined, pass: $0.causes[0].occurrence.pass, pixels: pixels.count,
+                reached: pixels)
         }
     }
 
@@ -51,12 +66,28 @@ extension Finding {
     static func sensitive(at pixels: [Int], of job: DrawJob, trials: [Int] = Criteria.explainingTrials, total: Int)
         throws -> [Finding]
     {
-        let sample = pixels.evenSample(of: 256)
-        guard !sample.isEmpty else { return [] }
+        try sensitive(
+            at: pixels, in: job.command.pass, trials: trials, total: total,
+            reached: job.command.drawsScreen ? pixels : [], job.amplifiers)
+    }
 
+    /// The same for words that a dispatch writes.
+    static func sensitive(
+        at words: [(resource: ResourceID, word: Int)], of job: DispatchJob, trials: [Int] = Criteria.explainingTrials,
+        total: Int
+    ) throws -> [Finding] {
+        try sensitive(at: words, in: job.command.pass, trials: trials, total: total, reached: [], job.amplifiers)
+    }
+
+    private static func sensitive<Place>(
+        at places: [Place], in pass: String, trials: [Int], total: Int, reached pixels: [Int],
+        _ amplifiers: ([Place], _ trial: Int) throws -> [(occurrence: HazardOccurrence, reached: [Int])]
+    ) throws -> [Finding] {
+        let sample = places.evenSample(of: 256)
+        guard !sample.isEmpty else { return [] }
         var found: [(occurrence: HazardOccurrence, reached: [Int])] = []
         for trial in trials where 10 * Set(found.flatMap(\.reached)).count < 9 * sample.count {
-            found += try job.amplifiers(of: sample, trial: trial)
+            found += try amplifiers(sample, trial)
         }
         var groups = grouped(found)
         // What a hash gives goes on to sway much else. Only the pixels that none reaches need another explanation.
@@ -72,8 +103,8 @@ extension Finding {
             guard leastShare * news > widest else { return nil }
             explained.formUnion(reached)
             return Finding(
-                causes, verdict: .sensitive, pass: job.command.pass, pixels: max(1, total * reached.count / widest),
-                reached: job.command.drawsScreen ? pixels : [])
+                causes, verdict: .sensitive, pass: pass, pixels: max(min(1, total), total * reached.count / widest),
+                reached: pixels)
         }
     }
 }

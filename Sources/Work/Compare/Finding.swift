@@ -24,6 +24,8 @@ package struct Finding: Sendable {
     package var causes: [Cause] = []
     /// Whether its author has accepted it in a comment.
     package var isAllowed = false
+    /// Whether it decides the verdict even if it reaches no pixel, as a race does.
+    package var isFault = false
     /// Set by a search over time.
     package var firstTime: Double?
     /// Where several were asked for, those that have it.
@@ -37,10 +39,11 @@ package struct Finding: Sendable {
     package var diagnostic: Diagnostic {
         let severity: Diagnostic.Severity = verdict == .ok ? .note : .warning
         guard !suggestion.isEmpty else { return Diagnostic(code, message, at: place, severity: severity) }
+        let extent = pixels == 0 ? "" : "; \(pixels) pixel\(pixels == 1 ? "" : "s")"
         var moment = firstTime.map { ", first at \($0.significant(6)) s" } ?? ""
         if !targets.isEmpty { moment += ", on " + targets.map(\.rawValue).joined(separator: ", ") }
         return Diagnostic(
-            code, "\(message); \(pixels) pixel\(pixels == 1 ? "" : "s")\(moment). Cure: \(suggestion)", at: place,
+            code, "\(message)\(extent)\(moment). Cure: \(suggestion)", at: place,
             severity: severity)
     }
 }
@@ -49,7 +52,7 @@ extension Finding: JSONConvertible {
     package var json: JSON {
         (["code": code.rawValue] as JSON).adding(place.json).adding([
             "pixels": pixels, "message": message, "cure": suggestion, "kind": verdict.name, "pass": pass,
-            "origin": causes.first?.origin?.place, "time": firstTime,
+            "origin": causes.first?.origin?.place, "other": causes.first?.occurrence.other?.place, "time": firstTime,
             "targets": targets.isEmpty ? nil : targets.map(\.rawValue),
         ])
     }

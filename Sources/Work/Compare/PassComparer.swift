@@ -1,9 +1,10 @@
 import CPUBackend
+import LaneCode
 import Pixels
 import SceneModel
 import ShaderVM
 
-/// A back end that runs each draw on both the GPU and the CPU engine, from the GPU's inputs, and judges the results.
+/// A back end that runs each command on both the GPU and the CPU engine, from the GPU's inputs, and judges the results.
 /// A difference in one pass therefore never spills into the next, though what is undefined is followed through all.
 package final class PassComparer: Backend {
     /// Until this is set only the GPU draws, which is how a scene is brought up to the frame to be judged.
@@ -16,8 +17,13 @@ package final class PassComparer: Backend {
     /// The images and buffers that the GPU has written since the CPU last had a copy.
     private var stale: Set<ResourceID> = []
     private var results: [(job: DrawJob, judged: PixelVerdicts)] = []
-    private var mismatches: [Finding] = []
-    private var computePasses: Set<String> = []
+    private var findings: [Finding] = []
+    private var storage: [StorageCheck] = []
+    /// The latest of each pass and storage image that can be shown.
+    private var stored: [(pass: String, image: ResourceID, judged: PixelVerdicts)] = []
+    /// The passes that have been judged.
+    private(set) var passes: Set<String> = []
+    private var programs: [ResourceID: Program] = [:]
     /// The CPU side as it was before its first draw, and all that has been done to it since. With these its draws can be
     /// repeated from the same inputs, without the GPU.
     private var history: (start: CPUBackend, steps: [(CPUBackend) throws -> Void])?
@@ -31,10 +37,19 @@ package final class PassComparer: Backend {
     }
 
     package var renderer: Renderer { gpu.renderer }
-    package var capabilities: Capabilities { gpu.capabilities }
+    package var capabilities: Capabilities {
+        var capabilities = gpu.capabilities
+        capabilities.isRepeatable = isJudging
+        return capabilities
+    }
+
     package var backendForInputs: any Backend { gpu }
 
-    package func load(_ program: Program, as id: ResourceID) throws { try both { try $0.load(program, as: id) } }
+    package func load(_ program: Program, as id: ResourceID) throws {
+        try both { try $0.load(program, as: id) }
+        programs[id] = program
+    }
+
     package func admit(images: [ImageLayout], bufferBytes: Int) throws {
         try both { try $0.admit(images: images, bufferBytes: bufferBytes) }
     }
@@ -48,6 +63,11 @@ package final class PassComparer: Backend {
     package func release(_ id: ResourceID) { both { $0.release(id) } }
     package func readImage(_ image: ResourceID) -> Picture { gpu.readImage(image) }
     package func readBuffer(_ buffer: ResourceID) -> [UInt8] { gpu.readBuffer(buffer) }
+
+    /// With atomic functions in another order, one side may need more rounds than the other.
+    package func isPending(_ buffer: ResourceID) -> Bool {
+        gpu.isPending(buffer) || (isJudging && cpu.isPending(buffer))
+    }
 
     package func clear(_ image: ResourceID, to colour: Colour) {
         both { $0.clear(image, to: colour) }
@@ -66,61 +86,118 @@ package final class PassComparer: Backend {
 
     package func execute(_ command: Command) throws {
         try cpu.watcher?(nil)
-        guard let draw = command.draw else {
-            computePasses.insert(command.pass)
-            stale.formUnion(command.buffers.values)
+        let program = programs[command.program]!
+        let targets = (command.draw?.targets ?? []) + [command.draw?.depthTarget].compactMap(\.self)
+        let written = Set(
+            program.blocks.filter(\.isWritten).map { command.buffers[$0.name]! }
+                + program.images.filter(\.isWritten).map { command.images[$0.name]! })
+        defer { stale.formUnion(targets) }
+        guard isJudging else {
+            stale.formUnion(written)
             return try gpu.execute(command)
         }
-        let targets = [draw.target] + (draw.depthTarget.map { [$0] } ?? [])
-        defer { stale.formUnion(targets) }
-        guard isJudging else { return try gpu.execute(command) }
-        for image in targets + command.textures.values.map(\.image) where stale.remove(image) != nil {
-            let picture = gpu.readImage(image)
-            onCPU { $0.adopt(picture, as: image) }
-        }
-        for buffer in command.buffers.values where stale.remove(buffer) != nil {
-            let bytes = gpu.readBuffer(buffer)
-            onCPU { $0.createBuffer(buffer, bytes: bytes) }
-        }
-
+        passes.insert(command.pass)
+        var used = targets + command.textures.values.map(\.image) + command.images.values + command.buffers.values
+        if case .indirect(let buffer, _) = command.work { used.append(buffer) }
+        for resource in used where stale.remove(resource) != nil { copyFromGPU(resource) }
         // The CPU goes first: it can stop an endless loop, and a GPU cannot.
-        var drawn: DrawJob?
-        cpu.didDraw = { drawn = $0 }
+        var job: (any Job)?
+        cpu.didDraw = { job = $0 }
+        cpu.didDispatch = { job = $0 }
         if history == nil { history = (CPUBackend(copying: cpu, log: nil), []) }
         try onCPU { try $0.execute(command) }
         try gpu.execute(command)
-        let (job, taints, bits) = (drawn!, cpu.taints(of: draw.target, layer: draw.face), criteria.undefinedBits)
+
+        var others = command.draw?.moreTargets ?? []
+        if let draw = command.draw, let job = job as? DrawJob {
+            if cpu.layout(of: draw.target)!.format.isInteger {
+                others.append(draw.target)
+            } else {
+                try judgeTarget(of: job, draw: draw)
+            }
+        }
+        try judge(Array(written) + others, after: job!)
+    }
+
+    private func copyFromGPU(_ resource: ResourceID) {
+        if cpu.layout(of: resource) == nil {
+            let bytes = gpu.readBuffer(resource)
+            onCPU { $0.adopt(bytes, as: resource) }
+        } else {
+            let picture = gpu.readImage(resource)
+            onCPU { $0.adopt(picture, as: resource) }
+        }
+    }
+
+    private func judgeTarget(of job: DrawJob, draw: Command.Draw) throws {
+        let (taints, bits) = (cpu.taints(of: draw.target, layer: draw.face), criteria.undefinedBits)
         let redrawer = Redrawer(job)
         let judged = try PixelVerdicts(
             gpu: gpu.readImage(draw.target).layer(draw.face), cpu: cpu.readImage(draw.target).layer(draw.face),
             tolerance: criteria.tolerance, mostTrials: redrawer.mostTrials,
-            isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) })
+            isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) }
+        ).settingAside { taints[$0] & Taint.order != 0 }
         results.append((job, judged))
         // Now, while the draw's inputs are still as they were.
-        if judged.counts.exceeds(.mismatch) { mismatches.append(try .mismatch(in: judged, of: job, on: gpu)) }
+        if judged.counts.exceeds(.mismatch) {
+            findings.append(try .mismatch(in: judged, of: job, on: job.shaders.writesMemory ? nil : gpu))
+        }
     }
 
-    /// Sums up the draws judged so far. `screen` holds the finished frame.
+    private func judge(_ resources: [ResourceID], after job: any Job) throws {
+        guard !resources.isEmpty else { return }
+        let pass = job.command.pass
+        let isRacy = log.faults.contains {
+            $0.pass == pass && [.dataRace, .barrierDivergence].contains($0.code) && !$0.isHarmless
+        }
+        var all = resources.map {
+            StorageVerdicts($0, after: job, gpu: gpu, cpu: cpu, isRacy: isRacy, criteria: criteria)
+        }
+        all.sort { $0.elements.name < $1.elements.name }
+        try StorageVerdicts.explain(&all, by: job)
+        for verdicts in all {
+            let check = verdicts.check
+            let index = storage.firstIndex { $0.pass == pass && $0.name == check.name }
+            if check.verdict > index.map({ storage[$0].verdict }) ?? .ok { findings += try verdicts.findings() }
+            if let index { storage[index].add(check) } else { storage.append(check) }
+            let resource = verdicts.resource
+            if let judged = verdicts.pixels {
+                stored.removeAll { $0.pass == pass && $0.image == resource }
+                stored.append((pass, resource, judged))
+            }
+            onCPU(verdicts.adoption())
+        }
+    }
+
+    /// Sums up the commands judged so far. `screen` holds the finished frame.
     package func conclusion(screen: ResourceID) throws -> Comparison {
         let taints = cpu.taints(of: screen)
         let drawsOfScreen = results.filter(\.job.command.drawsScreen).map(\.judged)
-        let frame = PixelVerdicts(merging: drawsOfScreen, gpu: gpu.readImage(screen), cpu: cpu.readImage(screen)) {
-            taints[$0] & criteria.undefinedBits != 0
+        let storesToScreen = stored.filter { $0.image == screen }.map(\.judged)
+        let theirs = gpu.readImage(screen)
+        let ours = drawsOfScreen.isEmpty ? storesToScreen.last?.cpu ?? cpu.readImage(screen) : cpu.readImage(screen)
+        let layers = drawsOfScreen + storesToScreen
+        let reordered = taints.indices.filter { pixel in
+            taints[pixel] & Taint.order != 0 && taints[pixel] & criteria.undefinedBits == 0
+                && layers.contains { $0.verdicts[pixel] == .undefined }
+        }
+        let isReordered = Set(reordered)
+        let frame = PixelVerdicts(merging: layers, gpu: theirs, cpu: ours) {
+            taints[$0] & criteria.undefinedBits != 0 || (!reordered.isEmpty && isReordered.contains($0))
         }
         var comparison = Comparison(renderer: gpu.renderer, against: .cpu, screen: frame)
-        comparison.passes = results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judged) }
-        let undefined = try Finding.undefined(in: taints, log: log, jobs: results.map(\.job), criteria: criteria) {
+        comparison.passes =
+            stored.map { ($0.pass, $0.image == screen, $0.judged) }
+            + results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judged) }
+        comparison.storage = storage
+        let undefined = try Finding.undefined(in: taints, log: log, criteria: criteria) {
             try replayed(with: $0).taints(of: screen)
         }
-        comparison.add(undefined + mismatches)
+        comparison.add(undefined + findings)
+        comparison.reordered = reordered
         for (job, judged) in results where judged.counts.exceeds(.sensitive) && !job.isExact {
             comparison.add(
                 try Finding.sensitive(at: judged.pixels(judged: .sensitive), of: job, total: judged.counts[.sensitive]))
-        }
-        if !computePasses.isEmpty {
-            comparison.notes.append(
-                "the CPU engine cannot run compute passes, so these ran on the GPU unchecked: \(computePasses.sorted().joined(separator: ", "))"
-            )
         }
         return comparison
     }

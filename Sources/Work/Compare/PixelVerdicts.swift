@@ -114,6 +114,13 @@ package struct PixelVerdicts: Sendable {
         self.init(gpu: gpu, cpu: cpu, verdicts: verdicts, differences: differences)
     }
 
+    /// With those mismatches undefined that `isExcused`.
+    func settingAside(where isExcused: (Int) -> Bool) -> PixelVerdicts {
+        guard counts[.mismatch] > 0 else { return self }
+        let changed = verdicts.indices.map { verdicts[$0] == .mismatch && isExcused($0) ? .undefined : verdicts[$0] }
+        return PixelVerdicts(gpu: gpu, cpu: cpu, verdicts: changed, differences: differences)
+    }
+
     package func pixels(judged verdict: Verdict) -> [Int] { verdicts.indices.filter { verdicts[$0] == verdict } }
 
     /// The pixel with the gravest verdict and, among those, the largest difference. Nil if all are ok.

@@ -19,6 +19,12 @@ package struct ReferenceComparer {
         return Comparison(renderer: Renderer(name: name, isSoftware: false), against: .reference, screen: judged)
     }
 
+    /// Nil unless the scene is an unedited built-in one whose compute passes simulate something.
+    package func latestStep(of timeline: Timeline, on device: Device) throws -> StepCheck? {
+        guard scene.graph.stepRate != nil, ReferencePlayer.knowsComputePasses(of: scene) else { return nil }
+        return try compare(timeline, on: device).step
+    }
+
     /// Holds the GPU's frame to the Swift reference, with its vertices and its latest simulation step if it has those.
     package func compare(
         _ timeline: Timeline, on device: Device = .gpu, tolerance: Float = PixelVerdicts.defaultTolerance

@@ -23,7 +23,8 @@ extension Scene {
     package func floats(of image: String, at timeline: Timeline, on backend: any Backend) throws -> Picture {
         try SceneRunner(FloatScreen.applied(to: self)).play(timeline, on: backend) { player in
             try player.advance(timeline[0])
-            return backend.readImage(player.image(image)?.id ?? player.screen).layer(0)
+            let (id, layout) = player.image(image) ?? player.image(Graph.screen)!
+            return layout.format.numbers(in: backend.readImage(id).layer(0))
         }
     }
 
@@ -36,7 +37,7 @@ extension Scene {
         guard let index = changed.passes.firstIndex(where: { $0.name == watch.pass }),
             var drawing = changed.passes[index].drawing,
             let fragment = changed.passes[index].program[.fragment], let output = fragment.interface.colourOutput,
-            let edits = watch.edits(to: fragment.source)
+            !changed.passes[index].program.writesMemory, let edits = watch.edits(to: fragment.source)
         else { throw failure }
         let source = fragment.source.rewritten(
             by: edits, head: "uniform vec2 \(Watch.range); vec4 ts_watched = vec4(0.0);",
@@ -46,6 +47,7 @@ extension Scene {
                 : (ts_watched.rgb - \(Watch.range).x) / (\(Watch.range).y - \(Watch.range).x), 1.0); }
                 """)
         guard let shader = try? ShaderCompiler.compile(source) else { throw failure }
+        drawing.moreTargets = []
         var (pass, image) = (changed.passes[index], changed.image(drawing.target)!)
         (image.name, image.format, image.isKept) = (Watch.image, .rgba32f, false)
         (drawing.target, drawing.depthTarget, drawing.state.blend, drawing.state.writesColour) = (

@@ -20,7 +20,7 @@ extension Scene {
             throw Diagnostic(.tooLarge, "that is more than \(Limits.frames) frames; lower --duration or --fps")
         }
         var frames = Set((0...Self.trialSteps).map { $0 * last / Self.trialSteps })
-        if last > 0, !needsReference {
+        if last > 0 {
             frames.formUnion(try framesWithNews(in: timeline, through: last, criteria: criteria))
         }
         return frames.sorted().map { frame in
@@ -65,7 +65,9 @@ extension Scene {
             var known = 0
             for frame in 0...(player.changesOverTime ? last : 0) where frames.count < Self.mostMoments {
                 try player.advance(small[frame])
-                let count = log.countReaching(cpu.taints(of: player.screen).reduce(0, |) & criteria.undefinedBits)
+                let count =
+                    log.countReaching(cpu.taints(of: player.screen).reduce(0, |) & criteria.undefinedBits)
+                    + log.faults.count
                 if count > known { frames.append(frame) }
                 known = count
             }

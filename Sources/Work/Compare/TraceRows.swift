@@ -14,7 +14,7 @@ package struct TraceRow: Sendable {
     package var watch: Watch?
 }
 
-extension PixelTrace {
+extension ShaderTrace {
     /// Spans on one line read alike, and are given once.
     private func causeTexts(of assignment: Trace.Assignment) -> [String] {
         var seen: Set<String> = []

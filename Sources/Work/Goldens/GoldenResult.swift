@@ -26,7 +26,7 @@ package struct GoldenResult {
 }
 
 extension GoldenSuite {
-    /// Goldens are the CPU's wherever it can draw them. With a `gpu`, that must then agree with the CPU as well.
+    /// Goldens are the CPU engine's. With a `gpu`, that must then agree with the engine as well.
     package func run(_ test: Case, gpu: Device?, updates: Bool) -> GoldenResult {
         var result = GoldenResult(test: test, place: SourcePlace(test.request.name))
         let start = Machine.now
@@ -66,25 +66,50 @@ extension GoldenSuite {
         return includedFiles.contains(Files.canonical(test.request.name))
     }
 
+    private func drawn(_ scene: Scene, _ test: Case, on device: Device) throws -> (picture: Picture, renderer: Renderer)
+    {
+        let (picture, renderer) = try SceneRunner(scene).render(test.timeline, on: device)
+        return (Picture(size: picture.size, bytes: picture.bytes), renderer)
+    }
+
+    /// A stored golden of a scene with compute passes may be the work of its reference or of a GPU, and a simulation
+    /// parts from either in time. The first picture that matches is taken, and otherwise the engine's.
+    private func draw(_ scene: Scene, _ test: Case, gpu: Device?, like golden: Picture?) throws -> (Picture, Renderer) {
+        guard let golden, golden.size == test.timeline.size, scene.hasComputePasses
+        else {
+            return try drawn(scene, test, on: .cpu)
+        }
+        let devices =
+            ReferencePlayer.knowsComputePasses(of: scene)
+            ? [.reference, .cpu] : [Device.cpu] + [gpu].compactMap(\.self)
+        var results: [Device: (picture: Picture, renderer: Renderer)] = [:]
+        for device in devices {
+            let result = try drawn(scene, test, on: device)
+            if PixelVerdicts(result.picture, against: golden, tolerance: test.tolerance).worstPixel == nil {
+                return result
+            }
+            results[device] = result
+        }
+        return results[.cpu]!
+    }
+
     /// Returns what a report should show, if the case fails.
     private func check(_ scene: Scene, _ test: Case, gpu: Device?, updates: Bool, into result: inout GoldenResult)
         throws -> Comparison?
     {
-        // The engine runs no compute pass, and a reference knows nothing of an edited shader.
-        let cpu = Device.pick(for: scene, preferring: .cpu)
-        let needsGPU: Bool =
-            cpu == .reference
-            ? ReferencePlayer.staleWarning(for: scene) != nil : !CPUBackend.capabilities.canRun(scene.graph.graph)
-        if needsGPU, gpu == nil {
-            throw Diagnostic(
-                .cpuUnsupported,
-                "it has compute passes of its own, which only --backend gpu can draw; or list it under \"skip\"")
-        }
-        let (drawn, renderer) = try SceneRunner(scene).render(test.timeline, on: needsGPU ? gpu! : cpu)
-        let (picture, path) = (Picture(size: drawn.size, bytes: drawn.bytes), golden(of: test))
-        result.renderer = renderer
+        let path = golden(of: test)
         try test.request.readScope?.check(path)
         let stored = Result { try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path) }
+        var gpu = gpu
+        let picture: Picture
+        let renderer: Renderer
+        do {
+            (picture, renderer) = try draw(scene, test, gpu: gpu, like: updates ? nil : try? stored.get())
+        } catch let error as Diagnostic where error.code == .cpuUnsupported && gpu != nil && scene.hasComputePasses {
+            (picture, renderer) = try drawn(scene, test, on: exchange(&gpu, with: nil)!)
+            result.message = "drawn by the GPU alone: " + error.message
+        }
+        result.renderer = renderer
         if updates {
             if (try? stored.get()) != picture {
                 try goldenFolder.write(picture.png(), to: path)
@@ -107,13 +132,10 @@ extension GoldenSuite {
                 "\(judged.counts[.mismatch]) pixels differ from the golden, by up to \(Double(judged.differences[worst]).fixed(0))/255 at \(x),\(y)"
             return Comparison(renderer: renderer, against: .golden, screen: judged)
         }
-        guard let gpu, !needsGPU else { return nil }
+        guard let gpu else { return nil }
         var criteria = Criteria()
         criteria.tolerance = test.tolerance
-        let comparison =
-            try cpu == .reference
-            ? ReferenceComparer(scene).compare(test.timeline, on: gpu, tolerance: test.tolerance)
-            : scene.compare(test.timeline, on: gpu, criteria: criteria)
+        let comparison = try scene.compare(test.timeline, on: gpu, criteria: criteria)
         (result.renderer, result.setAside) = (
             comparison.renderer, comparison.screen.counts[.sensitive] + comparison.screen.counts[.undefined]
         )

@@ -15,13 +15,14 @@ extension Scene {
                     .cannotExport, "compute passes, such as '\(pass.name)', are not exported", at: pass.place)
             }
             for shader in pass.program.shaders {
-                if let block = shader.interface.storageBlocks.first {
+                if let block = shader.interface.blocks.first?.name {
                     throw Diagnostic(
                         .cannotExport, "storage buffers, such as '\(block)', are not exported", at: pass.place)
                 }
                 try shader.refuseDoubles()
             }
         }
+        if let what = graph.graph.unexportable { throw Diagnostic(.cannotExport, "\(what) are not exported") }
     }
 }
 

@@ -20,7 +20,7 @@ extension Mender {
         let before = changes.count
         try repeatInRounds { mender in
             let open = state.findings.filter {
-                $0.key.map(mender.failed.contains) == false && only?.hasSameCause(as: $0) != false
+                $0.key.map(mender.failed.contains) == false && only?.hasSameCause(as: $0) != false && !$0.isStrayWrite
             }
             // A derivative's mend takes derivatives of conditions, so those must be defined first.
             let finding = open.first { $0.code != .derivativeInDivergentFlow } ?? open.first
@@ -41,7 +41,7 @@ extension Mender {
         let frame = try scene.examine(timeline) { [willDraw] _ in try willDraw() }
         let findings = try frame.undefinedFindings(criteria).filter { $0.verdict == .undefined && !$0.isAllowed }
         return State(
-            colours: frame.picture.colours, isUndefined: frame.undefinedPixels(criteria),
+            colours: frame.picture.colours, isUndefined: try frame.undefinedPixels(criteria),
             findings: findings.sorted {
                 ($1.pixels, $0.place, $0.code.rawValue) < ($0.pixels, $1.place, $1.code.rawValue)
             })
@@ -82,12 +82,24 @@ extension Mender {
         for other in next.findings {
             guard let otherKey = other.key else { continue }
             // One cause may need several edits, each of which must take a good part of it.
-            if edits.isSame(otherKey, as: key), 2 * other.pixels > finding.pixels { return nil }
+            if edits.isSame(otherKey, as: key), other.isFault || 2 * other.pixels > finding.pixels { return nil }
             let isOld = state.findings.contains { $0.key.map { edits.isSame(otherKey, as: $0) } == true }
             if !isOld, edits.wrote(otherKey) || edits.isAtSamePlace(otherKey, as: key) { return nil }
         }
-        guard !spreads else { return nil }
+        guard !spreads, next.findings.count(where: \.isFault) <= state.findings.count(where: \.isFault) else {
+            return nil
+        }
         accept(attempt, for: finding, changedPixels: changed)
         return next
+    }
+}
+
+extension Finding {
+    /// A write out of range. Clamping its index would spoil another element.
+    fileprivate var isStrayWrite: Bool {
+        guard isFault, code == .indexOutOfRange, let node = causes.first?.node else { return false }
+        return node.lineage.contains {
+            ($0.isWrite || $0.text.hasPrefix("atomic")) && $0[0]?.subtree.contains(node.id) == true
+        }
     }
 }

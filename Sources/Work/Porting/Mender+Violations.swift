@@ -26,7 +26,7 @@ extension Mender {
         guard !scene.imported.violations.isEmpty else { return }
         let small = timeline.resized(toAtMost: Self.checkedPixels)
         func colours(of scene: Scene) throws -> [Colour] {
-            scene.needsReference ? [] : try SceneRunner(scene).render(small, on: CPUBackend()).colours
+            try SceneRunner(scene).render(small, on: CPUBackend()).colours
         }
         let original = try colours(of: scene)
         var tried: Set<Diagnostic> = []

@@ -72,11 +72,6 @@ package struct Mender {
     /// Mends what is undefined, and with `rounding` what is sensitive, at one moment or over a stretch of time.
     /// Returns the findings that are left.
     package mutating func mend(from timeline: Timeline, over seconds: Double?, rounding: Bool) throws -> [Finding] {
-        guard !scene.needsReference else {
-            throw Diagnostic(
-                .cpuUnsupported, "the CPU engine cannot run compute passes, so it cannot prove an edit",
-                at: SourcePlace(scene.imported.file))
-        }
         var left: [Finding]
         var count: Int
         var isSettled: Bool
@@ -85,6 +80,7 @@ package struct Mender {
             count = changes.count
             let moments =
                 try seconds.map { try scene.moments(from: timeline, over: $0, criteria: criteria) } ?? [timeline]
+            for moment in moments { try mendRaces(at: moment) }
             for moment in moments { left += try mendUndefined(at: moment) }
             let defined = changes.count
             for moment in moments where rounding { left += try mendRounding(at: moment) }

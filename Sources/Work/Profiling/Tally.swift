@@ -37,7 +37,7 @@ struct Tally {
     init(size: PixelSize) { heat = HeatMap(size: size) }
 
     mutating func add(_ draw: DrawCost) {
-        heat.add(draw.byPixel, of: draw.size)
+        if let size = draw.size { heat.add(draw.byPixel, of: size) }
         for shader in draw.log.costs {
             let places: [SourcePlace?] = shader.loops.map { $0.node.flatMap { $0.isAuthors ? $0.place : nil } }
             for case (let loop, let place?) in zip(shader.loops, places) where loop.entries > 0 {

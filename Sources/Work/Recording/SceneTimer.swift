@@ -34,6 +34,7 @@ package struct SceneTimer {
                 var draw = Command.Draw(
                     target: target, depthTarget: drawing.depthTarget.map { _ in target }, mesh: .cube,
                     state: drawing.state)
+                draw.moreTargets = drawing.moreTargets.map { _ in target }
                 if case .fullScreen = drawing.geometry, drawing.instances == .number(1) { draw.mesh = .fullScreen }
                 paths[pass.name] = gpu.path(
                     of: Command(

@@ -29,6 +29,9 @@ extension Scene {
             }) {
                 return "pass '\(pass.name)' may read any pixel of '\(image.name)', which is as large as the frame"
             }
+            if let image = pass.images.values.sorted().first ?? pass.drawing?.moreTargets.first {
+                return "pass '\(pass.name)' needs the whole of '\(image)'"
+            }
             if pass.program[.fragment]?.source.model.globalNames.contains("gl_FragCoord") == true {
                 return "pass '\(pass.name)' redeclares gl_FragCoord"
             }

@@ -12,13 +12,6 @@ package enum Device: Hashable, Sendable {
     package static let gpu = gl(index: nil, shading: .auto)
     package static let cpu = engine(.single)
 
-    /// The device that draws `scene`: the preferred one, or the scene's reference if it has one and the engine cannot
-    /// run its passes.
-    package static func pick(for scene: Scene, preferring preferred: Device) -> Device {
-        guard case .engine = preferred else { return preferred }
-        return ReferencePlayer.standsIn(for: scene, given: CPUBackend.capabilities) ? .reference : preferred
-    }
-
     /// Which GPU, and by which path, is left out: those are meant to give the same frames.
     package var name: String {
         switch self {

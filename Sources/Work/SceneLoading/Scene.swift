@@ -18,9 +18,6 @@ package struct Scene: @unchecked Sendable {
     package let warnings: [Diagnostic]
     var sources: [String: InputSource]
 
-    /// Whether the reference stands in for the CPU engine.
-    package var needsReference: Bool { Device.pick(for: self, preferring: .cpu) == .reference }
-
     package var target: Target { request.options.target }
 
     /// The same scene, to be examined rather than shown.
@@ -62,4 +59,8 @@ extension Scene {
     }
 
     package init(_ name: String) throws { try self.init(SceneRequest(name)) }
+}
+
+extension Scene {
+    package var hasComputePasses: Bool { graph.passes.contains { $0.drawing == nil } }
 }

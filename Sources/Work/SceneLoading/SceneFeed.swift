@@ -13,9 +13,7 @@ final class SceneFeed: InputFeed {
     init(_ scene: Scene, for input: Input, on outer: (any Backend)?) throws {
         self.input = input
         let backend = outer?.backendForInputs
-        let usesReference: Bool =
-            backend.map { ReferencePlayer.standsIn(for: scene, given: $0.capabilities) }
-            ?? (scene.imported.reference != nil)
+        let usesReference = backend == nil && scene.imported.reference != nil
         reference = usesReference ? try ReferencePlayer(scene) : nil
         player = usesReference ? nil : try SceneRunner(scene).player(on: backend ?? CPUBackend())
     }

@@ -60,6 +60,15 @@ package struct SceneRunner {
         return try body(player)
     }
 
+    /// Starts a simulation afresh and takes one step, if those passes write to memory. A frame alone may run neither.
+    package func rehearse(_ timeline: Timeline, on backend: any Backend) throws {
+        guard scene.graph.passes.contains(where: { [.start, .step].contains($0.schedule) && $0.program.writesMemory })
+        else { return }
+        let player = try player(on: backend)
+        defer { player.close() }
+        try player.takeFirstStep(timeline[0])
+    }
+
     /// A player with this scene's parameters and inputs. The caller closes it.
     package func player(on backend: any Backend) throws -> Player {
         let feeds = try feeds(on: backend)

@@ -79,7 +79,8 @@ extension Session {
         return analyser.trace.state(for: question) { asked in
             let scene = snapshot.scene!
             let pass: String? =
-                asked.image == Graph.screen ? nil : scene.graph.passes.last { $0.drawing?.target == asked.image }?.name
+                asked.image == Graph.screen
+                ? nil : scene.graph.passes.last { $0.writtenImages.contains(asked.image) }?.name
             return Analysis.trace(scene, pixel: asked.pixel, pass: pass, at: asked.moment, on: jobs)
         }
     }

@@ -28,6 +28,7 @@ struct SceneDescription {
         if let buffer = graph.buffers.first {
             throw refusal("WebGL 2 has no storage buffers, such as '\(buffer.name)'")
         }
+        if let what = graph.unexportable { throw refusal("\(what) are not exported") }
         let others = graph.inputs.compactMap {
             if case .scene(let other) = scene.content(of: $0) { other } else { nil }
         }

@@ -38,8 +38,7 @@ extension Subcommand {
         }
         let scene = try arguments.scene(usesBrowser ? arguments.webRequest(for: arguments.operands[0]) : nil)
         try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
-        let asksForReference = try arguments.choice(against) == Baseline.reference
-        let usesReference = Device.pick(for: scene, preferring: asksForReference ? .reference : .cpu) == .reference
+        let usesReference = try arguments.choice(against) == Baseline.reference
         if usesReference, let warning = ReferencePlayer.staleWarning(for: scene) { Console.report(warning) }
         var comparison: Comparison
         if usesBrowser {
@@ -63,8 +62,8 @@ extension Subcommand {
                 ? try ReferenceComparer(scene).compare(timeline, on: arguments.gpu(), tolerance: criteria.tolerance)
                 : try scene.compare(timeline, on: arguments.gpu(), criteria: criteria, precision: arguments.precision())
         }
-        if usesReference, !asksForReference {
-            comparison.notes.append(ReferencePlayer.standInNote)
+        if comparison.against == .cpu, !usesBrowser, !arguments.has(image) {
+            comparison.step = try ReferenceComparer(scene).latestStep(of: timeline, on: arguments.gpu())
         }
         try arguments.dump(scene, at: timeline, on: arguments.gpu())
         try arguments.present(comparison, of: scene, at: timeline)

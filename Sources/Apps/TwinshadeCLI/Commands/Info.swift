@@ -86,6 +86,7 @@ extension Scene {
             [
                 "name": pass.name, "kind": pass.drawing == nil ? "compute" : "draw", "runs": pass.schedule.rawValue,
                 "target": pass.drawing?.target, "reads": pass.readNames, "shading": paths[pass.name],
+                "writes": pass.writtenImages + pass.writtenBuffers,
             ]
         }
         return [

@@ -57,7 +57,7 @@ extension Subcommand {
             let moment = linted.first { $0.result.verdict == result.verdict }?.at ?? timeline
             let diagnostics = result.rankedFindings.map(\.diagnostic)
             if isSingle {
-                try arguments.dump(scene, at: moment, on: .pick(for: scene, preferring: .cpu))
+                try arguments.dump(scene, at: moment, on: .cpu)
                 try arguments.present(result, of: scene, at: moment)
             } else {
                 diagnostics.forEach(Console.report)

@@ -5,30 +5,34 @@ import SceneModel
 import ShaderVM
 
 private let pixel = Option("pixel", "X,Y", help: "the pixel, from the top left")
+private let vertex = Option("vertex", "N", help: "a vertex instead, counted from 0 through all instances")
+private let invocation = Option("invocation", "X,Y,Z", help: "a compute invocation instead, by gl_GlobalInvocationID")
 private let watch = Option("watch", "NAME", help: "show every value of this one variable instead")
-private let pass = Option("pass", "NAME", help: "the pass to trace (the last that draws the pixel)")
+private let pass = Option("pass", "NAME", help: "the pass to trace (the last that has the pixel, vertex or invocation)")
 
 extension Subcommand {
     static let trace = Subcommand(
-        name: "trace", operands: "SCENE", summary: "Print one pixel's values, line by line",
+        name: "trace", operands: "SCENE", summary: "Print the values of one pixel, vertex or invocation, line by line",
         details: "It runs on the CPU. A long loop shows its first two and last two turns.",
-        options: [pixel, watch, pass] + Option.moment + Option.scene + [.target, .precision] + Option.headless,
-        examples: ["julia --pixel 640,300", "julia --pixel 640,300 --watch z --precision 64"]
+        options: [pixel, vertex, invocation, watch, pass] + Option.moment + Option.scene + [.target, .precision]
+            + Option.headless,
+        examples: [
+            "julia --pixel 640,300", "julia --pixel 640,300 --watch z --precision 64", "genie --vertex 40",
+            "swarm --invocation 3,0,0 --pass camera",
+        ]
     ) { arguments in
-        let text = try arguments.required(pixel)
-        guard let numbers = TypedValue.read(text)?.values, numbers.count == 2, let x = Int(exactly: numbers[0]),
-            let y = Int(exactly: numbers[1])
-        else { throw Diagnostic(.badValue, "--pixel takes two whole numbers, such as 640,360; not '\(text)'") }
+        let (subject, heading, key) = try arguments.traceSubject()
         let timeline = try arguments.timeline()
         let result = try arguments.scene().trace(
-            timeline, x: x, y: y, pass: arguments[pass], watching: arguments[watch], precision: arguments.precision())
+            timeline, subject, pass: arguments[pass], watching: arguments[watch], precision: arguments.precision())
         let entries = arguments.has(watch) ? result.trace.watched.map(Trace.Entry.assignment) : result.trace.entries
         let rows = result.rows(
             entries, digits: try arguments.precision() == .double ? 15 : 7, showsTurns: arguments.has(watch))
-        let colour = (0..<4).map { Double(result.colour[$0]) }
+        let colour = result.colour.map { colour in (0..<4).map { Double(colour[$0]) } }
+        let writer = colour == nil ? nil : result.invocation.map { ", stored by invocation \($0.written)" }
         let width = rows.map(\.place.description.count).max() ?? 0
         var lines =
-            ["pixel \(x),\(y) of pass '\(result.pass)'"]
+            ["\(heading) of pass '\(result.pass)'\(writer ?? "")"]
             + rows.map { row in
                 row.place.description.padded(to: width) + "  "
                     + String(repeating: "  ", count: row.depth) + row.text
@@ -37,15 +41,48 @@ extension Subcommand {
         if result.trace.watched.count == Trace.mostWatched {
             lines.append("… only the first \(Trace.mostWatched) values are shown")
         }
-        lines.append("stored colour: (\(colour.map { $0.significant(4) }.joined(separator: ", ")))")
+        if let colour { lines.append("stored colour: (\(colour.map { $0.significant(4) }.joined(separator: ", ")))") }
         arguments.print(
             lines.joined(separator: "\n"),
-            json: ["pixel": [x, y], "pass": result.pass, "colour": colour, "steps": result.json(entries)])
+            json: key.adding([
+                "pass": result.pass, "invocation": result.invocation.map { [$0.x, $0.y, $0.z] }, "colour": colour,
+                "steps": result.json(entries),
+            ]))
         return .success
     }
 }
 
-extension PixelTrace {
+extension Arguments {
+    /// With its name in the heading, and in JSON.
+    fileprivate func traceSubject() throws -> (TraceSubject, String, JSON) {
+        guard [pixel, vertex, invocation].count(where: has) <= 1 else {
+            throw Diagnostic(.usage, "give only one of --pixel, --vertex and --invocation")
+        }
+        func numbers(_ option: Option, count: ClosedRange<Int>, like example: String) throws -> [Int] {
+            let text = try required(option)
+            let values = TypedValue.read(text)?.values ?? []
+            let whole = values.compactMap { Int(exactly: $0) }
+            guard whole.count == values.count, count.contains(whole.count) else {
+                throw Diagnostic(.badValue, "\(option.name) takes \(example); not '\(text)'")
+            }
+            return whole
+        }
+        if has(vertex) {
+            let number = try numbers(vertex, count: 1...1, like: "a whole number")[0]
+            return (.vertex(number), "vertex \(number)", ["vertex": number])
+        }
+        if has(invocation) {
+            let id = SIMD3(
+                (try numbers(invocation, count: 1...3, like: "up to three whole numbers, such as 12,3,0") + [0, 0])
+                    .prefix(3))
+            return (.invocation(id), "invocation \(id.written)", [:])
+        }
+        let place = try numbers(pixel, count: 2...2, like: "two whole numbers, such as 640,360")
+        return (.pixel(x: place[0], y: place[1]), "pixel \(place[0]),\(place[1])", ["pixel": place])
+    }
+}
+
+extension ShaderTrace {
     fileprivate func json(_ entries: [Trace.Entry]) -> [JSON] {
         entries.map { entry in
             switch entry {

@@ -88,10 +88,8 @@ extension Workbench {
         if comparison.passes.count > 1, let pass = comparison.firstDifferingPass {
             Canvas.paragraph("The first pass that differs is \(pass).", in: &column)
         }
-        if let step = comparison.step {
-            Canvas.paragraph("Step \(step.number): \(step.mismatches) of \(step.count) elements mismatch.", in: &column)
-        }
-        for note in comparison.notes + (comparison.against == .reference ? [ReferencePlayer.standInNote] : []) {
+        for check in comparison.storage where !check.isAllOK { Canvas.paragraph("\(check.summary).", in: &column) }
+        for note in comparison.notes {
             Canvas.paragraph("Note: \(note).", in: &column)
         }
         for finding in comparison.rankedFindings {

@@ -1,4 +1,5 @@
 import Glibc
+import SceneModel
 import ShaderCompiler
 import ShaderIR
 
@@ -6,10 +7,12 @@ import ShaderIR
 extension Translator {
     func builtIn(_ x: Module.Instruction) throws -> [Value] {
         let function = GLSLstd450(x[3])
-        if let result = try geometric(function, x) ?? packing(function, x) { return result }
+        if let result = try geometric(function, x) ?? packing(function, x) ?? interpolated(function, x) {
+            return result
+        }
         return try eachComponent(of: x, from: 4) { v in
             guard let result = builder.transcendental(function, v) ?? builder.common(function, v) else {
-                throw refusal("packDouble2x32, interpolateAt… or built-in function \(x[3]) of GLSL.std.450")
+                throw refusal("built-in function \(x[3]) of GLSL.std.450")
             }
             return result
         }
@@ -76,11 +79,15 @@ extension Translator {
             return fraction
         case GLSLstd450FrexpStruct:
             let parts = try operand(0).map { v -> (Value, Value) in
-                let (bits, isZero) = (b.emit(.toBits, v), b.emit(.equal, v, b.real(0)))
+                let isDouble = numeric(type(of: x[4]))?.scalar == .double
+                let bits = b.emit(isDouble ? .doubleHighBits : .toBits, v)
+                let isZero = b.emit(.equal, v, b.real(0))
+                let (shift, mask, half) = isDouble ? (20, 2047, 1022) : (23, 255, 126)
                 let exponent = b.emit(
-                    .wordSubtract, b.emit(.and, b.emit(.shiftRight, bits, b.word(23)), b.word(255)), b.word(126))
-                let significand = b.emit(
-                    .fromBits, b.emit(.or, b.emit(.and, bits, b.word(0x807F_FFFF)), b.word(0x3F00_0000)))
+                    .wordSubtract, b.emit(.and, b.emit(.shiftRight, bits, b.word(shift)), b.word(mask)), b.word(half))
+                let top = b.emit(.or, b.emit(.and, bits, b.word(~(mask << shift))), b.word(half << shift))
+                let significand =
+                    isDouble ? b.emit(.fromDoubleBits, b.emit(.doubleLowBits, v), top) : b.emit(.fromBits, top)
                 return (b.select(isZero, v, significand), b.select(isZero, b.word(0), exponent))
             }
             return parts.map(\.0) + parts.map(\.1)
@@ -88,8 +95,32 @@ extension Translator {
         }
     }
 
+    /// A pixel has one sample, at its centre. A varying divided by w is linear on the screen, and so is 1/w.
+    private func interpolated(_ function: GLSLstd450, _ x: Module.Instruction) throws -> [Value]? {
+        let functions = [GLSLstd450InterpolateAtCentroid, GLSLstd450InterpolateAtSample, GLSLstd450InterpolateAtOffset]
+        guard functions.contains(function), let pointer = pointers[x[4]] else { return nil }
+        let b = builder
+        let varying = try load(pointer)
+        let root = pointer.name.prefix { $0 != "[" }
+        let interpolation = b.metadata.inputs.first { Naming.authorsName($0.name) == root }?.interpolation ?? .smooth
+        guard function == GLSLstd450InterpolateAtOffset, interpolation != .flat else { return varying }
+        let offset = try value(x[5])
+        func moved(_ linear: Value) -> Value {
+            b.add(linear, b.dot([.x, .y].map { b.derivative(linear, Derivative(along: $0, .fine)) }, offset))
+        }
+        if interpolation == .linear { return varying.map(moved) }
+        let weight = b.input(Metadata.Port(name: "gl_FragCoord", component: 3, isReal: true))
+        return varying.map { b.divide(moved(b.multiply($0, weight)), moved(weight)) }
+    }
+
     private func packing(_ function: GLSLstd450, _ x: Module.Instruction) throws -> [Value]? {
         let b = builder
+        if function == GLSLstd450PackDouble2x32 {
+            return [b.emit(.fromDoubleBits, try value(x[4])[0], try value(x[4])[1])]
+        }
+        if function == GLSLstd450UnpackDouble2x32 {
+            return try [Opcode.doubleLowBits, .doubleHighBits].map { b.emit($0, try value(x[4])[0]) }
+        }
         let packs = [
             GLSLstd450PackSnorm4x8, GLSLstd450PackUnorm4x8, GLSLstd450PackSnorm2x16, GLSLstd450PackUnorm2x16,
             GLSLstd450PackHalf2x16,

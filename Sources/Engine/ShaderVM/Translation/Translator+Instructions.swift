@@ -29,29 +29,27 @@ extension Translator {
         case SpvOpStore: try store(x[1], through: x[0])
         case SpvOpLoad:
             guard let pointer = pointers[x[2]] else { throw refusal("this kind of pointer") }
-            if case .sampler = module.types[x[0]] {
-                guard !pointer.name.contains("…") else { throw refusal("a sampler that is chosen at run time") }
-                samplers[x[1]] = pointer.name
+            if holdsSampler(x[0]) {
+                samplers[x[1]] = pointer.choices
             } else if module.names[x[2]] != "dummyReturn" {
                 define(x, try load(pointer))
             }
         case SpvOpImage: samplers[x[1]] = samplers[x[2]]
         case SpvOpUndef, SpvOpNop, SpvOpNoLine: break
         case SpvOpFunctionCall: try inline(x)
-        case SpvOpExtInst: define(x, try builtIn(x))
-        case SpvOpArrayLength:
-            guard var array = pointers[x[2]] else { throw refusal("this kind of pointer") }
-            array.offset += byteOffset(of: Int(x[3]), in: &array)
-            array.type = part(Int(x[3]), of: array.type).type
-            define(x, [runtimeLength(of: array, stride: byteOffset(of: 1, in: &array))])
+        case SpvOpExtInst: define(x, rounded(try builtIn(x), of: x))
+        case SpvOpArrayLength: define(x, [try arrayLength(x)])
         case SpvOpImageSampleImplicitLod, SpvOpImageSampleExplicitLod, SpvOpImageSampleProjImplicitLod,
-            SpvOpImageSampleProjExplicitLod,
-            SpvOpImageFetch, SpvOpImageGather, SpvOpImageQuerySizeLod, SpvOpImageQueryLevels:
-            define(x, try lookUp(x))
-        case SpvOpImageQueryLod: throw refusal("textureQueryLod")
+            SpvOpImageSampleProjExplicitLod, SpvOpImageFetch, SpvOpImageGather, SpvOpImageQuerySizeLod,
+            SpvOpImageQueryLevels, SpvOpImageQueryLod:
+            define(x, try choosing(among: samplers[x[2]] ?? [], giving: kinds(of: x[0])) { try lookUp(x, in: $0) })
+        case SpvOpImageRead, SpvOpImageWrite, SpvOpImageQuerySize, SpvOpImageTexelPointer: try accessImage(x)
+        case SpvOpControlBarrier: builder.emit(.barrier)
+        case SpvOpMemoryBarrier: fence(x)
+        case let op where op.isAtomic: try atomic(x)
         default:
-            guard x.words.count > 2 else { throw refusal("barriers, or SPIR-V instruction \(x.op.rawValue)") }
-            define(x, try composite(x) ?? algebra(x) ?? perComponent(x))
+            guard x.words.count > 2 else { throw refusal("SPIR-V instruction \(x.op.rawValue)") }
+            define(x, try composite(x) ?? rounded(algebra(x) ?? perComponent(x), of: x))
         }
     }
 
@@ -112,10 +110,12 @@ extension Translator {
             return whole
         case SpvOpVectorShuffle:
             let both = try value(x[2]) + value(x[3])
+            let chosen = Set(x.words(from: 4).filter { $0 < both.count }.map { both[Int($0)] })
+            builder.markIncidental(both.filter { !chosen.contains($0) })
             return x.words(from: 4).map { $0 < both.count ? both[Int($0)] : builder.unset }
         case SpvOpVectorExtractDynamic:
             let vector = try value(x[2])
-            let index = checked(try value(x[3])[0], length: vector.count)
+            let index = checked(try value(x[3])[0], count: builder.word(vector.count))
             return [
                 (1..<vector.count).reduce(vector[0]) {
                     builder.select(builder.emit(.wordEqual, index, builder.word($1)), vector[$1], $0)
@@ -123,7 +123,7 @@ extension Translator {
             ]
         case SpvOpVectorInsertDynamic:
             let (vector, new) = (try value(x[2]), try value(x[3])[0])
-            let index = checked(try value(x[4])[0], length: vector.count)
+            let index = checked(try value(x[4])[0], count: builder.word(vector.count))
             return vector.indices.map {
                 builder.select(builder.emit(.wordEqual, index, builder.word($0)), new, vector[$0])
             }
@@ -179,9 +179,6 @@ extension Translator {
     }
 
     private func perComponent(_ x: Module.Instruction) throws -> [Value] {
-        if (SpvOpAtomicLoad.rawValue...SpvOpAtomicXor.rawValue).contains(x.op.rawValue) {
-            throw refusal("atomic operations")
-        }
         let b = builder
         let op = Self.componentwise[x.op.rawValue]
         return try eachComponent(of: x, from: 2) { v in
@@ -300,60 +297,4 @@ extension Translator {
         }
     }
 
-    private func lookUp(_ x: Module.Instruction) throws -> [Value] {
-        let b = builder
-        guard let sampler = samplers[x[2]],
-            let shape = shader.interface.samplers.first(where: { $0.name == sampler })?.shape
-        else { throw refusal("this kind of sampler") }
-        var lookup = Metadata.Lookup(sampler: sampler, mode: .size)
-        var slots = Array(repeating: b.real(0), count: SampleSlots.count)
-        func put(_ scalars: some Collection<Value>, at start: Int) {
-            slots.replaceSubrange(start..<start + scalars.count, with: scalars)
-        }
-        func reals(_ id: ID) throws -> [Value] {
-            try zip(value(id), kinds(of: type(of: id))).map { $1 ? $0 : b.emit(.fromInt, $0) }
-        }
-        if x.op == SpvOpImageQuerySizeLod { put(try reals(x[3]), at: SampleSlots.level) }
-        if x.op != SpvOpImageQuerySizeLod, x.op != SpvOpImageQueryLevels {
-            var coordinate = try reals(x[3])
-            let axes = shape == .flat ? 2 : 3
-            if x.op == SpvOpImageSampleProjImplicitLod || x.op == SpvOpImageSampleProjExplicitLod {
-                coordinate = coordinate.prefix(axes).map { b.divide($0, coordinate[axes]) }
-            }
-            put(coordinate.prefix(axes), at: SampleSlots.coordinate)
-            var operands = x.words(from: x.op == SpvOpImageGather ? 5 : 4)[...]
-            let flags = operands.popFirst() ?? 0
-            let ignoresGradients =
-                flags & SpvImageOperandsLodMask.rawValue != 0 || x.op == SpvOpImageFetch || x.op == SpvOpImageGather
-                || samplersWithoutMipmaps.contains(sampler)
-            lookup.mode = ignoresGradients ? .level : .gradients
-            if flags & (SpvImageOperandsBiasMask.rawValue | SpvImageOperandsLodMask.rawValue) != 0 {
-                put(try reals(operands.removeFirst()), at: SampleSlots.level)
-            }
-            for (start, axis) in [(SampleSlots.gradientX, Derivative.Axis.x), (SampleSlots.gradientY, .y)] {
-                if flags & SpvImageOperandsGradMask.rawValue != 0 {
-                    put(try value(operands.removeFirst()), at: start)
-                } else if lookup.mode == .gradients, shader.source.stage == .fragment {
-                    put(coordinate.prefix(axes).map { b.derivative($0, Derivative(along: axis)) }, at: start)
-                }
-            }
-            if let id = operands.first {
-                guard let offset = module.scalars(ofConstant: id), offset.count <= 3 else {
-                    throw refusal("a texture offset that is not one constant")
-                }
-                for (axis, texels) in offset.enumerated() { lookup.offset[axis] = Int32(texels) }
-            }
-            if x.op == SpvOpImageFetch { lookup.mode = .fetch }
-            if x.op == SpvOpImageGather {
-                lookup.mode = .gather(channel: Int(module.scalars(ofConstant: x[4])?.first ?? 0) & 3)
-            }
-        }
-        let first = b.declare(slots.map { _ in true }, values: slots)
-        b.indexed(.sample, first, payload: .lookup(Int32(b.metadata.lookups.count)))
-        b.metadata.lookups.append(lookup)
-        let start = first + Int32(SampleSlots.colour + (x.op == SpvOpImageQueryLevels ? 3 : 0))
-        return kinds(of: x[0]).enumerated().map {
-            $1 ? b.load(start + Int32($0)) : b.emit(.toInt, b.load(start + Int32($0)))
-        }
-    }
 }

@@ -3,30 +3,6 @@ import SceneModel
 import ShaderCompiler
 import ShaderIR
 
-struct Pointer {
-    enum Space {
-        /// `offset` is a variable's number, an index into the table, or bytes into a buffer.
-        case variable, table
-        case buffer(Int32)
-        case sampler
-        /// `Naming.unsetMarker`.
-        case unset
-        case unsupported
-    }
-
-    var space: Space
-    var type: Module.ID
-    var offset = 0
-    /// Added to `offset` at run time.
-    var index = noValue
-    /// As the author would write it. Empty for the compiler's temporaries.
-    var name = ""
-    /// In a buffer: bytes between a matrix's columns.
-    var matrixStride = 0
-    /// If this is a component, the whole vector, which is what a trace shows.
-    var vector: (offset: Int, type: Module.ID, name: String)?
-}
-
 extension Translator {
     /// For each scalar of a type, whether it is a real.
     func kinds(of type: ID) -> [Bool] {
@@ -65,10 +41,15 @@ extension Translator {
     func value(_ id: ID) throws -> [Value] {
         if let value = values[id] { return value.scalars }
         guard let constant = module.constants[id] else {
-            throw refusal("a sampler held in a struct or chosen at run time")
+            throw refusal("a copy of a struct that holds a sampler")
         }
         if constant.op == SpvOpUndef { return kinds(of: constant[0]).map { _ in builder.unset } }
         return zip(tableEntries(of: id), kinds(of: constant[0])).map(builder.constant)
+    }
+
+    /// For the result of arithmetic.
+    func rounded(_ scalars: [Value], of x: Module.Instruction) -> [Value] {
+        mixesPrecisions && numeric(x[0])?.scalar == .float ? scalars.map { builder.emit(.roundToSingle, $0) } : scalars
     }
 
     func define(_ x: Module.Instruction, _ scalars: [Value]) {
@@ -79,27 +60,33 @@ extension Translator {
     /// Returns the variables that the host reads afterwards.
     func declareGlobals() throws -> [(Metadata.Port, Int32)] {
         var outputs: [(Metadata.Port, Int32)] = []
-        let colourName = shader.source.stage == .fragment ? shader.interface.colourOutput?.name : nil
         for global in module.globals {
             let name = module.linkName(of: global)
             var pointer = Pointer(space: .table, type: global.type, offset: builder.metadata.table.count, name: name)
             switch global.storage {
             case SpvStorageClassUniformConstant:
                 for (name, leaf) in module.leaves(of: global.type, named: name) {
+                    if case .image = leaf { declareImage(name) }
                     guard case .value(let type) = leaf else { continue }
                     uniforms.append((name, type, builder.metadata.table.count))
                     builder.metadata.table += repeatElement(0, count: type.components)
                 }
-            case SpvStorageClassUniform, SpvStorageClassStorageBuffer:
-                pointer = Pointer(space: .buffer(Int32(builder.metadata.buffers.count)), type: global.type)
-                builder.metadata.buffers.append(module.names[global.type] ?? "")
+                if holdsSampler(global.type) { pointer.choices = [Choice(name: name)] }
+            case SpvStorageClassUniform, SpvStorageClassStorageBuffer, SpvStorageClassAtomicCounter,
+                SpvStorageClassWorkgroup:
+                pointer = try declareMemory(global)
             case SpvStorageClassInput:
                 let inputs = ports(of: global).map(builder.input)
                 pointer = try variable(global.id, type: global.type, values: inputs)
             case SpvStorageClassOutput:
                 pointer = try variable(global.id, type: global.type, hazard: .unsetOutput)
                 for (index, var port) in ports(of: global).enumerated() {
-                    if port.name == colourName { port.name = Metadata.Port.colour }
+                    if shader.source.stage == .fragment, let location = shader.interface.location(ofOutput: port.name),
+                        let rows = shader.interface.outputs.first(where: { $0.name == port.name })?.type.rows
+                    {
+                        port.name = Metadata.Port.colour
+                        port.component = 4 * (location + port.component / rows) + port.component % rows
+                    }
                     outputs.append((port, Int32(pointer.offset + index)))
                 }
             case SpvStorageClassPrivate where name == Naming.unsetMarker: pointer.space = .unset
@@ -139,68 +126,65 @@ extension Translator {
     }
 
     func accessChain(_ x: Module.Instruction) throws -> Pointer {
-        guard var pointer = pointers[x[2]] else { throw refusal("this kind of pointer") }
-        for id in x.words(from: 3) {
-            let parent = pointer
-            var index = try value(id)[0]
-            var length: Int?
-            switch module.types[parent.type] {
-            case .array(_, let count): length = count
-            case .numeric(let type, _): length = type.columns > 1 ? type.columns : type.rows
-            default: break
+        guard let base = pointers[x[2]] else { throw refusal("this kind of pointer") }
+        return try x.words(from: 3).reduce(base) { try step(from: $0, to: value($1)[0]) }
+    }
+
+    private func step(from parent: Pointer, to index: Value) throws -> Pointer {
+        var pointer = parent
+        var length: Int?
+        var isStructure = false
+        switch module.types[parent.type] {
+        case .array(_, let count): length = count
+        case .numeric(let type, _): length = type.columns > 1 ? type.columns : type.rows
+        default: isStructure = true
+        }
+        // The length of a buffer's last array is known only at run time.
+        let fixed = builder.constantValue(index).map(Int.init).flatMap { isStructure || $0 < length ?? 0 ? $0 : nil }
+        var (type, offset) = part(fixed ?? 1, of: parent.type)
+        pointer.type = type
+        if parent.space == .memory {
+            offset = module.byteOffset(of: fixed ?? 1, in: parent.type, matrix: &pointer.matrix)
+        }
+        var safe = index
+        if fixed == nil {
+            let count = try length.map(builder.word) ?? runtimeLength(of: parent, stride: offset)
+            safe = checked(index, count: count)
+            if parent.space == .memory {
+                let isOutside = builder.not(builder.emit(.uintLess, index, count))
+                pointer.isOutside =
+                    parent.isOutside == noValue ? isOutside : builder.emit(.or, parent.isOutside, isOutside)
             }
-            let fixed = builder.constantValue(index).map(Int.init).flatMap { $0 < length ?? .max ? $0 : nil }
-            var (type, offset) = part(fixed ?? 1, of: parent.type)
-            if case .buffer = parent.space { offset = byteOffset(of: fixed ?? 1, in: &pointer) }
-            if fixed == nil {
-                index = checked(index, length: length, stride: offset, in: parent)
-                if offset != 1 { index = builder.emit(.wordMultiply, index, builder.word(offset)) }
-                pointer.index = parent.index == noValue ? index : builder.emit(.wordAdd, parent.index, index)
-            } else {
-                pointer.offset += offset
-            }
-            pointer.type = type
-            if numeric(parent.type)?.columns == 1, pointer.index == noValue {
-                pointer.vector = (parent.offset, parent.type, parent.name)
-            }
-            if case .structure = module.types[parent.type] {
-                let member = Naming.authorsName(module.name(ofMember: fixed ?? 0, in: parent.type))
-                pointer.name = member.hasPrefix("gl_") ? member : parent.name.isEmpty ? "" : "\(parent.name).\(member)"
-            } else if !parent.name.isEmpty {
-                pointer.name += "[\(fixed.map(String.init) ?? "…")]"
-            }
+        }
+        if parent.space == .blocks {
+            pointer.space = .memory
+        } else if fixed == nil {
+            let scaled = offset == 1 ? safe : builder.emit(.wordMultiply, safe, builder.word(offset))
+            pointer.index = parent.index == noValue ? scaled : builder.emit(.wordAdd, parent.index, scaled)
+        } else {
+            pointer.offset += offset
+        }
+        if parent.space == .variable, numeric(parent.type)?.columns == 1, pointer.index == noValue {
+            pointer.vector = (parent.offset, parent.type, parent.name)
+        }
+        let member = isStructure ? module.name(ofMember: fixed ?? 0, in: parent.type) : nil
+        if parent.space != .memory, !parent.choices.isEmpty {
+            pointer.choices = choices(within: parent.choices, member: member, index: safe, length: length ?? 0)
+        }
+        if let member = member.map(Naming.authorsName) {
+            let standsAlone = member.hasPrefix("gl_") || (parent.space == .memory && parent.name.isEmpty)
+            pointer.name = standsAlone ? member : parent.name.isEmpty ? "" : "\(parent.name).\(member)"
+        } else if !parent.name.isEmpty {
+            pointer.name += "[\(fixed.map(String.init) ?? "…")]"
         }
         return pointer
     }
 
     /// An index that is safe to use, and undefined if the author's was out of range.
-    func checked(_ index: Value, length: Int?, stride: Int = 1, in parent: Pointer? = nil) -> Value {
-        let count = length.map(builder.word) ?? runtimeLength(of: parent!, stride: stride)
+    func checked(_ index: Value, count: Value) -> Value {
         let index = builder.guarded(
             index, .indexRange, other: count, where: builder.not(builder.emit(.uintLess, index, count)))
         return builder.emit(.uintMinimum, index, builder.emit(.wordSubtract, count, builder.word(1)))
-    }
-
-    func runtimeLength(of array: Pointer, stride: Int) -> Value {
-        guard case .buffer(let buffer) = array.space else { return builder.word(1) }
-        let bytes = builder.emit(
-            .wordSubtract, builder.emit(.bufferSize, payload: .buffer(buffer)), builder.word(array.offset))
-        return builder.emit(.uintDivide, bytes, builder.word(stride))
-    }
-
-    func byteOffset(of index: Int, in pointer: inout Pointer) -> Int {
-        switch module.types[pointer.type] {
-        case .structure:
-            pointer.matrixStride = Int(
-                module.decoration(SpvDecorationMatrixStride, of: pointer.type, member: index) ?? 0)
-            if module.decoration(SpvDecorationRowMajor, of: pointer.type, member: index) != nil {
-                pointer.space = .unsupported
-            }
-            return Int(module.decoration(SpvDecorationOffset, of: pointer.type, member: index) ?? 0)
-        case .numeric(let type, _):
-            return index * (type.columns > 1 ? pointer.matrixStride : type.scalar == .double ? 8 : 4)
-        default: return index * Int(module.decoration(SpvDecorationArrayStride, of: pointer.type) ?? 0)
-        }
     }
 
     func load(_ pointer: Pointer) throws -> [Value] {
@@ -218,36 +202,8 @@ extension Translator {
                     payload: .tableEntry(Int32(pointer.offset + $0)),
                     isReal: $1)
             }
-        case .buffer(let buffer): return try read(pointer, from: buffer)
-        default: throw refusal("'\(pointer.name)': shared memory, atomic counters and row-major buffers")
-        }
-    }
-
-    private func read(_ pointer: Pointer, from buffer: Int32) throws -> [Value] {
-        let parts: Int
-        switch module.types[pointer.type] {
-        case .numeric(let type, nil):
-            func word(_ offset: Int) -> Value {
-                let start = builder.word(pointer.offset + offset)
-                return builder.emit(
-                    .readBuffer, pointer.index == noValue ? start : builder.emit(.wordAdd, pointer.index, start),
-                    payload: .buffer(buffer))
-            }
-            switch type.scalar {
-            case .float: return [builder.emit(.fromBits, word(0))]
-            case .double: return [builder.emit(.fromDoubleBits, word(0), word(4))]
-            default: return [word(0)]
-            }
-        case .numeric(let type, _): parts = type.columns > 1 ? type.columns : type.rows
-        case .array(_, let length): parts = length ?? 0
-        case .structure(let members): parts = members.count
-        default: parts = 0
-        }
-        return try (0..<parts).flatMap { index in
-            var inner = pointer
-            inner.offset += byteOffset(of: index, in: &inner)
-            inner.type = part(index, of: pointer.type).type
-            return try load(inner)
+        case .memory: return try loadMemory(pointer)
+        case .blocks, .unsupported: throw refusal("the variable '\(pointer.name)'")
         }
     }
 
@@ -263,8 +219,13 @@ extension Translator {
             pointers[target] = Pointer(space: .table, type: pointer.type, offset: constantTables[source]!)
             return
         }
-        guard case .variable = pointer.space else { throw refusal("a write to a storage buffer") }
         let scalars = try value(source)
+        if pointer.space == .memory {
+            try storeMemory(scalars, through: pointer)
+            if scopes != nil { show(scalars, as: pointer.name, type: pointer.type) }
+            return
+        }
+        guard pointer.space == .variable else { throw refusal("a write to '\(pointer.name)'") }
         for (index, scalar) in scalars.enumerated() {
             let variable = Int32(pointer.offset + index)
             if pointer.index == noValue {

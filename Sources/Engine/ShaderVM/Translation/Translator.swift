@@ -18,11 +18,19 @@ final class Translator {
     var uniforms: [Executable.Uniform] = []
     var usesDoubles = false
     var samplersWithoutMipmaps: Set<String> = []
+    /// The blocks whose buffers may change during the run, under this name or another.
+    var writtenBlocks: Set<String>
+    /// For each entry of `Metadata.buffers` but an image: what messages call it, and its parts.
+    var shapes: [Int: (name: String, shape: MemoryShape)] = [:]
+    /// Floats are then rounded one by one, because a run with doubles holds every real in float64.
+    private(set) lazy var mixesPrecisions =
+        shader.source.stage == .compute && module.types.keys.contains { numeric($0)?.scalar == .double }
 
     /// GLSL has no recursion, so an id has one meaning at a time however often its function is inlined.
     var values: [ID: (scalars: [Value], type: ID)] = [:]
     var pointers: [ID: Pointer] = [:]
-    var samplers: [ID: String] = [:]
+    /// Samplers and storage images.
+    var samplers: [ID: [Choice]] = [:]
     var scalarKinds: [ID: [Bool]] = [:]
     var constantTables: [ID: Int] = [:]
 
@@ -45,12 +53,14 @@ final class Translator {
         module = try Module(marked.shader)
         builder = Builder(checksHazards: purpose.checksHazards, contracts: purpose == .contracting)
         scopes = purpose == .tracing ? [] : nil
+        writtenBlocks = Set(shader.interface.blocks.filter(\.isWritten).map(\.name))
 
     }
 
     func translate() throws {
         discarded = builder.declare([false], values: [builder.word(0)])
         let outputs = try declareGlobals()
+        if scopes != nil { try showInputs() }
         _ = try call(module.entryPoint, returning: [])
         for (port, variable) in outputs { builder.output(builder.load(variable), to: port) }
         let port = Metadata.Port(name: Metadata.Port.discarded, component: 0, isReal: false)
@@ -211,6 +221,21 @@ final class Translator {
                 frame.phis[phi[1]] = builder.declare(kinds(of: phi[0]), values: scalars)
             }
         }
+    }
+
+    /// The varyings or attributes that the shader uses, each at its declaration.
+    private func showInputs() throws {
+        let declared = shader.source.model.globals(qualifiedBy: "in")
+        let used = Set(shader.interface.inputs.filter(\.isUsed).map { $0.name.prefix { $0 != "." && $0 != "[" } })
+        let inputs = module.globals.filter {
+            $0.storage == SpvStorageClassInput && used.contains(module.linkName(of: $0)[...])
+        }
+        for symbol in declared {
+            guard let input = inputs.first(where: { module.names[$0.id] == symbol.name }) else { continue }
+            builder.span = symbol.node.id + 1
+            show(try load(pointers[input.id]!), as: module.authorsName(of: input.id), type: input.type)
+        }
+        builder.span = 0
     }
 
     /// Shows values to a trace. An empty name marks a loop's turn.

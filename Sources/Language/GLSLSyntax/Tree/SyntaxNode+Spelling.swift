@@ -29,6 +29,12 @@ extension SyntaxNode {
         return Span(file, (first ?? start)..<(last ?? end))
     }
 
+    /// As the author wrote it, on one line and in backticks.
+    package var quotation: String? {
+        guard let text = spelling(beside: keyToken)?.text.onOneLine else { return nil }
+        return "`\(text.count > 60 ? text.prefix(59) + "…" : text[...])`"
+    }
+
     package var keyToken: Token { tree.tokens[key] }
     /// Itself and all its descendants, children first.
     package var descendants: [SyntaxNode] { subtree.map { tree[$0] } }
@@ -40,4 +46,8 @@ extension SyntaxNode {
         while node.kind == .parenthesized, let inner = node[0] { node = inner }
         return node
     }
+}
+
+extension String {
+    package var onOneLine: String { split(whereSeparator: { $0.isWhitespace || $0 == "\\" }).joined(separator: " ") }
 }

@@ -6,7 +6,7 @@ import SceneModel
 
 extension SceneFile {
     func addPass(_ json: JSON) throws {
-        let common = ["name", "runs", "if", "repeat", "defines", "uniforms", "reads", "buffers"]
+        let common = ["name", "runs", "if", "repeat", "defines", "uniforms", "reads", "buffers", "images"]
         let drawing = [
             "fragment", "vertex", "target", "mesh", "instances", "clear", "blend", "cull", "writes_colour", "depth",
             "stencil",
@@ -24,7 +24,7 @@ extension SceneFile {
         if json["compute"] != nil {
             pass = Pass(
                 name, program: Program(try shader(.compute)),
-                work: .compute(groups: try expressions(json.required("groups"))))
+                work: try dispatch(json.required("groups")))
         } else {
             let program =
                 json["vertex"] == nil
@@ -40,6 +40,14 @@ extension SceneFile {
         try importer.add(pass) {
             importer.values[$0.name].map { .computed([$0]) } ?? PlainDialect.hostUniform($0, reads: pass.reads)
         }
+    }
+
+    private func dispatch(_ groups: JSON) throws -> Pass.Work {
+        guard (try? groups.asMembers()) != nil else { return .compute(groups: try expressions(groups)) }
+        try groups.allow(keys: ["buffer", "offset"])
+        return .indirect(
+            buffer: try groups.required("buffer").asString(), offset: try groups["offset"].map(expression) ?? .number(0)
+        )
     }
 
     private func bind(_ pass: inout Pass, _ json: JSON) throws {
@@ -63,23 +71,35 @@ extension SceneFile {
         for (name, value) in try members(json["reads"]) where !samplers.map(Naming.authorsName).contains(name) {
             throw Diagnostic.unknown(.unknownSampler, name, among: samplers, at: value.place)
         }
-        for sampler in samplers {
-            let name = Naming.authorsName(sampler)
-            pass.reads[sampler] = try read(json["reads"]?[name], from: name)
+        for sampler in pass.program.samplers {
+            let name = Naming.authorsName(sampler.name)
+            pass.reads[sampler.name] = try read(json["reads"]?[name], from: name, isInteger: sampler.scalar != .float)
         }
-        for block in pass.program.shaders.flatMap(\.interface.storageBlocks) {
+        for block in pass.program.blocks.map(\.name) {
             pass.buffers[block] =
                 try json["buffers"]?[Naming.authorsName(block)]?.asString() ?? Naming.authorsName(block)
+        }
+        let declared = pass.program.shaders.flatMap { $0.source.model.globals(qualifiedBy: "uniform") }.map {
+            Naming.authorsName($0.name)
+        }
+        for (name, value) in try members(json["images"]) where !declared.contains(String(name.prefix { $0 != "[" })) {
+            throw Diagnostic.unknown(.unknownUniform, name, among: pass.program.images.map(\.name), at: value.place)
+        }
+        for image in pass.program.images.map(\.name) {
+            pass.images[image] = try json["images"]?[Naming.authorsName(image)]?.asString() ?? Naming.authorsName(image)
         }
     }
 
     /// Nil if the file says nothing and no input or image has the sampler's name.
-    private func read(_ json: JSON?, from sampler: String) throws -> Read? {
+    private func read(_ json: JSON?, from sampler: String, isInteger: Bool) throws -> Read? {
         try json?.allow(keys: ["from", "last_frame", "filter", "wrap"])
         let name = try json?["from"]?.asString() ?? sampler
         let sampling = Sampling(
-            filter: try json?["filter"]?.asCase(.unknownFilter) ?? .linear,
+            filter: try json?["filter"]?.asCase(.unknownFilter) ?? (isInteger ? .nearest : .linear),
             wrap: try json?["wrap"]?.asCase(.unknownWrap) ?? .clamp)
+        if let json, isInteger, sampling.filter != .nearest {
+            throw json.mistake("integers cannot be filtered; the filter is \"nearest\"")
+        }
         if importer.graph.input(name) != nil { return Read(.input(name), sampling) }
         if importer.graph.image(name) != nil {
             return Read(try json?["last_frame"]?.asBool() == true ? .lastFrame(name) : .thisFrame(name), sampling)
@@ -91,7 +111,10 @@ extension SceneFile {
     }
 
     private func drawing(_ json: JSON) throws -> Drawing {
-        var drawing = Drawing(target: try json["target"]?.asString() ?? Graph.screen)
+        let targets = try json["target"].map { try ($0.array ?? [$0]).map { try $0.asString() } } ?? [Graph.screen]
+        guard let first = targets.first else { throw json.mistake("the list of targets is empty") }
+        var drawing = Drawing(target: first)
+        drawing.moreTargets = Array(targets.dropFirst())
         if let mesh = json["mesh"] {
             drawing.geometry = try geometry(mesh)
         } else if json["vertex"] != nil {

@@ -147,8 +147,13 @@ package struct SceneFile {
         image.isKept = try json["kept"]?.asBool() ?? false
         if let size = json["size"] {
             let sides = try expressions(size)
-            guard (1...2).contains(sides.count) else { throw size.mistake("a size is [width, height]") }
-            (image.width, image.height) = (sides[0], sides[sides.count - 1])
+            let isVolume = image.shape == .volume
+            guard sides.count == 1 || sides.count == (isVolume ? 3 : 2) else {
+                throw size.mistake(isVolume ? "a size is [width, height, depth]" : "a size is [width, height]")
+            }
+            image.width = sides[0]
+            image.height = sides[min(1, sides.count - 1)]
+            if isVolume { image.depth = sides[sides.count - 1] }
         }
         return image
     }

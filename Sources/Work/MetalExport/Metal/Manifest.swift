@@ -17,6 +17,7 @@ enum Manifest {
         case .rgba16f: "rgba16Float"
         case .rgba32f: "rgba32Float"
         case .depth: "depth32Float_stencil8"
+        default: preconditionFailure("the format is not exportable")
         }
     }
 

@@ -48,10 +48,7 @@ package enum Analysis {
                 // This GPU is not the target's, so the CPU predicts.
                 if scene.target != .desktop { return try scene.lint(moment.timeline, watcher: watcher) }
                 gpu.willExecute = { try job.update() }
-                return try Device.pick(for: scene, preferring: .cpu) == .reference
-                    ? ReferenceComparer(scene).compare(
-                        moment.timeline, on: gpu, tolerance: PixelVerdicts.defaultTolerance)
-                    : scene.compare(moment.timeline, on: gpu, watcher: watcher)
+                return try scene.compare(moment.timeline, on: gpu, watcher: watcher)
             }
             let cpu = comparison.screen.cpu.opaque
             let difference = comparison.screen.difference
@@ -83,10 +80,7 @@ package enum Analysis {
             }
             let engine = CPUBackend()
             engine.watcher = { _ in try job.update() }
-            let cpu =
-                try Device.pick(for: scene, preferring: .cpu) == .reference && image == Graph.screen
-                ? SceneRunner(scene).render(moment.timeline, on: .reference).picture
-                : scene.floats(of: image, at: moment.timeline, on: engine)
+            let cpu = try scene.floats(of: image, at: moment.timeline, on: engine)
             try job.update { $0.cpu = cpu }
         }
     }
@@ -110,7 +104,9 @@ package enum Analysis {
         [TraceRow]
     > {
         jobs.startOnCPU([]) { job in
-            let result = try scene.trace(moment.timeline, x: pixel.x, y: pixel.y, pass: pass) { _ in try job.update() }
+            let result = try scene.trace(moment.timeline, .pixel(x: pixel.x, y: pixel.y), pass: pass) { _ in
+                try job.update()
+            }
             let rows = result.rows(result.trace.entries, digits: 5).filter { $0.place.line > 0 }
             try job.update { $0 = rows }
         }

@@ -1,13 +1,11 @@
 import Diagnostics
 import SceneModel
 
-/// When a reference draws in place of a back end, and what the user is told of it.
 extension ReferencePlayer {
-    package static let standInNote =
-        "the CPU engine cannot run compute passes, so the scene's Swift reference stood in for it"
-
-    static func standsIn(for scene: Scene, given capabilities: Capabilities) -> Bool {
-        scene.imported.reference != nil && !capabilities.canRun(scene.graph.graph)
+    /// Whether it has compute passes, and they are still those of a built-in scene.
+    package static func knowsComputePasses(of scene: Scene) -> Bool {
+        scene.imported.reference != nil && scene.hasComputePasses
+            && staleWarning(for: scene) == nil
     }
 
     /// Says so if the shaders are no longer those that the reference was written for.

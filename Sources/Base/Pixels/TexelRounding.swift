@@ -1,0 +1,57 @@
+/// What an image keeps of a texel that is stored into it.
+@usableFromInline package struct TexelRounding: Sendable {
+    @usableFromInline package enum Channel: Equatable, Sendable {
+        case byte, half
+        /// All 32 bits.
+        case word
+        /// Integers are clamped.
+        case signed(greatest: Int32)
+        case unsigned(greatest: UInt32)
+    }
+
+    @usableFromInline package let channel: Channel
+    @usableFromInline package let channels: Int
+    /// The bits that a missing alpha reads as.
+    @usableFromInline let one: UInt32
+
+    package init(_ channel: Channel, channels: Int, isInteger: Bool) {
+        self.channel = channel
+        self.channels = channels
+        one = isInteger ? 1 : Float(1).bitPattern
+    }
+
+    @inlinable @inline(__always) package func rounded(_ colour: Colour) -> Colour {
+        var texel = colour
+        switch channel {
+        case .byte: texel = (colour.shiftedBytes - 0x1p23) / 255
+        case .half: texel = Colour(colour.x.halved, colour.y.halved, colour.z.halved, colour.w.halved)
+        case .word: break
+        case .signed, .unsigned:
+            for index in 0..<4 { texel[index] = Float(bitPattern: rounded(bits: colour[index].bitPattern)) }
+        }
+        return channels == 4 ? texel : Colour(texel.x, channels == 2 ? texel.y : 0, 0, Float(bitPattern: one))
+    }
+
+    /// One channel.
+    @inlinable @inline(__always) package func rounded(bits: UInt32) -> UInt32 {
+        let value = Float(bitPattern: bits)
+        return switch channel {
+        case .byte: (((value > 0 ? value < 1 ? value : 1 : 0) * 255 + 0x1p23 - 0x1p23) / 255).bitPattern
+        case .half: value.halved.bitPattern
+        case .word: bits
+        case .signed(let greatest): UInt32(bitPattern: max(min(Int32(bitPattern: bits), greatest), ~greatest))
+        case .unsigned(let greatest): min(bits, greatest)
+        }
+    }
+}
+
+extension Float {
+    /// Rounded to 16 bits. Without an instruction for that, `Float16` costs two calls.
+    @inlinable @inline(__always) var halved: Float {
+        guard magnitude < 65520 else { return Float(Float16(self)) }
+        // Beside 1.5·2¹³ times its power of two, a sum keeps 11 of its bits; and no step is under 2⁻²⁴.
+        let power = Float(bitPattern: Swift.max(bitPattern & 0x7F80_0000, Float(0x1p-14).bitPattern))
+        let shift = power * 0x1.8p13
+        return Float(signOf: self, magnitudeOf: (magnitude + shift) - shift)
+    }
+}

@@ -1,0 +1,72 @@
+import SceneModel
+
+extension Cause {
+    /// Places for a barrier that may end a race within a work group: between the two accesses, at the end of a loop around
+    /// both, or both of those.
+    package func barrierMends(in context: MendContext) -> [Mend] {
+        guard let isShared = occurrence.barrierIsForShared, let first = occurrence.node,
+            let second = occurrence.other?.node
+        else { return [] }
+        let model = occurrence.source.model
+        let barrier = isShared ? "barrier();" : "groupMemoryBarrier(); barrier();"
+        var mends: [Mend?] = []
+        for (a, b) in pairs(first, second, in: model) {
+            guard let common = a.lineage.first(where: { $0.subtree.contains(b.id) }) else { continue }
+            let later =
+                common.kind == .block
+                ? common.children.last { $0.subtree.contains(a.id) || $0.subtree.contains(b.id) } : nil
+            let between = later.flatMap { Site($0, in: model, context: context)?.inserting(barrier, before: $0) }
+            mends.append(Mend([between]))
+            for body in common.lineage.filter(\.kind.isLoop).compactMap(\.body) {
+                guard let ending = Site(body, in: model, context: context)?.appending(barrier) else { continue }
+                mends += [Mend(ending), Mend([between] + ending)]
+            }
+        }
+        return mends.compactMap(\.self)
+    }
+
+    /// The two accesses, or the calls that lead to them, as they stand in one function. The innermost come first.
+    private func pairs(_ first: SyntaxNode, _ second: SyntaxNode, in model: SemanticModel) -> [(SyntaxNode, SyntaxNode)]
+    {
+        func uses(_ access: SyntaxNode) -> [SyntaxNode] {
+            var found = [access]
+            var index = 0
+            while index < found.count {
+                let function = found[index].function?.text
+                found += model.tree.nodes(.call).filter { $0.text == function && !found.contains($0) }
+                index += 1
+            }
+            return found
+        }
+        let others = uses(second)
+        return Array(uses(first).flatMap { a in others.filter { $0.function == a.function }.map { (a, $0) } }.prefix(8))
+    }
+}
+
+extension Site {
+    /// Puts statements last in the body of a loop, which gets braces if it has none.
+    fileprivate func appending(_ statements: String) -> [TextEdit?] {
+        let last = node.kind == .block ? node.children.last : node
+        guard let range = span(of: last)?.range else { return [nil] }
+        let file = span.file
+        let indentation = file.indentation(at: range.lowerBound)
+        let gap = indentation.map { file.newline + $0 } ?? " "
+        // A comment that ends the line stays with its statement.
+        let end = indentation == nil ? range.upperBound : file.endOfLine(ifOnlyCommentAfter: range.upperBound)
+        guard node.kind != .block else { return [TextEdit(Span(file, end..<end), gap + statements)] }
+        guard let loop = span(of: node.parent), node.tokenRange.lowerBound > 0 else { return [nil] }
+        let opening = node.tree.tokens[node.tokenRange.lowerBound - 1].siteSpan.range.upperBound
+        let closing = indentation == nil ? " " : file.newline + (file.indentation(at: loop.range.lowerBound) ?? "")
+        return [
+            TextEdit(Span(file, opening..<opening), " {"),
+            TextEdit(Span(file, end..<end), gap + statements + closing + "}"),
+        ]
+    }
+}
+
+extension SourceFile {
+    fileprivate func endOfLine(ifOnlyCommentAfter offset: Int) -> Int {
+        let rest = bytes[offset...].prefix { $0 != 10 && $0 != 13 }
+        return rest.drop { $0 == 32 || $0 == 9 }.starts(with: "//".utf8) ? rest.endIndex : offset
+    }
+}

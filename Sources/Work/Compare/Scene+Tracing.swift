@@ -1,0 +1,133 @@
+import CPUBackend
+import Diagnostics
+import LaneCode
+import Pixels
+import SceneLoading
+import SceneModel
+import ShaderVM
+
+/// One run of a shader.
+package enum TraceSubject: Sendable {
+    /// From the top left.
+    case pixel(x: Int, y: Int)
+    /// Counted through all instances.
+    case vertex(Int)
+    /// A `gl_GlobalInvocationID`.
+    case invocation(SIMD3<Int>)
+}
+
+extension Scene {
+    /// In the named pass, or else in the last that has the subject. Of a pass that runs many times, in its latest run.
+    package func trace(
+        _ timeline: Timeline, _ subject: TraceSubject, pass: String? = nil, watching watch: String? = nil,
+        precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
+    ) throws -> ShaderTrace {
+        // The frame's earlier passes are run whole: the traced one may read anything that they write.
+        let checked = try examine(timeline, precision: precision, watcher: watcher)
+        var result = try checked.trace(subject, pass: pass, watching: watch)
+        if let watch, result.trace.watched.isEmpty {
+            throw Diagnostic.unknown(.unknownVariable, watch, among: result.trace.names)
+        }
+        try result.findCauses(in: checked.log) {
+            try checked.redrawn(with: $0).trace(subject, pass: pass, watching: watch).trace
+        }
+        return result
+    }
+}
+
+extension CheckedFrame {
+    fileprivate func trace(_ subject: TraceSubject, pass: String?, watching watch: String?) throws -> ShaderTrace {
+        let ran = jobs.map(\.command.pass) + dispatches.map(\.command.pass)
+        if let pass, !ran.contains(pass) { throw Diagnostic.unknown(.unknownPass, pass, among: ran) }
+        let draws = jobs.filter { pass == nil || $0.command.pass == pass }
+        let dispatches = dispatches.filter { pass == nil || $0.command.pass == pass }
+        switch subject {
+        case .pixel(let x, let y):
+            for job in draws.reversed() where pass != nil || job.command.drawsScreen {
+                let pixel = try index(x: x, y: y, in: job.size, of: job)
+                guard let trace = try job.trace(pixel: pixel, watching: watch) else { continue }
+                return ShaderTrace(pass: job.command.pass, colour: try job.numbers(at: pixel), trace: trace)
+            }
+            for job in dispatches.reversed() {
+                if let trace = try trace(writerOf: (x, y), in: job, onlyScreen: pass == nil, watching: watch) {
+                    return trace
+                }
+            }
+            throw Diagnostic(.noFragment, "nothing is drawn at pixel \(x),\(y)")
+        case .vertex(let number):
+            guard let job = draws.last(where: { $0.shaders.passThrough == nil }) ?? draws.last else {
+                throw Diagnostic(.badValue, "--vertex needs a pass that draws")
+            }
+            guard (0..<job.vertexCount).contains(number) else {
+                throw Diagnostic(
+                    .badValue,
+                    "pass '\(job.command.pass)' has \(job.vertexCount) vertices, counted from 0, and so no vertex \(number)"
+                )
+            }
+            return ShaderTrace(pass: job.command.pass, trace: try job.trace(vertex: number, watching: watch))
+        case .invocation(let id):
+            guard let job = dispatches.last else {
+                throw Diagnostic(.badValue, "--invocation needs a compute pass that has run")
+            }
+            return ShaderTrace(
+                pass: job.command.pass, trace: try job.trace(invocation: id, watching: watch), invocation: id)
+        }
+    }
+
+    private func index(x: Int, y: Int, in size: PixelSize, of job: any Job) throws -> Int {
+        guard (0..<size.width).contains(x), (0..<size.height).contains(y) else {
+            throw Diagnostic(.badValue, "pixel \(x),\(y) is outside the \(size) image of pass '\(job.command.pass)'")
+        }
+        return size.index(x: x, fromTop: y)
+    }
+
+    /// The invocation that last stores to a pixel.
+    private func trace(writerOf pixel: (x: Int, y: Int), in job: DispatchJob, onlyScreen: Bool, watching watch: String?)
+        throws -> ShaderTrace?
+    {
+        for (image, name) in job.command.names.sorted(by: { $0.value < $1.value })
+        where !onlyScreen || name == Graph.screen {
+            guard let layout = job.layout(of: image),
+                case let texel = try index(x: pixel.x, y: pixel.y, in: layout.size, of: job),
+                let id = try job.lastWrite(toWord: 4 * texel, of: image)?.invocation,
+                let words = try job.words(inTrial: 0)[image]
+            else { continue }
+            return ShaderTrace(
+                pass: job.command.pass, colour: layout.format.numbers(in: layout.picture(of: words)).colours[texel],
+                trace: try job.trace(invocation: id, watching: watch), invocation: id)
+        }
+        return nil
+    }
+}
+
+package struct ShaderTrace {
+    package let pass: String
+    /// Of a pixel, as the pass leaves it.
+    package var colour: Colour?
+    package let trace: Trace
+    /// In a compute pass.
+    package var invocation: SIMD3<Int>?
+    /// By the serial number of each assignment that is undefined.
+    fileprivate(set) var causes: [Int: [HazardOccurrence]] = [:]
+
+    /// `retrace` runs the frame again with another log, and traces the same subject.
+    fileprivate mutating func findCauses(in log: HazardLog, retrace: (HazardLog) throws -> Trace) throws {
+        let assignments = trace.assignments
+        let found = try log.causes(of: assignments.map(\.undefinedBits)) {
+            try retrace($0).assignments.map(\.undefinedBits)
+        }
+        for (occurrence, reached) in found.sorted(by: { $0.occurrence.place < $1.occurrence.place }) {
+            for serial in Set(reached.map { assignments[$0].serial }) { causes[serial, default: []].append(occurrence) }
+        }
+    }
+
+    /// Why a value is undefined; empty if it is not.
+    package func causes(of assignment: Trace.Assignment) -> [HazardOccurrence] { causes[assignment.serial] ?? [] }
+}
+
+extension Trace.Assignment {
+    /// An infinity on the way counts only while the value is still not finite.
+    fileprivate var undefinedBits: UInt32 {
+        taint & (values.allSatisfy(\.isFinite) ? Taint.undefined : Taint.undefined | Taint.infinite)
+    }
+}
