@@ -28,6 +28,38 @@ import Testing
         """
     private static let noise = "void main() { gl_FragColor = fract(gl_FragCoord.xyxy * gl_FragCoord.yyxx * .173); }"
 
+    /// The passes of these have barriers, atomics, lookups, arrays, branches and buffers that a vertex shader reads.
+    @Test(arguments: [("swarm", "all-pairs"), ("swarm", "bins"), ("tilt-shift", "")], [0, 6])
+    func compiledStretchesGiveTheSameWords(scene named: (name: String, solver: String), trial: Int) throws {
+        let loaded =
+            try named.solver.isEmpty
+            ? scene(named.name) : scene(named.name, set: ["solver": named.solver, "spread": "2000", "count": "600"])
+        func run(_ policy: JITPolicy) throws -> (words: [[UInt32]], kernels: Int) {
+            let counter = Counter()
+            let engine = CPUBackend(trial: trial)
+            engine.jit = policy
+            engine.didRunKernel = { counter.count.add(1, ordering: .relaxed) }
+            var kernelsInDispatches = 0
+            var before = 0
+            engine.didDraw = { _ in before = counter.count.load(ordering: .relaxed) }
+            engine.didDispatch = { _ in kernelsInDispatches = counter.count.load(ordering: .relaxed) - before }
+            return try loaded.play(at(0.05, 64, 48), on: engine) { player in
+                try player.advance(at(0.05, 64, 48)[0])
+                let buffers = player.commands.flatMap {
+                    $0.buffers.sorted { $0.key < $1.key }.map { engine.readBuffer($0.value).words }
+                }
+                return (
+                    buffers + [engine.readImage(player.image("blurred")?.id ?? player.screen).colours.words],
+                    kernelsInDispatches
+                )
+            }
+        }
+        let interpreted = try run(.never)
+        let compiled = try run(Self.policies[trial == 0 ? 1 : 0])
+        #expect(interpreted.kernels == 0 && compiled.kernels > 0)
+        #expect(zip(compiled.words, interpreted.words).map(==).allSatisfy(\.self))
+    }
+
     /// Draws twice, since a kernel is compiled only after a batch has been interpreted.
     private func draw(_ scene: Scene, _ policy: JITPolicy, trial: Int, checks: Bool) throws -> (Outcome, kernels: Int) {
         let counter = Counter()

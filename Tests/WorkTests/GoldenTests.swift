@@ -79,20 +79,22 @@ import Testing
         #expect(try Self.outcomes(folder.twinshade(line.replacing("--update ", with: "")))["swarm"] == "failed")
     }
 
-    /// The engine's swarm has parted from both by then.
+    /// The engine's swarm has parted from the reference's by then, and its hash differs from the driver's.
     @Test(arguments: ["reference", "gpu"]) func aGoldenThatAnotherDeviceDrewStillPasses(device: String) throws {
         let folder = try Folder()
         try SceneCopy(of: Scene("swarm")).write(to: folder["s/swarm"])
         if device == "gpu" {
             try folder.replace(
-                "s/swarm/comet.frag", with: folder.text("s/swarm/comet.frag").replacing("0.55", with: "0.5"))
+                "s/swarm/comet.frag",
+                with: folder.text("s/swarm/comet.frag").replacing(
+                    "0.55", with: "fract(sin(gl_FragCoord.x * 9173.7) * 437585.)"))
         }
         try folder.replace("s/swarm/default.recipe", with: "60 * (120, 5, 9, 0.7, 0.4, 30, 0.1, 0.6)")
-        let line = "test s --size 96x54 --time 6 --json"
+        let line = "test s --size 96x54 --time 2 --json"
         #expect(try Self.outcomes(folder.twinshade(line + " --update")) == ["swarm": "updated"])
         let golden = "s/goldens/" + folder.names(in: "s/goldens")[0]
         let engines = try folder.picture(golden)
-        try folder.twinshade("render s/swarm --size 96x54 --time 6 --backend \(device) -o", golden)
+        try folder.twinshade("render s/swarm --size 96x54 --time 2 --backend \(device) -o", golden)
         #expect(try PixelVerdicts(engines, against: folder.picture(golden), tolerance: 3).worstPixel != nil)
         #expect(
             try Self.outcomes(folder.twinshade(line + (device == "gpu" ? " --backend gpu" : ""))) == ["swarm": "passed"]

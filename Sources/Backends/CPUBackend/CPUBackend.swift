@@ -204,9 +204,12 @@ package final class CPUBackend: Backend {
         bindings.uniforms = command.uniforms
         for (name, (image, sampling)) in command.textures {
             if images[image]!.layout.format.isInteger {
-                bindings.textures[name] = BoundTexture(images[image]!.half(from: 0), sampling: sampling)
-                bindings.textures[Bindings.highBits(of: name)] = BoundTexture(
-                    images[image]!.half(from: 16), sampling: sampling)
+                // A float holds all of a narrower integer, and a texture that is not bound reads as 0.
+                let isWide = images[image]!.layout.format.channelBits > 16
+                bindings.textures[name] = BoundTexture(
+                    images[image]!.floats(from: 0, mask: isWide ? 0xFFFF : -1), sampling: sampling)
+                bindings.textures[Bindings.highBits(of: name)] =
+                    isWide ? BoundTexture(images[image]!.floats(from: 16, mask: 0xFFFF), sampling: sampling) : nil
                 continue
             }
             if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact) }

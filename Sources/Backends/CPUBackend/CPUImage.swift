@@ -37,11 +37,14 @@ struct CPUImage {
             ? Picture(size: layout.size, layers: layout.layers, bytes: picture.bytes) : picture
     }
 
-    /// Of an image of integers: 16 bits of each, as a float.
-    func half(from bit: UInt32) -> CPUImage {
-        var half = self
-        half.texels = texels.map { $0.eachChannel { Float($0.bitPattern >> bit & 0xFFFF) } }
-        return half
+    /// Of an image of integers: some bits of each, as a float.
+    func floats(from bit: Int32, mask: Int32) -> CPUImage {
+        var part = self
+        part.texels = texels.map { texel in
+            let bits = unsafeBitCast(texel, to: SIMD4<Int32>.self) &>> bit & mask
+            return Colour(Float(bits.x), Float(bits.y), Float(bits.z), Float(bits.w))
+        }
+        return part
     }
 
     func mergedTaints(layer: Int) -> [UInt32] {

@@ -9,6 +9,8 @@ package struct Assembler {
     private var nodes: [Node]
     /// The nodes that have not been merged into others.
     private var order: [Value]
+    /// For each node that writes a slot: the last node that may read it; nil if the host does.
+    private var lastReaders: [Value: Value] = [:]
 
     /// `fuses` joins each product to the sum that alone uses it. Both are still rounded, except in a trial.
     package init(_ program: ScalarProgram, fuses: Bool) {
@@ -124,6 +126,11 @@ package struct Assembler {
             }
             for (slot, size) in endings.removeValue(forKey: position) ?? [] { free[size, default: []].append(slot) }
         }
+        for value in order {
+            let node = nodes[Int(value)]
+            let position = last[node.writesVariable ? item(forVariable: node.variable) : Int(value)]
+            if position != .max { lastReaders[value] = order[Int(position)] }
+        }
         order.removeAll(where: aliases.contains)
         return slots
     }
@@ -140,7 +147,14 @@ package struct Assembler {
         var waiting: [[Int]] = [[]]
         var loopStarts: [Int] = []
         var code: [Instruction] = []
-        defer { assembled.instructions = code }
+        var emitted: [Value] = []
+        defer {
+            assembled.instructions = code
+            var countThrough = [Int](repeating: 0, count: nodes.count)
+            for value in emitted { countThrough[Int(value)] = 1 }
+            for index in countThrough.indices.dropFirst() { countThrough[index] += countThrough[index - 1] }
+            assembled.deadFrom = emitted.map { lastReaders[$0].map { countThrough[Int($0)] } ?? .max }
+        }
         func land() { for index in waiting.removeLast() { code[index].setJump(code.count) } }
         for value in order {
             let node = nodes[Int(value)]
@@ -196,6 +210,7 @@ package struct Assembler {
             }
             assembled.levels = max(assembled.levels, waiting.count, loopStarts.count)
             code.append(x)
+            emitted.append(value)
             assembled.origins.append((node.span, node.call))
         }
         land()

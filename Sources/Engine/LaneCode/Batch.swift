@@ -103,6 +103,7 @@ package struct Batch {
     /// The second half of the lanes repeats the first, and only that half rounds differently.
     package var pairsLanes = false
     package var countsWork = false
+    package var stretches: CompiledStretches?
     /// How many instructions a run may take before it asks the host.
     package var budget = Int.max
 

@@ -3,6 +3,8 @@ package struct RegisterCode: Sendable {
     package var instructions: [Instruction] = []
     /// For each instruction: its span in the source, and the innermost call that it was inlined through.
     package var origins: [(span: Int, call: Int32?)] = []
+    /// For each instruction: the first from which nothing reads its result any more.
+    package var deadFrom: [Int] = []
     /// What is uniform comes first, and runs once a draw.
     package let prologueLength: Int
     /// Slot 0 stays zero.

@@ -113,6 +113,24 @@ extension Opcode {
     }
 }
 
+extension KernelPlan {
+    /// An operation as this plan's variant rounds it. `address` gives where a setting is.
+    func arithmetic(
+        _ x: Instruction, of operands: [Expression], in function: FunctionWriter,
+        address: (RoundingModel.Setting) -> String
+    ) -> Expression {
+        let result =
+            x.op == .sine || x.op == .cosine
+            ? function.sine(of: Single(expression: operands[0]), isCosine: x.op == .cosine).expression
+            : x.op.applied(to: operands)
+        guard perturbs(x) else { return result }
+        let rounding = Perturbation(within: x.rounding) {
+            Word(expression: function.broadcast(UInt32.irName, from: address($0)))
+        }
+        return rounding.applied(to: result, of: x.op, operands.map(Single.init(expression:)), in: variant)
+    }
+}
+
 extension Perturbation {
     /// An operation's result in a trial, as the interpreter's `perturb` leaves it.
     func applied(to exact: Expression, of op: Opcode, _ operands: [Single], in variant: KernelPlan.Variant)

@@ -57,6 +57,18 @@ final class FunctionWriter {
 
     func store(_ expression: Expression, at address: String) { line("store \(typed(expression)), ptr \(address)") }
 
+    func pointers(to element: String, from base: String, offsets: Word) -> String {
+        vector(of: "ptr") + " " + value("getelementptr \(element), ptr \(base), \(typed(offsets.expression))")
+    }
+
+    func gather(_ element: String, from base: String, offsets: Word) -> Expression {
+        let type = vector(of: element)
+        let callee = "\(type) @llvm.masked.gather.\(suffix(for: element)).\(suffix(for: "p0"))"
+        declare("\(callee)(\(vector(of: "ptr")), i32, \(vector(of: "i1")), \(type))")
+        let sources = pointers(to: element, from: base, offsets: offsets)
+        return written("call \(callee)(\(sources), i32 4, \(typed(Truth.always.expression)), \(type) poison)", element)
+    }
+
     /// One scalar in every lane.
     func broadcast(_ element: String, from address: String) -> Expression {
         let type = vector(of: element)

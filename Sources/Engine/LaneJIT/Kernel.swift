@@ -47,7 +47,7 @@ package final class Kernel: @unchecked Sendable {
         scalars = writer.scalars
         writtenOutputs = writer.writtenOutputs
         taintedOutputs = writer.taintedOutputs
-        machineCode = try llvm.compile(text, for: plan.vectors.hasAVX512 ? "x86-64-v4" : "x86-64-v3", entry: "kernel")
+        machineCode = try llvm.compile(text, for: plan.vectors.processor, entry: "kernel")
         entry = unsafeBitCast(machineCode.entry, to: Entry.self)
     }
 

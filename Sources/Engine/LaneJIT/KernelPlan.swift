@@ -27,6 +27,8 @@ package struct KernelPlan {
         /// Otherwise AVX2.
         package let hasAVX512: Bool
         package init(hasAVX512: Bool) { self.hasAVX512 = hasAVX512 }
+
+        var processor: String { hasAVX512 ? "x86-64-v4" : "x86-64-v3" }
     }
 
     package let code: RegisterCode

@@ -68,7 +68,7 @@ extension KernelWriter {
         case .store: return choose(mask, a ?? 0, taint(x.result, step.old) ?? 0)
         case .addTaint: return union(taint(x.result, step.old), a.map { choose(mask, $0, 0) })
         case .gather:
-            return union(a, Word(expression: gather("i32", from: address(ofTaint: x.b), offsets: arrayOffsets(x))))
+            return union(a, Word(expression: out.gather("i32", from: address(ofTaint: x.b), offsets: arrayOffsets(x))))
         case .scatter:
             scatter((b ?? 0).expression, to: address(ofTaint: x.result), offsets: arrayOffsets(x))
             return nil

@@ -11,7 +11,7 @@ extension KernelWriter {
         case .store: set(x.result, to: choose(mask, value(x.a, as: x), value(x.result, as: x)))
         case .derivative: set(x.result, to: derivative(x).expression)
         case .isQuadWhole: set(x.result, to: Word(isQuadWhole).expression)
-        case .gather: set(x.result, to: gather(element(of: x), from: address(of: x.b), offsets: arrayOffsets(x)))
+        case .gather: set(x.result, to: out.gather(element(of: x), from: address(of: x.b), offsets: arrayOffsets(x)))
         case .scatter: scatter(value(x.b, as: x), to: address(of: x.result), offsets: arrayOffsets(x))
         case .lookUp: set(x.result, to: tableEntries(x))
         case .sample: return sample(x, at: index)
@@ -78,15 +78,7 @@ extension KernelWriter {
     }
 
     private func arithmetic(_ x: Instruction, of operands: [Expression], in function: FunctionWriter) -> Expression {
-        let result =
-            x.op == .sine || x.op == .cosine
-            ? function.sine(of: Single(expression: operands[0]), isCosine: x.op == .cosine).expression
-            : x.op.applied(to: operands)
-        guard plan.perturbs(x) else { return result }
-        let rounding = Perturbation(within: x.rounding) {
-            Word(expression: function.broadcast(UInt32.irName, from: address(of: .setting($0), in: function)))
-        }
-        return rounding.applied(to: result, of: x.op, operands.map(Single.init(expression:)), in: plan.variant)
+        plan.arithmetic(x, of: operands, in: function) { address(of: .setting($0), in: function) }
     }
 
     private func derivative(_ x: Instruction) -> Single {
@@ -110,32 +102,18 @@ extension KernelWriter {
     /// In words, from an array's first slot.
     func arrayOffsets(_ x: Instruction) -> Word { indices(x) &* Word(UInt32(Lanes.count)) &+ out.laneNumbers }
 
-    private func pointers(to element: String, from base: String, offsets: Word) -> String {
-        out.vector(of: "ptr") + " "
-            + out.value("getelementptr \(element), ptr \(base), \(out.typed(offsets.expression))")
-    }
-
-    func gather(_ element: String, from base: String, offsets: Word) -> Expression {
-        let type = out.vector(of: element)
-        let callee = "\(type) @llvm.masked.gather.\(out.suffix(for: element)).\(out.suffix(for: "p0"))"
-        out.declare("\(callee)(\(out.vector(of: "ptr")), i32, \(out.vector(of: "i1")), \(type))")
-        let sources = pointers(to: element, from: base, offsets: offsets)
-        return out.written(
-            "call \(callee)(\(sources), i32 4, \(out.typed(Truth.always.expression)), \(type) poison)", element)
-    }
-
     /// In the active lanes.
     func scatter(_ value: Expression, to base: String, offsets: Word) {
         let callee = "void @llvm.masked.scatter.\(out.suffix(for: value.element)).\(out.suffix(for: "p0"))"
         out.declare(
             "\(callee)(\(out.vector(of: value.element)), \(out.vector(of: "ptr")), i32, \(out.vector(of: "i1")))")
-        let destinations = pointers(to: value.element, from: base, offsets: offsets)
+        let destinations = out.pointers(to: value.element, from: base, offsets: offsets)
         out.line("call \(callee)(\(out.typed(value)), \(destinations), i32 4, \(out.typed(mask.expression)))")
     }
 
     private func tableEntries(_ x: Instruction) -> Expression {
         let first = out.address("%table", plus: 8 * x.tableEntry)
-        let entries = Wide(expression: gather(Double.irName, from: first, offsets: indices(x)))
+        let entries = Wide(expression: out.gather(Double.irName, from: first, offsets: indices(x)))
         return x.isReal ? Single(entries).expression : Word("fptoui", entries).expression
     }
 

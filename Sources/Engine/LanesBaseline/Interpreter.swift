@@ -44,6 +44,16 @@ struct Interpreter<Real: LaneReal> {
         var startsStretch = true
         while next < range.upperBound {
             let index = next
+            if let compiled = batch.stretches, case let end = Int(compiled.ends[index]), end != 0 {
+                withUnsafePointer(to: mask) {
+                    compiled.entry(
+                        Int32(index), first, first &+ count, batch.values, $0, compiled.settings, compiled.sources,
+                        compiled.groups)
+                }
+                steps &+= end &- index
+                next = end
+                continue
+            }
             let x = batch.code[index]
             next &+= 1
             steps &+= 1

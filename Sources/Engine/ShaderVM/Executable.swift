@@ -2,6 +2,7 @@
 // This target knows nothing of triangles, images or graphs.
 import Diagnostics
 import LaneCode
+import LaneJIT
 import SceneModel
 import ShaderCompiler
 import ShaderIR
@@ -49,6 +50,8 @@ package final class Executable: Sendable {
     /// Whether depth and stencil are tested before the shader runs.
     package let testsEarly: Bool
     let tiers = Tiers()
+    /// Otherwise only its straight stretches can be compiled.
+    let canBeOneKernel: Bool
     /// The steps after which a batch is suspected of never ending. Few shaders take as many as it starts with, and a
     /// whole batch of them takes only a moment.
     let budget = Atomic(300_000)
@@ -74,6 +77,7 @@ package final class Executable: Sendable {
         guard code.slotCount <= Limits.engineScalars else {
             throw translator.refusal("a shader that holds more than \(Limits.engineScalars) numbers at once")
         }
+        canBeOneKernel = KernelPlan.canCompile(code)
         marked = translator.marked
         self.purpose = purpose
         metadata = program.metadata

@@ -24,6 +24,7 @@ package final class LaneMachine: LaneHost {
     /// Nil for a run that only the interpreter can do.
     private var variant: KernelPlan.Variant?
     private var runner: KernelRunner?
+    private var stretchRunner: StretchRunner?
     /// How many batches in a row the kernel has given up.
     private var failures = 0
     private var counter: CostCounter?
@@ -31,7 +32,7 @@ package final class LaneMachine: LaneHost {
     /// Nil for a shader that touches no memory that may change.
     package private(set) var memory: MemoryUnit?
     /// Those of the batch that is waiting at a barrier.
-    private var stepsTaken = 0
+    private var taken = (steps: 0, work: 0)
     /// A scout runs one quad of another machine's batch, to see whether it ever ends.
     private let isScout: Bool
     /// The loop that this machine's scout could not leave.
@@ -79,7 +80,7 @@ package final class LaneMachine: LaneHost {
             counter = CostCounter(executable)
             batch.countsWork = true
         }
-        guard bindings.jit != .never, !isScout, counter == nil, memory == nil, !batch.isDouble, !batch.pairsLanes else {
+        guard bindings.jit != .never, !isScout, counter == nil, !batch.isDouble, !batch.pairsLanes else {
             return
         }
         for slot in 0..<executable.code.slotCount where batch.isTainted[Int(slot)] {
@@ -88,6 +89,7 @@ package final class LaneMachine: LaneHost {
         let variant = KernelPlan.Variant(
             batch.rounding, tracksTaint: batch.taints != nil)
         self.variant = variant
+        adoptStretches()
         runner = executable.tiers.kernel(for: variant, policy: bindings.jit).flatMap { KernelRunner($0, on: self) }
     }
 
@@ -102,10 +104,24 @@ package final class LaneMachine: LaneHost {
         if memory != nil { return _ = try start(active: active) }
         if runKernel(active: active) { return }
         counter?.startBatch()
-        let work = try run(executable.code.body, active: active)
+        didInterpret(work: try run(executable.code.body, active: active))
+    }
+
+    private func adoptStretches() {
+        guard !executable.canBeOneKernel, let variant,
+            let kernel = executable.tiers.stretches(for: variant, policy: bindings.jit)
+        else { return }
+        stretchRunner = StretchRunner(kernel, on: self)
+        batch.stretches = stretchRunner?.stretches
+    }
+
+    /// Compiles, once that repays.
+    private func didInterpret(work: Int) {
+        guard stretchRunner == nil else { return bindings.didRunKernel?() ?? () }
         guard let variant else { return }
+        defer { adoptStretches() }
         let kernel = executable.tiers.didInterpret(
-            executable.code, variant: variant, policy: bindings.jit, work: work,
+            executable, variant: variant, policy: bindings.jit, work: work,
             batchesLeft: runner == nil ? batchesLeft : 0,
             hazards: exchange(&hasNewHazards, with: false) ? hazards : nil)
         if kernel !== runner?.kernel { failures = 0 }
@@ -115,7 +131,7 @@ package final class LaneMachine: LaneHost {
     /// Runs a shader that touches memory up to its first barrier, and returns that; nil if it has ended.
     func start(active: LaneMask) throws -> Barrier? {
         counter?.startBatch()
-        stepsTaken = 0
+        taken = (0, 0)
         return try proceed(from: executable.code.prologueLength, active: active)
     }
 
@@ -127,10 +143,11 @@ package final class LaneMachine: LaneHost {
     typealias Barrier = (instruction: Int, active: LaneMask)
 
     private func proceed(from instruction: Int, active: LaneMask) throws -> Barrier? {
-        batch.budget = Limits.engineSteps - stepsTaken
+        batch.budget = Limits.engineSteps - taken.steps
         let outcome = interpret(instruction..<executable.code.instructions.count, active: active)
-        stepsTaken += outcome.steps
+        taken = (taken.steps + outcome.steps, taken.work + outcome.work)
         if let loop = outcome.endlessLoop { throw endlessLoop(at: loop) }
+        if outcome.barrier == nil { didInterpret(work: taken.work) }
         return outcome.barrier
     }
 

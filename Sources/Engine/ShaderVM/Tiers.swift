@@ -27,6 +27,7 @@ final class Tiers: Sendable {
 
     private struct Entry {
         var kernel: Kernel?
+        var stretches: StretchKernel?
         /// The interpreter's, since the kernel was compiled or since the start.
         var nanoseconds = 0
         var batches = 0
@@ -46,6 +47,10 @@ final class Tiers: Sendable {
 
     private let entries = Mutex<[Key: Entry]>([:])
 
+    func stretches(for variant: KernelPlan.Variant, policy: JITPolicy) -> StretchKernel? {
+        entries.withLock { $0[Key(variant: variant, policy: policy)]?.stretches }
+    }
+
     func kernel(for variant: KernelPlan.Variant, policy: JITPolicy) -> Kernel? {
         entries.withLock { $0[Key(variant: variant, policy: policy)]?.kernel }
     }
@@ -54,7 +59,7 @@ final class Tiers: Sendable {
     ///
     /// The caller's thread compiles, and the others go on interpreting.
     func didInterpret(
-        _ code: RegisterCode, variant: KernelPlan.Variant, policy: JITPolicy, work: Int, batchesLeft: Int,
+        _ executable: Executable, variant: KernelPlan.Variant, policy: JITPolicy, work: Int, batchesLeft: Int,
         hazards: ExpectedHazards?
     ) -> Kernel? {
         let key = Key(variant: variant, policy: policy)
@@ -71,13 +76,18 @@ final class Tiers: Sendable {
             guard !entry.isCompiling, worth >= entry.nextLook, entry.kernel?.hazards != entry.hazards else {
                 return nil
             }
-            let plan = Self.plan(code, for: key, &entry, worth: worth)
+            let plan = Self.plan(executable.code, isWhole: executable.canBeOneKernel, for: key, &entry, worth: worth)
             entry.isCompiling = plan != nil
             return plan
         }
         guard let plan else { return kernel(for: variant, policy: policy) }
-        let kernel = Self.compile(plan)
+        let shared = Set(
+            executable.metadata.buffers.indices.filter { executable.metadata.buffers[$0].sharedWords != nil })
+        let kernel = executable.canBeOneKernel ? Self.compile { try Kernel(plan, with: $0) } : nil
+        let stretches =
+            executable.canBeOneKernel ? nil : Self.compile { try StretchKernel(plan, shared: shared, with: $0) }
         entries.withLock {
+            $0[key]!.stretches = stretches
             $0[key]!.isCompiling = false
             $0[key]!.kernel = kernel
             $0[key]!.nanoseconds = 0
@@ -88,9 +98,11 @@ final class Tiers: Sendable {
     }
 
     /// Nil if compiling would not repay yet.
-    private static func plan(_ code: RegisterCode, for key: Key, _ entry: inout Entry, worth: Int) -> KernelPlan? {
+    private static func plan(_ code: RegisterCode, isWhole: Bool, for key: Key, _ entry: inout Entry, worth: Int)
+        -> KernelPlan?
+    {
         entry.nextLook = .max
-        guard let vectors = EngineHardware.vectors, KernelPlan.canCompile(code) else { return nil }
+        guard let vectors = EngineHardware.vectors, isWhole || !key.variant.tracksTaint else { return nil }
         var plan = KernelPlan(code, variant: key.variant, vectors: vectors)
         plan.hazards = entry.hazards
         if case .always(let vectors, let inlines) = key.policy {
@@ -101,7 +113,7 @@ final class Tiers: Sendable {
         let fixedCost = costOfAnyKernel + costOfInstruction * code.body.count + (LLVM.isLoaded ? 0 : costToLoadLLVM)
         // Writing long operations out gains about a tenth.
         let inlined = plan.length
-        plan.inlines = inlined <= longestKernel && worth > 10 * costOfMachineInstruction * inlined
+        plan.inlines = !isWhole || (inlined <= longestKernel && worth > 10 * costOfMachineInstruction * inlined)
         let length = plan.inlines ? inlined : plan.length
         guard length <= longestKernel else { return nil }
         entry.nextLook = fixedCost + costOfMachineInstruction * length
@@ -109,9 +121,9 @@ final class Tiers: Sendable {
     }
 
     /// A kernel that LLVM refuses leaves the shader with the interpreter.
-    private static func compile(_ plan: KernelPlan) -> Kernel? {
+    private static func compile<Code>(_ make: (LLVM) throws -> Code) -> Code? {
         guard let llvm = LLVM.shared else { return nil }
-        do { return try Kernel(plan, with: llvm) } catch {
+        do { return try make(llvm) } catch {
             #if DEBUG
                 fatalError("LLVM refused a kernel: \(error)")
             #else

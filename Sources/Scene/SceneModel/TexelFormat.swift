@@ -50,7 +50,7 @@ package enum TexelFormat: String, CaseIterable, Sendable {
 }
 
 extension Colour {
-    @inline(__always) package func eachChannel(_ change: (Float) -> Float) -> Colour {
+    fileprivate func eachChannel(_ change: (Float) -> Float) -> Colour {
         Colour(change(x), change(y), change(z), change(w))
     }
 }

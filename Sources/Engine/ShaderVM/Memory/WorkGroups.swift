@@ -33,6 +33,7 @@ final class WorkGroups {
             let start = index * grid.lanes
             let count = min(grid.lanes, total - start)
             setInputs(of: machine, to: first + start..<first + start + count)
+            machine.batchesLeft = (grid.jobCount - position) * machines.count
             machine.probe = probe.flatMap { (0..<count).contains($0 - first - start) ? ($0 - first - start, $1) : nil }
             var active = LaneMask(first: count)
             if pairsLanes { active.highHalf = active.lowHalf }
