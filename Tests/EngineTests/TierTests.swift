@@ -44,7 +44,7 @@ import Testing
             engine.didDraw = { _ in before = counter.count.load(ordering: .relaxed) }
             engine.didDispatch = { _ in kernelsInDispatches = counter.count.load(ordering: .relaxed) - before }
             return try loaded.play(at(0.05, 64, 48), on: engine) { player in
-                try player.advance(at(0.05, 64, 48)[0])
+                for _ in 0..<2 { try player.advance(at(0.05, 64, 48)[0]) }
                 let buffers = player.commands.flatMap {
                     $0.buffers.sorted { $0.key < $1.key }.map { engine.readBuffer($0.value).words }
                 }
@@ -57,7 +57,8 @@ import Testing
         let interpreted = try run(.never)
         let compiled = try run(Self.policies[trial == 0 ? 1 : 0])
         #expect(interpreted.kernels == 0 && compiled.kernels > 0)
-        #expect(zip(compiled.words, interpreted.words).map(==).allSatisfy(\.self))
+        let isSame = compiled.words == interpreted.words
+        #expect(isSame)
     }
 
     /// Draws twice, since a kernel is compiled only after a batch has been interpreted.

@@ -6,8 +6,8 @@ import Harness
 func measureCompute(shader: String?) throws -> Bool {
     let folder = try Folder()
     let sizes = (work: ["--size", "1280x720"], idle: ["--size", "2x2"])
-    func simulation(_ settings: String) -> (work: [String], idle: [String]) {
-        let words = ["--size", "16x16"] + settings.split(separator: " ").flatMap { ["--set", String($0)] }
+    func simulation(_ settings: String...) -> (work: [String], idle: [String]) {
+        let words = ["--size", "16x16"] + settings.flatMap { ["--set", $0] }
         return (words + ["--frame", "20"], words + ["--frame", "1"])
     }
     let cases: [(name: String, scene: String, words: (work: [String], idle: [String]))] =
@@ -15,10 +15,10 @@ func measureCompute(shader: String?) throws -> Bool {
             ("tilt-shift", "tilt-shift", sizes),
             (
                 "life", bundledShader("life"),
-                (["--size", "16x16", "--frame", "20"], ["--size", "16x16", "--frame", "1"])
+                simulation()
             ),
-            ("swarm, all pairs", "swarm", simulation("count=4096 solver=all-pairs")),
-            ("swarm, bins", "swarm", simulation("count=40000 spread=8000 solver=bins")),
+            ("swarm, all pairs", "swarm", simulation("count=4096", "solver=all-pairs")),
+            ("swarm, bins", "swarm", simulation("count=40000", "spread=8000", "solver=bins")),
             ("deep-zoom", "deep-zoom", (["--size", "320x180"], sizes.idle)),
         ]
     print("scene".padded(to: 18) + "driver  engine (target 2 times llvmpipe)  checking (target 10 times the engine)")
@@ -32,13 +32,13 @@ func measureCompute(shader: String?) throws -> Bool {
         }
         let driver = try seconds("render", "-o", folder["a.png"])
         let engine = try seconds("render", "-o", folder["a.png"], "--backend", "cpu")
-        // With this tolerance nothing is sensitive, and no cause is looked for.
-        let lint = try seconds("lint", "--tolerance", "255")
+        // A trace plays the scene once with every check, which `lint` follows with trials of other rounding and order.
+        let checking = try seconds("trace", "--vertex", "0")
         print(
             name.padded(to: 18) + "\(driver.fixed(2)) s  "
                 + "\(engine.fixed(2)) s, \((engine / driver).fixed(2)) times".padded(to: 34)
-                + "\(lint.fixed(2)) s, \((lint / engine).fixed(1)) times")
-        isMet = isMet && engine <= 2 * driver && lint <= 10 * engine
+                + "\(checking.fixed(2)) s, \((checking / engine).fixed(1)) times")
+        isMet = isMet && engine <= 2 * driver && checking <= 10 * engine
     }
     return isMet
 }

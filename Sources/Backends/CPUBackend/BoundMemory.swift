@@ -1,6 +1,7 @@
 import Diagnostics
 import LaneCode
 import Pixels
+import Platform
 import SceneModel
 import ShaderVM
 
@@ -42,6 +43,12 @@ struct BoundMemory {
     }
 
     var isEmpty: Bool { ids.isEmpty }
+    /// The record of accesses takes 6 bytes for each byte that is written, and as much again for each that is read.
+    func requireRoomForRaces() throws {
+        let bytes = written.reduce(0) { $0 + (buffers[$1]?.bytes.count ?? 16 * images[$1]!.texels.count) }
+        if bytes > 64 << 20 { try Memory.require(8 * bytes, for: "the search for races") }
+    }
+
     var writtenNames: Set<String> { Set(ids.filter { written.contains($1) }.keys) }
 }
 

@@ -24,6 +24,7 @@ package struct DispatchJob: Job {
     {
         var bindings = bindings
         bindings.draw = bindings.log?.nextDraw() ?? 0
+        if bindings.log != nil { try memory.requireRoomForRaces() }
         var open: OpenMemory?
         let worker = try computeRun(for: purpose).run {
             open = OpenMemory(memory, bindings: bindings)

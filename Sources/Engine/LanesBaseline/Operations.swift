@@ -143,9 +143,11 @@ extension Interpreter {
             }
         case .readBuffer:
             let buffer = batch.buffers[x.buffer]
-            map(x) { (at: UInt32) in
-                Int(at) + 4 <= buffer.count ? buffer.loadUnaligned(fromByteOffset: Int(at), as: UInt32.self) : 0
+            guard let words = buffer.baseAddress?.assumingMemoryBound(to: UInt32.self) else {
+                return map(x) { (_: UInt32) in UInt32(0) }
             }
+            let length = UInt32(truncatingIfNeeded: buffer.count / 4)
+            map(x) { (at: UInt32) in words[Int(min(at / 4, length &- 1))] & truth(at / 4 < length) }
         case .bufferSize: lanes(x.result).update(repeating: UInt32(batch.buffers[x.buffer].count), count: count)
         default: preconditionFailure("not a memory operation")
         }
@@ -163,13 +165,14 @@ extension Interpreter {
 
     @inline(__always) private mutating func store<T>(_ x: Instruction, _: T.Type) {
         if isFull { return map(x) { (a: T) in a } }
-        let (result, a, active) = (lanes(x.result, as: T.self), lanes(x.a, as: T.self), laneWords())
+        let active = laneWords()
         // As bits: written as a choice, this becomes a masked store, which some processors run very slowly.
         if MemoryLayout<T>.size == 4 {
             let (result, a) = (lanes(x.result, as: UInt32.self), lanes(x.a, as: UInt32.self))
             for i in 0..<count { result[i] ^= (result[i] ^ a[i]) & active[i] }
         } else {
-            for i in 0..<count where active[i] != 0 { result[i] = a[i] }
+            let (result, a) = (lanes(x.result, as: Int64.self), lanes(x.a, as: Int64.self))
+            for i in 0..<count { result[i] ^= (result[i] ^ a[i]) & Int64(Int32(bitPattern: active[i])) }
         }
     }
 

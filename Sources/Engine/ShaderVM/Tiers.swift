@@ -72,7 +72,9 @@ final class Tiers: Sendable {
             // A kernel saves half of what is still to come, or more. What is past may or may not come again, in
             // later frames and trials. The first few batches say little about the rest.
             let foreseen = entry.nanoseconds / max(entry.batches, 8) * batchesLeft
-            let worth = policy == .whenItRepays ? foreseen / 2 + entry.nanoseconds / 3 : .max - 1
+            // A compute pass mostly runs step after step.
+            let past = executable.canBeOneKernel ? entry.nanoseconds / 3 : 2 * entry.nanoseconds
+            let worth = policy == .whenItRepays ? foreseen / 2 + past : .max - 1
             guard !entry.isCompiling, worth >= entry.nextLook, entry.kernel?.hazards != entry.hazards else {
                 return nil
             }

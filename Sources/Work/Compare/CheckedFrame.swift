@@ -61,7 +61,8 @@ package struct CheckedFrame {
         cpu.didDraw = { passes.insert($0.command.pass) }
         cpu.didDispatch = { job in
             endsWithDraw = false
-            if !passes.insert(job.command.pass).inserted { repeated.insert(job.command.pass) }
+            passes.insert(job.command.pass)
+            if dispatches.contains(where: { $0.command.pass == job.command.pass }) { repeated.insert(job.command.pass) }
             dispatches =
                 dispatches.filter { $0.command.pass != job.command.pass || $0.command.program != job.command.program }
                 + [job]

@@ -1,3 +1,4 @@
+import Diagnostics
 import Pixels
 import ShaderVM
 
@@ -16,10 +17,15 @@ final class OrderSearch {
         guard !suspects.isEmpty else { return [] }
         let colours = picture.colours
         func moved(byReordering passes: Set<String>) throws -> [Int] {
-            let others = try [InvocationOrder.falling, .shuffled].map { order in
-                try replay { passes.contains($0) ? order : .rising }
+            do {
+                let others = try [InvocationOrder.falling, .shuffled].map { order in
+                    try replay { passes.contains($0) ? order : .rising }
+                }
+                return suspects.filter { pixel in others.contains { distance($0[pixel], colours[pixel]) > tolerance } }
+            } catch let error as Diagnostic where error.code == .endlessLoop {
+                // A work group waits for one that has not started.
+                return suspects
             }
-            return suspects.filter { pixel in others.contains { distance($0[pixel], colours[pixel]) > tolerance } }
         }
         let passes = Set(atomics.map(\.pass))
         let all = try moved(byReordering: passes)

@@ -70,16 +70,22 @@ package final class MemoryUnit {
     private func findWords(_ x: Instruction, in memory: Memory, active: LaneMask) {
         let addresses = machine.words(x.a)
         let count = UInt32(truncatingIfNeeded: memory.count)
-        let stride = memory.isShared ? Int32(truncatingIfNeeded: count) : 0
+        let groupWords = memory.isShared ? Int32(truncatingIfNeeded: count) : 0
         // An image reads a channel that it lacks as a constant.
         let channels = UInt32(x.op == .loadMemory ? 4 : memory.rounding?.channels ?? 4)
         let indices = indices
         let slots = slots
         for chunk in 0..<8 where active[chunk] != 0 {
-            for lane in 32 &* chunk..<32 &* chunk &+ 32 {
-                let word = addresses[lane] &>> 2
-                let isOutside: Int32 = (word < count ? 0 : -1) | (word & 3 < channels ? 0 : -1)
-                indices[lane] = (Int32(bitPattern: word) &+ slots[lane] &* stride) | isOutside
+            for quad in 0..<8 {
+                let first = 32 &* chunk &+ 4 &* quad
+                let words = UnsafeRawPointer(addresses + first).load(as: SIMD4<UInt32>.self) &>> 2
+                var found = SIMD4<Int32>(truncatingIfNeeded: words)
+                if groupWords != 0 {
+                    found &+= UnsafeRawPointer(slots + first).loadUnaligned(as: SIMD4<Int32>.self) &* groupWords
+                }
+                // Both differences are negative for a word that is there.
+                let isThere = SIMD4<Int32>(truncatingIfNeeded: (words &- count) & ((words & 3) &- channels)) &>> 31
+                UnsafeMutableRawPointer(indices + first).storeBytes(of: found | ~isThere, as: SIMD4<Int32>.self)
             }
         }
     }

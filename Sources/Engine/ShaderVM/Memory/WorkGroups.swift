@@ -102,9 +102,14 @@ final class WorkGroups {
                 let count = min(grid.groupSize - index, invocations.count - lane)
                 let place = UInt32(Grid.position(of: group, in: grid.groups)[port.component])
                 let corner = place * UInt32(grid.size[port.component])
-                grid.localPositions[port.component].withUnsafeBufferPointer { local in
-                    let local = local.baseAddress.unsafelyUnwrapped + index
-                    for step in 0..<count { words[lane &+ step] = isGlobal ? corner &+ local[step] : place }
+                let destination = words + lane
+                if isGlobal {
+                    grid.localPositions[port.component].withUnsafeBufferPointer { local in
+                        let local = local.baseAddress.unsafelyUnwrapped + index
+                        for step in 0..<count { destination[step] = corner &+ local[step] }
+                    }
+                } else {
+                    destination.update(repeating: place, count: count)
                 }
                 lane += count
             }
