@@ -73,6 +73,8 @@ import Testing
         "void main() { int e; double m = frexp(packDouble2x32(uvec2(g, 0x7A000000u + (g << 18u))), e); values[g] = uint(e) + unpackDouble2x32(m).x; }",
         "void main() { float f = 16777216. + float(g & 1u); values[g] = uint(double(f) - 16777215.0lf); }",
         "layout(r32ui) uniform uimage2D tally; void main() { imageAtomicAdd(tally, ivec2(g % 5u, g % 19u), g); values[g] = imageSize(tally).y + imageLoad(tally, ivec2(-1, 3)).x; }",
+        "struct S { bool b; uint u; }; buffer spare { S s[]; }; void main() { s[g] = S(g > 3u, g); values[g] = uint(s[g] == S(true, g)) + 2u * uint(S(true, g) != s[g]); }",
+        "layout(r32ui) uniform uimage2D tally; uint alpha(uimage2D from, int x) { return imageLoad(from, ivec2(x, 0)).a; }\nvoid main() { values[g] = alpha(tally, int(g) - 3); }",
         "void main() { values[g] = gl_NumWorkGroups.x + 10u * gl_WorkGroupSize.x + gl_WorkGroupID.x + gl_LocalInvocationID.x; }",
     ])
     func theDriverWritesTheSameWords(code: String) throws {
@@ -245,6 +247,14 @@ import Testing
             "a.frag": "void main() { gl_FragColor = vec4(1); }",
         ]
         #expect(refusal(files) == "scene.json:1 \(code)")
+    }
+
+    @Test func aBlockThatIsMisspeltOrTooMuchSharedMemoryGetsAWarning() throws {
+        let folder = try computeFolder("shared uint t[9000]; void main() { t[i] = i; values[i] = t[i]; }")
+        try folder.replace(
+            "scene.json",
+            with: folder.text("scene.json").replacing(#""groups""#, with: #""buffers": {"reslt": "spare"}, "groups""#))
+        #expect(try scene(folder.path).imported.warnings.map(\.code) == [.targetLimit, .unknownBuffer])
     }
 
     @Test(arguments: [("swarm", 0.1), ("deep-zoom", 0), ("tilt-shift", 0.4)])

@@ -59,7 +59,7 @@ import Testing
             $0.split(separator: " ").dropFirst().joined(separator: " ")
         }
         #expect(
-            lines.contains("raced = 256 <- undefined: data-race at line 5") && lines.contains("values[…] = 378"),
+            lines.contains("raced = 256 <- undefined: data-race at line 5") && lines.contains("values[130] = 378"),
             "\(lines)")
         #expect(
             try folder.twinshade("trace . --size 16x16 --invocation 384,0,0").errors.contains("has 384x1x1 invocations")

@@ -32,6 +32,11 @@ import Testing
         ),
         ("shared uint n; void main() { if (i == 0u) n = 0u;\natomicAdd(n, 1u); }", ["data-race 5 4"]),
         ("void main() { values[g / 4u] += 1u; }", ["data-race 4 4"]),
+        // The tickets do not make the first invocation wait for the last.
+        (
+            "\(tile) void main() { t[i] = i; memoryBarrierShared(); uint n = atomicAdd(values[255], 1u);\nif (n < 200u) values[g] = t[63u - i]; }",
+            ["data-race 5 4"]
+        ),
         ("void main() { values[i] = gl_WorkGroupID.x; }", ["data-race 4 4"]),
         (
             "void main() { values[g] = g; memoryBarrier(); barrier();\nif (g > 63u) values[g + 128u] = values[g - 64u]; }",
@@ -73,7 +78,9 @@ import Testing
         "\(tile) void main() { if (i < 32u) t[i] = i; barrier(); uint x = t[i]; values[g] = i < 32u ? x : 0u; }",
         // The order of the tickets is lost in the sum.
         "void main() { atomicAdd(values[0], atomicAdd(values[1], 1u)); }",
-        // The last group to finish reads what all have published.
+        // The last invocation of a group reads what all have published.
+        "\(tile) void main() { t[i] = i; memoryBarrierShared(); if (atomicAdd(values[250u + gl_WorkGroupID.x], 1u) == 63u) values[gl_WorkGroupID.x] = t[5] + t[63]; }",
+        // So does the last group.
         """
         shared bool isLast; void main() { values[g] = g; memoryBarrier(); barrier();
         if (i == 0u) isLast = atomicAdd(values[255], 1u) == 1u;

@@ -42,6 +42,8 @@ package enum Limits {
     package static let colourTargets = 8
     /// Of one dispatch, on each axis.
     package static let workGroups = 65535
+    /// Of a work group. More gets a warning.
+    package static let promisedSharedBytes = 32768
     package static let meshCells = 1 << 22
     package static let instances = 1 << 24
     package static let bufferBytes = 1 << 30

@@ -321,9 +321,8 @@ package final class LaneMachine: LaneHost {
         let x = batch.code[instruction]
         let note = executable.notes[x.note]
         let word = words(x.a)[lane]
-        let value =
-            note.type?.scalar.isReal == true
-            ? real(x.a, lane: lane) : note.type?.scalar == .int ? Double(Int32(bitPattern: word)) : Double(word)
+        let scalar = x.noteComponent < note.indices ? .int : note.type?.scalar ?? .uint
+        let value = scalar.isReal ? real(x.a, lane: lane) : scalar.value(of: word)
         trace.record(
             note, component: x.noteComponent, value: value, taint: taint(x.a, lane: lane), source: executable.source)
     }

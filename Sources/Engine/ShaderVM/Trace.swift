@@ -17,12 +17,14 @@ struct TraceNote {
     let scopes: [TraceScope]
     /// One component of the vector was stored; the next note may show the rest of the same assignment.
     let isPartial: Bool
+    /// How many of the first components are indices, one for each `…` of the name.
+    let indices: Int
 }
 
 /// One pixel's named values in the order they were assigned. Loops are folded as they run, so memory stays small.
 package final class Trace {
     package struct Assignment {
-        package let name: String
+        package fileprivate(set) var name: String
         package let type: ValueType?
         package let place: SourcePlace
         package var values: [Double] = []
@@ -124,6 +126,9 @@ package final class Trace {
             pending = Assignment(
                 name: note.name, type: note.type, place: place, turns: turns, isPartial: note.isPartial, serial: serial)
             serial += 1
+        }
+        if component < note.indices {
+            return pending?.name.replace("…", with: String(Int(value)), maxReplacements: 1) ?? ()
         }
         pending?.values.append(value)
         // A vector is often filled a part at a time, and its other parts are not being used yet.

@@ -121,6 +121,12 @@ final class Importer {
             declarations[Naming.authorsName(uniform.name)] = uniform.node
         }
         let shader = try ShaderCompiler.compile(source)
+        if shader.interface.sharedBytes > Limits.promisedSharedBytes {
+            warn(
+                .targetLimit,
+                "its shared variables take \(shader.interface.sharedBytes) bytes, and OpenGL promises only \(Limits.promisedSharedBytes)",
+                at: source.place)
+        }
         violations += forbidden.filter { violated.insert($0.diagnostic).inserted }
         return shader
     }

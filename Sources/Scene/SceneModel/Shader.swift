@@ -41,7 +41,7 @@ package struct ShaderInterface: Sendable {
         package let shape: ImageShape
         package let scalar: ValueType.Scalar
         /// One that is only written need not have any.
-        package let format: TexelFormat?
+        package var format: TexelFormat?
         package var isWritten = false
 
         package init(shape: ImageShape, scalar: ValueType.Scalar, format: TexelFormat?) {
@@ -58,6 +58,8 @@ package struct ShaderInterface: Sendable {
     /// Only those that are used.
     package var blocks: [Block] = []
     package var images: [StorageImage] = []
+    /// Of the shared variables that it uses, with no padding.
+    package var sharedBytes = 0
     package var inputs: [Variable] = []
     package var outputs: [Variable] = []
     /// What makes the shader slow for a driver to compile: its SPIR-V instructions once every call is inlined, and

@@ -29,8 +29,14 @@ package enum Glslang {
     private static let firstLine = 1000
 
     package static func compile(_ source: ShaderSource) throws -> Outcome {
-        var text = (source.header + ["#line \(firstLine)"]).joined(separator: "\n")
-        for token in source.tree.tokens {
+        let hidden = Set(source.formatsOfPassedImages.values.map(\.token))
+        let extensions = hidden.isEmpty ? [] : ["#extension GL_EXT_shader_image_load_formatted : enable"]
+        var text = (source.header + extensions + ["#line \(firstLine)"]).joined(separator: "\n")
+        for (index, token) in source.tree.tokens.enumerated() {
+            if hidden.contains(index) {
+                text += "\nbinding = 0"
+                continue
+            }
             text += "\n"
             // At the start of a line, a stray # would begin a directive, and a stray backslash would join two lines.
             text += token.kind == .symbol && (token.text.hasPrefix("#") || token.text == "\\") ? "$" : token.text

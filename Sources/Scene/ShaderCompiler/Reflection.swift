@@ -46,6 +46,9 @@ extension Module {
         var interface = ShaderInterface()
         interface.inlinedInstructions = inlinedInstructions()
         interface.longestWrittenArray = longestWrittenArray()
+        for variable in globals where variable.storage == SpvStorageClassWorkgroup && used.contains(variable.id) {
+            interface.sharedBytes += packedBytes(of: variable.type)
+        }
         for variable in globals
         where !isBuiltIn(variable) && ![SpvStorageClassPrivate, SpvStorageClassWorkgroup].contains(variable.storage) {
             let isUsed = used.contains(variable.id)

@@ -38,6 +38,10 @@ extension ShaderInterface {
         let keys = uniforms.map { positions[String($0.name.prefix { $0 != "." && $0 != "[" })] ?? 0 }
         var ordered = self
         ordered.uniforms = uniforms.indices.sorted { (keys[$0], $0) < (keys[$1], $1) }.map { uniforms[$0] }
+        let hidden = source.formatsOfPassedImages
+        for (index, image) in images.enumerated() where image.format == nil {
+            ordered.images[index].format = hidden[String(image.name.prefix { $0 != "[" })]?.format
+        }
         let located = source.model.globals(qualifiedBy: "out").filter { output in
             output.node.parent?.qualifiers.contains { $0.tokens.contains { $0.text == "location" } } == true
         }

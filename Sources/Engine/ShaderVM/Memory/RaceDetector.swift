@@ -11,6 +11,8 @@ final class RaceDetector {
     struct Group {
         /// Its first invocation, counted from 1.
         var first: UInt32 = 0
+        /// Its first entry in `members`.
+        var member = 0
         var time: UInt32 = 0
         var lastBarrier: UInt32 = 0
         var lastBufferFence: UInt32 = 0
@@ -48,8 +50,11 @@ final class RaceDetector {
     /// The loads that came before a write that they race with, and the bits of those races.
     var earlyReads: [Int: UInt32] = [:]
     private let groupSize: UInt32
-    /// By work group: the time of the last fence before its latest atomic function.
+    /// By work group: the time of its last fence for buffers before its latest atomic function.
     private var released: [UInt32: UInt32] = [:]
+    /// By the batch's invocations. Atomic functions are numbered as they happen, from 1.
+    private var members: [(release: Int, fence: UInt32, bufferFence: UInt32, acquire: Int)]
+    private var atomics = 0
     /// By the two instructions, and whether they wrote the same.
     private var bits: [SIMD4<UInt32>: UInt32] = [:]
     private var latest = (key: SIMD4<UInt32>(repeating: .max), bit: UInt32(0))
@@ -57,12 +62,17 @@ final class RaceDetector {
     init(_ report: MemoryReport) {
         self.report = report
         groupSize = UInt32(report.groupSize)
+        members = Array(repeating: (0, 0, 0, 0), count: max(Lanes.count, report.groupSize))
         groups.initialize(repeating: Group(), count: Lanes.count)
     }
 
     deinit { groups.deallocate() }
 
-    func startGroup(_ slot: Int, at invocation: Int) { groups[slot] = Group(first: UInt32(invocation + 1)) }
+    func startGroup(_ slot: Int, at invocation: Int) {
+        groups[slot] = Group(first: UInt32(truncatingIfNeeded: invocation + 1), member: slot * Int(groupSize))
+        guard atomics > 0 else { return }
+        for index in 0..<Int(groupSize) { members[groups[slot].member + index] = (0, 0, 0, 0) }
+    }
 
     func passBarrier(_ slot: Int) {
         groups[slot].time += 1
@@ -78,7 +88,25 @@ final class RaceDetector {
     /// An atomic function publishes what its group did before a fence, to those who see its result.
     func synchronise(_ slot: Int, invocation: UInt32, after previous: Access) {
         if previous.invocation != 0, previous.invocation != invocation { groups[slot].hasAcquired = true }
-        if groups[slot].lastFence > 0 { released[(invocation - 1) / groupSize] = groups[slot].lastFence }
+        let group = groups[slot]
+        if group.lastBufferFence > 0 { released[(invocation - 1) / groupSize] = group.lastBufferFence }
+        atomics += 1
+        let member = group.member + Int(invocation - group.first)
+        members[member].acquire = atomics
+        if group.lastFence > members[member].fence {
+            members[member] = (atomics, group.lastFence, group.lastBufferFence, atomics)
+        }
+    }
+
+    /// Whether atomic functions order two accesses. Within a group, the earlier one's must have come first.
+    private func isPublished(_ other: Access, to access: Access, in group: Group, isShared: Bool) -> Bool {
+        guard group.hasAcquired else { return false }
+        guard other.invocation &- group.first < groupSize else {
+            return other.time < released[(other.invocation - 1) / groupSize] ?? 0
+        }
+        let writer = members[group.member + Int(other.invocation - group.first)]
+        let reader = members[group.member + Int(access.invocation - group.first)]
+        return other.time < (isShared ? writer.fence : writer.bufferFence) && writer.release < reader.acquire
     }
 
     /// Records an access, and returns the bits of the races that it is in.
@@ -101,7 +129,8 @@ final class RaceDetector {
                 return
             }
             taint |= race(
-                access, with: other, word: word, in: group.pointee, isHarmless: keepsValue && kind == .write,
+                access, with: other, word: word, in: group.pointee, isShared: site.isShared,
+                isHarmless: keepsValue && kind == .write,
                 wasRead: kind == .read)
         }
         @inline(__always) func hold(to table: UnsafeMutablePointer<AccessHistory.Pair>?, _ kind: AccessKind) {
@@ -125,9 +154,10 @@ final class RaceDetector {
     }
 
     @inline(never) private func race(
-        _ access: Access, with other: Access, word: Int, in group: Group, isHarmless: Bool, wasRead: Bool
+        _ access: Access, with other: Access, word: Int, in group: Group, isShared: Bool, isHarmless: Bool,
+        wasRead: Bool
     ) -> UInt32 {
-        if group.hasAcquired, other.time < released[(other.invocation - 1) / groupSize] ?? 0 { return 0 }
+        if isPublished(other, to: access, in: group, isShared: isShared) { return 0 }
         let key = SIMD4(access.instruction, other.instruction, isHarmless ? 1 : 0, 0)
         if key != latest.key {
             if bits[key] == nil {

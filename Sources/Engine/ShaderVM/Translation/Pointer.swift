@@ -27,6 +27,8 @@ struct Pointer {
     var matrix = Module.MatrixLayout()
     /// In memory: true where an index was out of range.
     var isOutside = noValue
+    /// In memory: what each `…` of the name stands for.
+    var indices: [Value] = []
     /// If this is a component, the whole vector, which is what a trace shows.
     var vector: (offset: Int, type: Module.ID, name: String)?
 }

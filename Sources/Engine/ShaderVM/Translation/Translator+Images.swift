@@ -15,12 +15,20 @@ extension Translator {
         switch x.op {
         case SpvOpImageQuerySize:
             define(x, Array(try size(ofImage: samplers[x[2]] ?? []).prefix(kinds(of: x[0]).count)))
-        case SpvOpImageRead: define(x, try loadMemory(texel(of: samplers[x[2]] ?? [], at: x[3], type: x[0])))
-        case SpvOpImageWrite:
-            try storeMemory(value(x[2]), through: texel(of: samplers[x[0]] ?? [], at: x[1], type: type(of: x[2])))
-            if scopes != nil, let name = samplers[x[0]]?.first?.name {
-                show(try value(x[2]), as: Naming.authorsName(name) + "[…]", type: type(of: x[2]))
+        case SpvOpImageRead:
+            let pointer = try texel(of: samplers[x[2]] ?? [], at: x[3], type: x[0])
+            var channels = try loadMemory(pointer)
+            // Outside the image too, drivers give 1 for an alpha that the format lacks.
+            if let format = shader.interface.images.first(where: { $0.name == pointer.choices.first?.name })?.format,
+                format.channels < 4, channels.count == 4
+            {
+                channels[3] = builder.constant(1, isReal: !format.isInteger)
             }
+            define(x, channels)
+        case SpvOpImageWrite:
+            let pointer = try texel(of: samplers[x[0]] ?? [], at: x[1], type: type(of: x[2]))
+            try storeMemory(value(x[2]), through: pointer)
+            if scopes != nil { show(try value(x[2]), as: pointer.name, type: pointer.type, at: pointer.indices) }
         default: pointers[x[1]] = try texel(of: pointers[x[2]]?.choices ?? [], at: x[3], type: module.pointee(of: x[0]))
         }
     }
@@ -44,6 +52,9 @@ extension Translator {
         }
         let isInside = axes.map { builder.emit(.uintLess, $0, $1) }
         var pointer = Pointer(space: .memory, type: type, choices: image)
+        pointer.indices = axes.map(\.0)
+        pointer.name =
+            Naming.authorsName(image.first?.name ?? "") + "[\(axes.map { _ in "…" }.joined(separator: ", "))]"
         pointer.index = builder.emit(.shiftLeft, number, builder.word(4))
         pointer.isOutside = builder.not(isInside.dropFirst().reduce(isInside[0]) { builder.emit(.and, $0, $1) })
         return pointer

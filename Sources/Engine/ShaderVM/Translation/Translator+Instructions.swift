@@ -181,7 +181,12 @@ extension Translator {
     private func perComponent(_ x: Module.Instruction) throws -> [Value] {
         let b = builder
         let op = Self.componentwise[x.op.rawValue]
-        return try eachComponent(of: x, from: 2) { v in
+        // glslang compares a bool in a buffer's struct, which is any word, with one from elsewhere as they are.
+        let comparesBools =
+            [SpvOpIEqual, SpvOpINotEqual, SpvOpLogicalEqual, SpvOpLogicalNotEqual].contains(x.op)
+            && Set([x[2], x[3]].map { numeric(type(of: $0))?.scalar }) == [.bool, .uint]
+        return try eachComponent(of: x, from: 2) { operands in
+            let v = comparesBools ? operands.map { b.emit(.wordEqual, $0, b.word(0)) } : operands
             let (p, q) = (v[0], v.count > 1 ? v[1] : noValue)
             if let op { return b.emit(op, p, q) }
             switch x.op {

@@ -150,6 +150,7 @@ extension Translator {
         if fixed == nil {
             let count = try length.map(builder.word) ?? runtimeLength(of: parent, stride: offset)
             safe = checked(index, count: count)
+            if parent.space == .memory || parent.space == .blocks { pointer.indices.append(index) }
             if parent.space == .memory {
                 let isOutside = builder.not(builder.emit(.uintLess, index, count))
                 pointer.isOutside =
@@ -222,7 +223,7 @@ extension Translator {
         let scalars = try value(source)
         if pointer.space == .memory {
             try storeMemory(scalars, through: pointer)
-            if scopes != nil { show(scalars, as: pointer.name, type: pointer.type) }
+            if scopes != nil { show(scalars, as: pointer.name, type: pointer.type, at: pointer.indices) }
             return
         }
         guard pointer.space == .variable else { throw refusal("a write to '\(pointer.name)'") }
@@ -242,13 +243,15 @@ extension Translator {
         }
     }
 
-    func show(_ scalars: [Value], as name: String, type: ID, isPartial: Bool = false) {
+    func show(_ scalars: [Value], as name: String, type: ID, at indices: [Value] = [], isPartial: Bool = false) {
         guard !name.isEmpty else { return }
         let mostLeaves = 16
         let mostComponents = 16
         var rest = scalars[...]
         for case (let name, .value(let type)) in module.leaves(of: type, named: name).prefix(mostLeaves) {
-            note(name, type: type, Array(rest.prefix(min(type.components, mostComponents))), isPartial: isPartial)
+            note(
+                name, type: type, Array(rest.prefix(min(type.components, mostComponents))), at: indices,
+                isPartial: isPartial)
             rest = rest.dropFirst(type.components)
         }
     }

@@ -239,12 +239,15 @@ final class Translator {
     }
 
     /// Shows values to a trace. An empty name marks a loop's turn.
-    func note(_ name: String, type: ValueType?, _ scalars: [Value], isPartial: Bool = false) {
+    func note(_ name: String, type: ValueType?, _ scalars: [Value], at indices: [Value] = [], isPartial: Bool = false) {
         guard let scopes else { return }
         let number = Int32(notes.count)
         builder.metadata.notes.append(name)
-        notes.append(TraceNote(name: name, type: type, span: builder.span, scopes: scopes, isPartial: isPartial))
-        for (component, scalar) in (scalars.isEmpty ? [noValue] : scalars).enumerated() {
+        notes.append(
+            TraceNote(
+                name: name, type: type, span: builder.span, scopes: scopes, isPartial: isPartial, indices: indices.count
+            ))
+        for (component, scalar) in (scalars.isEmpty ? [noValue] : indices + scalars).enumerated() {
             builder.emit(.traceValue, scalar, payload: .note(number, component: Int32(component)))
         }
     }

@@ -43,6 +43,11 @@ extension SceneFile {
     }
 
     private func dispatch(_ groups: JSON) throws -> Pass.Work {
+        if let counts = groups.array, !(1...3).contains(counts.count) {
+            importer.warn(
+                .badValue, "work groups have one to three counts; any more are ignored, and any missing are 1",
+                at: groups.place)
+        }
         guard (try? groups.asMembers()) != nil else { return .compute(groups: try expressions(groups)) }
         try groups.allow(keys: ["buffer", "offset"])
         return .indirect(
@@ -78,6 +83,11 @@ extension SceneFile {
         for block in pass.program.blocks.map(\.name) {
             pass.buffers[block] =
                 try json["buffers"]?[Naming.authorsName(block)]?.asString() ?? Naming.authorsName(block)
+        }
+        let spelt = pass.program.shaders.lazy.flatMap(\.source.tree.tokens).map { Naming.authorsName($0.text) }
+        for (name, value) in try members(json["buffers"]) where !spelt.contains(String(name.prefix { $0 != "[" })) {
+            importer.warn(
+                .unknownBuffer, "no shader of this pass has a block '\(name)', so this binds nothing", at: value.place)
         }
         let declared = pass.program.shaders.flatMap { $0.source.model.globals(qualifiedBy: "uniform") }.map {
             Naming.authorsName($0.name)
