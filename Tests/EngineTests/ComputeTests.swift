@@ -257,6 +257,18 @@ import Testing
         #expect(try scene(folder.path).imported.warnings.map(\.code) == [.targetLimit, .unknownBuffer])
     }
 
+    @Test func anImageOfIntegersCanBeShown() throws {
+        let shown = try withGPU { gpu in
+            let (integers, colours) = (ResourceID(), ResourceID())
+            try gpu.createImage(integers, layout: ImageLayout(size: PixelSize(2, 2), format: .rg16ui))
+            try gpu.createImage(colours, layout: ImageLayout(size: PixelSize(2, 2)))
+            gpu.clear(integers, to: TexelFormat.rg16ui.texel(of: [500, 100, 0, 0]))
+            gpu.convert(integers, into: colours)
+            return gpu.readImage(colours)
+        }
+        #expect(shown.rgba(1, 1).prefix(3) == [255, 51, 0])
+    }
+
     @Test(arguments: [("swarm", 0.1), ("deep-zoom", 0), ("tilt-shift", 0.4)])
     func builtInScenesLintCleanAndMatchTheirReferences(name: String, time: Double) throws {
         let loaded = try scene(name)

@@ -17,7 +17,7 @@ func measureCompute(shader: String?) throws -> Bool {
                 "life", bundledShader("life"),
                 simulation()
             ),
-            ("swarm, all pairs", "swarm", simulation("count=4096", "solver=all-pairs")),
+            ("swarm, all pairs", "swarm", simulation("count=8192", "solver=all-pairs")),
             ("swarm, bins", "swarm", simulation("count=40000", "spread=8000", "solver=bins")),
             ("deep-zoom", "deep-zoom", (["--size", "320x180"], sizes.idle)),
         ]

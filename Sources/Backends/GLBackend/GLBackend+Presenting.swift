@@ -15,15 +15,20 @@ extension GLBackend {
         SharedImage(texture: images[image]!.name, size: images[image]!.layout.size)
     }
 
-    /// Copies any colour image, or a cube's first face, into a flat one of the same size.
+    /// Copies any colour image, or its first layer, into a flat one of the same size. The greatest integer becomes 1.
     package func convert(_ source: ResourceID, into destination: ResourceID) {
         let (from, to) = (images[source]!, images[destination]!)
         if from.layout.format == to.layout.format, from.layout.shape == .flat { return copy(source, to: destination) }
+        if from.layout.format.isInteger {
+            let numbers = from.layout.format.numbers(in: from.read().layer(0)).colours
+            let greatest = numbers.reduce(1) { max($0, $1.x, $1.y, $1.z) }
+            return write(Picture(size: from.layout.size, colours: numbers.map { $0 / greatest }), to: destination)
+        }
         var target: GLuint = 0
         glCreateFramebuffers(1, &target)
         defer { glDeleteFramebuffers(1, &target) }
         glNamedFramebufferTexture(target, GLenum(GL_COLOR_ATTACHMENT0), to.name, 0)
-        blit(shared(source), isCube: from.layout.shape == .cube, to: target, corner: .zero, size: to.layout.size)
+        blit(shared(source), hasLayers: from.layout.shape != .flat, to: target, corner: .zero, size: to.layout.size)
     }
 
     /// Makes the window's framebuffer the one that is drawn into.
@@ -41,7 +46,7 @@ extension GLBackend {
 
     /// `corner` is the bottom left of a rectangle in the window's framebuffer.
     package func present(_ image: SharedImage, corner: SIMD2<Int>, size: PixelSize) {
-        blit(image, isCube: false, to: 0, corner: corner, size: size)
+        blit(image, hasLayers: false, to: 0, corner: corner, size: size)
     }
 
     /// Asks the driver about every name that could be in use, so it finds objects that this back end has lost track of.
@@ -52,10 +57,11 @@ extension GLBackend {
         return kinds.reduce(0) { sum, isLive in sum + (1...GLuint(last)).count { isLive($0) != 0 } }
     }
 
-    private func blit(_ image: SharedImage, isCube: Bool, to target: GLuint, corner: SIMD2<Int>, size: PixelSize) {
+    private func blit(_ image: SharedImage, hasLayers: Bool, to target: GLuint, corner: SIMD2<Int>, size: PixelSize) {
         DrawState().apply(hasDepth: false)
         let colour = GLenum(GL_COLOR_ATTACHMENT0)
-        if isCube {
+        useTargets(count: 1)
+        if hasLayers {
             glNamedFramebufferTextureLayer(framebuffer, colour, image.texture, 0, 0)
         } else {
             glNamedFramebufferTexture(framebuffer, colour, image.texture, 0)

@@ -251,19 +251,24 @@ package final class GLBackend: Backend {
         }
     }
 
+    /// Detaches the others, which would limit the framebuffer to their size.
+    func useTargets(count: Int) {
+        guard count != attachedCount else { return }
+        let attachments = (0..<max(count, attachedCount)).map { GLenum(GL_COLOR_ATTACHMENT0) + GLenum($0) }
+        for attachment in attachments.dropFirst(count) { glNamedFramebufferTexture(framebuffer, attachment, 0, 0) }
+        glNamedFramebufferDrawBuffers(framebuffer, GLsizei(count), attachments)
+        attachedCount = count
+    }
+
     private func attachTargets(of draw: Command.Draw) {
         let targets = draw.targets.map { images[$0]! }
-        let attachments = (0..<Limits.colourTargets).map { GLenum(GL_COLOR_ATTACHMENT0) + GLenum($0) }
-        for (index, attachment) in attachments.prefix(max(targets.count, attachedCount)).enumerated() {
-            let target = index < targets.count ? targets[index] : nil
-            if let target, target.layout.shape == .cube {
+        useTargets(count: targets.count)
+        for (target, attachment) in zip(targets, GLenum(GL_COLOR_ATTACHMENT0)...) {
+            if target.layout.shape == .cube {
                 glNamedFramebufferTextureLayer(framebuffer, attachment, target.name, 0, GLint(draw.face))
             } else {
-                glNamedFramebufferTexture(framebuffer, attachment, target?.name ?? 0, 0)
+                glNamedFramebufferTexture(framebuffer, attachment, target.name, 0)
             }
-        }
-        if exchange(&attachedCount, with: targets.count) != targets.count {
-            glNamedFramebufferDrawBuffers(framebuffer, GLsizei(targets.count), attachments)
         }
         let depth = draw.depthTarget.map { images[$0]!.name } ?? 0
         glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), depth, 0)

@@ -8,10 +8,13 @@ import ShaderVM
 
 /// A barrier is added if every invocation of a work group reaches it whatever the input, and it ends the race.
 extension Mender {
-    mutating func mendRaces(at timeline: Timeline) throws {
+    /// With `only`, no other is mended.
+    package mutating func mendRaces(at timeline: Timeline, only: Finding? = nil) throws {
         guard scene.hasComputePasses else { return }
         var state = try faults(of: scene, at: timeline)
-        while changes.count < Self.mostChanges, let next = try mendOneRace(in: state, at: timeline) { state = next }
+        while changes.count < Self.mostChanges, let next = try mendOneRace(in: state, at: timeline, only: only),
+            only == nil
+        { state = next }
     }
 
     private typealias State = (frame: CheckedFrame, faults: [Finding])
@@ -22,8 +25,8 @@ extension Mender {
         return (frame, faults.sorted { ($0.place, $0.message) < ($1.place, $1.message) })
     }
 
-    private mutating func mendOneRace(in state: State, at timeline: Timeline) throws -> State? {
-        for finding in state.faults where finding.code == .dataRace {
+    private mutating func mendOneRace(in state: State, at timeline: Timeline, only: Finding?) throws -> State? {
+        for finding in state.faults where finding.code == .dataRace && only?.hasSameCause(as: finding) != false {
             for mend in finding.causes[0].barrierMends(in: context) {
                 guard let attempt = attempt(mend), let doubtful = try trying({ try attempt.scene.doubtfulBarriers }),
                     try doubtful <= scene.doubtfulBarriers,

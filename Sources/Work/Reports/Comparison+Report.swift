@@ -31,6 +31,6 @@ extension Comparison {
                 ? "The golden" : against == .reference ? "Swift reference" : "Twinshade CPU engine",
             stages: earlier + [stage("finished frame", screen, options: "")],
             firstDifferingStage: earlier.isEmpty ? nil : firstDifferingPass,
-            findings: items, sources: sources, notes: notes)
+            findings: items, sources: sources, notes: storage.map(\.summary) + notes)
     }
 }

@@ -86,6 +86,8 @@ extension Session {
         mender.willDraw = willDraw
         if finding?.isAboutPrecision == true {
             try mender.mendPrecision(at: timeline)
+        } else if finding?.code == .dataRace {
+            try mender.mendRaces(at: timeline, only: finding)
         } else if finding?.verdict == .sensitive {
             try mender.mendRounding(at: timeline, only: finding)
         } else {

@@ -118,7 +118,7 @@ extension Workbench {
                 send(.fix(.propose(finding)))
             }
         }
-        Canvas.text("\(finding.pixels) px", in: head.cutRight(80), .dim, .body, .right)
+        Canvas.text(finding.pixels == 0 ? "" : "\(finding.pixels) px", in: head.cutRight(80), .dim, .body, .right)
         Canvas.text(
             SourcePlace(Path.name(of: finding.place.file), line: finding.place.line).description, in: head,
             finding.verdict.ink, .strong)

@@ -89,7 +89,7 @@ final class MemoryReport {
             "\(race.node?.quotation ?? "this") \(race.operation.verb) \(name) in \(describe(sides[0].invocation)), and "
             + "\(other.node?.quotation ?? "the code") at \(line) \(other.operation.verb) it in \(describe(sides[1].invocation))"
         let entries = [first, second].map { executable.code.instructions[Int($0.instruction)].buffer }
-        if entries[0] != entries[1] { race.message += " (the scene binds both names to the same memory)" }
+
         let isShared =
             executable.metadata.buffers[executable.code.instructions[Int(second.instruction)].buffer].sharedWords != nil
         let isOneGroup = sides[0].invocation / groupSize == sides[1].invocation / groupSize
@@ -116,6 +116,7 @@ final class MemoryReport {
                 race.cure = "use an atomic function, or put groupMemoryBarrier() and barrier() between the two"
             }
         }
+        if entries[0] != entries[1] { race.message += "; the scene binds both names to the same memory" }
         return enter(race)
     }
 }
