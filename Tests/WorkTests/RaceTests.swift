@@ -32,6 +32,10 @@ import Testing
         ),
         ("shared uint n; void main() { if (i == 0u) n = 0u;\natomicAdd(n, 1u); }", ["data-race 5 4"]),
         ("void main() { values[g / 4u] += 1u; }", ["data-race 4 4"]),
+        (
+            "shared uint n; void main() { if (i == 0u) n = 1u; barrier(); values[g] = n;\nif (i == 1u) n = 2u; }",
+            ["data-race 4 5"]
+        ),
         // The tickets do not make the first invocation wait for the last.
         (
             "\(tile) void main() { t[i] = i; memoryBarrierShared(); uint n = atomicAdd(values[255], 1u);\nif (n < 200u) values[g] = t[63u - i]; }",

@@ -43,11 +43,17 @@ extension MemoryUnit {
             }
         }
         let known = races.earlyReads[instruction] ?? 0
+        // Whatever races with a third reader of a word races with one of the first two, and only two are remembered.
+        var run = (word: -1, slot: Int32(-1), sound: 0, taint: UInt32(0))
         setTaints(of: x.result, active: active & invoked) { lane in
             let word = Int(indices[lane])
             guard word >= 0 else { return address[lane] }
-            let race = known | races.check(site, word: word, invocation: invocations[lane], slot: Int(slots[lane]))
-            return address[lane] | blamingUnset(stored?[word] ?? 0, race: race, at: instruction, word: word)
+            if word != run.word || slots[lane] != run.slot { run = (word, slots[lane], 0, 0) }
+            if run.sound == 2 { return address[lane] | run.taint }
+            let race = races.check(site, word: word, invocation: invocations[lane], slot: Int(run.slot))
+            run.sound = race == 0 && run.sound >= 0 && !races.groups[Int(run.slot)].hasAcquired ? run.sound &+ 1 : -1
+            run.taint = blamingUnset(stored?[word] ?? 0, race: race | known, at: instruction, word: word)
+            return address[lane] | run.taint
         }
     }
 
