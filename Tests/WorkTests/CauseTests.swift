@@ -101,13 +101,14 @@ import Testing
 
     @Test func eachHazardHasAnEntryInTheManualWhoseExampleShowsIt() throws {
         let entries = try Files.text(Path.join(projectRoot, "docs/findings.md")).split(separator: "\n### `").dropFirst()
+        let needingCompute: [Hazard] = [.dataRace, .barrierDivergence, .unsetShared, .atomicOrder]
         var shown: [String] = []
         for entry in entries {
             guard let example = entry.split(separator: "```").dropFirst().first?.split(separator: "\n").dropFirst()
             else { continue }
             let text = FindingTests.shader(String(example.last!), before: example.dropLast().joined())
             shown.append(String(entry.prefix { $0 != "`" }))
-            if Hazard(rawValue: shown.last!)?.concernsMemory == true {
+            if needingCompute.contains(where: { $0.rawValue == shown.last }) {
                 let code = example.dropLast().joined() + "void main() { \(example.last!) }"
                 #expect(try RaceTests.lint(code).findings.map(\.code.rawValue) == [shown.last])
                 continue

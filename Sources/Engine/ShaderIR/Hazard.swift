@@ -42,9 +42,6 @@ package enum Hazard: String, CaseIterable, Sendable {
     /// Whether it changes a verdict only under `--pedantic`.
     package var isPedantic: Bool { self == .smoothstepReversed }
 
-    /// Whether it is about memory that invocations share, which exact shading leaves as it is.
-    package var concernsMemory: Bool { [.dataRace, .barrierDivergence, .unsetShared, .atomicOrder].contains(self) }
-
     /// What is wrong, with `$a` and `$b` for example operands and `$name` for a variable or operation; and the usual cure.
     package var wording: (problem: String, suggestion: String) {
         switch self {

@@ -183,7 +183,7 @@ package final class PassComparer: Backend {
         }
         let isReordered = Set(reordered)
         let frame = PixelVerdicts(merging: layers, gpu: theirs, cpu: ours) {
-            taints[$0] & criteria.undefinedBits != 0 || (!reordered.isEmpty && isReordered.contains($0))
+            taints[$0] & criteria.undefinedBits != 0 || isReordered.contains($0)
         }
         var comparison = Comparison(renderer: gpu.renderer, against: .cpu, screen: frame)
         comparison.passes =

@@ -27,9 +27,10 @@ extension Mender {
 
     private mutating func mendOneRace(in state: State, at timeline: Timeline, only: Finding?) throws -> State? {
         for finding in state.faults where finding.code == .dataRace && only?.hasSameCause(as: finding) != false {
+            let doubtfulBefore = try scene.doubtfulBarriers
             for mend in finding.causes[0].barrierMends(in: context) {
                 guard let attempt = attempt(mend), let doubtful = try trying({ try attempt.scene.doubtfulBarriers }),
-                    try doubtful <= scene.doubtfulBarriers,
+                    doubtful <= doubtfulBefore,
                     let next = try trying({ try faults(of: attempt.scene, at: timeline) })
                 else { continue }
                 func isSame(_ after: Finding, as before: Finding) -> Bool {

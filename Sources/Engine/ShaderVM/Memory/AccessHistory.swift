@@ -1,4 +1,4 @@
-enum AccessKind: Int, CaseIterable { case read, write, atomic }
+enum AccessKind: Int { case read, write, atomic }
 
 /// For each word and kind of access: the latest, and an earlier one by another invocation.
 final class AccessHistory {

@@ -1,7 +1,7 @@
 import LaneCode
 import ShaderIR
 
-/// Finds accesses to one word, by two invocations, that nothing orders. docs/engine.md gives the rules.
+/// Finds accesses to one word, by two invocations, that nothing orders. docs/compute.md gives the rules.
 ///
 /// It runs on one thread. In a draw, each invocation is a work group of its own.
 final class RaceDetector {

@@ -25,7 +25,7 @@ package final class Storage {
 }
 
 /// Which invocations go first, where GL leaves that open.
-package enum InvocationOrder: CaseIterable, Sendable {
+package enum InvocationOrder: Sendable {
     case rising, falling, shuffled
 
     /// The one of `count` that comes at a position.
