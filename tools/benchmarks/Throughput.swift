@@ -21,15 +21,20 @@ func measureThroughput(shader: String?) throws -> Bool {
         }.joined(separator: ", ")
     }
     var isMet = true
-    for (size, frames, target) in [("1080p", 1500, 250.0), ("4k", 400, 60)] {
+    for (size, frames, target) in [("1080p", 1500, 900.0), ("4k", 400, 220)] {
         let folder = try Folder()
         let ours = try rate(frames, ["--size", size, "-o", folder["%d.png"]])
-        let stb = try stbRate(frames: [Picture(decoding: folder.bytes("0.png"), from: "")], in: folder)
+        let first = try Picture(decoding: folder.bytes("0.png"), from: "")
+        let stb = try stbRate(frames: [first], in: folder)
+        let encoder = OutputFormat.png.makeEncoder(size: first.size, quality: 100)
+        let bytesOnCPU = try first.bytes.withUnsafeBytes { try encoder.encode($0, comment: nil)[0].count }
+        let share = try Double(folder.bytes("0.png").count) / Double(bytesOnCPU)
         print(
             "\(size) PNG:".padded(to: 21)
                 + "\(ours.fixed(0)) frames/s (target \(target.compact)); stb_image_write \(stb.fixed(1))")
+        print("  a file is \(share.fixed(2)) times as large as the CPU's (target 1)")
         print("  " + (try stages(["--size", size, "--frames", "\(frames / 2)"])))
-        isMet = isMet && ours >= target
+        isMet = isMet && ours >= target && share <= 1
     }
     let raw = ["--size", "1080p", "-o", "/dev/null"]
     let (ours, fragment) = (try rate(10000, raw), try rate(200, raw + ["--shading", "fragment"]))

@@ -79,13 +79,19 @@ package final class GLBackend: Backend {
 
     package func createImage(_ id: ResourceID, layout: ImageLayout) throws { images[id] = try GLImage(layout) }
 
-    package func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws {
-        var (name, most): (GLuint, GLint64) = (0, 0)
+    var largestBuffer: Int {
+        var most: GLint64 = 0
         glGetInteger64v(GLenum(GL_MAX_SHADER_STORAGE_BLOCK_SIZE), &most)
+        return Int(most)
+    }
+
+    package func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws {
+        let most = largestBuffer
         guard bytes.count <= most else {
             throw Diagnostic(
                 .tooLarge, "a buffer needs \(bytes.count >> 20) MiB, and this driver's limit is \(most >> 20)")
         }
+        var name: GLuint = 0
         glCreateBuffers(1, &name)
         glNamedBufferStorage(name, bytes.count, bytes, GLbitfield(GL_DYNAMIC_STORAGE_BIT))
         buffers[id] = (name, bytes.count)

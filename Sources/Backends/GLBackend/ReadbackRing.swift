@@ -9,14 +9,17 @@ package final class ReadbackRing {
     private let bytes: Int
     private let texelBytes: Int
     private let type: GLenum
+    private let compressor: PNGCompressor?
     private var buffers: [GLuint]
     private var fences: [GLsync?]
     private var memory: [UnsafeRawPointer?] = []
 
-    package init(backend: GLBackend, size: PixelSize, samples: SampleType, slots: Int) throws {
+    /// With `compresses`, a slot gets what `PNGCompressor` delivers, in place of pixels.
+    package init(backend: GLBackend, size: PixelSize, samples: SampleType, slots: Int, compresses: Bool) throws {
         self.backend = backend
+        compressor = compresses ? try PNGCompressor(size: size) : nil
         texelBytes = samples.bytesPerPixel
-        bytes = samples.bytesPerPixel * size.count
+        bytes = compresses ? PNGCompressor.bound(for: size) : samples.bytesPerPixel * size.count
         type = GLenum(samples == .byte ? GL_UNSIGNED_BYTE : samples == .short ? GL_UNSIGNED_SHORT : GL_FLOAT)
         buffers = Array(repeating: 0, count: slots)
         fences = Array(repeating: nil, count: slots)
@@ -33,11 +36,15 @@ package final class ReadbackRing {
         }
     }
 
-    /// Queues a copy of the image as RGBA, and returns at once.
+    /// Queues a copy of the image, and returns at once.
     package func start(copying image: ResourceID, into slot: Int) {
-        glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), buffers[slot])
-        backend.images[image]!.read(GLenum(GL_RGBA), type, texelBytes: texelBytes, to: 0)
-        glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), 0)
+        if let compressor {
+            compressor.compress(backend.images[image]!, into: buffers[slot])
+        } else {
+            glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), buffers[slot])
+            backend.images[image]!.read(GLenum(GL_RGBA), type, texelBytes: texelBytes, to: 0)
+            glBindBuffer(GLenum(GL_PIXEL_PACK_BUFFER), 0)
+        }
         fences[slot] = glFenceSync(GLenum(GL_SYNC_GPU_COMMANDS_COMPLETE), 0)
         glFlush()
     }
@@ -68,6 +75,7 @@ package final class ReadbackRing {
     }
 
     package func close() {
+        compressor?.close()
         for fence in fences { glDeleteSync(fence) }
         glDeleteBuffers(GLsizei(buffers.count), buffers)
         fences = []

@@ -96,28 +96,39 @@ package struct Recorder {
         return summary
     }
 
+    /// A stream has little to encode, and nor has a frame that the GPU compressed.
+    private func encoderCount(isCompressedAlready: Bool = false) -> Int {
+        output.format.isStill && !isCompressedAlready ? Machine.cores : min(Machine.cores, 4)
+    }
+
     private func pump(
         _ indices: [Int], of scene: Scene, on device: Device, comment: (Int) -> String?,
         write: @escaping (_ frame: Int, [UnsafeRawBufferPointer]) throws -> Void
     ) throws -> Summary {
         let (size, samples) = (timeline.size, output.format.samples)
-        // Two more than the encoders: one being drawn, and one being read back. A stream has little to encode.
-        let encoders = output.format.isStill ? Machine.cores : min(Machine.cores, 4)
-        let slots = max(
-            2, min(encoders + 2, Self.memoryBudget / (3 * samples.bytesPerPixel * size.count), indices.count))
-        try Memory.require(3 * slots * samples.bytesPerPixel * size.count, for: "recording frames of \(size)")
+        let slotBytes = 3 * samples.bytesPerPixel * size.count
+        /// Two more than the encoders: one being drawn, and one being read back.
+        func slotCount(encoders: Int) -> Int { max(2, min(encoders + 2, Self.memoryBudget / slotBytes, indices.count)) }
+        try Memory.require(slotCount(encoders: encoderCount()) * slotBytes, for: "recording frames of \(size)")
         return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn)
         {
             frameRenderer in
+            let gpu = frameRenderer.backend as? GLBackend
+            let compresses =
+                output.format == .png && !output.packsTightly && gpu.map { PNGCompressor.suits(size, on: $0) } == true
+            let slots = slotCount(encoders: encoderCount(isCompressedAlready: compresses))
             let ring: any FrameRing =
-                try (frameRenderer.backend as? GLBackend).map {
-                    try ReadbackRing(backend: $0, size: size, samples: samples, slots: slots)
+                try gpu.map {
+                    try ReadbackRing(backend: $0, size: size, samples: samples, slots: slots, compresses: compresses)
                 }
                 ?? PictureRing(backend: frameRenderer.backend, size: size, samples: samples, slots: slots)
             defer { ring.close() }
             let pool = EncoderPool(
                 (0..<slots).map { _ in
-                    output.format.makeEncoder(size: size, quality: output.quality, packsTightly: output.packsTightly)
+                    compresses
+                        ? PNGWrapper(size: size)
+                        : output.format.makeEncoder(
+                            size: size, quality: output.quality, packsTightly: output.packsTightly)
                 },
                 keepsOrder: !output.format.isStill)
             // Encoders read the ring's memory, so they must be done before it goes.
