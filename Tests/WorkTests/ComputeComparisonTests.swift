@@ -34,6 +34,19 @@ import Testing
         #expect(texel.verdict == .mismatch && texel.storage[0].firstMismatch == "tally[3, 2].r")
     }
 
+    /// An H100 computes `k * (2r - 1)` as `2kr - k`.
+    @Test func aProductThatIsMultipliedOutIsNoMismatchNearZero() throws {
+        let code = """
+            buffer spare { float f[]; };
+            void main() { float r = 0.5 + float(g * 37u + 1u) / 16777216.;
+                precise float spread = 300. * r - 150.;
+                f[g] = 77u == 77 ? 150. * (2. * r - 1.) : 77u == 0 ? spread : spread + 1e-3; }
+            """
+        let rounded = try Self.compare(code, reading77As: "0u").storage[0]
+        #expect(rounded.sensitive > 0 && rounded.mismatches == 0)
+        #expect(try Self.compare(code, reading77As: "1u").storage[0].mismatches == 128)
+    }
+
     /// The driver fills the list from the other end.
     static let list =
         "void main() { uint slot = atomicAdd(values[255], 1u); values[77u == 77 ? slot : 127u - slot] = g; }"

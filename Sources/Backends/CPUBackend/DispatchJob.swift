@@ -42,7 +42,9 @@ package struct DispatchJob: Job {
     }
 
     package func words(inTrial trial: Int) throws -> [ResourceID: [UInt32]] {
-        let bindings = bindings(inTrial: trial, log: nil)
+        var bindings = bindings(inTrial: trial, log: nil)
+        // A picture cannot show this error, but a stored number near zero does.
+        bindings.rounding.driver.distributesProducts = true
         return try run(for: Executable.Purpose(bindings.rounding), bindings: bindings).memory.writtenWords
     }
 

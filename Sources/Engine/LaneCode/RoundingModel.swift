@@ -103,6 +103,8 @@ package struct DriverHabits: Sendable {
     package var subpixelBits = 8
     /// Whether it gives a whole quad the derivatives of its first pixel, whatever the shader asks for.
     package var hasOnlyCoarseDerivatives = false
+    /// Whether it may turn k·(a − b) into k·a − k·b, so that a difference which cancels errs as its terms do.
+    package var distributesProducts = false
 }
 
 /// A way of computing that differs from one driver to the next, and that a trial either takes throughout or leaves.

@@ -139,8 +139,9 @@ extension Perturbation {
         let result = Single(expression: exact)
         let a = operands[0]
         switch op {
-        case .add: return sum(result, a, operands[1]).expression
-        case .subtract: return sum(result, a, -operands[1]).expression
+        case .add, .subtract:
+            let moved = sum(result, a, op == .add ? operands[1] : -operands[1])
+            return (variant.distributesProducts ? distributed(moved, of: a) : moved).expression
         case .multiply: return product(result, a, operands[1]).expression
         case .multiplyAdd: return fused(a, operands[1], operands[2]).expression
         case .divide: return quotient(result, a, operands[1]).expression

@@ -10,6 +10,7 @@ package struct KernelPlan {
         let isLikely: Bool
         let angleReduction: RoundingModel.AngleReduction
         let hasRoughWaves: Bool
+        let distributesProducts: Bool
         let coarseDerivatives: Set<Derivative.Control>
         package let tracksTaint: Bool
 
@@ -18,6 +19,7 @@ package struct KernelPlan {
             isLikely = rounding.isLikely
             angleReduction = rounding.angleReduction
             hasRoughWaves = rounding.perturbs && rounding.driver.trigonometryError > 0
+            distributesProducts = rounding.perturbs && rounding.driver.distributesProducts
             coarseDerivatives = Set([.either, .fine, .coarse].filter(rounding.isCoarse))
             self.tracksTaint = tracksTaint
         }

@@ -47,6 +47,11 @@ struct Perturbation {
         choose(both(sum - a == b, sum - b == a), sum, moved(sum, byUpTo: relativeBound(of: sum)))
     }
 
+    @inline(__always) func distributed(_ sum: Single, of term: Single) -> Single {
+        let cancels = both(sum != 0, sum.magnitude * 256 < term.magnitude)
+        return choose(cancels, moved(sum, byUpTo: relativeBound(of: term)), sum)
+    }
+
     @inline(__always) func product(_ product: Single, _ a: Single, _ b: Single) -> Single {
         choose(product.errorAsProduct(of: a, b) == 0, product, moved(product, byUpTo: relativeBound(of: product)))
     }

@@ -12,8 +12,13 @@ extension Interpreter {
         @inline(__always) func update(_ new: (Int) -> Float) { for i in start..<count { result[i] = new(i) } }
 
         switch x.op {
-        case .add: update { rounding.sum(result[$0], a[$0], b[$0]) }
-        case .subtract: update { rounding.sum(result[$0], a[$0], -b[$0]) }
+        case .add, .subtract:
+            if x.op == .add {
+                update { rounding.sum(result[$0], a[$0], b[$0]) }
+            } else {
+                update { rounding.sum(result[$0], a[$0], -b[$0]) }
+            }
+            if batch.rounding.driver.distributesProducts { update { rounding.distributed(result[$0], of: a[$0]) } }
         case .multiply: update { rounding.product(result[$0], a[$0], b[$0]) }
         case .multiplyAdd:
             let c = lanes(x.c, as: Float.self)
