@@ -141,17 +141,25 @@ enum PNGKernel {
 
         uint byteOf(Word word, uint i) { return word.value[i / 4u] >> 8u * (i % 4u) & 255u; }
 
+        // How many words in a row repeat, from this lane up or down to the end of the group.
+        uint repeatsFrom(int first, int direction) {
+            int at = first;
+            while (at >= 0 && at < int(groupSize)) {
+                uint breaks = direction > 0 ? ~repeats[at / 32] >> at % 32 : bitfieldReverse(~repeats[at / 32]) >> 31 - at % 32;
+                if (breaks != 0u) return uint(abs(at - first) + findLSB(breaks));
+                at = direction > 0 ? (at | 31) + 1 : (at & ~31) - 1;
+            }
+            return uint(abs(at - first));
+        }
+
         Word readWord() {
             Word word = Word(uvec2(0u), uint(clamp(int(total) - int(8u * id), 0, 8)), 0u, 0u);
             if (word.bytes > 0u) word.value = words[id];
             bool isRepeat = word.bytes == 8u && id >= 3u && word.value == words[id - 3u];
             if (isRepeat) atomicOr(repeats[lane / 32u], 1u << lane % 32u);
             barrier();
-            uint run = repeats[lane / 32u], bit = lane % 32u;
             if (!isRepeat) word.literals = word.bytes;
-            else if (bit == 0u || (run >> bit - 1u & 1u) == 0u) {
-                word.matched = run == ~0u ? 256u : 8u * uint(findLSB(~(run >> bit)));
-            }
+            else if (repeatsFrom(int(lane) - 1, -1) % 32u == 0u) word.matched = 8u * min(repeatsFrom(int(lane), 1), 32u);
             return word;
         }
 
