@@ -48,7 +48,7 @@ func target(
 
 let shims: [Target] = [
     target("C/CGL", links: ["GL", "EGL", "GLEW"]),
-    target("C/CGlslang", links: glslangLibraries),
+    target("C/CWorker", links: glslangLibraries + ["assimp"]),
     target("C/CChipmunk", links: ["chipmunk"]),
     target("C/CLanes"),
     target("C/CSPIRVCross", links: ["spirv-cross-c-shared"]),
@@ -78,11 +78,12 @@ let product: [Target] = [
     target("Language/GLSLVersions", uses: ["GLSLSemantics"]),
 
     target("Scene/SceneModel", uses: ["GLSLSemantics", "Numbers", "Pixels"]),
-    target("Scene/ShaderCompiler", uses: ["CGlslang", "SceneModel"]),
+    target("Scene/ShaderCompiler", uses: ["CWorker", "SceneModel"]),
     target("Scene/ExactShading", uses: ["ShaderCompiler"], cold),
     target("Scene/TargetShading", uses: ["ShaderCompiler"], cold),
     target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
-    target("Scene/Dialects", uses: ["GLSLVersions", "Platform", "Providers", "ShaderCompiler"]),
+    target("Scene/Models", uses: ["CWorker", "Platform", "SceneModel"], hot),
+    target("Scene/Dialects", uses: ["GLSLVersions", "Models", "Platform", "Providers", "ShaderCompiler"]),
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
     .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
 

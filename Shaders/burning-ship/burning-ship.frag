@@ -8,6 +8,8 @@ uniform int iterations;
 
 out vec4 colour;
 
+#include "palettes.glsl"
+
 // The point of the complex plane under this pixel. The imaginary axis grows downward.
 vec2 point() {
     vec2 p = vec2(gl_FragCoord.x, u_resolution.y - gl_FragCoord.y) / u_resolution;
@@ -18,7 +20,7 @@ vec2 times(vec2 a, vec2 b) {
     return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-vec3 palette(float n) {
+vec3 bands(float n) {
     return clamp(vec3(sin(n / 3.0), cos(n / 6.0), cos(n / 12.0 + 0.785)), 0.0, 1.0);
 }
 
@@ -29,5 +31,8 @@ void main() {
         z = abs(times(z, z) + c);
         if (dot(z, z) > 4.0) break;
     }
-    colour = vec4(n < iterations ? palette(float(n)) : vec3(0.0), 1.0);
+    colour = vec4(n < iterations ? bands(float(n)) : vec3(0.0), 1.0);
+    if (palette == 0 || n >= iterations) return;
+    for (int more = 0; more < 6 && dot(z, z) < 1e4; more++, n++) z = abs(times(z, z) + c);
+    colour.rgb = gradient(fractionalSteps(n, z));
 }

@@ -6,6 +6,8 @@ uniform int iterations;
 
 out vec4 colour;
 
+#include "palettes.glsl"
+
 // cos(n/12 + phase) and its kin for n in the millions, where a float32 argument would have lost its fraction.
 // `rate` is the turns for each step, in units of 2⁻³² and 2⁻⁶⁴.
 float angle(uint n, uvec2 rate) {
@@ -22,6 +24,7 @@ void main() {
     uint n = known - 1u;
     // One turn in 24π steps.
     const uvec2 rate = uvec2(56963772u, 4143366256u);
-    vec3 palette = vec3(sin(angle(4u * n, rate)), cos(angle(2u * n, rate)), cos(angle(n, rate) + 0.785));
-    colour = vec4(known == 0u ? vec3(0.08) : n < iterations ? clamp(palette, 0.0, 1.0) : vec3(0.0), 1.0);
+    vec3 shade = vec3(sin(angle(4u * n, rate)), cos(angle(2u * n, rate)), cos(angle(n, rate) + 0.785));
+    if (palette != 0) shade = gradient(float(n));
+    colour = vec4(known == 0u ? vec3(0.08) : n < iterations ? clamp(shade, 0.0, 1.0) : vec3(0.0), 1.0);
 }

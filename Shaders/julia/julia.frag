@@ -9,6 +9,8 @@ uniform vec2 c;
 
 out vec4 colour;
 
+#include "palettes.glsl"
+
 // The point of the complex plane under this pixel. The imaginary axis grows downward.
 vec2 point() {
     vec2 p = vec2(gl_FragCoord.x, u_resolution.y - gl_FragCoord.y) / u_resolution;
@@ -19,7 +21,7 @@ vec2 times(vec2 a, vec2 b) {
     return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-vec3 palette(float n) {
+vec3 bands(float n) {
     return clamp(vec3(sin(n / 3.0), cos(n / 6.0), cos(n / 12.0 + 0.785)), 0.0, 1.0);
 }
 
@@ -30,5 +32,8 @@ void main() {
         z = times(z, z) + c;
         if (dot(z, z) > 4.0) break;
     }
-    colour = vec4(n < iterations ? palette(float(n)) : vec3(0.0), 1.0);
+    colour = vec4(n < iterations ? bands(float(n)) : vec3(0.0), 1.0);
+    if (palette == 0 || n >= iterations) return;
+    for (int more = 0; more < 6 && dot(z, z) < 1e4; more++, n++) z = times(z, z) + c;
+    colour.rgb = gradient(fractionalSteps(n, z));
 }

@@ -2,6 +2,7 @@ import CPUBackend
 import Diagnostics
 import Dialects
 import GLBackend
+import Models
 import Pixels
 import Platform
 import SceneLoading
@@ -16,6 +17,18 @@ extension Option {
         "set", "NAME=VALUE", help: "any parameter or uniform: 0.5, 0.3,0.21, true, #ff8800, a choice")
     static let input = Option(
         "input", "NAME=FILE", help: "an image, video, sound or recipe; scene:SCENE plays another scene")
+    static let model = Option(
+        "model", "FILE",
+        help: "draw on a glTF, GLB, OBJ, PLY or STL file, or on "
+            + Shape.allCases.map(\.rawValue).joined(separator: ", "))
+    static let vertexShader = Option(
+        "vertex-shader", "FILE", help: "for the model (the .vert of the same name, if any)")
+    static let camera = Option("camera", "X,Y,Z", help: "where the model is seen from")
+    static let environment = Option(
+        "environment", "FILE", help: "a panorama or a cross that surrounds and lights the model")
+    static let msaa = Option("msaa", help: "smooth the edges of meshes, with four samples in each pixel")
+    static let define = Option("define", short: "-D", "NAME[=VALUE]", help: "define a macro, as 1 if no value is given")
+    static let include = Option("include", short: "-I", "DIR", help: "look here too for includes")
     static let dump = Option("dump", "NAME=FILE", help: "write a buffer at that frame as CSV")
     static let dialect = Option(
         "dialect", "NAME", help: Dialect.allCases.map(\.rawValue).joined(separator: ", ") + " (from the file)")
@@ -39,7 +52,10 @@ extension Option {
         "target", "NAMES", help: "desktop, webgl1, webgl2, phone or metal; several with commas, or all (desktop)")
     static let followLinks = Option("follow-links", help: "write through links that lead out of the folder")
 
-    static let scene = [set, preset, key, keyframes, input, dialect, media, confine, confineTo]
+    static let scene = [
+        set, preset, key, keyframes, input, model, vertexShader, camera, environment, msaa, define, include, dialect,
+        media, confine, confineTo,
+    ]
     static let gpus = [gpu, shading]
     static let device = [backend, precision] + gpus
     static let headless = [timeout, json]
@@ -71,21 +87,31 @@ extension Arguments {
     func request(for name: String, on target: Target) throws -> SceneRequest {
         var request = SceneRequest(name)
         request.options.target = target
-        request.options.settings = try pairs(.set)
-        request.options.inputs = try pairs(.input)
+        request.options.settings = try all(.camera).map { (ImportOptions.cameraParameter, $0) } + pairs(.set)
+        request.options.inputs = try all(.environment).map { (ImportOptions.environmentInput, $0) } + pairs(.input)
+        request.options.model = self[.model]
+        request.options.vertexShader = self[.vertexShader]
+        request.options.isMultisampled = has(.msaa)
+        request.options.includeFolders = all(.include)
+        for text in all(.define) {
+            let (name, value) = text.splitting(at: "=") ?? (text, "1")
+            request.options.defines[try ImportOptions.macroName(name)] = value
+        }
         (request.preset, request.keyframeFile, request.keys) = (
             self[.preset], self[.keyframes], try all(.key).map(Keyframes.entry)
         )
         request.options.dialect = try choice(.dialect)
         request.options.mediaFolder = self[.media]
-        if let folder = self[.media], !Files.isFolder(folder) {
+        for folder in all(.media).suffix(1) + all(.include) where !Files.isFolder(folder) {
             throw Diagnostic(.missingFile, "no such folder", at: SourcePlace(folder))
         }
         request.followsLinks = has(.followLinks)
         request.isExact = has(.exact)
         request.readScope = readScope(folder: Scene.folder(of: name))
         // What the user typed may lie anywhere.
-        for path in [self[.keyframes], self[.media]].compactMap(\.self) { request.readScope?.allow(path) }
+        for path in [.keyframes, .media, .model, .vertexShader, .include].flatMap(all) {
+            request.readScope?.allow(path)
+        }
         for (_, written) in request.options.inputs {
             switch Input.Source(written: written) {
             case .scene(let other): request.readScope?.allow(Scene.folder(of: other))

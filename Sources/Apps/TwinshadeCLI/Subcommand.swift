@@ -49,7 +49,12 @@ struct Arguments {
             if word == "--" {
                 operands += exchange(&words, with: [])
             } else if word.hasPrefix("-"), word != "-" {
-                let parts = word.splitting(at: "=").map { [$0.before, $0.after] } ?? [word]
+                // As for a C compiler, -D and -I may be joined to their values.
+                let isJoined = word.count > 2 && ["-D", "-I"].contains(word.prefix(2))
+                let parts =
+                    isJoined
+                    ? [String(word.prefix(2)), String(word.dropFirst(2))]
+                    : word.splitting(at: "=").map { [$0.before, $0.after] } ?? [word]
                 guard let option = command.options.first(where: { $0.name == parts[0] || $0.short == parts[0] }) else {
                     throw Diagnostic.unknown(.unknownOption, parts[0], among: command.options.map(\.name))
                 }

@@ -88,7 +88,9 @@ package final class CPUBackend: Backend {
     }
 
     package func admit(images: [ImageLayout], bufferBytes: Int) throws {
-        let sizes = images.map { MemoryLayout<Colour>.size * $0.texelCount }
+        let sizes = images.map {
+            MemoryLayout<Colour>.size * $0.texelCount * ($0.isMultisampled ? 1 + ImageLayout.samples : 1)
+        }
         let total = sizes.reduce(bufferBytes, +)
         guard total <= Limits.engineBytes else {
             throw Diagnostic(
@@ -125,10 +127,11 @@ package final class CPUBackend: Backend {
     package func write(_ picture: Picture, to image: ResourceID) {
         images[image]!.replaceTexels(with: picture)
         images[image]!.taints = []
+        images[image]!.samples = []
     }
 
     /// Takes another back end's texels, and keeps what is known of which are undefined.
-    package func adopt(_ picture: Picture, as image: ResourceID) { images[image]!.replaceTexels(with: picture) }
+    package func adopt(_ picture: Picture, as image: ResourceID) { images[image]!.adopt(picture) }
 
     package func adopt(_ bytes: [UInt8], as buffer: ResourceID) {
         buffers[buffer]!.bytes.replaceSubrange(0..<bytes.count, with: bytes)
@@ -210,6 +213,12 @@ package final class CPUBackend: Backend {
                     images[image]!.floats(from: 0, mask: isWide ? 0xFFFF : -1), sampling: sampling)
                 bindings.textures[Bindings.highBits(of: name)] =
                     isWide ? BoundTexture(images[image]!.floats(from: 16, mask: 0xFFFF), sampling: sampling) : nil
+                continue
+            }
+            if images[image]!.layout.format == .depth {
+                var depths = images[image]!
+                depths.texels = depths.texels.map { Colour($0.x, 0, 0, 1) }
+                bindings.textures[name] = BoundTexture(depths, sampling: sampling)
                 continue
             }
             if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact) }

@@ -19,6 +19,9 @@ struct CPUImage {
     var taints: [ChannelTaints] = []
     /// From level 1 on. Empty until made, and again after a change.
     var mipmaps: [Level] = []
+    /// Each texel's samples in turn, and their taints. Empty while they all equal their texels.
+    var samples: [Colour] = []
+    var sampleTaints: [ChannelTaints] = []
 
     init(_ layout: ImageLayout, filledWith colour: Colour = .zero) {
         self.layout = layout

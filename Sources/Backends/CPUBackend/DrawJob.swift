@@ -24,6 +24,8 @@ package struct DrawJob: Job {
     package var shaders: Program { program.program }
     package var vertexCount: Int { draw.mesh.vertices.count * draw.instances }
 
+    var usesSamples: Bool { draw.usesSamples(of: target.layout, whichDiffer: !target.samples.isEmpty) }
+
     /// The same draw by other shaders, which take the same bindings.
     package func replacing(_ shaders: Program) -> DrawJob {
         var job = self
@@ -46,6 +48,7 @@ package struct DrawJob: Job {
             bindings.pairsLanes = true
             var (target, depth) = (target, depth)
             target.taints = []
+            target.sampleTaints = []
             try run(for: .checking, bindings: bindings, only: pixels, on: &target, &depth)
             let all = target.mergedTaints(layer: draw.face)
             return pixels.map { all[$0] }
@@ -121,9 +124,24 @@ package struct DrawJob: Job {
             vertexBindings.log = nil
         }
         let vertices = try ShadedVertices(of: draw, vertex: vertex, fragment: fragment, bindings: vertexBindings)
-        let triangles = assemble(vertices, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding)
+        let triangles = PrimitiveAssembler(
+            vertices: vertices, size: size, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding,
+            usesSamples: usesSamples
+        ).triangles(of: draw)
 
         let tracksTaint = bindings.log != nil
+        let sampleOffsets =
+            usesSamples ? CPUImage.sampleOffsets(isMirrored: vertexBindings.rounding.rasterisesOtherwise) : []
+        if usesSamples {
+            target.expand()
+            depth?.expand()
+        }
+        defer {
+            if usesSamples {
+                target.resolve()
+                depth?.resolve()
+            }
+        }
         try Framebuffer.with(&target, face: draw.face, depth: &depth, state: draw.state, tracksTaint: tracksTaint) {
             framebuffer in
             try Framebuffer.with(&others, face: draw.face, state: draw.state, tracksTaint: tracksTaint) { others in
@@ -133,7 +151,8 @@ package struct DrawJob: Job {
                     return QuadShader(
                         try LaneMachine(fragment, bindings: bindings, worker: worker), bindings: bindings,
                         vertices: vertices, triangles: triangles,
-                        framebuffer: framebuffer, others: others, fragments: fragments, probe: probe, isSparse: isSparse
+                        framebuffer: framebuffer, others: others, sampleOffsets: sampleOffsets, fragments: fragments,
+                        probe: probe, isSparse: isSparse
                     )
                 }
             }
@@ -182,7 +201,7 @@ package struct DrawJob: Job {
                     try shade(triangle, number: Int(index), columns: columns, rows: rows, wanted, with: shader)
                     if shader.testsEarly { try shader.flush() }
                 }
-                let isWhole = pixels == nil && triangles.count == 1
+                let isWhole = pixels == nil && triangles.count == 1 && !usesSamples
                 if isWhole { try shader.flush() }
                 guard let watcher else { continue }
                 let (columns, rows) = (
@@ -203,13 +222,17 @@ package struct DrawJob: Job {
         let size = size
         let (right, top) = (columns.upperBound + columns.upperBound & 1, rows.upperBound + rows.upperBound & 1)
         let coversAll =
-            right <= size.width && top <= size.height
+            right <= size.width && top <= size.height && shader.sampleOffsets.isEmpty
             && triangle.covers(columns: columns.lowerBound & ~1..<right, rows: rows.lowerBound & ~1..<top)
         try wanted.forEach(columns: columns, rows: rows) { x, y in
             var coverage: UInt8 = coversAll ? 15 : 0
             for corner in 0..<(coversAll ? 0 : 4) {
                 let (x, y) = (x + corner & 1, y + corner >> 1)
-                if x < size.width, y < size.height, triangle.covers(x, y) { coverage |= 1 << corner }
+                guard x < size.width, y < size.height else { continue }
+                let isCovered =
+                    shader.sampleOffsets.isEmpty
+                    ? triangle.covers(x, y) : shader.sampleOffsets.contains { triangle.covers(x, y, offset: $0) }
+                if isCovered { coverage |= 1 << corner }
             }
             guard coverage != 0 else { return }
             guard shader.shadesLonePixels else {
@@ -221,21 +244,6 @@ package struct DrawJob: Job {
         }
     }
 
-    private func assemble(_ vertices: ShadedVertices, rounding: RoundingModel) -> [Triangle] {
-        let indices = draw.mesh.indices
-        var triangles: [Triangle] = []
-        for instance in 0..<draw.instances {
-            for number in 0..<indices.count / 3 {
-                let corners = SIMD3(
-                    Int(indices[3 * number]), Int(indices[3 * number + 1]), Int(indices[3 * number + 2]))
-                Triangle.append(
-                    corners &+ instance * vertices.perInstance, number: number, of: vertices, size: size,
-                    cull: draw.state.cull, rounding: rounding,
-                    to: &triangles)
-            }
-        }
-        return triangles
-    }
 }
 
 /// Asks for a trace of each fragment at one pixel.

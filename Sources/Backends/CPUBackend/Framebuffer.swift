@@ -2,7 +2,7 @@ import Pixels
 import SceneModel
 
 struct Fragment {
-    let pixel: Int
+    var pixel: Int
     var colour = Colour.zero
     var depth: Float = 0
     var isDiscarded = false

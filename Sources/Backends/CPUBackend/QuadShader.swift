@@ -11,7 +11,9 @@ struct Quad {
 
 /// Collects one thread's quads into batches, shades them, and hands the fragments to the framebuffer in order.
 final class QuadShader {
-    private enum Input { case fragCoord(Int), frontFacing, primitive, varying(Executable.Port.Interpolation), zero }
+    private enum Input {
+        case fragCoord(Int), pointCoord(Int), frontFacing, primitive, varying(Executable.Port.Interpolation), zero
+    }
 
     /// Gets the work of each fragment, if that is counted.
     var cost: DrawCost?
@@ -23,6 +25,8 @@ final class QuadShader {
     private let framebuffer: Framebuffer
     /// The targets after the first, each with the slots of its channels.
     private var others: [(framebuffer: Framebuffer, colour: SIMD4<Int32>)]
+    /// Empty unless the framebuffer holds samples.
+    let sampleOffsets: [SIMD2<Int>]
     /// The slots of outputs that are integers.
     private let integers: Set<Int32>
     /// Numbers the fragments, for a shader that touches memory.
@@ -43,13 +47,15 @@ final class QuadShader {
 
     init(
         _ machine: LaneMachine, bindings: Bindings, vertices: ShadedVertices, triangles: [Triangle],
-        framebuffer: Framebuffer, others: [Framebuffer], fragments: FragmentNumbers, probe: Probe?, isSparse: Bool
+        framebuffer: Framebuffer, others: [Framebuffer], sampleOffsets: [SIMD2<Int>], fragments: FragmentNumbers,
+        probe: Probe?, isSparse: Bool
     ) {
         self.machine = machine
         self.bindings = bindings
         self.vertices = vertices
         self.triangles = triangles
         self.framebuffer = framebuffer
+        self.sampleOffsets = sampleOffsets
         self.probe = probe
         self.fragments = fragments
         self.others = others.map { ($0, .zero) }
@@ -58,6 +64,7 @@ final class QuadShader {
         inputs = machine.executable.inputs.map { port, _ in
             switch port.name {
             case "gl_FragCoord": .fragCoord(port.component)
+            case "gl_PointCoord" where vertices.arePoints: .pointCoord(port.component)
             case "gl_FrontFacing": .frontFacing
             case "gl_PrimitiveID": .primitive
             default: port.name.hasPrefix("gl_") ? .zero : .varying(port.interpolation)
@@ -119,7 +126,10 @@ final class QuadShader {
             for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
                 let lane = lanesEach * index + corner
                 let pixel = pixel(corner, of: quad)
-                if testsEarly, !framebuffer.wouldPass(at: pixel, depth: Float(windowDepth(quad.triangle, lane: lane))) {
+                if testsEarly,
+                    !framebuffer.wouldPass(
+                        at: pixel * max(1, sampleOffsets.count), depth: Float(windowDepth(quad.triangle, lane: lane)))
+                {
                     continue
                 }
                 memory.invoked.insert(lane)
@@ -145,7 +155,8 @@ final class QuadShader {
 
     /// Whether each fragment of the batch that has just run is either discarded, or replaces its pixel with no taint.
     private var isPlain: Bool {
-        framebuffer.onlyReplaces && others.isEmpty && probe == nil && !machine.isDouble && vertices.taints.isEmpty
+        framebuffer.onlyReplaces && others.isEmpty && sampleOffsets.isEmpty && probe == nil && !machine.isDouble
+            && vertices.taints.isEmpty
             && !machine.isTainted(discarded) && !(0..<4).contains { machine.isTainted(colour[$0]) }
     }
 
@@ -216,6 +227,7 @@ final class QuadShader {
             case .fragCoord(1): fill { Double(position($0).y) + centre }
             case .fragCoord(2): fill { windowDepth(triangle($0), lane: $0) }
             case .fragCoord: fill { weights[$0].sum() }
+            case .pointCoord(let axis): fill { pointCoord(axis, at: position($0), in: triangle($0)) }
             case .frontFacing: fill { triangles[triangle($0)].isFrontFacing ? Double(UInt32.max) : 0 }
             case .primitive: fill { Double(triangles[triangle($0)].number) }
             case .zero: fill { _ in 0 }
@@ -245,6 +257,16 @@ final class QuadShader {
             * max(corners.max(), -corners.min())
     }
 
+    /// From the top left.
+    private func pointCoord(_ axis: Int, at pixel: (x: Int, y: Int), in triangle: Int) -> Double {
+        let vertex = triangles[triangle].vertices.x
+        let clip = vertices.position(vertex)
+        let centre =
+            (clip[axis] / clip.w + 1) / 2 * Double(axis == 0 ? framebuffer.size.width : framebuffer.size.height)
+        let offset = axis == 0 ? Double(pixel.x) + 0.5 - centre : centre - Double(pixel.y) - 0.5
+        return 0.5 + offset / vertices.pointSize(vertex)
+    }
+
     private func taint(of column: Int, in triangle: Int) -> UInt32 {
         let at = triangles[triangle].vertices &* vertices.stride &+ column
         return vertices.taints[at.x] | vertices.taints[at.y] | vertices.taints[at.z]
@@ -267,11 +289,25 @@ final class QuadShader {
             for column in 0..<(vertices.taints.isEmpty ? 0 : 4) { presence |= taint(of: column, in: quad.triangle) }
             fragment.presenceTaint = presence & ~Taint.infinite
         }
+        if !sampleOffsets.isEmpty { return mergeSamples(of: fragment, quad: quad, corner: corner) }
         let isDrawn = framebuffer.merge(fragment)
         fragment.isDiscarded = !isDrawn
         for other in others {
             read(other.colour, lane: lane, into: &fragment)
             _ = other.framebuffer.merge(fragment)
+        }
+        return isDrawn
+    }
+
+    private func mergeSamples(of fragment: Fragment, quad: Quad, corner: Int) -> Bool {
+        let triangle = triangles[quad.triangle]
+        var isDrawn = false
+        for (index, offset) in sampleOffsets.enumerated()
+        where triangle.covers(quad.x + corner & 1, quad.y + corner >> 1, offset: offset) {
+            var sample = fragment
+            sample.pixel = fragment.pixel * sampleOffsets.count + index
+            if depth == nil { sample.depth += Float(triangle.depthChange(over: offset)) }
+            if framebuffer.merge(sample) { isDrawn = true }
         }
         return isDrawn
     }

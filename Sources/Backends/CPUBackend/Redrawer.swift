@@ -26,6 +26,10 @@ package final class Redrawer {
         bindings.rounding = bindings.rounding.inTrial(trial)
         bindings.log = nil
         let start = job.draw.face * job.size.count
+        if job.usesSamples {
+            target = job.target
+            depth = job.depth
+        }
         for pixel in pixels { target.texels[start + pixel] = job.target.texels[start + pixel] }
         if let original = job.depth { for pixel in pixels { depth!.texels[pixel] = original.texels[pixel] } }
         try job.run(for: Executable.Purpose(bindings.rounding), bindings: bindings, only: pixels, on: &target, &depth)

@@ -7,16 +7,20 @@ import ShaderVM
 /// What the vertex shader made of every vertex of every instance.
 struct ShadedVertices {
     /// The position, then each varying scalar that the fragment shader reads, in the order of its inputs.
+    /// Points have their size last.
     let stride: Int
     private(set) var values: [Double]
     /// Empty unless undefined results are followed.
     private(set) var taints: [UInt32]
     let perInstance: Int
+    let arePoints: Bool
 
     init(of draw: Command.Draw, vertex: Executable, fragment: Executable, bindings: Bindings) throws {
         let vertices = draw.mesh.vertices
         let count = vertices.count * draw.instances
-        let wanted = (0..<4).map { ("gl_Position", $0) } + fragment.inputs.map { ($0.port.name, $0.port.component) }
+        var wanted = (0..<4).map { ("gl_Position", $0) } + fragment.inputs.map { ($0.port.name, $0.port.component) }
+        arePoints = draw.mesh.primitive == .points
+        if arePoints { wanted.append(("gl_PointSize", 0)) }
         let sources = wanted.map { name, component in
             vertex.outputs.first { $0.port.name == name && $0.port.component == component }
         }
@@ -24,7 +28,9 @@ struct ShadedVertices {
             throw Diagnostic(
                 .cpuUnsupported, "the CPU engine cannot draw more than \(Limits.engineVertices) vertices in one pass")
         }
-        let triangleBytes = MemoryLayout<Triangle>.stride * (draw.mesh.triangleCount * draw.instances)
+        let triangleBytes =
+            MemoryLayout<Triangle>.stride * (draw.mesh.primitiveCount * draw.instances)
+            * (draw.mesh.primitive == .triangles ? 1 : 2)
         // A growing array needs its old and its new storage at once.
         try Memory.require(12 * count * wanted.count + 3 * triangleBytes, for: "a draw of \(count) vertices")
         stride = wanted.count
@@ -60,6 +66,12 @@ struct ShadedVertices {
     }
 
     func position(_ vertex: Int) -> SIMD4<Double> { SIMD4(values[vertex * stride..<vertex * stride + 4]) }
+
+    /// Within the range that desktop drivers share.
+    func pointSize(_ vertex: Int) -> Double {
+        let size = values[(vertex + 1) * stride - 1]
+        return size > 1 ? min(size, 255) : 1
+    }
 
     /// `number` counts through all instances.
     static func trace(

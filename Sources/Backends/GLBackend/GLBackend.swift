@@ -26,11 +26,10 @@ package final class GLBackend: Backend {
     private let exactMipmaps = ExactMipmaps()
     var kernels: [KernelKey: Result<GLProgram, FullScreenKernel.Obstacle>] = [:]
     private(set) var programs: [ResourceID: GLProgram] = [:]
-    private(set) var images: [ResourceID: GLImage] = [:]
+    var images: [ResourceID: GLImage] = [:]
     private var buffers: [ResourceID: (name: GLuint, bytes: Int)] = [:]
     private var samplers: [Sampling: GLuint] = [:]
-    /// Most recently used last.
-    private var meshes: [GLMesh] = []
+    private var meshes = GLMeshes()
     private var loopWatch: LoopWatch?
     /// The programs that have not run yet. Drivers finish compiling one at its first use.
     private var unused: Set<ResourceID> = []
@@ -59,6 +58,7 @@ package final class GLBackend: Backend {
         glCreateFramebuffers(1, &framebuffer)
         glEnable(GLenum(GL_TEXTURE_CUBE_MAP_SEAMLESS))
         glDisable(GLenum(GL_DITHER))
+        glEnable(GLenum(GL_PROGRAM_POINT_SIZE))
     }
 
     /// Programs, images and buffers that have not been released.
@@ -113,7 +113,8 @@ package final class GLBackend: Backend {
         slicer?.forget(id)
         loopWatch?.release(id)
         unused.remove(id)
-        if let image = images.removeValue(forKey: id) { glDeleteTextures(1, [image.name]) }
+        images.removeValue(forKey: id)?.delete()
+        meshes.deleteUnused()
         if let buffer = buffers.removeValue(forKey: id) { glDeleteBuffers(1, [buffer.name]) }
     }
 
@@ -141,7 +142,7 @@ package final class GLBackend: Backend {
         try willExecute()
         // The first draw of a few triangles takes no time of its own on this thread, so all that it takes is compiling.
         guard unused.remove(command.program) != nil, let draw = command.draw,
-            draw.mesh.triangleCount * draw.instances <= 1024
+            draw.mesh.primitiveCount * draw.instances <= 1024
         else { return try runTimed(command) }
         if renderer.isSoftware { glFinish() }
         try DriverCompile.watching(programs[command.program]!.source) { try runTimed(command) }
@@ -164,33 +165,39 @@ package final class GLBackend: Backend {
             glDispatchComputeIndirect(offset)
             glMemoryBarrier(GL_ALL_BARRIER_BITS)
         case .draw(let draw):
-            for target in draw.targets { images[target]!.hasChanged = true }
-            if case .success(let kernel) = kernel(for: command) {
-                try dispatch(kernel, for: command, target: images[draw.target]!)
-                break
-            }
-            try bind(command, to: programs[command.program]!)
-            attachTargets(of: draw)
-            draw.state.apply(hasDepth: draw.depthTarget != nil)
-            if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace,
-                !images[draw.target]!.layout.format.isInteger
-            {
-                // llvmpipe compiles an opaque draw's shader twice, once more for whole tiles. This blend changes nothing else.
-                glEnable(GLenum(GL_BLEND))
-                glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
-            }
-            let mesh = mesh(keepingQuadsWhole(draw, of: programs[command.program]!.source))
-            // Each band runs every vertex again, which for many instances is most of the cost.
-            if let slicer, draw.instances == 1, !programs[command.program]!.source.writesMemory {
-                try slicer.draw(command.program, size: images[draw.target]!.layout.size) {
-                    mesh.drawTriangles(instances: 1)
-                }
-            } else {
-                mesh.drawTriangles(instances: draw.instances)
-            }
-            if !command.buffers.isEmpty || !command.images.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
+            try run(draw, of: command)
         }
         try checkGL("run pass '\(command.pass)'")
+    }
+
+    private func run(_ draw: Command.Draw, of command: Command) throws {
+        let program = programs[command.program]!
+        let layout = images[draw.target]!.layout
+        for target in draw.targets { images[target]!.hasChanged = true }
+        let usesSamples = draw.usesSamples(of: layout, whichDiffer: images[draw.target]!.hasLiveSamples)
+        if !usesSamples, case .success(let kernel) = kernel(for: command) {
+            return try dispatch(kernel, for: command, target: images[draw.target]!)
+        }
+        if usesSamples { try prepareSamples(for: draw) }
+        try bind(command, to: program)
+        attachTargets(of: draw, samples: usesSamples)
+        draw.state.apply(hasDepth: draw.depthTarget != nil)
+        if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace, !layout.format.isInteger {
+            // llvmpipe compiles an opaque draw's shader twice, once more for whole tiles. This blend changes nothing else.
+            glEnable(GLenum(GL_BLEND))
+            glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
+        }
+        let mesh = meshes.uploaded(keepingQuadsWhole(draw, of: program.source))
+        // Each band runs every vertex again, which for a model or many instances is most of the cost.
+        if let slicer, draw.instances == 1, !draw.mesh.isModel || draw.mesh.primitiveCount <= 256,
+            !program.source.writesMemory
+        {
+            try slicer.draw(command.program, size: layout.size) { mesh.draw(instances: 1) }
+        } else {
+            mesh.draw(instances: draw.instances)
+        }
+        if usesSamples { resolveSamples(after: draw) }
+        if !command.buffers.isEmpty || !command.images.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
     }
 
     /// llvmpipe clips the full-screen triangle into two, and hides the helper pixels on their edge from a ballot. An
@@ -210,7 +217,7 @@ package final class GLBackend: Backend {
         guard let draw = command.draw else { return [] }
         let program = try GLProgram(programs[command.program]!.source, capturesPositions: true)
         defer { glDeleteProgram(program.name) }
-        let mesh = mesh(draw.mesh)
+        let mesh = meshes.uploaded(draw.mesh)
         let capture = ResourceID()
         defer { release(capture) }
         try createBuffer(capture, bytes: [UInt8](repeating: 0, count: 16 * mesh.vertexCount))
@@ -244,7 +251,7 @@ package final class GLBackend: Backend {
         }
         for (unit, name) in program.storageImages.enumerated() {
             let id = command.images[name]!
-            images[id]!.hasChanged = true
+            images[id]!.noteChange()
             glBindImageTexture(GLuint(unit), images[id]!.name, 0, 1, 0, GLenum(GL_READ_WRITE), images[id]!.format)
         }
         for block in program.blocks {
@@ -266,26 +273,20 @@ package final class GLBackend: Backend {
         attachedCount = count
     }
 
-    private func attachTargets(of draw: Command.Draw) {
+    private func attachTargets(of draw: Command.Draw, samples: Bool = false) {
         let targets = draw.targets.map { images[$0]! }
         useTargets(count: targets.count)
         for (target, attachment) in zip(targets, GLenum(GL_COLOR_ATTACHMENT0)...) {
             if target.layout.shape == .cube {
                 glNamedFramebufferTextureLayer(framebuffer, attachment, target.name, 0, GLint(draw.face))
             } else {
-                glNamedFramebufferTexture(framebuffer, attachment, target.name, 0)
+                glNamedFramebufferTexture(framebuffer, attachment, samples ? target.samples : target.name, 0)
             }
         }
-        let depth = draw.depthTarget.map { images[$0]!.name } ?? 0
+        let depth = draw.depthTarget.map { samples ? images[$0]!.samples : images[$0]!.name } ?? 0
         glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), depth, 0)
         glBindFramebuffer(GLenum(GL_FRAMEBUFFER), framebuffer)
         glViewport(0, 0, GLsizei(targets[0].layout.size.width), GLsizei(targets[0].layout.size.height))
-    }
-
-    private func mesh(_ mesh: Mesh) -> GLMesh {
-        meshes.append(meshes.firstIndex { $0.mesh == mesh }.map { meshes.remove(at: $0) } ?? GLMesh(mesh))
-        if meshes.count > 8 { meshes.removeFirst().delete() }
-        return meshes[meshes.count - 1]
     }
 
     private func sampler(_ sampling: Sampling) -> GLuint {

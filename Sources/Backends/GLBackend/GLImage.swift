@@ -9,6 +9,10 @@ struct GLImage {
     let format: GLenum
     /// Since the mipmaps were last made.
     var hasChanged = true
+    /// The multisampled texture, once one has been needed.
+    private(set) var samples: GLuint = 0
+    /// Whether that holds the image, rather than something older.
+    var hasLiveSamples = false
 
     /// GL_FLOAT_32_UNSIGNED_INT_24_8_REV.
     private struct DepthStencil {
@@ -49,8 +53,22 @@ struct GLImage {
         GLenum(layout.shape == .flat ? GL_TEXTURE_2D : layout.shape == .cube ? GL_TEXTURE_CUBE_MAP : GL_TEXTURE_3D)
     }
 
-    mutating func clear(to colour: Colour) {
+    func delete() { glDeleteTextures(2, [name, samples]) }
+
+    mutating func noteChange() {
         hasChanged = true
+        hasLiveSamples = false
+    }
+
+    mutating func makeSamples() throws {
+        guard samples == 0 else { return }
+        glCreateTextures(GLenum(GL_TEXTURE_2D_MULTISAMPLE), 1, &samples)
+        glTextureStorage2DMultisample(samples, GLsizei(ImageLayout.samples), format, width, height, GLboolean(GL_TRUE))
+        try checkGL("make a multisampled image of \(layout.size)")
+    }
+
+    mutating func clear(to colour: Colour) {
+        noteChange()
         if layout.format == .depth {
             let far = [DepthStencil(depth: 1, stencil: 0)]
             glClearTexImage(name, 0, GLenum(GL_DEPTH_STENCIL), GLenum(GL_FLOAT_32_UNSIGNED_INT_24_8_REV), far)
@@ -60,7 +78,7 @@ struct GLImage {
     }
 
     mutating func copy(from source: GLImage) {
-        hasChanged = true
+        noteChange()
         glCopyImageSubData(source.name, target, 0, 0, 0, 0, name, target, 0, 0, 0, 0, width, height, layers)
     }
 
@@ -71,7 +89,7 @@ struct GLImage {
     }
 
     mutating func write(_ picture: Picture) {
-        hasChanged = true
+        noteChange()
         func upload(_ format: Int32, _ type: Int32, _ texels: UnsafeRawPointer) {
             if layout.shape == .flat {
                 glTextureSubImage2D(name, 0, 0, 0, width, height, GLenum(format), GLenum(type), texels)

@@ -2,14 +2,14 @@ import CGL
 import SceneModel
 
 struct GLMesh {
-    let mesh: Mesh
+    private let primitive: Mesh.Primitive
     let vertexCount: Int
     private let indexCount: Int
     private var array: GLuint = 0
     private var buffers: [GLuint] = [0, 0]
 
     init(_ mesh: Mesh) {
-        self.mesh = mesh
+        primitive = mesh.primitive
         let vertices = mesh.vertices
         let indices = mesh.indices
         let stride = MemoryLayout<Mesh.Vertex>.stride
@@ -28,10 +28,10 @@ struct GLMesh {
         }
     }
 
-    func drawTriangles(instances: Int) {
+    func draw(instances: Int) {
+        let mode = primitive == .points ? GL_POINTS : primitive == .lines ? GL_LINES : GL_TRIANGLES
         glBindVertexArray(array)
-        glDrawElementsInstanced(
-            GLenum(GL_TRIANGLES), GLsizei(indexCount), GLenum(GL_UNSIGNED_INT), nil, GLsizei(instances))
+        glDrawElementsInstanced(GLenum(mode), GLsizei(indexCount), GLenum(GL_UNSIGNED_INT), nil, GLsizei(instances))
     }
 
     func drawPoints() {
@@ -42,5 +42,39 @@ struct GLMesh {
     func delete() {
         glDeleteVertexArrays(1, [array])
         glDeleteBuffers(2, buffers)
+    }
+}
+
+/// The meshes that have been uploaded.
+struct GLMeshes {
+    private struct Part {
+        weak var source: IndexedMesh?
+        let uploaded: GLMesh
+    }
+
+    /// Most recently used last. A slider can ask for any number of grids.
+    private var generated: [(source: Mesh, uploaded: GLMesh)] = []
+    /// A model's are kept for as long as anything holds the model.
+    private var parts: [Part] = []
+
+    mutating func uploaded(_ mesh: Mesh) -> GLMesh {
+        guard case .indexed(let source) = mesh else {
+            let known = generated.firstIndex { $0.source == mesh }
+            generated.append(known.map { generated.remove(at: $0) } ?? (mesh, GLMesh(mesh)))
+            if generated.count > 8 { generated.removeFirst().uploaded.delete() }
+            return generated[generated.count - 1].uploaded
+        }
+        if let known = parts.first(where: { $0.source === source }) { return known.uploaded }
+        deleteUnused()
+        parts.append(Part(source: source, uploaded: GLMesh(mesh)))
+        return parts[parts.count - 1].uploaded
+    }
+
+    mutating func deleteUnused() {
+        parts.removeAll { part in
+            guard part.source == nil else { return false }
+            part.uploaded.delete()
+            return true
+        }
     }
 }

@@ -7,6 +7,7 @@ extension Diagnostic {
         case badImage = "bad-image"
         case badJSON = "bad-json"
         case badMedia = "bad-media"
+        case badModel = "bad-model"
         case badOutput = "bad-output"
         case badRecipe = "bad-recipe"
         case badSize = "bad-size"
@@ -111,6 +112,7 @@ extension Diagnostic {
         case clamped
         case exportDiffers = "export-differs"
         case gifRate = "gif-rate"
+        case missingTexture = "missing-texture"
         case notLogarithmic = "not-logarithmic"
         case oddSize = "odd-size"
         case referenceStale = "reference-stale"

@@ -80,10 +80,10 @@ package func placing<T>(at place: SourcePlace?, _ body: () throws -> T) throws -
     do { return try body() } catch { throw Diagnostic(error).placed(at: place) }
 }
 
-extension [Diagnostic] {
+extension Array where Element: Hashable {
     /// Each once, in the order of its first appearance.
-    package var uniqued: [Diagnostic] {
-        var seen: Set<Diagnostic> = []
+    package var uniqued: [Element] {
+        var seen: Set<Element> = []
         return filter { seen.insert($0).inserted }
     }
 }

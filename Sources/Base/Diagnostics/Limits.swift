@@ -45,6 +45,13 @@ package enum Limits {
     /// Of a work group. More gets a warning.
     package static let promisedSharedBytes = 32768
     package static let meshCells = 1 << 22
+    /// Of each file of a model.
+    package static let modelFileBytes = 1 << 30
+    /// Triangles, lines and points together.
+    package static let modelPrimitives = 10_000_000
+    /// Each is a pass.
+    package static let modelMaterials = 200
+    package static let modelSeconds: UInt32 = 60
     package static let instances = 1 << 24
     package static let bufferBytes = 1 << 30
     package static let steps = 100_000_000

@@ -48,6 +48,9 @@ package struct RoundingModel: Sendable {
 
     package var driver = DriverHabits()
 
+    /// Samples lie in the mirrored pattern, lines end where they are told to, and a point is cut off rather than dropped.
+    package var rasterisesOtherwise: Bool { flipsFillRule && !isLikely }
+
     /// Another trial for the same driver.
     package func inTrial(_ trial: Int) -> RoundingModel {
         var model = RoundingModel(trial: trial)

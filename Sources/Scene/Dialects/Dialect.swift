@@ -46,18 +46,3 @@ package enum Dialect: String, CaseIterable, Sendable {
         }
     }
 }
-
-/// What the user says about a file, beyond its name.
-package struct ImportOptions: Sendable {
-    /// Nil to recognise it from the file.
-    package var dialect: Dialect?
-    package var target = Target.desktop
-    /// Whether it will be rewritten for WebGL 2, and so have what that defines.
-    package var isForWeb = false
-    /// Where to look for media that a file names by a path on a web site.
-    package var mediaFolder: String?
-    package var settings: [(name: String, value: String)] = []
-    package var inputs: [(name: String, path: String)] = []
-
-    package init() {}
-}

@@ -1,5 +1,6 @@
 import Diagnostics
 import GLSLVersions
+import Models
 import Platform
 import SceneModel
 
@@ -18,6 +19,10 @@ package struct ImportedScene: Sendable {
 
     /// Whether its own host has unsigned integers and the bits of floats, as GLSL ES 3.00 and GLSL 3.30 do.
     package var hasIntegers: Bool
+    /// The first that it draws.
+    package var model: Model?
+
+    package var takesModel: Bool { model != nil || dialect == Dialect.plain.rawValue }
 
     /// Reads a shader file, a scene.json, or a folder with one.
     package init(path: String, files: SourceFiles, options: ImportOptions = ImportOptions()) throws {
@@ -31,12 +36,15 @@ package struct ImportedScene: Sendable {
                     byWhatItIs: error.place.flatMap { files.sources[$0.file] } ?? source,
                     isScene: error.place?.file == file)
             }
+            try importer.finish()
             return try CheckedGraph(importer.graph)
         }
         self.file = file
         dialect = importer.dialect
         summary = importer.summary
-        reference = importer.reference
+        // A reference knows only its scene's own model.
+        reference = options.model == nil ? importer.reference : nil
+        model = importer.view?.model
         warnings = importer.warnings
         violations = importer.violations
         textInputs = importer.textInputs

@@ -9,12 +9,23 @@ import ShaderCompiler
 /// A graph under construction, and the steps that every dialect shares.
 final class Importer {
     let files: SourceFiles
-    let options: ImportOptions
+    /// The user's, and then what a scene file adds.
+    var options: ImportOptions
     var graph = Graph()
     var dialect = "plain"
     var summary: String?
     var reference: String?
     var textInputs: [String: String] = [:]
+    /// The first model that is drawn, with its camera and light.
+    var view: ModelView?
+    /// Where a scene file puts those, in radii of the model.
+    var viewpoints = ModelView.Viewpoints()
+    /// As a scene file's passes name that model.
+    var firstModelName: String?
+    /// The file that a scene file names for the model's surroundings.
+    var environment: String?
+    /// The image that multisampling is for.
+    var meshTarget = Graph.screen
     /// The expressions that a scene file has given names.
     var values: [String: Expression] = [:]
     private(set) var warnings: [Diagnostic] = []
@@ -29,7 +40,10 @@ final class Importer {
     private var violated: Set<Diagnostic> = []
     private var openedFiles: Set<String> = []
 
-    init(files: SourceFiles, options: ImportOptions) { (self.files, self.options) = (files, options) }
+    init(files: SourceFiles, options: ImportOptions) {
+        (self.files, self.options) = (files, options)
+        files.includeFolders += options.includeFolders
+    }
 
     func open(_ source: SourceFile) throws {
         guard openedFiles.insert(Files.resolved(source.name) ?? source.name).inserted else {
@@ -45,7 +59,7 @@ final class Importer {
         let found = options.dialect ?? Dialect(of: source, files: files)
         dialect = found.rawValue
         switch found {
-        case .plain, .sandbox: try PlainDialect(self, isSandbox: found == .sandbox).read(source)
+        case .plain, .sandbox: try PlainDialect(self, source: source, isSandbox: found == .sandbox).read()
         case .shadertoy: try ShadertoyFile(self).read(source)
         case .isf: try ISFDialect(self).read(source)
         case .transition: try TransitionDialect(self).read(source)
@@ -64,7 +78,27 @@ final class Importer {
             for sampler in pass.program.samplers where sampler.isUsed {
                 if case .thisFrame(let image) = pass.reads[sampler.name]?.source, !drawn.contains(image) { keep(image) }
             }
-            drawn.formUnion(pass.writtenImages)
+            drawn.formUnion(pass.changedImages)
+        }
+    }
+
+    /// Applies the options that concern the whole graph, or says why they cannot be.
+    func finish() throws {
+        if view == nil, options.model != nil {
+            let reason =
+                dialect == "scene" ? "no pass of this scene draws one" : "a \(dialect) shader covers the whole frame"
+            throw Diagnostic(.unsupported, "there is no place for a model: \(reason)")
+        }
+        if options.vertexShader != nil, view == nil || dialect == "scene" {
+            throw Diagnostic(
+                .usage, "a vertex shader goes with a fragment shader and a --model; a scene's passes name their own")
+        }
+        guard options.isMultisampled else { return }
+        let names =
+            [meshTarget]
+            + graph.passes.compactMap(\.drawing).filter { $0.target == meshTarget }.compactMap(\.depthTarget)
+        for index in graph.images.indices where names.contains(graph.images[index].name) {
+            graph.images[index].isMultisampled = true
         }
     }
 
@@ -79,7 +113,7 @@ final class Importer {
     func show(_ image: String, opaque: Bool, file: String) throws {
         let text =
             "uniform sampler2D ts_image; in vec2 ts_uv; void main() { gl_FragColor = texture(ts_image, ts_uv);\(opaque ? " gl_FragColor.a = 1.0;" : "") }"
-        let fragment = try compile(SourceFile("", name: file).host(text).tokens, stage: .fragment, file: file)
+        let fragment = try compile(hostText: text, stage: .fragment, file: file)
         var pass = Pass(
             "show", program: try program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing()))
         pass.reads["ts_image"] = Read(.thisFrame(image))
@@ -93,9 +127,12 @@ final class Importer {
         if warned.insert(warning).inserted { warnings.append(warning) }
     }
 
+    func preprocessor(defines: [String: String], claims: @escaping (String) -> Bool = { _ in false }) -> Preprocessor {
+        Preprocessor(files: files, defines: defines.merging(options.defines) { $1 }, claims: claims)
+    }
+
     func preprocess(_ pieces: SourceFile..., defines: [String: String] = [:]) throws -> Preprocessor {
-        var preprocessor = Preprocessor(
-            files: files,
+        var preprocessor = self.preprocessor(
             defines: options.target.isES ? defines.merging(Self.esTargetDefines) { own, _ in own } : defines)
         try preprocessor.read(pieces)
         return preprocessor
@@ -129,35 +166,6 @@ final class Importer {
         }
         violations += forbidden.filter { violated.insert($0.diagnostic).inserted }
         return shader
-    }
-
-    /// Pairs a fragment shader with a vertex shader that passes the mesh through.
-    /// `varyings` gives, by name, a vec4 made from `a_position` and `a_texcoord`; `declarations` serves those.
-    func program(for fragment: Shader, varyings: (ShaderInterface.Variable) -> String?, declarations: String = "")
-        throws -> Program
-    {
-        let file = fragment.source.file
-        var text = "in vec4 a_position; in vec4 a_texcoord; in vec4 a_normal;\n\(declarations)\n"
-        var body = "gl_Position = a_position;"
-        var values: [String: String] = [:]
-        // Mesa wants even those that are read only in a function that is never called.
-        for varying in fragment.interface.inputs {
-            guard varying.type == .vector(varying.type.rows), let value = varyings(varying) else {
-                if !varying.isUsed { continue }
-                throw Diagnostic(
-                    .unknownVarying,
-                    "nothing supplies \(varying.type) '\(varying.name)'; it needs a vertex shader of its own",
-                    at: SourcePlace(file))
-            }
-            let name = Naming.authorsName(varying.name)
-            text += "out \(varying.type) \(name);\n"
-            values[varying.name] = "\(varying.type)(\(value))"
-            body += "\(name) = \(varying.type)(\(value));"
-        }
-        let source = SourceFile("", name: file).host(text + "void main() { \(body) }")
-        var program = Program(try compile(source.tokens, stage: .vertex, file: file), fragment)
-        program.passThrough = (values, declarations)
-        return program
     }
 
     /// Adds the pass. Its uniforms that are still unbound become parameters, unless `host` knows them.

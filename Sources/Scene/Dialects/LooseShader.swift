@@ -24,9 +24,7 @@ package struct LooseShader {
     }
 
     /// Returns what the target forbids.
-    package func compile(files: SourceFiles, for target: Target) throws -> [Violation] {
-        var options = ImportOptions()
-        options.target = target
+    package func compile(files: SourceFiles, options: ImportOptions) throws -> [Violation] {
         let importer = Importer(files: files, options: options)
         let partner = Path.join(Path.folder(of: source.name), Path.stem(of: source.name) + ".fs")
         // Such a vertex shader uses what the header of its fragment shader declares.

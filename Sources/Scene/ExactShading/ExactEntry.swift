@@ -68,7 +68,7 @@ struct ExactEntry {
         for variable in source.model.globals(qualifiedBy: "in") {
             for qualifier in variable.node.parent?.qualifiers ?? [] { rewriter.remove(qualifier) }
             guard var value = varyings.values[variable.name] else { continue }
-            for attribute in Mesh.attributes { value = value.replacing(attribute, with: "ts_pixel_" + attribute) }
+            for attribute in Mesh.basicAttributes { value = value.replacing(attribute, with: "ts_pixel_" + attribute) }
             rewriter.insert("= " + value, after: variable.node)
         }
         return """

@@ -6,6 +6,7 @@ import Pixels
 /// The deep Mandelbrot set with no step skipped: plain perturbation in doubles where they reach, and beyond that
 /// every pixel in full precision.
 package struct DeepZoom: Reference {
+    private let palette: Palette
     private let centre: (x: LongDecimal, y: LongDecimal)
     /// The view's height, as a power of ten.
     private let logHeight: Double
@@ -15,6 +16,7 @@ package struct DeepZoom: Reference {
     private var orbit: [SIMD2<Double>] = []
 
     init(input: ReferenceInput) throws {
+        palette = Palette(input: input)
         centre = (try input.decimal("center_x"), try input.decimal("center_y"))
         logHeight = log10(4) - (try input.decimal("zoom")).log10
         aspect = input.frame.x / input.frame.y
@@ -38,7 +40,7 @@ package struct DeepZoom: Reference {
         return colour(steps: survivedSteps(x: x, y: centre.y + LongDecimal(p.y - 0.5, timesExp10: logHeight)))
     }
 
-    private func colour(steps: Int) -> Colour { steps < iterations ? EscapeTime.palette(steps) : .black }
+    private func colour(steps: Int) -> Colour { steps < iterations ? palette.colour(after: Double(steps)) : .black }
 
     private func perturbed(_ d: SIMD2<Double>) -> Int {
         var (delta, m) = (d, 1)

@@ -18,9 +18,11 @@ struct EscapeTime: Reference {
     private let c: SIMD2<Double>?
     private let isComponentwise: Bool
     private let trap: BilinearImage?
+    private let palette: Palette
 
     init(_ kind: Kind, input: ReferenceInput) throws {
         self.kind = kind
+        palette = Palette(input: input)
         zoom = try input.number("zoom")
         offset = try input.vector("offset")
         aspect = Double(input.size.width) / Double(input.size.height)
@@ -28,12 +30,6 @@ struct EscapeTime: Reference {
         c = kind == .mandelbrot || kind == .burningShip ? nil : try input.vector("c")
         isComponentwise = try kind == .sierpinski && input.flag("componentwise")
         trap = kind == .juliaImage ? try input.image("image") : nil
-    }
-
-    static func palette(_ n: Int) -> Colour {
-        let n = Double(n)
-        return Colour(
-            SIMD4(sin(n / 3), cos(n / 6), cos(n / 12 + 0.785), 1).clamped(lowerBound: .zero, upperBound: .one))
     }
 
     func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
@@ -52,7 +48,14 @@ struct EscapeTime: Reference {
             n += 1
         }
         if trap != nil { return Colour(SIMD3(repeating: min(Float(n) / 80, 1)), 1) }
-        return n == iterations ? Colour(0, 0, 0, 1) : Self.palette(n)
+        guard n < iterations else { return Colour(0, 0, 0, 1) }
+        guard palette.isSmooth else { return palette.colour(after: Double(n)) }
+        for _ in 0..<6 where (z * z).sum() < 1e4 {
+            z = step(z, c: c, noise: &noise)
+            n += 1
+        }
+        let size = hypot(z.x, z.y)
+        return palette.colour(after: size.isFinite ? Double(n + 1) - log2(log2(max(size, 2))) : 0)
     }
 
     private func step(_ z: SIMD2<Double>, c: SIMD2<Double>, noise: inout RoundingNoise) -> SIMD2<Double> {

@@ -91,6 +91,7 @@ extension Reference {
 package func makeReference(named name: String, input: ReferenceInput) throws -> (any Reference)? {
     if let kind = EscapeTime.Kind(rawValue: name) { return try EscapeTime(kind, input: input) }
     switch name {
+    case "studio": return try Studio(input: input)
     case "genie": return try Genie(input: input)
     case "bounce": return try Bounce(input: input)
     case "crates": return try Crates(input: input)

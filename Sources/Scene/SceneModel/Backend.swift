@@ -18,12 +18,16 @@ package struct ImageLayout: Hashable, Sendable {
     package var depth = 1
     /// A back end refreshes the smaller levels itself, whenever it samples an image that has changed.
     package var hasMipmaps = false
+    /// Draws cover and test four samples in each pixel. Whatever reads the image gets their mean, or of depths the first.
+    package var isMultisampled = false
 
     package init(size: PixelSize, format: TexelFormat = .rgba8, shape: ImageShape = .flat) {
         self.size = size
         self.format = format
         self.shape = shape
     }
+
+    package static let samples = 4
 
     package var layers: Int { shape == .cube ? 6 : depth }
 
@@ -47,6 +51,8 @@ package struct Command: Sendable {
         package var moreTargets: [ResourceID] = []
         package var face: Int
         package var depthTarget: ResourceID?
+        /// If not, the samples of a multisampled depth image need not be resolved.
+        package var isDepthSampled = false
         package var mesh: Mesh
         package var instances: Int
         package var state: DrawState
@@ -60,6 +66,11 @@ package struct Command: Sendable {
         }
 
         package var targets: [ResourceID] { [target] + moreTargets }
+
+        /// While a pixel's samples are all alike, a draw that covers the target keeps them so.
+        package func usesSamples(of target: ImageLayout, whichDiffer differ: Bool) -> Bool {
+            target.isMultisampled && (differ || mesh != .fullScreen || depthTarget != nil)
+        }
     }
 
     package enum Work: Sendable {

@@ -30,6 +30,20 @@ extension CheckedGraph {
         )
     }
 
+    func checkSamples(of drawing: Drawing) throws {
+        let target = try image(drawing.target)
+        if let depth = try drawing.depthTarget.map(image), depth.isMultisampled != target.isMultisampled {
+            throw Diagnostic(
+                .unsupported,
+                "'\(target.name)' and its depth image '\(depth.name)' must both be multisampled, or neither")
+        }
+        guard try drawing.targets.map(image).contains(where: \.isMultisampled) else { return }
+        guard drawing.moreTargets.isEmpty, target.shape == .flat, !target.format.isInteger else {
+            throw Diagnostic(
+                .unsupported, "a multisampled image must be flat, hold no integers, and be its pass's only target")
+        }
+    }
+
     func checkTargets(of drawing: Drawing, written fragment: ShaderInterface) throws {
         guard drawing.targets.count <= Limits.colourTargets else {
             throw Diagnostic(.tooLarge, "a pass has at most \(Limits.colourTargets) targets")

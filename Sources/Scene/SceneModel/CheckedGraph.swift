@@ -10,7 +10,12 @@ package struct CheckedGraph: Sendable {
 
     package init(_ graph: Graph) throws {
         self.graph = graph
-        parametersByName = Dictionary(graph.parameters.map { ($0.name, $0) }) { first, _ in first }
+        let derived = graph.derivedValues.map { name, components in
+            var type = ValueType.float
+            type.arrayLength = components.count
+            return Parameter(name, type: type)
+        }
+        parametersByName = Dictionary((graph.parameters + derived).map { ($0.name, $0) }) { first, _ in first }
         guard graph.passes.count <= Limits.passes else {
             throw Diagnostic(.tooLarge, "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
         }
@@ -25,7 +30,7 @@ package struct CheckedGraph: Sendable {
                     try checkStorageImages(of: pass)
                     try checkWork(of: pass)
                 }
-                written.formUnion(pass.writtenImages)
+                written.formUnion(pass.changedImages)
             }
         }
         guard graph.passes.contains(where: { $0.writtenImages.contains(Graph.screen) }) else {
@@ -37,8 +42,7 @@ package struct CheckedGraph: Sendable {
     package var hasFeedback: Bool {
         graph.passes.contains { pass in
             guard pass.schedule == .frame else { return false }
-            let images = pass.writtenImages + [pass.drawing?.depthTarget].compactMap(\.self)
-            return !pass.writtenBuffers.isEmpty || images.contains { graph.image($0)!.isKept }
+            return !pass.writtenBuffers.isEmpty || pass.changedImages.contains { graph.image($0)!.isKept }
         }
     }
 
@@ -47,15 +51,14 @@ package struct CheckedGraph: Sendable {
         var needed = Set(graph.images.filter(\.isKept).map(\.name))
         var lasting: Set<Int> = []
         func lasts(_ pass: Pass) -> Bool {
-            guard let drawing = pass.drawing, pass.buffers.isEmpty, pass.schedule == .frame else { return true }
-            return pass.writtenImages.contains(where: needed.contains)
-                || drawing.depthTarget.map(needed.contains) == true
+            guard pass.drawing != nil, pass.buffers.isEmpty, pass.schedule == .frame else { return true }
+            return pass.changedImages.contains(where: needed.contains)
         }
         while let index = graph.passes.indices.first(where: { !lasting.contains($0) && lasts(graph.passes[$0]) }) {
             let pass = graph.passes[index]
             lasting.insert(index)
             needed.formUnion(pass.reads.values.map(\.source.name))
-            needed.formUnion(pass.writtenImages + pass.images.values + [pass.drawing?.depthTarget].compactMap(\.self))
+            needed.formUnion(pass.changedImages + pass.images.values)
         }
         return lasting
     }
@@ -104,7 +107,7 @@ package struct CheckedGraph: Sendable {
         }
         try check(
             graph.images.flatMap { [$0.width, $0.height, $0.depth] } + graph.buffers.map(\.count)
-                + graph.refusals.map(\.condition))
+                + graph.refusals.map(\.condition) + graph.derivedValues.flatMap(\.components))
         if let name = graph.pendingBuffer, graph.buffer(name) == nil {
             throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
         }
@@ -122,6 +125,11 @@ package struct CheckedGraph: Sendable {
                 throw Diagnostic.unknown(
                     .unknownBuffer, name, among: graph.buffers.filter { $0.provider != nil }.map(\.name))
             case .clickProvider: break
+            case .orbit(let position, let target, let turn):
+                for name in [position, target].compactMap(\.self) { try require(name, components: 3) }
+                if let turn { try require(turn, components: 1) }
+            case .tumble(let pitch, let yaw, let distance):
+                for name in [pitch, yaw, distance] { try require(name, components: 1) }
             }
         }
     }
@@ -191,9 +199,6 @@ package struct CheckedGraph: Sendable {
             } else {
                 let image = try image(source.name)
                 shape = image.shape
-                if image.format == .depth {
-                    throw Diagnostic(.unsupported, "depth image '\(image.name)' cannot be sampled")
-                }
                 if source == .lastFrame(image.name), !image.isKept {
                     throw Diagnostic(.notKept, "'\(image.name)' is read from the last frame, but is not kept")
                 }
@@ -242,6 +247,7 @@ package struct CheckedGraph: Sendable {
         if let name = drawing.depthTarget, try image(name).format != .depth {
             throw Diagnostic(.typeMismatch, "'\(name)' is not a depth image")
         }
+        try checkSamples(of: drawing)
         for attribute in vertex.interface.inputs where attribute.isUsed {
             let place = vertex.source.place
             guard Mesh.attributes.contains(attribute.name) else {

@@ -14,6 +14,10 @@ struct Environment {
     var workScale = 1
     var isSoftware = false
 
+    mutating func derive(_ values: [(name: String, components: [Expression])]) {
+        for (name, components) in values { parameters[name] = components.map(value) }
+    }
+
     func value(_ expression: Expression) -> Double {
         switch expression {
         case .number(let number): number

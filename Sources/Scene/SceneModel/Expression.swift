@@ -96,6 +96,10 @@ package indirect enum Expression: Hashable, Sendable {
     package static func / (a: Self, b: Self) -> Self { .apply(.divide, [a, b]) }
 }
 
+extension Expression: ExpressibleByIntegerLiteral {
+    package init(integerLiteral value: Int) { self = .number(Double(value)) }
+}
+
 extension Expression: CustomStringConvertible {
     package var description: String {
         switch self {

@@ -10,10 +10,12 @@ package struct Graph: Sendable {
 
     /// Whether a parameter or an input is one that Twinshade adds for its own use, rather than the author's.
     package static func isHidden(_ name: String) -> Bool {
-        ["blank", "tile_corner", "watched_range"].contains { name == Naming.hostPrefix + $0 }
+        ["blank", "tile_corner", "watched_range", "harmonics"].contains { name == Naming.hostPrefix + $0 }
     }
 
     package var parameters: [Parameter] = []
+    /// Computed for each frame and step, in order. Expressions read them as they do parameters.
+    package var derivedValues: [(name: String, components: [Expression])] = []
     package var inputs: [Input] = []
     package var images = [ImageResource(screen)]
     package var buffers: [BufferResource] = []
@@ -47,6 +49,18 @@ package struct Graph: Sendable {
         }
     }
 
+    /// The first thing that only the web export plays, worded likewise.
+    package var exportableOnlyToWeb: String? {
+        let attributes = passes.compactMap { $0.program[.vertex] }.flatMap(\.interface.inputs).filter(\.isUsed)
+        let drawsModel = passes.contains { if case .indexed = $0.drawing?.geometry { true } else { false } }
+        if drawsModel || !derivedValues.isEmpty || !attributes.map(\.name).allSatisfy(Mesh.basicAttributes.contains) {
+            return "models and their cameras"
+        }
+        if images.contains(where: \.isMultisampled) { return "multisampled images" }
+        let read = passes.flatMap(\.reads.values).compactMap { image($0.source.name) }
+        return read.contains { $0.format == .depth } ? "lookups in depth images" : nil
+    }
+
     package var defaults: [String: [Double]] {
         Dictionary(parameters.map { ($0.name, $0.defaultValue) }, uniquingKeysWith: { $1 })
     }
@@ -69,6 +83,7 @@ package struct ImageResource: Sendable {
     package var depth = Expression.number(1)
     /// A kept image starts at zero and holds its texels from frame to frame. Others start each frame at zero.
     package var isKept = false
+    package var isMultisampled = false
 
     package init(_ name: String, format: TexelFormat = .rgba8, isKept: Bool = false) {
         self.name = name
@@ -83,6 +98,8 @@ package struct Input: Sendable {
         /// An image, a video or a sound. For a cube, `{}` in the path stands for each face's name.
         case file(String)
         case faces([String])
+        /// An image file that lies inside another file.
+        case embedded(String, bytes: [UInt8])
         /// Another scene, by name or path, playing at the same time.
         case scene(String)
         case standIn(StandIn)
@@ -93,7 +110,7 @@ package struct Input: Sendable {
 
         package var description: String {
             switch self {
-            case .file(let path): path
+            case .file(let path), .embedded(let path, _): path
             case .faces(let paths): paths.joined(separator: ", ")
             case .scene(let name): "scene:" + name
             case .keyboard: "the keyboard"
@@ -114,6 +131,10 @@ package struct Input: Sendable {
     /// Whether the picture's top is at v = 1.
     package var isUpright = true
     package var decodesSRGB = false
+    /// Whether the middle of a panorama lies toward +z, rather than −z.
+    package var centresOnPositiveZ = false
+    /// A parameter of nine vec3s, whose default becomes this cube's spherical harmonics.
+    package var harmonicsParameter: String?
     /// Set if the shader expects sound here.
     package var soundLayout: SoundLayout?
     /// The size at which a scene plays here, if not the frame's.
@@ -151,4 +172,9 @@ package enum Gesture: Hashable, Sendable {
     case tilt(String)
     /// A click goes to the provider of this buffer.
     case clickProvider(String)
+    /// A drag swings a camera's position about its target, the wheel moves it nearer, and a right drag moves both.
+    /// With no target it looks at the origin. `turn` is degrees by which it has been swung already.
+    case orbit(position: String, target: String?, turn: String?)
+    /// As `orbit`, for a scene that turns itself: by radians about x and y, where y is down.
+    case tumble(pitch: String, yaw: String, distance: String)
 }

@@ -1,4 +1,4 @@
-/// The triangles that a draw feeds to its vertex shader. Every back end takes its vertices from here.
+/// The primitives that a draw feeds to its vertex shader. Every back end takes its vertices from here.
 package enum Mesh: Hashable, Sendable {
     /// One triangle that covers clip space, so that no edge crosses the picture.
     case fullScreen
@@ -8,29 +8,28 @@ package enum Mesh: Hashable, Sendable {
     /// From −1 to 1, four vertices a face, in the order +x, −x, +y, −y, +z, −z. Front faces look outward.
     case cube
 
-    package struct Vertex: Sendable {
-        package var position: SIMD4<Float>
-        package var texcoord: SIMD4<Float>
-        package var normal: SIMD4<Float>
+    case indexed(IndexedMesh)
 
-        fileprivate init(_ position: SIMD3<Float>, uv: SIMD2<Float>, normal: SIMD3<Float> = [0, 0, 1]) {
-            self.position = SIMD4(position, 1)
-            texcoord = SIMD4(uv.x, uv.y, 0, 1)
-            self.normal = SIMD4(normal, 0)
-        }
+    package enum Primitive: String, Sendable {
+        case points, lines, triangles
 
-        /// In the order of `Mesh.attributes`.
-        package subscript(attribute: Int) -> SIMD4<Float> {
-            attribute == 0 ? position : attribute == 1 ? texcoord : normal
-        }
+        package var corners: Int { self == .points ? 1 : self == .lines ? 2 : 3 }
     }
 
+    package typealias Vertex = MeshVertex
+
     /// The names by which a vertex shader asks for the members of `Vertex`.
-    package static let attributes = ["a_position", "a_texcoord", "a_normal"]
+    package static let attributes = basicAttributes + ["a_color", "a_tangent"]
+    /// Those that vary over a mesh which is not a model.
+    package static let basicAttributes = ["a_position", "a_texcoord", "a_normal"]
+
+    package var isModel: Bool { if case .indexed = self { true } else { false } }
+    package var primitive: Primitive { if case .indexed(let mesh) = self { mesh.primitive } else { .triangles } }
 
     package var vertices: [Vertex] {
         func flat(_ u: Float, _ v: Float) -> Vertex { Vertex([2 * u - 1, 2 * v - 1, 0], uv: [u, v]) }
         switch self {
+        case .indexed(let mesh): return mesh.vertices
         case .fullScreen: return [flat(0, 0), flat(2, 0), flat(0, 2)]
         case .grid(let columns, let rows):
             return (0...rows).flatMap { row in
@@ -50,8 +49,9 @@ package enum Mesh: Hashable, Sendable {
         }
     }
 
-    package var triangleCount: Int {
+    package var primitiveCount: Int {
         switch self {
+        case .indexed(let mesh): mesh.indices.count / mesh.primitive.corners
         case .fullScreen: 1
         case .grid(let columns, let rows): 2 * columns * rows
         case .cube: 12
@@ -63,10 +63,55 @@ package enum Mesh: Hashable, Sendable {
             [0, 1, stride + 1, 0, stride + 1, stride].map { UInt32(corner + $0) }
         }
         switch self {
+        case .indexed(let mesh): return mesh.indices
         case .fullScreen: return [0, 1, 2]
         case .grid(let columns, let rows):
             return (0..<columns * rows).flatMap { cell($0 + $0 / columns, stride: columns + 1) }
         case .cube: return (0..<6).flatMap { cell(4 * $0, stride: 2) }
         }
+    }
+}
+
+/// Vertices and indices from a model. It may be large, so two are equal only if they are one.
+package final class IndexedMesh: Hashable, Sendable {
+    package let primitive: Mesh.Primitive
+    package let vertices: [Mesh.Vertex]
+    package let indices: [UInt32]
+
+    package init(_ primitive: Mesh.Primitive, vertices: [Mesh.Vertex], indices: [UInt32]) {
+        self.primitive = primitive
+        self.vertices = vertices
+        self.indices = indices
+    }
+
+    package static func == (a: IndexedMesh, b: IndexedMesh) -> Bool { a === b }
+    package func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
+}
+
+@usableFromInline package struct MeshVertex: Sendable, Equatable {
+    @usableFromInline package var position: SIMD4<Float>
+    @usableFromInline package var texcoord: SIMD4<Float>
+    @usableFromInline package var normal: SIMD4<Float>
+    @usableFromInline package var colour: SIMD4<Float>
+    /// w is 1 or −1: the bitangent is w·cross(normal, tangent).
+    @usableFromInline package var tangent: SIMD4<Float>
+
+    @inlinable package init(_ position: SIMD3<Float>, uv: SIMD2<Float>, normal: SIMD3<Float> = [0, 0, 1]) {
+        self.position = SIMD4(position, 1)
+        texcoord = SIMD4(uv.x, uv.y, 0, 1)
+        self.normal = SIMD4(normal, 0)
+        colour = SIMD4(1, 1, 1, 1)
+        tangent = SIMD4(1, 0, 0, 1)
+    }
+
+    /// In the order of `Mesh.attributes`.
+    @inlinable package subscript(attribute: Int) -> SIMD4<Float> {
+        attribute == 0
+            ? position : attribute == 1 ? texcoord : attribute == 2 ? normal : attribute == 3 ? colour : tangent
+    }
+
+    @inlinable package static func == (a: Self, b: Self) -> Bool {
+        a.position == b.position && a.texcoord == b.texcoord && a.normal == b.normal && a.colour == b.colour
+            && a.tangent == b.tangent
     }
 }

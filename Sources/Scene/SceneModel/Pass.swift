@@ -50,6 +50,9 @@ package struct Pass: Sendable {
         (drawing?.targets ?? []) + program.images.filter(\.isWritten).compactMap { images[$0.name] }
     }
 
+    /// With its depth image.
+    package var changedImages: [String] { writtenImages + [drawing?.depthTarget].compactMap(\.self) }
+
     package var writtenBuffers: [String] { program.blocks.filter(\.isWritten).compactMap { buffers[$0.name] } }
 }
 
@@ -106,6 +109,7 @@ package struct Drawing: Sendable {
         case fullScreen
         case grid(columns: Expression, rows: Expression)
         case cube
+        case indexed(IndexedMesh)
 
         package static let quad = grid(columns: .number(1), rows: .number(1))
     }
@@ -118,6 +122,7 @@ package struct Drawing: Sendable {
     package var geometry = Geometry.fullScreen
     package var instances = Expression.number(1)
     package var clear: Colour?
+    package var clearsDepth = false
     /// Goes into `state` as its stencil value.
     package var stencilValue = Expression.number(0)
     package var state = DrawState()

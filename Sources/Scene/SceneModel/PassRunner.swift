@@ -10,12 +10,16 @@ final class PassRunner {
     private let resources: Resources
     private var programs: [ResourceID] = []
     private let writtenImages: [[String]]
+    private let changedImages: [[String]]
+    private let sampledImages: Set<String>
     private let uniforms: [[ShaderInterface.Variable]]
 
     init(_ graph: Graph, on backend: any Backend, resources: Resources) throws {
         (passes, self.backend, self.resources) = (graph.passes, backend, resources)
         uniforms = passes.map { $0.program.uniforms.filter(\.isUsed) }
         writtenImages = passes.map(\.writtenImages)
+        changedImages = passes.map(\.changedImages)
+        sampledImages = Set(passes.flatMap(\.reads.values).map(\.source.name))
         var loaded: [[ShaderSource]: ResourceID] = [:]
         for pass in passes {
             let sources = pass.program.shaders.map(\.source)
@@ -51,7 +55,7 @@ final class PassRunner {
         var environment = environment
         let textures = try pass.reads.mapValues { read in
             (
-                image: try resources.image(toRead: read.source, whileWriting: writtenImages[number]),
+                image: try resources.image(toRead: read.source, whileWriting: changedImages[number]),
                 sampling: read.sampling
             )
         }
@@ -110,11 +114,13 @@ final class PassRunner {
             if let colour = drawing.clear, environment.index == 0 {
                 for image in [target] + more { backend.clear(image.id, to: image.layout.format.texel(of: colour)) }
             }
+            if let depth, drawing.clearsDepth, environment.index == 0 { backend.clear(depth.id, to: .zero) }
             var draw = Command.Draw(
                 target: target.id, depthTarget: depth?.id, mesh: try mesh(for: drawing.geometry, in: environment),
                 instances: try environment.count(drawing.instances, in: 0...Limits.instances, of: "the instance count"),
                 state: drawing.state)
             draw.moreTargets = more.map(\.id)
+            draw.isDepthSampled = drawing.depthTarget.map(sampledImages.contains) == true
             draw.state.stencilValue = UInt8(
                 try environment.count(drawing.stencilValue, in: 0...255, of: "the stencil value"))
             for face in 0..<target.layout.layers {
@@ -128,6 +134,7 @@ final class PassRunner {
         switch geometry {
         case .fullScreen: return .fullScreen
         case .cube: return .cube
+        case .indexed(let mesh): return .indexed(mesh)
         case .grid(let columns, let rows):
             let columns = try environment.count(columns, in: 1...Limits.meshCells, of: "the number of columns")
             let rows = try environment.count(rows, in: 1...Limits.meshCells / columns, of: "the number of rows")

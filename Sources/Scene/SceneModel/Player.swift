@@ -97,6 +97,7 @@ package final class Player {
 
         var environment = Environment(input: input, parameters: values)
         environment.isSoftware = backend.renderer.isSoftware
+        environment.derive(graph.derivedValues)
         for source in graph.inputs {
             if let picture = try feeds[source.name]?.nextPicture(for: input) {
                 try resources.upload(picture, for: source)
@@ -132,6 +133,7 @@ package final class Player {
         if let rate = graph.stepRate {
             (moment.input.time, moment.input.delta) = (Double(step) / rate, 1 / rate)
             moment.parameters = keyframes.applied(to: parameters, at: moment.input.time)
+            moment.derive(graph.derivedValues)
         }
         try provide(&moment)
         return moment

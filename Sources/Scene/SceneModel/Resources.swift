@@ -76,6 +76,7 @@ final class Resources {
                 layout.depth = try environment.count(image.depth, in: 1...deepest, of: "the depth of '\(image.name)'")
             }
             layout.hasMipmaps = mipmapped.contains(image.name)
+            layout.isMultisampled = image.isMultisampled
             environment.layouts[image.name] = layout
         }
         var sizes: [String: Int] = [:]

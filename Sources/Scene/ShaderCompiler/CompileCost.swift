@@ -1,4 +1,4 @@
-import CGlslang
+import CWorker
 
 /// Measures of how long a driver will take over a shader.
 extension Module {

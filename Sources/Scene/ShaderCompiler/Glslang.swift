@@ -1,4 +1,4 @@
-import CGlslang
+import CWorker
 import Diagnostics
 import GLSLSemantics
 import Glibc
@@ -20,7 +20,7 @@ package enum Glslang {
         case rejected([Complaint])
     }
 
-    static func startWorker() { cglslang_prepare() }
+    static func startWorker() { cworker_prepare() }
 
     /// The token that a line number of glslang's stands for, if any.
     static func token(onLine line: Int) -> Int? { line >= firstLine ? line - firstLine : nil }
@@ -42,17 +42,17 @@ package enum Glslang {
             text += token.kind == .symbol && (token.text.hasPrefix("#") || token.text == "\\") ? "$" : token.text
         }
         let stage =
-            source.stage == .vertex ? CGLSLANG_VERTEX : source.stage == .fragment ? CGLSLANG_FRAGMENT : CGLSLANG_COMPUTE
-        let result = cglslang_compile(text + "\n", stage, Limits.compileSeconds)
+            source.stage == .vertex ? CWORKER_VERTEX : source.stage == .fragment ? CWORKER_FRAGMENT : CWORKER_COMPUTE
+        let result = cworker_run(stage, text + "\n", Limits.compileSeconds, nil, nil)
         defer { free(result.bytes) }
         let bytes = UnsafeRawBufferPointer(start: result.bytes, count: result.count)
         switch result.status {
-        case CGLSLANG_COMPILED: return .compiled(Array(bytes.bindMemory(to: UInt32.self)))
-        case CGLSLANG_REJECTED: return .rejected(complaints(in: String(decoding: bytes, as: UTF8.self)))
-        case CGLSLANG_TIMED_OUT:
+        case CWORKER_DONE: return .compiled(Array(bytes.bindMemory(to: UInt32.self)))
+        case CWORKER_REJECTED: return .rejected(complaints(in: String(decoding: bytes, as: UTF8.self)))
+        case CWORKER_TIMED_OUT:
             throw Diagnostic(
                 .compilerTimeout, "glslang took more than \(Limits.compileSeconds) s on this shader", at: source.place)
-        case CGLSLANG_CRASHED:
+        case CWORKER_CRASHED:
             // Going on after an error, it may trip over what that left half made.
             if !source.tree.errors.isEmpty { return .rejected([]) }
             throw Diagnostic(

@@ -1,4 +1,4 @@
-import CGlslang
+import CWorker
 import GLSLSemantics
 import SceneModel
 

@@ -1,4 +1,4 @@
-@_exported import CGlslang
+@_exported import CWorker
 import Diagnostics
 import GLSLSemantics
 import SceneModel

@@ -1,4 +1,4 @@
-import CGlslang
+import CWorker
 import Diagnostics
 import GLSLSemantics
 import SceneModel

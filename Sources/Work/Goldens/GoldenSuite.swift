@@ -2,6 +2,7 @@ import Compare
 import Diagnostics
 import Dialects
 import JSON
+import Models
 import Pixels
 import Platform
 import SceneLoading
@@ -68,7 +69,9 @@ package final class GoldenSuite {
         }
         var listed: Set<String> = []
         for json in try root["cases"]?.asArray() ?? [] {
-            try json.allow(keys: ["name", "scene", "size", "time", "tolerance", "set", "input", "preset"])
+            try json.allow(keys: [
+                "name", "scene", "size", "time", "tolerance", "set", "input", "preset", "model", "defines",
+            ])
             var added = try read(json, over: defaults)
             let scene = try json.required("scene").asString()
             added.request.name =
@@ -129,6 +132,10 @@ package final class GoldenSuite {
         test.tolerance = Float(try json.number("tolerance", in: 0...255, default: Double(defaults.tolerance)))
         test.request.preset = try json["preset"]?.asString()
         test.request.options.settings = try json["set"]?.asMembers().map { ($0, $1.string ?? $1.text()) } ?? []
+        test.request.options.model = try json["model"].map {
+            try Model.isFile($0.asString()) ? path($0.asString()) : $0.asString()
+        }
+        test.request.options.defines = try json["defines"].map(ImportOptions.defines) ?? [:]
         test.request.options.inputs =
             try json["input"]?.asMembers().map { name, value in
                 guard case .scene(let scene) = Input.Source(written: try value.asString()) else {

@@ -22,7 +22,9 @@ extension Scene {
                 try shader.refuseDoubles()
             }
         }
-        if let what = graph.graph.unexportable { throw Diagnostic(.cannotExport, "\(what) are not exported") }
+        if let what = graph.graph.unexportable ?? graph.graph.exportableOnlyToWeb {
+            throw Diagnostic(.cannotExport, "\(what) are not exported")
+        }
     }
 }
 

@@ -31,8 +31,12 @@ struct FrameFiles {
         let (quality, output) = (recorder.quality, recorder.output)
         let job =
             "\(scene.imported.dialect) \(timeline.size) \(timeline.fps) \(quality.supersample) \(quality.moments) \(quality.shutter)"
-        let parts =
-            contents.sorted() + values.sorted() + inputs + [
+        let options = scene.request.options
+        let choices: [String] =
+            options.defines.map { "-D \($0)=\($1)" }.sorted()
+            + [options.model.map(Path.name), options.isMultisampled ? "msaa" : nil].compactMap(\.self)
+        let parts: [String] =
+            contents.sorted() + values.sorted() + inputs + choices + [
                 job, "\(output.format.rawValue) \(output.quality) \(device.name)",
             ]
         fingerprint = parts.reduce(Fingerprint()) { $0.adding($1) }

@@ -1,4 +1,6 @@
 import Diagnostics
+import Dialects
+import Models
 import Platform
 import SceneModel
 
@@ -11,15 +13,26 @@ package enum FileDrop {
         guard !Files.isFolder(path), !(Scene.shaderExtensions + ["json"]).contains(ending) else {
             return nil
         }
+        var changed = scene.request
+        if Model.isFile(path) {
+            changed.options.model = path
+            return scene.imported.takesModel ? changed : nil
+        }
+        if ending == "vert", scene.imported.model != nil {
+            changed.options.vertexShader = path
+            return changed
+        }
+        let isEnvironment =
+            scene.imported.model != nil && scene.imported.dialect != "scene" && ["hdr", "exr"].contains(ending)
         let pictures = scene.graph.inputs.filter { $0.source != .keyboard && !Graph.isHidden($0.name) }
         let vacant = pictures.first { if case .standIn = $0.source { true } else { false } }
         guard
             let name = ["txt", "recipe"].contains(ending)
-                ? scene.imported.textInputs.keys.min() : (vacant ?? pictures.first)?.name
+                ? scene.imported.textInputs.keys.min()
+                : isEnvironment ? ImportOptions.environmentInput : (vacant ?? pictures.first)?.name
         else {
             throw Diagnostic(.unknownInput, "this scene has no input for \(Path.name(of: path))")
         }
-        var changed = scene.request
         changed.options.inputs = changed.options.inputs.filter { $0.name != name } + [(name, path)]
         return changed
     }

@@ -94,6 +94,9 @@ struct InputSource {
             request.isExact = isExact
             let scene = try Scene(request, files: files, depth: depth + 1)
             content = .scene(scene)
+        case .embedded(let name, let bytes):
+            content = .picture(
+                try placing(at: SourcePlace(name)) { try input.fitted(Picture(decoding: bytes, from: name)) })
         case .faces(let paths): content = .picture(try cube(paths))
         case .file(let pattern) where input.shape == .cube && pattern.contains("{}"):
             let sets = Self.faceNames.map { $0.map { pattern.replacing("{}", with: $0) } }
@@ -144,30 +147,6 @@ extension Input {
     package var soundPath: String? {
         guard case .file(let path) = source else { return nil }
         return soundLayout != nil || InputSource.soundExtensions.contains(Path.fileExtension(of: path)) ? path : nil
-    }
-    /// The picture the right way up and in this input's shape. A cube is made from one square, or from a 2:1 panorama.
-    func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
-        let size = picture.size
-        if shape == .cube, picture.layers == 1, size.width == 2 * size.height {
-            let colours = picture.colours
-            return Picture(cubeOfSide: min(max(size.height / 2, 1), 1024)) { direction in
-                let x = Int((0.5 + atan2f(direction.x, -direction.z) / (2 * .pi)) * Float(size.width))
-                let y = Int((0.5 + asinf(min(max(direction.y, -1), 1)) / .pi) * Float(size.height))
-                return colours[min(y, size.height - 1) * size.width + min(x, size.width - 1)]
-            }
-        }
-        let upright = flips ?? (!isUpright && shape != .volume) ? picture.flipped : picture
-        switch shape {
-        case .flat: return upright.layer(0)
-        case .volume: return upright
-        case .cube:
-            guard size.width == size.height else {
-                throw Diagnostic(
-                    .badImage,
-                    "cube input '\(name)' takes a 2:1 panorama, one square, or six files named with {}; not \(size)")
-            }
-            return picture.layers == 6 ? upright : Picture(layers: Array(repeating: upright.layer(0), count: 6))
-        }
     }
 }
 

@@ -8,9 +8,15 @@ package struct Presets: Sendable {
     package typealias Values = [(name: String, text: String)]
     package static let version = 1
 
+    /// A built-in scene may come with this one, which shows it at its best.
+    package static let showcase = "showcase"
+
     package let path: String
     private let folder: OutputFolder
     package private(set) var entries: [(name: String, values: Values)] = []
+
+    /// Those that come with a built-in scene. The user's go over them.
+    private var builtIn: [(name: String, values: Values)] = []
 
     /// `file` is the scene's shader or scene.json. A built-in scene has no folder, so its presets lie in the user's configuration.
     package init(beside file: String, for request: SceneRequest? = nil) throws {
@@ -19,6 +25,8 @@ package struct Presets: Sendable {
             let home = Machine.variable("XDG_CONFIG_HOME") ?? Path.join(Machine.variable("HOME") ?? "", ".config")
             path = Path.join(
                 home, "twinshade/\(Path.folder(of: String(file.dropFirst(Scene.builtInFolder.count)))).presets.json")
+            let own = Path.join(Path.folder(of: file), "presets.json")
+            if let text = try? Scene.newFiles().source(own).text { builtIn = try Self.entries(in: text, file: own) }
         } else {
             path =
                 Path.name(of: file) == SceneFile.name
@@ -30,8 +38,8 @@ package struct Presets: Sendable {
     }
 
     package func values(of name: String) throws -> Values {
-        guard let entry = entries.first(where: { $0.name == name }) else {
-            throw Diagnostic.unknown(.unknownPreset, name, among: entries.map(\.name))
+        guard let entry = (entries + builtIn).first(where: { $0.name == name }) else {
+            throw Diagnostic.unknown(.unknownPreset, name, among: (entries + builtIn).map(\.name))
         }
         return entry.values
     }
@@ -47,12 +55,14 @@ package struct Presets: Sendable {
     }
 
     private mutating func reload() throws {
-        guard Files.exists(path) else { return entries = [] }
-        let root = try JSON(
-            parsing: Files.text(path), at: SourcePlace(path))
+        entries = Files.exists(path) ? try Self.entries(in: Files.text(path), file: path) : []
+    }
+
+    private static func entries(in text: String, file: String) throws -> [(name: String, values: Values)] {
+        let root = try JSON(parsing: text, at: SourcePlace(file))
         try root.requireVersion(Self.version)
         try root.allow(keys: ["version", "presets"])
-        entries = try root.required("presets").asMembers().map {
+        return try root.required("presets").asMembers().map {
             ($0, try $1.asMembers().map { ($0, $1.string ?? $1.text()) })
         }
     }

@@ -13,7 +13,8 @@ extension ReferencePlayer {
         func code(_ scene: Scene) -> [[String]] {
             scene.graph.passes.flatMap(\.program.shaders).map { $0.source.tree.tokens.map(\.text) }
         }
-        guard let name = scene.imported.reference, name != scene.request.name, Scene.builtInNames.contains(name),
+        guard let name = scene.imported.reference, name != scene.request.name || !scene.request.options.defines.isEmpty,
+            Scene.builtInNames.contains(name),
             let original = try? Scene(name), code(original) != code(scene)
         else { return nil }
         return Diagnostic(

@@ -25,6 +25,11 @@ package struct SceneCommand {
         if timeline.fps != 60 { words += ["--fps", timeline.fps.compact] }
         words += settings.flatMap { ["--set", "\($0)=\($1)"] } + scene.keyframes.arguments.flatMap { ["--key", $0] }
         words += scene.request.options.inputs.flatMap { ["--input", "\($0)=\($1)"] }
+        if let model = scene.request.options.model { words += ["--model", model] }
+        if let path = scene.request.options.vertexShader { words += ["--vertex-shader", path] }
+        words += scene.request.options.defines.sorted(by: <).flatMap { ["-D", "\($0)=\($1)"] }
+        words += scene.request.options.includeFolders.flatMap { ["-I", $0] }
+        if scene.request.options.isMultisampled { words.append("--msaa") }
         if let dialect = scene.request.options.dialect { words += ["--dialect", dialect.rawValue] }
         if let folder = scene.request.options.mediaFolder { words += ["--media", folder] }
         if scene.target != .desktop { words += ["--target", scene.target.rawValue] }

@@ -1,6 +1,7 @@
 import Diagnostics
 import Dialects
 import ExactShading
+import Models
 import Platform
 import SceneModel
 import TargetShading
@@ -16,11 +17,16 @@ struct SceneLoader {
     func load() throws -> Scene {
         files.scope = files.scope ?? request.readScope
         if !Scene.isBuiltIn(request.name) { try files.scope?.check(request.name) }
-        let imported = try ImportedScene(path: Scene.path(for: request.name), files: files, options: request.options)
-        let settings = try settings(for: imported)
+        let imported = try importedScene()
+        var settings = try settings(for: imported)
         var sources: [String: InputSource] = [:]
         for input in settings.graph.inputs {
             sources[input.name] = try InputSource(input, files: files, depth: depth, isExact: request.isExact)
+            if let name = input.harmonicsParameter, case .picture(let cube)? = sources[input.name]?.content,
+                cube.layers == 6
+            {
+                try settings.setDefault(of: name, to: cube.sphericalHarmonics)
+            }
         }
         let graph = request.options.target == .desktop ? settings.graph : try settings.graph.asOnTarget()
         return Scene(
@@ -30,6 +36,16 @@ struct SceneLoader {
             keyframes: settings.keyframes,
             warnings: settings.warnings + imported.violations.warnings
                 + standInWarnings(for: settings.graph, in: imported.file), sources: sources)
+    }
+
+    /// A model on its own is shown by a built-in scene.
+    private func importedScene() throws -> ImportedScene {
+        var (path, options) = (try Scene.path(for: request.name), request.options)
+        if Model.isFile(request.name), !Files.isFolder(path) {
+            options.model = options.model ?? request.name
+            path = Scene.builtInFolder + Scene.modelViewer
+        }
+        return try ImportedScene(path: path, files: files, options: options)
     }
 
     private func settings(for imported: ImportedScene) throws -> SceneSettings {

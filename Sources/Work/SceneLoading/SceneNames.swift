@@ -10,9 +10,24 @@ extension Scene {
     /// Starts the paths of embedded files.
     package static let builtInFolder = "built-in:"
 
+    /// The built-in scene that shows a model which comes with no shader.
+    static let modelViewer = "studio"
     /// Of the files that a search of a folder takes for shaders. One that is named outright may have any.
     package static let shaderExtensions = ["frag", "glsl", "fs", "fsh"]
     package static var builtInNames: [String] { BuiltInScenes.names }
+
+    /// The built-in scenes at their best, with the most striking first.
+    package static var showcase: [SceneRequest] {
+        let first = [
+            modelViewer, "mandelbrot", "julia", "deep-zoom", "burning-ship", "mirror-cube", "swarm", "sierpinski",
+            "julia-image", "tilt-shift", "genie",
+        ]
+        return (first + builtInNames).uniqued.map { name in
+            var request = SceneRequest(name)
+            if BuiltInScenes.file(Path.join(name, "presets.json")) != nil { request.preset = Presets.showcase }
+            return request
+        }
+    }
 
     /// Read without compiling the scene.
     package static func summary(ofBuiltIn name: String) -> String {

@@ -13,7 +13,7 @@ extension SceneRequest {
             return scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
         } catch {
             guard let shader = files.sources[name].flatMap(LooseShader.init) else { return Diagnostic(error).all }
-            do { return try shader.compile(files: files, for: options.target).diagnostics } catch {
+            do { return try shader.compile(files: files, options: options).diagnostics } catch {
                 return Diagnostic(error).all
             }
         }

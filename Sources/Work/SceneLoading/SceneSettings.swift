@@ -36,6 +36,15 @@ struct SceneSettings {
         }
     }
 
+    /// A value that the user has set stays.
+    mutating func setDefault(of name: String, to value: [Double]) throws {
+        var changed = graph.graph
+        guard let index = changed.parameters.firstIndex(where: { $0.name == name }) else { return }
+        if parameters[name] == changed.parameters[index].defaultValue { parameters[name] = value }
+        changed.parameters[index].defaultValue = value
+        graph = try CheckedGraph(changed)
+    }
+
     mutating func add(_ entry: Keyframes.Entry) throws {
         if graph.graph.parameter(entry.name) == nil { try takeFromHost(entry.name) }
         let parameter = graph.graph.parameter(entry.name)!

@@ -18,7 +18,7 @@ extension Session {
         case .setKey(let key, let parameter): snapshot.editor?.set(key, of: parameter)
         case .removeKey(let key, let name): snapshot.editor?.remove(key, of: name)
         case .drag(let change): snapshot.editor?.drag(by: change, size: size)
-        case .rightDrag(let change): snapshot.editor?.rightDrag(by: change)
+        case .rightDrag(let change): snapshot.editor?.rightDrag(by: change, size: size)
         case .zoom(let factor, let position): snapshot.editor?.zoom(by: factor, about: position, size: size)
         case .tilt(let direction): snapshot.editor?.tilt(toward: direction)
         case .press(let position):

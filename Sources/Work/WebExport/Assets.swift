@@ -36,7 +36,8 @@ struct Assets {
         mediaBytes += bytes.count
         guard mediaBytes <= Limits.webMediaBytes else {
             throw Diagnostic(
-                .tooLarge, "a page holds at most \(Limits.webMediaBytes >> 20) MiB of pictures, sound and video")
+                .tooLarge, "a page holds at most \(Limits.webMediaBytes >> 20) MiB of pictures, sound, video and models"
+            )
         }
         let id = "input-\(media.count)"
         mediaIDs[bytes] = id

@@ -39,12 +39,13 @@ struct SceneDescription {
             "changesOverTime": scene.graph.changesOverTime || !scene.keyframes.tracks.isEmpty || hasMovingInput,
             "readsInput": scene.graph.readsInput,
             "parameters": graph.parameters.map(json),
+            "derivedValues": graph.derivedValues.map { ["name": $0.name, "components": $0.components] as JSON },
             "gestures": graph.gestures.compactMap(\.json),
             "refusals": graph.refusals.map { ["condition": $0.condition, "message": $0.message] as JSON },
             "images": graph.images.map {
                 [
                     "name": $0.name, "shape": $0.shape.rawValue, "format": $0.format.rawValue, "width": $0.width,
-                    "height": $0.height, "isKept": $0.isKept,
+                    "height": $0.height, "isKept": $0.isKept, "isMultisampled": $0.isMultisampled,
                 ] as JSON
             },
             "inputs": try graph.inputs.map { try json(of: $0, adding: &assets) },
@@ -101,6 +102,12 @@ struct SceneDescription {
             switch drawing.geometry {
             case .fullScreen: "full-screen".json
             case .cube: "cube".json
+            case .indexed(let mesh):
+                [
+                    "primitive": mesh.primitive.rawValue,
+                    "vertices": try assets.add(mesh.vertices.withUnsafeBytes(Array.init), isPNG: false),
+                    "indices": try assets.add(mesh.indices.withUnsafeBytes(Array.init), isPNG: false),
+                ] as JSON
             case .grid(let columns, let rows): [columns, rows].json
             }
         let state: JSON = [
@@ -115,7 +122,7 @@ struct SceneDescription {
             "schedule": pass.schedule.rawValue, "condition": pass.condition, "repeats": pass.repeats,
             "target": drawing.target, "depthTarget": drawing.depthTarget, "mesh": mesh, "instances": drawing.instances,
             "clear": drawing.clear.map { colour in (0..<4).map { Double(colour[$0]) } },
-            "stencilValue": drawing.stencilValue,
+            "clearsDepth": drawing.clearsDepth, "stencilValue": drawing.stencilValue,
             "state": state, "uniforms": uniforms, "reads": reads,
         ]
     }
@@ -198,6 +205,9 @@ extension Gesture {
         case .rightDrag(let name): ["kind": "right-drag", "parameters": [name]]
         case .clickEdge(let name): ["kind": "click-edge", "parameters": [name]]
         case .tilt(let name): ["kind": "tilt", "parameters": [name]]
+        case .orbit(let position, let target, let turn):
+            ["kind": "orbit", "parameters": [position, target ?? "", turn ?? ""]]
+        case .tumble(let pitch, let yaw, let distance): ["kind": "tumble", "parameters": [pitch, yaw, distance]]
         case .deepPanZoom, .clickProvider: nil
         }
     }

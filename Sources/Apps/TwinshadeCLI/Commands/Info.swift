@@ -1,5 +1,6 @@
 import Diagnostics
 import JSON
+import Models
 import Platform
 import Recording
 import SceneLoading
@@ -62,6 +63,9 @@ extension Scene {
                 + (paths[pass.name].map { "; shading: \($0)" } ?? "")
         }
         var lines = [request.name + (imported.summary.map { ": \($0)" } ?? ""), "dialect: \(imported.dialect)"]
+        if let model = imported.model {
+            lines.append("model: \(model.name): \(model.counts.map { "\($0) \($1)" }.joined(separator: ", "))")
+        }
         if let reference = imported.reference { lines.append("reference: \(reference)") }
         for (title, rows) in [
             ("passes:", passes), ("parameters:", parameters), ("inputs:", inputs), ("buffers:", buffers),
@@ -92,6 +96,9 @@ extension Scene {
         return [
             "name": request.name, "summary": imported.summary, "dialect": imported.dialect,
             "reference": imported.reference,
+            "model": imported.model.map {
+                (["name": $0.name] as JSON).adding(JSON(.object($0.counts.map { ($1, $0.json) })))
+            },
             "passes": passes, "parameters": parameters,
             "inputs": inputs.map {
                 ["name": $0.name, "shape": $0.shape.rawValue, "source": "\($0.source)"] as JSON

@@ -8,7 +8,7 @@ import Sessions
 
 /// The built-in scenes and the shaders in the current folder, with thumbnails that arrive from the background.
 struct Gallery {
-    let entries: [(name: String, summary: String)]
+    let entries: [(request: SceneRequest, summary: String)]
     let thumbnails: Job<[String: Picture]>
 
     init(on jobs: JobRunner) {
@@ -16,16 +16,16 @@ struct Gallery {
             Scene.shaderExtensions.contains(Path.fileExtension(of: $0)) || Files.exists(Path.join($0, SceneFile.name))
         }
         entries =
-            Scene.builtInNames.map { ($0, Scene.summary(ofBuiltIn: $0)) }
-            + local.prefix(60).map { ("./" + $0, "In this folder") }
+            Scene.showcase.map { ($0, Scene.summary(ofBuiltIn: $0.name)) }
+            + local.prefix(60).map { (SceneRequest("./" + $0), "In this folder") }
         thumbnails = jobs.start([:]) { [entries] job, device in
             try withGPU(device) { gpu in
-                for (name, _) in entries {
-                    guard let scene = try? Scene(name) else { continue }
+                for (request, _) in entries {
+                    guard let scene = try? Scene(request) else { continue }
                     // A simulation needs a moment to take shape, and a short animation must not be over.
                     let timeline = Timeline(size: PixelSize(416, 234), start: scene.graph.stepRate == nil ? 0.3 : 1.6)
                     let picture = try? SceneRunner(scene).render(timeline, on: gpu).opaque
-                    try job.update { $0[name] = picture }
+                    try job.update { $0[request.name] = picture }
                 }
             }
         }
@@ -37,7 +37,7 @@ extension Workbench {
         let pictures = gallery.thumbnails.state.value
         Canvas.region("gallery", rect, .none, padding: 32) { column in
             Canvas.text("Twinshade", in: column.cutTop(30, gap: 2), .text, .title)
-            Canvas.paragraph("Choose a scene, or drop a shader on this window.", in: &column, gap: 20)
+            Canvas.paragraph("Choose a scene, or drop a shader or a model on this window.", in: &column, gap: 20)
             let across = max(1, Int(column.width / 270))
             for first in stride(from: 0, to: gallery.entries.count, by: across) {
                 let height = (column.width - 18 * Float(across - 1)) / Float(across) * 9 / 16
@@ -45,19 +45,19 @@ extension Workbench {
                     gallery.entries[first...], column.cutTop(height + 66, gap: 12).columns(across, gap: 18))
                 {
                     var card = cell
-                    let touch = controls.area(entry.name, cell)
+                    let touch = controls.area(entry.request.name, cell)
                     let frame = card.cutTop(height, gap: 6)
                     Canvas.fill(frame, .surface, rounding: 0)
-                    if let picture = pictures[entry.name] {
+                    if let picture = pictures[entry.request.name] {
                         ui_image(
-                            frame, textures.texture("thumbnail " + entry.name, version: "") { picture },
+                            frame, textures.texture("thumbnail " + entry.request.name, version: "") { picture },
                             Rect(0, 0, 1, 1))
                     }
                     Canvas.outline(
                         frame, touch.hovered ? .accent : .control, rounding: 0, thickness: touch.hovered ? 2 : 1)
-                    Canvas.text(entry.name, in: card.cutTop(22), touch.hovered ? .accent : .text, .strong)
+                    Canvas.text(entry.request.name, in: card.cutTop(22), touch.hovered ? .accent : .text, .strong)
                     Canvas.paragraph(entry.summary, in: &card)
-                    if touch.clicked { open(SceneRequest(entry.name)) }
+                    if touch.clicked { open(entry.request) }
                 }
             }
         }

@@ -165,9 +165,12 @@ package struct Preprocessor {
         guard written.count > 2, ["\"\"", "<>"].contains("\(written.first!)\(written.last!)") else {
             throw Diagnostic(.preprocessor, "#include needs a file name in quotes")
         }
-        let path = files.resolve(String(written.dropFirst().dropLast()), from: file.name)
-        guard files.exists(path) else {
-            throw Diagnostic(.missingInclude, "cannot find \(written); looked for \(path)")
+        let name = String(written.dropFirst().dropLast())
+        let places = ([file.name] + files.includeFolders.map { Path.join($0, Path.name(of: file.name)) }).map {
+            files.resolve(name, from: $0)
+        }
+        guard let path = places.first(where: files.exists) else {
+            throw Diagnostic(.missingInclude, "cannot find \(written); looked for \(places.joined(separator: ", "))")
         }
         let identity = Files.resolved(path) ?? path
         if let first = openFiles.firstIndex(of: identity) {

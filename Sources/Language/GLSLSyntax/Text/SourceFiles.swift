@@ -11,6 +11,8 @@ package final class SourceFiles {
     package private(set) var sources: [String: SourceFile] = [:]
     /// Nil if any file may be read.
     package var scope: ReadScope?
+    /// Where an include is looked for, in order, if it is not beside the file that names it.
+    package var includeFolders: [String] = []
     private let embedded: (String) -> [UInt8]?
 
     /// `embedded` is asked for each path before the disk is.

@@ -1,67 +1,115 @@
 import Diagnostics
+import Models
 import SceneModel
 
 /// A fragment shader that declares what it uses, in the conventions of glslViewer and The Book of Shaders,
-/// or of GLSL Sandbox.
-struct PlainDialect {
-    private static let defines = ["GLSLVIEWER": "350", "PLATFORM_LINUX": "1", "MODEL_VERTEX_TEXCOORD": "v_texcoord"]
-    /// glslViewer supplies these from its 3D scene. Here they are parameters, which start where they show something.
-    private static let sceneDefaults: [String: [Double]] = [
-        "u_camera": [24, 30, 48], "u_light": [4, 10, 6], "u_lightColor": [1, 1, 1], "u_lightIntensity": [1],
-        "u_cameraNearClip": [0.1],
-        "u_cameraFarClip": [100], "u_cameraDistance": [5], "u_iblLuminance": [1],
-    ]
+/// or of GLSL Sandbox. Testing a macro such as `BUFFER_0` asks for a pass: the same file, with that macro defined.
+final class PlainDialect {
+    private static let defines = ["GLSLVIEWER": "350", "PLATFORM_LINUX": "1"]
 
-    private let importer: Importer
+    let importer: Importer
+    let source: SourceFile
     private let isSandbox: Bool
+    /// For every pass.
+    var macros = defines
+    /// The names in the conditions that have been met so far.
+    private(set) var tested: Set<String> = []
+    /// Their samplers are bound last, once it is known which images there are.
+    var passes: [Pass] = []
+    /// By image.
+    private var samplings: [String: Sampling] = [:]
+    private var screenMacros = ["MODEL_VERTEX_TEXCOORD": "v_texcoord"]
 
-    init(_ importer: Importer, isSandbox: Bool) { (self.importer, self.isSandbox) = (importer, isSandbox) }
+    init(_ importer: Importer, source: SourceFile, isSandbox: Bool) {
+        self.importer = importer
+        self.source = source
+        self.isSandbox = isSandbox
+    }
 
-    func read(_ source: SourceFile) throws {
-        var tested: Set<String> = []
-        var meshMacros: [String: String] = [:]
-        func compile(defining macro: String?) throws -> Shader {
-            try importer.compileAsDesktopOrES(stage: .fragment, file: source.name) { defines in
-                var defines = defines.merging(Self.defines) { $1 }.merging(meshMacros) { $1 }
-                if let macro { defines[macro] = "1" }
-                let code = try importer.preprocess(source, defines: defines)
-                tested.formUnion(code.testedNames)
-                return code
-            }
+    var hasEnvironment: Bool {
+        importer.environment != nil || importer.options.inputs.contains { $0.name == ImportOptions.environmentInput }
+    }
+
+    func read() throws {
+        if hasEnvironment {
+            macros.merge(["SCENE_CUBEMAP": ImportOptions.environmentInput, "SCENE_SH_ARRAY": "u_SH"]) { $1 }
         }
-        let main: Shader
-        do { main = try compile(defining: nil) } catch let error as Diagnostic
+        let model = try importer.options.model.map { try ModelPasses(self, drawing: $0) }
+        let flat = model == nil ? try screenShader(defining: nil) : nil
+        try addBuffers()
+        try addPyramids()
+        try addFloods()
+        let postprocessing = tested.contains("POSTPROCESSING") ? try screenShader(defining: "POSTPROCESSING") : nil
+        if postprocessing != nil {
+            add(ImageResource("u_scene"))
+            importer.meshTarget = "u_scene"
+        }
+        try model?.add(into: importer.meshTarget, before: postprocessing)
+        if let flat {
+            try addPass("main", flat, into: importer.meshTarget, blend: postprocessing == nil ? .replace : .alpha)
+        }
+        if let postprocessing {
+            try addPass("postprocessing", postprocessing, into: Graph.screen)
+            if model != nil { passes[passes.count - 1].showOverBlack() }
+        }
+        try passes.forEach(finish)
+        addEnvironment()
+        PlainUniforms.setDefaults(in: &importer.graph)
+        importer.addConventionalGestures()
+        if model == nil { noteWhatNeedsAModel() }
+    }
+
+    func compile(_ file: SourceFile, as stage: ShaderStage, with own: [String: String]) throws -> Shader {
+        try importer.compileAsDesktopOrES(stage: stage, file: file.name) { defines in
+            let code = try importer.preprocess(file, defines: defines.merging(macros) { $1 }.merging(own) { $1 })
+            tested.formUnion(code.testedNames)
+            return code
+        }
+    }
+
+    /// For a pass that covers its target.
+    func screenShader(defining macro: String?) throws -> Shader {
+        func attempt() throws -> Shader {
+            try compile(source, as: .fragment, with: screenMacros.merging(macro.map { [$0: "1"] } ?? [:]) { $1 })
+        }
+        do { return try attempt() } catch let error as Diagnostic
             where error.all.contains(where: { $0.code == .undeclared }) && tested.contains("MODEL_VERTEX_NORMAL")
         {
             // A file for a 3D model may declare its normal only if the model has one, and use it regardless.
-            meshMacros = ["MODEL_VERTEX_NORMAL": "v_normal"]
-            main = try compile(defining: nil)
+            screenMacros["MODEL_VERTEX_NORMAL"] = "v_normal"
+            return try attempt()
         }
-        // Testing BUFFER_n or DOUBLE_BUFFER_n asks for a pass: the same file, with that macro defined.
-        let buffers = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")].flatMap { macro, image in
-            tested.compactMap { $0.hasPrefix(macro) ? Int($0.dropFirst(macro.count)) : nil }.sorted().map {
-                (macro: "\(macro)\($0)", image: "\(image)\($0)")
-            }
-        }
-        guard buffers.count < Limits.passes else {
+    }
+
+    /// The numbers of the macros that are tested, such as 0 and 1 for `BUFFER_`.
+    func numbers(after prefix: String) throws -> [Int] {
+        let numbers = tested.compactMap { $0.hasPrefix(prefix) ? Int($0.dropFirst(prefix.count)) : nil }.sorted()
+        guard numbers.count + passes.count < Limits.passes else {
             throw Diagnostic(.tooLarge, "the file asks for more than \(Limits.passes) passes")
         }
-        let shaders = try importer.compileEach(of: buffers) { try compile(defining: $0.macro) } + [main]
-        importer.graph.images += buffers.map { image(named: $0.image) }
-        for (fragment, target) in zip(shaders, buffers.map(\.image) + [Graph.screen]) {
-            try addPass(fragment, target: target)
-        }
-        for (index, parameter) in importer.graph.parameters.enumerated()
-        where parameter.defaultValue.allSatisfy({ $0 == 0 }) {
-            if let value = Self.sceneDefaults[parameter.name], value.count == parameter.type.components {
-                importer.graph.parameters[index].defaultValue = value
-            }
-        }
-        importer.addConventionalGestures()
+        return numbers
+    }
+
+    func add(_ image: ImageResource, read sampling: Sampling = Sampling(wrap: .repeat)) {
+        importer.graph.images.append(image)
+        samplings[image.name] = sampling
+    }
+
+    func addPass(_ name: String, _ fragment: Shader, into target: String, blend: DrawState.Blend = .replace) throws {
+        let program = try importer.program(
+            for: fragment,
+            varyings: {
+                $0.name == "surfacePosition" ? "vec4(0.5 * a_position.xy * ts_surface, 0, 1)" : Self.varying($0)
+            },
+            declarations: "uniform vec2 ts_surface;")
+        var drawing = Drawing(target: target)
+        drawing.state.blend = blend
+        if blend != .replace { drawing.clear = .zero }
+        passes.append(Pass(name, program: program, work: .draw(drawing)))
     }
 
     /// `// 512x512` after the sampler's declaration sets a size, and `// 0.5` a scale.
-    private func image(named name: String) -> ImageResource {
+    func floatImage(named name: String) -> ImageResource {
         var image = ImageResource(name, format: .rgba32f)
         guard let comment = importer.declarations[name]?.trailingComment else { return image }
         let numbers = comment.text.trimmed.prefix { !$0.isWhitespace }.lowercased().split(separator: "x").map {
@@ -75,38 +123,75 @@ struct PlainDialect {
         return image
     }
 
-    private func addPass(_ fragment: Shader, target: String) throws {
-        let program = try importer.program(
-            for: fragment,
-            varyings: {
-                $0.name == "surfacePosition" ? "vec4(0.5 * a_position.xy * ts_surface, 0, 1)" : Self.varying($0)
-            },
-            declarations: "uniform vec2 ts_surface;")
-        var pass = Pass(
-            target == Graph.screen ? "main" : target, program: program, work: .draw(Drawing(target: target)))
-        for sampler in program.samplers where sampler.shape == .flat {
-            if sampler.name != Graph.screen, importer.graph.image(sampler.name) != nil {
-                pass.reads[sampler.name] = Read(.thisFrame(sampler.name))
+    private func addBuffers() throws {
+        let buffers = try [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")].flatMap { macro, image in
+            try numbers(after: macro).map { (macro: "\(macro)\($0)", image: "\(image)\($0)") }
+        }
+        let shaders = try importer.compileEach(of: buffers) { try screenShader(defining: $0.macro) }
+        for (buffer, shader) in zip(buffers, shaders) {
+            add(floatImage(named: buffer.image))
+            try addPass(buffer.image, shader, into: buffer.image)
+        }
+    }
+
+    private func finish(_ draft: Pass) throws {
+        var pass = draft
+        for sampler in pass.program.samplers where pass.reads[sampler.name] == nil {
+            if let sampling = samplings[sampler.name], sampler.shape == .flat {
+                pass.reads[sampler.name] = Read(.thisFrame(sampler.name), sampling)
             }
-            guard sampler.isUsed, sampler.name == "backbuffer" else { continue }
+            guard sampler.isUsed, sampler.shape == .flat, sampler.name == "backbuffer" else { continue }
             pass.reads[sampler.name] = Read(.lastFrame(Graph.screen), Sampling(filter: .nearest))
             importer.keep(Graph.screen)
         }
         importer.bindInputs(of: &pass, sampling: Sampling(wrap: .repeat))
+        if pass.program.samplers.contains(where: { $0.name == ImportOptions.environmentInput && $0.shape == .cube }) {
+            pass.reads[ImportOptions.environmentInput]?.sampling.filter = .mipmap
+        }
+        importer.bindView(to: &pass)
         try importer.add(pass) { uniform in
             switch isSandbox || uniform.name == "ts_surface" ? uniform.name : "" {
             case "time": .host(.time)
             case "resolution": .resolution
             case "mouse": .computed([.host(.pointerX) / .host(.width), .host(.pointerY) / .host(.height)])
             case "surfaceSize", "ts_surface": .computed([.host(.width) / .host(.height), .number(1)])
-            default: Self.hostUniform(uniform, reads: pass.reads)
+            default:
+                Self.hostUniform(uniform, reads: pass.reads) ?? PlainUniforms(importer).source(of: uniform, in: pass)
             }
         }
     }
 
+    private func addEnvironment() {
+        let name = ImportOptions.environmentInput
+        if hasEnvironment, importer.graph.input(name) == nil {
+            var input = Input(name, source: .blank, shape: .cube)
+            input.isUpright = false
+            importer.graph.inputs.append(input)
+        }
+        guard let index = importer.graph.inputs.firstIndex(where: { $0.name == name }) else { return }
+        importer.graph.inputs[index].centresOnPositiveZ = true
+        if let path = importer.environment { importer.graph.inputs[index].source = .file(path) }
+        if hasEnvironment, importer.graph.parameter("u_SH")?.type.components == 27 {
+            importer.graph.inputs[index].harmonicsParameter = "u_SH"
+        }
+    }
+
+    private func noteWhatNeedsAModel() {
+        let conditions = source.tokens.lines.filter { $0.first?.text == "#" }.joined().map(\.text)
+        guard
+            let macro = ["BACKGROUND", "FLOOR", "SCENE_BUFFER_0"].first(where: {
+                tested.contains($0) && conditions.contains($0) && importer.options.defines[$0] == nil
+            }),
+            !source.text.contains("#define " + macro)
+        else { return }
+        importer.warn(
+            .inferred, "the \(macro) pass is drawn only with a model; give one with --model",
+            at: SourcePlace(source.name), severity: .note)
+    }
+
     static func varying(_ varying: ShaderInterface.Variable) -> String? {
         switch varying.name {
-        case "v_position": "a_position"
+        case "v_position", "v_worldPosition", "v_lightCoord": "a_position"
         case "v_normal": "a_normal"
         case "v_color": "vec4(1.0)"
         default: varying.type.rows == 2 || varying.name == "v_texcoord" ? "a_texcoord" : nil
@@ -126,6 +211,21 @@ struct PlainDialect {
                 let image = reads[String(uniform.name.dropLast(10))]?.source.name
             else { return nil }
             return .computed((0..<3).map { .extent(image, axis: $0) })
+        }
+    }
+}
+
+extension Pass {
+    mutating func changeDrawing(_ change: (inout Drawing) -> Void) {
+        guard var drawing else { return }
+        change(&drawing)
+        work = .draw(drawing)
+    }
+
+    fileprivate mutating func showOverBlack() {
+        changeDrawing {
+            $0.clear = [0, 0, 0, 1]
+            $0.state.blend = .alpha
         }
     }
 }

@@ -1,5 +1,6 @@
 import Diagnostics
 import JSON
+import Models
 import Pixels
 import Platform
 import SceneModel
@@ -12,8 +13,15 @@ extension SceneFile {
             "stencil",
         ]
         try json.allow(keys: common + (json["compute"] == nil ? drawing : ["compute", "groups"]))
-        var defines: [String: String] = [:]
-        for (name, value) in try members(json["defines"]) { defines[name] = value.string ?? value.text() }
+        guard let model = try model(of: json) else { return try addPass(json, drawing: nil) }
+        let shaders = try [json["vertex"], json["fragment"]].compactMap(\.self).map(text)
+        for (index, part) in try importer.parts(of: model, for: shaders).enumerated() {
+            try addPass(json, drawing: (model, part, index))
+        }
+    }
+
+    private func addPass(_ json: JSON, drawing piece: (model: Model, part: Model.Part, index: Int)?) throws {
+        let defines = (piece?.part.macros ?? [:]).merging(try json["defines"].map(ImportOptions.defines) ?? [:]) { $1 }
         func shader(_ stage: ShaderStage) throws -> Shader {
             let source = try text(named: json.required(stage.rawValue))
             return try importer.compile(importer.preprocess(source, defines: defines), stage: stage, file: source.name)
@@ -25,18 +33,28 @@ extension SceneFile {
             pass = Pass(
                 name, program: Program(try shader(.compute)),
                 work: try dispatch(json.required("groups")))
+        } else if let (_, part, index) = piece {
+            var drawing = try self.drawing(json, geometry: .indexed(part.mesh))
+            if index > 0 { drawing.clear = nil }
+            drawing.depthTarget = drawing.depthTarget ?? depthImage(for: drawing.target)
+            let program = try importer.program(
+                for: shader(.fragment), vertex: json["vertex"].map { _ in try shader(.vertex) }, drawing: part)
+            pass = Pass(index == 0 ? name : "\(name), part \(index)", program: program, work: .draw(drawing))
         } else {
+            let geometry = try json["mesh"].map(geometry) ?? (json["vertex"] == nil ? .fullScreen : .quad)
             let program =
                 json["vertex"] == nil
                 ? try importer.program(for: shader(.fragment), varyings: PlainDialect.varying)
                 : try Program(shader(.vertex), shader(.fragment))
-            pass = Pass(name, program: program, work: .draw(try self.drawing(json)))
+            pass = Pass(name, program: program, work: .draw(try drawing(json, geometry: geometry)))
         }
         pass.place = json.place
         pass.schedule = try json["runs"]?.asCase(.unknownSchedule) ?? .frame
         if let condition = json["if"] { pass.condition = try expression(condition) }
         if let repeats = json["repeat"] { pass.repeats = try expression(repeats) }
         try bind(&pass, json)
+        if let (model, part, _) = piece { importer.bindMaps(of: part, in: model, to: &pass) }
+        importer.bindView(to: &pass)
         try importer.add(pass) {
             importer.values[$0.name].map { .computed([$0]) } ?? PlainDialect.hostUniform($0, reads: pass.reads)
         }
@@ -104,11 +122,12 @@ extension SceneFile {
     private func read(_ json: JSON?, from sampler: String, isInteger: Bool) throws -> Read? {
         try json?.allow(keys: ["from", "last_frame", "filter", "wrap"])
         let name = try json?["from"]?.asString() ?? sampler
+        let isDepth = importer.graph.image(name)?.format == .depth
         let sampling = Sampling(
-            filter: try json?["filter"]?.asCase(.unknownFilter) ?? (isInteger ? .nearest : .linear),
+            filter: try json?["filter"]?.asCase(.unknownFilter) ?? (isInteger || isDepth ? .nearest : .linear),
             wrap: try json?["wrap"]?.asCase(.unknownWrap) ?? .clamp)
-        if let json, isInteger, sampling.filter != .nearest {
-            throw json.mistake("integers cannot be filtered; the filter is \"nearest\"")
+        if let json, isInteger || isDepth, sampling.filter != .nearest {
+            throw json.mistake("\(isDepth ? "depths" : "integers") cannot be filtered; the filter is \"nearest\"")
         }
         if importer.graph.input(name) != nil { return Read(.input(name), sampling) }
         if importer.graph.image(name) != nil {
@@ -120,16 +139,11 @@ extension SceneFile {
             at: json.place)
     }
 
-    private func drawing(_ json: JSON) throws -> Drawing {
+    private func drawing(_ json: JSON, geometry: Drawing.Geometry) throws -> Drawing {
         let targets = try json["target"].map { try ($0.array ?? [$0]).map { try $0.asString() } } ?? [Graph.screen]
         guard let first = targets.first else { throw json.mistake("the list of targets is empty") }
-        var drawing = Drawing(target: first)
+        var drawing = Drawing(target: first, geometry: geometry)
         drawing.moreTargets = Array(targets.dropFirst())
-        if let mesh = json["mesh"] {
-            drawing.geometry = try geometry(mesh)
-        } else if json["vertex"] != nil {
-            drawing.geometry = .quad
-        }
         if let instances = json["instances"] { drawing.instances = try expression(instances) }
         if let clear = json["clear"] {
             let parts = try placing(at: clear.place) {
@@ -169,7 +183,9 @@ extension SceneFile {
         case "quad": return .quad
         case "cube": return .cube
         case let name?:
-            throw Diagnostic.unknown(.unknownMesh, name, among: ["full-screen", "quad", "cube"], at: json.place)
+            throw Diagnostic.unknown(
+                .unknownMesh, name, among: ["full-screen", "quad", "cube"] + Shape.allCases.map(\.rawValue),
+                at: json.place)
         case nil:
             try json.allow(keys: ["columns", "rows"])
             return .grid(columns: try expression(json.required("columns")), rows: try expression(json.required("rows")))

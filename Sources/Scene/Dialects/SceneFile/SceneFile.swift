@@ -18,16 +18,24 @@ package struct SceneFile {
         try root.requireVersion(Self.version)
         importer.summary = try root["summary"]?.asString()
         importer.reference = try root["reference"]?.asString()
+        let common = [
+            "version", "summary", "reference", "shader", "defines", "include", "multisample", "view_from", "light_from",
+        ]
+        try readOptions(root)
         if let shader = root["shader"] {
-            try root.allow(keys: ["version", "summary", "reference", "shader"])
+            try root.allow(keys: common + ["model", "vertex", "environment"])
+            try readModel(root)
             return try importer.open(text(named: shader))
         }
-        try root.allow(keys: [
-            "version", "summary", "reference", "shader", "parameters", "inputs", "images", "buffers", "step_rate",
-            "passes", "gestures", "pending", "refuse", "values",
-        ])
+        try root.allow(
+            keys: common + [
+                "parameters", "inputs", "images", "buffers", "step_rate", "passes", "gestures", "pending", "refuse",
+                "values",
+            ])
         importer.dialect = "scene"
         importer.graph.parameters = try members(root["parameters"]).map(parameter)
+        // Values may use the camera.
+        for pass in try root.required("passes").asArray() where importer.view == nil { _ = try model(of: pass) }
         let inputs = try members(root["inputs"])
         importer.graph.inputs = try inputs.filter { $1["kind"]?.string != "text" }.map(input)
         for (name, json) in try members(root["images"]) { importer.graph.images.append(try image(name, json)) }
@@ -62,7 +70,7 @@ package struct SceneFile {
         _ = try importer.compileEach(of: root.required("passes").asArray()) { json in
             try placing(at: json.place) { try addPass(json) }
         }
-        importer.graph.gestures = try root["gestures"]?.asArray().map(gesture) ?? []
+        importer.graph.gestures += try root["gestures"]?.asArray().map(gesture) ?? []
     }
 
     func members(_ json: JSON?) throws -> [(key: String, value: JSON)] { try json?.asMembers() ?? [] }
@@ -163,6 +171,7 @@ package struct SceneFile {
         let keys = [
             "pan-zoom": ["zoom", "offset"], "deep-pan-zoom": ["zoom", "x", "y", "height"], "click-provider": ["buffer"],
             "right-drag": ["parameter"], "click-edge": ["parameter"], "tilt": ["parameter"],
+            "orbit": ["position", "target"], "tumble": ["pitch", "yaw", "distance"],
         ]
         if let known = keys[kind] { try json.allow(keys: ["kind"] + known) }
         func name(_ key: String) throws -> String { try json.required(key).asString() }
@@ -170,6 +179,8 @@ package struct SceneFile {
         case "deep-pan-zoom":
             return try .deepPanZoom(
                 zoom: name("zoom"), x: name("x"), y: name("y"), height: json["height"]?.asNumber() ?? 4)
+        case "orbit": return try .orbit(position: name("position"), target: json["target"]?.asString(), turn: nil)
+        case "tumble": return try .tumble(pitch: name("pitch"), yaw: name("yaw"), distance: name("distance"))
         case "tilt": return .tilt(try name("parameter"))
         case "click-provider": return .clickProvider(try name("buffer"))
         case "pan-zoom":

@@ -38,7 +38,7 @@ struct ShadertoyPass {
             "GL_ES": "1", "__VERSION__": "\(version.number)",
             "HW_PERFORMANCE": importer.options.target == .phone ? "0" : "1",
         ]
-        return Preprocessor(files: importer.files, defines: defines, claims: claims)
+        return importer.preprocessor(defines: defines, claims: claims)
     }
 
     /// The name by which `--input` knows a channel.

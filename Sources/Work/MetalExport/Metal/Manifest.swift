@@ -4,10 +4,12 @@ import SceneModel
 /// The parts of manifest.json. States are spelt as the cases of Metal's enums are in Swift.
 enum Manifest {
     static var vertices: JSON {
-        let attributes = Mesh.attributes.enumerated().map { index, name -> JSON in
+        let attributes = Mesh.basicAttributes.enumerated().map { index, name -> JSON in
             ["name": name, "attribute": index, "format": "float4", "offset": 16 * index]
         }
-        return ["buffer": MetalProgram.vertexBuffer, "stride": 16 * Mesh.attributes.count, "attributes": attributes]
+        return [
+            "buffer": MetalProgram.vertexBuffer, "stride": 16 * Mesh.basicAttributes.count, "attributes": attributes,
+        ]
     }
 
     static func pixelFormat(_ format: TexelFormat) -> String {
@@ -16,6 +18,7 @@ enum Manifest {
         case .srgba8: "rgba8Unorm_srgb"
         case .rgba16f: "rgba16Float"
         case .rgba32f: "rgba32Float"
+        case .r32f: "r32Float"
         case .depth: "depth32Float_stencil8"
         default: preconditionFailure("the format is not exportable")
         }
@@ -92,12 +95,13 @@ enum Manifest {
         case .grid(let columns, let rows): ["kind": "grid", "columns": entry(for: columns), "rows": entry(for: rows)]
         case .fullScreen: entry(for: Mesh.fullScreen, kind: "full-screen")
         case .cube: entry(for: Mesh.cube, kind: "cube")
+        case .indexed: preconditionFailure("models have been refused")
         }
     }
 
     private static func entry(for mesh: Mesh, kind: String) -> JSON {
         let vertices = mesh.vertices.map { vertex in
-            Mesh.attributes.indices.flatMap { attribute in (0..<4).map { Double(vertex[attribute][$0]) } }
+            Mesh.basicAttributes.indices.flatMap { attribute in (0..<4).map { Double(vertex[attribute][$0]) } }
         }
         return ["kind": kind, "vertices": vertices, "indices": mesh.indices.map { Int($0) }]
     }

@@ -49,14 +49,14 @@ struct PixelFunction {
         for variable in source.model.globals(qualifiedBy: "in", "out") {
             for qualifier in variable.node.parent?.qualifiers ?? [] { rewriter.remove(qualifier) }
             guard variable.isReferenced, var value = passThrough.values[variable.name] else { continue }
-            for attribute in Mesh.attributes where value.contains(attribute) {
+            for attribute in Mesh.basicAttributes where value.contains(attribute) {
                 value = value.replacing(attribute, with: "ts_" + attribute)
                 attributes.insert(attribute)
             }
             rewriter.insert("= " + value, after: variable.node)
         }
         let uv = "ts_fragCoord.xy / \(UniformValues.resolution)"
-        let values = zip(Mesh.attributes, ["2.0 * (\(uv)) - 1.0, 0, 1", "\(uv), 0, 1", "0, 0, 1, 0"])
+        let values = zip(Mesh.basicAttributes, ["2.0 * (\(uv)) - 1.0, 0, 1", "\(uv), 0, 1", "0, 0, 1, 0"])
         return passThrough.declarations
             + values.filter { attributes.contains($0.0) }.map { "vec4 ts_\($0) = vec4(\($1));" }.joined()
     }

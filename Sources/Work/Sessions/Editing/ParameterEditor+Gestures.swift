@@ -6,15 +6,32 @@ import SceneModel
 extension ParameterEditor {
     package mutating func drag(by change: SIMD2<Double>, size: PixelSize) {
         moveDeepView(by: -change, size: size)
+        let angles = .pi * inHeights(change, of: size)
+        orbit {
+            $0.bearing -= angles.x
+            $0.elevation += angles.y
+        }
+        for case .tumble(let pitch, let yaw, _) in gestures {
+            self[yaw][0] += angles.x
+            self[pitch][0] -= angles.y
+        }
         for case .panZoom(let zoom, let offset) in gestures { set(offset, vector(offset) - change / self[zoom][0]) }
     }
 
-    package mutating func rightDrag(by change: SIMD2<Double>) {
+    package mutating func rightDrag(by change: SIMD2<Double>, size: PixelSize) {
+        for case .orbit(let position, let target?, let turn) in gestures {
+            var view = Orbit(SIMD3(self[position]) - SIMD3(self[target]))
+            view.bearing += (turn.map { self[$0][0] } ?? 0) * .pi / 180
+            let shift = view.shift(by: inHeights(change, of: size))
+            for name in [position, target] { self[name] = (0..<3).map { self[name][$0] + shift[$0] } }
+        }
         for case .rightDrag(let name) in gestures { set(name, vector(name) + change) }
     }
 
     /// The point of the scene under `position` stays there.
     package mutating func zoom(by factor: Double, about position: SIMD2<Double>, size: PixelSize) {
+        orbit { $0.distance /= factor }
+        for case .tumble(_, _, let distance) in gestures { self[distance][0] /= factor }
         moveDeepView(by: position - 0.5, size: size)
         for case .deepPanZoom(let zoom, _, _, _) in gestures { self[zoom] = decimal(zoom).scaled(by: factor).packed }
         moveDeepView(by: 0.5 - position, size: size)
@@ -49,6 +66,20 @@ extension ParameterEditor {
     }
 
     private var gestures: [Gesture] { scene.graph.gestures }
+
+    private func inHeights(_ change: SIMD2<Double>, of size: PixelSize) -> SIMD2<Double> {
+        change * SIMD2(Double(size.width) / Double(size.height), 1)
+    }
+
+    private mutating func orbit(_ change: (inout Orbit) -> Void) {
+        for case .orbit(let position, let target, _) in gestures {
+            let centre = target.map { SIMD3(self[$0]) } ?? .zero
+            var view = Orbit(SIMD3(self[position]) - centre)
+            change(&view)
+            // Six digits are finer than a pixel, and keep a copied command short.
+            self[position] = (0..<3).map { Double((centre + view.offset)[$0].significant(6)) ?? 0 }
+        }
+    }
 
     /// The move is rounded to a millionth of the view. The centre keeps every digit that it has.
     private mutating func moveDeepView(by change: SIMD2<Double>, size: PixelSize) {

@@ -2,8 +2,11 @@
 
 const plainState = { cull: 'none', blend: 'replace', writesColour: true, writesDepth: true };
 
-// A position, a texture position and a normal for each vertex, as in SceneModel's Mesh.
+const attributes = ['a_position', 'a_texcoord', 'a_normal', 'a_color', 'a_tangent'];
+
+// The first three attributes of each vertex, as in SceneModel's Mesh. A model's key is an object, and it has them all.
 function meshData(key) {
+  if (key.vertices) return { vertices: embeddedBytes(key.vertices).buffer, indices: embeddedBytes(key.indices).buffer };
   const flat = (u, v) => [2 * u - 1, 2 * v - 1, 0, 1, u, v, 0, 1, 0, 0, 1, 0];
   const cell = (corner, stride) => [0, 1, stride + 1, 0, stride + 1, stride].map(offset => corner + offset);
   const upTo = count => Array.from({ length: count }, (_, index) => index);
@@ -43,13 +46,15 @@ class Device {
     gl.getExtension('EXT_float_blend');
     this.formats = {
       rgba8: gl.RGBA8, srgba8: gl.SRGB8_ALPHA8, rgba16f: gl.RGBA16F, depth: gl.DEPTH24_STENCIL8,
-      rgba32f: this.hasFullFloats ? gl.RGBA32F : gl.RGBA16F,
+      rgba32f: this.hasFullFloats ? gl.RGBA32F : gl.RGBA16F, r32f: this.hasFullFloats ? gl.R32F : gl.R16F,
     };
     this.drawFramebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.drawFramebuffer);
     gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
     gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
     gl.disable(gl.DITHER);
+    gl.vertexAttrib4f(attributes.indexOf('a_color'), 1, 1, 1, 1);
+    gl.vertexAttrib4f(attributes.indexOf('a_tangent'), 1, 0, 0, 1);
   }
 
   get renderer() {
@@ -69,7 +74,7 @@ class Device {
       gl.attachShader(handle, shader);
       return shader;
     });
-    ['a_position', 'a_texcoord', 'a_normal'].forEach((name, location) => gl.bindAttribLocation(handle, location, name));
+    attributes.forEach((name, location) => gl.bindAttribLocation(handle, location, name));
     gl.linkProgram(handle);
     if (!gl.getProgramParameter(handle, gl.LINK_STATUS)) {
       const failed = shaders.findIndex(shader => !gl.getShaderParameter(shader, gl.COMPILE_STATUS));
@@ -116,23 +121,25 @@ class Device {
     const gl = this.gl;
     if (this.meshes.has(key)) return this.meshes.get(key);
     // A slider can ask for any number of grids.
-    if (this.meshes.size > 16) {
-      for (const { array, buffers } of this.meshes.values()) {
-        gl.deleteVertexArray(array);
-        buffers.forEach(buffer => gl.deleteBuffer(buffer));
-      }
-      this.meshes.clear();
+    const generated = [...this.meshes].filter(([known]) => !known.vertices);
+    for (const [known, { array, buffers }] of generated.length > 16 ? generated : []) {
+      gl.deleteVertexArray(array);
+      buffers.forEach(buffer => gl.deleteBuffer(buffer));
+      this.meshes.delete(known);
     }
-    const { vertices, indices } = meshData(key);
-    const mesh = { array: gl.createVertexArray(), buffers: [gl.createBuffer(), gl.createBuffer()], count: indices.length };
+    const data = meshData(key);
+    const indices = new Uint32Array(data.indices);
+    const mode = { points: gl.POINTS, lines: gl.LINES }[key.primitive] ?? gl.TRIANGLES;
+    const mesh = { array: gl.createVertexArray(), buffers: [gl.createBuffer(), gl.createBuffer()], count: indices.length, mode };
     gl.bindVertexArray(mesh.array);
     gl.bindBuffer(gl.ARRAY_BUFFER, mesh.buffers[0]);
-    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(vertices), gl.STATIC_DRAW);
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(data.vertices), gl.STATIC_DRAW);
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, mesh.buffers[1]);
-    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint32Array(indices), gl.STATIC_DRAW);
-    for (const location of [0, 1, 2]) {
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
+    const count = key.vertices ? attributes.length : 3;
+    for (let location = 0; location < count; location++) {
       gl.enableVertexAttribArray(location);
-      gl.vertexAttribPointer(location, 4, gl.FLOAT, false, 48, 16 * location);
+      gl.vertexAttribPointer(location, 4, gl.FLOAT, false, 16 * count, 16 * location);
     }
     this.meshes.set(key, mesh);
     return mesh;
@@ -183,7 +190,7 @@ class Device {
     }
     const mesh = this.mesh(meshKey);
     gl.bindVertexArray(mesh.array);
-    gl.drawElementsInstanced(gl.TRIANGLES, mesh.count, gl.UNSIGNED_INT, 0, instances);
+    gl.drawElementsInstanced(mesh.mode, mesh.count, gl.UNSIGNED_INT, 0, instances);
   }
 
   present(image) {

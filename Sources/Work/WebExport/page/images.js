@@ -25,7 +25,37 @@ class GPUImage {
     this.gl.bindTexture(this.target, this.texture);
   }
 
-  release() { this.gl.deleteTexture(this.texture); }
+  release() {
+    this.gl.deleteTexture(this.texture);
+    this.gl.deleteRenderbuffer(this.samples ?? null);
+  }
+
+  // Draws then go into four samples for each texel, and must be resolved.
+  addSamples() {
+    const gl = this.gl;
+    this.samples = gl.createRenderbuffer();
+    gl.bindRenderbuffer(gl.RENDERBUFFER, this.samples);
+    gl.renderbufferStorageMultisample(gl.RENDERBUFFER, 4, this.device.formats[this.format], this.extent[0], this.extent[1]);
+  }
+
+  attachSamples(use) {
+    const gl = this.gl;
+    gl.framebufferRenderbuffer(use, this.format === 'depth' ? gl.DEPTH_STENCIL_ATTACHMENT : gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, this.samples);
+  }
+
+  attachSamplesAlone(use) {
+    const gl = this.gl;
+    for (const point of [gl.COLOR_ATTACHMENT0, gl.DEPTH_STENCIL_ATTACHMENT]) gl.framebufferTexture2D(use, point, gl.TEXTURE_2D, null, 0);
+    this.attachSamples(use);
+  }
+
+  resolve() {
+    const gl = this.gl;
+    const [width, height] = this.extent;
+    this.attachSamplesAlone(gl.READ_FRAMEBUFFER);
+    this.attachAlone(gl.DRAW_FRAMEBUFFER);
+    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, this.format === 'depth' ? gl.DEPTH_BUFFER_BIT : gl.COLOR_BUFFER_BIT, gl.NEAREST);
+  }
   hasExtent(extent) { return extent.every((side, axis) => side === this.extent[axis]); }
   faceTarget(layer) { return this.shape === 'cube' ? this.gl.TEXTURE_CUBE_MAP_POSITIVE_X + layer : this.target; }
 
@@ -73,10 +103,14 @@ class GPUImage {
   clear(colour) {
     const gl = this.gl;
     this.device.setState(plainState, false);
+    const fill = () => (this.format === 'depth' ? gl.clearBufferfi(gl.DEPTH_STENCIL, 0, 1, 0) : gl.clearBufferfv(gl.COLOR, 0, colour));
     for (let layer = 0; layer < this.layers; layer++) {
       this.attachAlone(gl.DRAW_FRAMEBUFFER, layer);
-      if (this.format === 'depth') gl.clearBufferfi(gl.DEPTH_STENCIL, 0, 1, 0);
-      else gl.clearBufferfv(gl.COLOR, 0, colour);
+      fill();
+    }
+    if (this.samples) {
+      this.attachSamplesAlone(gl.DRAW_FRAMEBUFFER);
+      fill();
     }
     this.hasStaleMipmaps = true;
   }

@@ -6,6 +6,7 @@ class Player {
     const reads = scene.passes.flatMap(pass => pass.reads);
     this.mipmapped = new Set(reads.filter(read => read.filter === 'mipmap').map(read => read.name));
     this.readFromLastFrame = new Set(reads.filter(read => read.source === 'last-frame').map(read => read.name));
+    this.sampled = new Set(reads.map(read => read.name));
     this.feeds = new Map(scene.inputs.map(input => [input.name, new Feed(input, device, this.mipmapped.has(input.name))]));
     this.programs = scene.passes.map(pass => device.program(pass.vertex, pass.fragment));
     this.images = new Map();
@@ -59,11 +60,13 @@ class Player {
       'pointer.held': +pointer.isHeld, 'pointer.pressed': +pointer.wasPressed, 'pointer.right_held': +pointer.isRightHeld,
       'date.year': date[0], 'date.month': date[1], 'date.day': date[2], 'date.seconds': date[3],
     };
-    return { host, parameters: this.parametersAt(time), images: this.images };
+    const moment = { host, parameters: this.parametersAt(time), images: this.images };
+    for (const { name, components } of this.scene.derivedValues) moment.parameters.set(name, components.map(x => evaluate(x, moment)));
+    return moment;
   }
 
   beginFrame(moment) {
-    for (const { name, shape, format, width, height, isKept } of this.scene.images) {
+    for (const { name, shape, format, width, height, isKept, isMultisampled } of this.scene.images) {
       if (format.endsWith('f') && !this.device.drawsHalves) throw new Error('This device cannot draw into float images.');
       const sides = [width, shape === 'cube' ? width : height].map(side => Math.max(1, Math.floor(evaluate(side, moment))));
       const old = this.images.get(name);
@@ -71,6 +74,7 @@ class Player {
         if (!isKept) old.clear([0, 0, 0, 0]);
       } else {
         const image = new GPUImage(this.device, shape, format, [...sides, 1], this.mipmapped.has(name));
+        if (isMultisampled) image.addSamples();
         image.clear([0, 0, 0, 0]);
         if (isKept && old) image.copy(old);
         old?.release();
@@ -106,14 +110,15 @@ class Player {
     const count = (expression, least) => Math.max(least, Math.floor(evaluate(expression, moment)));
     const reads = new Map(pass.reads.map(read => {
       let image = (read.source === 'last-frame' ? this.previous : this.images).get(read.name);
-      if (read.source === 'this-frame' && read.name === pass.target) image = this.copy(read.name, this.snapshots);
+      if (read.source === 'this-frame' && [pass.target, pass.depthTarget].includes(read.name)) image = this.copy(read.name, this.snapshots);
       if (read.filter === 'mipmap') image.refreshMipmaps(read.isExact);
-      // WebGL does not filter depths.
-      return [read.sampler, { image, sampling: image.format === 'depth' ? { ...read, filter: 'nearest' } : read }];
+      return [read.sampler, { image, sampling: read }];
     }));
     const target = this.images.get(pass.target);
     [moment.host['target.width'], moment.host['target.height']] = target.extent;
     if (pass.clear && moment.host.index === 0) target.clear(pass.clear);
+    const depth = this.images.get(pass.depthTarget);
+    if (pass.clearsDepth && moment.host.index === 0) depth?.clear();
     const mesh = Array.isArray(pass.mesh) ? pass.mesh.map(side => count(side, 1)).join('x') : pass.mesh;
     const valueOf = name => {
       const uniform = pass.uniforms.find(candidate => candidate.name === name);
@@ -121,11 +126,18 @@ class Player {
     };
     for (let face = 0; face < target.layers; face++) {
       moment.host.face = face;
-      target.attach(gl.DRAW_FRAMEBUFFER, face);
-      this.images.get(pass.depthTarget)?.attach(gl.DRAW_FRAMEBUFFER);
+      if (target.samples) {
+        target.attachSamplesAlone(gl.DRAW_FRAMEBUFFER);
+        depth?.attachSamples(gl.DRAW_FRAMEBUFFER);
+      } else {
+        target.attach(gl.DRAW_FRAMEBUFFER, face);
+        depth?.attach(gl.DRAW_FRAMEBUFFER);
+      }
       gl.viewport(0, 0, target.extent[0], target.extent[1]);
       device.setState(pass.state, pass.depthTarget !== undefined, count(pass.stencilValue, 0));
       device.draw(program, valueOf, name => reads.get(name), mesh, count(pass.instances, 0));
+      if (target.samples) target.resolve();
+      if (depth?.samples && this.sampled.has(pass.depthTarget)) depth.resolve();
       target.hasStaleMipmaps = true;
       this.didDraw?.(pass, target);
     }

@@ -5,6 +5,11 @@ const restingPointer = () => ({
 });
 const restingKeyboard = () => ({ held: new Set(), pressed: new Set(), toggled: new Set() });
 
+function orbitOf(position, target) {
+  const [x, y, z] = position.value.map((value, axis) => value - (target?.value[axis] ?? 0));
+  return { bearing: Math.atan2(x, z), elevation: Math.atan2(y, Math.hypot(x, z)), distance: Math.hypot(x, y, z) };
+}
+
 // Positions here are shares of the picture, from its top left.
 class Gestures {
   constructor(scene, stage) { Object.assign(this, { scene, stage }); }
@@ -16,9 +21,39 @@ class Gestures {
   }
 
   move(parameter, change) { this.stage.set(parameter, parameter.value.map((x, axis) => x + change[axis])); }
-  rightDrag(change) { this.each('right-drag', parameter => this.move(parameter, change)); }
+  rightDrag(change) {
+    this.each('right-drag', parameter => this.move(parameter, change));
+    this.each('orbit', (position, target, turn) => {
+      if (!target) return;
+      const view = orbitOf(position, target);
+      const bearing = view.bearing + ((turn?.value[0] ?? 0) * Math.PI) / 180;
+      const [width, height] = this.stage.size;
+      const [right, up] = [(-change[0] * width) / height, change[1]].map(x => x * view.distance);
+      const back = -up * Math.sin(view.elevation);
+      const shift = [
+        right * Math.cos(bearing) + back * Math.sin(bearing), up * Math.cos(view.elevation), back * Math.cos(bearing) - right * Math.sin(bearing),
+      ];
+      for (const parameter of [position, target]) this.move(parameter, shift);
+    });
+  }
+
+  orbit(change) {
+    this.each('orbit', (position, target) => {
+      const { bearing, elevation, distance } = change(orbitOf(position, target));
+      const rise = clamp(elevation, -1.55, 1.55);
+      const direction = [Math.cos(rise) * Math.sin(bearing), Math.sin(rise), Math.cos(rise) * Math.cos(bearing)];
+      this.stage.set(position, direction.map((x, axis) => (target?.value[axis] ?? 0) + distance * x));
+    });
+  }
 
   drag(change, position) {
+    const [width, height] = this.stage.size;
+    const angles = [(Math.PI * change[0] * width) / height, Math.PI * change[1]];
+    this.orbit(view => ({ ...view, bearing: view.bearing - angles[0], elevation: view.elevation + angles[1] }));
+    this.each('tumble', (pitch, yaw) => {
+      this.move(yaw, [angles[0]]);
+      this.move(pitch, [-angles[1]]);
+    });
     this.each('pan-zoom', (zoom, offset) => this.move(offset, change.map(x => -x / zoom.value[0])));
     this.each('tilt', parameter => {
       const direction = [position[0] - 0.5, 0.5 - position[1]];
@@ -28,6 +63,8 @@ class Gestures {
   }
 
   zoom(factor, position) {
+    this.orbit(view => ({ ...view, distance: view.distance / factor }));
+    this.each('tumble', (pitch, yaw, distance) => this.stage.set(distance, [distance.value[0] / factor]));
     this.each('pan-zoom', (zoom, offset) => {
       const old = zoom.value[0];
       this.stage.set(zoom, [old * factor]);
@@ -92,7 +129,7 @@ function listenToPointer(canvas, scene, stage) {
     follow(event);
   };
   canvas.oncontextmenu = event => event.preventDefault();
-  if (scene.gestures.some(gesture => gesture.kind === 'pan-zoom')) {
+  if (scene.gestures.some(gesture => ['pan-zoom', 'orbit', 'tumble'].includes(gesture.kind))) {
     canvas.addEventListener('wheel', event => {
       event.preventDefault();
       gestures.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), shareOf(event));

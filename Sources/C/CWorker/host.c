@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "CGlslang.h"
+#include "CWorker.h"
 #include "protocol.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -71,7 +71,7 @@ static void start_worker(void) {
     else worker_socket = ends[0];
 }
 
-void cglslang_prepare(void) {
+void cworker_prepare(void) {
     pthread_mutex_lock(&lock);
     if (worker_socket < 0) start_worker();
     pthread_mutex_unlock(&lock);
@@ -94,32 +94,38 @@ static void hand_to_worker(int socket) {
     pthread_mutex_unlock(&lock);
 }
 
-static cglslang_result converse(int socket, const char *source, request asked) {
-    cglslang_result result = {.status = CGLSLANG_NOT_STARTED};
+static bool receive_reply(int socket, reply *answered, char **bytes) {
+    return receive_all(socket, answered, sizeof *answered) && (*bytes = calloc(answered->count + 1, 1))
+        && receive_all(socket, *bytes, answered->count);
+}
+
+static cworker_result converse(int socket, const char *text, request asked, cworker_reader read, void *context) {
+    cworker_result result = {.status = CWORKER_NOT_STARTED};
     char has_begun;
-    if (!send_all(socket, &asked, sizeof asked) || !send_all(socket, source, asked.count)) return result;
+    if (!send_all(socket, &asked, sizeof asked) || !send_all(socket, text, asked.count)) return result;
     time_t start = time(NULL);
     if (!receive_all(socket, &has_begun, 1)) return result;
-    reply answered;
-    if (receive_all(socket, &answered, sizeof answered) && (result.bytes = malloc(answered.count + 1))
-        && receive_all(socket, result.bytes, answered.count)) {
-        result.status = (cglslang_status)answered.status;
-        result.count = answered.count;
-    } else {
-        result.status = (uint64_t)(time(NULL) - start) >= asked.seconds ? CGLSLANG_TIMED_OUT : CGLSLANG_CRASHED;
+    for (reply answered; receive_reply(socket, &answered, &result.bytes);) {
+        if (answered.status != WANTS_FILE) return (cworker_result){answered.status, result.bytes, answered.count};
+        size_t count = 0;
+        const void *file = read ? read(context, result.bytes, &count) : NULL;
+        free(result.bytes);
+        result.bytes = NULL;
+        if (!send_reply(socket, file ? CWORKER_DONE : CWORKER_REJECTED, file, count)) break;
     }
+    result.status = (uint64_t)(time(NULL) - start) >= asked.seconds ? CWORKER_TIMED_OUT : CWORKER_CRASHED;
     return result;
 }
 
-cglslang_result cglslang_compile(const char *source, cglslang_stage stage, unsigned seconds) {
-    cglslang_result result = {.status = CGLSLANG_NOT_STARTED};
+cworker_result cworker_run(cworker_job job, const char *text, unsigned seconds, cworker_reader read, void *context) {
+    cworker_result result = {.status = CWORKER_NOT_STARTED};
     // A worker that is killed may take one request with it, and fail to be sent the next.
-    for (int attempt = 0; attempt < 3 && result.status == CGLSLANG_NOT_STARTED; attempt++) {
+    for (int attempt = 0; attempt < 3 && result.status == CWORKER_NOT_STARTED; attempt++) {
         int ends[2];
         if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) break;
         hand_to_worker(ends[1]);
         close(ends[1]);
-        result = converse(ends[0], source, (request){stage, seconds, strlen(source)});
+        result = converse(ends[0], text, (request){job, seconds, strlen(text)}, read, context);
         close(ends[0]);
     }
     return result;

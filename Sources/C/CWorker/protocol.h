@@ -1,8 +1,9 @@
 // What the host and the worker say to each other.
 //
-// The host starts its own executable again, under WORKER_NAME and with a socket as WORKER_SOCKET. For each shader it
-// sends a new socket over that one. The worker, which has one thread, forks; its child reads a request and the source
-// from the new socket, and writes one byte to say that it has begun, then a reply and its bytes.
+// The host starts its own executable again, under WORKER_NAME and with a socket as WORKER_SOCKET. For each job it
+// sends a new socket over that one. The worker, which has one thread, forks; its child reads a request and its text
+// from the new socket, and writes one byte to say that it has begun, then a reply and its bytes. Before that reply it
+// may ask for files, each by a reply of WANTS_FILE with a path. The host answers as a child would: done, or rejected.
 #pragma once
 #include <errno.h>
 #include <stdbool.h>
@@ -11,9 +12,9 @@
 #include <unistd.h>
 
 #define WORKER_NAME "twinshade-glslang"
-enum { WORKER_SOCKET = 3 };
+enum { WORKER_SOCKET = 3, WANTS_FILE = 100 };
 
-typedef struct { uint64_t stage, seconds, count; } request;
+typedef struct { uint64_t job, seconds, count; } request;
 typedef struct { uint64_t status, count; } reply;
 
 /// A message of one byte, with room for a file descriptor beside it.
@@ -47,4 +48,8 @@ static inline bool receive_all(int socket, void *bytes, size_t count) {
         if (got > 0) done += (size_t)got;
     }
     return true;
+}
+
+static inline bool send_reply(int socket, uint64_t status, const void *bytes, size_t count) {
+    return send_all(socket, &(reply){status, count}, sizeof(reply)) && send_all(socket, bytes, count);
 }

@@ -1,0 +1,78 @@
+// What the model's file says of this point, or the parameters if it says nothing.
+uniform vec3 tint; // = #f2a05c
+uniform float metal; // = 0.85 in 0..1
+uniform float roughness; // = 0.28 in 0..1
+
+in vec3 v_normal;
+in vec4 v_color;
+in vec2 v_texcoord;
+
+#ifdef MATERIAL_BASECOLORMAP
+uniform sampler2D MATERIAL_BASECOLORMAP;
+#endif
+#ifdef MATERIAL_ROUGHNESSMETALLICMAP
+uniform sampler2D MATERIAL_ROUGHNESSMETALLICMAP;
+#endif
+#ifdef MATERIAL_OCCLUSIONMAP
+uniform sampler2D MATERIAL_OCCLUSIONMAP;
+#endif
+#ifdef MATERIAL_EMISSIVEMAP
+uniform sampler2D MATERIAL_EMISSIVEMAP;
+#endif
+#if defined(MATERIAL_NORMALMAP) && defined(MODEL_VERTEX_TANGENT)
+uniform sampler2D MATERIAL_NORMALMAP;
+in vec4 v_tangent;
+#endif
+
+// Colours are linear light.
+struct Material {
+    vec4 colour;
+    vec3 normal, glow;
+    float metal, roughness, openness;
+};
+
+vec3 toLight(vec3 shown) { return pow(max(shown, 1e-6), vec3(2.2)); }
+
+Material material() {
+    Material m = Material(vec4(toLight(tint), 1.0), v_normal, vec3(0.0), metal, roughness, 1.0);
+#ifdef MATERIAL_BASECOLOR
+    m.colour = MATERIAL_BASECOLOR;
+    m.metal = MATERIAL_METALLIC;
+    m.roughness = MATERIAL_ROUGHNESS;
+#ifdef MATERIAL_SHININESS
+    // Wavefront's older way to say it.
+    if (m.roughness == 0.0) m.roughness = pow(2.0 / (MATERIAL_SHININESS + 2.0), 0.25);
+#endif
+#elif defined(MATERIAL_BASECOLORMAP)
+    m.colour = vec4(1.0);
+    m.metal = 0.0;
+#elif defined(MODEL_VERTEX_COLOR)
+    if (v_color.rgb != vec3(1.0)) m = Material(vec4(1.0), v_normal, vec3(0.0), 0.0, 0.6, 1.0);
+#endif
+    m.colour *= vec4(toLight(v_color.rgb), v_color.a);
+#ifdef MATERIAL_EMISSIVE
+    m.glow = MATERIAL_EMISSIVE;
+#endif
+#ifdef MATERIAL_BASECOLORMAP
+    vec4 texel = texture(MATERIAL_BASECOLORMAP, v_texcoord);
+    m.colour *= vec4(toLight(texel.rgb), texel.a);
+#endif
+#ifdef MATERIAL_ROUGHNESSMETALLICMAP
+    vec4 finish = texture(MATERIAL_ROUGHNESSMETALLICMAP, v_texcoord);
+    m.roughness *= finish.g;
+    m.metal *= finish.b;
+#endif
+#ifdef MATERIAL_OCCLUSIONMAP
+    m.openness = texture(MATERIAL_OCCLUSIONMAP, v_texcoord).r;
+#endif
+#ifdef MATERIAL_EMISSIVEMAP
+    m.glow *= toLight(texture(MATERIAL_EMISSIVEMAP, v_texcoord).rgb);
+#endif
+#if defined(MATERIAL_NORMALMAP) && defined(MODEL_VERTEX_TANGENT)
+    vec3 bump = 2.0 * texture(MATERIAL_NORMALMAP, v_texcoord).xyz - 1.0;
+    m.normal = mat3(v_tangent.xyz, v_tangent.w * cross(v_normal, v_tangent.xyz), v_normal) * bump;
+#endif
+    m.normal *= inversesqrt(max(dot(m.normal, m.normal), 1e-12));
+    m.roughness = max(m.roughness, 0.08);
+    return m;
+}

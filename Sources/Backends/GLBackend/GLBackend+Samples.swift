@@ -1,0 +1,37 @@
+import CGL
+import SceneModel
+
+/// Multisampling. Such an image is an ordinary texture with a multisampled one beside it, which draws resolve into it.
+extension GLBackend {
+    func prepareSamples(for draw: Command.Draw) throws {
+        for id in [draw.target, draw.depthTarget].compactMap(\.self) where !images[id]!.hasLiveSamples {
+            try images[id]!.makeSamples()
+            blit(images[id]!, from: \.name, to: \.samples)
+            images[id]!.hasLiveSamples = true
+        }
+    }
+
+    func resolveSamples(after draw: Command.Draw) {
+        for id in [draw.target, draw.isDepthSampled ? draw.depthTarget : nil].compactMap(\.self) {
+            blit(images[id]!, from: \.samples, to: \.name)
+        }
+    }
+
+    private func blit(_ image: GLImage, from source: KeyPath<GLImage, GLuint>, to destination: KeyPath<GLImage, GLuint>)
+    {
+        let isDepth = image.layout.format == .depth
+        var framebuffers: [GLuint] = [0, 0]
+        glCreateFramebuffers(2, &framebuffers)
+        defer { glDeleteFramebuffers(2, framebuffers) }
+        for (framebuffer, texture) in zip(framebuffers, [source, destination]) {
+            let attachment = isDepth ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0
+            glNamedFramebufferTexture(framebuffer, GLenum(attachment), image[keyPath: texture], 0)
+        }
+        DrawState().apply(hasDepth: false)
+        let (width, height) = (GLint(image.layout.size.width), GLint(image.layout.size.height))
+        let buffers = isDepth ? GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT : GL_COLOR_BUFFER_BIT
+        glBlitNamedFramebuffer(
+            framebuffers[0], framebuffers[1], 0, 0, width, height, 0, 0, width, height, GLbitfield(buffers),
+            GLenum(GL_NEAREST))
+    }
+}

@@ -1,0 +1,31 @@
+// glslang and assimp, run in a worker process: each can crash or spin on input that a user is free to bring.
+#pragma once
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
+#include <stddef.h>
+
+/// A shader of that stage, or a model.
+typedef enum { CWORKER_VERTEX, CWORKER_FRAGMENT, CWORKER_COMPUTE, CWORKER_MODEL } cworker_job;
+
+typedef enum {
+    CWORKER_DONE,      // `bytes` is SPIR-V, or a model as assimp.c lays it out
+    CWORKER_REJECTED,  // `bytes` is the library's message
+    CWORKER_CRASHED,
+    CWORKER_TIMED_OUT,
+    CWORKER_NOT_STARTED,  // no process or socket could be had
+} cworker_status;
+
+typedef struct {
+    cworker_status status;
+    char *bytes;  // the caller frees it
+    size_t count;
+} cworker_result;
+
+/// Returns a file's bytes, which must last until the next call, or NULL if it cannot be had.
+typedef const void *(*cworker_reader)(void *context, const char *path, size_t *count);
+
+/// Starts the worker, if it is not running, and returns at once.
+void cworker_prepare(void);
+
+/// `text` is a shader's source, or a model's path. The worker opens no file itself: it asks `read`.
+cworker_result cworker_run(cworker_job job, const char *text, unsigned seconds, cworker_reader read, void *context);

@@ -1,0 +1,17 @@
+// What a child of the worker can do. Each job ends by answering.
+#pragma once
+#include <string.h>
+
+#include "CWorker.h"
+#include "protocol.h"
+
+static inline _Noreturn void answer(int socket, cworker_status status, const void *bytes, size_t count) {
+    send_reply(socket, status, bytes, count);
+    _exit(0);
+}
+
+static inline _Noreturn void reject(int socket, const char *log) { answer(socket, CWORKER_REJECTED, log, strlen(log)); }
+
+void cworker_start_glslang(void);
+_Noreturn void cworker_run_glslang(int socket, cworker_job job, const char *source);
+_Noreturn void cworker_run_assimp(int socket, const char *path);

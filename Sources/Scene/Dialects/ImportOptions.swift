@@ -1,0 +1,43 @@
+import Diagnostics
+import JSON
+import SceneModel
+
+/// What the user says about a file, beyond its name.
+package struct ImportOptions: Sendable {
+    /// Nil to recognise it from the file.
+    package var dialect: Dialect?
+    package var target = Target.desktop
+    /// Whether it will be rewritten for WebGL 2, and so have what that defines.
+    package var isForWeb = false
+    /// Where to look for media that a file names by a path on a web site.
+    package var mediaFolder: String?
+    package var settings: [(name: String, value: String)] = []
+    package var inputs: [(name: String, path: String)] = []
+
+    /// A file, or the name of a built-in shape.
+    package var model: String?
+    package var vertexShader: String?
+    package var isMultisampled = false
+    /// They go over the host's and the scene's.
+    package var defines: [String: String] = [:]
+    package var includeFolders: [String] = []
+
+    /// The parameter that says where a model is seen from, and the input that surrounds it.
+    package static let cameraParameter = "u_camera"
+    package static let environmentInput = "u_cubeMap"
+
+    package init() {}
+
+    package static func macroName(_ text: String) throws -> String {
+        guard case let tokens = SourceFile(text, name: "").tokens, tokens.count == 1, tokens[0].kind == .word
+        else {
+            throw Diagnostic(.badValue, "'\(text.prefix(80))' cannot be the name of a macro; write NAME or NAME=VALUE")
+        }
+        return tokens[0].text
+    }
+
+    /// From an object whose values are text or numbers.
+    package static func defines(_ json: JSON) throws -> [String: String] {
+        Dictionary(try json.asMembers().map { ($0, $1.string ?? $1.text()) }) { $1 }
+    }
+}

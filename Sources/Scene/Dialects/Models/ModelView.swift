@@ -1,0 +1,175 @@
+import Glibc
+import Models
+import SceneModel
+
+/// A model with a camera and a light, by the conventions of glslViewer 3.0.7. The world has the model's middle at its
+/// origin, and y up.
+struct ModelView {
+    /// In radii of the model.
+    struct Viewpoints {
+        var camera = SIMD3(0, 2 * sin(Double.pi / 180), 2 * cos(Double.pi / 180))
+        var light = SIMD3<Double>(0, 10, 10)
+    }
+
+    let model: Model
+    /// To the farther of two corners of its box, from `origin`.
+    let radius: Double
+    /// The model's own origin, unless it lies far from that; then its middle.
+    let origin: SIMD3<Double>
+    private let middle: SIMD3<Double>
+
+    init(_ model: Model) {
+        func length(_ v: SIMD3<Double>) -> Double { (v * v).sum().squareRoot() }
+        self.model = model
+        middle = (model.least + model.greatest) / 2
+        origin = length(middle) > 0.75 * length(model.greatest - model.least) ? middle : .zero
+        let reach = max(length(model.least - origin), length(model.greatest - origin))
+        radius = reach > 0 ? reach : 0.5
+    }
+
+    /// A level square under the model.
+    var floor: Model.Part {
+        let square = Mesh.grid(columns: 1, rows: 1)
+        let vertices = square.vertices.map { flat in
+            let corner = origin + 5 * radius * SIMD3(Double(flat.position.x), 0, Double(flat.position.y))
+            var vertex = Mesh.Vertex(
+                SIMD3<Float>(SIMD3(corner.x, model.least.y, corner.z)), uv: flat.texcoord.lowHalf, normal: [0, 1, 0])
+            vertex.colour = [0.251, 0.251, 0.251, 1]
+            return vertex
+        }
+        return Model.Part(
+            name: "floor", mesh: IndexedMesh(.triangles, vertices: vertices, indices: square.indices),
+            attributes: [.normal, .texcoord, .colour])
+    }
+
+    /// Adds the parameters that the graph lacks, the matrices that follow from them, and the gesture.
+    func add(to graph: inout Graph, from viewpoints: Viewpoints) {
+        graph.parameters += parameters(viewpoints).filter { graph.parameter($0.name) == nil }
+        graph.gestures.append(
+            .orbit(position: ImportOptions.cameraParameter, target: "camera_target", turn: "camera_turn"))
+        addCamera(to: &graph)
+        addLight(to: &graph)
+    }
+
+    /// Nil for a name that means nothing here. A shadow map is drawn `fromLight`.
+    func source(of uniform: String, fromLight: Bool = false) -> UniformSource? {
+        func matrix(_ name: String, by eye: String? = nil) -> Matrix {
+            Matrix(named: "ts_\(eye ?? (fromLight ? "light" : "camera"))_\(name)")
+        }
+        let components: [Expression]? =
+            switch uniform {
+            case "u_camera": .init(named: "ts_eye")
+            case "u_cameraDistance": [.parameter("ts_camera_lengths", component: 0)]
+            case "u_area": [.number(radius)]
+            case "u_model": (-middle).expressions
+            case "u_modelMatrix": modelMatrix.components
+            case "u_viewMatrix": matrix("view").components
+            case "u_inverseViewMatrix": matrix("frame", by: "camera").components
+            case "u_normalMatrix": matrix("view", by: "camera").upperLeft
+            case "u_projectionMatrix": matrix("projection").components
+            case "u_inverseProjectionMatrix": matrix("unprojection", by: "camera").components
+            case "u_modelViewProjectionMatrix": matrix("whole").components
+            case "u_lightMatrix": Matrix(named: "ts_light_texture").components
+            default: nil
+            }
+        return components.map(UniformSource.computed)
+    }
+
+    private var modelMatrix: Matrix { Matrix(scaling: [1, 1, 1], moving: (-middle).expressions) }
+
+    private func parameters(_ viewpoints: Viewpoints) -> [Parameter] {
+        func parameter(_ name: String, _ value: [Double], in range: ClosedRange<Double>? = nil, _ summary: String)
+            -> Parameter
+        {
+            var parameter = Parameter(
+                name, type: .vector(value.count), default: value.map { Double($0.significant(6)) ?? $0 })
+            parameter.range = range
+            parameter.summary = summary
+            return parameter
+        }
+        let (camera, light) = (radius * viewpoints.camera, radius * viewpoints.light)
+        return [
+            parameter(
+                ImportOptions.cameraParameter, [camera.x, camera.y, camera.z],
+                "Where the camera is, from the model's middle"),
+            parameter("camera_target", [0, 0, 0], "What it looks at"),
+            parameter("camera_turn", [0], "Degrees that it has gone round its target"),
+            // glslViewer means 45°, and passes that as radians.
+            parameter(
+                "camera_fov", [2 * atan(tan(22.5)) * 180 / .pi], in: 1...170, "Degrees from the bottom to the top"),
+            parameter("u_cameraNearClip", [min(max(0.01, radius / 5000), radius / 50)], "The nearest that it sees"),
+            parameter("u_cameraFarClip", [max(1000, 20 * radius)], "The farthest"),
+            parameter("u_light", [light.x, light.y, light.z], "Where the light is"),
+        ]
+    }
+
+    private func addCamera(to graph: inout Graph) {
+        func number(_ name: String) -> Expression { .parameter(name, component: 0) }
+        let target = [Expression](named: "camera_target")
+        let offset = zip([Expression](named: ImportOptions.cameraParameter), target).map(-)
+        let (turn, half) = (number("camera_turn") * .number(.pi / 180), number("camera_fov") * .number(.pi / 360))
+        let (sine, cosine) = (Expression.apply(.sin, [turn]), Expression.apply(.cos, [turn]))
+        let turned = [cosine * offset[0] + sine * offset[2], offset[1], cosine * offset[2] - sine * offset[0]]
+        let back = graph.derive("ts_camera_offset", turned)
+        let eye = graph.derive("ts_eye", zip(target, back).map(+))
+        let view = graph.deriveView("camera", at: eye, backedBy: back)
+        let tall = Expression.apply(.sin, [half]) / .apply(.cos, [half])
+        let (near, far) = (number("u_cameraNearClip"), number("u_cameraFarClip"))
+        let k = graph.derive(
+            "ts_lens",
+            [tall * .host(.width) / .host(.height), tall, (far + near) / (near - far), 2 * far * near / (near - far)])
+        let projection = Matrix(columns: [
+            [1 / k[0], 0, 0, 0], [0, 1 / k[1], 0, 0], [0, 0, k[2], -1], [0, 0, k[3], 0],
+        ])
+        let unprojection = Matrix(columns: [
+            [k[0], 0, 0, 0], [0, k[1], 0, 0], [0, 0, 0, 1 / k[3]], [0, 0, -1, k[2] / k[3]],
+        ])
+        graph.derive("ts_camera_projection", projection.components)
+        graph.derive("ts_camera_unprojection", unprojection.components)
+        graph.derive("ts_camera_whole", (projection * (view * modelMatrix)).components)
+    }
+
+    /// Its rays are parallel, and its shadow map is four radii wide.
+    private func addLight(to graph: inout Graph) {
+        let light = [Expression](named: "u_light")
+        let step = Expression.number(min(1, 2 * radius)) / .apply(.max, [light.length, .number(1e-30)])
+        let view = graph.deriveView("light", at: graph.derive("ts_light_eye", light.map { $0 * step }), backedBy: light)
+        let projection = Matrix(
+            scaling: (SIMD3(1 / 2.0, 1 / 2.0, -1 / 6.0) / radius).expressions, moving: [0, 0, .number(-1 / 3.0)])
+        graph.derive("ts_light_projection", projection.components)
+        graph.derive("ts_light_whole", (projection * (view * modelMatrix)).components)
+        let halves = SIMD3(repeating: 0.5).expressions
+        graph.derive(
+            "ts_light_texture", (Matrix(scaling: halves, moving: halves) * Matrix(named: "ts_light_whole")).components)
+    }
+}
+
+extension Graph {
+    /// Returns short expressions for the components.
+    @discardableResult
+    fileprivate mutating func derive(_ name: String, _ components: [Expression]) -> [Expression] {
+        derivedValues.append((name, components))
+        return .init(named: name, count: components.count)
+    }
+
+    /// The view from `eye`, away from `back`, with y up. Straight up or down, its right is +x.
+    fileprivate mutating func deriveView(_ name: String, at eye: [Expression], backedBy back: [Expression]) -> Matrix {
+        let lengths = derive("ts_\(name)_lengths", [back.length, [back[0], back[2]].length])
+        func share(_ part: Expression, of whole: Expression, orElse: Expression) -> Expression {
+            .apply(.select, [whole, part / whole, orElse])
+        }
+        let z = derive(
+            "ts_\(name)_z", zip(back, [0, 0, 1] as [Expression]).map { share($0, of: lengths[0], orElse: $1) })
+        let x = derive(
+            "ts_\(name)_x",
+            [share(back[2], of: lengths[1], orElse: 1), 0, share(0 - back[0], of: lengths[1], orElse: 0)])
+        let y = [z[1] * x[2], z[2] * x[0] - z[0] * x[2], 0 - z[1] * x[0]]
+        derive("ts_\(name)_frame", Matrix(x, y, z, moving: eye).components)
+        derive("ts_\(name)_view", Matrix(named: "ts_\(name)_frame").rigidInverse.components)
+        return Matrix(named: "ts_\(name)_view")
+    }
+}
+
+extension SIMD3<Double> {
+    fileprivate var expressions: [Expression] { [.number(x), .number(y), .number(z)] }
+}

@@ -1,0 +1,60 @@
+import Diagnostics
+import Glibc
+import Pixels
+import SceneModel
+
+extension Input {
+    /// The picture the right way up and in this input's shape.
+    func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
+        let size = picture.size
+        if shape == .cube, picture.layers == 1, size.width == 2 * size.height { return cube(ofPanorama: picture) }
+        let whole = shape == .cube && picture.layers == 1 ? picture.unfoldedFaces ?? picture : picture
+        let upright = flips ?? (!isUpright && shape != .volume) ? whole.flipped : whole
+        switch shape {
+        case .flat: return upright.layer(0)
+        case .volume: return upright
+        case .cube:
+            guard whole.size.width == whole.size.height else {
+                throw Diagnostic(
+                    .badImage,
+                    "cube input '\(name)' takes a 2:1 panorama, a cross, a strip of six, one square, or six files named with {}; not \(size)"
+                )
+            }
+            return whole.layers == 6 ? upright : Picture(layers: Array(repeating: upright.layer(0), count: 6))
+        }
+    }
+
+    private func cube(ofPanorama picture: Picture) -> Picture {
+        let (size, colours) = (picture.size, picture.colours)
+        return Picture(cubeOfSide: min(max(size.height / 2, 1), 1024)) { direction in
+            let ahead = centresOnPositiveZ ? direction.z : -direction.z
+            let x = Int((0.5 + atan2f(direction.x, ahead) / (2 * .pi)) * Float(size.width))
+            let y = Int((0.5 + asinf(min(max(direction.y, -1), 1)) / .pi) * Float(size.height))
+            return colours[min(y, size.height - 1) * size.width + min(x, size.width - 1)]
+        }
+    }
+}
+
+extension Picture {
+    /// The six faces of a cross or a strip, if it has the shape of one.
+    fileprivate var unfoldedFaces: Picture? {
+        // Each face's column, and its row from the top.
+        let cross = [(2, 1), (0, 1), (1, 0), (1, 2), (1, 1)]
+        let layouts = [
+            (4, 3, cross + [(3, 1)]), (3, 4, cross + [(1, 3)]), (6, 1, (0..<6).map { ($0, 0) }),
+            (1, 6, (0..<6).map { (0, $0) }),
+        ]
+        guard let (columns, rows, cells) = layouts.first(where: { size.width * $0.1 == size.height * $0.0 }) else {
+            return nil
+        }
+        let side = size.width / columns
+        let faces = cells.map { column, row in
+            rearranged(to: PixelSize(side, side)) { index in
+                // The foot of an upright cross has come round over the bottom face, and so stands on its head.
+                let texel = (rows, row) == (4, 3) ? side * side - 1 - index : index
+                return ((rows - 1 - row) * side + texel / side) * size.width + column * side + texel % side
+            }
+        }
+        return Picture(layers: faces)
+    }
+}
