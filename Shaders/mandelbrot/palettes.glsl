@@ -1,5 +1,6 @@
 // Palettes for a count of steps. Each is a loop of five colours; 0 is the scene's own banded one, which is not here.
 uniform int palette;
+uniform float pace;
 
 const vec3 stops[20] = vec3[](
     vec3(2, 7, 28), vec3(11, 74, 143), vec3(127, 214, 240), vec3(255, 246, 223), vec3(224, 138, 30),
@@ -9,7 +10,7 @@ const vec3 stops[20] = vec3[](
 
 // The square root spends as many colours on the open plane as on the crowded edge of the set.
 vec3 gradient(float steps) {
-    float place = 0.45 * sqrt(max(steps - 2.0, 0.0) + 0.25) - 0.225;
+    float place = 0.45 * pace * (sqrt(max(steps - 2.0, 0.0) + 0.25) - 0.5);
     int first = 5 * (clamp(palette, 1, 4) - 1), stop = int(place);
     return mix(stops[first + stop % 5], stops[first + (stop + 1) % 5], smoothstep(0.0, 1.0, place - float(stop))) / 255.0;
 }

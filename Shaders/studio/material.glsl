@@ -43,11 +43,8 @@ Material material() {
     // Wavefront's older way to say it.
     if (m.roughness == 0.0) m.roughness = pow(2.0 / (MATERIAL_SHININESS + 2.0), 0.25);
 #endif
-#elif defined(MATERIAL_BASECOLORMAP)
-    m.colour = vec4(1.0);
-    m.metal = 0.0;
-#elif defined(MODEL_VERTEX_COLOR)
-    if (v_color.rgb != vec3(1.0)) m = Material(vec4(1.0), v_normal, vec3(0.0), 0.0, 0.6, 1.0);
+#elif defined(MATERIAL_BASECOLORMAP) || defined(MODEL_PAINTED)
+    m = Material(vec4(1.0), v_normal, vec3(0.0), 0.0, 0.6, 1.0);
 #endif
     m.colour *= vec4(toLight(v_color.rgb), v_color.a);
 #ifdef MATERIAL_EMISSIVE

@@ -68,7 +68,7 @@ vec3 shade(Material m, vec3 view, vec3 lamp) {
     vec3 normal = m.normal, middle = (view + lamp) * inversesqrt(max(dot(view + lamp, view + lamp), 1e-12));
     // Two-sided, though not where a smooth normal merely turns away at the silhouette.
     if (!gl_FrontFacing && dot(normal, view) < 0.0) normal = -normal;
-    float facing = clamp(dot(normal, view), 0.0, 1.0), lit = max(dot(normal, lamp), 0.0), along = dot(normal, middle);
+    float facing = clamp(dot(normal, view), 0.2, 1.0), lit = max(dot(normal, lamp), 0.0), along = dot(normal, middle);
     float alpha = m.roughness * m.roughness, spread = along * along * (alpha * alpha - 1.0) + 1.0;
     float edge = (1.0 - facing) * (1.0 - facing);
     vec3 fresnel = mix(mix(vec3(0.04), m.colour.rgb, m.metal), vec3(1.0), edge * edge * (1.0 - facing) * (1.0 - m.roughness));
@@ -88,6 +88,8 @@ void main() {
     // It is not seen from below.
     colour = vec4(toDisplay(mix(backdrop(), floorLight, pool * pool)), u_camera.y > v_worldPosition.y ? 1.0 : 0.0);
     if (colour.a == 0.0) discard;
+    // A model may lie flat on it, and must win.
+    gl_FragDepth = 0.999999;
 #else
     Material m = material();
 #ifdef MODEL_VERTEX_NORMAL

@@ -32,6 +32,24 @@ import Testing
         }
     }
 
+    @Test func modelsAgreeWithTheEngine() throws {
+        let browser = try Chromium()
+        let points = try Folder(ModelTests.pointShaders)
+        let textured = try ModelTests.folder(ModelTests.textured)
+        try textured.write(ModelFiles.glb(png: Picture.quadrants.png()), to: "a.glb")
+        let depths = try ModelTests.folder(
+            "uniform sampler2D u_sceneDepth; void main() {\n#ifdef POSTPROCESSING\ngl_FragColor = vec4(200. - 200. * texelFetch(u_sceneDepth, ivec2(gl_FragCoord.xy), 0).rrr, 1);\n#else\ngl_FragColor = vec4(1);\n#endif\n}"
+        )
+        for scene in try [
+            scene("studio"), points.scene(on: "a.obj"), textured.scene(on: "a.glb"), depths.scene(on: "torus"),
+        ] {
+            let result = try scene.compare(Self.moment, in: browser)
+            #expect(
+                result.verdict <= .sensitive && result.coverage!.directly > 2000
+                    && ModelTests.covered(result.screen.gpu) > 100, "\(result.summary)")
+        }
+    }
+
     @Test func feedbackKeyframesInputsAndDesktopGLSLComeOutAsRendered() throws {
         let browser = try Chromium()
         let folder = try Folder([

@@ -11,7 +11,7 @@ enum Benchmarks {
         let benchmarks: [String: (String?) throws -> Bool] = [
             "engine": measureEngine, "record": measureRecording, "reload": measureReloading, "swarm": measureSwarm,
             "deep-zoom": measureDeepZoom, "throughput": measureThroughput, "video": measureVideo, "panel": measurePanel,
-            "soak": measureSoak, "limits": measureLimits, "compute": measureCompute,
+            "soak": measureSoak, "limits": measureLimits, "compute": measureCompute, "models": measureModels,
         ]
         let arguments = Array(CommandLine.arguments.dropFirst())
         guard let benchmark = benchmarks[arguments.first ?? ""] else {

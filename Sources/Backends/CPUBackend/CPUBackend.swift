@@ -66,6 +66,7 @@ package final class CPUBackend: Backend {
     package func resemble(_ other: Capabilities) {
         rounding.driver.trigonometryError = other.trigonometryError
         rounding.driver.subpixelBits = other.subpixelBits
+rounding.driver.mirrorsSamples = other.mirrorsSamples
         rounding.driver.hasOnlyCoarseDerivatives = other.hasOnlyCoarseDerivatives
     }
 

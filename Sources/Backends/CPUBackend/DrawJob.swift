@@ -1,3 +1,4 @@
+import Diagnostics
 import LaneCode
 import Pixels
 import Platform
@@ -113,6 +114,7 @@ package struct DrawJob: Job {
     ) throws -> OpenMemory {
         let vertex = try program.executable(.vertex, for: purpose, bindings: bindings, memory: memory)
         let fragment = try program.executable(.fragment, for: purpose, bindings: bindings, memory: memory)
+        if usesSamples { try refuseWorkPerSample() }
         let open = OpenMemory(memory, bindings: bindings)
         var bindings = open.bindings
         bindings.draw = bindings.log?.nextDraw() ?? 0
@@ -130,8 +132,8 @@ package struct DrawJob: Job {
         ).triangles(of: draw)
 
         let tracksTaint = bindings.log != nil
-        let sampleOffsets =
-            usesSamples ? CPUImage.sampleOffsets(isMirrored: vertexBindings.rounding.rasterisesOtherwise) : []
+        let isMirrored = vertexBindings.rounding.rasterisesOtherwise != bindings.rounding.driver.mirrorsSamples
+let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored) : []
         if usesSamples {
             target.expand()
             depth?.expand()
@@ -158,6 +160,20 @@ package struct DrawJob: Job {
             }
         }
         return open
+    }
+
+    /// The engine shades a pixel once, at its centre.
+    private func refuseWorkPerSample() throws {
+        let tree = shaders[.fragment]!.source.tree
+        let isAboutSamples = { (name: String) in
+            ["gl_Sample", "gl_NumSamples", "interpolateAt"].contains(where: name.hasPrefix)
+        }
+        let found =
+            tree.nodes(.qualifier).first { ["centroid", "sample"].contains($0.text) }
+            ?? (tree.nodes(.name) + tree.nodes(.call)).first { isAboutSamples($0.text) }
+        guard let found else { return }
+        throw Diagnostic(
+            .cpuUnsupported, "the CPU engine cannot run '\(found.text)' with multisampling", at: found.place)
     }
 
     /// Fragments that write to memory are shaded on one thread, so that they do so in one order.

@@ -38,11 +38,14 @@ struct PrimitiveAssembler {
         return list
     }
 
-    private func corner(_ vertex: Int) -> Corner {
-        let steps = Double(1 << rounding.driver.subpixelBits)
+    /// To a pixel, on the driver's grid.
+private var steps: Double { Double(1 << rounding.driver.subpixelBits) }
+
+private func corner(_ vertex: Int, isSnapped: Bool = true) -> Corner {
+        
         var p = vertices.position(vertex)
         p.lowHalf = (p.lowHalf + p.w) * (SIMD2(Double(size.width), Double(size.height)) / 2)
-        for axis in 0..<2 where rounding.perturbs || steps < Double(Triangle.subpixels) {
+        for axis in 0..<2 where rounding.perturbs || (isSnapped && steps < Double(Triangle.subpixels)) {
             let grid = p[axis] / p.w * steps
             guard abs(grid - grid.rounded()) > 0.02, abs(grid) < 1e12 else { continue }
             let hash =
@@ -103,7 +106,7 @@ struct PrimitiveAssembler {
 
     /// A square about its centre. It is dropped whole if that centre is out of sight.
     private func addPoint(_ vertex: Int, number: Int, to list: inout [Triangle]) {
-        let (p, clip) = (corner(vertex), vertices.position(vertex))
+        let (p, clip) = (corner(vertex, isSnapped: false), vertices.position(vertex))
         guard Self.isInBand(p), abs(clip.z) <= clip.w,
             max(abs(clip.x), abs(clip.y)) <= clip.w || rounding.rasterisesOtherwise
         else { return }
@@ -111,7 +114,8 @@ struct PrimitiveAssembler {
             vertices: SIMD3(repeating: vertex), number: number, isFrontFacing: true, perX: .zero, perY: .zero,
             atOrigin: SIMD3(0, 0, 1 / p.w), z: SIMD3(repeating: p.z), w: SIMD3(repeating: p.w))
         let outline: [SIMD2<Double>] = [[-1, -1], [1, -1], [1, 1], [-1, 1]]
-        add(whole, within: outline.map { p.lowHalf / p.w + $0 * vertices.pointSize(vertex) / 2 }, to: &list)
+        let corners = outline.map { p.lowHalf / p.w + $0 * vertices.pointSize(vertex) / 2 }
+        add(whole, within: corners.map { ($0 * steps).rounded(.toNearestOrEven) / steps }, to: &list)
     }
 
     /// One pixel wide: across its length with samples, and otherwise along the nearer axis (OpenGL 4.5, section 14.5).

@@ -3,6 +3,26 @@ import SceneModel
 
 /// Multisampling. Such an image is an ordinary texture with a multisampled one beside it, which draws resolve into it.
 extension GLBackend {
+    var mirrorsSamples: Bool {
+        var (framebuffer, samples): (GLuint, GLuint) = (0, 0)
+        glCreateFramebuffers(1, &framebuffer)
+        glCreateRenderbuffers(1, &samples)
+        defer {
+            glDeleteFramebuffers(1, &framebuffer)
+            glDeleteRenderbuffers(1, &samples)
+        }
+        glNamedRenderbufferStorageMultisample(samples, GLsizei(ImageLayout.samples), GLenum(GL_RGBA8), 1, 1)
+        glNamedFramebufferRenderbuffer(framebuffer, GLenum(GL_COLOR_ATTACHMENT0), GLenum(GL_RENDERBUFFER), samples)
+        glBindFramebuffer(GLenum(GL_DRAW_FRAMEBUFFER), framebuffer)
+        let positions = (0..<GLuint(ImageLayout.samples)).map { index in
+            var position: [Float] = [0, 0]
+            glGetMultisamplefv(GLenum(GL_SAMPLE_POSITION), index, &position)
+            return position
+        }
+        // A driver with no multisampling may still compare everything else.
+        return glGetError() == GL_NO_ERROR && positions.min { $0[1] < $1[1] }![0] > 0.5
+    }
+
     func prepareSamples(for draw: Command.Draw) throws {
         for id in [draw.target, draw.depthTarget].compactMap(\.self) where !images[id]!.hasLiveSamples {
             try images[id]!.makeSamples()

@@ -11,7 +11,11 @@ package final class GLBackend: Backend {
     private static let glew = Mutex(())
 
     package let renderer: Renderer
-    package var capabilities: Capabilities { Capabilities(seesSplitQuads: intrinsics.hasBallot) }
+    package private(set) lazy var capabilities: Capabilities = {
+        var capabilities = Capabilities(seesSplitQuads: intrinsics.hasBallot)
+        capabilities.mirrorsSamples = mirrorsSamples
+        return capabilities
+    }()
     package let version: String
     /// For a window that reloads often: a sooner first frame matters more there than slightly cheaper later ones.
     package var favoursCompileTime = false

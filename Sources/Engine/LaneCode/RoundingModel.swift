@@ -48,7 +48,7 @@ package struct RoundingModel: Sendable {
 
     package var driver = DriverHabits()
 
-    /// Samples lie in the mirrored pattern, lines end where they are told to, and a point is cut off rather than dropped.
+    /// Samples lie in the other pattern, lines end where they are told to, and a point is cut off rather than dropped.
     package var rasterisesOtherwise: Bool { flipsFillRule && !isLikely }
 
     /// Another trial for the same driver.
@@ -104,6 +104,8 @@ package struct DriverHabits: Sendable {
     package var trigonometryError: Float = 0
     /// To how many bits it snaps a vertex within a pixel.
     package var subpixelBits = 8
+/// Whether its pattern of samples is upside down.
+package var mirrorsSamples = false
     /// Whether it gives a whole quad the derivatives of its first pixel, whatever the shader asks for.
     package var hasOnlyCoarseDerivatives = false
     /// Whether it may turn k·(a − b) into k·a − k·b, so that a difference which cancels errs as its terms do.

@@ -27,6 +27,8 @@ package struct Model: Sendable {
         package static let texcoord = Self(rawValue: 2)
         package static let colour = Self(rawValue: 4)
         package static let tangent = Self(rawValue: 8)
+        /// A vertex with no colour counts as white, as glslViewer has it for a Wavefront file.
+        package static let white = Self(rawValue: 16)
     }
 
     package static let fileExtensions = ["glb", "gltf", "obj", "ply", "stl"]

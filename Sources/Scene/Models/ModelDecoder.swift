@@ -40,12 +40,10 @@ final class ModelDecoder {
                 }
                 var builder = try MeshBuilder(primitive, corners: indices, of: vertices)
                 builder.completeAttributes()
-                // glslViewer gives every Wavefront vertex a colour, white if need be.
-                let attributes = builder.attributes.union(format == "obj" ? .colour : [])
                 parts.append(
                     Model.Part(
                         name: name, mesh: builder.mesh, material: number < materials.count ? materials[number] : nil,
-                        attributes: attributes))
+                        attributes: builder.attributes.union(format == "obj" ? .white : [])))
             }
         }
         guard !parts.isEmpty else { throw Diagnostic(.badModel, "there is nothing to draw in this model") }
@@ -107,11 +105,11 @@ final class ModelDecoder {
                 material.maps[map] = .embedded("\(path)#texture\(index)", bytes: textures[index])
             } else {
                 material.maps[map] = .file(
-                    files.resolve(format == "gltf" || format == "glb" ? words.percentDecoded : words, from: path))
+                    files.resolve(words, inModel: path))
             }
         }
         // assimp lists glTF's one map of roughness and metal under three names.
-        if format == "gltf" || format == "glb" {
+        if ModelFile.isGLTF(path) {
             material.maps[.roughnessAndMetallic] =
                 material.maps.removeValue(forKey: .roughness) ?? material.maps[.roughnessAndMetallic]
             material.maps[.metallic] = nil
@@ -121,12 +119,3 @@ final class ModelDecoder {
     }
 }
 
-extension String {
-    fileprivate var percentDecoded: String {
-        let pieces = split(separator: "%", omittingEmptySubsequences: false)
-        let rest = pieces.dropFirst().flatMap { piece in
-            UInt8(piece.prefix(2), radix: 16).map { [$0] + piece.dropFirst(2).utf8 } ?? Array(("%" + piece).utf8)
-        }
-        return String(systemBytes: pieces[0].utf8 + rest)
-    }
-}

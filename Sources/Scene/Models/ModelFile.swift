@@ -1,9 +1,12 @@
 import Diagnostics
 import Platform
+import SceneModel
 
 /// What assimp leaves unchecked. It reads a cut-off PLY, OBJ or STL without a word, and knows no encoding but UTF-8.
 enum ModelFile {
-    static func prepared(_ saved: [UInt8], from path: String) throws -> [UInt8] {
+    static func isGLTF(_ path: String) -> Bool { ["gltf", "glb"].contains(Path.fileExtension(of: path)) }
+
+static func prepared(_ saved: [UInt8], from path: String) throws -> [UInt8] {
         guard !saved.isEmpty || Path.fileExtension(of: path) == "mtl" else {
             throw Diagnostic.damagedModel("the file is empty")
         }
@@ -71,7 +74,12 @@ enum ModelFile {
                 throw Diagnostic.damagedModel("it promises \(count) of the element '\(name)', and holds \(index)")
             }
         }
-        return body.format == .ascii ? bytes + [UInt8(ascii: "\n")] : bytes
+        var mended = body.format == .ascii ? bytes + [UInt8(ascii: "\n")] : bytes
+        // glslViewer saves the third component of a normal under the name of the first.
+        if let typo = bytes[..<marker.lowerBound].firstRange(of: "ny\nproperty float nx".utf8) {
+            mended[typo.upperBound - 1] = UInt8(ascii: "z")
+        }
+        return mended
     }
 }
 
@@ -129,4 +137,16 @@ private struct PLYBody {
 extension UInt8 {
     fileprivate var isLineEnd: Bool { self == 10 || self == 13 }
     fileprivate var isBlank: Bool { self == 32 || self == 9 }
+}
+
+extension SourceFiles {
+    /// glTF names a file by a URI, whose escapes assimp leaves in.
+    func resolve(_ written: String, inModel path: String) -> String {
+        guard ModelFile.isGLTF(path) else { return resolve(written, from: path) }
+        let pieces = written.split(separator: "%", omittingEmptySubsequences: false)
+        let rest = pieces.dropFirst().flatMap { piece in
+            UInt8(piece.prefix(2), radix: 16).map { [$0] + piece.dropFirst(2).utf8 } ?? Array(("%" + piece).utf8)
+        }
+        return resolve(String(systemBytes: pieces[0].utf8 + rest), from: path)
+    }
 }

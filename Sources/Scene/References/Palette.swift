@@ -11,10 +11,13 @@ struct Palette {
     /// Nil for the classic bands.
     private let loop: [SIMD3<Double>]?
 
+    private let pace: Double
+
     var isSmooth: Bool { loop != nil }
 
-    /// An older copy of a scene has no such parameter.
+    /// An older copy of a scene has no such parameters.
     init(input: ReferenceInput) {
+        pace = min(max((try? input.number("pace")) ?? 1, 0), 100)
         let choice = (try? input.whole("palette", in: 0...Self.loops.count)) ?? 0
         loop =
             choice == 0 ? nil : Self.loops[choice - 1].map { SIMD3<Double>(SIMD3($0 >> 16, $0 >> 8, $0) & 255) / 255 }
@@ -25,7 +28,7 @@ struct Palette {
             return Colour(
                 SIMD4(sin(n / 3), cos(n / 6), cos(n / 12 + 0.785), 1).clamped(lowerBound: .zero, upperBound: .one))
         }
-        let place = 0.45 * (sqrt(max(n, 2) - 1.75) - 0.5)
+        let place = 0.45 * pace * (sqrt(max(n, 2) - 1.75) - 0.5)
         let (from, to) = (loop[Int(place) % 5], loop[(Int(place) + 1) % 5])
         let part = place - place.rounded(.down)
         return Colour(SIMD4(from + (to - from) * part * part * (3 - 2 * part), 1))

@@ -103,7 +103,7 @@ struct Studio: Reference {
         let view = (eye - point).unit
         var normal = surface.interpolate(knot.normals, over: triangle, at: pixel).unit
         if !surface.isFrontFacing(triangle), normal.dot(view) < 0 { normal = -normal }
-        let (facing, lit) = (min(max(normal.dot(view), 0), 1), max(normal.dot(lamp.back), 0))
+        let (facing, lit) = (min(max(normal.dot(view), 0.2), 1), max(normal.dot(lamp.back), 0))
         let alpha = roughness * roughness
         let distribution = pow(alpha / (pow(normal.dot((view + lamp.back).unit), 2) * (alpha * alpha - 1) + 1), 2) / .pi
         let visibility = 0.5 / (0.01 + 2 * lit * facing * (1 - alpha) + (lit + facing) * alpha)

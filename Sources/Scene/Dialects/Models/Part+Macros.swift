@@ -16,6 +16,8 @@ extension Model.Part {
         where attributes.contains(attribute) {
             macros["MODEL_VERTEX_" + word.uppercased()] = "v_" + word
         }
+        if attributes.contains(.white) { macros["MODEL_VERTEX_COLOR"] = "v_color" }
+        if attributes.contains(.colour) { macros["MODEL_PAINTED"] = "1" }
         return macros.merging(material?.macros ?? [:]) { $1 }
     }
 }

@@ -1,0 +1,114 @@
+import Models
+import TestSupport
+import Testing
+
+@Suite struct ModelFileTests {
+    static func load(_ name: String, _ bytes: [UInt8], beside others: [String: String] = [:]) throws -> Model {
+        let folder = try Folder(others)
+        try folder.write(bytes, to: name)
+        return try Model.load(folder[name], files: SourceFiles())
+    }
+
+    static func load(obj text: String, beside others: [String: String] = [:]) throws -> Model {
+        try load("a.obj", Array(text.utf8), beside: others)
+    }
+
+    @Test(arguments: ModelFiles.squares.keys.sorted()) func everyFormatGivesTheSquare(name: String) throws {
+        let model = try Self.load(name, ModelFiles.squares[name]!)
+        #expect(model.least == [-1, -1, 0] && model.greatest == [1, 1, 0])
+        let mesh = model.parts[0].mesh
+        #expect(
+            mesh.vertices.count == 4 && mesh.indices.count == 6
+                && mesh.vertices.allSatisfy { $0.normal == [0, 0, 1, 0] })
+    }
+
+    /// An OBJ that is cut between two lines, or two corners of a face, is a smaller model.
+    @Test(arguments: ModelFiles.squares.keys.filter { $0 != "a.obj" }.sorted()) func aCutOffFileIsRefused(name: String)
+        throws
+    {
+        let whole = ModelFiles.squares[name]!
+        for length in stride(from: whole.count - 5, through: 0, by: -(whole.count / 9)) {
+            #expect(failure { try Self.load(name, Array(whole[..<length])) }?.code == .badModel, "\(length) bytes")
+        }
+    }
+
+    @Test(arguments: ["v 1 2", "f 1 2", "f 1/1 2/1 3", "f 1 2 9\n", "v nan 0 0\nf 1 2 5\n"])
+    func aDamagedOBJIsRefused(ending: String) throws {
+        #expect(failure { try Self.load(obj: "vt 0 0\n" + ModelFiles.square + ending) }?.code == .badModel)
+    }
+
+    @Test(arguments: ModelFiles.squares.keys.sorted()) func flippedBytesGiveAModelOrAMessage(name: String) throws {
+        var random = SeededRandom()
+        for _ in 0..<12 {
+            var bytes = ModelFiles.squares[name]!
+            for _ in 0..<2 {
+                bytes[Int.random(in: bytes.indices, using: &random)] = .random(in: 0...255, using: &random)
+            }
+            let error = failure { try Self.load(name, bytes) }
+            #expect(
+                error.map { [.badModel, .notText, .tooLarge].contains($0.code) } ?? true, "\(error?.message ?? "")")
+        }
+    }
+
+    @Test func aHugeCountIsRefusedUnread() throws {
+        let text = String(decoding: ModelFiles.squares["text.ply"]!, as: UTF8.self).replacing(
+            "face 1", with: "face 10000001")
+        #expect(failure { try Self.load("a.ply", Array(text.utf8)) }?.code == .tooLarge)
+    }
+
+    @Test func windowsTextReadsAlike() throws {
+        for name in ["a.obj", "text.ply", "text.stl"] {
+            let text =
+                "\u{FEFF}" + String(decoding: ModelFiles.squares[name]!, as: UTF8.self).replacing("\n", with: "\r\n")
+            for bytes in [Array(text.utf8), Array(text.utf16).withUnsafeBytes(Array.init)] {
+                #expect(
+                    try Self.load(name, bytes).parts[0].mesh.vertices.map(\.position.x) == [-1, 1, 1, -1], "\(name)")
+            }
+        }
+    }
+
+    @Test func nodesMoveTheirMeshes() throws {
+        let nodes = """
+            {"translation": [10, 0, 0], "children": [1, 2]}, {"mesh": 0, "scale": [2, 3, 1]},
+            {"mesh": 0, "translation": [5, 0, 0], "rotation": [0, 0.70710678, 0, 0.70710678]}
+            """
+        let model = try Self.load("a.glb", ModelFiles.glb(nodes: nodes))
+        #expect(
+            (model.least * 1000).rounded(.toNearestOrEven) == [8000, -3000, -1000] && abs(model.greatest.x - 15) < 1e-5)
+        #expect(model.parts.count == 2 && model.joinedParts.count == 1)
+        #expect(
+            Set(model.joinedParts[0].mesh.vertices.map { $0.normal.rounded(.toNearestOrEven) + 0 }) == [
+                [0, 0, 1, 0], [1, 0, 0, 0],
+            ])
+    }
+
+    @Test func aMissingCompanionIsNamed() throws {
+        let gltf = ModelFiles.gltf(buffer: #""uri": "data.bin", "byteLength": 104"#)
+        let error = failure { try Self.load("a.gltf", Array(gltf.utf8)) }
+        #expect(error?.code == .missingFile && error?.message.contains("data.bin") == true)
+        #expect(
+            try Self.load(obj: "mtllib gone.mtl\n" + ModelFiles.square).warnings.first?.message.hasSuffix("gone.mtl")
+                == true)
+    }
+
+    @Test func normalsAreSmoothAndTangentsFollowU() throws {
+        let roof = try Self.load(obj: "v 0 1 0\nv 0 1 1\nv 1 0 0\nv -1 0 0\nf 1 2 3\nf 2 1 4\n")
+        #expect(
+            roof.parts[0].mesh.vertices.filter { $0.position.y == 1 }.map(\.normal) == [[0, 1, 0, 0], [0, 1, 0, 0]])
+        let turned = try Self.load(obj: "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 0 1\nvt 1 0\nf 1/1 2/2 3/3\n").parts[0]
+        #expect(turned.attributes.contains(.tangent) && turned.mesh.vertices.allSatisfy { $0.tangent == [0, 1, 0, 1] })
+    }
+
+    @Test(arguments: Shape.allCases.filter { $0 != .points }) func aShapeFacesWhereItsNormalsPoint(shape: Shape) throws
+    {
+        let mesh = try Model.load(shape.rawValue, files: SourceFiles()).parts[0].mesh
+        let leans = stride(from: 0, to: mesh.indices.count, by: 3).map { first -> Float in
+            let corners = (0..<3).map { mesh.vertices[Int(mesh.indices[first + $0])] }
+            let (p, q, n) = (
+                corners[1].position - corners[0].position, corners[2].position - corners[0].position, corners[0].normal
+            )
+            return (n * SIMD4(p.y * q.z - p.z * q.y, p.z * q.x - p.x * q.z, p.x * q.y - p.y * q.x, 0)).sum()
+        }
+        #expect(leans.min()! > -1e-7 && leans.max()! > 1e-5)
+    }
+}
