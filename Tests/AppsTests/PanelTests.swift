@@ -106,7 +106,7 @@ extension WindowTests {
         let session = try RunningWindow(Folder(), "--size 640x432", panel: true)
         #expect(eventually { session.screen.rgb(x: 10, y: 10) == [14, 16, 20] })
         try session.send("mousemove 100 150 click 1")
-        #expect(session.says("bounce: note: loaded"))
+        #expect(session.says("studio: note: loaded"))
     }
 }
 

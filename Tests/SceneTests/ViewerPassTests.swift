@@ -72,7 +72,7 @@ import Testing
                 .replacing("(PYRAMID)", with: "(\(macro))"))
         let reds = stride(from: 2, to: 64, by: 10).map { picture.rgba($0, 32)[0] }
         // glslViewer draws these. They lean to one side, since its taps fall between texels.
-#expect(zip(reds, [255, 211, 135, 73, 28, 5, 0]).allSatisfy { abs(Int($0) - $1) <= 1 })
+        #expect(zip(reds, [255, 211, 135, 73, 28, 5, 0]).allSatisfy { abs(Int($0) - $1) <= 1 })
         #expect(picture.colours.allSatisfy { $0.w == 1 && abs($0.x + $0.z - 1) < 0.01 })
     }
 
@@ -106,6 +106,31 @@ import Testing
                 try folder.picture("a.png").rgba(16, 3) == behind && folder.picture("a.png").rgba(16, 16) == white,
                 "\(camera)")
         }
+    }
+
+    @Test(arguments: [Device.gpu, .cpu]) func theScenesAlphaIsBlendedAsItsColoursAre(device: Device) throws {
+        let code = Self.shader(
+            "uniform sampler2D u_scene;", ["POSTPROCESSING": "vec4(texture2D(u_scene, st).rga, 1)"],
+            otherwise: "vec4(1, 0, 0, .4)")
+        #expect(try Self.picture(code, on: "a.obj", device: device).rgba(32, 32) == [102, 0, 41, 255])
+    }
+
+    @Test func aPhotographsDepthMapIsAnInputToo() throws {
+        let folder = try Folder([
+            "a.frag":
+                "uniform sampler2D u_tex0, u_tex0Depth; void main() { gl_FragColor = vec4(step(.5, texture2D(u_tex0Depth, vec2(.5)).rgb), 1); }",
+            "flat.frag": "void main() { gl_FragColor = COLOUR; }",
+        ])
+        let pictures = try ["1,0,0", "0,1,0", "0,0,1"].map { colour in
+            try folder.twinshade("render flat.frag --size 8x8 -o a.jpg -D COLOUR=vec4(\(colour),1)")
+            return try folder.bytes("a.jpg")
+        }
+        let comment: [UInt8] = [0xFF, 0xFE, 0, 11] + "depthData".utf8
+        try folder.write(
+            Array([pictures[0][...], pictures[1][...], pictures[2][..<2], comment[...], pictures[2][2...]].joined()),
+            to: "a.jpg")
+        #expect(
+            try scene(folder["a.frag"], inputs: ["u_tex0": folder["a.jpg"]]).render(at()).picture.rgba(0, 0) == blue)
     }
 
     @Test func theViewAndTheDensityAreSupplied() throws {

@@ -91,6 +91,7 @@ struct Framebuffer {
             if rounding.channel == .byte { colour = colour.clamped(lowerBound: .zero, upperBound: .one) }
             let alpha = colour.w
             if state.blend == .alpha { colour *= Colour(alpha, alpha, alpha, 1) }
+            if state.blend == .sourceAlpha { colour *= alpha }
             colour += colours[pixel] * (state.blend == .add ? 1 : 1 - alpha)
             if state.blend != .add { taint |= taint.w }
             if state.blend == .add || alpha != 1 { taint |= taints?[pixel] ?? .zero }

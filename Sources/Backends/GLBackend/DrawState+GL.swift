@@ -9,7 +9,9 @@ extension DrawState {
         glCullFace(GLenum(cull == .front ? GL_FRONT : GL_BACK))
         set(GL_BLEND, blend != .replace)
         let keep = GLenum(blend == .add ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA)
-        glBlendFuncSeparate(GLenum(blend == .alpha ? GL_SRC_ALPHA : GL_ONE), keep, GLenum(GL_ONE), keep)
+        glBlendFuncSeparate(
+            GLenum(blend.weighsColour ? GL_SRC_ALPHA : GL_ONE), keep,
+            GLenum(blend == .sourceAlpha ? GL_SRC_ALPHA : GL_ONE), keep)
         let mask: GLboolean = writesColour ? 1 : 0
         glColorMask(mask, mask, mask, mask)
         set(GL_DEPTH_TEST, hasDepth)

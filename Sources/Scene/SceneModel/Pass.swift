@@ -151,9 +151,13 @@ package struct DrawState: Hashable, Sendable {
         case replace
         /// rgb = source·α + target·(1 − α); alpha = α + target·(1 − α).
         case alpha
+        /// source·α + target·(1 − α), for alpha too.
+        case sourceAlpha = "source-alpha"
         /// source + target·(1 − α).
         case premultiplied
         case add
+
+        package var weighsColour: Bool { self == .alpha || self == .sourceAlpha }
     }
 
     package enum StencilWrite: String, CaseIterable, Sendable { case keep, replace, increment, invert }

@@ -79,16 +79,18 @@ struct ModelPasses {
         if sampled.contains("u_scenePosition") {
             try addBuffer("u_scenePosition", of: all.map { try replacingFragment(of: $0, by: positionShader) })
         }
-        for (number, shaded) in buffers { try addBuffer("u_sceneBuffer\(number)", of: shaded, blend: .alpha) }
+        for (number, shaded) in buffers { try addBuffer("u_sceneBuffer\(number)", of: shaded, blend: .sourceAlpha) }
 
+        // The screen stays opaque.
+        let blend: DrawState.Blend = target == Graph.screen ? .alpha : .sourceAlpha
         let first = dialect.passes.count
         if let background {
-            try dialect.addPass("background", background, into: target, blend: .alpha)
+            try dialect.addPass("background", background, into: target, blend: blend)
         } else if dialect.hasEnvironment {
             try addSky(into: target)
         }
         dialect.add(ImageResource("u_sceneDepth", format: .depth), read: Sampling(filter: .nearest))
-        try draw(all, as: "main", into: target, depth: "u_sceneDepth", blend: .alpha)
+        try draw(all, as: "main", into: target, depth: "u_sceneDepth", blend: blend)
         dialect.passes[first].changeDrawing { $0.clear = target == Graph.screen ? [0, 0, 0, 1] : .zero }
     }
 

@@ -46,7 +46,7 @@ final class PlainDialect {
         }
         try model?.add(into: importer.meshTarget, before: postprocessing)
         if let flat {
-            try addPass("main", flat, into: importer.meshTarget, blend: postprocessing == nil ? .replace : .alpha)
+            try addPass("main", flat, into: importer.meshTarget, blend: postprocessing == nil ? .replace : .sourceAlpha)
         }
         if let postprocessing {
             try addPass("postprocessing", postprocessing, into: Graph.screen)
@@ -54,6 +54,7 @@ final class PlainDialect {
         }
         try passes.forEach(finish)
         addEnvironment()
+        try addDepthMaps()
         PlainUniforms.setDefaults(in: &importer.graph)
         importer.addConventionalGestures()
         if model == nil { noteWhatNeedsAModel() }
@@ -158,21 +159,6 @@ final class PlainDialect {
             default:
                 Self.hostUniform(uniform, reads: pass.reads) ?? PlainUniforms(importer).source(of: uniform, in: pass)
             }
-        }
-    }
-
-    private func addEnvironment() {
-        let name = ImportOptions.environmentInput
-        if hasEnvironment, importer.graph.input(name) == nil {
-            var input = Input(name, source: .blank, shape: .cube)
-            input.isUpright = false
-            importer.graph.inputs.append(input)
-        }
-        guard let index = importer.graph.inputs.firstIndex(where: { $0.name == name }) else { return }
-        importer.graph.inputs[index].centresOnPositiveZ = true
-        if let path = importer.environment { importer.graph.inputs[index].source = .file(path) }
-        if hasEnvironment, importer.graph.parameter("u_SH")?.type.components == 27 {
-            importer.graph.inputs[index].harmonicsParameter = "u_SH"
         }
     }
 

@@ -109,7 +109,8 @@ enum Manifest {
     private static func entry(for blend: DrawState.Blend) -> JSON? {
         guard blend != .replace else { return nil }
         return [
-            "source_rgb": blend == .alpha ? "sourceAlpha" : "one", "source_alpha": "one",
+            "source_rgb": blend.weighsColour ? "sourceAlpha" : "one",
+            "source_alpha": blend == .sourceAlpha ? "sourceAlpha" : "one",
             "destination": blend == .add ? "one" : "oneMinusSourceAlpha",
         ]
     }

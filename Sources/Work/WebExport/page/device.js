@@ -152,7 +152,8 @@ class Device {
     gl.cullFace(state.cull === 'front' ? gl.FRONT : gl.BACK);
     set(gl.BLEND, state.blend !== 'replace');
     const keep = state.blend === 'add' ? gl.ONE : gl.ONE_MINUS_SRC_ALPHA;
-    gl.blendFuncSeparate(state.blend === 'alpha' ? gl.SRC_ALPHA : gl.ONE, keep, gl.ONE, keep);
+    const weight = isOn => (isOn ? gl.SRC_ALPHA : gl.ONE);
+    gl.blendFuncSeparate(weight(state.blend.endsWith('alpha')), keep, weight(state.blend === 'source-alpha'), keep);
     gl.colorMask(...Array(4).fill(state.writesColour));
     gl.depthMask(state.writesDepth);
     set(gl.DEPTH_TEST, hasDepth);
