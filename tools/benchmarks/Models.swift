@@ -8,12 +8,14 @@ func measureModels(model: String?) throws -> Bool {
     let folder = try Folder([
         "a.frag":
             "varying vec3 v_normal; uniform vec3 u_light; void main() { gl_FragColor = vec4(vec3(0.5 + 0.5 * dot(normalize(v_normal), normalize(u_light))), 1); }",
-        "tenth.obj": torus(columns: 316, rows: 158), "million.obj": torus(columns: 1000, rows: 500),
+        "tenth.obj": torus(columns: 316, rows: 158),
     ])
+    func load(_ name: String) throws -> Child.Outcome { try twinshade(["check", folder["a.frag"], "--model", name]) }
+    // A child's peak memory starts from this process's, so the large file is made only after the small ones have run.
+    var loads = try ["box", folder["tenth.obj"]].map(load)
+    if model == nil { try Files.write(Array(torus(columns: 1000, rows: 500).utf8), to: folder["million.obj"]) }
     let large = model ?? folder["million.obj"]
-    let loads = try ["box", folder["tenth.obj"], large].map {
-        try twinshade(["check", folder["a.frag"], "--model", $0])
-    }
+    loads.append(try load(large))
     guard loads.allSatisfy({ $0.status == 0 }) else { throw HarnessFailure("a model did not load") }
     let time = (loads[2].seconds - loads[0].seconds) / (loads[1].seconds - loads[0].seconds)
     let memory = (loads[2].peakMegabytes - loads[0].peakMegabytes) / (loads[1].peakMegabytes - loads[0].peakMegabytes)

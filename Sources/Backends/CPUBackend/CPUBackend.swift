@@ -66,7 +66,8 @@ package final class CPUBackend: Backend {
     package func resemble(_ other: Capabilities) {
         rounding.driver.trigonometryError = other.trigonometryError
         rounding.driver.subpixelBits = other.subpixelBits
-rounding.driver.mirrorsSamples = other.mirrorsSamples
+        rounding.driver.reflectsSampleDepths = other.reflectsSampleDepths
+        rounding.driver.mirrorsSamples = other.mirrorsSamples
         rounding.driver.hasOnlyCoarseDerivatives = other.hasOnlyCoarseDerivatives
     }
 

@@ -39,10 +39,10 @@ struct PrimitiveAssembler {
     }
 
     /// To a pixel, on the driver's grid.
-private var steps: Double { Double(1 << rounding.driver.subpixelBits) }
+    private var steps: Double { Double(1 << rounding.driver.subpixelBits) }
 
-private func corner(_ vertex: Int, isSnapped: Bool = true) -> Corner {
-        
+    private func corner(_ vertex: Int, isSnapped: Bool = true) -> Corner {
+
         var p = vertices.position(vertex)
         p.lowHalf = (p.lowHalf + p.w) * (SIMD2(Double(size.width), Double(size.height)) / 2)
         for axis in 0..<2 where rounding.perturbs || (isSnapped && steps < Double(Triangle.subpixels)) {
@@ -110,9 +110,10 @@ private func corner(_ vertex: Int, isSnapped: Bool = true) -> Corner {
         guard Self.isInBand(p), abs(clip.z) <= clip.w,
             max(abs(clip.x), abs(clip.y)) <= clip.w || rounding.rasterisesOtherwise
         else { return }
-        let whole = Triangle(
+        var whole = Triangle(
             vertices: SIMD3(repeating: vertex), number: number, isFrontFacing: true, perX: .zero, perY: .zero,
             atOrigin: SIMD3(0, 0, 1 / p.w), z: SIMD3(repeating: p.z), w: SIMD3(repeating: p.w))
+        whole.centre = corner(vertex).lowHalf / p.w
         let outline: [SIMD2<Double>] = [[-1, -1], [1, -1], [1, 1], [-1, 1]]
         let corners = outline.map { p.lowHalf / p.w + $0 * vertices.pointSize(vertex) / 2 }
         add(whole, within: corners.map { ($0 * steps).rounded(.toNearestOrEven) / steps }, to: &list)

@@ -259,12 +259,9 @@ final class QuadShader {
 
     /// From the top left.
     private func pointCoord(_ axis: Int, at pixel: (x: Int, y: Int), in triangle: Int) -> Double {
-        let vertex = triangles[triangle].vertices.x
-        let clip = vertices.position(vertex)
-        let centre =
-            (clip[axis] / clip.w + 1) / 2 * Double(axis == 0 ? framebuffer.size.width : framebuffer.size.height)
+        let centre = triangles[triangle].centre[axis]
         let offset = axis == 0 ? Double(pixel.x) + 0.5 - centre : centre - Double(pixel.y) - 0.5
-        return 0.5 + offset / vertices.pointSize(vertex)
+        return 0.5 + offset / vertices.pointSize(triangles[triangle].vertices.x)
     }
 
     private func taint(of column: Int, in triangle: Int) -> UInt32 {
@@ -306,7 +303,10 @@ final class QuadShader {
         where triangle.covers(quad.x + corner & 1, quad.y + corner >> 1, offset: offset) {
             var sample = fragment
             sample.pixel = fragment.pixel * sampleOffsets.count + index
-            if depth == nil { sample.depth += Float(triangle.depthChange(over: offset)) }
+            if depth == nil {
+                sample.depth += Float(
+                    triangle.depthChange(over: bindings.rounding.driver.reflectsSampleDepths ? 0 &- offset : offset))
+            }
             if framebuffer.merge(sample) { isDrawn = true }
         }
         return isDrawn

@@ -12,6 +12,8 @@ struct Triangle {
     /// The vertices' screen-space weights, each divided by its w, are linear in the pixel's position.
     let perX: SIMD3<Double>, perY: SIMD3<Double>, atOrigin: SIMD3<Double>
     let z: SIMD3<Double>, w: SIMD3<Double>
+    /// Of a point, in pixels.
+    var centre = SIMD2<Double>.zero
     var columns = 0..<0
     var rows = 0..<0
     /// A pixel is inside where a·x + b·y + c is not negative for each of the three edges.

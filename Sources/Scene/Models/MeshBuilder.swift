@@ -46,20 +46,22 @@ struct MeshBuilder {
     }
 
     /// Vertices keep the file's order, which `gl_VertexID` shows.
-    init(_ primitive: Mesh.Primitive, corners: [UInt32], of source: VertexArrays) throws {
+    init(_ primitive: Mesh.Primitive, corners: [UInt32], of source: VertexArrays, sharesVertices: Bool) throws {
         try Memory.require(2 * MemoryLayout<Mesh.Vertex>.stride * min(source.count, corners.count), for: "a model")
         self.init(primitive, vertices: [], indices: corners, attributes: source.attributes)
         var numbers = [UInt32](repeating: .max, count: source.count)
         for corner in corners { numbers[Int(corner)] = 0 }
+        vertices.reserveCapacity(min(source.count, corners.count))
         // A table of vertex numbers, at most half full, in which a collision takes the next place.
-        var table = [UInt32](repeating: .max, count: 2 << (Int.bitWidth - source.count.leadingZeroBitCount))
+        let places = sharesVertices ? 2 << (Int.bitWidth - source.count.leadingZeroBitCount) : 1
+        var table = [UInt32](repeating: .max, count: places)
         for index in numbers.indices where numbers[index] == 0 {
             let vertex = source[index]
             var place = vertex.spread & (table.count - 1)
-            while primitive != .points, table[place] != .max, vertices[Int(table[place])] != vertex {
+            while sharesVertices, table[place] != .max, vertices[Int(table[place])] != vertex {
                 place = (place + 1) & (table.count - 1)
             }
-            if table[place] == .max || primitive == .points {
+            if table[place] == .max || !sharesVertices {
                 table[place] = UInt32(vertices.count)
                 vertices.append(vertex)
             }

@@ -38,7 +38,10 @@ final class ModelDecoder {
                 guard indices.allSatisfy({ $0 < vertices.count }) else {
                     throw Diagnostic.damagedModel("a face names a vertex that is not there")
                 }
-                var builder = try MeshBuilder(primitive, corners: indices, of: vertices)
+                // Each facet of an STL file has a normal of its own.
+                let isFaceted = format == "stl" && vertices.attributes.contains(.normal)
+                var builder = try MeshBuilder(
+                    primitive, corners: indices, of: vertices, sharesVertices: primitive != .points && !isFaceted)
                 builder.completeAttributes()
                 parts.append(
                     Model.Part(
@@ -118,4 +121,3 @@ final class ModelDecoder {
         return material.values.isEmpty && material.maps.isEmpty ? nil : material
     }
 }
-

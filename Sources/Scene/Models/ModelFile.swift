@@ -6,11 +6,17 @@ import SceneModel
 enum ModelFile {
     static func isGLTF(_ path: String) -> Bool { ["gltf", "glb"].contains(Path.fileExtension(of: path)) }
 
-static func prepared(_ saved: [UInt8], from path: String) throws -> [UInt8] {
+    static func prepared(_ saved: [UInt8], from path: String) throws -> [UInt8] {
         guard !saved.isEmpty || Path.fileExtension(of: path) == "mtl" else {
             throw Diagnostic.damagedModel("the file is empty")
         }
-        func text() throws -> [UInt8] { Array(try String(savedText: saved, from: path).utf8) }
+        // Most models are ASCII, and ICU takes over a second to guess the encoding of a million triangles.
+        func text() throws -> [UInt8] {
+            let isASCII = saved.allSatisfy { $0 > 0 && $0 < 0x80 }
+            let text =
+                try isASCII ? String(decoding: saved, as: UTF8.self).asPlainText : String(savedText: saved, from: path)
+            return Array(text.utf8)
+        }
         switch Path.fileExtension(of: path) {
         case "gltf", "mtl": return try text()
         case "obj": return try checkedOBJ(text())

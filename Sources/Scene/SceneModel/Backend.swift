@@ -124,8 +124,10 @@ package struct Capabilities: Hashable, Sendable {
     package var trigonometryError: Float = 0
     /// Of a vertex's position within a pixel.
     package var subpixelBits = 8
-/// Whether its pattern of samples is upside down, with the lowest one right of the centre.
-package var mirrorsSamples = false
+    /// Whether its pattern of samples is upside down, with the lowest one right of the centre.
+    package var mirrorsSamples = false
+    /// Whether it takes a sample's depth on the far side of the pixel's centre.
+    package var reflectsSampleDepths = false
     package var hasOnlyCoarseDerivatives = false
     /// Whether rounds of refining should grow by a rule and not by the clock, so that every run has the same ones.
     package var isRepeatable = false

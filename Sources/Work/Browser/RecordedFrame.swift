@@ -53,7 +53,7 @@ struct RecordedFrame {
         // SwiftShader's sine is off by up to 1.9e-4 of its value. GLSL ES sets no bound, and Vulkan allows 4.9e-4.
         capabilities.trigonometryError = 2e-4
         capabilities.hasOnlyCoarseDerivatives = true
-capabilities.mirrorsSamples = true
+        capabilities.reflectsSampleDepths = device.contains("SwiftShader")
         capabilities.subpixelBits = min(
             8, Int(try fetch("stage.device.gl.getParameter(stage.device.gl.SUBPIXEL_BITS)")?.number ?? 8))
         before = try pictures("before")
