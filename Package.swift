@@ -76,6 +76,7 @@ let product: [Target] = [
     target("Language/GLSLSyntax", uses: ["Platform"], hot),
     target("Language/GLSLSemantics", uses: ["GLSLSyntax"], hot),
     target("Language/GLSLVersions", uses: ["GLSLSemantics"]),
+    target("Language/GLSLNavigation", uses: ["GLSLSemantics"], hot),
 
     target("Scene/SceneModel", uses: ["GLSLSemantics", "Numbers", "Pixels"]),
     target("Scene/ShaderCompiler", uses: ["CWorker", "SceneModel"]),
@@ -115,11 +116,15 @@ let product: [Target] = [
         plugins: ["EmbedShaders"]),
     target("Work/Browser", uses: ["WebExport"], cold),
     target("Work/Sessions", uses: ["Porting", "Profiling", "Recording"]),
+    target("Work/Debugging", uses: ["Compare"]),
+    target("Work/Workspaces", uses: ["GLSLNavigation", "Sessions"], cold),
+    target("Work/Messaging", uses: ["JSON", "Platform"], hot),
 
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
-    target("Apps/Window", uses: ["CGLFW", "CImGui", "Sessions"], cold),
+    target("Apps/Window", uses: ["CGLFW", "CImGui", "Messaging", "Sessions"], cold),
+    target("Apps/Servers", uses: ["Debugging", "Messaging", "Workspaces"], cold),
     .executableTarget(
-        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "MetalExport", "Window"],
+        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "MetalExport", "Servers", "Window"],
         path: "Sources/Apps/TwinshadeCLI",
         swiftSettings: cold),
 ]
@@ -130,7 +135,8 @@ let tools: [Target] = [
     .systemLibrary(name: "CX11", path: "tools/CX11"),
     .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
     .executableTarget(
-        name: "benchmarks", dependencies: ["Harness", "JSON", "Media"], path: "tools/benchmarks", exclude: ["shaders"]),
+        name: "benchmarks", dependencies: ["Harness", "JSON", "Media", "Messaging"], path: "tools/benchmarks",
+        exclude: ["shaders"]),
     .executableTarget(name: "roundtrip", dependencies: ["GLSLSemantics", "JSON"], path: "tools/roundtrip"),
     .executableTarget(name: "piglit", dependencies: ["SceneLoading"], path: "tools/piglit"),
 ]

@@ -37,8 +37,15 @@ extension WindowTests {
         let session = try RunningWindow(Folder(["a.frag": text]), "a.frag --size 640x432", panel: true)
         try session.send("mousemove 300 90 key i mousemove 300 100 click 1")
         #expect(session.says("a.frag:3: note: pixel 300,100 ends with gl_FragColor = vec4(0, 0, 0.3005, 1)"))
-        try session.send("mousemove 400 283 click 1")
+        try session.send("mousemove 400 287 click 1")
         #expect(session.shows(white))
+    }
+
+    @Test func thePanelLeavesThePictureAsItIs() throws {
+        let text = "uniform vec2 u_resolution;\nvoid main() { gl_FragColor = vec4(u_resolution, 0, 1); }"
+        let session = try RunningWindow(Folder(["a.frag": text]), "a.frag --size 480x270", panel: false)
+        try session.send("mousemove 300 200 key i sleep 0.5 mousemove 300 210 click 1")
+        #expect(session.says("ends with gl_FragColor = vec4(480, 270, 0, 1)"))
     }
 
     @Test func oneKeyComparesAndFindingsFollowEachSave() throws {

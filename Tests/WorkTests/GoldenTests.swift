@@ -21,6 +21,21 @@ import Testing
             })
     }
 
+    @Test func aFailureLeavesAnIndexAndEachNewPicture() throws {
+        let folder = try Self.folder()
+        #expect(try folder.twinshade("test s --json").json["index"]?.string == "s/test-report/index.html")
+        let page = try folder.text("s/test-report/index.html")
+        #expect(
+            page.contains("hash &lt;&amp;&quot;&gt;,%.glsl")
+                && page.contains("./deep/hash%20%3C%26%22%3E%2C%25.glsl/new.png"))
+        let drawn = try folder.picture("s/test-report/plain.frag/new.png")
+        #expect(
+            try folder.twinshade("test s --update").status == 0 && folder.picture("s/goldens/plain.frag.png") == drawn)
+        #expect(
+            !Files.exists(folder["s/test-report/index.html"])
+                && !Files.exists(folder["s/test-report/plain.frag/new.png"]))
+    }
+
     @Test func goldensAreWrittenThenHeldTo() throws {
         let folder = try Self.folder()
         #expect(try folder.twinshade("test s").status == 1)

@@ -97,6 +97,61 @@ private final class Client {
         #expect(try Files.text(client.folder["a.frag"]) == "// newer\n" + text)
     }
 
+    @Test(arguments: [Device.cpu, .gpu])
+    func analysesCanStartFromWhatWasPlayedLive(device: Device) throws {
+        let text = """
+            uniform sampler2D u_doubleBuffer0; uniform float brush;
+            void main() {
+                vec4 old = texture2D(u_doubleBuffer0, vec2(.5));
+                gl_FragColor = vec4(max(old.r, brush), 0, 0, 1);
+            #ifdef DOUBLE_BUFFER_0
+            #endif
+            }
+            """
+        let client = try Client(text, on: device)
+        client.send(.edit(.set("brush", to: [1])))
+        try #require(client.shows(red))
+        client.send(
+            .edit(.set("brush", to: [0])), .setPaused(true), .trace(pixel: [0, 0]),
+            .analyse([.comparison, .inspection]))
+        func sees(_ colour: [UInt8], _ value: String) -> Bool {
+            client.reaches {
+                let comparison = $0.analyses.comparison?.value.comparison
+                return comparison?.verdict == .ok && comparison?.screen.cpu.rgba(0, 0) == colour
+                    && $0.analyses.trace?.value.last?.text.hasSuffix(value) == true
+            }
+        }
+        #expect(sees(black, "vec4(0, 0, 0, 1)"))
+        client.send(.setUsesLiveHistory(true))
+        #expect(sees(red, "vec4(1, 0, 0, 1)") && client.colour == red)
+    }
+
+    @Test func aKeyBeyondTheEndOfTheTrackExtendsIt() throws {
+        let client = try Client(Self.gain)
+        let gain = try #require(client.snapshot.scene?.graph.graph.parameter("gain"))
+        client.send(.edit(.setKey(Keyframes.Key(time: 4, value: [1]), of: gain)))
+        #expect(client.snapshot.transport.length == 10)
+        client.send(.edit(.setKey(Keyframes.Key(time: 25, value: [0]), of: gain)))
+        #expect(client.snapshot.transport.length == 25)
+    }
+
+    @Test func aLongTraceOpensAtItsFirstUndefinedValueWithTheRestFolded() throws {
+        let calls = (0..<30).map { "sum += root(\(25 - $0). + 0. * gl_FragCoord.x);" }.joined(separator: "\n")
+        let client = try Client(
+            "float root(float x) { float y = sqrt(x); return y; }\nvoid main() { float sum = 0.;\n\(calls)\ngl_FragColor = vec4(sum); }"
+        )
+        client.send(.trace(pixel: [0, 0]), .analyse([.inspection]))
+        try #require(client.reaches { $0.analyses.trace?.isDone == true })
+        var outline = TraceOutline(try #require(client.snapshot.analyses.trace?.value))
+        func shown(_ text: String) -> Int { outline.visible.count { outline.rows[$0].text.hasPrefix(text) } }
+        #expect(
+            outline.rows[try #require(outline.chosen)].text == "y = nan" && shown("y =") == 1 && shown("root()") == 30)
+        outline.find("Y = 3")
+        #expect(outline.rows[try #require(outline.chosen)].text == "y = 3.873" && shown("y =") == 2)
+        outline.toggle(try #require(outline.chosen) - 2)
+        #expect(shown("y =") == 1)
+    }
+
     @Test func choosingThePhoneShowsItsPictureAndOffersItsFix() throws {
         let text =
             "precision mediump float; uniform float far; // = 300\nvoid main() { float s = far * far; gl_FragColor = vec4(s / 300. / 600. > .9, 0, 0, 1); }"

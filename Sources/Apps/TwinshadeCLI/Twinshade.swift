@@ -10,8 +10,7 @@ enum Twinshade {
 
     static let commands: [Subcommand] = [
         .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .fix, .export, .trace, .test, .bench,
-        .profile,
-        .generate,
+        .profile, .lsp, .dap, .generate,
     ]
     static let purpose =
         "Twinshade, a shader workbench: edit GLSL live, hold the GPU's picture to the CPU's, record frames."

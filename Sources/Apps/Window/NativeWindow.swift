@@ -29,9 +29,10 @@ final class NativeWindow {
     private var windowed: SIMD4<Int32>?
     private var events: [Event] = []
     private let isWayland: Bool
-    private let openingPixels: (_ scale: Float) -> PixelSize
+    private var openingPixels: (_ scale: Float) -> PixelSize
     /// What was last asked of the display, in its units: pixels on X11, and points on Wayland.
     private var openingSize: SIMD2<Int32> = .zero
+    private var sizeBeforeResizing: SIMD2<Int32>?
     private var hasNewScale = false
     private var nextSwap = 0.0
 
@@ -106,15 +107,26 @@ final class NativeWindow {
         return SIMD2<Int32>(exact, rounding: .up)
     }
 
-    /// Whether neither the user nor the window manager has given it another size.
-    var hasOpeningSize: Bool {
+    private var units: SIMD2<Int32> {
         var (width, height): (Int32, Int32) = (0, 0)
         glfwGetWindowSize(handle, &width, &height)
-        return !isFullScreen && SIMD2(width, height) == openingSize
+        return SIMD2(width, height)
+    }
+
+    /// Whether neither the user nor the window manager has given it another size.
+    var hasOwnSize: Bool { units == sizeBeforeResizing || (!isFullScreen && units == openingSize) }
+
+    /// A window manager may take its time over this, or refuse.
+    func resize(to pixels: @escaping (_ scale: Float) -> PixelSize) {
+        sizeBeforeResizing = units
+        guard !isFullScreen, glfwGetWindowAttrib(handle, GLFW_MAXIMIZED) == 0 else { return }
+        openingPixels = pixels
+        openingSize = Self.units(for: pixels, at: scale, arePoints: isWayland)
+        glfwSetWindowSize(handle, openingSize.x, openingSize.y)
     }
 
     private func followScale() {
-        guard hasNewScale, hasOpeningSize else { return }
+        guard hasNewScale, hasOwnSize, !isFullScreen else { return }
         hasNewScale = false
         openingSize = Self.units(for: openingPixels, at: scale, arePoints: isWayland)
         glfwSetWindowSize(handle, openingSize.x, openingSize.y)

@@ -100,6 +100,9 @@ extension Workbench {
     }
 
     private func press(at position: SIMD2<Double>) {
+        if inspection.image == nil {
+            tellEditors(ofClickOn: SIMD2<Int>(position * SIMD2(Double(pictureSize.width), Double(pictureSize.height))))
+        }
         if tab == .inspect, showsPanel {
             send(.trace(pixel: hoveredPixel))
             send(.setPaused(true))
@@ -147,7 +150,9 @@ extension Workbench {
         case GLFW_KEY_P: show(tab == .profile ? .tune : .profile)
         case GLFW_KEY_S: send(.saveFrame)
         case GLFW_KEY_V: send(.record)
-        case GLFW_KEY_TAB: showsPanel.toggle()
+        case GLFW_KEY_TAB: setPanel(isShown: !showsPanel)
+        case GLFW_KEY_U: goToUndefined()
+        case GLFW_KEY_N: findInTrace()
         case GLFW_KEY_F, GLFW_KEY_F11: window.isFullScreen.toggle()
         case GLFW_KEY_G: toggleGallery()
         case GLFW_KEY_H, GLFW_KEY_F1, GLFW_KEY_SLASH: showsHelp.toggle()

@@ -4,6 +4,7 @@
 import CImGui
 import Diagnostics
 import GLBackend
+import Messaging
 import Pixels
 import Platform
 import SceneLoading
@@ -39,9 +40,10 @@ package final class Workbench {
     var analyses: AnalysisResults { session.snapshot.analyses }
 
     private(set) var windowSize: PixelSize
-    /// The picture's size, for as long as the window is laid out as it opened. After that the picture fills its room.
-    var fixedSize: PixelSize? { hasOpeningSize && showsPanel == options.showsPanel ? options.start.size : nil }
-    private var hasOpeningSize = true
+    /// The picture's size, until the user gives the window another. After that the picture fills its room.
+    var fixedSize: PixelSize? { hasOwnSize ? keptSize : nil }
+    private var keptSize: PixelSize
+    private var hasOwnSize = true
     private(set) var scale: Float = 0
     private(set) var gallery: Gallery?
     private(set) var message: (text: String, isError: Bool, until: Double)?
@@ -57,7 +59,10 @@ package final class Workbench {
     /// The pixel under the pointer, from the top left.
     var hoveredPixel: SIMD2<Int>?
     var tab = Tab.tune
-    var showsPanel: Bool
+    private(set) var showsPanel: Bool
+    var reading = TraceReading()
+    let link = EditorLink(searchingWith: { NativeWindow.wake() })
+    var editors: [String: LinkedEditor] = [:]
     var showsHelp = false
     var showsHeatMap = true
     var wantsToQuit = false
@@ -85,6 +90,7 @@ package final class Workbench {
         self.window = window
         self.report = report
         showsPanel = options.showsPanel
+        keptSize = options.start.size
         backend = try GLBackend()
         textures = Textures(on: backend)
         windowSize = window.size ?? options.start.size
@@ -107,6 +113,7 @@ package final class Workbench {
 
     private func close() {
         reportEdits()
+        link.close()
         // GLFW must not end while a context is current on another thread. Then the process ends with the window open.
         guard session.close() else { return }
         ui_stop()
@@ -121,6 +128,7 @@ package final class Workbench {
             input.queue += window.events(
                 waitingUpTo: window.size != nil && (framesOwed > 0 || !input.queue.isEmpty)
                     ? 0 : isWatching ? 0.1 : 0.25)
+            followEditors()
             guard let size = window.size else {
                 session.jobs.collect()
                 send(.setViewport(snapshot.size, isVisible: false))
@@ -133,10 +141,12 @@ package final class Workbench {
             if let error = commandLineError { throw error }
             guard framesOwed > 0 || !events.isEmpty || isWatching else { continue }
             framesOwed = isWatching && !needsPolling ? 1 : max(0, framesOwed - 1)
+            let scrolls = reading.scrolls
             windowSize = size
-            hasOpeningSize = window.hasOpeningSize
+            hasOwnSize = window.hasOwnSize
             let now = Machine.now
             drawFrame(seconds: max(now - exchange(&last, with: now), 1e-4))
+            if reading.scrolls > 0, reading.scrolls != scrolls { framesOwed = 2 }
         }
     }
 
@@ -245,6 +255,16 @@ package final class Workbench {
         }
         send(.open(request, keepsEdits: keepsEdits))
         if gallery != nil { toggleGallery() }
+    }
+
+    /// The window grows or shrinks around the picture. If it cannot, the picture keeps its size, and is shown to fit.
+    func setPanel(isShown: Bool) {
+        guard isShown != showsPanel else { return }
+        let picture = pictureSize
+        keptSize = picture
+        hasOwnSize = true
+        showsPanel = isShown
+        window.resize { isShown ? Self.sizeWithPanel(around: picture, scale: $0) : picture }
     }
 
     func toggleGallery() {

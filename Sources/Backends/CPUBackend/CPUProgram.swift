@@ -25,7 +25,7 @@ final class CPUProgram {
         throws -> Executable
     {
         // Nothing in an exact program is undefined but what it does with memory, and its arithmetic rounds in one way.
-        let isPlain = isExact && purpose != .tracing && (purpose != .checking || memory.isEmpty)
+        let isPlain = isExact && !purpose.showsValues && (purpose != .checking || memory.isEmpty)
         let key = Key(
             stage: stage, purpose: isPlain ? .drawing : purpose,
             withoutMipmaps: Set(bindings.textures.filter { !$1.texture.usesGradients }.keys),

@@ -6,12 +6,15 @@ import ShaderVM
 package struct DispatchJob: Job {
     package let command: Command
     package let groups: SIMD3<Int>
-    let program: CPUProgram
-    let bindings: Bindings
+    var program: CPUProgram
+    package var bindings: Bindings
     let memory: BoundMemory
     let watcher: DrawWatcher?
 
-    package var shaders: Program { program.program }
+    package var shaders: Program {
+        get { program.program }
+        set { program = CPUProgram(newValue) }
+    }
 
     private func computeRun(for purpose: Executable.Purpose) throws -> ComputeRun {
         var run = try ComputeRun(
@@ -59,6 +62,12 @@ package struct DispatchJob: Job {
         return (write.node, try computeRun(for: .checking).id(ofInvocation: write.invocation))
     }
 
+    package func addValues(to survey: ValueSurvey) throws {
+        var bindings = bindings(inTrial: 0, log: nil)
+        bindings.survey = survey
+        _ = try run(for: .debugging, bindings: bindings)
+    }
+
     /// Nil for a buffer.
     package func layout(of resource: ResourceID) -> ImageLayout? { memory.images[resource]?.layout }
 
@@ -77,11 +86,11 @@ package struct DispatchJob: Job {
     }
 
     /// `invocation` is a `gl_GlobalInvocationID`.
-    package func trace(invocation: SIMD3<Int>, watching watch: String? = nil) throws -> Trace {
-        let run = try computeRun(for: .tracing)
+    package func trace(invocation: SIMD3<Int>, _ request: Trace.Request) throws -> Trace {
+        let run = try computeRun(for: request.purpose)
         var open: OpenMemory?
         defer { withExtendedLifetime(open) {} }
-        let trace = try run.trace(invocation, watching: watch) {
+        let trace = try run.trace(invocation, request) {
             open = OpenMemory(memory, bindings: bindings)
             return open!.bindings
         }

@@ -12,7 +12,7 @@ package struct DrawJob: Job {
     package let command: Command
     let draw: Command.Draw
     var program: CPUProgram
-    var bindings: Bindings
+    package var bindings: Bindings
     let target: CPUImage
     let moreTargets: [CPUImage]
     let depth: CPUImage?
@@ -22,23 +22,13 @@ package struct DrawJob: Job {
 
     package var size: PixelSize { target.layout.size }
     package var isExact: Bool { program.isExact }
-    package var shaders: Program { program.program }
+    package var shaders: Program {
+        get { program.program }
+        set { program = CPUProgram(newValue) }
+    }
     package var vertexCount: Int { draw.mesh.vertices.count * draw.instances }
 
     var usesSamples: Bool { draw.usesSamples(of: target.layout, whichDiffer: !target.samples.isEmpty) }
-
-    /// The same draw by other shaders, which take the same bindings.
-    package func replacing(_ shaders: Program) -> DrawJob {
-        var job = self
-        job.program = CPUProgram(shaders)
-        return job
-    }
-
-    package func setting(_ uniform: String, to value: [Double]) -> DrawJob {
-        var job = self
-        job.bindings.uniforms[uniform] = value
-        return job
-    }
 
     /// The spans at which a trial's rounding becomes visible on its way to these pixels, each with the indices of those that it reaches.
     package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, reached: [Int])] {
@@ -60,12 +50,21 @@ package struct DrawJob: Job {
 
     /// The last fragment that this draw shades at a pixel, or nil if it has none there. One that is drawn wins over
     /// one that is discarded or hidden.
-    package func trace(pixel: Int, watching watch: String? = nil, upTo most: Int? = nil) throws -> Trace? {
+    package func trace(pixel: Int, _ request: Trace.Request = Trace.Request()) throws -> Trace? {
         var traces: [(trace: Trace, isDrawn: Bool)] = []
         var (target, depth) = (target, depth)
-        let probe = Probe(pixel: pixel, watch: watch, mostWatched: most) { traces.append(($0, $1)) }
-        try run(for: .tracing, bindings: bindings, only: [pixel], probe: probe, on: &target, &depth)
+        let probe = Probe(pixel: pixel, request: request) { traces.append(($0, $1)) }
+        try run(for: request.purpose, bindings: bindings, only: [pixel], probe: probe, on: &target, &depth)
         return (traces.last(where: \.isDrawn) ?? traces.last)?.trace
+    }
+
+    /// Over these pixels, or all of them.
+    package func addValues(at pixels: [Int]?, to survey: ValueSurvey) throws {
+        var bindings = bindings
+        bindings.log = nil
+        bindings.survey = survey
+        var (target, depth, others) = (target, depth, moreTargets)
+        _ = try run(for: .debugging, bindings: bindings, only: pixels, on: &target, &depth, others: &others)
     }
 
     /// What it leaves at a pixel of its first target.
@@ -75,12 +74,12 @@ package struct DrawJob: Job {
     }
 
     /// `vertex` counts through all instances.
-    package func trace(vertex: Int, watching watch: String? = nil) throws -> Trace {
+    package func trace(vertex: Int, _ request: Trace.Request) throws -> Trace {
         let open = OpenMemory(memory, bindings: bindings)
         defer { withExtendedLifetime(open) {} }
-        let executable = try program.executable(.vertex, for: .tracing, bindings: bindings, memory: memory)
+        let executable = try program.executable(.vertex, for: request.purpose, bindings: bindings, memory: memory)
         return try ShadedVertices.trace(
-            vertex: vertex, of: draw, by: executable, bindings: open.bindings, watching: watch)
+            vertex: vertex, of: draw, by: executable, bindings: open.bindings, request)
     }
 
     package func words(inTrial trial: Int) throws -> [ResourceID: [UInt32]] {
@@ -133,7 +132,7 @@ package struct DrawJob: Job {
 
         let tracksTaint = bindings.log != nil
         let isMirrored = vertexBindings.rounding.rasterisesOtherwise != bindings.rounding.driver.mirrorsSamples
-let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored) : []
+        let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored) : []
         if usesSamples {
             target.expand()
             depth?.expand()
@@ -265,7 +264,6 @@ let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored)
 /// Asks for a trace of each fragment at one pixel.
 struct Probe {
     let pixel: Int
-    let watch: String?
-    let mostWatched: Int?
+    let request: Trace.Request
     let report: (Trace, _ isDrawn: Bool) -> Void
 }

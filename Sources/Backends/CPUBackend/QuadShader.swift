@@ -104,10 +104,11 @@ final class QuadShader {
         machine.probe = probe.map {
             (
                 $0.pixel % width - first.x + 2 * ($0.pixel / width - first.y),
-                Trace(watching: $0.watch, upTo: $0.mostWatched)
+                Trace($0.request)
             )
         }
         if let memory = machine.memory { invoke(on: memory) }
+        if bindings.survey != nil { machine.helpers = ~coveredLanes }
         try machine.run(active: active)
         if let cost, let lanes = machine.laneCosts { add(lanes, to: cost) }
         if isPlain { return replacePixels() }
@@ -117,6 +118,14 @@ final class QuadShader {
                 if probe != nil, let (lane, trace) = machine.probe, lane == corner { probe?.report(trace, isDrawn) }
             }
         }
+    }
+
+    private var coveredLanes: LaneMask {
+        var lanes = LaneMask.zero
+        for (index, quad) in quads.enumerated() {
+            for corner in 0..<4 where quad.coverage >> corner & 1 != 0 { lanes.insert(lanesEach * index + corner) }
+        }
+        return lanes
     }
 
     /// Only fragments that are covered, and that pass an early test, may write to memory.

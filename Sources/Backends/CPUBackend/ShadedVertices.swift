@@ -75,10 +75,10 @@ struct ShadedVertices {
 
     /// `number` counts through all instances.
     static func trace(
-        vertex number: Int, of draw: Command.Draw, by vertex: Executable, bindings: Bindings, watching watch: String?
+        vertex number: Int, of draw: Command.Draw, by vertex: Executable, bindings: Bindings, _ request: Trace.Request
     ) throws -> Trace {
         let machine = try machine(for: vertex, bindings: bindings)
-        let trace = Trace(watching: watch)
+        let trace = Trace(request)
         machine.probe = (0, trace)
         setInputs(of: machine, to: number..<number + 1, of: draw.mesh.vertices)
         try machine.run(active: LaneMask(first: 1))

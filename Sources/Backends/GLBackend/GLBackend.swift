@@ -122,7 +122,19 @@ package final class GLBackend: Backend {
         if let buffer = buffers.removeValue(forKey: id) { glDeleteBuffers(1, [buffer.name]) }
     }
 
-    package func clear(_ image: ResourceID, to colour: Colour) { images[image]!.clear(to: colour) }
+    package func clear(_ image: ResourceID, to colour: Colour) {
+        guard images[image]!.layout.format == .depth, images[image]!.layout.shape == .flat else {
+            return images[image]!.clear(to: colour)
+        }
+        // NVIDIA's driver clears depth faster as an attachment.
+        images[image]!.noteChange()
+        useTargets(count: 1)
+        glNamedFramebufferTexture(framebuffer, GLenum(GL_COLOR_ATTACHMENT0), 0, 0)
+        glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), images[image]!.name, 0)
+        glBindFramebuffer(GLenum(GL_FRAMEBUFFER), framebuffer)
+        glDepthMask(1)
+        glClearBufferfi(GLenum(GL_DEPTH_STENCIL), 0, 1, 0)
+    }
 
     package func copy(_ source: ResourceID, to destination: ResourceID) {
         images[destination]!.copy(from: images[source]!)

@@ -12,19 +12,29 @@ struct GLMesh {
         primitive = mesh.primitive
         let vertices = mesh.vertices
         let indices = mesh.indices
-        let stride = MemoryLayout<Mesh.Vertex>.stride
+        // Each attribute lies apart, so a shader fetches only those that it reads.
+        let attributes = [SIMD4<Float>](unsafeUninitializedCapacity: vertices.count * Mesh.attributes.count) {
+            planes, count in
+            for attribute in Mesh.attributes.indices {
+                for vertex in vertices {
+                    planes.initializeElement(at: count, to: vertex[attribute])
+                    count += 1
+                }
+            }
+        }
         vertexCount = vertices.count
         indexCount = indices.count
         glCreateBuffers(2, &buffers)
-        glNamedBufferStorage(buffers[0], vertices.count * stride, vertices, 0)
+        glNamedBufferStorage(buffers[0], 16 * attributes.count, attributes, 0)
         glNamedBufferStorage(buffers[1], indices.count * 4, indices, 0)
         glCreateVertexArrays(1, &array)
-        glVertexArrayVertexBuffer(array, 0, buffers[0], 0, GLsizei(stride))
+
         glVertexArrayElementBuffer(array, buffers[1])
         for location in Mesh.attributes.indices.map(GLuint.init) {
             glEnableVertexArrayAttrib(array, location)
-            glVertexArrayAttribFormat(array, location, 4, GLenum(GL_FLOAT), 0, 16 * location)
-            glVertexArrayAttribBinding(array, location, 0)
+            glVertexArrayAttribFormat(array, location, 4, GLenum(GL_FLOAT), 0, 0)
+            glVertexArrayAttribBinding(array, location, location)
+            glVertexArrayVertexBuffer(array, location, buffers[0], 16 * vertices.count * Int(location), 16)
         }
     }
 

@@ -76,4 +76,8 @@ package enum Limits {
     package static let engineSharedBytes = 1 << 20
     /// Of all the images of a scene, at 16 bytes a texel, and its buffers.
     package static let engineBytes = 4 << 30
+    /// The statements and stored numbers of one invocation that a debugger can step through.
+    package static let debuggedEvents = 4_000_000
+    /// Of a message from an editor.
+    package static let messageBytes = 64 << 20
 }

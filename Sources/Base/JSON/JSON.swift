@@ -90,9 +90,9 @@ extension JSON {
         }
     }
 
-    /// Refuses keys other than these, so that a slip is not silently ignored.
+    /// Refuses keys other than these, so that a slip is not silently ignored. `$schema` is for editors.
     package func allow(keys: [String]) throws {
-        for (key, value) in try asMembers() where !keys.contains(key) {
+        for (key, value) in try asMembers() where !keys.contains(key) && key != "$schema" {
             throw Diagnostic.unknown(.unknownKey, key, among: keys, at: value.place)
         }
     }

@@ -67,7 +67,35 @@ extension JSON: ExpressibleByDictionaryLiteral {
         }
     }
 
+    /// On one line, for another program.
+    package var compactText: String {
+        var text = ""
+        append(to: &text)
+        return text
+    }
+
+    private func append(to text: inout String) {
+        switch value {
+        case .array(let array):
+            text += "["
+            for (index, element) in array.enumerated() {
+                if index > 0 { text += "," }
+                element.append(to: &text)
+            }
+            text += "]"
+        case .object(let members):
+            text += "{"
+            for (index, member) in members.enumerated() {
+                text += (index > 0 ? "," : "") + Self.quoted(member.key) + ":"
+                member.value.append(to: &text)
+            }
+            text += "}"
+        default: text += self.text()
+        }
+    }
+
     private static func quoted(_ string: String) -> String {
+        if string.utf8.allSatisfy({ $0 >= 32 && $0 < 127 && $0 != 34 && $0 != 92 }) { return "\"" + string + "\"" }
         var text = "\""
         for scalar in string.readable.unicodeScalars {
             switch scalar {

@@ -1,3 +1,5 @@
+import Diagnostics
+
 /// Paths as text. Nothing here touches the disk.
 ///
 /// The system splits a path at the byte `/`, so this works on scalars: a `Character` may join a slash to its neighbour.
@@ -46,6 +48,26 @@ package enum Path {
     /// Whether `path` is `folder` or lies under it, byte for byte. Both are absolute and normalized.
     package static func isInside(_ path: String, folder: String) -> Bool {
         components(of: path).starts(with: components(of: folder)) { $0.utf8.elementsEqual($1.utf8) }
+    }
+
+    /// As a URI spells it.
+    package static func escaping(_ path: String) -> String {
+        let bytes = path.systemText.dropLast().map(UInt8.init(bitPattern:))
+        return bytes.map { byte in
+            let character = Character(Unicode.Scalar(byte))
+            let isPlain = character.isASCII && (character.isLetter || character.isNumber || "/-._~".contains(character))
+            return isPlain ? String(character) : (byte < 16 ? "%0" : "%") + String(byte, radix: 16, uppercase: true)
+        }.joined()
+    }
+
+    package static func unescaping(_ written: String) -> String {
+        let pieces = written.utf8.split(separator: UInt8(ascii: "%"), omittingEmptySubsequences: false)
+        let rest = pieces.dropFirst().flatMap { piece in
+            UInt8(String(decoding: piece.prefix(2), as: UTF8.self), radix: 16).map { [$0] + piece.dropFirst(2) } ?? [
+                UInt8(ascii: "%")
+            ] + piece
+        }
+        return String(systemBytes: pieces[0] + rest)
     }
 
     private static func withoutFinalSlash(_ path: String) -> String {

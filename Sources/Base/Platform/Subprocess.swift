@@ -212,3 +212,16 @@ package final class Subprocess {
         return posix_spawnp(&id, command[0], &actions, &attributes, arguments, environ) == 0 ? id : nil
     }
 }
+
+extension Subprocess {
+    /// Starts a program that shares this one's terminal, and may outlive it.
+    package static func detach(_ command: [String]) throws {
+        let arguments = command.map { strdup($0.systemText) } + [nil]
+        defer { for argument in arguments { free(argument) } }
+        var id: pid_t = 0
+        guard posix_spawnp(&id, command[0], nil, nil, arguments, environ) == 0 else {
+            throw Diagnostic(.missingProgram, "cannot start \(command[0])")
+        }
+        Machine.startThread { [id] in waitpid(id, nil, 0) }
+    }
+}

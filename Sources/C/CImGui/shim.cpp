@@ -166,6 +166,8 @@ float ui_begin_region(const char *id, ui_rect rect, uint32_t colour, float round
     return ImGui::GetScrollY();
 }
 
+void ui_scroll_to(float offset) { ImGui::SetScrollY(offset); }
+
 void ui_end_region(float bottom) {
     ImGui::SetCursorScreenPos({ImGui::GetWindowPos().x, bottom});
     ImGui::Dummy({0, 0});

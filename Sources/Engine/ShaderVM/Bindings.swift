@@ -21,6 +21,8 @@ package struct Bindings {
     package var draw = 0
     /// Where the counts of work go, if they are wanted.
     package var costs: CostLog?
+    /// Where the range of each value goes, for an executable for debugging.
+    package var survey: ValueSurvey?
     package var jit = JITPolicy.fromEnvironment
     /// Called on the drawing threads, for each batch that was not interpreted.
     package var didRunKernel: (@Sendable () -> Void)?

@@ -20,11 +20,14 @@ package final class Executable: Sendable {
         case checking
         /// As `checking`, and shows every assignment.
         case tracing
+        /// As `checking`, and shows every statement, load and store.
+        case debugging
 
         /// For a trial of other rounding.
         package init(_ rounding: RoundingModel) { self = rounding.contracts ? .contracting : .rounding }
 
-        var checksHazards: Bool { self == .checking || self == .tracing }
+        package var showsValues: Bool { self == .tracing || self == .debugging }
+        var checksHazards: Bool { self == .checking || showsValues }
     }
 
     /// What the layout qualifiers of `gl_FragCoord` ask for (GLSL 4.50, section 4.4.1.3).
@@ -42,6 +45,7 @@ package final class Executable: Sendable {
     let metadata: Metadata
     let uniforms: [Uniform]
     let notes: [TraceNote]
+    let debugInfo: DebugInfo?
     let usesDoubles: Bool
     let code: RegisterCode
     /// Nil if it touches no memory that may change.
@@ -83,6 +87,7 @@ package final class Executable: Sendable {
         metadata = program.metadata
         uniforms = translator.uniforms
         notes = translator.notes
+        debugInfo = translator.debug?.info
         usesDoubles = translator.usesDoubles
         needsQuads = program.nodes.contains { $0.op.effect == .needsNeighbours }
         memoryUse = MemoryUse(program, shapes: translator.shapes)

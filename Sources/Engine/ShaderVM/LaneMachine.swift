@@ -11,6 +11,10 @@ package final class LaneMachine: LaneHost {
     package var part = 0 { didSet { adoptLoggedSites() } }
     /// Receives one lane's notes.
     package var probe: (lane: Int, trace: Trace)?
+    /// The lanes that run only for the sake of derivatives, which a survey leaves out.
+    package var helpers = LaneMask.zero
+    /// By instruction, for a survey.
+    var surveyed: [ValueSurvey.Extremes] = []
 
     /// About how many more batches the draw has, on all its threads. It tells whether compiling will repay.
     package var batchesLeft = 0
@@ -95,6 +99,7 @@ package final class LaneMachine: LaneHost {
 
     deinit {
         if let counter { bindings.costs?.add(counter.total) }
+        bindings.survey?.add(surveyed, of: executable)
         batch.deallocate()
 
     }
@@ -207,6 +212,7 @@ package final class LaneMachine: LaneHost {
         guard !isScout, memory == nil, steps <= Limits.engineSteps else { return nil }
         var plain = bindings
         plain.log = nil
+        plain.survey = nil
         plain.rounding = plain.rounding.inTrial(0)
         plain.pairsLanes = false
         guard let scout = try? LaneMachine(executable, bindings: plain, worker: nil, isScout: true),
@@ -317,6 +323,9 @@ package final class LaneMachine: LaneHost {
     }
 
     package func note(at instruction: Int, active: LaneMask) {
+        if executable.purpose == .debugging {
+            return self.note(executable.debugInfo!.notes[batch.code[instruction].note], at: instruction, active: active)
+        }
         guard let (lane, trace) = probe, active.contains(lane) else { return }
         let x = batch.code[instruction]
         let note = executable.notes[x.note]

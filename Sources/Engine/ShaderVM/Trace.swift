@@ -23,6 +23,26 @@ struct TraceNote {
 
 /// One pixel's named values in the order they were assigned. Loops are folded as they run, so memory stays small.
 package final class Trace {
+    /// What a trace is to keep.
+    package struct Request: Sendable {
+        fileprivate var watch: String?
+        fileprivate var most: Int?
+        package private(set) var purpose = Executable.Purpose.tracing
+
+        /// With a limit of its own, the watched name is one that Twinshade has added.
+        package init(watching watch: String? = nil, upTo most: Int? = nil) {
+            self.watch = watch
+            self.most = most
+        }
+
+        /// `steps`, and nothing else.
+        package static var everyStep: Request {
+            var request = Request()
+            request.purpose = .debugging
+            return request
+        }
+    }
+
     package struct Assignment {
         package fileprivate(set) var name: String
         package let type: ValueType?
@@ -85,6 +105,7 @@ package final class Trace {
         return flattened(entries) + watched
     }
 
+    package internal(set) var steps: StepLog?
     package private(set) var names: Set<String> = []
 
     /// Of all loops together, and where the one with the most is.
@@ -103,11 +124,10 @@ package final class Trace {
     private let mostMatches: Int
     private let watchesHostText: Bool
 
-    /// With a limit of its own, the watched name is one that Twinshade has added.
-    package init(watching watch: String? = nil, upTo most: Int? = nil) {
-        self.watch = watch
-        mostMatches = most ?? Self.mostWatched
-        watchesHostText = most != nil
+    package init(_ request: Request) {
+        watch = request.watch
+        mostMatches = request.most ?? Self.mostWatched
+        watchesHostText = request.most != nil
     }
 
     func record(_ note: TraceNote, component: Int, value: Double, taint: UInt32, source: ShaderSource) {

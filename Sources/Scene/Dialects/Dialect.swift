@@ -8,7 +8,7 @@ package enum Dialect: String, CaseIterable, Sendable {
     case transition = "gl-transitions"
 
     /// Recognises a shader by what it defines and what it leaves undeclared. An extension alone proves nothing.
-    init(of source: SourceFile, files: SourceFiles) {
+    package init(of source: SourceFile, files: SourceFiles) {
         let code = Outline(source, files: files)
         let words = code.words
         let declared = code.globalNames

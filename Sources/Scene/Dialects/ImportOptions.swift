@@ -21,6 +21,8 @@ package struct ImportOptions: Sendable {
     /// They go over the host's and the scene's.
     package var defines: [String: String] = [:]
     package var includeFolders: [String] = []
+    /// Is given each shader as its author wrote it, with what the host declares, whether or not it compiles.
+    package var didParse: (@Sendable (SemanticModel, Dialect) -> Void)?
 
     /// The parameter that says where a model is seen from, and the input that surrounds it.
     package static let cameraParameter = "u_camera"

@@ -146,6 +146,7 @@ final class Importer {
         -> Shader
     {
         var code = WrittenCode(tokens, stage: stage)
+        options.didParse?(code.model, Dialect(rawValue: dialect) ?? .plain)
         code.directives = directives
         code.target = options.target
         code.hostVersion = host.version

@@ -80,6 +80,12 @@ enum ModelFile {
                 throw Diagnostic.damagedModel("it promises \(count) of the element '\(name)', and holds \(index)")
             }
         }
+        if body.format == .ascii,
+            let odd = bytes[marker.upperBound..<body.position].firstIndex(where: { $0 >= 0x80 || $0 == 27 })
+        {
+            throw Diagnostic.damagedModel(
+                "line \(1 + bytes[..<odd].count { $0 == 10 }) holds something that is not a number")
+        }
         var mended = body.format == .ascii ? bytes + [UInt8(ascii: "\n")] : bytes
         // glslViewer saves the third component of a normal under the name of the first.
         if let typo = bytes[..<marker.lowerBound].firstRange(of: "ny\nproperty float nx".utf8) {
@@ -148,11 +154,6 @@ extension UInt8 {
 extension SourceFiles {
     /// glTF names a file by a URI, whose escapes assimp leaves in.
     func resolve(_ written: String, inModel path: String) -> String {
-        guard ModelFile.isGLTF(path) else { return resolve(written, from: path) }
-        let pieces = written.split(separator: "%", omittingEmptySubsequences: false)
-        let rest = pieces.dropFirst().flatMap { piece in
-            UInt8(piece.prefix(2), radix: 16).map { [$0] + piece.dropFirst(2).utf8 } ?? Array(("%" + piece).utf8)
-        }
-        return resolve(String(systemBytes: pieces[0].utf8 + rest), from: path)
+        resolve(ModelFile.isGLTF(path) ? Path.unescaping(written) : written, from: path)
     }
 }

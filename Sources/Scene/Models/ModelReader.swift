@@ -45,7 +45,7 @@ final class ModelReader {
 
     /// assimp is told only the model's name, so what it asks for is as the model spells it.
     private func file(named name: String) throws -> [UInt8]? {
-        let file = name == Path.name(of: path) ? path : files.resolve(name, inModel: path)
+        let file = name == Path.name(of: path) ? path : files.resolve(name.trimmed, inModel: path)
         let bytes = try bytes(of: file)
         digests[file] = .some(bytes?.digest)
         guard let bytes else {

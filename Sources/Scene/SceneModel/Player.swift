@@ -67,6 +67,25 @@ package final class Player {
         (stepsTaken, origin) = (old.stepsTaken, old.origin)
     }
 
+    /// Advances, and returns the state from which another player draws the same frame.
+    package func advanceSavingState(_ input: FrameInput) throws -> SavedState {
+        var state = SavedState()
+        // A refined frame depends on nothing before it.
+        if graph.pendingBuffer == nil {
+            resources.save(into: &state)
+            state.stepsTaken = stepsTaken
+        }
+        try advance(input)
+        state.provided = providers.contents
+        return state
+    }
+
+    package func restore(_ state: SavedState) throws {
+        try resources.restore(state)
+        providers.freeze(as: state.provided)
+        stepsTaken = state.stepsTaken
+    }
+
     /// Forgets all that earlier frames left behind.
     package func restart() {
         resources.releaseState()

@@ -27,7 +27,7 @@ extension Provider {
     package func click(at position: SIMD2<Double>, size: PixelSize) {}
 }
 
-package struct ProvidedContents {
+package struct ProvidedContents: Sendable {
     package let bytes: [UInt8]
     package let values: [String: Double]
 
@@ -65,6 +65,13 @@ package final class ProviderSet {
             unsent.insert(name)
         }
         return exchange(&unsent, with: [])
+    }
+
+    /// Stops every provider, and gives these contents from now on.
+    func freeze(as frozen: [String: ProvidedContents]) {
+        running = [:]
+        contents = frozen
+        unsent = Set(frozen.keys)
     }
 
     /// Takes over the providers whose description is unchanged. Returns whether that was all of them.

@@ -135,6 +135,22 @@ final class Resources {
             && graph.images.allSatisfy { !$0.isKept || images[.current($0.name)] != nil }
     }
 
+    func save(into state: inout SavedState) {
+        for image in graph.images where image.isKept {
+            state.images[image.name] = images[.current(image.name)].map { ($0.layout, backend.readImage($0.id)) }
+        }
+        for buffer in graph.buffers where buffer.provider == nil {
+            state.buffers[buffer.name] = buffers[buffer.name].map { Array(backend.readBuffer($0.id).prefix($0.bytes)) }
+        }
+    }
+
+    func restore(_ state: SavedState) throws {
+        for (name, saved) in state.images where graph.image(name) != nil {
+            backend.write(saved.picture, to: try provide(.current(name), layout: saved.layout))
+        }
+        for (name, bytes) in state.buffers where graph.buffer(name) != nil { try fill(name, with: bytes) }
+    }
+
     func releaseState() {
         for image in graph.images {
             if let old = images[.current(image.name)] { backend.clear(old.id, to: .zero) }

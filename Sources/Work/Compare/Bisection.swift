@@ -4,6 +4,7 @@ import Diagnostics
 import Pixels
 import SceneModel
 import ShaderCompiler
+import ShaderVM
 
 /// Finds the first expression to which a GPU and the engine give different values at one pixel.
 ///
@@ -105,7 +106,8 @@ struct Bisection {
     private func stepsOnEngine(_ source: ShaderSource, _ rewriter: Rewriter) throws -> [Step] {
         let program = try program(
             source, rewriter, declarations: "", record: "uvec3 \(Self.watched) = uvec3(node, kind, bits);")
-        let trace = try job.replacing(program).trace(pixel: pixel, watching: Self.watched, upTo: Self.mostSteps)
+        let trace = try job.replacing(program).trace(
+            pixel: pixel, Trace.Request(watching: Self.watched, upTo: Self.mostSteps))
         return (trace?.watched ?? []).map {
             Self.step(node: UInt32($0.values[0]), kind: UInt32($0.values[1]), bits: UInt32($0.values[2]))
         }

@@ -29,7 +29,7 @@ package struct Finding: Sendable {
     /// Set by a search over time.
     package var firstTime: Double?
     /// Where several were asked for, those that have it.
-    var targets: [Target] = []
+    package var targets: [Target] = []
 
     package func hasSameCause(as other: Finding) -> Bool {
         guard let key = causes.first?.key else { return code == other.code && place == other.place }
@@ -60,13 +60,15 @@ extension Finding: JSONConvertible {
 
 extension Finding {
     /// It concerns the text, and no pixel.
-    package init(_ violation: Violation) {
+    package init(_ violation: Violation) { self.init(violation.diagnostic) }
+
+    package init(_ refusal: Diagnostic) {
         self.init(
-            code: violation.code, message: violation.message, suggestion: "", place: violation.place,
-            verdict: .undefined,
-            pass: "", pixels: 0)
+            code: refusal.code, message: refusal.message, suggestion: "", place: refusal.place ?? SourcePlace(""),
+            verdict: .undefined, pass: "", pixels: 0)
     }
 
+    package var isAboutGrammar: Bool { pass.isEmpty }
     package var isAboutPrecision: Bool { code == .mediumpOverflow || code == .mediumpPrecision }
 
     /// What can be said of a draw whose difference nothing explains. With a `gpu`, its worst pixel is bisected there.

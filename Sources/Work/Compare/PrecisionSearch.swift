@@ -3,6 +3,7 @@ import Causes
 import Diagnostics
 import Pixels
 import SceneModel
+import ShaderVM
 import TargetShading
 
 /// Finds the roundings of one draw that change pixels by themselves, by drawing with only some of them.
@@ -61,7 +62,8 @@ struct PrecisionSearch {
         at site: SyntaxNode, of model: SemanticModel, by probe: HalfPrecision.Probe, moving pixels: [Int],
         reached: [Int]
     ) throws -> Finding {
-        let trace = try job(probe).trace(pixel: pixels[0], watching: HalfPrecision.Probe.watched, upTo: 100_000)
+        let trace = try job(probe).trace(
+            pixel: pixels[0], Trace.Request(watching: HalfPrecision.Probe.watched, upTo: 100_000))
         let largest = trace?.watched.flatMap(\.values).filter(\.isFinite).map(abs).max()
         let scalar = model.type(of: site).value?.scalar ?? .float
         let subject =

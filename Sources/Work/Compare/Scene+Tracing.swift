@@ -7,7 +7,7 @@ import SceneModel
 import ShaderVM
 
 /// One run of a shader.
-package enum TraceSubject: Sendable {
+package enum TraceSubject: Equatable, Sendable {
     /// From the top left.
     case pixel(x: Int, y: Int)
     /// Counted through all instances.
@@ -24,19 +24,19 @@ extension Scene {
     ) throws -> ShaderTrace {
         // The frame's earlier passes are run whole: the traced one may read anything that they write.
         let checked = try examine(timeline, precision: precision, watcher: watcher)
-        var result = try checked.trace(subject, pass: pass, watching: watch)
+        var result = try checked.trace(subject, pass: pass, Trace.Request(watching: watch))
         if let watch, result.trace.watched.isEmpty {
             throw Diagnostic.unknown(.unknownVariable, watch, among: result.trace.names)
         }
         try result.findCauses(in: checked.log) {
-            try checked.redrawn(with: $0).trace(subject, pass: pass, watching: watch).trace
+            try checked.redrawn(with: $0).trace(subject, pass: pass, Trace.Request(watching: watch)).trace
         }
         return result
     }
 }
 
 extension CheckedFrame {
-    fileprivate func trace(_ subject: TraceSubject, pass: String?, watching watch: String?) throws -> ShaderTrace {
+    func trace(_ subject: TraceSubject, pass: String?, _ request: Trace.Request) throws -> ShaderTrace {
         let ran = jobs.map(\.command.pass) + dispatches.map(\.command.pass)
         if let pass, !ran.contains(pass) { throw Diagnostic.unknown(.unknownPass, pass, among: ran) }
         let draws = jobs.filter { pass == nil || $0.command.pass == pass }
@@ -45,11 +45,11 @@ extension CheckedFrame {
         case .pixel(let x, let y):
             for job in draws.reversed() where pass != nil || job.command.drawsScreen {
                 let pixel = try index(x: x, y: y, in: job.size, of: job)
-                guard let trace = try job.trace(pixel: pixel, watching: watch) else { continue }
-                return ShaderTrace(pass: job.command.pass, colour: try job.numbers(at: pixel), trace: trace)
+                guard let trace = try job.trace(pixel: pixel, request) else { continue }
+                return ShaderTrace(job: job, colour: try job.numbers(at: pixel), trace: trace)
             }
             for job in dispatches.reversed() {
-                if let trace = try trace(writerOf: (x, y), in: job, onlyScreen: pass == nil, watching: watch) {
+                if let trace = try trace(writerOf: (x, y), in: job, onlyScreen: pass == nil, request) {
                     return trace
                 }
             }
@@ -64,13 +64,12 @@ extension CheckedFrame {
                     "pass '\(job.command.pass)' has \(job.vertexCount) vertices, counted from 0, and so no vertex \(number)"
                 )
             }
-            return ShaderTrace(pass: job.command.pass, trace: try job.trace(vertex: number, watching: watch))
+            return ShaderTrace(job: job, trace: try job.trace(vertex: number, request))
         case .invocation(let id):
             guard let job = dispatches.last else {
                 throw Diagnostic(.badValue, "--invocation needs a compute pass that has run")
             }
-            return ShaderTrace(
-                pass: job.command.pass, trace: try job.trace(invocation: id, watching: watch), invocation: id)
+            return ShaderTrace(job: job, trace: try job.trace(invocation: id, request), invocation: id)
         }
     }
 
@@ -82,7 +81,9 @@ extension CheckedFrame {
     }
 
     /// The invocation that last stores to a pixel.
-    private func trace(writerOf pixel: (x: Int, y: Int), in job: DispatchJob, onlyScreen: Bool, watching watch: String?)
+    private func trace(
+        writerOf pixel: (x: Int, y: Int), in job: DispatchJob, onlyScreen: Bool, _ request: Trace.Request
+    )
         throws -> ShaderTrace?
     {
         for (image, name) in job.command.names.sorted(by: { $0.value < $1.value })
@@ -93,15 +94,15 @@ extension CheckedFrame {
                 let words = try job.words(inTrial: 0)[image]
             else { continue }
             return ShaderTrace(
-                pass: job.command.pass, colour: layout.format.numbers(in: layout.picture(of: words)).colours[texel],
-                trace: try job.trace(invocation: id, watching: watch), invocation: id)
+                job: job, colour: layout.format.numbers(in: layout.picture(of: words)).colours[texel],
+                trace: try job.trace(invocation: id, request), invocation: id)
         }
         return nil
     }
 }
 
 package struct ShaderTrace {
-    package let pass: String
+    let job: any Job
     /// Of a pixel, as the pass leaves it.
     package var colour: Colour?
     package let trace: Trace
@@ -109,6 +110,8 @@ package struct ShaderTrace {
     package var invocation: SIMD3<Int>?
     /// By the serial number of each assignment that is undefined.
     fileprivate(set) var causes: [Int: [HazardOccurrence]] = [:]
+
+    package var pass: String { job.command.pass }
 
     /// `retrace` runs the frame again with another log, and traces the same subject.
     fileprivate mutating func findCauses(in log: HazardLog, retrace: (HazardLog) throws -> Trace) throws {

@@ -63,8 +63,16 @@ extension ShaderTrace {
 
 extension ValueType {
     fileprivate func text(of values: [Double], digits: Int) -> String {
-        let parts = values.map { scalar == .bool ? "\($0 != 0)" : scalar.isReal ? $0.significant(digits) : $0.compact }
-        return components == 1
-            ? parts[0] : "\(self)(\(parts.joined(separator: ", "))\(values.count < components ? ", …" : ""))"
+        text(joining: values.map { scalar.text(of: $0, digits: digits) })
+    }
+
+    func text(joining parts: [String]) -> String {
+        components == 1 ? parts[0] : "\(self)(\(parts.joined(separator: ", "))\(parts.count < components ? ", …" : ""))"
+    }
+}
+
+extension ValueType.Scalar {
+    package func text(of value: Double, digits: Int) -> String {
+        self == .bool ? "\(value != 0)" : isReal ? value.significant(digits) : value.compact
     }
 }

@@ -24,7 +24,7 @@ extension GoldenResult: JSONConvertible {
         [
             "name": test.name, "outcome": outcome.rawValue, "message": message.isEmpty ? nil : message,
             "file": place.file, "line": place.line,
-            "set_aside": setAside, "checked": coverage, "report": report, "seconds": seconds,
+            "set_aside": setAside, "checked": coverage, "report": report, "picture": newPicture, "seconds": seconds,
             "renderer": renderer?.name,
             "software": renderer?.isSoftware,
         ]

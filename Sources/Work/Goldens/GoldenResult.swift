@@ -21,6 +21,8 @@ package struct GoldenResult {
     /// Of the GPU against the CPU.
     package var coverage: Coverage?
     package var report: String?
+    /// What was drawn, if it is not what the golden shows.
+    package var newPicture: String?
     package var seconds = 0.0
     package var renderer: Renderer?
 }
@@ -110,6 +112,11 @@ extension GoldenSuite {
             result.message = "drawn by the GPU alone: " + error.message
         }
         result.renderer = renderer
+        reportFolder.remove(newPicture(of: test))
+        func keepPicture() throws {
+            try reportFolder.write(picture.png(), to: newPicture(of: test))
+            result.newPicture = newPicture(of: test)
+        }
         if updates {
             if (try? stored.get()) != picture {
                 try goldenFolder.write(picture.png(), to: path)
@@ -117,11 +124,13 @@ extension GoldenSuite {
             }
         } else if !Files.exists(path) {
             (result.outcome, result.message) = (.failed, "there is no golden; --update writes \(path)")
+            try keepPicture()
             return nil
         } else if case let size = try stored.get().size, size != picture.size {
             (result.outcome, result.message) = (
                 .failed, "the golden is \(size) and the case \(picture.size); --update replaces it"
             )
+            try keepPicture()
             return nil
         } else if case let judged = PixelVerdicts(picture, against: try stored.get(), tolerance: test.tolerance),
             let worst = judged.worstPixel
@@ -130,6 +139,7 @@ extension GoldenSuite {
             result.outcome = .failed
             result.message =
                 "\(judged.counts[.mismatch]) pixels differ from the golden, by up to \(Double(judged.differences[worst]).fixed(0))/255 at \(x),\(y)"
+            try keepPicture()
             return Comparison(renderer: renderer, against: .golden, screen: judged)
         }
         guard let gpu else { return nil }

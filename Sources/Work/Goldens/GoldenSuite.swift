@@ -96,13 +96,18 @@ package final class GoldenSuite {
 
     func report(of test: Case) -> String { Path.join(reportRoot, "\(test.name)/index.html") }
 
+    func newPicture(of test: Case) -> String { Path.join(reportRoot, "\(test.name)/new.png") }
+    var index: String { Path.join(reportRoot, "index.html") }
+
     /// The test file and the cases' scenes.
     package var paths: [String] { [path(Self.fileName)] + cases.map(\.request.name) }
 
     /// Whether this file is a case's golden or report.
     package func writes(_ file: String) -> Bool {
         let target = Files.canonical(file)
-        return cases.contains { [golden(of: $0), report(of: $0)].map(Files.canonical).contains(target) }
+        return cases.contains {
+            [golden(of: $0), report(of: $0), newPicture(of: $0), index].map(Files.canonical).contains(target)
+        }
     }
 
     /// The goldens that no case has, as after a scene is renamed or removed.

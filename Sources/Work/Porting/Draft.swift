@@ -21,7 +21,10 @@ package struct Draft: Sendable {
     /// The edits of each mend, oldest first.
     private var history: [Edits] = []
 
-    package init() {}
+    private let unsaved: @Sendable (String) -> [UInt8]?
+
+    /// `unsaved` gives the text of a file that an editor holds. A draft of such a file cannot be written.
+    package init(over unsaved: @escaping @Sendable (String) -> [UInt8]? = { _ in nil }) { self.unsaved = unsaved }
 
     package var isEmpty: Bool { history.isEmpty }
     package var paths: [String] { files.values.map(\.path).sorted() }
@@ -30,10 +33,20 @@ package struct Draft: Sendable {
         texts.sorted { $0.key < $1.key }.map { UnifiedDiff(name: $0, from: $1.original.bytes, to: $1.edited) }
     }
 
+    /// Of whole files, in UTF-8, even where the edits lie inside an export's strings.
+    package func fileDiffs() throws -> [UnifiedDiff] {
+        try files.values.sorted { $0.path < $1.path }.map { file in
+            let texts = try [file.saved, file.edited].map { try SourceFile(saved: $0, name: file.path).bytes }
+            return UnifiedDiff(name: file.path, from: texts[0], to: texts[1])
+        }
+    }
+
     /// The scene as it would be with these edits.
     package func load(_ request: SceneRequest) throws -> Scene {
         let files = files
-        return try Scene(request, files: Scene.newFiles { files.isEmpty ? nil : files[Files.canonical($0)]?.edited })
+        return try Scene(
+            request, files: Scene.newFiles { (files.isEmpty ? nil : files[Files.canonical($0)]?.edited) ?? unsaved($0) }
+        )
     }
 
     /// The file on disk that holds a text of the scene.

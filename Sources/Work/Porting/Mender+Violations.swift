@@ -13,7 +13,7 @@ extension Mender {
     private static let checkedPixels = 160 * 90
 
     /// Code that is for another version of GLSL moves to the target's only if all of it can, or it would compile in neither.
-    mutating func mendViolations(at timeline: Timeline) throws {
+    package mutating func mendViolations(at timeline: Timeline) throws {
         let start = self
         let changesVersion = scene.imported.violations.contains { $0.code == .wrongVersion && $0.isRefused }
         try mendViolations(at: timeline, keepingVersion: false)

@@ -196,7 +196,7 @@ package struct Mender {
 
     func mayEdit(_ edit: TextEdit) -> Bool {
         let path = Draft.container(of: edit.span.file, in: scene).name
-        guard Files.exists(path) else { return false }
+        guard !path.hasPrefix(Scene.builtInFolder) else { return false }
         if path == scene.request.name || scene.request.followsLinks { return true }
         return (folders + [Scene.folder(of: scene.request.name)]).contains { ReadScope(folder: $0).contains(path) }
     }

@@ -10,7 +10,7 @@ package struct UnifiedDiff: Sendable {
 
     private static let context = 3
 
-    private let name: String
+    package let name: String
     private var lines: [Line] = []
 
     init(name: String, from original: [UInt8], to edited: [UInt8]) {
@@ -37,6 +37,24 @@ package struct UnifiedDiff: Sendable {
 
     /// Those that are removed, and those that are added.
     package var changedLines: Int { lines.count { $0.mark != " " } }
+
+    /// Each run of changed lines: the bytes of the original that it replaces, and its new text.
+    package var replacements: [(range: Range<Int>, text: String)] {
+        var runs: [(range: Range<Int>, text: String)] = []
+        var offset = 0
+        for (index, line) in lines.enumerated() {
+            if line.mark != "+" { offset += line.bytes.count }
+            guard line.mark != " " else { continue }
+            let start = line.mark == "+" ? offset : offset - line.bytes.count
+            let run = index > 0 && lines[index - 1].mark != " " ? runs.removeLast() : (range: start..<start, text: "")
+            runs.append(
+                (
+                    run.range.lowerBound..<offset,
+                    run.text + (line.mark == "+" ? String(decoding: line.bytes, as: UTF8.self) : "")
+                ))
+        }
+        return runs
+    }
 
     package var text: String {
         var hunks: [Range<Int>] = []

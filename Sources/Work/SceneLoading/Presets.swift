@@ -13,6 +13,7 @@ package struct Presets: Sendable {
 
     package let path: String
     private let folder: OutputFolder
+    private var schema: JSON?
     package private(set) var entries: [(name: String, values: Values)] = []
 
     /// Those that come with a built-in scene. The user's go over them.
@@ -51,11 +52,15 @@ package struct Presets: Sendable {
         entries.removeAll { $0.name == name }
         if let values { entries.insert((name, values), at: index) }
         let presets = JSON(.object(entries.map { ($0.name, JSON(.object($0.values.map { ($0.name, $0.text.json) }))) }))
-        try folder.write(Array(((["version": Self.version, "presets": presets] as JSON).text() + "\n").utf8), to: path)
+        try folder.write(
+            Array(((["$schema": schema, "version": Self.version, "presets": presets] as JSON).text() + "\n").utf8),
+            to: path)
     }
 
     private mutating func reload() throws {
-        entries = Files.exists(path) ? try Self.entries(in: Files.text(path), file: path) : []
+        let text = try Files.exists(path) ? Files.text(path) : nil
+        entries = try text.map { try Self.entries(in: $0, file: path) } ?? []
+        schema = try text.flatMap { try JSON(parsing: $0, at: SourcePlace(path))["$schema"] }
     }
 
     private static func entries(in text: String, file: String) throws -> [(name: String, values: Values)] {

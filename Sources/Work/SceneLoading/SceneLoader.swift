@@ -40,7 +40,7 @@ struct SceneLoader {
 
     /// A model on its own is shown by a built-in scene.
     private func importedScene() throws -> ImportedScene {
-        var (path, options) = (try Scene.path(for: request.name), request.options)
+        var (path, options) = (try Scene.path(for: request.name, in: files), request.options)
         if Model.isFile(request.name), !Files.isFolder(path) {
             options.model = options.model ?? request.name
             path = Scene.builtInFolder + Scene.modelViewer

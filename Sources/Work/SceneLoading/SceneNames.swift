@@ -53,11 +53,11 @@ extension Scene {
     }
 
     /// A built-in name always means the built-in scene; `./julia` means the folder.
-    static func path(for name: String) throws -> String {
+    static func path(for name: String, in files: SourceFiles? = nil) throws -> String {
         if isBuiltIn(name) {
             return builtInFolder + name.trimmingPrefix(builtInFolder)
         }
-        if Files.exists(name) { return name }
+        if Files.exists(name) || files?.exists(name) == true { return name }
         let folder = Path.folder(of: name)
         if folder.isEmpty, Path.fileExtension(of: name).isEmpty {
             throw Diagnostic.unknown(.unknownScene, name, among: builtInNames)

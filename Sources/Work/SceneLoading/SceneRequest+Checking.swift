@@ -1,16 +1,31 @@
 import Diagnostics
 import Dialects
 import GLSLVersions
+import SceneModel
 
 extension SceneRequest {
     /// All that loading it has to say, with what its target refuses as errors. A vertex or compute shader is no scene,
     /// and is compiled by itself.
     package func diagnostics() -> [Diagnostic] {
         let files = Scene.newFiles()
-        do {
+        return diagnostics(files: files) {
             let scene = try Scene(self, files: files)
             let softened = scene.imported.violations.warnings
             return scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
+        }
+    }
+
+    /// The same for its text alone, which is quick however large its inputs are.
+    package func sourceDiagnostics(files: SourceFiles) -> [Diagnostic] {
+        diagnostics(files: files) {
+            let imported = try ImportedScene(path: name, files: files, options: options)
+            return imported.warnings + imported.violations.diagnostics
+        }
+    }
+
+    private func diagnostics(files: SourceFiles, ofScene load: () throws -> [Diagnostic]) -> [Diagnostic] {
+        do {
+            return try load()
         } catch {
             guard let shader = files.sources[name].flatMap(LooseShader.init) else { return Diagnostic(error).all }
             do { return try shader.compile(files: files, options: options).diagnostics } catch {

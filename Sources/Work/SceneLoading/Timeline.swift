@@ -8,6 +8,8 @@ package struct Timeline: Sendable {
     package var start: Double
     package var fps: Double
     package var pointer: Pointer
+    /// Takes the place of the frames that lead up to the first.
+    package var history: History?
 
     package init(size: PixelSize, start: Double = 0, fps: Double = 60, pointer: Pointer = Pointer()) {
         self.pointer = pointer
@@ -39,6 +41,7 @@ package struct Timeline: Sendable {
 
     /// A negative index is one of the earlier frames.
     package subscript(index: Int) -> FrameInput {
+        if index == 0, let history { return history.frame }
         var input = FrameInput(
             size: size, time: start + Double(index) / fps, delta: 1 / fps, frame: earlierFrames + index)
         input.pointer = pointer
@@ -47,9 +50,23 @@ package struct Timeline: Sendable {
     }
 }
 
+/// A frame that was played live, with the state that it started from.
+package final class History: Equatable, Sendable {
+    package let frame: FrameInput
+    let state: SavedState
+
+    package init(frame: FrameInput, state: SavedState) {
+        self.frame = frame
+        self.state = state
+    }
+
+    package static func == (a: History, b: History) -> Bool { a === b }
+}
+
 extension Player {
     /// Plays the frames before the timeline's first, if that frame depends on them.
     package func warmUp(for timeline: Timeline) throws {
+        if let history = timeline.history { return try restore(history.state) }
         guard hasFeedback else {
             // Of a simulation's steps, only those since the frame before belong to the first frame.
             if graph.stepRate != nil, timeline.earlierFrames > 0 { try advance(timeline[-1]) }

@@ -13,11 +13,26 @@ package struct FileStore: Sendable {
     /// Nil goes back to the file on disk.
     package mutating func setUnsavedText(_ text: String?, at path: String) { unsaved[Files.canonical(path)] = text }
 
-    /// For one load. Unsaved text is no way round the request's read scope.
-    func sourceFiles(for request: SceneRequest) -> SourceFiles {
-        Scene.newFiles { path in
+    /// For one load.
+    package func sourceFiles(for request: SceneRequest) -> SourceFiles {
+        Scene.newFiles(overlay: overlay(for: request))
+    }
+
+    /// Unsaved text is no way round the request's read scope.
+    func overlay(for request: SceneRequest) -> @Sendable (String) -> [UInt8]? {
+        { path in
             guard !unsaved.isEmpty, request.readScope?.contains(path) != false else { return nil }
             return unsaved[Files.canonical(path)].map { Array($0.utf8) }
         }
+    }
+
+    /// With the same parameters.
+    func scene(like scene: Scene, on target: Target) throws -> Scene {
+        guard target != scene.target else { return scene }
+        var request = scene.request
+        request.options.target = target
+        var loaded = try Scene(request, files: sourceFiles(for: request), isLenient: true)
+        loaded.parameters.merge(scene.parameters) { $1 }
+        return loaded
     }
 }

@@ -47,6 +47,10 @@ extension Session {
         /// From the top left.
         case trace(pixel: SIMD2<Int>?)
 
+        /// Chooses the run that `execution` records.
+        case debug(TraceSubject, pass: String?)
+        /// Whether analyses start from the state that the picture has come to, rather than from time 0.
+        case setUsesLiveHistory(Bool)
         case fix(FixAction)
         case setExportSettings(ExportSettings)
         /// These two do nothing while another export runs.
@@ -80,6 +84,12 @@ extension Session {
         case inspection
         /// Where the frame's work goes.
         case profile
+        /// What `lint` finds, for each target.
+        case findings
+        /// Every variable at the chosen pixel, or else at the centre, and over the frame.
+        case values
+        /// Every step of the run that is being debugged.
+        case execution
     }
 
     /// What has happened, for a client to tell its user. Each is returned once.

@@ -18,25 +18,41 @@ struct Analyser {
         let pixel: SIMD2<Int>
     }
 
+    struct RunQuestion: Equatable {
+        let moment: Analysis.Moment
+        let subject: TraceSubject
+        let pass: String?
+    }
+
     var kinds: Set<Session.AnalysisKind> = []
+    var debugged: (subject: TraceSubject, pass: String?)?
     var hasLoggedTrace = false
     let comparison = LatestJob<Analysis.Moment, Analysis.Compared>()
     let floats = LatestJob<FloatsQuestion, Analysis.Floats>()
     let trace = LatestJob<TraceQuestion, [TraceRow]>()
     let profile = LatestJob<Analysis.Moment, Analysis.Profiled?>()
+    let findings = LatestJob<Analysis.Moment, [Finding]>()
+    let values = LatestJob<TraceQuestion, FrameValues?>()
+    let execution = LatestJob<RunQuestion, Execution?>()
 
-    var isBusy: Bool { comparison.isBusy || floats.isBusy || trace.isBusy || profile.isBusy }
+    var isBusy: Bool {
+        [
+            comparison.isBusy, floats.isBusy, trace.isBusy, profile.isBusy, findings.isBusy, values.isBusy,
+            execution.isBusy,
+        ].contains(true)
+    }
 }
 
 /// Keeps the background work in step with what is on show.
 extension Session {
     func refreshAnalyses() {
         let moment = stillMoment
-        let inspected = analyser.kinds.contains(.inspection) ? moment : nil
+        func wanted(_ kind: AnalysisKind) -> Analysis.Moment? { analyser.kinds.contains(kind) ? moment : nil }
         snapshot.analyses = AnalysisResults(
-            moment: moment, comparison: comparison(at: analyser.kinds.contains(.comparison) ? moment : nil),
-            floats: floats(at: inspected), trace: trace(at: inspected), fix: fix(at: moment),
-            profile: profile(at: analyser.kinds.contains(.profile) ? moment : nil))
+            moment: moment, comparison: comparison(at: wanted(.comparison)), floats: floats(at: wanted(.inspection)),
+            trace: trace(at: wanted(.inspection)), fix: fix(at: moment), profile: profile(at: wanted(.profile)),
+            findings: findings(at: wanted(.findings)), values: values(at: wanted(.values)),
+            execution: execution(at: wanted(.execution)))
         logTrace()
     }
 
@@ -44,9 +60,10 @@ extension Session {
     private var stillMoment: Analysis.Moment? {
         let status = snapshot.status
         guard let editor = snapshot.editor, snapshot.transport.isPaused || !status.changesOverTime else { return nil }
+        let history = snapshot.usesLiveHistory && status.history?.frame.size == snapshot.size ? status.history : nil
         return Analysis.Moment(
             opening: status.opening, loads: status.loads, revision: editor.revision, time: status.time,
-            size: snapshot.size, pointer: restingPointer)
+            size: snapshot.size, pointer: restingPointer, history: history)
     }
 
     private func comparison(at moment: Analysis.Moment?) -> Job<Analysis.Compared>.State? {
@@ -56,6 +73,33 @@ extension Session {
     private func profile(at moment: Analysis.Moment?) -> Job<Analysis.Profiled?>.State? {
         analyser.profile.state(for: moment) { Analysis.profile(snapshot.scene!, at: $0, on: jobs) }
     }
+
+    private func findings(at moment: Analysis.Moment?) -> Job<[Finding]>.State? {
+        analyser.findings.state(for: moment) {
+            Analysis.lint(snapshot.scene!, for: targets, from: files, at: $0, on: jobs)
+        }
+    }
+
+    private func values(at moment: Analysis.Moment?) -> Job<FrameValues?>.State? {
+        let pixel = snapshot.inspection.tracedPixel ?? SIMD2(snapshot.size.width, snapshot.size.height) / 2
+        let question = moment.map { Analyser.TraceQuestion(moment: $0, image: Graph.screen, pixel: pixel) }
+        return analyser.values.state(for: question) { [scene = snapshot.scene] asked in
+            jobs.startOnCPU { try FrameValues(of: scene!, at: asked.moment.timeline, pixel: pixel, watcher: $0) }
+        }
+    }
+
+    private func execution(at moment: Analysis.Moment?) -> Job<Execution?>.State? {
+        let question = moment.flatMap { moment in
+            analyser.debugged.map { Analyser.RunQuestion(moment: moment, subject: $0, pass: $1) }
+        }
+        return analyser.execution.state(for: question) { [scene = snapshot.scene] asked in
+            jobs.startOnCPU {
+                try Execution(of: asked.subject, pass: asked.pass, in: scene!, at: asked.moment.timeline, watcher: $0)
+            }
+        }
+    }
+
+    var files: FileStore { channel.settings.withLock { $0.files } }
 
     private func floats(at moment: Analysis.Moment?) -> Job<Analysis.Floats>.State? {
         let inspection = snapshot.inspection

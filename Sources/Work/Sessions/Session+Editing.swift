@@ -8,6 +8,7 @@ import SceneModel
 extension Session {
     func apply(_ edit: Edit) {
         let size = snapshot.size
+        let oldEnd = snapshot.editor?.scene.keyframes.end
         switch edit {
         case .set(let name, let value): snapshot.editor?[name] = value
         case .endStep: snapshot.editor?.endStep()
@@ -24,6 +25,9 @@ extension Session {
         case .press(let position):
             let replays = snapshot.editor?.click(at: position) == true
             if replays { seek(to: 0) }
+        }
+        if let end = snapshot.editor?.scene.keyframes.end, end > snapshot.transport.length, end != oldEnd {
+            setLength(end)
         }
     }
 

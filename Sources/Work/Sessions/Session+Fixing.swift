@@ -12,7 +12,7 @@ package struct ProposedFix: Sendable {
     package let after: Picture
     package let change: Mender.Change
     package let diff: String
-    let draft: Draft
+    package let draft: Draft
 }
 
 /// The finding that the user has asked to have mended, and the fixes that can be taken back.
@@ -69,9 +69,10 @@ extension Session {
         if fixer.request?.question.moment != moment { fixer.request = nil }
         let finding = fixer.request?.finding
         return fixer.job.state(for: fixer.request?.question) { question in
-            let scene = snapshot.scene!
+            let (shown, files) = (snapshot.scene!, files)
             return jobs.startOnCPU(nil) { job in
-                let proposal = try Self.proposal(for: finding, in: scene, at: question.moment.timeline) {
+                let scene = try files.scene(like: shown, on: finding?.targets.first ?? shown.target)
+                let proposal = try Self.proposal(for: finding, in: scene, from: files, at: question.moment.timeline) {
                     try job.update()
                 }
                 try job.update { $0 = proposal }
@@ -80,11 +81,14 @@ extension Session {
     }
 
     private static func proposal(
-        for finding: Finding?, in scene: Scene, at timeline: Timeline, willDraw: @escaping @Sendable () throws -> Void
+        for finding: Finding?, in scene: Scene, from files: FileStore, at timeline: Timeline,
+        willDraw: @escaping @Sendable () throws -> Void
     ) throws -> ProposedFix {
-        var mender = Mender(scene)
+        var mender = Mender(scene, draft: Draft(over: files.overlay(for: scene.request)))
         mender.willDraw = willDraw
-        if finding?.isAboutPrecision == true {
+        if finding?.isAboutGrammar == true {
+            try mender.mendViolations(at: timeline)
+        } else if finding?.isAboutPrecision == true {
             try mender.mendPrecision(at: timeline)
         } else if finding?.code == .dataRace {
             try mender.mendRaces(at: timeline, only: finding)

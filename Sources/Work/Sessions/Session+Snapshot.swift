@@ -38,6 +38,9 @@ package struct AnalysisResults: Sendable {
     package var trace: Job<[TraceRow]>.State?
     package var fix: Job<ProposedFix?>.State?
     package var profile: Job<Analysis.Profiled?>.State?
+    package var findings: Job<[Finding]>.State?
+    package var values: Job<FrameValues?>.State?
+    package var execution: Job<Execution?>.State?
 }
 
 extension Session {
@@ -54,6 +57,7 @@ extension Session {
         package var inspection = Inspection()
         package var analyses = AnalysisResults()
         package var canUndoFix = false
+        package var usesLiveHistory = false
         package var exportSettings = ExportSettings()
         /// Nil unless an export is running.
         package var export: ExportProgress?

@@ -18,6 +18,10 @@ package final class Session {
         /// Seconds between the display's frames. The scene gets a frame for every `interval` of those.
         package var refreshPeriod = 1.0 / 60
         package var interval = 1
+        /// If not, the scene is loaded and can be analysed, but has no picture.
+        package var draws = true
+        /// Those that `findings` are for. The first must be the request's own.
+        package var targets: [Target] = []
 
         package init(start: FrameInput) { self.start = start }
     }
@@ -27,6 +31,7 @@ package final class Session {
     package let jobs: JobRunner
 
     let channel: RenderChannel
+    package let targets: [Target]
     var analyser = Analyser()
     var fixer = Fixer()
     var exportJob: Job<ExportProgress>?
@@ -47,6 +52,7 @@ package final class Session {
         files: FileStore = FileStore(), wake: @escaping @Sendable () -> Void
     ) throws {
         snapshot = Snapshot(size: options.start.size, isVisible: options.isVisible)
+        targets = options.targets
         jobs = JobRunner(backends: backends, wake: wake)
         channel = RenderChannel(wake: wake)
         channel.configure { $0.files = files }
@@ -110,10 +116,11 @@ package final class Session {
         case .open(let request, let keepsEdits): open(request, keepsEdits: keepsEdits)
         case .setTarget(let target): setTarget(target)
         case .setUnsavedText(let text, let path):
+            let isRead = snapshot.status.mayRead(path)
             channel.configure {
                 $0.files.setUnsavedText(text, at: path)
-                $0.pending.reloads = true
-                $0.pending.hasNewText = true
+                $0.pending.reloads = $0.pending.reloads || isRead
+                $0.pending.hasNewText = $0.pending.hasNewText || isRead
             }
         case .setViewport(let size, let isVisible):
             snapshot.size = size
@@ -150,6 +157,8 @@ package final class Session {
             snapshot.inspection.tracedPixel = pixel
             analyser.hasLoggedTrace = false
 
+        case .debug(let subject, let pass): analyser.debugged = (subject, pass)
+        case .setUsesLiveHistory(let uses): snapshot.usesLiveHistory = uses
         case .fix(let action): try perform(action)
         case .setExportSettings(let settings): snapshot.exportSettings = settings
         case .saveFrame: saveFrame()
@@ -235,6 +244,7 @@ package final class Session {
             settings.restartsOnReload = transport.restartsOnReload
             settings.image = inspection.shownImage
             settings.watch = inspection.watch
+            settings.savesHistory = snapshot.usesLiveHistory
         }
     }
 }

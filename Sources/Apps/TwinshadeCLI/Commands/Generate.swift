@@ -1,14 +1,19 @@
 import Diagnostics
+import JSON
 import SceneLoading
 
 extension Subcommand {
     static let generate = Subcommand(
-        name: "generate", operands: "WHAT", summary: "Print completions for bash, zsh or fish, or the man page",
+        name: "generate", operands: "WHAT",
+        summary: "Print completions for bash, zsh or fish, the man page, or a JSON Schema",
         options: [],
-        examples: ["bash > twinshade.bash && source twinshade.bash", "man | man -l -"]
+        examples: [
+            "bash > twinshade.bash && source twinshade.bash", "man | man -l -", "schema > twinshade.schema.json",
+        ]
     ) { arguments in
         let makers: [String: () -> String] = [
             "bash": bashCompletions, "zsh": zshCompletions, "fish": fishCompletions, "man": manPage,
+            "schema": { FileSchema.all.text() },
         ]
         guard let make = makers[arguments.operands[0]] else {
             throw Diagnostic.unknown(.unknownChoice, arguments.operands[0], among: makers.keys)
@@ -19,7 +24,8 @@ extension Subcommand {
 
     /// What its operand may be, besides a file.
     fileprivate var operandWords: String {
-        (operands.contains("SCENE") ? Scene.builtInNames : operands == "WHAT" ? ["bash", "zsh", "fish", "man"] : [])
+        (operands.contains("SCENE")
+            ? Scene.builtInNames : operands == "WHAT" ? ["bash", "zsh", "fish", "man", "schema"] : [])
             .joined(separator: " ")
     }
 }

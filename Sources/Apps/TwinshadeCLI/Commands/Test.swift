@@ -67,9 +67,17 @@ extension Subcommand {
         }
         var json: JSON = ["ok": results.count(of: .failed) + results.count(of: .error) == 0, "cases": results]
         for outcome in outcomes { json[outcome.rawValue] = results.count(of: outcome).json }
-        arguments.print(
+        let summary =
             counts.joined(separator: ", ")
-                + (renderers.isEmpty ? "" : "; drawn by " + renderers.joined(separator: " and ")), json: json)
+            + (renderers.isEmpty ? "" : "; drawn by " + renderers.joined(separator: " and "))
+        var index: String?
+        do { index = try suite.writeIndex(of: results, summary: summary, isAskedFor: arguments.has(report)) } catch {
+            var warning = Diagnostic(error)
+            warning.severity = .warning
+            Console.report(warning)
+        }
+        json["index"] = index?.json
+        arguments.print((index.map { "all cases: \($0)\n" } ?? "") + summary, json: json)
         return results.count(of: .error) > 0 ? .failure : results.count(of: .failed) > 0 ? .difference : .success
     }
 }

@@ -56,6 +56,14 @@ extension Workbench {
         }
     }
 
+    /// Only where the way to a frame can matter.
+    func historyRow(in column: inout Rect) {
+        guard let graph = snapshot.scene?.graph, graph.hasFeedback || graph.stepRate != nil else { return }
+        if controls.toggle("history", controls.row("As played live", in: &column), isOn: snapshot.usesLiveHistory) {
+            send(.setUsesLiveHistory(!snapshot.usesLiveHistory))
+        }
+    }
+
     func compareTab(_ scene: Scene, in column: inout Rect) {
         let views = Comparing.View.allCases
         if let chosen = controls.segments(
@@ -64,6 +72,7 @@ extension Workbench {
             compare(as: views[chosen])
         }
         targetRow(scene, in: &column)
+        historyRow(in: &column)
         if let fix = analyses.fix { return fixCard(for: fix, in: &column) }
         if snapshot.canUndoFix, controls.button("Undo the last fix", column.cutTop(30, gap: 14)) { send(.fix(.undo)) }
         if let error = analyses.comparison?.error { return Canvas.paragraph(error.message, in: &column, .bad) }

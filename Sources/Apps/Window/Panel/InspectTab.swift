@@ -20,6 +20,7 @@ extension Workbench {
             send(.showImage(images[chosen]))
             send(.trace(pixel: nil))
         }
+        historyRow(in: &column)
         if inspection.watch != nil {
             let text = inspection.watchRange.map(\.compact).joined(separator: ", ")
             if let typed = controls.field("range", text, controls.row("Black, white", in: &column)) {
@@ -86,58 +87,5 @@ extension Workbench {
                 in: row,
                 number.isFinite ? .text : .bad, .code)
         }
-    }
-
-    /// The clicked pixel's values beside their source, in the half of the picture that the pixel is not in.
-    func traceSheet(_ scene: Scene, over picture: Rect) {
-        guard tab == .inspect, let pixel = inspection.tracedPixel, let size = status.frame?.size else { return }
-        let height = max(120, picture.height * 0.44)
-        var sheet = Rect(
-            picture.x + 12, 2 * pixel.y > size.height ? picture.y + 12 : picture.bottom - height - 12,
-            picture.width - 24, height)
-        Canvas.region("trace head", sheet.cutTop(34), .control) { head in
-            var row = head.inset(10, 5)
-            if controls.button("close trace", shapes: Icon.cross, row.cutRight(24), tip: "Close") {
-                closeTrace()
-            }
-            Canvas.text("Trace of \(pixel.x), \(pixel.y)", in: row.cutLeft(160), .text, .strong)
-            Canvas.text("Click a value to see it at every pixel, as its line last leaves it.", in: row, .dim)
-        }
-        Canvas.region("trace", sheet, .floating, padding: 10) { column in
-            if let error = analyses.trace?.error { return Canvas.paragraph(error.message, in: &column, .bad) }
-            guard let trace = analyses.trace, trace.isDone else {
-                return Canvas.paragraph(analyses.moment == nil ? "Pause to trace." : "Tracing…", in: &column)
-            }
-            var previous: SourcePlace?
-            for (index, entry) in trace.value.enumerated() {
-                var row = column.cutTop(19)
-                let isNewLine = entry.place.file != previous?.file || entry.place.line != previous?.line
-                previous = entry.place
-                guard row.bottom > sheet.y, row.y < sheet.bottom else { continue }
-                let tip = entry.causes.isEmpty ? nil : "Undefined: " + entry.causes.joined(separator: ", ")
-                let touch = controls.area("row \(index)", row, tip: tip)
-                if entry.watch != nil, touch.hovered || entry.watch == inspection.watch {
-                    Canvas.fill(row, .outline, rounding: 3)
-                }
-                if touch.clicked, let watch = entry.watch {
-                    send(.watch(watch == inspection.watch ? nil : watch))
-                }
-                let number = row.cutLeft(38, gap: 10)
-                let source = row.cutLeft(row.width * 0.5, gap: 14)
-                if isNewLine {
-                    Canvas.text("\(entry.place.line)", in: number, .dim, .code, .right)
-                    Canvas.text(
-                        String(scene.files.line(at: entry.place)?.trimmed.prefix(200) ?? ""), in: source, .dim, .code)
-                }
-                _ = row.cutLeft(12 * Float(entry.depth))
-                Canvas.text(
-                    entry.text, in: row, entry.causes.isEmpty ? entry.watch == nil ? .accent : .text : .bad, .code)
-            }
-        }
-    }
-
-    func closeTrace() {
-        send(.trace(pixel: nil))
-        send(.watch(nil))
     }
 }

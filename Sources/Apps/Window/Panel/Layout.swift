@@ -40,7 +40,8 @@ extension Workbench {
     /// Where the image on show lies: in the middle of the room. One that is not the size of the frame keeps its shape.
     var imageRect: Rect {
         let room = SIMD2(Float(roomSize.width), Float(roomSize.height)) / scale
-        guard inspection.image != nil || inspection.watch != nil, let size = status.frame?.size else {
+        let fits = pictureSize.width <= roomSize.width && pictureSize.height <= roomSize.height
+        guard inspection.image != nil || inspection.watch != nil || !fits, let size = status.frame?.size else {
             // It starts on a whole pixel, so that it is shown as it was drawn.
             let corner = SIMD2(roomSize.width - pictureSize.width, roomSize.height - pictureSize.height) / 2
             return Rect(
@@ -132,7 +133,7 @@ extension Workbench {
 
     func show(_ chosen: Tab) {
         tab = chosen
-        showsPanel = true
+        setPanel(isShown: true)
         if chosen != .tune, chosen != .export { send(.setPaused(true)) }
         if chosen != .inspect { send(.showImage(nil)) }
     }

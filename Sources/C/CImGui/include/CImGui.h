@@ -37,6 +37,8 @@ bool ui_is_editing(void);
 /// Returns how far it is scrolled.
 float ui_begin_region(const char *id, ui_rect rect, uint32_t colour, float rounding, bool takes_mouse);
 void ui_end_region(float bottom);
+/// Of the current region, from its next frame.
+void ui_scroll_to(float offset);
 
 ui_touch ui_area(const char *id, ui_rect rect);
 void ui_tooltip(const char *text);

@@ -34,7 +34,8 @@ package struct ComputeRun {
         let grid = Grid(groups: groups, of: executable, pairsLanes: bindings.pairsLanes)
         let written = bindings.storage.values.filter(\.isWritten)
         let isAliased = Set(written.map(ObjectIdentifier.init)).count < written.count
-        if bindings.log == nil, bindings.costs == nil, !isAliased, min(grid.jobCount, Machine.cores) > 1,
+        if bindings.log == nil, bindings.costs == nil, bindings.survey == nil, !isAliased,
+            min(grid.jobCount, Machine.cores) > 1,
             !executable.jobsOverlap.load(ordering: .relaxed)
         {
             if try runOnAllCores(grid, bindings: bindings) { return nil }
@@ -50,11 +51,11 @@ package struct ComputeRun {
     }
 
     /// Nil if the dispatch has no such invocation.
-    package func trace(_ invocation: SIMD3<Int>, watching watch: String?, _ bind: Bind) throws -> Trace? {
+    package func trace(_ invocation: SIMD3<Int>, _ request: Trace.Request, _ bind: Bind) throws -> Trace? {
         let grid = Grid(groups: groups, of: executable, pairsLanes: false)
         guard let number = grid.number(of: invocation) else { return nil }
         let earlyReads = try runInOrder(grid, bindings: bind()).races?.earlyReads ?? [:]
-        let trace = Trace(watching: watch)
+        let trace = Trace(request)
         _ = try runInOrder(grid, bindings: bind(), earlyReads: earlyReads, probe: (number, trace))
         return trace
     }

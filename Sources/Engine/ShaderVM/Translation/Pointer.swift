@@ -31,6 +31,8 @@ struct Pointer {
     var indices: [Value] = []
     /// If this is a component, the whole vector, which is what a trace shows.
     var vector: (offset: Int, type: Module.ID, name: String)?
+    /// For a debugger: its number for the variable that this points into, and the `offset` of the whole.
+    var followed: (variable: Int, start: Int)?
 }
 
 /// A sampler, an image or a block by name. An index that is known only at run time gives several, each with its test.

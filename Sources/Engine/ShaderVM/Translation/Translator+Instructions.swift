@@ -23,8 +23,9 @@ extension Translator {
     func translate(_ x: Module.Instruction) throws {
         switch x.op {
         case SpvOpVariable:
-            pointers[x[1]] = try variable(
-                x[1], type: module.pointee(of: x[0]), values: x.words(from: 3).first.map(value))
+            var pointer = try variable(x[1], type: module.pointee(of: x[0]), values: x.words(from: 3).first.map(value))
+            follow(&pointer, of: x[1], as: .local)
+            pointers[x[1]] = pointer
         case SpvOpAccessChain, SpvOpInBoundsAccessChain: pointers[x[1]] = try accessChain(x)
         case SpvOpStore: try store(x[1], through: x[0])
         case SpvOpLoad:
@@ -33,6 +34,7 @@ extension Translator {
                 samplers[x[1]] = pointer.choices
             } else if module.names[x[2]] != "dummyReturn" {
                 define(x, try load(pointer))
+                try noteAccess(value(x[1]), through: pointer, isWrite: false)
             }
         case SpvOpImage: samplers[x[1]] = samplers[x[2]]
         case SpvOpUndef, SpvOpNop, SpvOpNoLine: break
@@ -78,7 +80,10 @@ extension Translator {
                 if scopes != nil { show(try value(argument), as: name, type: type(of: argument)) }
             }
         }
+        let caller = enterCall(of: x[2])
+        for (position, parameter) in parameters.enumerated() { try noteParameter(parameter, at: position) }
         let result = try builder.inlining(function) { try call(x[2], returning: kinds(of: x[0])) }
+        leaveCall(giving: result, of: x[0], to: caller)
         if scopes != nil { show(result, as: "return", type: x[0]) }
         define(x, result)
     }

@@ -94,6 +94,7 @@ extension Translator {
                 pointer = try variable(global.id, type: global.type, values: global.initializer.map(value))
             default: pointer.space = .unsupported
             }
+            follow(&pointer, of: global.id, as: global.storage == SpvStorageClassInput ? .input : .global)
             pointers[global.id] = pointer
         }
         return outputs
@@ -223,6 +224,7 @@ extension Translator {
         let scalars = try value(source)
         if pointer.space == .memory {
             try storeMemory(scalars, through: pointer)
+            try noteAccess(scalars, through: pointer, isWrite: true)
             if scopes != nil { show(scalars, as: pointer.name, type: pointer.type, at: pointer.indices) }
             return
         }
@@ -235,6 +237,7 @@ extension Translator {
                 builder.indexed(.scatter, variable, pointer.index, scalar)
             }
         }
+        try noteAccess(scalars, through: pointer, isWrite: true)
         guard scopes != nil, scalars.first != builder.unset else { return }
         if let (offset, type, name) = pointer.vector {
             show(try load(Pointer(space: .variable, type: type, offset: offset)), as: name, type: type, isPartial: true)

@@ -15,6 +15,8 @@ final class Translator {
     /// Non-nil when a trace is wanted: the calls and loops around the current instruction.
     var scopes: [TraceScope]?
     private(set) var notes: [TraceNote] = []
+    /// Non-nil when the shader is to be debugged.
+    var debug: DebugState?
     var uniforms: [Executable.Uniform] = []
     var usesDoubles = false
     var samplersWithoutMipmaps: Set<String> = []
@@ -53,6 +55,7 @@ final class Translator {
         module = try Module(marked.shader)
         builder = Builder(checksHazards: purpose.checksHazards, contracts: purpose == .contracting)
         scopes = purpose == .tracing ? [] : nil
+        debug = purpose == .debugging ? DebugState(info: DebugInfo(marked.shader.source)) : nil
         writtenBlocks = Set(shader.interface.blocks.filter(\.isWritten).map(\.name))
 
     }
@@ -61,7 +64,9 @@ final class Translator {
         discarded = builder.declare([false], values: [builder.word(0)])
         let outputs = try declareGlobals()
         if scopes != nil { try showInputs() }
+        try noteInputs()
         _ = try call(module.entryPoint, returning: [])
+        leaveCall(giving: [], of: 0, to: (0, nil))
         for (port, variable) in outputs { builder.output(builder.load(variable), to: port) }
         let port = Metadata.Port(name: Metadata.Port.discarded, component: 0, isReal: false)
         builder.output(builder.load(discarded), to: port)
@@ -110,6 +115,7 @@ final class Translator {
             let merge = block.last { $0.op == SpvOpSelectionMerge || $0.op == SpvOpLoopMerge }
             for instruction in block.dropLast(merge == nil ? 1 : 2) {
                 if instruction.span != 0 { builder.span = instruction.span }
+                noteStatement(of: instruction)
                 if instruction.op == SpvOpPhi {
                     define(
                         instruction,
@@ -120,6 +126,7 @@ final class Translator {
             }
             guard let last = block.last else { return }
             if last.span != 0 { builder.span = last.span }
+            noteStatement(of: last)
             next = try leave(label, by: last, merge: merge, until: stop)
         }
     }
@@ -176,6 +183,7 @@ final class Translator {
                 scopes?.append(TraceScope(id: builder.program.nodes.count, span: builder.span, function: nil))
                 defer { scopes?.removeLast() }
                 note("", type: nil, [])
+                debug?.statement = nil
                 try builder.block { next in
                     frame.exits[continuing] = next
                     defer { frame.exits[continuing] = nil }

@@ -119,7 +119,7 @@ package enum BuiltIns {
     package static var names: [String] { (Array(forms.keys) + variables.keys).sorted() }
 
     /// Every name that begins with `gl_` is the language's.
-    static func type(ofVariable name: String) -> GLSLType? {
+    package static func type(ofVariable name: String) -> GLSLType? {
         name.hasPrefix("gl_") ? variables[name].flatMap(GLSLType.init(builtIn:)) ?? .unknown : nil
     }
 

@@ -19,7 +19,7 @@ package struct Signature: Sendable {
 extension [Signature] {
     /// The overload that needs the least conversion, and the first of equals. Its result is unknown if an unknown
     /// argument leaves that open.
-    func best(for arguments: [GLSLType]) -> Signature? {
+    package func best(for arguments: [GLSLType]) -> Signature? {
         var best: (signature: Signature, cost: Int)?
         var isOpen = false
         let hasUnknown = arguments.contains(.unknown)

@@ -1,5 +1,5 @@
 extension Parser {
-    private static let qualifierWords: Set<String> = [
+    static let qualifierWords: Set<String> = [
         "const", "in", "out", "inout", "uniform", "attribute", "varying", "buffer", "shared", "centroid", "sample",
         "patch", "flat", "smooth", "noperspective", "invariant", "precise", "highp", "mediump", "lowp", "coherent",
         "volatile", "restrict", "readonly", "writeonly",

@@ -86,3 +86,10 @@ package enum SyntaxKind: UInt8, Sendable {
         }
     }
 }
+
+extension Token {
+    /// Those that are not the names of types.
+    package static let keywords = Parser.qualifierWords.union(Parser.statementWords).union([
+        "layout", "precision", "true", "false",
+    ])
+}

@@ -16,8 +16,13 @@ package enum Analysis {
         let time: Double
         package let size: PixelSize
         let pointer: Pointer
+        let history: History?
 
-        var timeline: Timeline { Timeline(size: size, start: time, pointer: pointer) }
+        var timeline: Timeline {
+            var timeline = Timeline(size: size, start: time, pointer: pointer)
+            timeline.history = history
+            return timeline
+        }
     }
 
     package struct Compared: Sendable {
@@ -57,6 +62,25 @@ package enum Analysis {
                 $0 = Compared(
                     partial: cpu.bytes, pieces: $0.pieces + 1, comparison: comparison, difference: difference, map: map)
             }
+        }
+    }
+
+    static func lint(
+        _ scene: Scene, for targets: [Target], from files: FileStore, at moment: Moment, on jobs: JobRunner
+    ) -> Job<[Finding]> {
+        jobs.startOnCPU([]) { job in
+            var criteria = Criteria()
+            criteria.stopsWhenDecided = true
+            let results = try (targets.isEmpty ? [scene.target] : targets).map { target in
+                (
+                    target,
+                    try files.scene(like: scene, on: target).lint(moment.timeline, criteria: criteria) { _ in
+                        try job.update()
+                    }
+                )
+            }
+            let merged = results.count == 1 ? results[0].1 : Comparison(merging: results)
+            try job.update { $0 = merged.rankedFindings }
         }
     }
 

@@ -1,3 +1,4 @@
+import CPUBackend
 import SceneLoading
 
 /// Starts jobs, and releases the contexts of those that have ended. It belongs to the client's thread, since a window
@@ -15,7 +16,7 @@ package final class JobRunner {
     private var entries: [Entry] = []
     private var hasEndedJob = false
 
-    init(backends: any BackendFactory, wake: @escaping @Sendable () -> Void) {
+    package init(backends: any BackendFactory, wake: @escaping @Sendable () -> Void) {
         self.backends = backends
         self.wake = wake
     }
@@ -32,6 +33,16 @@ package final class JobRunner {
             return track(job, in: context)
         } catch {
             return startOnCPU(initial) { _ in throw error }
+        }
+    }
+
+    /// For work with one result. It ends early once its job is cancelled, if it calls the watcher now and then.
+    package func startOnCPU<Value: Sendable>(_ work: @escaping @Sendable (@escaping DrawWatcher) throws -> Value)
+        -> Job<Value?>
+    {
+        startOnCPU(nil) { job in
+            let value = try work { _ in try job.update() }
+            try job.update { $0 = value }
         }
     }
 

@@ -16,6 +16,8 @@ package final class LiveScene {
     package var variant: (Scene) -> Scene = { $0 }
     /// Readies each new player, before its first frame.
     package var prepare: (Player, Scene) -> Void = { _, _ in }
+    /// If not, there is never a player.
+    var plays = true
 
     private let request: SceneRequest
     private let backend: any Backend
@@ -45,8 +47,13 @@ package final class LiveScene {
         var next: Player?
         defer { next?.close() }
         do {
-            let loaded = Result { try Scene(request, files: files, isLenient: player != nil) }
+            let loaded = Result { try Scene(request, files: files, isLenient: player != nil || !plays) }
             watcher.watch(files.dependencies.filter { !Files.isFolder($0.key) })
+            guard plays else {
+                scene = try loaded.get()
+                error = nil
+                return false
+            }
             let played = variant(try loaded.get())
             let fresh = try SceneRunner(played).player(on: backend)
             next = fresh

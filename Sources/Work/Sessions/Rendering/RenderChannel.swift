@@ -22,6 +22,7 @@ final class RenderChannel: Sendable {
         var restartsOnReload = false
         var image = Graph.screen
         var watch: Watch?
+        var savesHistory = false
         var isStopping = false
         var files = FileStore()
         /// The render loop takes each of these once.

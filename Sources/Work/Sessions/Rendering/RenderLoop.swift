@@ -24,6 +24,8 @@ final class RenderLoop {
     private var needsFrame = false
     /// The frame that `render` would have left the state at, if nothing has been done to it since.
     private var exactFrame: Int?
+    private var history: History?
+    private let draws: Bool
     private var hasFailed = false
     private var lastShown: Double
     private var lastDrop = -Double.infinity
@@ -59,6 +61,7 @@ final class RenderLoop {
         self.clock = clock
         self.backend = backend
         frame = options.start
+        draws = options.draws
         pacing = FrameClock(refreshPeriod: options.refreshPeriod, interval: options.interval)
         slots = FrameSlots(on: backend, sharesTextures: sharesTextures)
         lastShown = clock.now
@@ -95,6 +98,11 @@ final class RenderLoop {
             }
             let isMoving = !settings.isPaused && player.changesOverTime && !hasFailed
             if !isMoving { pacing.suspend() }
+            if settings.savesHistory, !isMoving, !hasFailed, history == nil {
+                // The state before the frame on show is gone, so the scene takes one more.
+                if player.hasFeedback { tick(by: 1 / 60) }
+                draw(player) { try advance(player, isMoving: false) }
+            }
             // A window takes a frame when the display can show it, which ties this loop to the display's refresh.
             if !(isMoving || needsFrame || player.isRefining) || channel.status.withLock({ $0.ready != nil }) {
                 channel.wait(upTo: 3600)
@@ -111,6 +119,7 @@ final class RenderLoop {
             if live != nil { frame.rewind() }
             live?.close()
             live = try LiveScene(request, on: backend) { [channel] in channel.configure { $0.pending.reloads = true } }
+            live?.plays = draws
             channel.publish {
                 $0.opening = number
                 $0.loads = 0
@@ -123,6 +132,10 @@ final class RenderLoop {
             }
         }
         if pending.open != nil || pending.reloads { reload(hasNewText: pending.hasNewText) }
+        if !draws, let time = pending.seek {
+            frame.time = time
+            channel.publish { $0.time = time }
+        }
         guard let player = live?.player, let scene = live?.scene else { return }
         if pending.redraws { applyEdits(to: player, of: scene, restartsTime: true) }
         for click in pending.clicks {
@@ -134,7 +147,7 @@ final class RenderLoop {
         if let time = pending.seek { seek(player, to: time) }
         for _ in 0..<pending.steps {
             tick(by: 1 / 60)
-            draw(player) { try player.advance(frame) }
+            draw(player) { try advance(player, isMoving: false) }
         }
     }
 
@@ -158,6 +171,7 @@ final class RenderLoop {
         let isDrawn = live.reload(at: first, keepsState: !restarts, from: settings.files)
         if live.error == nil {
             frame = first
+            history = nil
             hasFailed = false
             exactFrame = nil
             needsFrame = !isDrawn
@@ -169,6 +183,7 @@ final class RenderLoop {
         }
         channel.publish { status in
             status.scene = live.scene
+            if !draws { status.time = frame.time }
             status.error = live.error
             status.errorSource = live.errorSource
             status.activity = nil
@@ -212,8 +227,14 @@ final class RenderLoop {
             shared.keyboard.pressed = []
         }
         // A paused scene with feedback must not take another step just because something else has changed.
-        draw(player) { if isMoving || !player.hasFeedback { try player.advance(frame) } }
+        draw(player) { if isMoving || !player.hasFeedback { try advance(player, isMoving: isMoving) } }
         needsFrame = needsFrame || frame.pointer.wasPressed || !frame.keyboard.pressed.isEmpty
+    }
+
+    private func advance(_ player: Player, isMoving: Bool) throws {
+        history = nil
+        guard settings.savesHistory, !isMoving else { return try player.advance(frame) }
+        history = History(frame: frame, state: try player.advanceSavingState(frame))
     }
 
     private func tick(by seconds: Double) {
@@ -236,7 +257,7 @@ final class RenderLoop {
             for index in (player.hasFeedback ? next : target)...target {
                 frame = timeline[index]
                 exactFrame = nil
-                try player.advance(frame)
+                try advance(player, isMoving: index < target)
                 exactFrame = index
                 if index < target { try pause() }
             }
@@ -276,6 +297,7 @@ final class RenderLoop {
         channel.publish { status in
             status.ready = (slot, image)
             status.time = frame.time
+            status.history = history
             status.frameError = nil
             status.isDroppingSteps = now - lastDrop < 1
             status.changesOverTime = player.changesOverTime

@@ -1,6 +1,7 @@
 import Diagnostics
 import GLBackend
 import Pixels
+import Platform
 import SceneLoading
 
 /// A finished frame.
@@ -34,6 +35,8 @@ package struct RenderStatus: Sendable {
     package var passes: [PassTimer.Entry] = []
     package var frameSeconds = 0.0
     package var isDroppingSteps = false
+    /// Of the frame on show, while it is paused and the client has asked for that.
+    var history: History?
     var watchError: Diagnostic?
     var pollingWarning: Diagnostic?
     /// What is taking a while, if anything.
@@ -44,4 +47,10 @@ package struct RenderStatus: Sendable {
     var isFresh = false
 
     package var frame: FrameImage? { shown?.image }
+
+    /// False only if a change to this file cannot matter.
+    func mayRead(_ path: String) -> Bool {
+        guard error == nil, let scene else { return true }
+        return scene.inputPaths.map(Files.canonical).contains(Files.canonical(path))
+    }
 }

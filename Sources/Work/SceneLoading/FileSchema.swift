@@ -1,0 +1,242 @@
+import Diagnostics
+import Dialects
+import JSON
+import Models
+import Numbers
+import SceneModel
+
+/// A JSON Schema (draft 7) of the files that users write. Which kind a file is shows from its keys.
+package enum FileSchema {
+    package static var all: JSON {
+        let kinds = [
+            ("presets", ["presets"]), ("keyframes", ["keyframes"]), ("tests", ["cases", "defaults", "skip"]),
+            ("one-shader", ["shader"]),
+        ]
+        func reference(_ name: String) -> JSON { ["$ref": "#/definitions/" + name] }
+        let bare: JSON = ["if": ["maxProperties": 1] as JSON, "then": reference("tests"), "else": reference("scene")]
+        let choice = kinds.reversed().reduce(bare) { rest, kind in
+            [
+                "if": ["anyOf": kind.1.map { ["required": [$0]] as JSON }] as JSON, "then": reference(kind.0),
+                "else": rest,
+            ]
+        }
+        let head: JSON = [
+            "$schema": "http://json-schema.org/draft-07/schema#",
+            "title": "Twinshade: scene.json, presets, keyframes and twinshade-tests.json",
+            "type": "object", "allowComments": true, "allowTrailingCommas": true,
+        ]
+        let definitions: JSON = [
+            "scene": scene, "one-shader": oneShader, "presets": presets, "keyframes": keyframes, "tests": tests,
+        ]
+        return head.adding(choice).adding(["definitions": definitions])
+    }
+
+    // MARK: Parts
+
+    private static func value(_ types: String..., about text: String? = nil) -> JSON {
+        ["description": text, "type": types.count == 1 ? types[0].json : types.json]
+    }
+
+    private static func text(_ about: String) -> JSON { value("string", about: about) }
+    private static func flag(_ about: String) -> JSON { value("boolean", about: about) }
+    private static func number(_ about: String) -> JSON { value("number", about: about) }
+    private static func expression(_ about: String) -> JSON { value("number", "string", "boolean", about: about) }
+    private static func choice(_ names: [String], _ about: String) -> JSON { ["description": about, "enum": names] }
+    private static func list(of item: JSON, _ about: String) -> JSON {
+        ["description": about, "type": "array", "items": item]
+    }
+    private static func byName(_ item: JSON, _ about: String) -> JSON {
+        ["description": about, "type": "object", "additionalProperties": item]
+    }
+    private static func either(_ options: JSON..., about text: String) -> JSON {
+        ["description": text, "anyOf": options]
+    }
+    private static func oneOrList(of item: JSON, _ about: String) -> JSON {
+        either(item, ["type": "array", "items": item], about: about)
+    }
+
+    private static func choice<Kind: CaseIterable & RawRepresentable<String>>(_ kind: Kind.Type, _ about: String)
+        -> JSON
+    {
+        choice(kind.allCases.map(\.rawValue), about)
+    }
+
+    private static func object(needing required: [String] = [], _ properties: JSON) -> JSON {
+        [
+            "type": "object", "properties": properties, "required": required.isEmpty ? nil : required,
+            "additionalProperties": false,
+        ]
+    }
+
+    private static func file(needing key: String? = nil, _ properties: JSON) -> JSON {
+        var schema = object((["$schema": value("string"), "version": ["const": 1] as JSON] as JSON).adding(properties))
+        schema["required"] = ["version", key].compactMap(\.self).json
+        return schema
+    }
+
+    private static let setting = value("number", "string", "boolean", "array", about: "As --set takes it.")
+    private static let macros = byName(value("number", "string", "boolean"), "Macros by name, as -D.")
+    private static let expressions = oneOrList(of: expression("A number or an expression."), "One for each component.")
+
+    // MARK: scene.json
+
+    private static let common: JSON = [
+        "summary": text("One line for `info`."),
+        "reference": text("The built-in scene whose reference it should match."), "defines": macros,
+        "include": oneOrList(of: value("string"), "Folders to look in for includes, as -I."),
+        "multisample": flag("As --msaa."),
+        "view_from": list(of: value("number"), "Where a model's camera starts, in its radii."),
+        "light_from": list(of: value("number"), "Where a model's light starts, in its radii."),
+    ]
+
+    private static let oneShader = file(
+        needing: "shader",
+        common.adding([
+            "shader": text("A shader file in any dialect."), "model": text("A model's file, or a built-in shape."),
+            "vertex": text("The model's vertex shader."),
+            "environment": text("A panorama or a cross that surrounds the model."),
+        ]))
+
+    private static let scene = file(
+        needing: "passes",
+        common.adding([
+            "parameters": byName(parameter, "Values that the user can tune."),
+            "inputs": byName(input, "Pictures, videos, sounds and other scenes."),
+            "images": byName(image, "What passes draw into, besides `screen`."),
+            "buffers": byName(buffer, "Storage buffers."),
+            "values": byName(expression("An expression."), "For other expressions, and for uniforms of the same name."),
+            "refuse": list(
+                of: object(needing: ["if", "message"], ["if": expression("When."), "message": text("Why.")]),
+                "When the scene cannot be drawn."),
+            "pending": text("The buffer whose first word ends refining."),
+            "step_rate": number("Simulation steps a second."),
+            "passes": list(of: pass, "Run in order."),
+            "gestures": list(of: gesture, "What the pointer does in the window."),
+        ]))
+
+    private static let parameter = object([
+        "type": text("A GLSL scalar, vector or matrix, or `decimal`."),
+        "choices": list(of: value("string"), "Names for 0, 1 and so on."),
+        "default": setting, "range": list(of: value("number"), "[least, greatest], or [least]."),
+        "summary": text("One line about it."),
+        "log": flag("Whether its slider is logarithmic."),
+        "restarts": flag("Whether a change starts the simulation again."),
+    ])
+
+    private static let input = object([
+        "file": text("A picture, a video or a sound."), "scene": text("A built-in name or a path."),
+        "scene_size": list(of: value("integer"), "[width, height]."), "shape": choice(ImageShape.self, "2d if absent."),
+        "upright": flag("Whether the top is at v = 1."), "srgb": flag("Whether lookups decode it."),
+        "kind": choice(["text"], "For a provider."),
+    ])
+
+    private static let image = object([
+        "format": choice(TexelFormat.allCases.filter { $0 != .srgba8 }.map(\.rawValue), "rgba8 if absent."),
+        "shape": choice(ImageShape.self, "2d if absent."), "size": expressions,
+        "kept": flag("Whether it lasts from frame to frame."),
+    ])
+
+    private static let buffer = object([
+        "bytes": expression("Its size."), "count": expression("Of elements; for a recipe, an int parameter."),
+        "stride": value("integer", about: "The bytes of an element."),
+        "columns": byName(value("string"), "Types by name, for --dump."),
+        "provider": choice(["rigid-bodies", "recipe", "orbit"], "What fills it."),
+        "world": number("The side of the bodies' walled square."),
+        "gravity": text("A vec2 parameter."), "friction": number("From 0."), "elasticity": number("From 0 to 1."),
+        "bodies": list(
+            of: object(
+                needing: ["x", "y", "size"],
+                JSON(.object(["x", "y", "size", "mass", "angle"].map { ($0, value("number")) }))), "Boxes."),
+        "input": text("A recipe's text input."), "x": text("A decimal parameter."), "y": text("A decimal parameter."),
+        "zoom": text("A decimal parameter."), "iterations": text("An int parameter."),
+        "height": number("Of the view at zoom 1."),
+    ])
+
+    private static let pass = object([
+        "name": text("For messages."), "fragment": text("A shader file."), "vertex": text("A shader file."),
+        "compute": text("A shader file."),
+        "groups": either(
+            expressions,
+            object(needing: ["buffer"], ["buffer": text("It holds three words."), "offset": expression("In bytes.")]),
+            about: "Of a dispatch."),
+        "runs": choice(Pass.Schedule.self, "frame if absent."), "repeat": expression("How many times in a row."),
+        "if": expression("The pass is skipped while this is 0."), "defines": macros,
+        "uniforms": byName(expressions, "By uniform: a parameter, or expressions."),
+        "reads": byName(read, "By sampler."),
+        "buffers": byName(value("string"), "By storage block."), "images": byName(value("string"), "By storage image."),
+        "target": oneOrList(of: value("string"), "The images to draw into; `screen` if absent."), "clear": setting,
+        "mesh": either(
+            choice(["full-screen", "quad", "cube"] + Shape.allCases.map(\.rawValue), "Built in."),
+            ["type": "string", "pattern": "\\.\\w+$"],
+            object(
+                needing: ["columns", "rows"], ["columns": expression("Of a grid."), "rows": expression("Of a grid.")]),
+            about: "A shape, a model's file or a grid."),
+        "instances": expression("How many times to draw the mesh."),
+        "blend": choice(DrawState.Blend.self, "replace if absent."),
+        "cull": choice(DrawState.Cull.self, "none if absent."),
+        "writes_colour": flag("False draws only depth and stencil."),
+        "depth": object(
+            needing: ["image"],
+            [
+                "image": text("A depth image."), "test": choice(DrawState.Test.self, "less if absent."),
+                "write": flag("True if absent."),
+            ]),
+        "stencil": object([
+            "test": choice(DrawState.Test.self, "always if absent."), "value": expression("From 0 to 255."),
+            "write": choice(DrawState.StencilWrite.self, "Where both tests pass."),
+        ]),
+    ]).adding(["anyOf": ["fragment", "compute"].map { ["required": [$0]] as JSON }])
+
+    private static let read = object([
+        "from": text("An input or an image; the sampler's name if absent."),
+        "last_frame": flag("As it stood when the frame began."),
+        "filter": choice(Sampling.Filter.self, "linear if absent."),
+        "wrap": choice(Sampling.Wrap.self, "clamp if absent."),
+    ])
+
+    private static let gesture = object(
+        needing: ["kind"],
+        JSON(
+            .object(
+                ["zoom", "offset", "x", "y", "parameter", "position", "target", "pitch", "yaw", "distance"].map {
+                    ($0, text("A parameter."))
+                })
+        ).adding([
+            "kind": choice(
+                ["pan-zoom", "deep-pan-zoom", "right-drag", "click-edge", "tilt", "click-provider", "orbit", "tumble"],
+                "What it does."),
+            "buffer": text("One with a provider."), "height": number("Of the view at zoom 1."),
+        ]))
+
+    // MARK: The others
+
+    private static let presets = file(
+        needing: "presets", ["presets": byName(byName(setting, "By parameter."), "By name.")])
+
+    private static let keyframes = file(
+        needing: "keyframes", ["keyframes": byName(list(of: key, "Its keys."), "By parameter.")])
+
+    private static let key = object(
+        needing: ["time", "value"],
+        [
+            "time": number("In seconds."), "value": setting, "easing": choice(Easing.self, "Of the way to this key."),
+            "log": flag("Whether to move by ratios."), "spline": flag("Whether to pass through it smoothly."),
+        ])
+
+    private static let frame: JSON = [
+        "size": text("Such as 320x180."), "time": number("In seconds."), "tolerance": number("In 255ths."),
+    ]
+
+    private static let tests = file([
+        "defaults": object(frame), "skip": list(of: value("string"), "Files and folders that are no cases."),
+        "cases": list(
+            of: object(
+                needing: ["scene"],
+                frame.adding([
+                    "scene": text("A path from this folder, or a built-in name."), "name": text("Of its golden."),
+                    "set": byName(setting, "By parameter."), "input": byName(value("string"), "As --input."),
+                    "preset": text("As --preset."),
+                    "model": text("As --model."), "defines": macros,
+                ])), "Besides those that are found."),
+    ])
+}
