@@ -15,6 +15,7 @@ build_packages=(
     glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev
     libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libjpeg-dev zlib1g-dev ffmpeg
     libopenexr-dev liblcms2-dev libexif-dev libicu-dev libkissfft-dev nettle-dev
+    liblo-dev libpulse-dev librtmidi-dev
     libassimp-dev libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core
 )
 

@@ -18,7 +18,7 @@ import Testing
         #expect(model.least == [-1, -1, 0] && model.greatest == [1, 1, 0])
         let mesh = model.parts[0].mesh
         #expect(
-            mesh.vertices.count == 4 && mesh.indices.count == 6
+            mesh.vertices.count == (name.hasSuffix("stl") ? 6 : 4) && mesh.indices.count == 6
                 && mesh.vertices.allSatisfy { $0.normal == [0, 0, 1, 0] })
     }
 
@@ -61,8 +61,8 @@ import Testing
             let text =
                 "\u{FEFF}" + String(decoding: ModelFiles.squares[name]!, as: UTF8.self).replacing("\n", with: "\r\n")
             for bytes in [Array(text.utf8), Array(text.utf16).withUnsafeBytes(Array.init)] {
-                #expect(
-                    try Self.load(name, bytes).parts[0].mesh.vertices.map(\.position.x) == [-1, 1, 1, -1], "\(name)")
+                let mesh = try Self.load(name, bytes).parts[0].mesh
+                #expect(mesh.indices.map { mesh.vertices[Int($0)].position.x } == [-1, 1, 1, -1, 1, -1], "\(name)")
             }
         }
     }

@@ -40,7 +40,7 @@ import Testing
             for device in [Device.gpu, .cpu] {
                 #expect(try scene.render(at(2.0 / 60), on: device).picture.rgba(0, 0) == [3, 20, 30, 255])
             }
-            #expect(scene.warnings.map(\.code.rawValue) == ["sound-skipped"])
+            #expect(scene.warnings.isEmpty && scene.imported.hasSoundPass)
         }
     }
 

@@ -99,6 +99,12 @@ import Testing
         #expect(result.verdict == verdict && result.findings.isEmpty == (verdict == .ok))
     }
 
+    @Test func eachCodeIsInTheManual() throws {
+        let text = try ["errors", "findings", "targets"].map { try Files.text(Path.join(projectRoot, "docs/\($0).md")) }
+            .joined()
+        #expect(Diagnostic.Code.allCases.filter { !text.contains("`\($0)`") } == [])
+    }
+
     @Test func eachHazardHasAnEntryInTheManualWhoseExampleShowsIt() throws {
         let entries = try Files.text(Path.join(projectRoot, "docs/findings.md")).split(separator: "\n### `").dropFirst()
         let needingCompute: [Hazard] = [.dataRace, .barrierDivergence, .unsetShared, .atomicOrder]

@@ -126,6 +126,46 @@ private final class Client {
         #expect(sees(red, "vec4(1, 0, 0, 1)") && client.colour == red)
     }
 
+    @Test func controllersSetParametersPresetsAndTransport() throws {
+        let client = try Client(
+            Self.paint(
+                "gain, tint.y, on", after: "uniform float gain; // = 0 in 0..1\nuniform vec2 tint; uniform bool on;\n"),
+            beside: ["a.frag.presets.json": #"{"version": 1, "presets": {"calm": {"gain": "0", "on": "true"}}}"#])
+        let inbox = client.session.controls
+        let packet = Array("/gain\0\0\0,f\0\0".utf8) + [0x40, 0, 0, 0]
+        #expect(
+            inbox.addOSC(ArraySlice("#bundle\0".utf8) + [0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 16] + packet)
+                && client.shows(red))
+        inbox.addLine("tint/y 1")
+        inbox.addLine("gain=0\r")
+        #expect(client.shows(green))
+        for line in ["/preset ../../x", "/nonsense 1", "gain loud", "/preset 1", "/pause", "/transport/seek 3"] {
+            inbox.addLine(line)
+        }
+        #expect(client.shows(blue) && client.reaches { $0.transport.isPaused && $0.status.time == 3 })
+        var random = SeededRandom()
+        for _ in 0..<5000 {
+            var broken = packet
+            broken[Int.random(in: broken.indices, using: &random)] = .random(in: 0...255, using: &random)
+            _ = inbox.addOSC(broken.prefix(.random(in: 0...16, using: &random)))
+        }
+        #expect(inbox.take().count <= 512)
+    }
+
+    @Test func aKnobIsLearntAndKept() throws {
+        let client = try Client(Self.gain)
+        client.send(.learnMIDI(MIDIMap.Control("gain")))
+        client.session.controls.addMIDI([0xB2, 7, 127])
+        #expect(client.shows(red))
+        client.send(.open(SceneRequest(client.folder["a.frag"])))
+        #expect(client.shows(black) && client.snapshot.midi?.path == client.folder["a.frag.midi.json"])
+        client.session.controls.addMIDI([0xB2, 7, 127])
+        client.session.controls.addMIDI([0xB1, 7, 0])
+        #expect(client.shows(red))
+        client.send(.forgetMIDI(MIDIMap.Control("gain")))
+        #expect(try !client.folder.text("a.frag.midi.json").contains("gain"))
+    }
+
     @Test func aKeyBeyondTheEndOfTheTrackExtendsIt() throws {
         let client = try Client(Self.gain)
         let gain = try #require(client.snapshot.scene?.graph.graph.parameter("gain"))

@@ -16,7 +16,8 @@ extension Option {
     static let set = Option(
         "set", "NAME=VALUE", help: "any parameter or uniform: 0.5, 0.3,0.21, true, #ff8800, a choice")
     static let input = Option(
-        "input", "NAME=FILE", help: "an image, video, sound or recipe; scene:SCENE plays another scene")
+        "input", "NAME=FILE",
+        help: "an image, video, sound, recipe or '%03d.png'; scene:SCENE; microphone:, system: or camera:")
     static let model = Option(
         "model", "FILE",
         help: "draw on a glTF, GLB, OBJ, PLY or STL file, or on "
@@ -40,6 +41,7 @@ extension Option {
     static let preset = Option("preset", "NAME", help: "values saved from the window; --set goes over them")
     static let key = Option("key", "NAME@T=VALUE", help: "a keyframe at T seconds; add :EASING, :log or :spline")
     static let keyframes = Option("keyframes", "FILE", help: "a file of keyframes")
+    static let replay = Option("replay", "FILE", help: "play a performance that run --log has kept")
     static let gpu = Option("gpu", "K", help: "which GPU, from 0 (the first)")
     static let shading = Option("shading", "PATH", help: "run full-screen passes as fragment or compute shaders (auto)")
     static let timeout = Option("timeout", "SECONDS", help: "give up after this long")
@@ -106,16 +108,19 @@ extension Arguments {
             throw Diagnostic(.missingFile, "no such folder", at: SourcePlace(folder))
         }
         request.followsLinks = has(.followLinks)
+        request.replay = self[.replay]
         request.isExact = has(.exact)
         request.readScope = readScope(folder: Scene.folder(of: name))
         // What the user typed may lie anywhere.
-        for path in [.keyframes, .media, .model, .vertexShader, .include].flatMap(all) {
+        for path in [.keyframes, .replay, .media, .model, .vertexShader, .include].flatMap(all) {
             request.readScope?.allow(path)
         }
         for (_, written) in request.options.inputs {
             switch Input.Source(written: written) {
             case .scene(let other): request.readScope?.allow(Scene.folder(of: other))
-            default: request.readScope?.allow(written.contains("{}") ? Path.folder(of: written) : written)
+            default:
+                request.readScope?.allow(
+                    written.contains("{}") || written.contains("%") ? Path.folder(of: written) : written)
             }
         }
         return request

@@ -14,7 +14,9 @@ extension Keyboard {
         GLFW_KEY_SEMICOLON: 186, GLFW_KEY_EQUAL: 187, GLFW_KEY_COMMA: 188, GLFW_KEY_MINUS: 189, GLFW_KEY_PERIOD: 190,
         GLFW_KEY_SLASH: 191,
         GLFW_KEY_GRAVE_ACCENT: 192, GLFW_KEY_LEFT_BRACKET: 219, GLFW_KEY_BACKSLASH: 220, GLFW_KEY_RIGHT_BRACKET: 221,
-        GLFW_KEY_APOSTROPHE: 222,
+        GLFW_KEY_APOSTROPHE: 222, GLFW_KEY_LEFT_SUPER: 91, GLFW_KEY_RIGHT_SUPER: 92, GLFW_KEY_MENU: 93,
+        GLFW_KEY_KP_MULTIPLY: 106, GLFW_KEY_KP_ADD: 107, GLFW_KEY_KP_SUBTRACT: 109, GLFW_KEY_KP_DECIMAL: 110,
+        GLFW_KEY_KP_DIVIDE: 111, GLFW_KEY_NUM_LOCK: 144, GLFW_KEY_SCROLL_LOCK: 145,
     ]
 
     mutating func record(glfwKey key: Int32, isDown: Bool) {
@@ -32,6 +34,7 @@ extension Keyboard {
             toggled.formSymmetricDifference([code])
         } else {
             held.remove(code)
+            released.insert(code)
         }
     }
 }

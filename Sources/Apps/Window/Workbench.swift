@@ -2,6 +2,7 @@
 // so this thread only ever draws the panel and the latest finished picture.
 
 import CImGui
+import Devices
 import Diagnostics
 import GLBackend
 import Messaging
@@ -21,6 +22,11 @@ package final class Workbench {
         /// A frame for every this many of the display's.
         package var interval = 1
         package var restartsOnReload = false
+        /// `PORT` or `HOST:PORT`.
+        package var oscAddress: String?
+        package var usesMIDI = false
+        package var playsSound = true
+        package var logPath: String?
 
         package init(start: FrameInput) { self.start = start }
     }
@@ -30,7 +36,7 @@ package final class Workbench {
     let textures: Textures
     private let session: Session
     /// What the user asked for.
-    private let options: Options
+    let options: Options
     let report: (Diagnostic) -> Void
 
     var snapshot: Session.Snapshot { session.snapshot }
@@ -81,6 +87,7 @@ package final class Workbench {
         }
         let workbench = try Workbench(options, window: window, report: report)
         defer { workbench.close() }
+        try workbench.connectControllers()
         try workbench.loop(isCancelled: isCancelled)
         return (workbench.pictures.count, workbench.lastPicture - workbench.pictures.first)
     }
@@ -105,10 +112,21 @@ package final class Workbench {
         sessionOptions.isVisible = false
         sessionOptions.refreshPeriod = NativeWindow.refreshPeriod
         sessionOptions.interval = options.interval
+        sessionOptions.playsSound = options.playsSound
+        sessionOptions.log = try options.logPath.map { try PerformanceLog(path: $0, scene: options.request?.name) }
         session = try Session(sessionOptions, backends: WindowBackends(window: window)) { NativeWindow.wake() }
         send(.setRestartsOnReload(options.restartsOnReload))
         report(Diagnostic(.renderer, "drawing with \(backend.renderer)", severity: .note))
         if let request = options.request { open(request) } else { gallery = Gallery(on: session.jobs) }
+    }
+
+    private func connectControllers() throws {
+        session.controls.readStandardInput()
+        if options.usesMIDI { session.controls.listenForMIDI() }
+        guard let address = options.oscAddress else { return }
+        report(
+            Diagnostic(
+                .listening, "listening for OSC on \(try session.controls.listenForOSC(at: address))", severity: .note))
     }
 
     private func close() {
@@ -208,6 +226,7 @@ package final class Workbench {
         send(.setInput(input.pointer, input.keyboard))
         input.pointer.wasPressed = false
         input.keyboard.pressed = []
+        input.keyboard.released = []
     }
 
     private var wantedAnalyses: Set<Session.AnalysisKind> {
@@ -253,6 +272,8 @@ package final class Workbench {
             comparing.view = .off
             tab = .tune
         }
+        var request = request
+        request.isLive = true
         send(.open(request, keepsEdits: keepsEdits))
         if gallery != nil { toggleGallery() }
     }

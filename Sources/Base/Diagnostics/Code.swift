@@ -6,6 +6,7 @@ extension Diagnostic {
         case badExpression = "bad-expression"
         case badImage = "bad-image"
         case badJSON = "bad-json"
+        case badLog = "bad-log"
         case badMedia = "bad-media"
         case badModel = "bad-model"
         case badOutput = "bad-output"
@@ -38,6 +39,7 @@ extension Diagnostic {
         case missingInclude = "missing-include"
         case missingKey = "missing-key"
         case missingProgram = "missing-program"
+        case noDevice = "no-device"
         case noDisplay = "no-display"
         case noEntryPoint = "no-entry-point"
         case noFragment = "no-fragment"
@@ -45,6 +47,7 @@ extension Diagnostic {
         case noOutput = "no-output"
         case noReference = "no-reference"
         case noScenes = "no-scenes"
+        case noSound = "no-sound"
         case noSuchGPU = "no-such-gpu"
         case notKept = "not-kept"
         case notText = "not-text"
@@ -70,6 +73,7 @@ extension Diagnostic {
         case unknownBuffer = "unknown-buffer"
         case unknownChoice = "unknown-choice"
         case unknownCommand = "unknown-command"
+        case unknownControl = "unknown-control"
         case unknownCull = "unknown-cull"
         case unknownDirective = "unknown-directive"
         case unknownEasing = "unknown-easing"
@@ -125,6 +129,7 @@ extension Diagnostic {
         case done
         case droppedSteps = "dropped-steps"
         case inferred
+        case listening
         case loaded
         case recorded
         case renderer

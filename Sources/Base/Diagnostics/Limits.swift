@@ -36,6 +36,8 @@ package enum Limits {
     package static let browserSeconds = 300
     package static let browserRecheckSeconds = 20
     package static let soundSeconds = 3600
+    package static let logBytes = 1 << 30
+    package static let numberedFrames = 100_000
     package static let passes = 256
     package static let volumeSide = 2048
     /// Of one pass. GL promises no more.

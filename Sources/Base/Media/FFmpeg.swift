@@ -1,9 +1,16 @@
 import Diagnostics
+import Pixels
 import Platform
 
-enum FFmpeg {
+package enum FFmpeg {
     /// With each line's level in front of it, ffmpeg's own errors can be told from those of a wrapper or a library.
-    static let logLevel = "level+error"
+    package static let logLevel = "level+error"
+
+    /// The arguments that send every frame to `readPicture`.
+    package static let picturesOutput = [
+        "-map", "0:v:0", "-fps_mode", "passthrough", "-vf", "vflip", "-pix_fmt", "rgba", "-c:v", "pam", "-f",
+        "image2pipe", "-",
+    ]
 
     /// The arguments that open one local file and nothing else. Without the prefix a name could choose a protocol, and
     /// without the lists a playlist in disguise could reach the network or other files.
@@ -17,7 +24,7 @@ enum FFmpeg {
     }
 
     /// Waits for ffmpeg or ffprobe. Returns why it failed, or nil.
-    static func complaint(of process: Subprocess) -> String? {
+    package static func complaint(of process: Subprocess) -> String? {
         let ending = process.wait()
         let errors = errors(of: process)
         switch ending {
@@ -41,5 +48,20 @@ enum FFmpeg {
             let mark = ["[error] ", "[fatal] ", "[panic] "].lazy.compactMap { line.firstRange(of: $0) }.first
             return mark.map { line[$0.upperBound...].trimmed }
         }
+    }
+}
+
+extension Subprocess {
+    /// Each PAM frame says its own size, which ffmpeg has turned as the file asks. Nil at the end.
+    package func readPicture() throws -> Picture? {
+        var header: [UInt8] = []
+        while !header.reversed().starts(with: "ENDHDR\n".utf8.reversed()), let byte = read(1).first {
+            header.append(byte)
+        }
+        let words = String(decoding: header, as: UTF8.self).split(whereSeparator: \.isWhitespace)
+        guard words.count > 4, let width = Int(words[2]), let height = Int(words[4]) else { return nil }
+        let size = try PixelSize(width, height).checked(as: "the video")
+        let bytes = read(4 * size.count)
+        return bytes.count == 4 * size.count ? Picture(size: size, bytes: bytes) : nil
     }
 }

@@ -29,6 +29,16 @@ package struct FramePattern: Sendable {
         (prefix, suffix, self.digits) = (parts[0], parts[1], digits)
     }
 
+    /// The files that there are, in the order of their numbers.
+    package var existingPaths: [String] {
+        let start = Path.name(of: prefix + "0").dropLast()
+        let numbers = Files.names(in: Path.folder(of: prefix + "0").isEmpty ? "." : Path.folder(of: prefix + "0"))
+            .compactMap { name in
+                name.hasPrefix(start) ? Int(name.dropFirst(start.count).prefix { $0.isASCII && $0.isNumber }) : nil
+            }
+        return Set(numbers).sorted().map(path).filter(Files.exists)
+    }
+
     package func path(frame: Int) -> String {
         let number = String(frame)
         return prefix + String(repeating: "0", count: max(0, digits - number.count)) + number + suffix

@@ -4,7 +4,7 @@ import Pixels
 
 /// Looping stereo sound at 44,100 samples a second, and the views of it that shaders read.
 package struct Sound: Sendable {
-    private static let rate = Double(SoundFile.rate)
+    package static let rate = Double(SoundFile.rate)
     private static let window = 2048
     /// Blackman's window.
     private static let taper: [Float] = (0..<window).map { index in
@@ -21,6 +21,44 @@ package struct Sound: Sendable {
         samples = (0..<Int(seconds * Self.rate)).flatMap {
             repeatElement(Int16(32767 * min(max(sample(Double($0) / Self.rate), -1), 1)), count: 2)
         }
+    }
+
+    /// Left and right in turn. An empty one is silence.
+    package init(samples: [Int16]) { self.samples = samples.isEmpty ? [0, 0] : samples }
+
+    package var seconds: Double { Double(samples.count / 2) / Self.rate }
+
+    /// Left and right in turn.
+    package func samples(from start: Int, count: Int) -> [Int16] {
+        let length = samples.count / 2
+        return (0..<2 * count).map { samples[2 * (((start + $0 / 2) % length + length) % length) + $0 % 2] }
+    }
+
+    /// As a WAV file.
+    package var wav: [UInt8] {
+        func words(_ values: UInt32...) -> [UInt8] { values.withUnsafeBytes(Array.init) }
+        let (bytes, rate) = (UInt32(2 * samples.count), UInt32(SoundFile.rate))
+        // Integers in two channels, and then four bytes to a frame with 16 bits to a sample.
+        let format = words(16, 2 << 16 | 1, rate, 4 * rate, 16 << 16 | 4)
+        let head: [[UInt8]] = [
+            Array("RIFF".utf8), words(36 + bytes), Array("WAVEfmt ".utf8), format, Array("data".utf8), words(bytes),
+        ]
+        return Array(head.joined()) + samples.withUnsafeBytes(Array.init)
+    }
+
+    /// The root of the mean square of the samples just before `time`.
+    package func volume(at time: Double, channel: Int) -> Float {
+        (slice(endingAt: time, count: Self.window, channel: channel).reduce(0) { $0 + $1 * $1 } / Float(Self.window))
+            .squareRoot()
+    }
+
+    /// 1024 bins up to 22,050 Hz, with no taper and no smoothing. A full sine gives 2.
+    package func magnitudes(at time: Double) -> [Float] {
+        var bins = [kiss_fft_cpx](repeating: kiss_fft_cpx(), count: Self.window / 2 + 1)
+        let plan = kiss_fftr_alloc(Int32(Self.window), 0, nil, nil)
+        defer { free(UnsafeMutableRawPointer(plan)) }
+        kiss_fftr(plan, slice(endingAt: time, count: Self.window, channel: nil), &bins)
+        return bins.dropLast().map { 4 * ($0.r * $0.r + $0.i * $0.i).squareRoot() / Float(Self.window) }
     }
 
     package var leftSamples: [Int16] { stride(from: 0, to: samples.count, by: 2).map { samples[$0] } }

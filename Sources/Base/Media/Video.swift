@@ -7,7 +7,7 @@ package struct Video: Sendable {
     let path: String
     /// When each frame begins, from 0.
     let starts: [Double]
-    let duration: Double
+    package let duration: Double
     /// The first frame's timestamp in the file.
     let origin: Double
     /// ffmpeg's own VP8 and VP9 decoders drop alpha, so a file that has it names libvpx here.
@@ -61,12 +61,9 @@ package final class VideoReader {
                     "-seek_timestamp", "1", "-ss",
                     (video.origin + (video.starts[next - 1] + video.starts[next]) / 2).fixed(6),
                 ]
-            let output = [
-                "-map", "0:v:0", "-fps_mode", "passthrough", "-vf", "vflip", "-pix_fmt", "rgba", "-c:v", "pam", "-f",
-                "image2pipe", "-",
-            ]
+
             decoder = try Subprocess(
-                ["ffmpeg", "-nostdin"] + seek + video.decoderOptions + FFmpeg.input(video.path) + output)
+                ["ffmpeg", "-nostdin"] + seek + video.decoderOptions + FFmpeg.input(video.path) + FFmpeg.picturesOutput)
         }
         while true {
             let picture = try readFrame()
@@ -75,19 +72,8 @@ package final class VideoReader {
         }
     }
 
-    /// Each PAM frame says its own size, which ffmpeg has turned as the file asks.
     private func readFrame() throws -> Picture {
-        var header: [UInt8] = []
-        while !header.reversed().starts(with: "ENDHDR\n".utf8.reversed()), let byte = decoder?.read(1).first {
-            header.append(byte)
-        }
-        let words = String(decoding: header, as: UTF8.self).split(whereSeparator: \.isWhitespace)
-        if words.count > 4, let width = Int(words[2]), let height = Int(words[4]) {
-            let size = try PixelSize(width, height).checked(as: "the video")
-            if let bytes = decoder?.read(4 * size.count), bytes.count == 4 * size.count {
-                return Picture(size: size, bytes: bytes)
-            }
-        }
+        if let picture = try decoder?.readPicture() { return picture }
         let reason = decoder.flatMap(FFmpeg.complaint)
         decoder = nil
         throw FFmpeg.failure("a video", reason ?? "it ends at frame \(next)", path: video.path)

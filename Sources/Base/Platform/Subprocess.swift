@@ -1,5 +1,6 @@
 import Diagnostics
 import Glibc
+import Synchronization
 
 /// Another program, with a pipe from its standard output or to its standard input. No shell interprets its arguments.
 package final class Subprocess {
@@ -214,6 +215,11 @@ package final class Subprocess {
 }
 
 extension Subprocess {
+    private static let detachedCount = Atomic(0)
+
+    /// Whether one is still running.
+    package static var hasDetached: Bool { detachedCount.load(ordering: .relaxed) > 0 }
+
     /// Starts a program that shares this one's terminal, and may outlive it.
     package static func detach(_ command: [String]) throws {
         let arguments = command.map { strdup($0.systemText) } + [nil]
@@ -222,6 +228,10 @@ extension Subprocess {
         guard posix_spawnp(&id, command[0], nil, nil, arguments, environ) == 0 else {
             throw Diagnostic(.missingProgram, "cannot start \(command[0])")
         }
-        Machine.startThread { [id] in waitpid(id, nil, 0) }
+        detachedCount.add(1, ordering: .relaxed)
+        Machine.startThread { [id] in
+            waitpid(id, nil, 0)
+            detachedCount.subtract(1, ordering: .relaxed)
+        }
     }
 }

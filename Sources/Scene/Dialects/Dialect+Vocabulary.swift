@@ -81,6 +81,34 @@ extension Dialect {
             in vec2 v_tex_coord; // This pixel, from 0 to 1.
             vec4 SKDefaultShading(); // The sprite's colour at this pixel.
             """
+        case .bonzomatic:
+            """
+            uniform vec2 v2Resolution; // The size of the frame, in pixels.
+            uniform float fGlobalTime; // Seconds since the start.
+            uniform float fFrameTime; // Seconds since the last frame.
+            uniform sampler1D texFFT; // The spectrum, from 0 to 22,050 Hz.
+            uniform sampler1D texFFTSmoothed; // The spectrum, smoothed over time.
+            uniform sampler1D texFFTIntegrated; // The spectrum, added up over time.
+            uniform sampler2D texPreviousFrame; // The last frame.
+            """
+        case .flutter: "vec2 FlutterFragCoord(); // This pixel, from the top left."
+        case .twigl:
+            """
+            uniform vec2 r; // The size of the frame, in pixels.
+            uniform vec2 m; // The pointer, from 0 to 1.
+            uniform float t; // Seconds since the start.
+            uniform float f; // Frames since the start.
+            uniform sampler2D b; // The last frame.
+            in vec4 FC; // gl_FragCoord.
+            out vec4 o; // This pixel's colour.
+            vec3 hsv(float hue, float saturation, float value); // As red, green and blue.
+            mat2 rotate2D(float angle); // In radians.
+            mat3 rotate3D(float angle, vec3 axis); // In radians.
+            float snoise2D(vec2 place); // Simplex noise, from -1 to 1.
+            float snoise3D(vec3 place); // Simplex noise, from -1 to 1.
+            float snoise4D(vec4 place); // Simplex noise, from -1 to 1.
+            float fsnoise(vec2 place); // A sine hash, from 0 to 1.
+            """
         case .transition:
             """
             uniform float progress; // From 0 to 1.

@@ -4,7 +4,7 @@ import SceneModel
 
 /// The conventions that a shader file is written in. docs/dialects.md describes each.
 package enum Dialect: String, CaseIterable, Sendable {
-    case plain, sandbox, shadertoy, isf, spritekit
+    case plain, sandbox, shadertoy, isf, spritekit, bonzomatic, flutter, twigl
     case transition = "gl-transitions"
 
     /// Recognises a shader by what it defines and what it leaves undeclared. An extension alone proves nothing.
@@ -19,6 +19,12 @@ package enum Dialect: String, CaseIterable, Sendable {
         let hasDirective = code.directives.contains(where: ShadertoyFile.claims)
         if ISFHeader.isPresent(in: source) {
             self = .isf
+        } else if words.contains("FlutterFragCoord"), !declared.contains("FlutterFragCoord") {
+            self = .flutter
+        } else if hasMain, !code.interfaceNames.isDisjoint(with: ["fGlobalTime", "v2Resolution"]) {
+            self = .bonzomatic
+        } else if TwiglDialect.claims(code) {
+            self = .twigl
         } else if !hasMain, !code.definitions(of: "transition").isEmpty,
             !code.definitions(of: "mainImage").contains(where: { $0.typeSpecifier?.text == "void" })
         {

@@ -18,6 +18,8 @@ package struct ImportOptions: Sendable {
     package var model: String?
     package var vertexShader: String?
     package var isMultisampled = false
+    /// Whether to import the sound pass, in place of the picture.
+    package var isForSound = false
     /// They go over the host's and the scene's.
     package var defines: [String: String] = [:]
     package var includeFolders: [String] = []

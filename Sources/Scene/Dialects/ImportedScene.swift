@@ -22,6 +22,8 @@ package struct ImportedScene: Sendable {
     /// The first that it draws.
     package var model: Model?
 
+    package var hasSoundPass: Bool
+
     package var takesModel: Bool { model != nil || dialect == Dialect.plain.rawValue }
 
     /// Reads a shader file, a scene.json, or a folder with one.
@@ -41,6 +43,7 @@ package struct ImportedScene: Sendable {
         }
         self.file = file
         dialect = importer.dialect
+        hasSoundPass = importer.hasSoundPass
         summary = importer.summary
         // A reference knows only its scene's own model.
         reference = options.model == nil ? importer.reference : nil

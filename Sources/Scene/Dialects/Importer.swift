@@ -15,6 +15,7 @@ final class Importer {
     var dialect = "plain"
     var summary: String?
     var reference: String?
+    var hasSoundPass = false
     var textInputs: [String: String] = [:]
     /// The first model that is drawn, with its camera and light.
     var view: ModelView?
@@ -57,11 +58,24 @@ final class Importer {
             return try export.read(into: self)
         }
         let found = options.dialect ?? Dialect(of: source, files: files)
+        let before = graph
+        do { try read(source, as: found) } catch let error as Diagnostic
+            where options.dialect == nil && FlutterDialect.isWanted(by: error)
+        {
+            graph = before
+            try read(source, as: .flutter)
+        }
+    }
+
+    private func read(_ source: SourceFile, as found: Dialect) throws {
         dialect = found.rawValue
         switch found {
         case .plain, .sandbox: try PlainDialect(self, source: source, isSandbox: found == .sandbox).read()
         case .shadertoy: try ShadertoyFile(self).read(source)
         case .isf: try ISFDialect(self).read(source)
+        case .bonzomatic: try BonzomaticDialect(self).read(source)
+        case .flutter: try FlutterDialect(self).read(source)
+        case .twigl: try TwiglDialect(self).read(source)
         case .transition: try TransitionDialect(self).read(source)
         case .spritekit: try SpriteKitDialect(self).read(source)
         }
@@ -84,6 +98,8 @@ final class Importer {
 
     /// Applies the options that concern the whole graph, or says why they cannot be.
     func finish() throws {
+        if options.isForSound, !hasSoundPass { throw Diagnostic(.noSound, "this scene has no sound pass") }
+        if hasSoundPass, options.isForWeb { warn(.soundSkipped, "a page does not play the sound pass", at: nil) }
         if view == nil, options.model != nil {
             let reason =
                 dialect == "scene" ? "no pass of this scene draws one" : "a \(dialect) shader covers the whole frame"

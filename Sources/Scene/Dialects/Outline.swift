@@ -32,5 +32,14 @@ struct Outline {
         Set(models.flatMap { $0.globals(qualifiedBy: "uniform", "varying", "in") }.map(\.name))
     }
 
+    var uniforms: [Symbol] { models[0].globals(qualifiedBy: "uniform") }
+    var hasFunctions: Bool {
+        models[0].tree.root.children.contains {
+            $0.kind == .function && $0.body != nil && $0.typeSpecifier.flatMap { GLSLType(builtIn: $0.text) } != nil
+        }
+    }
+
+    func usesUndeclared(_ name: String) -> Bool { models[0].undeclared[name] != nil }
+
     func definitions(of function: String) -> [SyntaxNode] { models.flatMap { $0.tree.definitions(of: function) } }
 }

@@ -11,6 +11,10 @@ package struct FrameInput: Hashable, Sendable {
     package var pointer = Pointer()
     package var keyboard = Keyboard()
     package var date = CalendarDate()
+    /// Values for this frame alone, over parameters and their keys.
+    package var controls: [String: [Double]] = [:]
+    /// Set while a performance is replayed.
+    package var replay: ReplayMoment?
 
     package init(size: PixelSize, time: Double = 0, delta: Double = 1.0 / 60, frame: Int = 0) {
         self.size = size
@@ -18,6 +22,18 @@ package struct FrameInput: Hashable, Sendable {
         self.delta = delta
         self.frame = frame
     }
+}
+
+/// What a performer did to time and to providers, between the frame before and this one.
+package struct ReplayMoment: Hashable, Sendable {
+    /// Seconds into the performance, which runs on while scene time is paused.
+    package var clock: Double
+    package var restarts = false
+    package var isPaused = false
+    /// In pixels from the bottom left.
+    package var clicks: [SIMD2<Double>] = []
+
+    package init(clock: Double) { self.clock = clock }
 }
 
 /// Positions are in pixels of the frame, from the bottom left.
@@ -46,6 +62,7 @@ package struct Keyboard: Hashable, Sendable {
     package var held: Set<UInt8> = []
     /// Went down in this frame.
     package var pressed: Set<UInt8> = []
+    package var released: Set<UInt8> = []
     /// Has gone down an odd number of times.
     package var toggled: Set<UInt8> = []
 

@@ -11,6 +11,7 @@ package struct Graph: Sendable {
     /// Whether a parameter or an input is one that Twinshade adds for its own use, rather than the author's.
     package static func isHidden(_ name: String) -> Bool {
         ["blank", "tile_corner", "watched_range", "harmonics"].contains { name == Naming.hostPrefix + $0 }
+            || name.hasPrefix(Naming.hostPrefix + "length_")
     }
 
     package var parameters: [Parameter] = []
@@ -29,6 +30,8 @@ package struct Graph: Sendable {
     package var pendingBuffer: String?
     /// A parameter, in seconds, that a recording sets to its own length unless the user has set it.
     package var durationParameter: String?
+    /// A parameter that a recording takes from 0 to 1, unless the user has set it.
+    package var progressParameter: String?
     /// Whether its passes have been rewritten to give the same bits on every driver.
     package var isExact = false
 
@@ -103,6 +106,7 @@ package struct Input: Sendable {
         /// Another scene, by name or path, playing at the same time.
         case scene(String)
         case standIn(StandIn)
+        case live(LiveSource)
         /// 256×3: a column for each key code, and rows for held, pressed and toggled.
         case keyboard
         /// One transparent texel.
@@ -113,15 +117,18 @@ package struct Input: Sendable {
             case .file(let path), .embedded(let path, _): path
             case .faces(let paths): paths.joined(separator: ", ")
             case .scene(let name): "scene:" + name
+            case .live(let source): source.description
             case .keyboard: "the keyboard"
             case .blank, .standIn(.black): "none"
             case .standIn: "a generated stand-in"
             }
         }
 
-        /// Reads a path or `scene:NAME`.
+        /// Reads a path, `scene:NAME`, or a live source.
         package init(written text: String) {
-            self = text.hasPrefix("scene:") ? .scene(String(text.dropFirst(6))) : .file(text)
+            self =
+                text.hasPrefix("scene:")
+                ? .scene(String(text.dropFirst(6))) : LiveSource(text).map(Self.live) ?? .file(text)
         }
     }
 
@@ -135,6 +142,10 @@ package struct Input: Sendable {
     package var centresOnPositiveZ = false
     /// A parameter of nine vec3s, whose default becomes this cube's spherical harmonics.
     package var harmonicsParameter: String?
+    /// A parameter whose default becomes the seconds that this sound or video lasts.
+    package var lengthParameter: String?
+    /// Whether the keyboard has a fourth row, of the keys that have gone up in this frame.
+    package var hasReleasedKeys = false
     /// Set if the shader expects sound here.
     package var soundLayout: SoundLayout?
     /// The size at which a scene plays here, if not the frame's.
@@ -149,13 +160,34 @@ package struct Input: Sendable {
     }
 }
 
-/// How sound is laid out as a picture of two rows.
+/// A device, which only a window opens. It is written as its kind, a colon, and any name.
+package struct LiveSource: Hashable, Sendable, CustomStringConvertible {
+    package enum Kind: String, CaseIterable, Sendable { case microphone, system, camera }
+
+    package let kind: Kind
+    /// Empty for the default.
+    package let name: String
+
+    package init?(_ text: String) {
+        guard let (head, name) = text.splitting(at: ":"), let kind = Kind(rawValue: head) else { return nil }
+        self.kind = kind
+        self.name = name
+    }
+
+    package var description: String { "\(kind):\(name)" }
+}
+
+/// How sound is laid out as a picture.
 package enum SoundLayout: Hashable, Sendable {
-    /// 512 wide: the lower half of the spectrum, then the wave.
+    /// 512 wide and in red alone: the lower half of the spectrum, then the wave.
     case spectrumAndWave
-    /// The left channel, then the right.
+    /// The left channel, then the right. A single column holds their volumes.
     case wave(width: Int)
     case spectrum(width: Int)
+    /// One row of 1024 floats in red. Sixty times a second it keeps `smoothing` of itself, and a sum adds itself up.
+    case magnitudes(smoothing: Float, isSummed: Bool)
+
+    package var isMagnitudes: Bool { if case .magnitudes = self { true } else { false } }
 }
 
 /// What the pointer does to parameters in the window.

@@ -60,6 +60,18 @@ package struct Keyframes: Sendable {
             : parameters.merging(tracks.mapValues { Self.value(of: $0.parameter, keys: $0.keys, at: time) }) { $1 }
     }
 
+    /// An event is true in the frame that one of its true keys falls in.
+    package func applied(to parameters: [String: [Double]], in frame: FrameInput) -> [String: [Double]] {
+        var values = applied(to: parameters, at: frame.time)
+        for (name, track) in tracks where track.parameter.isMomentary {
+            let fires = track.keys.contains {
+                $0.value != [0] && $0.time <= frame.time + 1e-9 && $0.time > frame.time - frame.delta + 1e-9
+            }
+            values[name] = [fires ? 1 : 0]
+        }
+        return values.merging(frame.controls.filter { values[$0.key] != nil }) { $1 }
+    }
+
     private static func count(of keys: [Key], upTo time: Double) -> Int {
         var (low, high) = (0, keys.count)
         while low < high {

@@ -17,6 +17,8 @@ package struct Parameter: Sendable {
     package var isColour: Bool
     /// Whether a simulation must begin again when it changes.
     package var restarts = false
+    /// An event: a bool that is true for one frame at a time.
+    package var isMomentary = false
 
     package init(_ name: String, type: ValueType, default value: [Double]? = nil) {
         self.name = name

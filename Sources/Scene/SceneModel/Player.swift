@@ -107,8 +107,16 @@ package final class Player {
     }
 
     private func advance(_ input: FrameInput, only passes: Set<Int>?) throws {
+        if let replay = input.replay {
+            if replay.restarts { restart() }
+            for case .clickProvider(let buffer) in graph.gestures {
+                for click in replay.clicks { providers[buffer]?.click(at: click, size: input.size) }
+            }
+            // As in the window, a paused scene with feedback takes no more steps.
+            if replay.isPaused, hasFeedback, stepsTaken != nil { return }
+        }
         let stepsDue = try graph.graph.steps(at: input.time)
-        let values = keyframes.applied(to: parameters, at: input.time)
+        let values = keyframes.applied(to: parameters, in: input)
         let origin = origin(values, for: input)
         if stepsDue < stepsTaken ?? 0 || self.origin.map({ $0 != origin }) == true { restart() }
         self.origin = origin
@@ -151,7 +159,7 @@ package final class Player {
         moment.step = step
         if let rate = graph.stepRate {
             (moment.input.time, moment.input.delta) = (Double(step) / rate, 1 / rate)
-            moment.parameters = keyframes.applied(to: parameters, at: moment.input.time)
+            moment.parameters = keyframes.applied(to: parameters, in: moment.input)
             moment.derive(graph.derivedValues)
         }
         try provide(&moment)

@@ -1,6 +1,7 @@
 import CPUBackend
 import Diagnostics
 import JSON
+import Media
 import Pixels
 import Reports
 import SceneLoading

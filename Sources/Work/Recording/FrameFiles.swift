@@ -42,7 +42,9 @@ struct FrameFiles {
         fingerprint = parts.reduce(Fingerprint()) { $0.adding($1) }
     }
 
-    func comment(for frame: Int) -> String { "Twinshade \(fingerprint.adding(timeline[frame].time.fixed(6)))" }
+    func comment(for frame: Int) -> String {
+        "Twinshade \(fingerprint.adding((timeline[frame].replay?.clock ?? timeline[frame].time).fixed(6)))"
+    }
 
     /// Whether this frame is there already. A file from some other recording is an error.
     func has(_ frame: Int) throws -> Bool {

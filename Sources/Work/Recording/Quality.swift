@@ -21,6 +21,9 @@ package struct Quality: Sendable {
             sample.size = PixelSize(frame.size.width * supersample, frame.size.height * supersample)
             sample.time += ((Double(moment) + 0.5) / Double(moments) - 0.5) * shutter * frame.delta
             sample.pointer = frame.pointer.scaled(by: SIMD2(repeating: Double(supersample)))
+            sample.replay?.clicks = moment == 0 ? frame.replay?.clicks.map { $0 * Double(supersample) } ?? [] : []
+            if moment > 0 { sample.replay?.restarts = false }
+            if frame.replay?.isPaused == true { sample.time = frame.time }
             return sample
         }
     }

@@ -82,6 +82,10 @@ package struct Recorder {
         settings.sound = (soundPath ?? scene.soundPath).map {
             ($0, timeline.start, Double(frames) / timeline.fps)
         }
+        let scratch =
+            try soundPath == nil && [.mp4, .webm, .prores].contains(output.format) ? madeSound(of: scene) : nil
+        defer { withExtendedLifetime(scratch) {} }
+        if let scratch { settings.sound = (Path.join(scratch.path, "sound.wav"), 0, Double(frames) / timeline.fps) }
         let stream = try FrameStream(settings, to: output.path)
         var summary = try pump(Array(0..<frames), of: scene, on: device, comment: { _ in nil }) { try stream.write($1) }
         if summary.partialPath != nil {
@@ -94,6 +98,22 @@ package struct Recorder {
         }
         try stream.finish(as: summary.partialPath == output.path ? nil : summary.partialPath)
         return summary
+    }
+
+    /// A folder with the sound of a sound pass or a performance, which is in no file yet.
+    private func madeSound(of scene: Scene) throws -> ScratchFolder? {
+        guard scene.imported.hasSoundPass || scene.performance != nil else { return nil }
+        let sound: Sound?
+        do {
+            sound = try scene.sound(of: timeline, seconds: Double(frames) / timeline.fps) { try progress(0, frames) }
+        } catch  where !error.isCancellation {
+            warn(.soundSkipped(for: error))
+            return nil
+        }
+        guard let sound else { return nil }
+        let folder = try ScratchFolder()
+        try Files.write(sound.wav, to: Path.join(folder.path, "sound.wav"))
+        return folder
     }
 
     /// A stream has little to encode, and nor has a frame that the GPU compressed.

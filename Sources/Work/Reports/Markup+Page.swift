@@ -1,3 +1,5 @@
+import Media
+
 extension Markup {
     /// A whole page, whose policy allows only its own style sheet, its own script if it has one, and embedded images.
     static func page(title: String, style: String, script: String? = nil, body: Markup) -> Markup {

@@ -1,4 +1,5 @@
 import Diagnostics
+import Media
 
 /// HTML in which an interpolated string is always escaped, so that a page cannot forget to do it.
 package struct Markup: ExpressibleByStringInterpolation {

@@ -10,7 +10,7 @@ package enum FileSchema {
     package static var all: JSON {
         let kinds = [
             ("presets", ["presets"]), ("keyframes", ["keyframes"]), ("tests", ["cases", "defaults", "skip"]),
-            ("one-shader", ["shader"]),
+            ("midi", ["controls"]), ("one-shader", ["shader"]),
         ]
         func reference(_ name: String) -> JSON { ["$ref": "#/definitions/" + name] }
         let bare: JSON = ["if": ["maxProperties": 1] as JSON, "then": reference("tests"), "else": reference("scene")]
@@ -22,11 +22,12 @@ package enum FileSchema {
         }
         let head: JSON = [
             "$schema": "http://json-schema.org/draft-07/schema#",
-            "title": "Twinshade: scene.json, presets, keyframes and twinshade-tests.json",
+            "title": "Twinshade: scene.json, presets, keyframes, MIDI maps and twinshade-tests.json",
             "type": "object", "allowComments": true, "allowTrailingCommas": true,
         ]
         let definitions: JSON = [
             "scene": scene, "one-shader": oneShader, "presets": presets, "keyframes": keyframes, "tests": tests,
+            "midi": midi,
         ]
         return head.adding(choice).adding(["definitions": definitions])
     }
@@ -221,6 +222,18 @@ package enum FileSchema {
         [
             "time": number("In seconds."), "value": setting, "easing": choice(Easing.self, "Of the way to this key."),
             "log": flag("Whether to move by ratios."), "spline": flag("Whether to pass through it smoothly."),
+        ])
+
+    private static let midi = file(
+        needing: "controls",
+        [
+            "controls": list(
+                of: object(
+                    needing: ["parameter"],
+                    [
+                        "parameter": text("Its name."), "component": number("From 0."),
+                        "channel": number("From 1 to 16."), "cc": number("A knob."), "note": number("A key."),
+                    ]), "What each knob or key moves.")
         ])
 
     private static let frame: JSON = [

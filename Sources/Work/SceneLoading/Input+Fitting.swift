@@ -5,7 +5,7 @@ import SceneModel
 
 extension Input {
     /// The picture the right way up and in this input's shape.
-    func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
+    package func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
         let size = picture.size
         if shape == .cube, picture.layers == 1, size.width == 2 * size.height { return cube(ofPanorama: picture) }
         let whole = shape == .cube && picture.layers == 1 ? picture.unfoldedFaces ?? picture : picture

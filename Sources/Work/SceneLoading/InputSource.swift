@@ -13,13 +13,26 @@ package enum InputContent {
     case keyboard
     /// With no path if it is generated.
     case sound(Sound, path: String?)
+    /// What was heard in a performance, by its clock.
+    case heard(Sound)
     case video(Video, path: String)
+    /// One picture for each frame.
+    case frames([String])
     case scene(Scene)
 
     package var isMoving: Bool {
         switch self {
         case .picture, .keyboard: false
-        case .sound, .video, .scene: true
+        case .sound, .heard, .video, .frames, .scene: true
+        }
+    }
+
+    /// Of a sound or a video.
+    var seconds: Double? {
+        switch self {
+        case .sound(let sound, _): sound.seconds
+        case .video(let video, _): video.duration
+        default: nil
         }
     }
 }
@@ -47,11 +60,22 @@ struct InputSource {
         makeFeed = { backend in
             switch content {
             case .picture(let picture): return Feed(key: { _ in 0 }, picture: { _ in picture })
-            case .keyboard: return Feed(key: \.keyboard, picture: \.picture)
+            case .keyboard: return Feed(key: \.keyboard) { $0.picture(withReleases: input.hasReleasedKeys) }
             case .scene(let scene): return try SceneFeed(scene, for: input, on: backend)
             case .sound(let sound, _):
-                return Feed(changesOverTime: true, key: \.time) {
-                    sound.picture(at: $0, as: input.soundLayout ?? .spectrumAndWave)
+                let view = SoundView(for: input)
+                return Feed(changesOverTime: true, key: \.time) { view.picture(at: $0) { (sound, $0) } }
+            case .heard(let sound):
+                let view = SoundView(for: input)
+                return Feed(
+                    changesOverTime: true, key: { $0.replay?.clock ?? $0.time },
+                    picture: { view.picture(at: $0) { (sound, $0) } })
+            case .frames(let paths):
+                return Feed(changesOverTime: true, key: { paths[($0.frame % paths.count + paths.count) % paths.count] })
+                { path in
+                    try placing(at: SourcePlace(path)) {
+                        try input.fitted(Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path))
+                    }
                 }
             case .video(let video, _):
                 let reader = VideoReader(video)
@@ -83,6 +107,20 @@ struct InputSource {
         case .standIn(let standIn):
             content = .picture(try input.fitted(standIn.picture, flips: standIn == .glyphs && !input.isUpright))
         case .keyboard: content = .keyboard
+        case .live(let source) where source.kind == .camera:
+            content = .picture(try input.fitted(StandIn.photo(variant: 0).picture))
+        case .live: content = .sound(Sound(samples: []), path: nil)
+        case .file(let pattern) where !Files.exists(pattern) && (try? FramePattern(pattern)) != nil:
+            try files.scope?.check(pattern)
+            let paths = try FramePattern(pattern).existingPaths
+            guard (1...Limits.numberedFrames).contains(paths.count) else {
+                throw paths.isEmpty
+                    ? Diagnostic(.missingFile, "no file fits this pattern", at: SourcePlace(pattern))
+                    : Diagnostic(
+                        .tooLarge, "more than \(Limits.numberedFrames) files fit this pattern", at: SourcePlace(pattern)
+                    )
+            }
+            content = .frames(try paths.map(files.streamed))
         case .scene(let name):
             guard depth < Limits.sceneDepth else {
                 throw Diagnostic(
@@ -119,29 +157,6 @@ struct InputSource {
     }
 }
 
-/// Makes a new picture whenever the part of the frame that it depends on changes.
-private final class Feed<Key: Equatable>: InputFeed {
-    let changesOverTime: Bool
-    private let key: (FrameInput) -> Key
-    private let picture: (Key) throws -> Picture
-    private var last: Key?
-
-    init(changesOverTime: Bool = false, key: @escaping (FrameInput) -> Key, picture: @escaping (Key) throws -> Picture)
-    {
-        (self.changesOverTime, self.key, self.picture) = (changesOverTime, key, picture)
-    }
-
-    var hasFeedback: Bool { false }
-    func close() {}
-
-    func nextPicture(for frame: FrameInput) throws -> Picture? {
-        guard case let key = key(frame), key != last else { return nil }
-        let picture = try picture(key)
-        last = key
-        return picture
-    }
-}
-
 extension Input {
     /// The file, if it is sound.
     package var soundPath: String? {
@@ -151,33 +166,13 @@ extension Input {
 }
 
 extension Keyboard {
-    /// A column for each key code, and rows for held, pressed and toggled.
-    fileprivate var picture: Picture {
-        Picture(
-            size: PixelSize(256, 3),
-            bytes: [held, pressed, toggled].flatMap { keys in
+    /// A column for each key code, and rows for held, pressed, toggled and perhaps released.
+    fileprivate func picture(withReleases: Bool) -> Picture {
+        let rows = [held, pressed, toggled] + (withReleases ? [released] : [])
+        return Picture(
+            size: PixelSize(256, rows.count),
+            bytes: rows.flatMap { keys in
                 (0...255).flatMap { [keys.contains($0) ? 255 : 0, 0, 0, 255] }
             })
-    }
-}
-
-extension Sound {
-    fileprivate func picture(at time: Double, as layout: SoundLayout) -> Picture {
-        let rows: [[Float]]
-        switch layout {
-        case .spectrumAndWave: rows = [Array(spectrum(at: time).prefix(512)), wave(at: time, count: 512)]
-        case .wave(let width): rows = [0, 1].map { wave(at: time, count: width, channel: $0) }
-        case .spectrum(let width):
-            rows = [0, 1].map { channel in
-                let bins = spectrum(at: time, channel: channel)
-                return (0..<width).map {
-                    bins[$0 * bins.count / width..<max(($0 + 1) * bins.count / width, $0 * bins.count / width + 1)]
-                        .max() ?? 0
-                }
-            }
-        }
-        return Picture(
-            size: PixelSize(rows[0].count, 2),
-            bytes: rows.joined().map { Colour($0, $0, $0, 1).bytes }.withUnsafeBytes { Array($0) })
     }
 }

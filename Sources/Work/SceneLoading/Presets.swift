@@ -12,7 +12,7 @@ package struct Presets: Sendable {
     package static let showcase = "showcase"
 
     package let path: String
-    private let folder: OutputFolder
+    package let folder: OutputFolder
     private var schema: JSON?
     package private(set) var entries: [(name: String, values: Values)] = []
 

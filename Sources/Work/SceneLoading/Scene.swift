@@ -16,6 +16,7 @@ package struct Scene: @unchecked Sendable {
     package var parameters: [String: [Double]]
     package var keyframes: Keyframes
     package let warnings: [Diagnostic]
+    package let performance: Performance?
     var sources: [String: InputSource]
 
     package var target: Target { request.options.target }
@@ -42,7 +43,18 @@ package struct Scene: @unchecked Sendable {
     package var soundPath: String? { graph.inputs.lazy.compactMap(\.soundPath).first }
 
     /// Makes a scene that has a length of its own, such as a transition, end on the last of these frames.
+    /// An event that is on happens once, in the first.
     package mutating func stretch(over frames: Int, of timeline: Timeline) {
+        for parameter in graph.parameters where keyframes.tracks[parameter.name] == nil && frames > 1 {
+            if parameter.isMomentary, parameters[parameter.name] != [0] {
+                keyframes.add(Keyframes.Key(time: timeline.start, value: [1]), to: parameter)
+            }
+            guard parameter.name == graph.progressParameter, parameters[parameter.name] == parameter.defaultValue,
+                !request.options.settings.contains(where: { $0.name == parameter.name })
+            else { continue }
+            keyframes.add(Keyframes.Key(time: timeline.start, value: [0]), to: parameter)
+            keyframes.add(Keyframes.Key(time: timeline[frames - 1].time, value: [1]), to: parameter)
+        }
         guard let name = graph.durationParameter, frames > 1, parameters[name] == graph.defaults[name],
             !request.options.settings.contains(where: { $0.name == name })
         else { return }

@@ -19,9 +19,28 @@ struct SceneLoader {
         if !Scene.isBuiltIn(request.name) { try files.scope?.check(request.name) }
         let imported = try importedScene()
         var settings = try settings(for: imported)
+        let performance = try request.replay.map { try Performance(path: $0, files: files, for: settings.graph.graph) }
+        settings.warnings += performance?.warnings ?? []
         var sources: [String: InputSource] = [:]
         for input in settings.graph.inputs {
-            sources[input.name] = try InputSource(input, files: files, depth: depth, isExact: request.isExact)
+            // Several inputs may show one sound, which is decoded once.
+            let twin = settings.graph.inputs.first { $0.soundPath != nil && $0.soundPath == input.soundPath }.flatMap {
+                sources[$0.name]
+            }
+            let known = performance?.sounds[input.name].map(InputContent.heard) ?? twin?.content
+            sources[input.name] =
+                try known.map { InputSource($0, for: input) }
+                ?? InputSource(input, files: files, depth: depth, isExact: request.isExact)
+            if let name = input.lengthParameter, input.soundPath != nil || input.soundLayout == nil,
+                let seconds = sources[input.name]?.content.seconds, seconds > 0.001
+            {
+                try settings.setDefault(of: name, to: [seconds])
+            }
+            if case .live(let source) = input.source, !request.isLive, known == nil {
+                settings.warnings.append(
+                    Diagnostic(
+                        .standIn, "only `run` opens \(source), so \(input.name) has a stand-in", severity: .warning))
+            }
             if let name = input.harmonicsParameter, case .picture(let cube)? = sources[input.name]?.content,
                 cube.layers == 6
             {
@@ -35,7 +54,7 @@ struct SceneLoader {
             parameters: settings.parameters,
             keyframes: settings.keyframes,
             warnings: settings.warnings + imported.violations.warnings
-                + standInWarnings(for: settings.graph, in: imported.file), sources: sources)
+                + standInWarnings(for: settings.graph, in: imported.file), performance: performance, sources: sources)
     }
 
     /// A model on its own is shown by a built-in scene.
@@ -69,6 +88,7 @@ struct SceneLoader {
         for (name, path) in request.options.inputs where imported.textInputs[name] == nil {
             do { try settings.replaceInput(name, with: path) } catch { try forgive(error) }
         }
+        if let source = request.listensTo { try settings.listen(to: source) }
         return settings
     }
 

@@ -11,7 +11,11 @@ extension SceneRequest {
         return diagnostics(files: files) {
             let scene = try Scene(self, files: files)
             let softened = scene.imported.violations.warnings
-            return scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
+            var found = scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
+            do { if scene.imported.hasSoundPass { _ = try Soundtrack(of: scene) } } catch {
+                found.append(.soundSkipped(for: error))
+            }
+            return found
         }
     }
 
@@ -49,5 +53,14 @@ extension [Violation] {
         guard count > most else { return first }
         let rest = "\(count - most) more things are forbidden; `twinshade check` lists them"
         return first + [Diagnostic(self[most].code, rest, at: SourcePlace(self[most].place.file), severity: .note)]
+    }
+}
+
+extension Diagnostic {
+    /// A picture is drawn whatever is wrong with its sound pass.
+    package static func soundSkipped(for error: any Error) -> Diagnostic {
+        Diagnostic(
+            .soundSkipped, "the sound pass is skipped: " + Diagnostic(error).message, at: Diagnostic(error).place,
+            severity: .warning)
     }
 }

@@ -12,6 +12,12 @@ package struct SceneRequest: Sendable {
     package var keys: [Keyframes.Entry] = []
     /// Its keys come before `keys`.
     package var keyframeFile: String?
+    /// Feeds every sound input that has no file.
+    package var listensTo: LiveSource?
+    /// Whether the devices that its inputs name will be opened.
+    package var isLive = false
+    /// The log of a performance to play.
+    package var replay: String?
     /// Nil if the scene may read any file.
     package var readScope: ReadScope?
     /// Whether goldens, reports and presets may be written through a link that leads out of their folder.

@@ -70,8 +70,8 @@ package struct SceneRunner {
     }
 
     /// A player with this scene's parameters and inputs. The caller closes it.
-    package func player(on backend: any Backend) throws -> Player {
-        let feeds = try feeds(on: backend)
+    package func player(on backend: any Backend, liveFeeds: [String: any InputFeed] = [:]) throws -> Player {
+        let feeds = try feeds(on: backend).merging(liveFeeds) { $1 }
         do {
             let player = try Player(scene.graph, on: backend, feeds: feeds)
             player.parameters = scene.parameters

@@ -86,12 +86,35 @@ struct SceneSettings {
         return clamped
     }
 
+    mutating func listen(to source: LiveSource) throws {
+        let names = graph.inputs.filter { $0.source == .standIn(.music) }.map(\.name)
+        for name in names { try replaceInput(name, with: source.description) }
+        guard names.isEmpty else { return }
+        warnings.append(
+            Diagnostic(
+                .noSound, "no input is waiting for sound; name one, as in --input iChannel0=\(source)",
+                severity: .warning))
+    }
+
     mutating func replaceInput(_ name: String, with path: String) throws {
         var changed = graph.graph
         guard let index = changed.inputs.firstIndex(where: { $0.name == name }) else {
             throw Diagnostic.unknown(.unknownInput, name, among: changed.inputs.map(\.name) + textInputs)
         }
-        changed.inputs[index].source = Input.Source(written: path)
+        let source = Input.Source(written: path)
+        if case .live(let live) = source,
+            changed.inputs[index].shape != .flat || (live.kind == .camera && changed.inputs[index].soundLayout != nil)
+        {
+            throw Diagnostic(.typeMismatch, "\(live) cannot fill '\(name)'")
+        }
+        // Magnitudes are views of one sound, so a source for one of them is for the others too.
+        let hasTwins = changed.inputs[index].soundLayout?.isMagnitudes == true
+        for (other, input) in changed.inputs.enumerated()
+        where other == index
+            || (hasTwins && input.soundLayout?.isMagnitudes == true && input.source == .standIn(.music))
+        {
+            changed.inputs[other].source = source
+        }
         graph = try CheckedGraph(changed)
     }
 }

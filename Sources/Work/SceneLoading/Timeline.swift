@@ -10,6 +10,8 @@ package struct Timeline: Sendable {
     package var pointer: Pointer
     /// Takes the place of the frames that lead up to the first.
     package var history: History?
+    /// Its times are then those of the performance's own clock.
+    package var performance: Performance?
 
     package init(size: PixelSize, start: Double = 0, fps: Double = 60, pointer: Pointer = Pointer()) {
         self.pointer = pointer
@@ -45,6 +47,7 @@ package struct Timeline: Sendable {
         var input = FrameInput(
             size: size, time: start + Double(index) / fps, delta: 1 / fps, frame: earlierFrames + index)
         input.pointer = pointer
+        performance?.apply(to: &input)
         input.date.secondsSinceMidnight = input.time
         return input
     }

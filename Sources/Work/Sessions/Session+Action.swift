@@ -24,6 +24,9 @@ extension Session {
         case applyPreset(String)
         case savePreset(String)
         case deletePreset(String)
+        /// The next knob or key that moves is bound to this. Nil stops waiting for one.
+        case learnMIDI(MIDIMap.Control?)
+        case forgetMIDI(MIDIMap.Control)
         /// Repeats each track's first key at the end of the timeline, and loops.
         case closeKeyframeLoop
         case saveKeyframes

@@ -10,6 +10,12 @@ extension Session {
         let size = snapshot.size
         let oldEnd = snapshot.editor?.scene.keyframes.end
         switch edit {
+        case .set(let name, let value) where snapshot.scene?.graph.graph.parameter(name)?.isMomentary == true:
+            guard value != [0] else { break }
+            channel.configure {
+                $0.events.insert(name)
+                $0.pending.redraws = true
+            }
         case .set(let name, let value): snapshot.editor?[name] = value
         case .endStep: snapshot.editor?.endStep()
         case .undo: snapshot.editor?.undo()

@@ -53,6 +53,8 @@ extension Session {
         /// Nil until the scene has loaded.
         package var editor: ParameterEditor?
         package var presets: Presets?
+        package var midi: MIDIMap?
+        package var learning: MIDIMap.Control?
         package var transport = Transport()
         package var inspection = Inspection()
         package var analyses = AnalysisResults()

@@ -31,6 +31,9 @@ extension Session {
             snapshot.editor = ParameterEditor(scene)
             fitTransport(to: scene)
             attempt { snapshot.presets = try Presets(beside: scene.imported.file, for: scene.request) }
+            attempt {
+                snapshot.midi = try snapshot.presets.map { try MIDIMap(beside: $0, readScope: scene.request.readScope) }
+            }
         }
         let time = snapshot.status.time
         snapshot.editor?.loaded = scene

@@ -1,5 +1,6 @@
 // A live scene with its edits, transport, analyses and exports. This target knows no window and no protocol.
 import Compare
+import Devices
 import Diagnostics
 import Dispatch
 import Pixels
@@ -20,6 +21,9 @@ package final class Session {
         package var interval = 1
         /// If not, the scene is loaded and can be analysed, but has no picture.
         package var draws = true
+        /// Whether sound files and sound passes are heard.
+        package var playsSound = false
+        package var log: PerformanceLog?
         /// Those that `findings` are for. The first must be the request's own.
         package var targets: [Target] = []
 
@@ -30,6 +34,9 @@ package final class Session {
     /// A client may start jobs of its own here, such as thumbnails.
     package let jobs: JobRunner
 
+    /// A client connects its controllers to this.
+    package let controls: ControlInbox
+    var complaints: Set<Diagnostic> = []
     let channel: RenderChannel
     package let targets: [Target]
     var analyser = Analyser()
@@ -55,9 +62,11 @@ package final class Session {
         targets = options.targets
         jobs = JobRunner(backends: backends, wake: wake)
         channel = RenderChannel(wake: wake)
+        controls = ControlInbox(wake: wake)
         channel.configure { $0.files = files }
         renderContext = try backends.makeRenderContext()
-        RenderLoop.start(channel, options: options, clock: clock, backends: backends, in: renderContext)
+        RenderLoop.start(
+            channel, telling: controls, options: options, clock: clock, backends: backends, in: renderContext)
     }
 
     /// Stops every thread; call it once. An export keeps the frames that it has. Returns false if a context is still in use
@@ -65,6 +74,7 @@ package final class Session {
     @discardableResult
     package func close(waitingUpTo seconds: Double = 1) -> Bool {
         channel.configure { $0.isStopping = true }
+        controls.close()
         jobs.cancelAll()
         exportJob?.wait()
         let deadline = Machine.now + seconds
@@ -95,6 +105,7 @@ package final class Session {
         jobs.collect()
         if jobs.takeEnded() { events.append(.jobEnded) }
         if let status = channel.takeStatus() { receive(status) }
+        obeyControls()
         refreshAnalyses()
         refreshExport()
         return exchange(&events, with: [])
@@ -111,7 +122,7 @@ package final class Session {
 
     func attempt(_ body: () throws -> Void) { do { try body() } catch { events.append(.failed(Diagnostic(error))) } }
 
-    private func perform(_ action: Action) throws {
+    func perform(_ action: Action) throws {
         switch action {
         case .open(let request, let keepsEdits): open(request, keepsEdits: keepsEdits)
         case .setTarget(let target): setTarget(target)
@@ -132,6 +143,8 @@ package final class Session {
         case .applyPreset(let name): try applyPreset(name)
         case .savePreset(let name): try savePreset(name)
         case .deletePreset(let name): try deletePreset(name)
+        case .learnMIDI(let control): snapshot.learning = control
+        case .forgetMIDI(let control): try snapshot.midi?.save(nil, for: control)
         case .closeKeyframeLoop: closeKeyframeLoop()
         case .saveKeyframes: try saveKeyframes()
 
@@ -176,6 +189,8 @@ package final class Session {
         if !keepsEdits {
             snapshot.editor = nil
             snapshot.presets = nil
+            snapshot.midi = nil
+            snapshot.learning = nil
             snapshot.transport.isPaused = false
         }
         channel.configure {
@@ -214,11 +229,12 @@ package final class Session {
             }
             // A press that no frame has seen yet is kept.
             let wasPressed = settings.pointer.wasPressed
-            let pressed = settings.keyboard.pressed
+            let (pressed, released) = (settings.keyboard.pressed, settings.keyboard.released)
             settings.pointer = pointer
             settings.pointer.wasPressed = wasPressed || pointer.wasPressed
             settings.keyboard = keyboard
             settings.keyboard.pressed.formUnion(pressed)
+            settings.keyboard.released.formUnion(released)
         }
     }
 

@@ -1,4 +1,5 @@
 import Diagnostics
+import Media
 import Reports
 import SceneModel
 

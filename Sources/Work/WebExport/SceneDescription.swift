@@ -143,7 +143,12 @@ struct SceneDescription {
             throw refusal("input '\(input.name)' moves, so it must be flat, and with --exact not sRGB", at: input.place)
         }
         switch content {
-        case .keyboard: return common.adding(byteFormat).adding(["kind": "keyboard"])
+        case .keyboard:
+            return common.adding(byteFormat).adding([
+                "kind": "keyboard", "hasReleases": input.hasReleasedKeys ? true : nil,
+            ])
+        case .heard: throw refusal("a page cannot replay a performance", at: input.place)
+        case .frames: throw refusal("input '\(input.name)' is numbered frames; make a video of them", at: input.place)
         case .video(_, let path): return common.adding(byteFormat).adding(["kind": "video", "id": try embedded(path)])
         case .scene(let other):
             guard !input.decodesSRGB else {
@@ -159,6 +164,8 @@ struct SceneDescription {
                 case .spectrumAndWave: ("both", 512)
                 case .wave(let width): ("wave", width)
                 case .spectrum(let width): ("spectrum", width)
+                case .magnitudes:
+                    throw refusal("a page has no spectrum of the kind that '\(input.name)' needs", at: input.place)
                 }
             let id = try path.map(embedded) ?? assets.add(sound.leftSamples.withUnsafeBytes(Array.init), isPNG: false)
             return common.adding(byteFormat).adding([

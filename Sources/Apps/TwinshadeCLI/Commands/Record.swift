@@ -3,9 +3,11 @@ import JSON
 import Media
 import Platform
 import Recording
+import SceneLoading
 
 private let output = Option(
-    "output", short: "-o", "FILE", help: ".mp4, .webm, .mov, .gif, .y4m, frames such as 'dir/%05d.png', or - for a pipe"
+    "output", short: "-o", "FILE",
+    help: ".mp4, .webm, .mov, .gif, .y4m, .wav, frames such as 'dir/%05d.png', or - for a pipe"
 )
 private let frames = Option("frames", "N", help: "how many frames")
 private let duration = Option("duration", "SECONDS", help: "how long, instead of --frames (up to the last key)")
@@ -18,7 +20,7 @@ extension Subcommand {
         name: "record", operands: "SCENE", summary: "Write an animation as a video or as numbered frames",
         details: "Frames count from 0. Frame i is at --time + i/fps, however long it takes to draw.",
         options: [output, frames, duration] + Option.moment + Option.scene + [.exact, .target] + Option.writing + [
-            .small, audio, resume, shard, .dump,
+            .small, .replay, audio, resume, shard, .dump,
         ] + Option.device + Option.headless,
         examples: [
             "genie --duration 0.6 -o genie.gif", "crates --duration 4 --motion-blur 8 -o crates.mp4",
@@ -26,6 +28,7 @@ extension Subcommand {
             "waves.frag --frames 240 --fps 24 --size 4k -o 'out/%05d.png' --resume",
         ]
     ) { arguments in
+        if try Path.fileExtension(of: arguments.required(output)) == "wav" { return try recordSound(arguments) }
         let destination = try arguments.output(arguments.required(output), fallback: .raw)
         var timeline = try arguments.timeline()
         if destination.format == .gif, timeline.fps > FrameStream.fastestGIF {
@@ -41,10 +44,12 @@ extension Subcommand {
             Console.report(Diagnostic(.oddSize, message, severity: .warning))
         }
         var scene = try arguments.scene()
-        let count = try frameCount(
-            arguments, fps: timeline.fps, keysEnd: scene.keyframes.end.map { $0 - timeline.start })
+        let count = try fit(&timeline, to: scene, arguments)
         scene.stretch(over: count, of: timeline)
         let device = try arguments.device(for: scene)
+        if device == .reference, scene.performance != nil {
+            throw Diagnostic(.usage, "a reference cannot replay a performance")
+        }
         var recorder = Recorder(timeline, frames: count, to: destination)
         (recorder.quality, recorder.resumes, recorder.soundPath) = (
             try arguments.quality(), arguments.has(resume), arguments[audio]
@@ -74,7 +79,7 @@ extension Subcommand {
                 destination.format.isStill ? "each is whole, and --resume writes the rest" : "they are in \(path)"
             throw Diagnostic(reason.code, "\(reason.message) after \(summary.written) frames; \(advice)")
         }
-        timeline.start = timeline[count - 1].time
+        timeline.start += Double(count - 1) / timeline.fps
         let dumps = try arguments.dump(scene, at: timeline, on: device)
         let text =
             "wrote \(summary.written) frames of \(timeline.size) to \(destination.path)"
@@ -95,6 +100,40 @@ extension Subcommand {
             ])
         return .success
     }
+}
+
+/// Returns how many frames there are to be. A performance gives the start and the length, unless the user does.
+private func fit(_ timeline: inout Timeline, to scene: Scene, _ arguments: Arguments) throws -> Int {
+    timeline.performance = scene.performance
+    if !arguments.has(.time), !arguments.has(.frame), let start = scene.performance?.span.lowerBound {
+        timeline.start = start
+    }
+    let end = scene.performance?.span.upperBound ?? scene.keyframes.end
+    return try frameCount(arguments, fps: timeline.fps, keysEnd: end.map { $0 - timeline.start })
+}
+
+private func recordSound(_ arguments: Arguments) throws -> Status {
+    let path = try arguments.required(output)
+    var request = try arguments.request(for: arguments.operands[0])
+    // A file that is only a sound pass has no picture to load.
+    let scene: Scene
+    do { scene = try Scene(request) } catch let error as Diagnostic where error.code == .noEntryPoint {
+        request.options.isForSound = true
+        scene = try Scene(request)
+    }
+    var timeline = try arguments.timeline()
+    let count = try fit(&timeline, to: scene, arguments)
+    let seconds = try arguments.number(duration, in: 0...1e9) ?? Double(count) / timeline.fps
+    try arguments.refuseClashes(among: [path], reading: scene.inputPaths)
+    guard let sound = try scene.sound(of: timeline, seconds: seconds) else {
+        throw Diagnostic(
+            .noSound, "this scene has no sound pass and no sound file", at: SourcePlace(scene.imported.file))
+    }
+    try Files.write(sound.wav, to: path)
+    arguments.print(
+        "wrote \(sound.seconds.significant(6)) s of sound to \(path)",
+        json: ["output": path, "format": "wav", "duration": sound.seconds])
+    return .success
 }
 
 private func frameCount(_ arguments: Arguments, fps: Double, keysEnd: Double?) throws -> Int {

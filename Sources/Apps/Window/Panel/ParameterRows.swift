@@ -1,3 +1,4 @@
+import CImGui
 import Diagnostics
 import Glibc
 import Numbers
@@ -17,18 +18,26 @@ extension Workbench {
         keyButton(for: parameter, head.cutLeft(16, gap: 4))
         let isChanged = value != untuned
         let control = head.cutRight(!parameter.choices.isEmpty ? 150 : type.components > 1 ? 170 : 96, gap: 6)
-        Canvas.text(label, in: head, isChanged ? .accent : .text)
-        if controls.area(
-            "label " + name, head, tip: (parameter.summary.map { $0 + ". " } ?? "") + "Right-click to reset."
-        ).right_clicked {
+        let isLearning = snapshot.learning?.parameter == name
+        Canvas.text(isLearning ? "Move a control…" : label, in: head, isLearning ? .key : isChanged ? .accent : .text)
+        let tip =
+            (parameter.summary.map { $0 + ". " } ?? "")
+            + (options.usesMIDI ? "Right-click to reset, or for MIDI." : "Right-click to reset.")
+        let opens = controls.area("label " + name, head, tip: tip).right_clicked
+        if options.usesMIDI {
+            midiMenu(for: parameter, under: head, opens: opens, reset: untuned)
+        } else if opens {
             send(.edit(.set(name, to: untuned)))
         }
+
         var changed: [Double]?
         if !parameter.choices.isEmpty {
             let current = parameter.choices.firstIndex { $0.value == value[0] }
             changed = controls.menu(name, parameter.choices.map(\.name), control, current: current).map {
                 [parameter.choices[$0].value]
             }
+        } else if parameter.isMomentary {
+            changed = controls.button("Fire", id: name, control) ? [1] : nil
         } else if type == ValueType(.bool) {
             changed = controls.toggle(name, control, isOn: value[0] != 0) ? [1 - value[0]] : nil
         } else if parameter.isColour {
@@ -46,6 +55,25 @@ extension Workbench {
         }
         if let changed { send(.edit(.set(name, to: changed))) }
         _ = column.cutTop(6)
+    }
+
+    private func midiMenu(for parameter: Parameter, under rect: Rect, opens: Bool, reset: [Double]) {
+        var items: [(label: String, action: Session.Action)] = [("Reset", .edit(.set(parameter.name, to: reset)))]
+        let count = parameter.isDecimal ? 0 : min(parameter.type.components, 4)
+        for component in 0..<count {
+            let control = MIDIMap.Control(parameter.name, component: component)
+            let part = count == 1 ? "" : " for " + ["x", "y", "z", "w"][component]
+            items.append(
+                snapshot.learning == control
+                    ? ("Stop learning", .learnMIDI(nil)) : ("Learn MIDI" + part, .learnMIDI(control)))
+            if let source = snapshot.midi?.sources[control] {
+                items.append(("Forget \(source)" + part, .forgetMIDI(control)))
+            }
+        }
+        let chosen = withCStrings(items.map(\.label)) {
+            ui_menu("midi " + parameter.name, Rect(rect.x, rect.y, 260, rect.height), opens, $0, Int32(items.count), -1)
+        }
+        if chosen >= 0 { send(items[Int(chosen)].action) }
     }
 
     private func keyButton(for parameter: Parameter, _ rect: Rect) {

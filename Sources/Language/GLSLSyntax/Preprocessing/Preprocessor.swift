@@ -20,6 +20,9 @@ package struct Preprocessor {
     /// The lines, without their `#`, of the directives that the dialect claims.
     package private(set) var ownDirectives: [[Token]] = []
 
+    /// The includes that the host stands in for. They are passed over.
+    package var suppliedIncludes: Set<String> = []
+
     private let files: SourceFiles
     private let claims: (String) -> Bool
     private var macros = MacroTable()
@@ -166,6 +169,7 @@ package struct Preprocessor {
             throw Diagnostic(.preprocessor, "#include needs a file name in quotes")
         }
         let name = String(written.dropFirst().dropLast())
+        guard !suppliedIncludes.contains(name) else { return }
         let places = ([file.name] + files.includeFolders.map { Path.join($0, Path.name(of: file.name)) }).map {
             files.resolve(name, from: $0)
         }

@@ -32,6 +32,11 @@ struct ISFDialect {
         importer.summary = header.summary
         try header.declareInputs(in: importer)
         let targets = try header.declareTargets(in: importer)
+        if ["startImage", "endImage"].allSatisfy({ importer.graph.input($0) != nil }),
+            importer.graph.parameter("progress")?.type == .float
+        {
+            importer.graph.progressParameter = "progress"
+        }
         let graph = importer.graph
         let samplers =
             graph.inputs.map { ($0.name, $0.shape) } + graph.images.dropFirst().map { ($0.name, ImageShape.flat) }

@@ -80,6 +80,7 @@ struct ISFHeader {
         func numbers(_ key: String) -> [Double] { json[loosely: key]?.numbers ?? [] }
         var parameter = Parameter(name, type: type)
         parameter.summary = json[loosely: "LABEL"]?.string
+        parameter.isMomentary = kind.lowercased() == "event"
         if type.scalar != .bool, let least = numbers("MIN").min(), let greatest = numbers("MAX").max(), least < greatest
         {
             parameter.range = least...greatest

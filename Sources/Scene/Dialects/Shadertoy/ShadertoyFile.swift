@@ -10,7 +10,12 @@ final class ShadertoyFile {
             "Escape": 27, "Space": 32,
             "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36, "LeftArrow": 37, "UpArrow": 38, "RightArrow": 39,
             "DownArrow": 40, "Insert": 45,
-            "Delete": 46,
+            "Delete": 46, "LeftWindow": 91, "RightWindows": 92, "Select": 93, "NumpadMultiply": 106, "NumpadAdd": 107,
+            "NumpadSubtract": 109,
+            "NumpadPeriod": 110, "NumpadDivide": 111, "NumLock": 144, "ScrollLock": 145, "SemiColon": 186, "Equal": 187,
+            "Comma": 188, "Dash": 189,
+            "Period": 190, "ForwardSlash": 191, "GraveAccent": 192, "OpenBracket": 219, "BackSlash": 220,
+            "CloseBraket": 221, "SingleQuote": 222,
         ]
         for code in Array(48...57) + Array(65...90) { codes[String(Unicode.Scalar(UInt8(code)))] = code }
         for number in 1...12 { codes["F\(number)"] = 111 + number }
@@ -29,7 +34,19 @@ final class ShadertoyFile {
             || ["iUniform", "iKeyboard", "iVertex", "iFirstPersonControls", "StrictCompatibility"].contains(directive)
     }
 
-    func read(_ source: SourceFile) throws { try add(source, isMain: true) }
+    func read(_ source: SourceFile) throws {
+        let isImageTab = Path.stem(of: source.name).lowercased() == "image"
+        let sound =
+            try source.tokens.mentions("mainSound")
+            ? source : (isImageTab ? tab("sound", beside: source) : nil).map(importer.files.source)
+        importer.hasSoundPass = sound != nil
+        guard importer.options.isForSound, let sound else { return try add(source, isMain: true) }
+        var code = ShadertoyPass.preprocessor(for: importer, claims: Self.claims)
+        try code.read([try commonFile(for: sound).map(importer.files.source), sound].compactMap(\.self))
+        var pass = ShadertoyPass(name: "sound", kind: .sound, target: Graph.screen, code: code, source: sound)
+        for line in code.ownDirectives { try placing(at: line[0].place) { try obey(line, in: &pass) } }
+        try pass.add(to: importer)
+    }
 
     /// Adds the passes that this file reads, and then its own.
     private func add(_ source: SourceFile, isMain: Bool) throws {
@@ -48,7 +65,7 @@ final class ShadertoyFile {
         guard code.output.mentions("main") || code.output.mentions("mainImage") || code.isMacro("mainImage") else {
             let reason =
                 code.output.mentions("mainSound")
-                ? "this is a sound pass, which has no picture" : "it has no mainImage()"
+                ? "this is a sound pass, which has no picture; record it with -o FILE.wav" : "it has no mainImage()"
             throw Diagnostic(.noEntryPoint, reason, at: SourcePlace(source.name))
         }
         var pass = ShadertoyPass(
@@ -67,10 +84,15 @@ final class ShadertoyFile {
     /// Tabs saved under the site's own names share the `Common` beside them.
     private func commonFile(for source: SourceFile) -> String? {
         let stem = Path.stem(of: source.name).lowercased()
-        guard stem == "image" || stem.hasPrefix("buf") || stem.hasPrefix("cube"), !source.tokens.mentions("include")
+        guard stem == "image" || stem == "sound" || stem.hasPrefix("buf") || stem.hasPrefix("cube"),
+            !source.tokens.mentions("include")
         else { return nil }
+        return tab("common", beside: source)
+    }
+
+    private func tab(_ name: String, beside source: SourceFile) -> String? {
         let folder = Path.folder(of: source.name)
-        return Files.names(in: folder).first { $0.lowercased() == "common." + Path.fileExtension(of: source.name) }.map
+        return Files.names(in: folder).first { $0.lowercased() == name + "." + Path.fileExtension(of: source.name) }.map
         { Path.join(folder, $0) }
     }
 
@@ -79,16 +101,15 @@ final class ShadertoyFile {
         case "iUniform": try addUniform(line, to: &pass)
         case "iKeyboard":
             if importer.graph.input("iKeyboard") == nil {
-                importer.graph.inputs.append(Input("iKeyboard", source: .keyboard))
+                var keyboard = Input("iKeyboard", source: .keyboard)
+                keyboard.hasReleasedKeys = true
+                importer.graph.inputs.append(keyboard)
             }
             var text =
                 "uniform sampler2D iKeyboard;\n"
                 + Self.keyCodes.sorted { $0.key < $1.key }.map { "const int Key_\($0) = \($1);" }.joined()
-            for (name, test) in [
-                ("Down", "0), 0).x > 0.5"), ("Released", "0), 0).x < 0.5"), ("Pressed", "1), 0).x > 0.5"),
-                ("Toggled", "2), 0).x > 0.5"),
-            ] {
-                text += "bool isKey\(name)(int key) { return texelFetch(iKeyboard, ivec2(key, \(test); }\n"
+            for (row, name) in ["Down", "Pressed", "Toggled", "Released"].enumerated() {
+                text += "bool isKey\(name)(int key) { return texelFetch(iKeyboard, ivec2(key, \(row)), 0).x > 0.5; }\n"
             }
             if !pass.additions.mentions("iKeyboard") { pass.additions += pass.source.host(text).tokens }
         case "iVertex":

@@ -105,9 +105,10 @@ package struct ShadertoyJSON {
         func all(_ type: String) -> [(name: String, json: JSON)] {
             passes.filter { ($0.json["type"]?.string ?? "image") == type }
         }
-        if !all("sound").isEmpty { importer.warn(.soundSkipped, "the sound pass is skipped", at: SourcePlace(file)) }
+        importer.hasSoundPass = !all("sound").isEmpty
+        let isForSound = importer.options.isForSound && importer.hasSoundPass
         var targets: [String: String] = [:]
-        for (name, json) in all("buffer") + all("cubemap") {
+        for (name, json) in all("buffer") + all("cubemap") where !isForSound {
             var image = ImageResource(name, format: .rgba32f)
             if json["type"]?.string == "cubemap" {
                 (image.format, image.shape, image.width, image.height) = (.rgba16f, .cube, .number(1024), .number(1024))
@@ -116,16 +117,16 @@ package struct ShadertoyJSON {
             if let id = json["outputs"]?.array?.first?["id"] { targets[id.text()] = name }
         }
         let common = try all("common").map { try source(of: $0.json, named: $0.name, files: importer.files) }
-        let kinds: KeyValuePairs<ShadertoyPass.Kind, String> = [
-            .buffer: "buffer", .cubemap: "cubemap", .image: "image",
-        ]
+        let kinds: KeyValuePairs<ShadertoyPass.Kind, String> =
+            isForSound ? [.sound: "sound"] : [.buffer: "buffer", .cubemap: "cubemap", .image: "image"]
         let drawn = kinds.flatMap { kind, type in all(type).map { (kind, $0.name, $0.json) } }
         _ = try importer.compileEach(of: drawn) { kind, name, json in
             var code = ShadertoyPass.preprocessor(for: importer)
             let text = try source(of: json, named: name, files: importer.files)
             try code.read(common + [text])
             var pass = ShadertoyPass(
-                name: name, kind: kind, target: kind == .image ? Graph.screen : name, code: code, source: text)
+                name: name, kind: kind, target: kind == .image || kind == .sound ? Graph.screen : name, code: code,
+                source: text)
             for input in try json["inputs"]?.asArray() ?? [] {
                 guard
                     let channel = input["channel"].flatMap({

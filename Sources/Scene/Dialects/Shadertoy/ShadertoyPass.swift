@@ -4,7 +4,8 @@ import SceneModel
 
 /// One tab of a Shadertoy shader, whichever kind of file it came from.
 struct ShadertoyPass {
-    enum Kind { case image, buffer, cubemap }
+    /// A sound pass draws samples: left and right in red and green, by rows from the bottom, and then frame by frame.
+    enum Kind { case image, buffer, cubemap, sound }
 
     /// Types by name. Only those that a pass mentions are declared.
     private static let uniforms: KeyValuePairs = [
@@ -63,16 +64,30 @@ struct ShadertoyPass {
         importer.bindInputs(of: &pass, sampling: Sampling(wrap: .repeat))
         // What a pass discards keeps its old contents.
         if kind != .image, code.output.mentions("discard") { importer.keep(target) }
-        let graph = importer.graph
+        if kind == .sound { importer.graph.images[0].format = .rgba32f }
+        let described = channels.filter { importer.graph.input($0.value.source.name)?.source != .standIn(.black) }
+        let times =
+            pass.program.uniforms.contains { $0.name == "iChannelTime" && $0.isUsed }
+            ? described.mapValues { time(of: $0.source.name, in: importer) } : [:]
         try importer.add(pass) {
-            Self.hostUniform(
-                $0.name, channels: channels.filter { graph.input($0.value.source.name)?.source != .standIn(.black) })
+            $0.name == "iChannelTime"
+                ? .computed((0..<10).map { times[$0] ?? .number(0) }) : Self.hostUniform($0.name, channels: described)
         }
+    }
+
+    /// It loops with the input's sound or video, if it has one.
+    private func time(of name: String, in importer: Importer) -> Expression {
+        guard let index = importer.graph.inputs.firstIndex(where: { $0.name == name }) else { return .host(.time) }
+        let length = Naming.hostPrefix + "length_\(index)"
+        if importer.graph.parameter(length) == nil { importer.graph.parameters.append(Parameter(length, type: .float)) }
+        importer.graph.inputs[index].lengthParameter = length
+        let seconds = Expression.parameter(length, component: 0)
+        return .apply(.select, [seconds, .apply(.mod, [.host(.time), seconds]), .host(.time)])
     }
 
     private func compile(_ importer: Importer) throws -> (Shader, [Int: ImageShape]) {
         let model = SemanticModel(code.tree)
-        let hasMain = !model.tree.definitions(of: "main").isEmpty
+        let hasMain = kind != .sound && !model.tree.definitions(of: "main").isEmpty
         let call = hasMain ? source.host("ts_main();").tokens : try entryCall(in: model)
         let (zeroed, startOfMain) = try ZeroInitializer.apply(to: model)
         let body = zeroed.flatMap { $0.text == "main" ? $0.replaced(by: "ts_main") : [$0] }
@@ -85,6 +100,14 @@ struct ShadertoyPass {
         if kind == .image {
             let output = model.globals(qualifiedBy: "out").first { hasMain && $0.type == .value(.vector(4)) }
             after += "\(output?.name ?? "gl_FragColor").a = 1.0;"
+        }
+        if kind == .sound {
+            // The site adds the time of each block of 512×512 samples to the time within it.
+            head += "uniform int ts_block; uniform vec2 ts_size;\n"
+            before +=
+                "int ts_sample = (ts_block * int(ts_size.y) + int(ts_pixel.y)) * int(ts_size.x) + int(ts_pixel.x);"
+            before +=
+                "float ts_seconds = float(ts_sample - ts_sample % 262144) / 44100.0 + float(ts_sample % 262144) / 44100.0;"
         }
         if kind == .cubemap {
             head += "uniform mat3 ts_face; uniform vec2 ts_size;\n"
@@ -105,6 +128,11 @@ struct ShadertoyPass {
     /// The site calls the function before any macro of the author's can rename it. Only where there is no such function
     /// is the entry point a macro, so that its call must go through the preprocessor.
     private func entryCall(in model: SemanticModel) throws -> [Token] {
+        if kind == .sound {
+            let takesSample = model.tree.definitions(of: "mainSound").contains { $0.children(.parameter).count == 2 }
+            return source.host("ts_colour = vec4(mainSound(\(takesSample ? "ts_sample, " : "")ts_seconds), 0.0, 1.0);")
+                .tokens
+        }
         let name = kind == .cubemap ? "mainCubemap" : "mainImage"
         let arguments = ["ts_colour", "ts_pixel"] + (kind == .cubemap ? ["ts_origin", "ts_ray"] : [])
         let call = source.host("\(name)(\(arguments.joined(separator: ", ")));")
@@ -141,7 +169,7 @@ struct ShadertoyPass {
         case "iTime", "iGlobalTime": return .host(.time)
         case "iTimeDelta": return .host(.delta)
         case "iFrameRate": return .computed([.number(1) / .host(.delta)])
-        case "iFrame", "iGlobalFrame": return .host(.frame)
+        case "iFrame", "iGlobalFrame", "ts_block": return .host(.frame)
         case "iMouse":
             return .computed([
                 whole(.dragX), whole(.dragY), whole(.pressX) * sign(.held), whole(.pressY) * sign(.pressed),
@@ -149,7 +177,7 @@ struct ShadertoyPass {
         case "iMouseButton": return .host(.held, .rightHeld)
         case "iDate": return .dateWithMonthFromZero
         case "iSampleRate": return .computed([.number(44100)])
-        case "iChannelTime": return .computed((0..<10).map { channels[$0] == nil ? .number(0) : .host(.time) })
+
         case "iChannelResolution":
             return .computed(
                 (0..<30).map { index in

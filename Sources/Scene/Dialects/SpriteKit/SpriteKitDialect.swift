@@ -51,7 +51,8 @@ struct SpriteKitDialect {
         importer.bindInputs(of: &pass, sampling: Sampling())
         for (name, type) in types.sorted(by: { $0.key < $1.key }) {
             guard let type = type.value, !(Self.sizeNames.contains(name) && type.rows > 1) else { continue }
-            importer.graph.parameters.append(Parameter(name, type: type, default: defaultValue(of: name, type: type)))
+            let value = guessedValue(of: name, type: type, after: importer.graph.parameters)
+            importer.graph.parameters.append(Parameter(name, type: type, default: value))
         }
         try importer.add(pass) {
             $0.name == "u_time"
@@ -97,23 +98,6 @@ struct SpriteKitDialect {
         let rows = max(least, word.hasSuffix("color") || word.hasSuffix("colour") ? 4 : isPair ? 2 : 1)
         return [ValueType.vector(rows).description] + (least...4).map { ValueType.vector($0).description } + [
             "int", "bool", "mat2", "mat3", "mat4", "sampler2D",
-        ]
-    }
-
-    /// The app would have set it. Zero would leave most shaders blank, so guess something that shows.
-    private func defaultValue(of name: String, type: ValueType) -> [Double] {
-        let word = name.lowercased()
-        if type.columns > 1 { return (0..<type.components).map { $0 % (type.rows + 1) == 0 ? 1 : 0 } }
-        if type.rows >= 3 {
-            let isSecond = importer.graph.parameters.count { $0.type.rows >= 3 } % 2 == 1
-            return Array((isSecond ? [0.1, 0.3, 0.8, 1] : [1, 0.5, 0.1, 1]).prefix(type.rows))
-        }
-        if type.rows == 2 { return word == "c" ? [-0.76, 0.15] : word.hasSuffix("offset") ? [0, 0] : [0.5, 0.5] }
-        if word.contains("iteration") { return [128] }
-        return [
-            type.scalar != .bool
-                && ["rows", "cols", "columns", "count", "density", "frequency", "width"].contains(where: word.hasSuffix)
-                ? 8 : 1
         ]
     }
 }

@@ -18,6 +18,7 @@ package final class LiveScene {
     package var prepare: (Player, Scene) -> Void = { _, _ in }
     /// If not, there is never a player.
     var plays = true
+    var devices: LiveDevices?
 
     private let request: SceneRequest
     private let backend: any Backend
@@ -55,7 +56,7 @@ package final class LiveScene {
                 return false
             }
             let played = variant(try loaded.get())
-            let fresh = try SceneRunner(played).player(on: backend)
+            let fresh = try SceneRunner(played).player(on: backend, liveFeeds: devices?.feeds(for: played) ?? [:])
             next = fresh
             prepare(fresh, played)
             if let player, keepsState { try fresh.inheritState(from: player) }
@@ -65,6 +66,7 @@ package final class LiveScene {
                 isDrawn = false
             }
             next = exchange(&player, with: fresh)
+            devices?.adopt(played, files: store.sourceFiles(for: request))
             scene = try loaded.get()
             error = nil
             return isDrawn

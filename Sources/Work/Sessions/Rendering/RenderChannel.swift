@@ -15,6 +15,8 @@ final class RenderChannel: Sendable {
         var size: PixelSize?
         var pointer = Pointer()
         var keyboard = Keyboard()
+        /// The momentary parameters that are to be true in the next frame.
+        var events: Set<String> = []
         var isPaused = false
         var speed = 1.0
         /// Where time goes back to 0.

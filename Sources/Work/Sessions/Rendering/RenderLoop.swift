@@ -1,5 +1,6 @@
 import CPUBackend
 import Compare
+import Devices
 import Diagnostics
 import GLBackend
 import Pixels
@@ -26,13 +27,16 @@ final class RenderLoop {
     private var exactFrame: Int?
     private var history: History?
     private let draws: Bool
+    private let devices: LiveDevices
+    private let log: PerformanceLog?
     private var hasFailed = false
     private var lastShown: Double
     private var lastDrop = -Double.infinity
 
     /// Runs on a new thread until it is asked to stop, and then signals `channel.finished`.
     static func start(
-        _ channel: RenderChannel, options: Session.Options, clock: any SessionClock, backends: any BackendFactory,
+        _ channel: RenderChannel, telling inbox: ControlInbox, options: Session.Options, clock: any SessionClock,
+        backends: any BackendFactory,
         in context: ThreadContext
     ) {
         let device = backends.device
@@ -42,7 +46,8 @@ final class RenderLoop {
                 try enter {
                     try device.withBackend { backend in
                         try RenderLoop(
-                            channel, options: options, clock: clock, on: backend, sharesTextures: sharesTextures
+                            channel, telling: inbox, options: options, clock: clock, on: backend,
+                            sharesTextures: sharesTextures
                         ).loop()
                     }
                 }
@@ -54,7 +59,8 @@ final class RenderLoop {
     }
 
     private init(
-        _ channel: RenderChannel, options: Session.Options, clock: any SessionClock, on backend: any Backend,
+        _ channel: RenderChannel, telling inbox: ControlInbox, options: Session.Options, clock: any SessionClock,
+        on backend: any Backend,
         sharesTextures: Bool
     ) {
         self.channel = channel
@@ -62,6 +68,9 @@ final class RenderLoop {
         self.backend = backend
         frame = options.start
         draws = options.draws
+        devices = LiveDevices(telling: inbox, isMuted: !options.playsSound)
+        log = options.log
+        log?.inbox = inbox
         pacing = FrameClock(refreshPeriod: options.refreshPeriod, interval: options.interval)
         slots = FrameSlots(on: backend, sharesTextures: sharesTextures)
         lastShown = clock.now
@@ -74,7 +83,11 @@ final class RenderLoop {
     }
 
     private func loop() throws {
-        defer { live?.close() }
+        defer {
+            live?.close()
+            devices.close()
+            log?.close()
+        }
         while true {
             settings = channel.settings.withLock { shared in
                 let taken = shared
@@ -96,8 +109,11 @@ final class RenderLoop {
                 channel.wait(upTo: 3600)
                 continue
             }
-            let isMoving = !settings.isPaused && player.changesOverTime && !hasFailed
-            if !isMoving { pacing.suspend() }
+            let isMoving = !settings.isPaused && changesOverTime(player) && !hasFailed
+            if !isMoving {
+                pacing.suspend()
+                follow(player, playing: nil)
+            }
             if settings.savesHistory, !isMoving, !hasFailed, history == nil {
                 // The state before the frame on show is gone, so the scene takes one more.
                 if player.hasFeedback { tick(by: 1 / 60) }
@@ -105,7 +121,7 @@ final class RenderLoop {
             }
             // A window takes a frame when the display can show it, which ties this loop to the display's refresh.
             if !(isMoving || needsFrame || player.isRefining) || channel.status.withLock({ $0.ready != nil }) {
-                channel.wait(upTo: 3600)
+                channel.wait(upTo: log == nil ? 3600 : PerformanceLog.beat)
             } else if case let seconds = pacing.wait(at: clock.now), seconds > 0 {
                 channel.wait(upTo: seconds)
             } else {
@@ -120,6 +136,7 @@ final class RenderLoop {
             live?.close()
             live = try LiveScene(request, on: backend) { [channel] in channel.configure { $0.pending.reloads = true } }
             live?.plays = draws
+            live?.devices = devices
             channel.publish {
                 $0.opening = number
                 $0.loads = 0
@@ -138,6 +155,7 @@ final class RenderLoop {
         }
         guard let player = live?.player, let scene = live?.scene else { return }
         if pending.redraws { applyEdits(to: player, of: scene, restartsTime: true) }
+        log?.clicks += pending.clicks
         for click in pending.clicks {
             for case .clickProvider(let buffer) in player.graph.gestures {
                 player.providers[buffer]?.click(at: click, size: frame.size)
@@ -166,7 +184,10 @@ final class RenderLoop {
         }
         var first = frame
         first.date = clock.date
-        if restarts { first.rewind() }
+        if restarts {
+            first.rewind()
+            log?.hasRestarted = true
+        }
         channel.status.withLock { $0.activity = "Loading" }
         let isDrawn = live.reload(at: first, keepsState: !restarts, from: settings.files)
         if live.error == nil {
@@ -213,22 +234,39 @@ final class RenderLoop {
         gpu?.timer = !isMoving || frame.frame % 16 == 0 ? timer : nil
         pacing.speed = settings.speed
         let dropped = pacing.droppedSeconds
-        if isMoving { tick(by: pacing.tick(at: clock.now, stepRate: player.graph.stepRate)) }
+        let seconds = isMoving ? pacing.tick(at: clock.now, stepRate: player.graph.stepRate) : nil
+        tick(by: seconds ?? 0)
         if pacing.droppedSeconds > dropped { lastDrop = clock.now }
         if isMoving, let end = settings.loopEnd, frame.time >= end {
             frame.time = frame.time.truncatingRemainder(dividingBy: end)
             frame.frame = 0
             player.restart()
+            log?.hasRestarted = true
         }
         channel.settings.withLock { shared in
             frame.pointer = shared.pointer
             frame.keyboard = shared.keyboard
             shared.pointer.wasPressed = false
             shared.keyboard.pressed = []
+            shared.keyboard.released = []
+            frame.controls = Dictionary(uniqueKeysWithValues: exchange(&shared.events, with: []).map { ($0, [1]) })
         }
+        follow(player, playing: seconds)
         // A paused scene with feedback must not take another step just because something else has changed.
         draw(player) { if isMoving || !player.hasFeedback { try advance(player, isMoving: isMoving) } }
-        needsFrame = needsFrame || frame.pointer.wasPressed || !frame.keyboard.pressed.isEmpty
+        let wasMomentary =
+            frame.pointer.wasPressed || !frame.keyboard.pressed.isEmpty || !frame.keyboard.released.isEmpty
+            || !frame.controls.isEmpty
+        frame.controls = [:]
+        needsFrame = needsFrame || wasMomentary
+    }
+
+    /// Tells the speaker and the log where the scene has got to. Nil seconds are a pause.
+    private func follow(_ player: Player, playing seconds: Double?) {
+        let speed = seconds == nil ? 0 : settings.speed
+        devices.follow(time: frame.time, speed: speed)
+        log?.advance(playing: seconds, speed: settings.speed, wall: clock.now)
+        log?.note(frame, speed: speed, of: player, sounds: devices.takeSounds)
     }
 
     private func advance(_ player: Player, isMoving: Bool) throws {
@@ -251,7 +289,10 @@ final class RenderLoop {
         let timeline = Timeline(size: frame.size, pointer: settings.pointer)
         let target = Int(min(max(0, time * 60), Double(Limits.frames)).rounded())
         let next = exactFrame.flatMap { $0 < target ? $0 + 1 : nil } ?? 0
-        if next == 0 { player.restart() }
+        if next == 0 {
+            player.restart()
+            log?.hasRestarted = true
+        }
         channel.status.withLock { $0.activity = "Playing up to that moment" }
         draw(player) {
             for index in (player.hasFeedback ? next : target)...target {
@@ -279,6 +320,11 @@ final class RenderLoop {
         }
     }
 
+    /// Time runs for a still picture too, if it has a sound pass or is being logged.
+    private func changesOverTime(_ player: Player) -> Bool {
+        player.changesOverTime || log != nil || live?.scene?.imported.hasSoundPass == true
+    }
+
     private func pause() throws {
         channel.drawing.withLock { _ in }
         try channel.checkFrameIsWanted()
@@ -300,7 +346,7 @@ final class RenderLoop {
             status.history = history
             status.frameError = nil
             status.isDroppingSteps = now - lastDrop < 1
-            status.changesOverTime = player.changesOverTime
+            status.changesOverTime = changesOverTime(player)
             if !passes.isEmpty { status.passes = passes }
             status.frameSeconds =
                 seconds > 0.5 || status.frameSeconds > 0.5 ? seconds : 0.9 * status.frameSeconds + 0.1 * seconds

@@ -58,6 +58,9 @@ class Sound {
   }
 
   rows(time, layout, width) {
+    if (layout === 'wave' && width === 1) {
+      return [0, 1].map(channel => [0.5 + 0.5 * Math.hypot(...this.slice(time, 2048, channel)) / Math.sqrt(2048)]);
+    }
     if (layout === 'wave') return [0, 1].map(channel => this.wave(time, width, channel));
     if (layout === 'both') return [this.spectrum(time).subarray(0, width), this.wave(time, width)];
     return [0, 1].map(channel => {
@@ -128,7 +131,7 @@ class Feed {
 
   writeRows(rows) {
     const bytes = rows.flatMap(row => Array.from(row, x => Math.round(255 * x)).flatMap(grey => (
-      this.input.kind === 'keyboard' ? [grey, 0, 0, 255] : [grey, grey, grey, 255])));
+      this.input.kind === 'keyboard' || this.input.layout === 'both' ? [grey, 0, 0, 255] : [grey, grey, grey, 255])));
     this.sized(rows[0].length, rows.length).write(new Uint8Array(bytes));
   }
 
@@ -138,8 +141,9 @@ class Feed {
       const source = input.format === 'rgba32f' ? new Float32Array(embeddedBytes(input.id).buffer) : document.getElementById(input.id);
       this.sized(...input.extent).write(source);
     } else if (input.kind === 'keyboard') {
-      const { held, pressed, toggled } = frame.keyboard;
-      this.writeRows([held, pressed, toggled].map(keys => Array.from({ length: 256 }, (_, code) => +keys.has(code))));
+      const { held, pressed, toggled, released } = frame.keyboard;
+      const rows = input.hasReleases ? [held, pressed, toggled, released] : [held, pressed, toggled];
+      this.writeRows(rows.map(keys => Array.from({ length: 256 }, (_, code) => +keys.has(code))));
     } else if (input.sound) {
       this.writeRows(input.sound.rows(frame.time, input.layout, input.width));
     } else if (input.kind === 'video') {

@@ -3,7 +3,7 @@
 const restingPointer = () => ({
   position: [0, 0], drag: [0, 0], press: [0, 0], isHeld: false, wasPressed: false, isRightHeld: false,
 });
-const restingKeyboard = () => ({ held: new Set(), pressed: new Set(), toggled: new Set() });
+const restingKeyboard = () => ({ held: new Set(), pressed: new Set(), toggled: new Set(), released: new Set() });
 
 function orbitOf(position, target) {
   const [x, y, z] = position.value.map((value, axis) => value - (target?.value[axis] ?? 0));
@@ -144,6 +144,7 @@ function listenToPointer(canvas, scene, stage) {
   });
   addEventListener('keyup', ({ keyCode }) => {
     keyboard.held.delete(keyCode);
+    keyboard.released.add(keyCode);
     if (scene.readsInput) stage.requestFrame();
   });
   addEventListener('blur', () => keyboard.held.clear());

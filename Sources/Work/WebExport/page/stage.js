@@ -142,6 +142,7 @@ class Stage {
     this.device.present(player.screen);
     this.pointer.wasPressed = false;
     this.keyboard.pressed.clear();
+    this.keyboard.released.clear();
     this.panel?.show(player.parametersAt(this.time), this.time);
   }
 }

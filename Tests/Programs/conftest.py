@@ -1,4 +1,4 @@
-"""Drives the built program as editors do. tools/test runs these with pytest."""
+"""Drives the built program as editors and controllers do. tools/test runs these with pytest."""
 
 import json
 import os

@@ -1,0 +1,4 @@
+#include <lo/lo.h>
+#include <pulse/error.h>
+#include <pulse/simple.h>
+#include <rtmidi/rtmidi_c.h>

@@ -1,0 +1,74 @@
+import Diagnostics
+import Platform
+import SceneModel
+
+/// twigl's short forms. In "geek" the uniforms have one letter, in "geeker" they go undeclared, and in "geekest" so may
+/// `main`, with a library of helpers.
+struct TwiglDialect {
+    private static let uniforms = [
+        "r": "vec2", "m": "vec2", "t": "float", "f": "float", "s": "float", "b": "sampler2D", "b0": "sampler2D",
+        "b1": "sampler2D",
+    ]
+
+    private let importer: Importer
+
+    init(_ importer: Importer) { self.importer = importer }
+
+    static func claims(_ code: Outline) -> Bool {
+        guard code.uniforms.allSatisfy({ uniforms[$0.name] == $0.type.description }),
+            !code.directives.contains("include")
+        else { return false }
+        guard code.definitions(of: "main").isEmpty else {
+            return code.uniforms.contains { $0.name == "r" } || (code.usesUndeclared("r") && code.uniforms.isEmpty)
+        }
+        let hasPlace = !code.words.isDisjoint(with: ["FC", "gl_FragCoord"])
+        return hasPlace && !code.words.isDisjoint(with: ["o", "o0", "gl_FragColor"]) && !code.hasFunctions
+            && !code.words.contains("mainImage")
+    }
+
+    func read(_ source: SourceFile) throws {
+        importer.host = (.es300, ["texture2D"])
+        let hasMain = !SyntaxTree(outlineOf: source).definitions(of: "main").isEmpty
+        let code = try importer.preprocess(
+            source.host(hasMain ? "" : "void main() {"), source, source.host(hasMain ? "" : "}"),
+            defines: ["GL_ES": "1", "__VERSION__": "300", "FC": "gl_FragCoord"])
+        let written = SemanticModel(code.tree)
+        let outputs = ["o", "o0", "o1"].filter { written.undeclared[$0] != nil }
+        var head = Importer.highPrecision + "int ts_unset = 0;"
+        head += Self.uniforms.sorted { $0.key < $1.key }.filter { written.undeclared[$0.key] != nil }.map {
+            "uniform \($1) \($0);"
+        }.joined()
+        head += outputs.map { "layout(location = \($0 == "o1" ? 1 : 0)) out vec4 \($0);" }.joined()
+        head += TwiglLibrary.code(for: Set(code.output.map(\.text)).subtracting(written.globalNames))
+        // A browser starts every variable and output at zero, and these shaders count on it.
+        let (zeroed, start) = try ZeroInitializer.apply(to: written)
+        let colours = outputs + written.globals(qualifiedBy: "out").map(\.name)
+        let main = (colours.isEmpty ? ["gl_FragColor"] : colours).map { "\($0) = vec4(0);" }.joined() + "ts_main(); }"
+        let tokens =
+            source.host(head).tokens + zeroed.flatMap { $0.text == "main" ? $0.replaced(by: "ts_main") : [$0] }
+            + source.host("void main() {").tokens + start
+            + source.host(main).tokens
+        try addPasses(
+            for: importer.compile(tokens, stage: .fragment, file: source.name), hasTwoTargets: colours.count > 1,
+            file: source.name)
+    }
+
+    /// It draws floats, which are the next frame's back buffer, and shows the first target without alpha.
+    private func addPasses(for fragment: Shader, hasTwoTargets: Bool, file: String) throws {
+        let targets = hasTwoTargets ? ["b0", "b1"] : ["b0"]
+        importer.graph.images += targets.map { ImageResource($0, format: .rgba32f) }
+        var drawing = Drawing(target: targets[0])
+        drawing.moreTargets = Array(targets.dropFirst())
+        var pass = Pass(
+            "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(drawing))
+        for sampler in pass.program.samplers where sampler.isUsed {
+            if let image = sampler.name == "b" ? "b0" : targets.first(where: { $0 == sampler.name }) {
+                pass.reads[sampler.name] = Read(.thisFrame(image))
+            }
+        }
+        importer.bindInputs(of: &pass, sampling: Sampling())
+        let mouse = UniformSource.computed([.host(.pointerX) / .host(.width), .host(.pointerY) / .host(.height)])
+        try importer.add(pass) { ["r": .resolution, "m": mouse, "t": .host(.time), "f": .host(.frame)][$0.name] }
+        try importer.show(targets[0], opaque: true, file: file)
+    }
+}
