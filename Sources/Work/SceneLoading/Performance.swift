@@ -61,7 +61,7 @@ package final class Performance: Sendable {
     init(path: String, files: SourceFiles, for graph: Graph) throws {
         let bytes = try files.bytes(path, limit: Limits.logBytes)
         let lines = try (bytes.starts(with: "{\"".utf8) ? bytes : Array(String(savedText: bytes, from: path).utf8))
-            .split(separator: 10, omittingEmptySubsequences: false)
+            .split(separator: bytes.contains(10) ? 10 : 13, omittingEmptySubsequences: false)
         func json(_ index: Int) throws -> JSON {
             try JSON(parsing: String(decoding: lines[index], as: UTF8.self), at: SourcePlace(path, line: index + 1))
         }

@@ -65,7 +65,7 @@ enum TwiglLibrary {
                 int number = int(ts_shuffled(ts_shuffled(ts_shuffled(at.z) + at.y) + at.x)) % 49;
                 ivec2 grid = 4 * ivec2(number / 7, number % 7) - 13;
                 vec3 slope = vec3(grid, 14 - abs(grid.x) - abs(grid.y)) / 14.0;
-                if (slope.z <= 0.0) slope.xy -= sign(slope.xy);
+                if (slope.z < 0.0 || (slope.z == 0.0 && grid.x > 0)) slope.xy -= sign(slope.xy);
                 sum += ts_weight(0.6, dot(away, away)) * ts_scale(dot(slope, slope)) * dot(slope, away);
             }
             return 42.0 * sum;
