@@ -1,4 +1,5 @@
 // A night sky, written as many shaders are. It draws another picture on each GPU.
+
 float hash(vec2 p) { return fract(sin(dot(p, vec2(127.1, 311.7))) * 43758.5453); }
 
 float noise(vec2 p) {

@@ -94,13 +94,26 @@ import Testing
     @Test(arguments: [
         (
             "float t = x * .3; for (int k = 0; k < 30; k++) { t = x > 0. ? fract(t * 2.3 + u.y * .013) : t * .5; } v = t;",
+            "fract(roundedTo("
+        ),
+        (
+            "float t = .4 + x * .3 + u.y * .001; for (int k = 0; k < 36; k++) { t *= 3.9 * (1. - t); } v = t;",
             "t = roundedTo(t, "
+        ),
+        (
+            "for (int k = 0; k < 2; k++) v += float(6 - 12 * k) * (texture(iChannel0, u / 2e3 + float(k) * 1e-4).x + texture(iChannel0, u / 1e3 + float(k) * 1e-4).y);",
+            "textureBilinear"
         ),
         (
             "uvec2 b = floatBitsToUint(u / 7.3 * 1.1); uint h = (b.x * 747796405u ^ b.y) * 2891336453u; v = float((h ^ h >> 15) * 277803737u >> 8) / 16777216.;",
             "+ 256u) >> 9"
         ),
         ("v = .5 + .5 * sin(dot(u, vec2(91731.3, 53377.7)));", "sin(6.2831853 * stableHash"),
+        (
+            "int k = floatBitsToInt(cos(u.x + 99. * u.y)); v = float(k * k * k >> 8 & 255) / 255.;",
+            "int(hashRounded(1u, u.x + 99. * u.y))"
+        ),
+        ("v = .5 + .5 * cos(mod(float((i + 32 * int(u.y) + 900) * 1000003), 6.2831853));", "6.2831853 * stableHash"),
     ])
     func roundingMendsLoopsBitsAndHugeAngles(body: String, expected: String) throws {
         let folder = try Folder(["a.glsl": Self.image(body)])
@@ -110,6 +123,43 @@ import Testing
         #expect(text.contains(expected), "\(text)")
         #expect(try 4 * scene(folder["a.glsl"]).lint(Self.moment).screen.counts[.sensitive] < before)
         try Self.expectValidWebGL2(text)
+    }
+
+    @Test(arguments: [
+        (
+            "v = .5 + .4 * cos(u.x * u.y / sin(1e-4 + iTime) / 1e3) + .1 * sin(x);",
+            "sinPrecise(1e-4 + iTime) / 1e3) + .1 * sin(x)"
+        ),
+        ("v = .5 + .5 * cos(400. * acos(x * cos(u.y * .01)));", "acosPrecise(x * cos("),
+        ("v = .5 + .5 * cos(400. * asin(x * cos(u.y * .01)));", "asinPrecise(x * cos("),
+    ])
+    func onlyTheCallsThatFeedAnAmplifierAreReplaced(body: String, expected: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body)])
+        let before = try scene(folder["a.glsl"]).lint(Self.moment)
+        try #require(before.verdict == .sensitive)
+        try Self.fix(folder, "a.glsl", rounding: true)
+        let text = try folder.text("a.glsl")
+        let after = try scene(folder["a.glsl"]).lint(Self.moment)
+        #expect(text.contains(expected) && after.verdict == .ok, "\(text)")
+        let moves = zip(before.screen.cpu.colours, after.screen.cpu.colours).map { abs($0.x - $1.x) }
+        #expect(moves.reduce(0, +) / 1024 < 0.02, "the picture stays")
+        try Self.expectValidWebGL2(text)
+    }
+
+    @Test func feedbackThatDriftsIsRoundedAsItIsRead() throws {
+        let body =
+            "v = iFrame == 0 ? .1 + u.x / 41. + u.y / 999. : texelFetch(iChannel0, ivec2(u), 0).x; v *= 3.9 * (1. - v);"
+        let folder = try Folder(["a.glsl": Self.image(body, before: "#iChannel0 \"self\"")])
+        #expect(try Self.fix(folder, "a.glsl", rounding: true, at: at(0.6, 32, 32)).left.isEmpty)
+        #expect(try folder.text("a.glsl").contains("roundedTo(texelFetch(iChannel0, ivec2(u), 0), 9).x"))
+    }
+
+    @Test func aSecondHelperDoesNotPartTheFirstFromItsComment() throws {
+        let body = "v = fract(sin(dot(floor(u), vec2(12.9898, 78.233))) * 43758.5) * .5 + .5 * cos(400. * acos(x));"
+        let folder = try Folder(["a.glsl": Self.image(body).trimmed])
+        try Self.fix(folder, "a.glsl", rounding: true)
+        let text = try folder.text("a.glsl")
+        #expect(text.contains("acosPrecise(x)") && text.contains("do not matter.\nuint hashRounded"), "\(text)")
     }
 
     @Test func anEditThatWouldChangeDefinedPixelsIsDropped() throws {
@@ -227,6 +277,7 @@ import Testing
 
     @Test(arguments: [
         "v = mod(floor(u.x), iResolution.x - 29.) / 3.;", "v = float(floor(u.x) * .1 * 10. < floor(u.x));",
+        "v = float(mod(floor(u.x), iResolution.x - 29.) == 0.);",
     ])
     func aValueOnAJumpIsMovedOffIt(body: String) throws {
         let folder = try Folder(["a.glsl": Self.image(body)])

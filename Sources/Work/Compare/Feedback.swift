@@ -4,14 +4,15 @@ import SceneModel
 
 /// A lookup by which a pass reads what an earlier frame left in an image.
 package struct Feedback {
-    let pass: String
+    package let pass: String
+    package let sampler: String
     let image: String
     /// The pass that draws the image.
     let writer: String
     let lookup: SyntaxNode?
     let file: String
 
-    static func all(in graph: Graph) -> [Feedback] {
+    package static func all(in graph: Graph) -> [Feedback] {
         graph.passes.enumerated().flatMap { index, pass in
             pass.reads.sorted { $0.key < $1.key }.compactMap { sampler, read in
                 let image = read.source.name
@@ -24,7 +25,8 @@ package struct Feedback {
                 }
                 let lookup = calls.first { $0.function?.keyToken.span.file.name == source.file } ?? calls.first
                 return Feedback(
-                    pass: pass.name, image: image, writer: graph.passes[writer].name, lookup: lookup, file: source.file)
+                    pass: pass.name, sampler: sampler, image: image, writer: graph.passes[writer].name, lookup: lookup,
+                    file: source.file)
             }
         }
     }

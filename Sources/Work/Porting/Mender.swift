@@ -75,6 +75,7 @@ package struct Mender {
         var left: [Finding]
         var count: Int
         var isSettled: Bool
+        var sensitive: (changes: Int, left: [Finding])?
         repeat {
             left = []
             count = changes.count
@@ -83,7 +84,11 @@ package struct Mender {
             for moment in moments { try mendRaces(at: moment) }
             for moment in moments { left += try mendUndefined(at: moment) }
             let defined = changes.count
-            for moment in moments where rounding { left += try mendRounding(at: moment) }
+            if rounding, moments.count > 1 || sensitive?.changes != defined {
+                let found = try moments.flatMap { try mendRounding(at: $0) }
+                sensitive = (changes.count, found)
+            }
+            left += sensitive?.left ?? []
             let rounded = changes.count
             for moment in moments where scene.target == .phone { left += try mendPrecision(at: moment) }
             // Other noise, or an edit for another moment, may lead to new hazards.
@@ -121,9 +126,10 @@ package struct Mender {
     var context: MendContext { MendContext(sources: sources, hasIntegers: scene.imported.hasIntegers) }
 
     /// Those of a finding's mends that compile, made one at a time as they are asked for.
-    mutating func attempts(at finding: Finding) -> some Sequence<Attempt> {
+    mutating func attempts(at finding: Finding, asLastResort: Bool = false) -> some Sequence<Attempt> {
         var mends: [Mend] = []
-        for mend in finding.causes.prefix(3).flatMap({ $0.mends(in: context) }) where isAllowed(mend) {
+        for mend in finding.causes.prefix(3).flatMap({ $0.mends(in: context) })
+        where mend.isLastResort == asLastResort && isAllowed(mend) {
             let isKnown = mends.contains {
                 $0.edits.map(\.text) == mend.edits.map(\.text)
                     && $0.edits.map(\.span.range) == mend.edits.map(\.span.range)

@@ -20,7 +20,7 @@ extension Site {
             return nil
         }
         var helpers = Helpers(at: self)
-        let name = Self.addRounding(of: type, to: &helpers)
+        let name = helpers.addRounding(of: type)
         return helpers.added(to: changing([0: "\(name)($0, \(Self.keptBits[0]))"]))
     }
 
@@ -84,15 +84,11 @@ extension Site {
         var helpers = Helpers(at: self)
         let statements = variables.compactMap { variable -> String? in
             let name = Naming.authorsName(variable.name)
-            return variable.type.value.map { "\(name) = \(Self.addRounding(of: $0, to: &helpers))(\(name), \(bits));" }
+            return variable.type.value.map { "\(name) = \(helpers.addRounding(of: $0))(\(name), \(bits));" }
         }
-        return helpers.added(to: Mend([inserting(statements.joined(separator: " "), before: first)]))
+        var mend = Mend([inserting(statements.joined(separator: " "), before: first)])
+        mend?.isLastResort = true
+        return helpers.added(to: mend)
     }
 
-    private static func addRounding(of type: ValueType, to helpers: inout Helpers) -> String {
-        helpers.add(
-            "roundedTo", type.description, "\(type) value, int bits",
-            "return intBitsToFloat((floatBitsToInt(value) + (0x400000 >> bits)) & -(0x800000 >> bits));",
-            comment: "Drops the last bits of a float, in which GPUs differ.")
-    }
 }

@@ -217,7 +217,7 @@ struct HashReplacement {
 }
 
 /// The step that mixes one float into a hash's state.
-private struct HashMixer {
+struct HashMixer {
     let state: String
     private let function: String
 

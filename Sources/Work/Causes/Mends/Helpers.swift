@@ -90,6 +90,13 @@ struct Helpers {
         let starts = items.compactMap { $0.tokens.first?.siteSpan }.filter { $0.file === file }.map(\.range.lowerBound)
         let ownLine = tokens.last { $0.startsLine && $0.span.range.lowerBound <= site.span.range.lowerBound }
         var start = starts.min() ?? ownLine?.span.range.lowerBound ?? 0
+        // A comment that opens the file must stay first, and with the function below it if that can be.
+        if start == tokens[0].span.range.lowerBound, file.line(at: start) > 1, site.node.keyToken.expansion == nil,
+            file.bytes(ofLine: file.line(at: start) - 1)?.starts(with: "//".utf8) == true,
+            let second = starts.dropFirst().first, second <= site.span.range.lowerBound
+        {
+            start = second
+        }
         let around = Self.openConditions(at: site.span.range.lowerBound, in: tokens)
         if site.node.keyToken.expansion == nil || starts.isEmpty {
             start = Self.openConditions(at: start, in: tokens).first { !around.contains($0) } ?? start

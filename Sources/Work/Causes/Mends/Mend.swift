@@ -27,6 +27,8 @@ package struct Mend: Sendable {
     /// They do not overlap.
     package var edits: [TextEdit]
     package var effect = Effect.local
+    /// It costs precision, so every other mend is tried first.
+    package var isLastResort = false
     /// What to tell an author who would rather do it by hand, if that can be said in a line.
     package var advice: String?
 

@@ -20,17 +20,33 @@ extension Amplifier {
         return (mends + (kind.isHash ? [] : site.loopRoundingMends)).compactMap(\.self)
     }
 
-    /// Leaves 14 bits of the significand.
+    /// Leaves 14 bits of the significand. A sine is there only to scramble, and drivers agree on too few of its bits.
     private func bitsMend(at site: Site) -> Mend? {
-        let suffix = node.text.hasSuffix("Uint") ? "u" : ""
-        return site.replacing(with: "(($0 + 256\(suffix)) >> 9)", from: [node], effect: .reseeds)
+        let scalar = node.text.hasSuffix("Uint") ? "u" : ""
+        guard let wave = node[0]?.withoutBrackets, HashShapes.isWave(wave), site.type(of: wave) == .float,
+            let angle = wave[0]
+        else {
+            return site.replacing(with: "(($0 + 256\(scalar)) >> 9)", from: [node], effect: .reseeds)
+        }
+        var helpers = Helpers(at: site)
+        let hash = HashMixer(hasIntegers: true, rounds: true, with: &helpers).adding("$0", to: "1u")
+        return helpers.added(to: site.replacing(with: "\(scalar)int(\(hash))", from: [angle], effect: .reseeds))
     }
 
     /// A value that should be whole, and is a little under, then counts as whole.
     private func jumpMend(at site: Site, by nudge: String) -> Mend? {
-        // A remainder that is moved would never equal anything again.
-        let user = node.lineage.dropFirst().first { $0.kind != .parenthesized }
-        if ["mod", "fract"].contains(node.text), ["==", "!="].contains(user?.text) { return nil }
+        // A remainder that is moved would never equal anything again, so the comparison is widened with it.
+        if let user = node.lineage.dropFirst().first(where: { $0.kind != .parenthesized }),
+            ["==", "!="].contains(user.text), ["mod", "fract"].contains(node.text)
+        {
+            guard site.type == .float, let other = user.children.first(where: { $0.withoutBrackets != node }) else {
+                return nil
+            }
+            let remainder = node.text == "mod" ? "mod(#1 + \(nudge), $2)" : "fract(#1 + \(nudge))"
+            return site.site(user)?.replacing(
+                with: "distance(\(remainder), $0) \(user.text == "==" ? "<" : ">=") 2.0 * \(nudge)",
+                from: [other] + node.children)
+        }
         let isConversion = ValueType(glsl: node.text) != nil
         let moved = isConversion ? node.children.indices.filter { site.type(of: node[$0])?.scalar == .float } : [0]
         let sum = "#0 \(node.text == "ceil" ? "-" : "+") \(nudge)"
@@ -54,16 +70,7 @@ extension Amplifier {
             node.text == "textureLod" || node.text == "texture"
         else { return [nudged] }
         var helpers = Helpers(at: site)
-        let bilinear = helpers.add(
-            "textureBilinear", "vec4", "sampler2D image, vec2 point, float level",
-            """
-            vec2 texels = vec2(textureSize(image, int(level))), at = point * texels - 0.5, share = fract(at);
-            vec2 low = (floor(at) + 0.5) / texels, high = low + 1.0 / texels;
-            vec4 below = mix(textureLod(image, low, level), textureLod(image, vec2(high.x, low.y), level), share.x);
-            vec4 above = mix(textureLod(image, vec2(low.x, high.y), level), textureLod(image, high, level), share.x);
-            return mix(below, above, share.y);
-            """,
-            comment: "Filters in floats. Drivers' own filters round to 8 bits, each in its own way.")
+        let bilinear = helpers.addBilinearFilter()
         let byHand = helpers.added(to: site.replacing(with: "\(bilinear)($0, $1, 0.0)"))
         guard node.text == "texture" else { return [nudged, site.constants[node[2]] ?? 1 <= 0 ? byHand : nil] }
         helpers = Helpers(at: site)

@@ -1,0 +1,93 @@
+import SceneModel
+
+/// The calls in one file whose results differ between drivers by much more than a rounding. An amplifier that has no mend of
+/// its own may be fed by them.
+package struct ErrorSources {
+    package enum Kind: CaseIterable, Sendable {
+        /// Drivers filter with 8 bits, and estimate the mip level.
+        case filter
+        /// A sine is good to so many places, however small it is, and an arc sine to few.
+        case trigonometry
+        /// What an earlier frame has left, with all its errors.
+        case feedback
+    }
+
+    package struct Call {
+        fileprivate let site: Site
+        fileprivate var filter: Sampling.Filter?
+    }
+
+    package let kind: Kind
+    /// In the order of the text.
+    package let calls: [Call]
+
+    /// One for each file of a pass. `filters` are its samplers', and `feedback` names those that read an earlier frame.
+    package static func all(
+        _ kind: Kind, in source: ShaderSource, filters: [String: Sampling.Filter], feedback: Set<String>,
+        context: MendContext
+    ) -> [ErrorSources] {
+        guard context.hasIntegers else { return [] }
+        let model = source.model
+        let constants = Constants(model)
+        // A sampler that is a function's parameter is known only if all that it may be are alike.
+        let commonFilter = Set(filters.values).count == 1 ? filters.values.first : nil
+        let calls = model.tree.nodes(.call).compactMap { node -> Call? in
+            guard let function = node.function, model.symbol(of: function)?.isReferenced == true,
+                node.keyToken.isAuthors,
+                function.text != "textureBilinear", let site = Site(node, in: model, context: context)
+            else { return nil }
+            let isBuiltIn = model.symbol(of: node) == nil
+            switch kind {
+            case .filter:
+                guard isBuiltIn, ["texture", "textureLod"].contains(node.text), let sampler = node[0],
+                    model.type(of: sampler) == .opaque("sampler2D"), let filter = filters[sampler.text] ?? commonFilter
+                else { return nil }
+                return filter == .nearest ? nil : Call(site: site, filter: filter)
+            case .trigonometry:
+                let isWanted = isBuiltIn && ["sin", "cos", "asin", "acos"].contains(node.text)
+                return isWanted && node[0].flatMap(constants.components) == nil ? Call(site: site) : nil
+            case .feedback:
+                let isRounded = node.parent?.text == "roundedTo"
+                return feedback.contains(node[0]?.text ?? "") && site.type == .vector(4) && !isRounded
+                    ? Call(site: site) : nil
+            }
+        }
+        return Dictionary(grouping: calls, by: \.site.span.file.name).sorted { $0.key < $1.key }.map {
+            ErrorSources(
+                kind: kind, calls: $0.value.sorted { $0.site.span.range.lowerBound < $1.site.span.range.lowerBound })
+        }
+    }
+
+    /// Where each call is spelt. The uses of a macro share one place.
+    package var places: [Int] { Set(calls.map(\.site.span.range.lowerBound)).sorted() }
+
+    /// For the calls at some of those places.
+    package func mend(at places: [Int]) -> Mend? {
+        let chosen = calls.filter { places.contains($0.site.span.range.lowerBound) }
+        guard let first = chosen.first else { return nil }
+        var helpers = Helpers(at: first.site)
+        let edits = chosen.flatMap { call -> [TextEdit?] in
+            let site = call.site
+            switch kind {
+            case .filter:
+                return [
+                    TextEdit(
+                        site.node.keyToken.span, helpers.addLookup(for: site.node, isMipmapped: call.filter == .mipmap))
+                ]
+            case .trigonometry:
+                return [
+                    site.type.map {
+                        TextEdit(site.node.keyToken.span, helpers.addPolynomial(for: site.node.text, of: $0))
+                    }
+                ]
+            case .feedback:
+                let (start, end) = (site.span.range.lowerBound, site.span.range.upperBound)
+                return [
+                    TextEdit(Span(site.span.file, start..<start), helpers.addRounding(of: .vector(4)) + "("),
+                    TextEdit(Span(site.span.file, end..<end), ", 9)"),
+                ]
+            }
+        }
+        return helpers.added(to: Mend(edits))
+    }
+}
