@@ -265,6 +265,16 @@ private final class Client {
         #expect(client.shows(white))
     }
 
+    /// The client has not yet heard that the first edit makes the scene read the second file.
+    @Test func unsavedTextCountsInAFileThatAnEditHasJustIncluded() throws {
+        let client = try Client(Self.paint("0, 0, 1"), beside: ["tint.glsl": "#define TINT 1, 0, 0\n"])
+        client.send(
+            .setUnsavedText(Self.paint("TINT", after: "#include \"tint.glsl\"\n"), path: client.folder["a.frag"]))
+        Machine.sleep(0.3)
+        client.send(.setUnsavedText("#define TINT 0, 1, 0\n", path: client.folder["tint.glsl"]))
+        #expect(client.shows(green))
+    }
+
     @Test func editsAreUndoneByStepAndOutliveAReload() throws {
         let client = try Client(Self.gain)
         let before = client.snapshot

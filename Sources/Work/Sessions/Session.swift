@@ -127,11 +127,9 @@ package final class Session {
         case .open(let request, let keepsEdits): open(request, keepsEdits: keepsEdits)
         case .setTarget(let target): setTarget(target)
         case .setUnsavedText(let text, let path):
-            let isRead = snapshot.status.mayRead(path)
             channel.configure {
                 $0.files.setUnsavedText(text, at: path)
-                $0.pending.reloads = $0.pending.reloads || isRead
-                $0.pending.hasNewText = $0.pending.hasNewText || isRead
+                $0.pending.editedPaths.insert(Files.canonical(path))
             }
         case .setViewport(let size, let isVisible):
             snapshot.size = size

@@ -38,8 +38,8 @@ final class RenderChannel: Sendable {
         /// In pixels from the bottom left.
         var clicks: [SIMD2<Double>] = []
         var reloads = false
-        /// Whether an editor's unsaved text is the reason.
-        var hasNewText = false
+        /// The files whose unsaved text has changed. Only the render loop knows which of them the scene reads by now.
+        var editedPaths: Set<String> = []
         var redraws = false
 
         /// Whether the frame in hand is no longer worth finishing.
@@ -87,6 +87,9 @@ final class RenderChannel: Sendable {
 
     /// Throws if the frame in hand is no longer worth finishing.
     func checkFrameIsWanted() throws {
-        if settings.withLock({ $0.isStopping || $0.pending.areUrgent }) { throw Diagnostic.cancelled }
+        let (isUrgent, editedPaths) = settings.withLock {
+            ($0.isStopping || $0.pending.areUrgent, $0.pending.editedPaths)
+        }
+        if isUrgent || status.withLock({ $0.mayRead(anyOf: editedPaths) }) { throw Diagnostic.cancelled }
     }
 }

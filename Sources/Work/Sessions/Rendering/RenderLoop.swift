@@ -148,7 +148,8 @@ final class RenderLoop {
                 $0.ready = nil
             }
         }
-        if pending.open != nil || pending.reloads { reload(hasNewText: pending.hasNewText) }
+        let hasNewText = channel.status.withLock { $0.mayRead(anyOf: pending.editedPaths) }
+        if pending.open != nil || pending.reloads || hasNewText { reload(hasNewText: hasNewText) }
         if !draws, let time = pending.seek {
             frame.time = time
             channel.publish { $0.time = time }

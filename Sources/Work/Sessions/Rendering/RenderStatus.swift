@@ -48,9 +48,9 @@ package struct RenderStatus: Sendable {
 
     package var frame: FrameImage? { shown?.image }
 
-    /// False only if a change to this file cannot matter.
-    func mayRead(_ path: String) -> Bool {
-        guard error == nil, let scene else { return true }
-        return scene.inputPaths.map(Files.canonical).contains(Files.canonical(path))
+    /// False only if a change to these files cannot matter. The paths are canonical.
+    func mayRead(anyOf paths: Set<String>) -> Bool {
+        guard !paths.isEmpty, error == nil, let scene else { return !paths.isEmpty }
+        return !paths.isDisjoint(with: scene.inputPaths.map(Files.canonical))
     }
 }
