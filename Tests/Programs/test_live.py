@@ -116,18 +116,28 @@ def test_osc_and_lines_are_logged_and_a_crash_keeps_them(stage):
     assert stage.start(TWINSHADE, "run", "a.glsl", "--log", "a.log").wait() == 2 and stage.lines()
 
 
-def test_a_midi_device_may_come_and_go(stage):
+def test_a_midi_device_and_its_server_may_come_and_go(stage):
     controls = {"version": 1, "controls": [{"parameter": "gain", "note": 60}]}
     (stage.folder / "a.glsl.midi.json").write_text(json.dumps(controls))
-    stage.start("jackd", "--no-realtime", "-d", "dummy")
-    assert stage.start("jack_wait", "--wait", "--timeout", "20").wait() == 0
     stage.run(GAIN, "--midi")
     stage.says("no MIDI device")
-    keys = stage.start("jack_midiseq", "keys", "24000", "0", "60", "8000")
+    stage.play_on(1)
+    assert "jack" not in (stage.folder / "errors").read_text().lower()
+
+    def start_keys():
+        server = stage.start("jackd", "--no-realtime", "-d", "dummy")
+        assert stage.start("jack_wait", "--wait", "--timeout", "20").wait() == 0
+        return server, stage.start("jack_midiseq", "keys", "24000", "0", "60", "8000")
+
+    server, keys = start_keys()
     stage.moment_of("set", {"gain": str(64 / 127)})
-    keys.terminate()
+    server.terminate()
+    server.wait()
     stage.says("has gone")
-    stage.play_on(0.3)
+    keys.kill()
+    start_keys()
+    heard = sum("set" in line for line in stage.lines())
+    eventually(lambda: sum("set" in line for line in stage.lines()) > heard)
 
 
 def test_what_the_system_plays_is_heard_and_replayed(stage):

@@ -1,21 +1,25 @@
 import CDevices
 import Diagnostics
 import Platform
+import Synchronization
 
 extension ControlInbox {
     /// On every port of ALSA and of JACK, as they come and go.
     package func listenForMIDI() {
         Machine.startThread { [self] in
             // RtMidi prints a complaint for each attempt on a system that is not there.
-            let systems = (Files.exists("/dev/snd/seq") ? [RTMIDI_API_LINUX_ALSA] : []) + [RTMIDI_API_UNIX_JACK]
-            let scanners = systems.compactMap { system in MIDIPort(system).map { (system, $0) } }.filter {
-                $0.0 == RTMIDI_API_LINUX_ALSA || $0.1.isAlive
-            }
+            let alsa = Files.exists("/dev/snd/seq") ? MIDIPort(RTMIDI_API_LINUX_ALSA) : nil
+            var jack: (server: JACKServer, scanner: MIDIPort?)?
             var open: [String: MIDIPort] = [:]
             var isFirst = true
             while !isClosed {
-                let found = scanners.flatMap { system, scanner in
-                    scanner.names.enumerated().map { (system: system, index: $0, name: $1) }
+                if jack?.server.hasStopped == true {
+                    jack = nil
+                } else if jack == nil {
+                    jack = JACKServer().map { ($0, MIDIPort(RTMIDI_API_UNIX_JACK)) }
+                }
+                let found = [alsa, jack?.scanner].compactMap(\.self).flatMap { scanner in
+                    scanner.names.enumerated().map { (system: scanner.system, index: $0, name: $1) }
                 }
                 for name in open.keys where !found.contains(where: { $0.name == name }) {
                     open[name] = nil
@@ -46,19 +50,39 @@ extension ControlInbox {
     }
 }
 
+/// Whether a JACK server runs, which RtMidi does not tell.
+private final class JACKServer {
+    private var client: OpaquePointer?
+    private let stopped = Atomic(false)
+
+    init?() {
+        jack_set_error_function { _ in }
+        jack_set_info_function { _ in }
+        client = ts_jack_connect("Twinshade watch")
+        guard client != nil else { return nil }
+        let onShutdown: JackShutdownCallback = { server in
+            Unmanaged<JACKServer>.fromOpaque(server!).takeUnretainedValue().stopped.store(true, ordering: .relaxed)
+        }
+        jack_on_shutdown(client, onShutdown, Unmanaged.passUnretained(self).toOpaque())
+    }
+
+    deinit { if let client { jack_client_close(client) } }
+
+    var hasStopped: Bool { stopped.load(ordering: .relaxed) }
+}
+
 private final class MIDIPort {
+    let system: RtMidiApi
     private let device: RtMidiInPtr
     private var inbox: ControlInbox?
 
     init?(_ system: RtMidiApi) {
         guard let device = rtmidi_in_create(system, "Twinshade", 100), device.pointee.ok else { return nil }
+        self.system = system
         self.device = device
     }
 
     deinit { rtmidi_in_free(device) }
-
-    /// A client of JACK is made even where no server runs, and then tries to connect at every call.
-    var isAlive: Bool { Files.names(in: "/dev/shm").contains { $0.hasPrefix("jack") } || !names.isEmpty }
 
     var names: [String] {
         (0..<min(rtmidi_get_port_count(device), 256)).map { index in
