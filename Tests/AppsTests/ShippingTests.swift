@@ -13,7 +13,11 @@ import TwinshadeKit
             }
         }
         func reach(_ target: String) -> Set<String> {
-            (allowed[target] ?? []).reduce(into: []) { $0.formUnion(reach($1).union([$1])) }
+            var (found, next) = (Set<String>(), allowed[target] ?? [])
+            while let name = next.popFirst() {
+                if found.insert(name).inserted { next.formUnion(allowed[name] ?? []) }
+            }
+            return found
         }
         func sources(_ path: String) -> [String] {
             Files.isFolder(path)
@@ -28,7 +32,9 @@ import TwinshadeKit
             let target = Path.name(of: folder)
             let lines = try sources(folder).flatMap { try Files.text($0).lines }
             let imports = Set(
-                lines.filter { $0.contains(/^\s*(@\w+ )?import \w+$/) }.map { String($0.split(separator: " ").last!) })
+                lines.filter {
+                    $0.split(separator: " ").dropLast().last == "import" && $0.contains(/^\s*(@\w+ )?import \w+$/)
+                }.map { String($0.split(separator: " ").last!) })
             #expect(
                 imports.subtracting(["Glibc", "Dispatch", "Synchronization"]).subtracting(reach(target)) == [],
                 "\(target) may not import these")

@@ -90,6 +90,22 @@ import Testing
         #expect(try pixel(["a.glsl": text], time: 1) == [16, 239, 0, 255])
     }
 
+    @Test func twiglsClassicModeCountsFramesOnRequest() throws {
+        let text = """
+            precision highp float; uniform float time, frame; uniform sampler2D backbuffer;
+            void main() { gl_FragColor = texture2D(backbuffer, vec2(.5)) + (frame + 10. * time) / 255.; }
+            """
+        let folder = try Folder(["a.frag": text])
+        #expect(try Self.reds(folder, "a.frag --fps 1 --frames 3 --dialect twigl") == [0, 11, 33])
+        #expect(try Self.reds(folder, "a.frag --fps 1 --frames 3 --set frame=5") == [5, 20, 45])
+    }
+
+    @Test func aDeviceWithoutItsColonIsExplained() throws {
+        let folder = try Folder(["a.frag": "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p); }"])
+        #expect(
+            try folder.twinshade("check a.frag --input iChannel0=microphone").errors.contains("write 'microphone:'"))
+    }
+
     @Test func twiglsHelpers() throws {
         #expect(try pixel(["a.glsl": "o.rgb = hsv(1. / 3., .8, 1.) + 0. * FC.x;"]) == [51, 255, 51, 255])
         #expect(
@@ -192,6 +208,7 @@ import Testing
         let broken = try folder.twinshade("record Image.glsl --frames 1 --size 16x16 -o a.mov")
         #expect(broken.status == 0 && broken.errors.contains("Sound.glsl:1: warning: the sound pass is skipped"))
         #expect(try folder.twinshade("record julia --duration 1 -o b.wav").errors.contains("[no-sound]"))
+        #expect(try folder.twinshade("record Image.glsl --duration 1 -o b.wav --resume").errors.contains("[usage]"))
     }
 
     @Test func aLogReplaysAtAnyRateAndSurvivesBeingCutShort() throws {
@@ -209,12 +226,23 @@ import Testing
             "uniform float gain, u_time; uniform vec2 u_mouse; void main() { gl_FragColor = vec4(gain + 10. * u_time + 2. * u_mouse.x) / 255.; }"
         let folder = try Folder([
             "a.frag": text, "a.log": log, "b.log": log.replacing("\"version\":1", with: "\"version\":2"),
-            "c.log": log + "\n{}",
+            "c.log": log + "\n{}", "d.log": log + "\n", "e.log": log.replacing("restart", with: "restrat"),
+            "f.log": log.replacing(#""time":2,"#, with: ""),
+            "still.log": log.replacing(#","set":{"gain":"100"}"#, with: ""),
         ])
         #expect(try Self.reds(folder, "a.frag --replay a.log --fps 1") == [0, 110, 121, 121, 101, 121])
         #expect(try Self.reds(folder, "a.frag --replay a.log --fps 2 --time 0.5 --frames 3") == [5, 110, 116])
+        #expect(try Self.reds(folder, "a.frag --replay a.log --fps 1 --frames 2 --set gain=7") == [0, 110])
+        #expect(try Self.reds(folder, "a.frag --replay still.log --fps 1 --frames 2 --set gain=7") == [7, 17])
+        #expect(
+            try Self.reds(folder, "a.frag --replay still.log --fps 1 --frames 2 --key gain@0=7 --key gain@1=9") == [
+                7, 19,
+            ])
+        #expect(try folder.twinshade("record a.frag --replay a.log --time 9 -o a.raw").errors.contains("ends at 6 s"))
         for (name, message) in [
-            ("a.log", "'gone' does not fit"), ("b.log", "[unknown-version]"), ("c.log", "c.log:8"),
+            ("a.log", "a.log:2: warning: 'gone' does not fit"), ("d.log", "d.log:8"), ("e.log", "[unknown-key]"),
+            ("f.log", "f.log:5"), ("a.log --set gain=7", "the log wins"), ("b.log", "[unknown-version]"),
+            ("c.log", "c.log:8"),
             ("a.frag", "[bad-log]"),
         ] {
             #expect(

@@ -85,7 +85,7 @@ import Testing
     @Test(arguments: ["png", "jpg", "exr"]) func resumingWritesOnlyWhatIsMissing(ending: String) throws {
         let folder = try Folder(["a.glsl": trailShader])
         let words = ["record", "a.glsl", "--size", "16x16", "-o", "out/%d." + ending, "--json", "--frames"]
-        let child = try Child([Child.twinshade] + words + ["9000000"], in: folder)
+        let child = try Child([Child.twinshade] + words + ["100000"], in: folder)
         #expect(eventually(every: 0.001) { Files.exists(folder["out/20." + ending]) })
         child.send(SIGKILL)
         try child.wait()

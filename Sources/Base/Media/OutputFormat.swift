@@ -18,7 +18,7 @@ package enum OutputFormat: String, CaseIterable, Sendable {
                 ?? (path == "-" || path.hasPrefix("/dev/") ? fallback : nil)
         else {
             let known = Self.extensions.keys.sorted().map { "." + $0 }.joined(separator: ", ")
-            throw Diagnostic(.badOutput, "'\(path)' must end in one of \(known)")
+            throw Diagnostic(.badOutput, "'\(path)' must end in one of \(known); `record` also writes sound to .wav")
         }
         self = format
     }

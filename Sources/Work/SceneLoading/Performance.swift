@@ -9,6 +9,9 @@ import SceneModel
 package final class Performance: Sendable {
     package static let version = 1
     package static let format = "twinshade-performance"
+    private static let keys = [
+        "at", "time", "speed", "restart", "set", "keys", "events", "pointer", "clicks", "keyboard", "inputs", "sound",
+    ]
 
     /// Values that hold from a moment until the next.
     private struct Track<Value: Sendable>: Sendable {
@@ -47,7 +50,18 @@ package final class Performance: Sendable {
         var clicks = Track<SIMD2<Double>>()
         var keyboards = Track<Keyboard>()
         var sounds: [String: [Int16]] = [:]
-        var misfits: Set<String> = []
+        /// With the first line that names each.
+        var misfits: [String: SourcePlace?] = [:]
+
+        mutating func leaveOut(_ name: String, in line: JSON) {
+            misfits.merge([name: line.place]) { first, _ in first }
+        }
+
+        /// The parameters that the performer changed, keyed or fired.
+        var moved: Set<String> {
+            Set(parameters.filter { $1.entries.count > 1 }.keys).union(events.entries.map(\.value)).union(
+                keyframes.entries.flatMap(\.value.tracks.keys))
+        }
     }
 
     /// The first and last moments of its clock.
@@ -58,7 +72,8 @@ package final class Performance: Sendable {
     private let tracks: Tracks
 
     /// A last line that is cut short is left out, as a crash may leave one.
-    init(path: String, files: SourceFiles, for graph: Graph) throws {
+    /// The parameters in `given` keep the user's values, unless the performer moved them.
+    init(path: String, files: SourceFiles, for graph: Graph, given: Set<String>) throws {
         let bytes = try files.bytes(path, limit: Limits.logBytes)
         let lines = try (bytes.starts(with: "{\"".utf8) ? bytes : Array(String(savedText: bytes, from: path).utf8))
             .split(separator: bytes.contains(10) ? 10 : 13, omittingEmptySubsequences: false)
@@ -71,9 +86,10 @@ package final class Performance: Sendable {
         try head.requireVersion(Self.version)
         var tracks = Tracks()
         var moments: [Double] = []
-        let last = lines.lastIndex { $0.contains { $0 > 32 } } ?? 0
-        for index in lines.indices.prefix(last + 1).dropFirst() where lines[index].contains(where: { $0 > 32 }) {
-            guard let line = try index == last ? try? json(index) : json(index) else { break }
+        for index in lines.indices.dropFirst() where lines[index].contains(where: { $0 > 32 }) {
+            let mayBeCutShort = index == lines.count - 1
+            guard let line = try mayBeCutShort ? try? json(index) : json(index) else { break }
+            try line.allow(keys: Self.keys)
             let at = try line.number("at", in: (moments.last ?? -1e9)...1e9)
             try Self.read(line, at: at, for: graph, into: &tracks)
             moments = [moments.first ?? at, at]
@@ -86,12 +102,20 @@ package final class Performance: Sendable {
         sounds = exchange(&tracks.sounds, with: [:]).mapValues {
             Sound(samples: $0 + repeatElement(0, count: max(0, length - $0.count)))
         }
+        let moved = tracks.moved
+        for name in given.subtracting(moved) { tracks.parameters[name] = nil }
         self.tracks = tracks
-        warnings = tracks.misfits.sorted().map {
+        let misfits = tracks.misfits.sorted { $0.key < $1.key }.map { name, place in
             Diagnostic(
-                .badLog, "'\($0)' does not fit the scene as it is now, and is left out", at: SourcePlace(path),
-                severity: .warning)
+                .badLog, "'\(name)' does not fit the scene as it is now, and is left out", at: place, severity: .warning
+            )
         }
+        let overruled = given.intersection(moved).sorted().map { name in
+            Diagnostic(
+                .badLog, "'\(name)' moves in this performance, so the log wins over the command line",
+                at: SourcePlace(path), severity: .warning)
+        }
+        warnings = misfits + overruled
     }
 
     private static func read(_ line: JSON, at: Double, for graph: Graph, into tracks: inout Tracks) throws {
@@ -101,7 +125,7 @@ package final class Performance: Sendable {
             }
             return values
         }
-        if line["time"] != nil {
+        if line["time"] != nil || line["speed"] != nil {
             tracks.times.entries.append(
                 (at, (try line.number("time", in: -1e9...1e9), try line.number("speed", in: 0...1000))))
         }
@@ -109,7 +133,7 @@ package final class Performance: Sendable {
         for (name, text) in try line["set"]?.asMembers() ?? [] {
             guard let parameter = graph.parameter(name), let value = try? parameter.parse(text.string ?? text.text())
             else {
-                tracks.misfits.insert(name)
+                tracks.leaveOut(name, in: line)
                 continue
             }
             tracks.parameters[name, default: Track()].entries.append((at, parameter.clamped(value)))
@@ -120,7 +144,7 @@ package final class Performance: Sendable {
                 if let parameter = graph.parameter(entry.name), let key = try? entry.key(for: parameter) {
                     keyframes.add(key, to: parameter)
                 } else {
-                    tracks.misfits.insert(entry.name)
+                    tracks.leaveOut(entry.name, in: line)
                 }
             }
             tracks.keyframes.entries.append((at, keyframes))
@@ -147,7 +171,7 @@ package final class Performance: Sendable {
         }
         guard let sound = line["sound"] else { return }
         guard at <= Double(Limits.soundSeconds) else {
-            return _ = tracks.misfits.insert("sound after \(Limits.soundSeconds) s")
+            return tracks.leaveOut("sound after \(Limits.soundSeconds) s", in: line)
         }
         let samples = bytes(ofBase64: try sound.asString()).withUnsafeBytes {
             Array($0.bindMemory(to: Int16.self).prefix($0.count / 4 * 2))

@@ -19,7 +19,9 @@ struct SceneLoader {
         if !Scene.isBuiltIn(request.name) { try files.scope?.check(request.name) }
         let imported = try importedScene()
         var settings = try settings(for: imported)
-        let performance = try request.replay.map { try Performance(path: $0, files: files, for: settings.graph.graph) }
+        let performance = try request.replay.map {
+            try Performance(path: $0, files: files, for: settings.graph.graph, given: settings.given)
+        }
         settings.warnings += performance?.warnings ?? []
         var sources: [String: InputSource] = [:]
         for input in settings.graph.inputs {
@@ -84,6 +86,8 @@ struct SceneLoader {
         for entry in (stored ?? []) + request.keys {
             do { try placing(at: entry.place) { try settings.add(entry) } } catch { try forgive(error) }
         }
+        let named = presets.map(\.name) + request.options.settings.map(\.name) + settings.keyframes.tracks.keys
+        settings.given = Set(named.map { String($0.prefix { $0 != "[" }) })
         settings.warnings += settings.keyframes.warnings
         for (name, path) in request.options.inputs where imported.textInputs[name] == nil {
             do { try settings.replaceInput(name, with: path) } catch { try forgive(error) }

@@ -1,5 +1,6 @@
 import Diagnostics
 import Dialects
+import Platform
 import SceneModel
 
 /// Applies values, keys and inputs, as the user writes them, to an imported scene.
@@ -8,6 +9,8 @@ struct SceneSettings {
     private(set) var parameters: [String: [Double]]
     private(set) var keyframes = Keyframes()
     var warnings: [Diagnostic]
+    /// The parameters that the user has given a value or keys.
+    var given: Set<String> = []
     private let textInputs: [String]
 
     init(_ imported: ImportedScene) {
@@ -100,6 +103,9 @@ struct SceneSettings {
         var changed = graph.graph
         guard let index = changed.inputs.firstIndex(where: { $0.name == name }) else {
             throw Diagnostic.unknown(.unknownInput, name, among: changed.inputs.map(\.name) + textInputs)
+        }
+        if LiveSource.Kind(rawValue: path) != nil, !Files.exists(path) {
+            throw Diagnostic(.missingFile, "there is no file '\(path)'; for the device, write '\(path):'")
         }
         let source = Input.Source(written: path)
         if case .live(let live) = source,

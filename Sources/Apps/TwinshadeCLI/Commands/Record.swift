@@ -108,11 +108,19 @@ private func fit(_ timeline: inout Timeline, to scene: Scene, _ arguments: Argum
     if !arguments.has(.time), !arguments.has(.frame), let start = scene.performance?.span.lowerBound {
         timeline.start = start
     }
+    if let end = scene.performance?.span.upperBound, timeline.start >= end, !arguments.has(frames),
+        !arguments.has(duration)
+    {
+        throw Diagnostic(.badValue, "the performance ends at \(end.significant(6)) s, which leaves nothing to record")
+    }
     let end = scene.performance?.span.upperBound ?? scene.keyframes.end
     return try frameCount(arguments, fps: timeline.fps, keysEnd: end.map { $0 - timeline.start })
 }
 
 private func recordSound(_ arguments: Arguments) throws -> Status {
+    if let option = (Option.writing + [.small, audio, resume, shard, .dump]).first(where: arguments.has) {
+        throw Diagnostic(.usage, "--\(option.name) is for pictures, and a .wav holds only sound")
+    }
     let path = try arguments.required(output)
     var request = try arguments.request(for: arguments.operands[0])
     // A file that is only a sound pass has no picture to load.

@@ -10,6 +10,9 @@ struct TwiglDialect {
         "b1": "sampler2D",
     ]
 
+    /// What the classic mode calls them.
+    private static let shortNames = ["resolution": "r", "mouse": "m", "time": "t", "frame": "f", "backbuffer": "b"]
+
     private let importer: Importer
 
     init(_ importer: Importer) { self.importer = importer }
@@ -62,13 +65,15 @@ struct TwiglDialect {
         var pass = Pass(
             "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(drawing))
         for sampler in pass.program.samplers where sampler.isUsed {
-            if let image = sampler.name == "b" ? "b0" : targets.first(where: { $0 == sampler.name }) {
+            let name = Self.shortNames[sampler.name] ?? sampler.name
+            if let image = name == "b" ? "b0" : targets.first(where: { $0 == name }) {
                 pass.reads[sampler.name] = Read(.thisFrame(image))
             }
         }
         importer.bindInputs(of: &pass, sampling: Sampling())
         let mouse = UniformSource.computed([.host(.pointerX) / .host(.width), .host(.pointerY) / .host(.height)])
-        try importer.add(pass) { ["r": .resolution, "m": mouse, "t": .host(.time), "f": .host(.frame)][$0.name] }
+        let sources: [String: UniformSource] = ["r": .resolution, "m": mouse, "t": .host(.time), "f": .host(.frame)]
+        try importer.add(pass) { sources[Self.shortNames[$0.name] ?? $0.name] }
         try importer.show(targets[0], opaque: true, file: file)
     }
 }
