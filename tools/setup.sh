@@ -8,6 +8,7 @@ gcc_version=$(dpkg-query -W -f '${Version}\n' libstdc++6 2>/dev/null | sed -n '1
 
 # Swift itself needs the first two rows to run, and to link anything.
 # libglfw3 is left to libglfw3-dev, which also accepts libglfw3-wayland. On Debian 12, installing one removes the other.
+# JACK 2 is named, or else apt may choose JACK 1 for RtMidi, and the two cannot be installed together.
 build_packages=(
     libncurses6 libsqlite3-0 libxml2 libcurl4 libedit2 libuuid1 git
     binutils libc6-dev "libstdc++-$gcc_version-dev" "libgcc-$gcc_version-dev"
@@ -15,7 +16,7 @@ build_packages=(
     glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev
     libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libjpeg-dev zlib1g-dev ffmpeg
     libopenexr-dev liblcms2-dev libexif-dev libicu-dev libkissfft-dev nettle-dev
-    liblo-dev libpulse-dev librtmidi-dev
+    liblo-dev libpulse-dev librtmidi-dev libjack-jackd2-dev
     libassimp-dev libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core
 )
 
