@@ -154,6 +154,17 @@ def test_what_the_system_plays_is_heard_and_replayed(stage):
     assert reds[0] == 0 and reds[-1] == 0 and 8 <= reds.count(255) <= 16, reds
 
 
+def test_a_sound_server_may_come_and_go(stage):
+    stage.run(HEARING, "--input", "iChannel0=system:")
+    for losses in [1, 2]:
+        eventually(lambda n=losses: (stage.folder / "errors").read_text().count("cannot listen") == n)
+        server = stage.start_sound_server()
+        start = len(stage.lines())
+        eventually(lambda n=start: any(line.get("sound") for line in stage.lines()[n + 4 :]))
+        server.terminate()
+        server.wait()
+
+
 def test_a_sound_file_plays_in_step(stage):
     stage.start_sound_server()
     stage.write_tone("a.wav", [0] * 100 + [0.5] * 20)

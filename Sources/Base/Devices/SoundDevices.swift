@@ -1,47 +1,7 @@
-import CDevices
 import Diagnostics
 import Media
 import Platform
 import Synchronization
-
-/// A stream of PulseAudio or PipeWire, in 16-bit stereo.
-private final class SoundStream {
-    /// 10 ms.
-    static let block = 441
-
-    private let handle: OpaquePointer
-
-    init(_ direction: pa_stream_direction_t, device: String?) throws {
-        var format = pa_sample_spec(format: PA_SAMPLE_S16LE, rate: UInt32(Sound.rate), channels: 2)
-        var buffering = pa_buffer_attr(
-            maxlength: .max, tlength: UInt32(40 * Self.block), prebuf: .max, minreq: .max,
-            fragsize: UInt32(4 * Self.block))
-        var error: Int32 = 0
-        guard let handle = pa_simple_new(nil, "Twinshade", direction, device, "scene", &format, nil, &buffering, &error)
-        else { throw Self.failure(error) }
-        self.handle = handle
-    }
-
-    deinit { pa_simple_free(handle) }
-
-    var latency: Double { Double(pa_simple_get_latency(handle, nil)) / 1e6 }
-
-    func read() throws -> [Int16] {
-        var samples = [Int16](repeating: 0, count: 2 * Self.block)
-        var error: Int32 = 0
-        guard pa_simple_read(handle, &samples, 4 * Self.block, &error) == 0 else { throw Self.failure(error) }
-        return samples
-    }
-
-    func write(_ samples: [Int16]) throws {
-        var error: Int32 = 0
-        guard pa_simple_write(handle, samples, 2 * samples.count, &error) == 0 else { throw Self.failure(error) }
-    }
-
-    private static func failure(_ error: Int32) -> Diagnostic {
-        Diagnostic(.noDevice, String(cString: pa_strerror(error)).lowercased())
-    }
-}
 
 /// Runs a device's work again and again, until it is closed. It says what went wrong once for each time that the device is lost.
 func keepTrying(
@@ -64,7 +24,7 @@ func keepTrying(
 /// Listens to a microphone, or to what the system plays.
 package final class SoundCapture: Sendable {
     /// Enough for a spectrum that is smoothed.
-    private static let keptSamples = 2 * 48 * SoundStream.block
+    private static let keptSamples = 2 * 48 * Pulse.block
 
     private let shared = Mutex<(recent: [Int16], untaken: [Int16]?, isOpen: Bool)>(([], nil, true))
 
@@ -74,7 +34,7 @@ package final class SoundCapture: Sendable {
             shared.withLock { $0.isOpen }
         } _: { [self] didOpen in
             defer { shared.withLock { $0.recent = [] } }
-            let stream = try SoundStream(PA_STREAM_RECORD, device: device)
+            let stream = try RecordingStream(device: device)
             didOpen()
             while shared.withLock({ $0.isOpen }) {
                 let samples = try stream.read()
@@ -122,7 +82,7 @@ package final class Speaker: Sendable {
         keepTrying("play sound", telling: inbox) { [self] in
             shared.withLock { $0.isOpen }
         } _: { [self] didOpen in
-            let stream = try SoundStream(PA_STREAM_PLAYBACK, device: nil)
+            let stream = try PlaybackStream()
             didOpen()
             var position = 0.0
             while case let state = shared.withLock({ $0 }), state.isOpen {
@@ -145,12 +105,12 @@ package final class Speaker: Sendable {
         let wanted = (state.time + state.speed * (elapsed + latency)) * Sound.rate
         guard let source = state.source, state.speed > 0, elapsed < patience, wanted >= 0 else {
             position = -.infinity
-            return Array(repeating: 0, count: 2 * SoundStream.block)
+            return Array(repeating: 0, count: 2 * Pulse.block)
         }
         if abs(wanted - position) > slack * state.speed * Sound.rate { position = wanted }
-        let span = state.speed * Double(SoundStream.block)
+        let span = state.speed * Double(Pulse.block)
         let samples = try source(Int(position), Int(span) + 1)
         position += span
-        return (0..<2 * SoundStream.block).map { samples[2 * Int(Double($0 / 2) * state.speed) + $0 % 2] }
+        return (0..<2 * Pulse.block).map { samples[2 * Int(Double($0 / 2) * state.speed) + $0 % 2] }
     }
 }

@@ -1,6 +1,6 @@
 #include <jack/jack.h>
 #include <lo/lo.h>
-#include <pulse/error.h>
+#include <pulse/pulseaudio.h>
 #include <pulse/simple.h>
 #include <rtmidi/rtmidi_c.h>
 
