@@ -119,6 +119,7 @@ extension Diagnostic {
         case missingTexture = "missing-texture"
         case notLogarithmic = "not-logarithmic"
         case oddSize = "odd-size"
+        case performanceStale = "performance-stale"
         case referenceStale = "reference-stale"
         case soundSkipped = "sound-skipped"
         case standIn = "stand-in"
@@ -135,8 +136,6 @@ extension Diagnostic {
         case renderer
         case traced
         case tuned
-        /// No longer given. It stays for scripts that name it.
-        case usedReference = "used-reference"
 
         // What a target, or a file's own #version, forbids.
         case implicitConversion = "implicit-conversion"

@@ -9,12 +9,6 @@ extension ReferencePlayer {
             && staleWarning(for: scene) == nil
     }
 
-    /// Copies made by release 0.1 have this code, which the references still draw.
-    private static let codeWithoutPalettes = [
-        "mandelbrot": "24de5011f6956a09", "julia": "dc644026f8a30dcc", "burning-ship": "a1b19989c0fe0bd9",
-        "sierpinski": "acc9a53671aa6182", "deep-zoom": "681d611d816f3d7d",
-    ]
-
     private static func fingerprint(of scene: Scene) -> String {
         let tokens = scene.graph.passes.flatMap(\.program.shaders).flatMap(\.source.tree.tokens)
         return Fingerprint().adding(tokens.map(\.text).joined(separator: " ")).description
@@ -24,7 +18,7 @@ extension ReferencePlayer {
     package static func staleWarning(for scene: Scene) -> Diagnostic? {
         guard let name = scene.imported.reference, name != scene.request.name || !scene.request.options.defines.isEmpty,
             Scene.builtInNames.contains(name), let original = try? Scene(name),
-            ![fingerprint(of: original), codeWithoutPalettes[name]].contains(fingerprint(of: scene))
+            fingerprint(of: original) != fingerprint(of: scene)
         else { return nil }
         return Diagnostic(
             .referenceStale,
