@@ -42,6 +42,24 @@ import Testing
         #expect(sound.wave(at: seconds + 2.5 / 44100, count: 4) == [0.5, 0.5, 0.75, 0.75])
     }
 
+    /// Left, right, and the one channel that an analyser hears, by the Web Audio API's formulas.
+    @Test(
+        arguments: [
+            ("0.5", [0.5, 0.5, 0.5]), ("0.5|0.1", [0.5, 0.1, 0.3]), ("0.4|0.2|0.2|0.1:c=quad", [0.3, 0.15, 0.225]),
+            (
+                "0.1|0.2|0.3|0.9|0.2|0.1:c=5.1",
+                [0.1 + 0.7071 * 0.5, 0.2 + 0.7071 * 0.4, 0.7071 * 0.3 + 0.3 + 0.5 * 0.3]
+            ),
+        ] as [(String, [Float])])
+    func channelsAreMixedAsInABrowser(levels: String, expected: [Float]) throws {
+        let folder = try Folder()
+        try InputTests.ffmpeg("-f lavfi -i aevalsrc=\(levels):d=0.1 a.wav", in: folder)
+        let sound = try Sound(path: folder["a.wav"])
+        let found: [Float] = [0, 1, nil].map { 2 * sound.wave(at: 0.05, count: 1, channel: $0)[0] - 1 }
+        // Three steps of a 16-bit sample.
+        #expect(zip(found, expected).allSatisfy { abs($0 - $1) < 1e-4 }, "\(found)")
+    }
+
     @Test func aFileWithNoSoundSaysSo() throws {
         let folder = try Folder()
         try InputTests.ffmpeg("-f lavfi -i color=s=16x16:d=0.1 -c:v ffv1 a.mkv", in: folder)

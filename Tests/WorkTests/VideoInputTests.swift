@@ -44,7 +44,7 @@ import Testing
     @Test(arguments: ["a.y4m", "a.mp4", "a.webm", "a.mov", "a.gif"], ["64x48", "1280x720"])
     func ourOwnVideosReadBack(file: String, size: String) throws {
         let folder = try Folder(["a.frag": VideoTests.flat])
-        try #require(try folder.twinshade("record a.frag --size \(size) --frames 2 -o \(file)").status == 0)
+        try #require(try folder.twinshade("record a.frag --size \(size) --fps 25 --frames 2 -o \(file)").status == 0)
         let found = try VideoReader(Video(path: folder[file])).picture(frame: 1).rgba(30, 30)
         // 8-bit limited range rounds by up to 2, and the codec by 1 more.
         #expect(steps(found, from: [26, 204, 51, 255]) <= 3, "\(found)")

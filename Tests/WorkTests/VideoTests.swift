@@ -54,6 +54,57 @@ import Testing
             ])
     }
 
+    /// The delay of each frame of a GIF, in hundredths of a second.
+    private func delays(of file: String, in folder: Folder) throws -> [Int] {
+        let bytes = try folder.bytes(file)
+        let graphicControl: [UInt8] = [0x00, 0x21, 0xF9, 0x04]
+        return bytes.ranges(of: graphicControl).map {
+            Int(bytes[$0.upperBound + 1]) + Int(bytes[$0.upperBound + 2]) << 8
+        }
+    }
+
+    @Test(arguments: [
+        ("--frames 60", 100, 50), ("--frames 20", 33, 16), ("--fps 30 --frames 10", 33, 10),
+        ("--fps 24 --duration 1", 100, 24), ("--fps 144 --duration 0.75", 75, 37), ("--fps 2 --frames 1", 50, 1),
+        ("--frames 1", 2, 1),
+    ])
+    func aGIFLastsAsLongAsAVideo(options: String, hundredths: Int, frames: Int) throws {
+        let folder = try Folder(["a.frag": Self.patches])
+        try folder.twinshade("record a.frag --size 8x8 \(options) -o a.gif")
+        let delays = try delays(of: "a.gif", in: folder)
+        #expect(delays.reduce(0, +) == hundredths && delays.count == frames && delays.min()! >= 2, "\(delays)")
+    }
+
+    /// Red goes once round a loop: evenly by the clock, or by the frames that the mp4 has.
+    @Test(arguments: [("iTime / 0.1", [0, 48, 96, 144, 192]), ("float(iFrame) / 6.", [0, 40, 80, 120, 160])])
+    func aGIFSpansItsLoop(share: String, reds: [UInt8]) throws {
+        let folder = try Folder([
+            "a.glsl": "void mainImage(out vec4 c, vec2 p) { c = vec4(240. / 255. * \(share), 0, 0, 1); }"
+        ])
+        try folder.twinshade("record a.glsl --size 8x8 --frames 6 -o a.gif")
+        let reader = VideoReader(try Video(path: folder["a.gif"]))
+        #expect(try (0..<5).map { try reader.picture(frame: $0).rgba(4, 4)[0] } == reds)
+        #expect(try delays(of: "a.gif", in: folder) == [2, 2, 2, 2, 2])
+    }
+
+    @Test(arguments: ["32x32", "33x31"]) func aWebMKeepsAlpha(size: String) throws {
+        let folder = try Folder(["a.frag": Self.patches])
+        try folder.twinshade("record a.frag --size \(size) --frames 3 -o a.webm")
+        let picture = try VideoReader(Video(path: folder["a.webm"])).picture(frame: 2)
+        // The codec rounds by 1.
+        #expect(picture.rgba(8, 2)[3] == 255 && (152...154).contains(picture.rgba(8, 28)[3]))
+    }
+
+    @Test(arguments: ["--input t=s.wav", "--audio s.wav"]) func monoSoundKeepsItsLevelAndLosesItsTags(option: String)
+        throws
+    {
+        let folder = try Folder(["a.frag": InputTests.show])
+        try InputTests.ffmpeg("-f lavfi -i aevalsrc=0.5:d=1 -metadata artist=Somebody s.wav", in: folder)
+        try folder.twinshade("record a.frag \(option) --size 16x16 --frames 6 -o a.mov")
+        #expect(try Sound(path: folder["a.mov"]).samples(from: 100, count: 1) == [16384, 16384])
+        #expect(try !folder.bytes("a.mov").contains(Array("Somebody".utf8)))
+    }
+
     @Test func rawAndY4MGoToStandardOutput() throws {
         let folder = try Folder([
             "a.frag": "void main() { gl_FragColor = vec4(gl_FragCoord.y > 1. ? 65 : 97, 66, 67, 68) / 255.; }"
@@ -121,7 +172,7 @@ import Testing
         let noisy = try wrap(#"echo 'libfoo.so: no version information available' >&2; real "$@""#, in: folder)
         try InputTests.ffmpeg("-f lavfi -i sine=d=0.3 s.wav", in: folder)
         for line in [
-            "record a.frag --frames 3 -o \(file)", "render show.frag --input t=\(file) -o a.png",
+            "record a.frag --fps 25 --frames 3 -o \(file)", "render show.frag --input t=\(file) -o a.png",
             "render show.frag --input t=s.wav -o b.png",
         ] {
             let outcome = try run(line, signal: signal, in: folder, noisy)

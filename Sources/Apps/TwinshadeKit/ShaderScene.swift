@@ -84,9 +84,10 @@ public struct ShaderScene: Sendable {
             }
             var scene = scene
             let timeline = try first.timeline(fps: fps)
-            scene.stretch(over: frames, of: timeline)
-            try Recorder(timeline, frames: frames, to: Output(path, format: OutputFormat(of: path, fallback: .raw)))
-                .record(scene, on: device(processor))
+            let output = Output(path, format: try OutputFormat(of: path, fallback: .raw))
+            var recorder = Recorder(timeline, frames: frames, to: output)
+            recorder.fit(&scene)
+            try recorder.record(scene, on: device(processor))
         }
     }
 

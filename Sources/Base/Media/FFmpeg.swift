@@ -23,6 +23,24 @@ package enum FFmpeg {
         Diagnostic(.badMedia, "cannot read this as \(kind): \(reason)", at: SourcePlace(path))
     }
 
+    /// The lines that ffprobe prints about one stream. `kind` is what the file should be, for a message.
+    static func ask(
+        _ entries: String, as format: String, ofStream stream: String, in path: String, kind: String,
+        options: [String] = []
+    ) throws -> [String] {
+        let question = ["-select_streams", stream, "-show_entries", entries, "-of", format]
+        let probe = try Subprocess(["ffprobe"] + options + input(path) + question)
+        guard let answer = probe.readToEnd(limit: 1 << 28) else {
+            throw failure(kind, "it has too many frames", path: path)
+        }
+        if let reason = complaint(of: probe) { throw failure(kind, reason, path: path) }
+        // To ffprobe a Matroska or MP4 file that is cut off is no failure, but it would loop too soon.
+        if errors(of: probe).contains(where: { $0.contains("ended prematurely") || $0.contains("partial file") }) {
+            throw failure(kind, "it is cut off", path: path)
+        }
+        return String(decoding: answer, as: UTF8.self).lines.map { String($0) }
+    }
+
     /// Waits for ffmpeg or ffprobe. Returns why it failed, or nil.
     package static func complaint(of process: Subprocess) -> String? {
         let ending = process.wait()

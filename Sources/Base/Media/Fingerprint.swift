@@ -2,6 +2,8 @@ import CCodecs
 
 /// Sixteen hexadecimal digits that tell contents apart. It guards against accidents, not against an adversary.
 package struct Fingerprint: Sendable, CustomStringConvertible {
+    package static let digits = 16
+
     private var sums: (UInt32, UInt32) = (0, 1)
 
     package init() {}

@@ -30,13 +30,15 @@ package struct FramePattern: Sendable {
     }
 
     /// The files that there are, in the order of their numbers.
-    package var existingPaths: [String] {
+    package var existingPaths: [String] { existingFrames.map(path) }
+
+    package var existingFrames: [Int] {
         let start = Path.name(of: prefix + "0").dropLast()
         let numbers = Files.names(in: Path.folder(of: prefix + "0").isEmpty ? "." : Path.folder(of: prefix + "0"))
             .compactMap { name in
                 name.hasPrefix(start) ? Int(name.dropFirst(start.count).prefix { $0.isASCII && $0.isNumber }) : nil
             }
-        return Set(numbers).sorted().map(path).filter(Files.exists)
+        return Set(numbers).sorted().filter { Files.exists(path(frame: $0)) }
     }
 
     package func path(frame: Int) -> String {

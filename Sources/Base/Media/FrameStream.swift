@@ -17,9 +17,6 @@ package final class FrameStream {
         }
     }
 
-    /// A GIF counts delays in hundredths of a second, and viewers turn one of under two into a tenth.
-    package static let fastestGIF = 50.0
-
     private static let program = "ffmpeg -v \(FFmpeg.logLevel) -nostdin -y"
     private static let colourTags = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
 
@@ -29,6 +26,7 @@ package final class FrameStream {
     /// A GIF's frames, kept without loss until all of them are there to choose a palette from.
     private let lossless: PendingFile?
     private var ffmpeg: Subprocess?
+    private var framesWritten = 0
 
     package init(_ settings: Settings, to path: String) throws {
         (self.settings, self.path, file) = (settings, path, try PendingFile(path))
@@ -47,7 +45,7 @@ package final class FrameStream {
         lossless = settings.format == .gif ? try PendingFile(path) : nil
         let input = "-f rawvideo \(inputOptions) -s \(size) -framerate \(rate.0)/\(rate.1) -i pipe:0"
         ffmpeg = try Subprocess(
-            Self.words("\(Self.program) \(input)") + soundOptions + Self.words(codecOptions) + [
+            Self.words("\(Self.program) \(input)") + soundOptions() + Self.words(codecOptions) + [
                 "file:" + (lossless?.temporary ?? temporary)
             ],
             takesInput: true)
@@ -57,6 +55,7 @@ package final class FrameStream {
     deinit { ffmpeg = nil }
 
     package func write(_ pieces: [UnsafeRawBufferPointer]) throws {
+        framesWritten += 1
         guard let ffmpeg else { return try file.write(pieces) }
         if !ffmpeg.write(pieces) { throw failure(FFmpeg.complaint(of: ffmpeg) ?? "it ended early") }
     }
@@ -70,10 +69,7 @@ package final class FrameStream {
             let passes = [
                 start + Self.words("-vf palettegen -c:v png -f image2pipe") + ["file:" + palette.temporary!],
                 start + ["-f", "png_pipe", "-i", "file:" + palette.temporary!]
-                    + Self.words("-lavfi paletteuse=dither=bayer:bayer_scale=4 -fps_mode passthrough -loop 0 -f gif")
-                    + [
-                        "file:" + file.temporary!
-                    ],
+                    + Self.words(gifOptions) + ["file:" + file.temporary!],
             ]
             try withExtendedLifetime(palette) {
                 for words in passes {
@@ -84,18 +80,29 @@ package final class FrameStream {
         try file.commit(as: name)
     }
 
+    /// Each frame begins on the tick nearest to its time, and the last one lasts to the end, so no error adds up.
+    private var gifOptions: String {
+        let delay = GIFTiming.ticksPerSecond / settings.fps
+        let lastDelay = Int((Double(framesWritten) * delay).rounded() - (Double(framesWritten - 1) * delay).rounded())
+        let filters = "paletteuse=dither=bayer:bayer_scale=4,settb=1/100,setpts=round(N*\(delay))"
+        return
+            "-lavfi \(filters) -fps_mode passthrough -enc_time_base 1:100 -final_delay \(min(lastDelay, Int(UInt16.max))) -loop 0 -f gif"
+    }
+
     private var inputOptions: String {
         switch settings.format {
         case .prores: return "-pix_fmt rgba64le"
         case .gif: return "-pix_fmt rgba"
         default:
             // From 7.1, ffmpeg takes untagged input for BT.601, and converts it to what the output's tags say.
-            let layout = settings.format.hasFullChroma(at: settings.size) ? "yuv444p" : "yuv420p"
+            let layout =
+                settings.format.keepsAlpha
+                ? "yuva420p" : settings.format.hasFullChroma(at: settings.size) ? "yuv444p" : "yuv420p"
             return "-pix_fmt \(layout) \(Self.colourTags) -chroma_sample_location center"
         }
     }
 
-    private var soundOptions: [String] {
+    private func soundOptions() throws -> [String] {
         guard let sound = settings.sound,
             let codec = [OutputFormat.mp4: "aac -b:a 256k", .webm: "libopus -b:a 192k", .prores: "pcm_s16le"][
                 settings.format]
@@ -103,8 +110,9 @@ package final class FrameStream {
         // The decoded samples are looped, as they are for the shader: looping packets drifts. Silence leads up to scene time 0.
         let cut =
             "aloop=loop=-1:size=2147483647,asetpts=N/SR/TB,atrim=start=\(max(0, sound.start).fixed(6)),asetpts=PTS-STARTPTS,adelay=\((max(0, -1000 * sound.start)).fixed(0)):all=1,atrim=end=\(sound.duration.fixed(6))"
+        let mix = try ChannelMix(ofSound: sound.path).filter
         return FFmpeg.input(sound.path)
-            + Self.words("-map 0:v -map 1:a:0 -ac 2 -af \(cut) -c:a \(codec)")
+            + Self.words("-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -af \(mix),\(cut) -c:a \(codec)")
     }
 
     private var codecOptions: String {

@@ -26,7 +26,7 @@ package enum OutputFormat: String, CaseIterable, Sendable {
     /// Whether each frame is a file of its own.
     package var isStill: Bool { [.png, .png16, .jpeg, .exr].contains(self) }
     package var isVideo: Bool { [.mp4, .webm, .prores, .gif].contains(self) }
-    package var keepsAlpha: Bool { ![.jpeg, .y4m, .mp4, .webm].contains(self) }
+    package var keepsAlpha: Bool { ![.jpeg, .y4m, .mp4].contains(self) }
     /// What every whole file ends with, if anything.
     package var lastBytes: [UInt8] {
         self == .jpeg ? [0xFF, 0xD9] : self == .png || self == .png16 ? PNG.chunk("IEND", []) : []
@@ -45,7 +45,8 @@ package enum OutputFormat: String, CaseIterable, Sendable {
         case .raw, .prores, .gif: RawEncoder(size: size)
         // yuv4mpeg(5) prescribes BT.601, and has no tag for another matrix.
         case .y4m: YUVEncoder(size: size, matrix: .bt601, hasFullChroma: false, prefix: "FRAME\n")
-        case .mp4, .webm: YUVEncoder(size: size, matrix: .bt709, hasFullChroma: hasFullChroma(at: size), prefix: "")
+        case .mp4: YUVEncoder(size: size, matrix: .bt709, hasFullChroma: hasFullChroma(at: size), prefix: "")
+        case .webm: YUVEncoder(size: size, matrix: .bt709, hasFullChroma: false, hasAlpha: true, prefix: "")
         }
     }
 }

@@ -14,8 +14,13 @@ package struct Sound: Sendable {
 
     /// Left and right in turn.
     private let samples: [Int16]
+    private var monoGain: Float = 1
 
-    package init(path: String) throws { samples = try SoundFile(path: path).samples() }
+    package init(path: String) throws {
+        let file = try SoundFile(path: path)
+        samples = try file.samples()
+        monoGain = file.mix.monoGain
+    }
 
     package init(seconds: Double, _ sample: (Double) -> Float) {
         samples = (0..<Int(seconds * Self.rate)).flatMap {
@@ -90,9 +95,10 @@ package struct Sound: Sendable {
 
     private func slice(endingAt time: Double, count: Int, channel: Int?) -> [Float] {
         let (end, length) = (Int(min(max(time * Self.rate, -1e15), 1e15)), samples.count / 2)
+        let gain: Float = channel == nil ? monoGain : 1
         return (end - count..<end).map { index in
             let at = 2 * ((index % length + length) % length)
-            return (Float(samples[at + (channel ?? 0)]) + Float(samples[at + (channel ?? 1)])) / 65536
+            return gain * (Float(samples[at + (channel ?? 0)]) + Float(samples[at + (channel ?? 1)])) / 65536
         }
     }
 }

@@ -11,7 +11,13 @@ struct SoundFile {
     /// Packets' lengths are rounded, and include an encoder's padding.
     private static let packetError = 1.01
 
-    let path: String
+    private let path: String
+    let mix: ChannelMix
+
+    init(path: String) throws {
+        self.path = path
+        mix = try ChannelMix(ofSound: path)
+    }
 
     /// Left and right in turn.
     func samples() throws -> [Int16] {
@@ -31,15 +37,13 @@ struct SoundFile {
         let room = seconds * Self.samplesPerSecond
         let samples = read(room, from: decoder)
         if samples.count == room { return nil }
-        if let reason = FFmpeg.complaint(of: decoder) {
-            throw failure(reason.contains("matches no streams") ? "it has no sound track" : reason)
-        }
+        if let reason = FFmpeg.complaint(of: decoder) { throw failure(reason) }
         guard samples.count >= 2 else { throw failure(FFmpeg.errors(of: decoder).first ?? "it is empty") }
         return samples
     }
 
     private func startDecoder() throws -> Subprocess {
-        let output = ["-map", "0:a:0", "-ac", "2", "-ar", String(Self.rate), "-f", "s16le", "-"]
+        let output = ["-map", "0:a:0", "-af", mix.filter, "-ar", String(Self.rate), "-f", "s16le", "-"]
         return try Subprocess(["ffmpeg", "-nostdin"] + FFmpeg.input(path) + output)
     }
 

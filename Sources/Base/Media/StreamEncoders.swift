@@ -24,19 +24,21 @@ struct YUVMatrix {
     static let bt601 = YUVMatrix(luma: (16829, 33039, 6416), blue: (9714, 19070), red: (24103, 4681))
 }
 
-/// Planar Y′CbCr in the limited range. Halved chroma is the mean of each 2×2.
+/// Planar Y′CbCr in the limited range. Halved chroma is the mean of each 2×2. Alpha is a fourth plane, in the full range.
 final class YUVEncoder: FrameEncoder {
     private let matrix: YUVMatrix
     private let size: PixelSize
     private let chroma: PixelSize
+    private let hasAlpha: Bool
     private let start: Int
     private let frame: UnsafeMutableBufferPointer<UInt8>
 
-    init(size: PixelSize, matrix: YUVMatrix, hasFullChroma: Bool, prefix: String) {
+    init(size: PixelSize, matrix: YUVMatrix, hasFullChroma: Bool, hasAlpha: Bool = false, prefix: String) {
+        self.hasAlpha = hasAlpha
         self.matrix = matrix
         (self.size, start) = (size, prefix.utf8.count)
         chroma = hasFullChroma ? size : PixelSize((size.width + 1) / 2, (size.height + 1) / 2)
-        frame = .allocate(capacity: start + size.count + 2 * chroma.count)
+        frame = .allocate(capacity: start + (hasAlpha ? 2 : 1) * size.count + 2 * chroma.count)
         _ = frame.initialize(from: prefix.utf8)
     }
 
@@ -56,6 +58,11 @@ final class YUVEncoder: FrameEncoder {
                 let sum: UInt32 = matrix.luma.r &* r &+ matrix.luma.g &* g &+ matrix.luma.b &* b
                 out[x] = UInt8(truncatingIfNeeded: (sum &+ 0x10_8000) &>> 16)
             }
+        }
+        for y in 0..<size.height where hasAlpha {
+            let source = row(y)
+            let out = luma + size.count + 2 * chroma.count + y * width
+            for x in 0..<width { out[x] = UInt8(truncatingIfNeeded: source[x] &>> 24) }
         }
         let step = chroma == size ? 0 : 1
         for y in 0..<chroma.height {

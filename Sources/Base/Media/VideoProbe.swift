@@ -53,17 +53,6 @@ struct VideoProbe {
     private static func ask(_ entries: String, as format: String, of path: String, options: [String] = []) throws
         -> [String]
     {
-        let question = ["-select_streams", "v:0", "-show_entries", entries, "-of", format]
-        let probe = try Subprocess(["ffprobe"] + options + FFmpeg.input(path) + question)
-        guard let answer = probe.readToEnd(limit: 1 << 28) else {
-            throw FFmpeg.failure("a video", "it has too many frames", path: path)
-        }
-        if let reason = FFmpeg.complaint(of: probe) { throw FFmpeg.failure("an image or a video", reason, path: path) }
-        // To ffprobe a Matroska or MP4 file that is cut off is no failure, but it would loop too soon.
-        if FFmpeg.errors(of: probe).contains(where: { $0.contains("ended prematurely") || $0.contains("partial file") })
-        {
-            throw FFmpeg.failure("a video", "it is cut off", path: path)
-        }
-        return String(decoding: answer, as: UTF8.self).lines.map { String($0) }
+        try FFmpeg.ask(entries, as: format, ofStream: "v:0", in: path, kind: "an image or a video", options: options)
     }
 }

@@ -24,7 +24,8 @@ extension Scene {
         try SceneRunner(FloatScreen.applied(to: self)).play(timeline, on: backend) { player in
             try player.advance(timeline[0])
             let (id, layout) = player.image(image) ?? player.image(Graph.screen)!
-            return layout.format.numbers(in: backend.readImage(id).layer(0))
+            return layout.format.numbers(
+                in: backend.readImage(id == player.screen ? player.unroundedScreen : id).layer(0))
         }
     }
 

@@ -31,13 +31,9 @@ final class FrameRenderer {
         try device.withBackend { backend in
             let loops = (backend as? GLBackend)?.watchLoops()
             defer { loops?.warnings.forEach(warn) }
-            // Blending clamps in an 8-bit image and not in a float one, which only a float format should show.
-            let blends = scene.graph.passes.contains {
-                $0.drawing?.target == Graph.screen && $0.drawing?.state.blend != .replace
-            }
-            let scene =
-                format.samples == .byte || (format.samples == .short && blends)
-                ? scene : try FloatScreen.applied(to: scene)
+            // Blending clamps in an image of integers and not in a float one, which only a float format should show.
+            let clamps = format.samples != .float
+            let scene = format.samples == .byte ? scene : try FloatScreen.applied(to: scene, clamps: clamps)
             let frameRenderer = try FrameRenderer(
                 scene, timeline, quality: quality, on: backend, usesReference: device == .reference)
             defer { frameRenderer.close() }
@@ -90,8 +86,8 @@ final class FrameRenderer {
             if let reference {
                 backend.write(try reference.reference(for: sample).picture(size: sample.size), to: canvas)
             }
-            try accumulator?.add(player?.screen ?? canvas)
+            try accumulator?.add(player?.unroundedScreen ?? canvas)
         }
-        return try accumulator?.finish() ?? player?.screen ?? canvas
+        return try accumulator?.finish() ?? player?.unroundedScreen ?? canvas
     }
 }

@@ -24,8 +24,8 @@ package struct Recorder {
     /// What the slots and their encoders may hold, however many cores there are.
     private static let memoryBudget = 2 << 30
 
-    package let timeline: Timeline
-    package let frames: Int
+    package private(set) var timeline: Timeline
+    package private(set) var frames: Int
     package let output: Output
     package var quality = Quality()
     /// This job takes every `count`th frame, from the one at `index`.
@@ -44,6 +44,23 @@ package struct Recorder {
         (self.timeline, self.frames, self.output) = (timeline, frames, output)
     }
 
+    /// Stretches a scene that has a length of its own over the recording. If a GIF cannot hold every frame, this first
+    /// spreads those that it can hold evenly over the same time. A scene that counts its frames is left to play them all.
+    package mutating func fit(_ scene: inout Scene) {
+        let count = framesKept
+        if count < frames, !scene.countsFrames {
+            timeline.fps *= Double(count) / Double(frames)
+            frames = count
+        }
+        scene.stretch(over: frames, of: timeline)
+    }
+
+    /// How many frames the output holds, and at what rate.
+    package var framesKept: Int { gifTiming?.frames ?? frames }
+    package var rateKept: Double { gifTiming?.fps ?? timeline.fps }
+
+    private var gifTiming: GIFTiming? { output.format == .gif ? GIFTiming(frames: frames, fps: timeline.fps) : nil }
+
     @discardableResult
     package func record(_ scene: Scene, on device: Device = .gpu) throws -> Summary {
         _ = try quality.samples(of: timeline[0])[0].size.checked(
@@ -56,6 +73,7 @@ package struct Recorder {
         let files = try FrameFiles(self, scene: scene, device: device)
         let mine = stride(from: shard.index, to: frames, by: shard.count)
         let missing = try mine.filter { try !resumes || !files.has($0) }
+        let leftOver = try files.leftOver(warn: warn)
         Set(missing.lazy.map { Path.folder(of: files.pattern.path(frame: $0)) }).forEach(PendingFile.removeAbandoned)
         var summary = try pump(missing, of: scene, on: device, comment: files.comment) { frame, pieces in
             let file = try PendingFile(files.pattern.path(frame: frame))
@@ -63,6 +81,10 @@ package struct Recorder {
             try file.commit()
         }
         summary.skipped = mine.underestimatedCount - missing.count
+        let wasStopped = summary.partialPath != nil
+        if wasStopped, summary.written == 0 { return summary }
+        // Where a stopped recording did not get to, the frames of the one that it replaces would pass for its own.
+        try (leftOver + (wasStopped ? missing.filter(files.isOutdated) : [])).forEach(files.remove)
         return summary
     }
 
@@ -73,11 +95,8 @@ package struct Recorder {
                 "--resume and --shard need numbered PNG, JPEG or EXR frames, such as 'frames/%05d.png'; encode those afterwards"
             )
         }
-        guard output.format != .gif || timeline.fps <= FrameStream.fastestGIF else {
-            throw Diagnostic(.badValue, "a GIF plays at most \(FrameStream.fastestGIF.compact) frames a second")
-        }
         var settings = FrameStream.Settings(
-            format: output.format, size: timeline.size, fps: timeline.fps, quality: output.quality)
+            format: output.format, size: timeline.size, fps: rateKept, quality: output.quality)
         if let soundPath { _ = try (Files.read(soundPath, limit: .max, stoppingAfter: 0), Sound(path: soundPath)) }
         settings.sound = (soundPath ?? scene.soundPath).map {
             ($0, timeline.start, Double(frames) / timeline.fps)
@@ -87,7 +106,9 @@ package struct Recorder {
         defer { withExtendedLifetime(scratch) {} }
         if let scratch { settings.sound = (Path.join(scratch.path, "sound.wav"), 0, Double(frames) / timeline.fps) }
         let stream = try FrameStream(settings, to: output.path)
-        var summary = try pump(Array(0..<frames), of: scene, on: device, comment: { _ in nil }) { try stream.write($1) }
+        let count = framesKept
+        let kept: [Int] = (0..<count).map { $0 * frames / count }
+        var summary = try pump(kept, of: scene, on: device, comment: { _ in nil }) { try stream.write($1) }
         if summary.partialPath != nil {
             guard summary.written > 0 else { throw Diagnostic(.interrupted, "stopped before the first frame") }
             // Part of a video must not replace a whole one.
@@ -182,6 +203,30 @@ package struct Recorder {
             (summary.encodingSeconds, summary.writingSeconds) = (tally.encodingSeconds, tally.writingSeconds)
             return summary
         }
+    }
+}
+
+extension Scene {
+    /// Whether a picture depends on how many frames came before it.
+    fileprivate var countsFrames: Bool {
+        graph.hasFeedback || graph.passes.contains(where: \.readsFrameNumber)
+            || graph.inputs.contains { input in
+                switch content(of: input) {
+                case .frames: true
+                case .scene(let scene): scene.countsFrames
+                default: false
+                }
+            }
+    }
+}
+
+extension Pass {
+    fileprivate var readsFrameNumber: Bool {
+        var expressions: [Expression] = [condition, repeats]
+        for uniform in program.uniforms where uniform.isUsed {
+            if case .computed(let parts) = uniforms[uniform.name] { expressions += parts }
+        }
+        return expressions.flatMap(\.variables).contains(.host(.frame))
     }
 }
 

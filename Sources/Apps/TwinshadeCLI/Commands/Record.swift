@@ -31,13 +31,9 @@ extension Subcommand {
         if try Path.fileExtension(of: arguments.required(output)) == "wav" { return try recordSound(arguments) }
         let destination = try arguments.output(arguments.required(output), fallback: .raw)
         var timeline = try arguments.timeline()
-        if destination.format == .gif, timeline.fps > FrameStream.fastestGIF {
-            timeline.fps = FrameStream.fastestGIF
-            if arguments.has(.fps) {
-                Console.report(
-                    Diagnostic(
-                        .gifRate, "a GIF plays at most 50 frames a second; recording at 50", severity: .warning))
-            }
+        if destination.format == .gif, timeline.fps > GIFTiming.fastestRate, arguments.has(.fps) {
+            let message = "a GIF plays at most 50 frames a second, so it lasts as long with fewer frames"
+            Console.report(Diagnostic(.gifRate, message, severity: .warning))
         }
         if destination.format.hasFullChroma(at: timeline.size) {
             let message = "H.264 holds an odd size only as 4:4:4, which some players refuse; even sides play everywhere"
@@ -45,12 +41,12 @@ extension Subcommand {
         }
         var scene = try arguments.scene()
         let count = try fit(&timeline, to: scene, arguments)
-        scene.stretch(over: count, of: timeline)
+        var recorder = Recorder(timeline, frames: count, to: destination)
+        recorder.fit(&scene)
         let device = try arguments.device(for: scene)
         if device == .reference, scene.performance != nil {
             throw Diagnostic(.usage, "a reference cannot replay a performance")
         }
-        var recorder = Recorder(timeline, frames: count, to: destination)
         (recorder.quality, recorder.resumes, recorder.soundPath) = (
             try arguments.quality(), arguments.has(resume), arguments[audio]
         )
@@ -79,7 +75,8 @@ extension Subcommand {
                 destination.format.isStill ? "each is whole, and --resume writes the rest" : "they are in \(path)"
             throw Diagnostic(reason.code, "\(reason.message) after \(summary.written) frames; \(advice)")
         }
-        timeline.start += Double(count - 1) / timeline.fps
+        timeline = recorder.timeline
+        timeline.start += Double(recorder.frames - 1) / timeline.fps
         let dumps = try arguments.dump(scene, at: timeline, on: device)
         let text =
             "wrote \(summary.written) frames of \(timeline.size) to \(destination.path)"
@@ -92,9 +89,9 @@ extension Subcommand {
         arguments.print(
             text,
             json: [
-                "output": destination.path, "format": destination.format.rawValue, "frames": count,
+                "output": destination.path, "format": destination.format.rawValue, "frames": recorder.framesKept,
                 "written": summary.written,
-                "skipped": summary.skipped, "fps": timeline.fps, "width": timeline.size.width,
+                "skipped": summary.skipped, "fps": recorder.rateKept, "width": timeline.size.width,
                 "height": timeline.size.height,
                 "seconds": seconds, "renderer": summary.renderer.name, "software": summary.renderer.isSoftware,
             ])

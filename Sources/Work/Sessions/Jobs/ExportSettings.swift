@@ -43,14 +43,14 @@ package struct ExportSettings: Sendable {
             // A window is any size by accident, and an even one plays everywhere.
             let even = PixelSize(max(2, shown.size.width & ~1), max(2, shown.size.height & ~1))
             var timeline = shown.resized(to: size ?? even)
-            timeline.fps = min(fps, output.format == .gif ? FrameStream.fastestGIF : .infinity)
+            timeline.fps = fps
             let frames = (seconds * timeline.fps).rounded()
             guard frames <= Double(Limits.frames) else {
                 throw Diagnostic(.tooLarge, "a recording has at most \(Limits.frames) frames")
             }
             var recorder = Recorder(timeline, frames: max(1, Int(frames)), to: output)
             var scene = scene
-            scene.stretch(over: recorder.frames, of: timeline)
+            recorder.fit(&scene)
             recorder.quality = quality
             recorder.progress = { done, total in
                 if job.wasCancelled { throw Diagnostic.cancelled }
