@@ -33,8 +33,8 @@ let glslangLibraries = [
 ].filter { $0 != "OGLCompiler" || isInstalled(archive: $0) }
 
 let codecLibraries = [
-    "deflate", "exif", "jpeg", "lcms2", "spng", "turbojpeg", "webp", "webpdemux", "z", "OpenEXR", "Iex", "Imath",
-    "stdc++",
+    "deflate", "exif", "jpeg", "lcms2", "spng", "stb", "turbojpeg", "webp", "webpdemux", "z", "OpenEXR", "Iex",
+    "Imath", "stdc++",
 ]
 
 /// A target in `Sources/GROUP/NAME`. It may also import whatever its dependencies do.
@@ -48,7 +48,7 @@ func target(
 
 let shims: [Target] = [
     target("C/CGL", links: ["GL", "EGL", "GLEW"]),
-    target("C/CWorker", links: glslangLibraries + ["assimp"]),
+    target("C/CWorker", links: glslangLibraries + ["assimp", "draco"]),
     target("C/CChipmunk", links: ["chipmunk"]),
     target("C/CLanes"),
     target("C/CSPIRVCross", links: ["spirv-cross-c-shared"]),
@@ -57,6 +57,7 @@ let shims: [Target] = [
     .systemLibrary(name: "CDevices", path: "Sources/C/CDevices"),
     .systemLibrary(name: "CGLFW", path: "Sources/C/CGLFW"),
     .systemLibrary(name: "CKissFFT", path: "Sources/C/CKissFFT"),
+    .systemLibrary(name: "CMeshOptimizer", path: "Sources/C/CMeshOptimizer"),
     .systemLibrary(name: "CMPFR", path: "Sources/C/CMPFR"),
     .systemLibrary(name: "CNettle", path: "Sources/C/CNettle"),
     .target(
@@ -85,7 +86,7 @@ let product: [Target] = [
     target("Scene/ExactShading", uses: ["ShaderCompiler"], cold),
     target("Scene/TargetShading", uses: ["ShaderCompiler"], cold),
     target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
-    target("Scene/Models", uses: ["CWorker", "Platform", "SceneModel"], hot),
+    target("Scene/Models", uses: ["CMeshOptimizer", "CWorker", "JSON", "Media", "SceneModel"], hot),
     target("Scene/Dialects", uses: ["GLSLVersions", "Models", "Platform", "Providers", "ShaderCompiler"]),
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
     .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),

@@ -17,7 +17,8 @@ build_packages=(
     libdeflate-dev libspng-dev libturbojpeg0-dev libwebp-dev libjpeg-dev zlib1g-dev ffmpeg
     libopenexr-dev liblcms2-dev libexif-dev libicu-dev libkissfft-dev nettle-dev
     liblo-dev libpulse-dev librtmidi-dev libjack-jackd2-dev
-    libassimp-dev libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core
+    libassimp-dev libdraco-dev libmeshoptimizer-dev
+    libchipmunk-dev libmpfr-dev libimgui-dev libstb-dev fonts-inter fonts-dejavu-core
 )
 
 # installed: the names of the installed packages and of those that they provide, as libcurl4t64 provides libcurl4.

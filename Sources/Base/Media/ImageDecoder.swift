@@ -1,4 +1,5 @@
 // Image and video files. This target knows nothing of scenes.
+import CCodecs
 import Diagnostics
 import Pixels
 
@@ -19,6 +20,22 @@ extension Picture {
             let image = try StoredImage(bytes)
             return try image.convertedToSRGB().oriented(byEXIF: image.exif)
         }
+    }
+}
+
+extension Picture {
+    /// The memory that an image file's pixels will take. The usual formats' headers tell, and others are decoded.
+    package static func decodedBytes(of file: [UInt8]) throws -> Int {
+        var width: Int32 = 0
+        var height: Int32 = 0
+        let length = Int32(clamping: file.count)
+        guard
+            stbi_info_from_memory(file, length, &width, &height, nil) != 0
+                || WebPGetInfo(file, file.count, &width, &height) != 0
+        else { return MemoryLayout<Colour>.size * (try StoredImage(file).picture.size.count) }
+        let size: PixelSize = try PixelSize(Int(width), abs(Int(height))).checked(as: "the image")
+        let hasFloats: Bool = stbi_is_16_bit_from_memory(file, length) != 0 || file.starts(with: "#?".utf8)
+        return size.count * (hasFloats ? MemoryLayout<Colour>.size : 4)
     }
 }
 
@@ -50,9 +67,14 @@ extension StoredImage {
             self.init(picture: try decodeDDS(bytes))
         } else if bytes.starts(with: "BIN".utf8) {
             self.init(picture: try decodeVolume(bytes))
+        } else if bytes.starts(with: "BM".utf8) {
+            self.init(picture: try decodeBMP(bytes))
+        } else if isTGA(bytes) {
+            self.init(picture: try decodeTGA(bytes))
         } else {
             throw Diagnostic(
-                .badImage, bytes.isEmpty ? "the file is empty" : "this is not a PNG, JPEG, WebP, HDR or EXR image")
+                .badImage,
+                bytes.isEmpty ? "the file is empty" : "this is not a PNG, JPEG, WebP, TGA, BMP, HDR or EXR image")
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 #include <libexif/exif-data.h>
 #include <spng.h>
+#include <stb/stb_image.h>
 #include <turbojpeg.h>
 #include <webp/decode.h>
 #include <webp/demux.h>
