@@ -23,10 +23,12 @@ final class BoundTexture: TextureUnit {
         texture.isVolume = image.layout.shape == .volume
         texture.hasLinearBytes = image.layout.format.rounding.channel == .byte
         texture.hasBytes = texture.hasLinearBytes || image.layout.format == .srgba8
-        texture.isNearest = sampling.filter == .nearest
+        texture.isNearest = sampling.isNearest
         texture.interpolates = !texture.isNearest && !sampling.isExact
-        texture.clamps = sampling.wrap == .clamp || texture.isCube
-        texture.mirrors = sampling.wrap == .mirror
+        for (axis, wrap) in sampling.wraps.enumerated() {
+            if wrap == .clamp || texture.isCube { texture.clampedAxes |= 1 << axis }
+            if wrap == .mirror { texture.mirroredAxes |= 1 << axis }
+        }
         texture.usesGradients = sampling.filter == .mipmap
         texture.identity = stride(from: 0, to: image.texels.count, by: image.texels.count / 61 + 1).reduce(0) {
             ($0 &+ image.texels[$1].sum().bitPattern) &* 0x0100_0193

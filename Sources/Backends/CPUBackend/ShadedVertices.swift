@@ -47,7 +47,7 @@ struct ShadedVertices {
                         let job = bindings.order.item(at: position, of: jobs)
                         let range = job * Lanes.count..<min(count, (job + 1) * Lanes.count)
                         machine.part = position
-                        Self.setInputs(of: machine, to: range, of: vertices)
+                        Self.setInputs(of: machine, to: range, of: vertices, draw.mesh.moreTexcoords)
                         try machine.run(active: LaneMask(first: range.count))
                         for case (let column, let (port, slot)?) in sources.enumerated() {
                             for (lane, index) in range.enumerated() {
@@ -80,7 +80,7 @@ struct ShadedVertices {
         let machine = try machine(for: vertex, bindings: bindings)
         let trace = Trace(request)
         machine.probe = (0, trace)
-        setInputs(of: machine, to: number..<number + 1, of: draw.mesh.vertices)
+        setInputs(of: machine, to: number..<number + 1, of: draw.mesh.vertices, draw.mesh.moreTexcoords)
         try machine.run(active: LaneMask(first: 1))
         return trace
     }
@@ -89,17 +89,22 @@ struct ShadedVertices {
         try LaneMachine(vertex, bindings: bindings, worker: MemoryWorker(vertex, bindings: bindings) { "vertex \($0)" })
     }
 
-    private static func setInputs(of machine: LaneMachine, to range: Range<Int>, of vertices: [Mesh.Vertex]) {
+    private static func setInputs(
+        of machine: LaneMachine, to range: Range<Int>, of vertices: [Mesh.Vertex], _ moreTexcoords: [[SIMD2<Float>]]
+    ) {
         if let memory = machine.memory {
             for (lane, index) in range.enumerated() { memory.assign(lane: lane, toInvocation: index) }
         }
         for (port, slot) in machine.executable.inputs {
             let attribute = Mesh.attributes.firstIndex(of: port.name)
+            let texcoords = Mesh.texcoordAttributes.firstIndex(of: port.name).map { moreTexcoords[$0] }
             let isInstance = port.name == "gl_InstanceID"
             for (lane, index) in range.enumerated() {
                 let (instance, vertex) = index.quotientAndRemainder(dividingBy: vertices.count)
                 if let attribute {
                     machine.setReal(slot, lane: lane, to: Double(vertices[vertex][attribute][port.component]))
+                } else if let texcoords {
+                    machine.setReal(slot, lane: lane, to: Double(texcoords[vertex][port.component]))
                 } else {
                     machine.words(slot)[lane] = UInt32(isInstance ? instance : vertex)
                 }

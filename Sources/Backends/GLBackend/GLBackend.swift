@@ -309,14 +309,14 @@ package final class GLBackend: Backend {
         if let name = samplers[sampling] { return name }
         var name: GLuint = 0
         glCreateSamplers(1, &name)
-        let magnify = sampling.filter == .nearest || sampling.isExact ? GL_NEAREST : GL_LINEAR
-        let byLevels = sampling.isExact ? GL_NEAREST_MIPMAP_NEAREST : GL_LINEAR_MIPMAP_LINEAR
+        let magnify = sampling.isNearest || sampling.isExact ? GL_NEAREST : GL_LINEAR
+        let blended = sampling.isNearest ? GL_NEAREST_MIPMAP_LINEAR : GL_LINEAR_MIPMAP_LINEAR
+        let byLevels = sampling.isExact ? GL_NEAREST_MIPMAP_NEAREST : blended
         glSamplerParameteri(name, GLenum(GL_TEXTURE_MAG_FILTER), magnify)
         glSamplerParameteri(name, GLenum(GL_TEXTURE_MIN_FILTER), sampling.filter == .mipmap ? byLevels : magnify)
-        let wrap =
-            sampling.wrap == .clamp ? GL_CLAMP_TO_EDGE : sampling.wrap == .repeat ? GL_REPEAT : GL_MIRRORED_REPEAT
-        for axis in [GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R] {
-            glSamplerParameteri(name, GLenum(axis), wrap)
+        for (axis, wrap) in zip([GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R], sampling.wraps) {
+            let mode = wrap == .clamp ? GL_CLAMP_TO_EDGE : wrap == .repeat ? GL_REPEAT : GL_MIRRORED_REPEAT
+            glSamplerParameteri(name, GLenum(axis), mode)
         }
         samplers[sampling] = name
         return name

@@ -13,13 +13,17 @@ struct GLMesh {
         let vertices = mesh.vertices
         let indices = mesh.indices
         // Each attribute lies apart, so a shader fetches only those that it reads.
-        let attributes = [SIMD4<Float>](unsafeUninitializedCapacity: vertices.count * Mesh.attributes.count) {
-            planes, count in
+        let planeCount: Int = Mesh.attributes.count + mesh.moreTexcoords.count
+        let attributes = [SIMD4<Float>](unsafeUninitializedCapacity: vertices.count * planeCount) { planes, count in
             for attribute in Mesh.attributes.indices {
                 for vertex in vertices {
                     planes.initializeElement(at: count, to: vertex[attribute])
                     count += 1
                 }
+            }
+            for texcoord in mesh.moreTexcoords.joined() {
+                planes.initializeElement(at: count, to: SIMD4(lowHalf: texcoord, highHalf: [0, 1]))
+                count += 1
             }
         }
         vertexCount = vertices.count
@@ -30,7 +34,7 @@ struct GLMesh {
         glCreateVertexArrays(1, &array)
 
         glVertexArrayElementBuffer(array, buffers[1])
-        for location in Mesh.attributes.indices.map(GLuint.init) {
+        for location in 0..<GLuint(planeCount) {
             glEnableVertexArrayAttrib(array, location)
             glVertexArrayAttribFormat(array, location, 4, GLenum(GL_FLOAT), 0, 0)
             glVertexArrayAttribBinding(array, location, location)

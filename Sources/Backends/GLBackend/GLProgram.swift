@@ -17,7 +17,7 @@ struct GLProgram {
     init(_ program: Program, replacedBy rewritten: [ShaderSource]? = nil, capturesPositions: Bool = false) throws {
         source = program
         func prepare(_ name: GLuint) {
-            for (location, attribute) in Mesh.attributes.enumerated() {
+            for (location, attribute) in Mesh.allAttributes.enumerated() {
                 glBindAttribLocation(name, GLuint(location), attribute)
             }
             if let colour = program[.fragment]?.interface.colourOutput {
@@ -93,6 +93,11 @@ struct GLProgram {
         var log = [CChar](repeating: 0, count: 4096)
         for var source in sources {
             if source.written?.zeroesOutsideFetches == true { source = source.withGuardedFetches() }
+            if source.stage == .vertex {
+                var rewriter = Rewriter(source.tree)
+                rewriter.removeLayouts(ofAttributesIn: source.model)
+                if !rewriter.isEmpty { source = source.rewritten(by: rewriter) }
+            }
             let kind =
                 source.stage == .vertex
                 ? GL_VERTEX_SHADER : source.stage == .fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER

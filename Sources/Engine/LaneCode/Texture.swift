@@ -23,8 +23,9 @@ package struct Texture {
     package var hasLinearBytes = false
     package var isNearest = false
     package var interpolates = false
-    package var clamps = false
-    package var mirrors = false
+    /// Each has a bit for an axis. The other axes repeat.
+    package var clampedAxes: UInt8 = 0
+    package var mirroredAxes: UInt8 = 0
     /// Whether a lookup's gradients can change its answer.
     package var usesGradients = false
     /// Differs between images, whose arithmetic errs independently even at one coordinate.

@@ -54,12 +54,12 @@ extension Sampler {
         if isLinear { eachLane { position[$0] -= position[$0].roundedDown } } else { eachLane { position[$0] = 0 } }
 
         let (first, second) = (rows.wrapped(axis, side: 0), rows.wrapped(axis, side: 1))
-        if texture.clamps {
+        if clamps(axis) {
             eachLane { first[$0] = min(max(texel[$0], 0), count[$0] &- 1) }
             eachLane { second[$0] = min(max(texel[$0] &+ 1, 0), count[$0] &- 1) }
             return
         }
-        let doubling: Int32 = texture.mirrors ? 1 : 0
+        let doubling: Int32 = mirrors(axis) ? 1 : 0
         @inline(__always) func period(_ lane: Int) -> Int32 { count[lane] &<< doubling }
         let side = texture.levels[0].size[axis]
         if side & (side &- 1) == 0 {
@@ -71,7 +71,7 @@ extension Sampler {
             }
         }
         eachLane { second[$0] = choose(first[$0] &+ 1 == period($0), 0, first[$0] &+ 1) }
-        guard texture.mirrors else { return }
+        guard mirrors(axis) else { return }
         eachLane { first[$0] = min(first[$0], period($0) &- 1 &- first[$0]) }
         eachLane { second[$0] = min(second[$0], period($0) &- 1 &- second[$0]) }
     }
@@ -203,7 +203,7 @@ extension Sampler {
         var (x, y, face) = (x, y, face)
         let size = level.size
         if texture.isCube, !texture.isNearest, min(x, y) < 0 || max(x, y) >= size.x {
-            let (column, row) = (wrap(x, size.x), wrap(y, size.y))
+            let (column, row) = (wrap(x, size.x, axis: 0), wrap(y, size.y, axis: 1))
             guard x == column || y == row else {
                 // Past a corner there is no texel, and OpenGL recommends the mean of the three that meet there.
                 for (x, y) in [(column, row), (x, row), (column, y)] {
@@ -217,12 +217,15 @@ extension Sampler {
                 CubeFace.direction((2 * Float(x) + 1) / side - 1, (2 * Float(y) + 1) / side - 1, on: Int(face)))
             (x, y, face) = (Int32(point.x * side), Int32(point.y * side), Int32(neighbour))
         }
-        answer.add(level.index(wrap(x, size.x), wrap(y, size.y), face), of: level, weight: weight)
+        answer.add(level.index(wrap(x, size.x, axis: 0), wrap(y, size.y, axis: 1), face), of: level, weight: weight)
     }
 
-    private func wrap(_ index: Int32, _ count: Int32) -> Int32 {
-        if texture.clamps { return min(max(index, 0), count - 1) }
-        let period = texture.mirrors ? 2 * count : count
+    @inline(__always) private func clamps(_ axis: Int) -> Bool { texture.clampedAxes &>> axis & 1 != 0 }
+    @inline(__always) private func mirrors(_ axis: Int) -> Bool { texture.mirroredAxes &>> axis & 1 != 0 }
+
+    private func wrap(_ index: Int32, _ count: Int32, axis: Int) -> Int32 {
+        if clamps(axis) { return min(max(index, 0), count - 1) }
+        let period = mirrors(axis) ? 2 * count : count
         let inside = (index % period + period) % period
         return inside < count ? inside : period - 1 - inside
     }

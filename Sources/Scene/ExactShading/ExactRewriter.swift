@@ -39,7 +39,9 @@ struct ExactRewriter {
         constants = Constants(model)
         effects = SideEffects(model)
         self.samplers = samplers
-        library = .exact(hasMipmaps: samplers.hasMipmaps, hasGradients: source.stage == .fragment)
+        library = .exact(
+            hasMipmaps: samplers.hasMipmaps, hasGradients: source.stage == .fragment,
+            hasVerticalWraps: samplers.hasVerticalWraps)
     }
 
     /// Parents come before their children, so that what a parent puts around an operand goes outside the operand's own.

@@ -55,8 +55,15 @@ struct FunctionLibrary: Sendable {
 
 extension FunctionLibrary {
     /// With `hasMipmaps` lookups choose a level, and with `hasGradients` they may take derivatives to do so.
-    static func exact(hasMipmaps: Bool, hasGradients: Bool) -> FunctionLibrary {
-        !hasMipmaps ? withoutMipmaps : hasGradients ? withGradients : withExplicitLevels
+    /// With `hasVerticalWraps` a sampler's state has a wrap for each way.
+    static func exact(hasMipmaps: Bool, hasGradients: Bool, hasVerticalWraps: Bool) -> FunctionLibrary {
+        if hasVerticalWraps {
+            var defines: [String: String] = ["VERTICAL_WRAPS": "1"]
+            if hasMipmaps { defines["MIPMAPS"] = "1" }
+            if hasMipmaps, hasGradients { defines["GRADIENTS"] = "1" }
+            return withLookups(defines: defines)
+        }
+        return !hasMipmaps ? withoutMipmaps : hasGradients ? withGradients : withExplicitLevels
     }
 
     private static let withoutMipmaps = withLookups(defines: [:])

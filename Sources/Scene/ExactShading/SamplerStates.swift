@@ -18,6 +18,7 @@ struct SamplerStates {
     private static func uniformName(_ index: Int) -> String { Naming.exactPrefix + "bits\(index)" }
 
     var hasMipmaps: Bool { reads.contains { $0.read.sampling.filter == .mipmap } }
+    var hasVerticalWraps: Bool { reads.contains { $0.read.sampling.verticalWrap != nil } }
     var declarations: String {
         "vec2 \(Self.parity) = vec2(0);" + reads.indices.map { "uniform int \(Self.uniformName($0));" }.joined()
     }
@@ -36,8 +37,10 @@ struct SamplerStates {
             if path == expression.rootName?.text { return Self.parameterName(for: path) }
         } else if let index = reads.firstIndex(where: { $0.sampler == path }) {
             let sampling = reads[index].read.sampling
-            let filter = [Sampling.Filter.nearest: 0, .linear: 1, .mipmap: 2][sampling.filter] ?? 0
-            let wrap = [Sampling.Wrap.clamp: 0, .repeat: 1, .mirror: 2][sampling.wrap] ?? 0
+            let filters: [Sampling.Filter: Int] = [.nearest: 0, .linear: 1, .mipmap: sampling.hasSharpLevels ? 3 : 2]
+            let filter: Int = filters[sampling.filter] ?? 0
+            let wraps: [Int] = sampling.wraps.map { [Sampling.Wrap.clamp: 0, .repeat: 1, .mirror: 2][$0] ?? 0 }
+            let wrap: Int = hasVerticalWraps ? wraps[0] + 4 * wraps[1] : wraps[0]
             return "ivec3(\(filter), \(wrap), \(Self.uniformName(index)))"
         } else if path == expression.rootName?.text {
             // It has no image, so only a function that is never called can read it.

@@ -138,6 +138,8 @@ package struct Input: Sendable {
     /// Whether the picture's top is at v = 1.
     package var isUpright = true
     package var decodesSRGB = false
+    /// Whether alpha is 1, whatever the picture says.
+    package var isOpaque: Bool = false
     /// Whether the middle of a panorama lies toward +z, rather than −z.
     package var centresOnPositiveZ = false
     /// A parameter of nine vec3s, whose default becomes this cube's spherical harmonics.

@@ -22,9 +22,15 @@ package enum Mesh: Hashable, Sendable {
     package static let attributes = basicAttributes + ["a_color", "a_tangent"]
     /// Those that vary over a mesh which is not a model.
     package static let basicAttributes = ["a_position", "a_texcoord", "a_normal"]
+    /// The names of `moreTexcoords`, which only Twinshade's own code reads. A glTF material has up to seven maps.
+    package static let texcoordAttributes: [String] = (1...6).map { Naming.hostPrefix + "texcoord\($0)" }
+    /// Each has its index here as its location.
+    package static let allAttributes: [String] = attributes + texcoordAttributes
 
     package var isModel: Bool { if case .indexed = self { true } else { false } }
     package var primitive: Primitive { if case .indexed(let mesh) = self { mesh.primitive } else { .triangles } }
+
+    package var moreTexcoords: [[SIMD2<Float>]] { if case .indexed(let mesh) = self { mesh.moreTexcoords } else { [] } }
 
     package var vertices: [Vertex] {
         func flat(_ u: Float, _ v: Float) -> Vertex { Vertex([2 * u - 1, 2 * v - 1, 0], uv: [u, v]) }
@@ -72,13 +78,29 @@ package enum Mesh: Hashable, Sendable {
     }
 }
 
+extension Rewriter {
+    /// A mesh feeds a vertex shader's inputs by name. A location in the shader would override the one bound to that name.
+    package mutating func removeLayouts(ofAttributesIn model: SemanticModel) {
+        for attribute in model.globals(qualifiedBy: "in") {
+            for qualifier in attribute.node.parent?.qualifiers ?? [] where qualifier.text == "layout" {
+                remove(qualifier)
+            }
+        }
+    }
+}
+
 /// Vertices and indices from a model. It may be large, so two are equal only if they are one.
 package final class IndexedMesh: Hashable, Sendable {
     package let primitive: Mesh.Primitive
     package let vertices: [Mesh.Vertex]
     package let indices: [UInt32]
+    /// Further sets of texture coordinates, each with a pair for every vertex.
+    package let moreTexcoords: [[SIMD2<Float>]]
 
-    package init(_ primitive: Mesh.Primitive, vertices: [Mesh.Vertex], indices: [UInt32]) {
+    package init(
+        _ primitive: Mesh.Primitive, vertices: [Mesh.Vertex], indices: [UInt32], moreTexcoords: [[SIMD2<Float>]] = []
+    ) {
+        self.moreTexcoords = moreTexcoords
         self.primitive = primitive
         self.vertices = vertices
         self.indices = indices

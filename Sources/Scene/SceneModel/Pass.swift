@@ -94,6 +94,10 @@ package struct Sampling: Hashable, Sendable {
 
     package var filter: Filter
     package var wrap: Wrap
+    /// Along v, if that differs from `wrap`.
+    package var verticalWrap: Wrap?
+    /// Whether a lookup in mipmaps takes the nearest texel of each of its two levels.
+    package var hasSharpLevels: Bool = false
     /// The shader filters for itself. A lookup gives the nearest texel of the level that it names, and mipmaps have the
     /// same bits on every back end.
     package var isExact = false
@@ -102,6 +106,11 @@ package struct Sampling: Hashable, Sendable {
         self.filter = filter
         self.wrap = wrap
     }
+
+    /// Along u, v and w.
+    package var wraps: [Wrap] { [wrap, verticalWrap ?? wrap, wrap] }
+    /// Whether a lookup takes one texel of a level.
+    package var isNearest: Bool { filter == .nearest || hasSharpLevels }
 }
 
 package struct Drawing: Sendable {
@@ -126,6 +135,9 @@ package struct Drawing: Sendable {
     /// Goes into `state` as its stencil value.
     package var stencilValue = Expression.number(0)
     package var state = DrawState()
+    /// How far from the camera it lies, if it is transparent. Such passes that follow each other and share a target run
+    /// from the farthest to the nearest, and must clear nothing.
+    package var distance: Expression?
 
     package init(target: String = Graph.screen, geometry: Geometry = .fullScreen) {
         self.target = target

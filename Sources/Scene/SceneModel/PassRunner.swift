@@ -39,7 +39,9 @@ final class PassRunner {
     func run(_ schedule: Pass.Schedule, in environment: Environment, only wanted: Set<Int>? = nil) throws {
         commands = []
         var environment = environment
-        for (number, pass) in passes.enumerated() where pass.schedule == schedule && wanted?.contains(number) != false {
+        for number in order(in: environment)
+        where passes[number].schedule == schedule && wanted?.contains(number) != false {
+            let pass: Pass = passes[number]
             try placing(at: pass.place) {
                 for index
                     in 0..<(try environment.count(pass.repeats, in: 0...Limits.repeats, of: "the number of repeats"))
@@ -49,6 +51,27 @@ final class PassRunner {
                 }
             }
         }
+    }
+
+    /// The numbers of the passes, with each run of transparent ones sorted. Those at one distance keep their order.
+    private func order(in environment: Environment) -> [Int] {
+        var order: [Int] = []
+        var run: [(number: Int, distance: Double)] = []
+        func finishRun() {
+            order += run.sorted { $0.distance > $1.distance }.map(\.number)
+            run = []
+        }
+        for (number, pass) in passes.enumerated() {
+            if let last = run.last, passes[last.number].drawing?.target != pass.drawing?.target { finishRun() }
+            if let distance = pass.drawing?.distance {
+                run.append((number, environment.value(distance)))
+            } else {
+                finishRun()
+                order.append(number)
+            }
+        }
+        finishRun()
+        return order
     }
 
     private func run(_ pass: Pass, number: Int, in environment: Environment) throws {

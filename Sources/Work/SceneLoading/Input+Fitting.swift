@@ -11,7 +11,7 @@ extension Input {
         let whole = shape == .cube && picture.layers == 1 ? picture.unfoldedFaces ?? picture : picture
         let upright = flips ?? (!isUpright && shape != .volume) ? whole.flipped : whole
         switch shape {
-        case .flat: return upright.layer(0)
+        case .flat: return isOpaque ? upright.layer(0).opaque : upright.layer(0)
         case .volume: return upright
         case .cube:
             guard whole.size.width == whole.size.height else {

@@ -53,6 +53,7 @@ struct ESCode {
     /// WebGL zeroes variables itself, and draws one output.
     private mutating func dropWhatIsNotNeeded(colourOutput: String?) {
         var rewriter = Rewriter(tree)
+        if source.stage == .vertex { rewriter.removeLayouts(ofAttributesIn: model) }
         for name in tree.nodes(.name) where name.text == Naming.unsetMarker {
             guard let value = name.parent, let holder = value.parent, holder.kind == .declarator else {
                 rewriter.replace(name, with: "0")

@@ -95,7 +95,8 @@ struct SceneDescription {
             return [
                 "sampler": ESCode.name(for: sampler), "source": source, "name": read.source.name,
                 "filter": read.sampling.filter.rawValue, "wrap": read.sampling.wrap.rawValue,
-                "isExact": read.sampling.isExact,
+                "isExact": read.sampling.isExact, "verticalWrap": read.sampling.verticalWrap?.rawValue,
+                "isNearest": read.sampling.isNearest,
             ]
         }
         let mesh: JSON =
@@ -107,6 +108,9 @@ struct SceneDescription {
                     "primitive": mesh.primitive.rawValue,
                     "vertices": try assets.add(mesh.vertices.withUnsafeBytes(Array.init), isPNG: false),
                     "indices": try assets.add(mesh.indices.withUnsafeBytes(Array.init), isPNG: false),
+                    "moreTexcoords": try mesh.moreTexcoords.map {
+                        try assets.add($0.withUnsafeBytes(Array.init), isPNG: false)
+                    },
                 ] as JSON
             case .grid(let columns, let rows): [columns, rows].json
             }
@@ -122,7 +126,7 @@ struct SceneDescription {
             "schedule": pass.schedule.rawValue, "condition": pass.condition, "repeats": pass.repeats,
             "target": drawing.target, "depthTarget": drawing.depthTarget, "mesh": mesh, "instances": drawing.instances,
             "clear": drawing.clear.map { colour in (0..<4).map { Double(colour[$0]) } },
-            "clearsDepth": drawing.clearsDepth, "stencilValue": drawing.stencilValue,
+            "clearsDepth": drawing.clearsDepth, "stencilValue": drawing.stencilValue, "distance": drawing.distance,
             "state": state, "uniforms": uniforms, "reads": reads,
         ]
     }

@@ -4,8 +4,8 @@
 /// Every lookup takes a `state` after its sampler, as `SamplerStates` describes.
 extension FunctionLibrary {
     static let samplerState = """
-        #define IS_NEAREST (state.x == 0)
-        #define HAS_LEVELS (state.x == 2)
+        #define IS_NEAREST (state.x % 3 == 0)
+        #define HAS_LEVELS (state.x >= 2)
         #define REPEATS (state.y == 1)
         #define MIRRORS (state.y == 2)
         #if SIZE == 2
@@ -30,17 +30,32 @@ extension FunctionLibrary {
 
     /// For flat images and volumes.
     static let flatLookups = """
+        #ifdef VERTICAL_WRAPS
+        #define STEPS $stepsAlike
+        #define WRAPPED $wrappedAlike
+        #else
+        #define STEPS $steps
+        #define WRAPPED $wrapped
+        #endif
         // The position in 256ths of a texel, within one period of the wrap.
-        I $steps(ivec3 state, T p, I size) {
+        I STEPS(ivec3 state, T p, I size) {
             T inside = REPEATS ? p - floor(p) : MIRRORS ? p - 2.0 * floor(0.5 * p) : p;
             return I(roundEven(min(max(inside, 0.0), MIRRORS ? 2.0 : 1.0) * T(size << 8))) - (IS_NEAREST ? 0 : 128);
         }
-        I $wrapped(ivec3 state, I at, I size) {
+        I WRAPPED(ivec3 state, I at, I size) {
             I inside = at;
             if (REPEATS) inside = mix(mix(at, at + size, lessThan(at, I(0))), at - size, greaterThanEqual(at, size));
             if (MIRRORS) inside = min(at, 2 * size - 1 - at);
             return clamp(inside, I(0), size - 1);
         }
+        #ifdef VERTICAL_WRAPS
+        // The wrap along v lies above the two bits of the other.
+        #define EACH_WAY(f, at) \\
+            mix(f(ivec3(state.x, state.y & 3, state.z), at, size), f(ivec3(state.x, state.y >> 2, state.z), at, size), \\
+                equal(I(ivec3(0, 1, 0)), I(1)))
+        I $steps(ivec3 state, T p, I size) { return EACH_WAY(STEPS, p); }
+        I $wrapped(ivec3 state, I place, I size) { return EACH_WAY(WRAPPED, place); }
+        #endif
         #define TEXEL(at) $inBytes(texelFetch(s, at, level), state)
         vec4 $filtered(S s, ivec3 state, T p, int level) {
             I size = max(textureSize(s, 0) >> level, 1);

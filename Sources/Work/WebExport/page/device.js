@@ -3,6 +3,7 @@
 const plainState = { cull: 'none', blend: 'replace', writesColour: true, writesDepth: true };
 
 const attributes = ['a_position', 'a_texcoord', 'a_normal', 'a_color', 'a_tangent'];
+const texcoordAttributes = [1, 2, 3, 4, 5, 6].map(set => `ts_texcoord${set}`);
 
 // The first three attributes of each vertex, as in SceneModel's Mesh. A model's key is an object, and it has them all.
 function meshData(key) {
@@ -74,7 +75,7 @@ class Device {
       gl.attachShader(handle, shader);
       return shader;
     });
-    attributes.forEach((name, location) => gl.bindAttribLocation(handle, location, name));
+    [...attributes, ...texcoordAttributes].forEach((name, location) => gl.bindAttribLocation(handle, location, name));
     gl.linkProgram(handle);
     if (!gl.getProgramParameter(handle, gl.LINK_STATUS)) {
       const failed = shaders.findIndex(shader => !gl.getShaderParameter(shader, gl.COMPILE_STATUS));
@@ -101,18 +102,19 @@ class Device {
     return shape && ((location, value) => gl[`uniformMatrix${shape}fv`](location, false, value));
   }
 
-  sampler({ filter, wrap, isExact }) {
+  sampler({ filter, wrap, verticalWrap, isExact, isNearest = filter === 'nearest' }) {
     const gl = this.gl;
-    const key = [filter, wrap, isExact].join();
+    const key = [filter, wrap, verticalWrap, isExact, isNearest].join();
     if (this.samplers.has(key)) return this.samplers.get(key);
     const sampler = gl.createSampler();
-    const isNearest = isExact || filter === 'nearest';
-    const within = isNearest ? gl.NEAREST : gl.LINEAR;
-    const across = isNearest ? gl.NEAREST_MIPMAP_NEAREST : gl.LINEAR_MIPMAP_LINEAR;
+    const within = isExact || isNearest ? gl.NEAREST : gl.LINEAR;
+    const blended = isNearest ? gl.NEAREST_MIPMAP_LINEAR : gl.LINEAR_MIPMAP_LINEAR;
+    const across = isExact ? gl.NEAREST_MIPMAP_NEAREST : blended;
     gl.samplerParameteri(sampler, gl.TEXTURE_MAG_FILTER, within);
     gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, filter === 'mipmap' ? across : within);
-    const edge = { clamp: gl.CLAMP_TO_EDGE, repeat: gl.REPEAT, mirror: gl.MIRRORED_REPEAT }[wrap];
-    for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T, gl.TEXTURE_WRAP_R]) gl.samplerParameteri(sampler, axis, edge);
+    const edges = { clamp: gl.CLAMP_TO_EDGE, repeat: gl.REPEAT, mirror: gl.MIRRORED_REPEAT };
+    for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_R]) gl.samplerParameteri(sampler, axis, edges[wrap]);
+    gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_T, edges[verticalWrap ?? wrap]);
     this.samplers.set(key, sampler);
     return sampler;
   }
@@ -141,6 +143,13 @@ class Device {
       gl.enableVertexAttribArray(location);
       gl.vertexAttribPointer(location, 4, gl.FLOAT, false, 16 * count, 16 * location);
     }
+    key.moreTexcoords?.forEach((id, set) => {
+      mesh.buffers.push(gl.createBuffer());
+      gl.bindBuffer(gl.ARRAY_BUFFER, mesh.buffers.at(-1));
+      gl.bufferData(gl.ARRAY_BUFFER, embeddedBytes(id), gl.STATIC_DRAW);
+      gl.enableVertexAttribArray(count + set);
+      gl.vertexAttribPointer(count + set, 2, gl.FLOAT, false, 0, 0);
+    });
     this.meshes.set(key, mesh);
     return mesh;
   }

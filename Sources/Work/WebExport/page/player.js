@@ -94,8 +94,22 @@ class Player {
     return copies.get(name);
   }
 
+  // The numbers of the passes. Transparent ones that follow each other and share a target go from far to near.
+  order(moment) {
+    const { passes } = this.scene;
+    const runs = [];
+    passes.forEach((pass, number) => {
+      const before = passes[number - 1];
+      const continues = pass.distance !== undefined && before?.distance !== undefined && before.target === pass.target;
+      if (!continues) runs.push([]);
+      runs.at(-1).push({ number, distance: evaluate(pass.distance ?? 0, moment) });
+    });
+    return runs.flatMap(run => run.sort((a, b) => b.distance - a.distance).map(({ number }) => number));
+  }
+
   run(schedule, moment) {
-    this.scene.passes.forEach((pass, number) => {
+    this.order(moment).forEach(number => {
+      const pass = this.scene.passes[number];
       if (pass.schedule !== schedule) return;
       const repeats = Math.floor(evaluate(pass.repeats, moment));
       for (let index = 0; index < repeats; index++) {
