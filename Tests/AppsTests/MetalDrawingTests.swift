@@ -45,6 +45,27 @@ import Testing
             try check(scenes + ["--to", "swiftui", "--modifier", "--time", "0.5"], in: Folder()) == ["ok", "ok", "ok"])
     }
 
+    /// The stand-in library has none of these names, so the test adds them as Metal has them.
+    @Test func noNameClashesWithMetalOrCpp() throws {
+        let folder = try Folder([
+            "a.frag": """
+            struct memory_order { float co_await; };
+            float interpolation(float _Bool) { return 0.5 * _Bool; }
+            float interpolation_(float a) { return 0.5 * a; }
+            float quad_sum(memory_order order) { return order.co_await; }
+            void main() { gl_FragColor = vec4(interpolation(quad_sum(memory_order(gl_FragCoord.x / 64.))), interpolation_(.5), 0, 1); }
+            """
+        ])
+        let library = "namespace metal { namespace interpolation {} enum memory_order {}; float quad_sum(float); }\n"
+        for (format, file) in [("metal", "a_main_fragment.metal"), ("swiftui", "Sources/AShader/AShader.metal")] {
+            try folder.twinshade("export a.frag -o \(format) --to", format)
+            let path = "\(format)/\(file)"
+            let opening = "using namespace metal;"
+            try folder.replace(path, with: folder.text(path).replacing(opening, with: library + opening))
+            #expect(try check(["a.frag", "--to", format, "--export", format], in: folder) == ["ok"])
+        }
+    }
+
     @Test func settingsAndKeyframesTravel() throws {
         let options = "--options=--set iterations=40 --key zoom@1=1 --key zoom@3=4:quad-in"
         #expect(try check(["mandelbrot", options], in: Folder()) == ["ok", "ok"])

@@ -68,6 +68,49 @@ import Testing
             Set(folder.names(in: "out")).subtracting(files ?? []) == [".twinshade-export", "a_present.metal", "notes"])
     }
 
+    @Test(arguments: [("swiftui", "Package.swift"), ("metal", "manifest.json")])
+    func anEditedFileStopsTheNextExport(format: String, file: String) throws {
+        let folder = try Folder(["a.frag": Self.plain])
+        let line = "export a.frag -o out --to \(format) --set"
+        for value in 1...2 { try #require(try folder.twinshade("\(line) k=\(value)").status == 0) }
+        let record = try folder.text("out/.twinshade-export")
+        let edited = try folder.text("out/" + file) + "// mine"
+        try folder.replace("out/" + file, with: edited)
+        let refused = try folder.twinshade("\(line) k=3")
+        #expect(refused.status == 2 && refused.errors.contains("out/\(file): ") && refused.errors.contains("[exists]"))
+        #expect(try folder.text("out/" + file) == edited && folder.text("out/.twinshade-export") == record)
+        Files.remove(folder["out/" + file])
+        #expect(try folder.twinshade("\(line) k=3").status == 0)
+    }
+
+    @Test(arguments: ["metal", "swiftui"]) func callsThatDoubleAtEachLevelAreRefused(format: String) throws {
+        let levels = (1...29).map { "float f\($0)(float x) { return f\($0 - 1)(f\($0 - 1)(x)); }\n" }.joined()
+        let folder = try Folder([
+            "a.frag":
+                "uniform float u; float f0(float x) { return sin(x); }\n\(levels)void main() { gl_FragColor = vec4(f29(u)); }"
+        ])
+        #expect(try folder.twinshade("export a.frag -o out --to", format).errors.contains("[too-large]"))
+    }
+
+    @Test(arguments: ["metal", "swiftui"]) func aSoundPassIsSaidToBeLeftOut(format: String) throws {
+        let folder = try Folder([
+            "a.glsl": "void mainImage(out vec4 c, vec2 p) { c = vec4(1); } vec2 mainSound(float t) { return vec2(t); }"
+        ])
+        let outcome = try folder.twinshade("export a.glsl -o out --to", format)
+        #expect(
+            outcome.status == 0 && outcome.errors.contains("sound pass") && outcome.errors.contains("[export-differs]"))
+    }
+
+    @Test func aKeyedEventIsOnForOneSample() throws {
+        let folder = try Folder([
+            "a.fs": #"/*{"INPUTS": [{"NAME": "bang", "TYPE": "event"}]}*/ void main() { gl_FragColor = vec4(bang); }"#
+        ])
+        try folder.twinshade("export a.fs --to metal -o out --key bang@1=true")
+        let manifest = try JSON(parsing: folder.text("out/manifest.json"), at: SourcePlace("manifest"))
+        let values = manifest["parameters"]?.array?.first?["keyframes"]?["values"]?.array
+        #expect(values?.map { $0.array?.first?.number } == [0, 1, 0])
+    }
+
     @Test func anExportSparesItsInputsAndStaysInItsFolder() throws {
         let folder = try Folder(["elsewhere/note": "", "a.frag": Self.plain])
         #expect(try folder.twinshade("export bounce --to metal -o out").status == 0)

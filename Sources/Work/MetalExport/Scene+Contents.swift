@@ -16,8 +16,10 @@ extension Scene {
     /// By parameter name.
     func sampledTracks() throws -> [String: SampledTrack] {
         try keyframes.tracks.mapValues { parameter, keys in
-            let first = (keys[0].time * SampledTrack.rate).rounded(.down)
-            let count = (keys[keys.count - 1].time * SampledTrack.rate).rounded(.up) - first + 1
+            // An event is off before its first key and after its last.
+            let margin: Double = parameter.isMomentary ? 1 : 0
+            let first = (keys[0].time * SampledTrack.rate).rounded(.down) - margin
+            let count = (keys[keys.count - 1].time * SampledTrack.rate).rounded(.up) + margin - first + 1
             guard count * Double(parameter.type.components) <= Double(Limits.exportedSamples) else {
                 throw Diagnostic(
                     .tooLarge,
@@ -26,7 +28,8 @@ extension Scene {
             }
             let values = (0..<Int(count)).map { index in
                 let time = (first + Double(index)) / SampledTrack.rate
-                return Array(keyframes.applied(to: [:], at: time)[parameter.name]!.prefix(parameter.type.components))
+                let frame = FrameInput(size: PixelSize(1, 1), time: time, delta: 1 / SampledTrack.rate)
+                return Array(keyframes.applied(to: [:], in: frame)[parameter.name]!.prefix(parameter.type.components))
             }
             return SampledTrack(start: first / SampledTrack.rate, values: values)
         }

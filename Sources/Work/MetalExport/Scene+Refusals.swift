@@ -19,6 +19,7 @@ extension Scene {
                     throw Diagnostic(
                         .cannotExport, "storage buffers, such as '\(block)', are not exported", at: pass.place)
                 }
+                try shader.refuseTooManyCalls()
                 try shader.refuseDoubles()
             }
         }
@@ -29,6 +30,15 @@ extension Scene {
 }
 
 extension Shader {
+    /// SPIRV-Cross follows every chain of calls, and marks each function to be inlined.
+    fileprivate func refuseTooManyCalls() throws {
+        guard interface.inlinedInstructions > Limits.driverInstructions else { return }
+        throw Diagnostic(
+            .tooLarge,
+            "the Metal inlines every call, and this shader then has over \(Limits.driverInstructions) instructions; "
+                + "call large functions from a loop instead of many times", at: source.place)
+    }
+
     fileprivate func refuseDoubles() throws {
         let hasDoubles = try Module(spirv).types.values.contains { type in
             if case .numeric(let value, _) = type { value.scalar == .double } else { false }

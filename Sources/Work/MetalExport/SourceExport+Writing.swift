@@ -4,7 +4,8 @@ import Platform
 import Recording
 
 extension SourceExport {
-    /// Lists what the last export wrote, as a hash and a path on each line. Only those files may be replaced.
+    /// Lists what the last export wrote, as a hash and a path on each line. Only those files may be replaced,
+    /// and only while they have that hash.
     private static let record = ".twinshade-export"
 
     /// Replaces an earlier export and leaves every other file alone. Nothing changes until all has been written.
@@ -24,10 +25,17 @@ extension SourceExport {
                     .outsideFolder, "nothing is written here, because it leads to \(Files.canonical(path))",
                     at: SourcePlace(path))
             }
-            guard name == Self.record || earlier[name] != nil || !Files.exists(path) else {
+            guard name != Self.record, Files.exists(path) else { continue }
+            guard let written = earlier[name] else {
                 throw Diagnostic(
                     .exists, "no export wrote this file, and it would be lost; choose another folder",
                     at: SourcePlace(path))
+            }
+            guard [written, Self.hash(files[name]!)].contains(Self.hash(ofFile: path)) else {
+                let message =
+                    "this file has been edited since it was exported, and the edit would be lost; "
+                    + "move or delete it, or choose another folder"
+                throw Diagnostic(.exists, message, at: SourcePlace(path))
             }
         }
         let list = names.map { "\(Self.hash(files[$0]!)) \($0)\n" }.joined()
@@ -41,7 +49,7 @@ extension SourceExport {
         for (name, hash) in earlier where files[name] == nil {
             let path = Path.join(folder, name)
             guard (try? output.check(path)) != nil, !read.contains(Files.canonical(path)) else { continue }
-            if (try? Files.read(path, limit: Limits.imageFileBytes)).map(Self.hash) == hash { output.remove(path) }
+            if Self.hash(ofFile: path) == hash { output.remove(path) }
         }
     }
 
@@ -51,6 +59,10 @@ extension SourceExport {
         guard Files.exists(path), !Files.isSpecial(path) else { return [:] }
         let entries = try Files.text(path).lines.compactMap { String($0).splitting(at: " ") }
         return Dictionary(entries.map { ($0.after, $0.before) }) { first, _ in first }
+    }
+
+    private static func hash(ofFile path: String) -> String? {
+        (try? Files.read(path, limit: Limits.imageFileBytes)).map(hash)
     }
 
     private static func hash(_ bytes: [UInt8]) -> String { Fingerprint().adding(bytes).description }

@@ -13,12 +13,21 @@ package struct SourceExport {
 
     /// Metal functions for every pass, with a manifest of what to bind.
     package static func metal(_ scene: Scene) throws -> SourceExport {
-        try placing(at: SourcePlace(scene.imported.file)) { try MetalFolder(scene).export() }
+        try of(scene) { try MetalFolder(scene).export() }
     }
 
     /// A Swift package with a view, a modifier or both.
     package static func swiftUI(_ scene: Scene) throws -> SourceExport {
-        try placing(at: SourcePlace(scene.imported.file)) { try SwiftUIPackage(scene).export() }
+        try of(scene) { try SwiftUIPackage(scene).export() }
+    }
+
+    private static func of(_ scene: Scene, _ make: () throws -> SourceExport) throws -> SourceExport {
+        var export = try placing(at: SourcePlace(scene.imported.file), make)
+        if scene.imported.hasSoundPass {
+            let message = "the sound pass is not exported; `record -o FILE.wav` writes its sound for an app to play"
+            export.warnings.append(scene.exportWarning(message, at: nil))
+        }
+        return export
     }
 
     mutating func add(_ path: String, text: String) { files[path] = Array((text + "\n").utf8) }
@@ -39,7 +48,8 @@ extension Scene {
 
     /// The first lines of every source file.
     var exportHeading: String {
-        let origin = "// Written by `twinshade export` from \(exportName.asComment). Another export replaces this file."
+        let origin =
+            "// Written by `twinshade export` from \(exportName.asComment). Another export will not replace an edit."
         return origin + (imported.summary.map { "\n// \($0.asComment)" } ?? "")
     }
 }

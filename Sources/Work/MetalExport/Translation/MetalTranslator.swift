@@ -36,8 +36,13 @@ struct MetalTranslator {
         for (id, mangled) in module.names where id != module.entryPoint {
             // glslang follows a function's name with its parameters.
             let name = String(mangled.prefix { $0 != "(" })
-            cspirvcross_name(translator, id, names[id] ?? (name == entry ? name + "_" : MetalNames.safe(name)))
-            guard case .structure(let members) = module.types[id] else { continue }
+            guard case .structure(let members) = module.types[id] else {
+                let isGlobal = module.functions[id] != nil || name == entry
+                cspirvcross_name(
+                    translator, id, names[id] ?? (isGlobal ? MetalNames.global(name) : MetalNames.safe(name)))
+                continue
+            }
+            cspirvcross_name(translator, id, MetalNames.global(name))
             for member in members.indices {
                 let name = MetalNames.safe(module.name(ofMember: member, in: id))
                 cspirvcross_name_member(translator, id, UInt32(member), name)
