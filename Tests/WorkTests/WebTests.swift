@@ -158,7 +158,7 @@ import Testing
         let requests = browser.events.compactMap { $0["params"]?["request"]?["url"]?.string }.filter {
             !$0.hasPrefix("data:")
         }
-        #expect(requests.count == 1 && requests[0].hasPrefix("file:"))
+        #expect(requests.isEmpty)
     }
 
     @Test func aUsersTextStaysText() throws {

@@ -12,13 +12,14 @@ package final class Chromium {
         "--disable-gpu-watchdog", "--disable-background-networking", "--disable-component-update", "--no-first-run",
         "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-dev-shm-usage", "--hide-scrollbars",
     ]
+    /// In characters. Chromium limits the size of a message.
+    private static let pieceLength = 1 << 22
 
     private let folder: ScratchFolder
     private var process: Subprocess?
     private var unread: [UInt8] = []
     private var lastID = 0
     private var session: String?
-    private var pages = 0
     /// Seconds to wait for each answer.
     var patience = Limits.browserSeconds
     /// The events that have come since the page was opened.
@@ -46,19 +47,19 @@ package final class Chromium {
     /// Replaces the page by this one, and returns when it has loaded. `options` go after the # of its address.
     package func open(_ html: String, options: String = "") throws {
         if session != nil { _ = try? call("Page.close") }
-        pages += 1
-        let path = Path.join(folder.path, "\(pages).html")
-        try Files.write(Array(html.utf8), to: path)
         session = nil
         let target = try call("Target.createTarget", ["url": "about:blank"])["targetId"]
         session = try call("Target.attachToTarget", ["targetId": target, "flatten": true])["sessionId"]?.string
         for domain in ["Page", "Network", "Log"] { try call(domain + ".enable") }
         events = []
-        let address = path.utf8.map { $0 == UInt8(ascii: "/") ? "/" : "%" + String($0, radix: 16).leftPadded }.joined()
-        try call("Page.navigate", ["url": "file://\(address)#\(options)"])
-        while !events.contains(where: { $0["method"]?.string == "Page.loadEventFired" }) {
-            events.append(try receive())
+        // The page goes through the pipe, since a Chromium from a snap or a flatpak sees none of our temporary files.
+        try evaluate("document.open(); history.replaceState(null, '', \(("about:blank#" + options).json.text()))")
+        var rest = html.unicodeScalars[...]
+        while case let piece = rest.prefix(Self.pieceLength), !piece.isEmpty {
+            try evaluate("document.write(\(String(piece).json.text()))")
+            rest = rest[piece.endIndex...]
         }
+        try evaluate("new Promise(done => { addEventListener('load', () => done()); document.close(); })")
     }
 
     /// The value of a JavaScript expression, or of the promise that it gives.
@@ -113,8 +114,4 @@ package final class Chromium {
             unread += more
         }
     }
-}
-
-extension String {
-    fileprivate var leftPadded: String { count < 2 ? "0" + self : self }
 }
