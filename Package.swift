@@ -155,12 +155,32 @@ let tests: [Target] =
         .testTarget(name: "PublicAPITests", dependencies: ["TwinshadeKit"], packageAccess: false),
     ]
 
+/// A target may import whatever its dependencies do, but the build system rebuilds it only for a change in one that it names.
+/// So each is made to name them all. Otherwise a build after a pull could link code that no longer fits together.
+func namingAllDependencies(_ targets: [Target]) -> [Target] {
+    var direct: [String: [String]] = [:]
+    for target in targets where target.type == .regular || target.type == .test || target.name == "TwinshadeCLI" {
+        direct[target.name] = target.dependencies.compactMap {
+            if case .byNameItem(let name, _) = $0 { name } else { nil }
+        }
+    }
+    func reach(_ name: String, into found: inout Set<String>) {
+        for next in direct[name] ?? [] where found.insert(next).inserted { reach(next, into: &found) }
+    }
+    for target in targets where target.packageAccess && direct[target.name] != nil {
+        var found: Set<String> = []
+        reach(target.name, into: &found)
+        target.dependencies = found.sorted().map { .byName(name: $0) }
+    }
+    return targets
+}
+
 let package = Package(
     name: "Twinshade",
     products: [
         .executable(name: "twinshade", targets: ["TwinshadeCLI"]),
         .library(name: "TwinshadeKit", targets: ["TwinshadeKit"]),
     ],
-    targets: shims + product + tools + tests,
+    targets: namingAllDependencies(shims + product + tools + tests),
     cxxLanguageStandard: .cxx17
 )
