@@ -2,7 +2,7 @@ import Glibc
 import Testing
 import TwinshadeKit
 
-/// Uses every public name of release 0.1 with its type written out, so that a change to one fails to compile.
+/// Uses every public name of releases 0.1 and 0.2 with its type written out, so that a change to one fails to compile.
 @Suite struct PublicAPITests {
     @Test func aSceneRendersAndRecords() throws {
         var frame = ShaderScene.Frame()
@@ -41,6 +41,8 @@ import TwinshadeKit
             let finding: Assessment.Finding = try #require(assessment.findings.first)
             let fields: (String, String, Int, Int) = (finding.code, finding.file, finding.line, finding.pixels)
             #expect(fields == ("pow-negative-base", path, 4, 32) && finding.message.contains("pow"))
+            let column: Int? = finding.column
+            #expect(column != nil)
             #expect(Assessment.Verdict(rawValue: "undefined") == assessment.verdict)
         }
     }
@@ -49,6 +51,8 @@ import TwinshadeKit
         let error = try #require(#expect(throws: TwinshadeError.self) { try ShaderScene("absent.frag") })
         let fields: (String, String?, Int?) = (error.code, error.file, error.line)
         #expect(fields == ("missing-file", "absent.frag", nil))
+        let column: Int? = error.column
+        #expect(column == nil)
         #expect(error.description.hasPrefix("absent.frag: error: ") && error.description.hasSuffix("[missing-file]"))
     }
 }

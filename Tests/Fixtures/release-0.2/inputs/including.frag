@@ -1,0 +1,2 @@
+#include "shade.glsl"
+void main() { gl_FragColor = vec4(SHADE * LEVEL); }

@@ -1,0 +1,1 @@
+#define SHADE 0.5
