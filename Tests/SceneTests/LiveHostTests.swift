@@ -90,14 +90,56 @@ import Testing
         #expect(try pixel(["a.glsl": text], time: 1) == [16, 239, 0, 255])
     }
 
-    @Test func twiglsClassicModeCountsFramesOnRequest() throws {
+    @Test func twiglCountsFramesFromOne() throws {
         let text = """
             precision highp float; uniform float time, frame; uniform sampler2D backbuffer;
             void main() { gl_FragColor = texture2D(backbuffer, vec2(.5)) + (frame + 10. * time) / 255.; }
             """
-        let folder = try Folder(["a.frag": text])
-        #expect(try Self.reds(folder, "a.frag --fps 1 --frames 3 --dialect twigl") == [0, 11, 33])
+        let folder = try Folder(["a.frag": text, "b.glsl": "o.r = f / 255. + 0. * FC.x;"])
+        #expect(try Self.reds(folder, "a.frag --fps 1 --frames 3") == [1, 13, 36])
         #expect(try Self.reds(folder, "a.frag --fps 1 --frames 3 --set frame=5") == [5, 20, 45])
+        #expect(try Self.reds(folder, "b.glsl --frames 2") == [1, 2])
+    }
+
+    /// Its back buffers hold floats, and its canvas has no alpha.
+    @Test(arguments: [
+        "uniform sampler2D backbuffer; void main() { gl_FragColor = vec4(0, texture2D(backbuffer, vec2(.5)).g + .001, 0, 0); }",
+        "out vec4 c; void main() { c.g = .061; }",
+        """
+        uniform sampler2D backbuffer0, backbuffer1; layout(location = 0) out vec4 c0; layout(location = 1) out vec4 c1;
+        void main() { c1 = texture(backbuffer1, vec2(.5)) + vec4(0, .001, 0, 0); c0 = c1; }
+        """,
+    ]) func twiglsClassicMode(text: String) throws {
+        #expect(
+            try pixel(["a.frag": "precision highp float;\nuniform vec2 resolution;\n" + text], time: 1) == [
+                0, 16, 0, 255,
+            ])
+    }
+
+    @Test func twiglClearsWhatIsDiscarded() throws {
+        #expect(try pixel(["a.glsl": "if (f > 1.) discard; o = 1. + texture(b, FC.xy);"], time: 1) == black)
+    }
+
+    @Test(arguments: [
+        "#ifdef GL_ES\nprecision highp float;\n#endif\nuniform vec2 resolution;",
+        "precision highp float; uniform float time;",
+        "precision highp float; uniform vec2 resolution; varying vec2 surfacePosition;",
+    ]) func glslSandboxIsNotTakenForTwigl(head: String) throws {
+        #expect(
+            try withScene(["a.frag": head + "void main() { gl_FragColor = vec4(1); }"]) { $0.imported.dialect }
+                == "sandbox")
+    }
+
+    @Test func flutterSamplesPremultipliedAndUnfiltered() throws {
+        let text = """
+            #include <flutter/runtime_effect.glsl>
+            uniform vec2 uSize; uniform sampler2D image; out vec4 c;
+            void main() { c = texture(image, FlutterFragCoord() / uSize); }
+            """
+        let folder = try Folder(["a.frag": text])
+        try Files.write(Picture(size: PixelSize(2, 1), bytes: [100, 50, 20, 128] + white).png(), to: folder["a.png"])
+        let picture = try scene(folder["a.frag"], inputs: ["image": folder["a.png"]]).render(at()).picture
+        #expect(picture.rgba(3, 0) == [100, 50, 20, 128] && picture.rgba(4, 0) == white)
     }
 
     @Test func aDeviceWithoutItsColonIsExplained() throws {
@@ -204,9 +246,17 @@ import Testing
         }
         #expect(try folder.twinshade("record Image.glsl --duration 0.5 --size 16x16 -o a.mov").status == 0)
         #expect(try Sound(path: folder["a.mov"]).samples(from: 25, count: 1) == [16384, -16384])
+        #expect(try folder.twinshade("check Image.glsl Sound.glsl").status == 0)
         try folder.replace("Sound.glsl", with: "vec2 mainSound(float t) { return oops; }")
-        let broken = try folder.twinshade("record Image.glsl --frames 1 --size 16x16 -o a.mov")
-        #expect(broken.status == 0 && broken.errors.contains("Sound.glsl:1: warning: the sound pass is skipped"))
+        for line in ["record Image.glsl --frames 1 --size 16x16 -o b.mov", "check Image.glsl", "check Sound.glsl"] {
+            let broken = try folder.twinshade(line)
+            #expect(broken.status == 2 && broken.errors.contains("Sound.glsl:1: error: 'oops' is not declared"))
+        }
+        #expect(!Files.exists(folder["b.mov"]))
+        for name in ["Image.glsl", "Sound.glsl"] {
+            let found = SceneRequest(folder[name]).sourceDiagnostics(files: Scene.newFiles())
+            #expect(found.contains { $0.code == .undeclared && $0.place?.file == folder["Sound.glsl"] })
+        }
         #expect(try folder.twinshade("record julia --duration 1 -o b.wav").errors.contains("[no-sound]"))
         #expect(try folder.twinshade("record Image.glsl --duration 1 -o b.wav --resume").errors.contains("[usage]"))
     }

@@ -25,3 +25,18 @@ package func computeFolder(_ code: String, size: Int = 64, groups: Int = 1, show
 }
 
 package let computeFrame = at(0, 16, 16)
+
+/// A scene whose only result is the 64 floats of the buffer `values`. `value` is that of element `i`.
+package func resultBufferScene(value: String) -> [String: String] {
+    [
+        "a.comp": """
+        layout(local_size_x = 64) in; buffer values { float value[]; }; uniform float u_time;
+        void main() { uint i = gl_GlobalInvocationID.x; value[i] = \(value); }
+        """,
+        "white.frag": "void main() { gl_FragColor = vec4(1); }",
+        "scene.json": """
+        {"version": 1, "buffers": {"values": {"count": 64, "stride": 4, "columns": {"v": "float"}}},
+         "passes": [{"compute": "a.comp", "groups": [1]}, {"fragment": "white.frag"}]}
+        """,
+    ]
+}

@@ -76,7 +76,8 @@ import Testing
         ),
     ])
     func readingOutsideIsOrdinaryUntilConfined(name: String, text: String) throws {
-        let folder = try Folder(["s/" + name: text, "s/w": Self.white, "lib/white.glsl": Self.white])
+        let showing = "uniform sampler2D a; void main() { gl_FragColor = texture2D(a, vec2(0)); }"
+        let folder = try Folder(["s/" + name: text, "s/w": showing, "lib/white.glsl": Self.white])
         try Files.write(Picture.quadrants.png(), to: folder["lib/a.png"])
         #expect(symlink("../lib/white.glsl", folder["s/link.inc"]) == 0)
         #expect(try folder.twinshade("check s/\(name)").status == 0)
@@ -84,8 +85,6 @@ import Testing
         #expect(try folder.twinshade("check s/\(name) --confine").errors.contains("[outside-folder]"))
         let suite = try folder.twinshade("test s --size 8x8 --update --confine")
         #expect(suite.status == 2 && suite.output.contains("[outside-folder]"))
-        let copy = try folder.twinshade("new copy --from s/\(name)")
-        #expect(copy.status == 0 && copy.errors.contains(/warning: copied .*lib.* \[outside-folder\]/))
     }
 
     @Test func confinementLeavesWhatTheUserTypedAndTellsNothingOfTheRest() throws {

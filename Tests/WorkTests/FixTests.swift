@@ -10,10 +10,10 @@ import Testing
         mender: Mender, left: [Finding]
     ) {
         var mender = Mender(try scene(folder[name]))
-        let left = try mender.mend(from: moment, over: nil, rounding: rounding)
+        let left = try mender.mend(from: moment, over: .moment, rounding: rounding)
         try mender.draft.write()
         var again = Mender(try scene(folder[name]))
-        _ = try again.mend(from: moment, over: nil, rounding: rounding)
+        _ = try again.mend(from: moment, over: .moment, rounding: rounding)
         #expect(again.draft.isEmpty)
         return (mender, left)
     }

@@ -94,26 +94,28 @@ import Testing
         #expect(try Self.outcomes(folder.twinshade(line.replacing("--update ", with: "")))["swarm"] == "failed")
     }
 
-    /// The engine's swarm has parted from the reference's by then, and its hash differs from the driver's.
-    @Test(arguments: ["reference", "gpu"]) func aGoldenThatAnotherDeviceDrewStillPasses(device: String) throws {
+    /// The reference never runs the scene's shaders, so its picture says nothing of them.
+    @Test func aGoldenThatOnlyTheReferenceDrawsFails() throws {
         let folder = try Folder()
         try SceneCopy(of: Scene("swarm")).write(to: folder["s/swarm"])
-        if device == "gpu" {
-            try folder.replace(
-                "s/swarm/comet.frag",
-                with: folder.text("s/swarm/comet.frag").replacing(
-                    "0.55", with: "fract(sin(gl_FragCoord.x * 9173.7) * 437585.)"))
-        }
         try folder.replace("s/swarm/default.recipe", with: "60 * (120, 5, 9, 0.7, 0.4, 30, 0.1, 0.6)")
         let line = "test s --size 96x54 --time 2 --json"
+        try folder.twinshade("render s/swarm --size 96x54 --time 2 --backend reference -o s/goldens/swarm.png")
+        #expect(try Self.outcomes(folder.twinshade(line)) == ["swarm": "failed"])
         #expect(try Self.outcomes(folder.twinshade(line + " --update")) == ["swarm": "updated"])
-        let golden = "s/goldens/" + folder.names(in: "s/goldens")[0]
-        let engines = try folder.picture(golden)
-        try folder.twinshade("render s/swarm --size 96x54 --time 2 --backend \(device) -o", golden)
-        #expect(try PixelVerdicts(engines, against: folder.picture(golden), tolerance: 3).worstPixel != nil)
-        #expect(
-            try Self.outcomes(folder.twinshade(line + (device == "gpu" ? " --backend gpu" : ""))) == ["swarm": "passed"]
-        )
+        #expect(try Self.outcomes(folder.twinshade(line)) == ["swarm": "passed"])
+    }
+
+    @Test func aBufferThatNoPictureShowsHasAGoldenOfItsOwn() throws {
+        let folder = try Folder(resultBufferScene(value: "sqrt(float(i))"))
+        try folder.twinshade("test . --size 8x8 --update")
+        #expect(try folder.text("goldens/scene.values.csv").hasPrefix("v\n0\n1\n1.4142135\n"))
+        try folder.replace("a.comp", with: resultBufferScene(value: "sqrt(float(i)) * 1.000001")["a.comp"]!)
+        #expect(try folder.twinshade("test . --size 8x8").status == 0)
+        #expect(try folder.twinshade("test . --size 8x8 --tolerance 0").status == 1)
+        try folder.replace("a.comp", with: resultBufferScene(value: "sqrt(float(i)) * 1.01")["a.comp"]!)
+        let outcome = try folder.twinshade("test . --size 8x8")
+        #expect(outcome.status == 1 && outcome.output.contains("63 numbers in buffer 'values' differ"))
     }
 
     @Test func ciFormatsKeepAUsersTextAsText() throws {

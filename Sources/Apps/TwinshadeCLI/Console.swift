@@ -7,12 +7,24 @@ import Synchronization
 /// Results go to standard output and everything else to standard error. Neither is buffered.
 enum Console {
     private static let outputError = Atomic<Int32>(0)
+    private static let warnings = Mutex<[Diagnostic]>([])
 
     static func print(_ text: String, ending: String = "\n", asError: Bool = false) {
         send(text + ending, to: asError ? STDERR_FILENO : STDOUT_FILENO)
     }
 
-    static func report(_ diagnostic: Diagnostic) { send(diagnostic.annotated + "\n", to: STDERR_FILENO) }
+    static func report(_ diagnostic: Diagnostic) {
+        send(diagnostic.annotated + "\n", to: STDERR_FILENO)
+        guard diagnostic.severity == .warning || diagnostic.code == .inferred else { return }
+        warnings.withLock { $0.append(diagnostic) }
+    }
+
+    /// Prints a command's result with every warning that it has given, since a script may read nothing else.
+    static func print(json result: JSON) {
+        var result = result
+        result["warnings"] = warnings.withLock { $0.uniqued }.json
+        print(result.text())
+    }
 
     /// Set once any of the result has been lost.
     static var outputFailure: Diagnostic? {
@@ -50,7 +62,8 @@ enum Console {
 extension Arguments {
     /// Prints one or the other, as `--json` asks.
     func print(_ text: @autoclosure () -> String, json: @autoclosure () -> JSON) {
-        Console.print(has(.json) ? json().text() : text().lines.map { String($0).printable }.joined(separator: "\n"))
+        if has(.json) { return Console.print(json: json()) }
+        Console.print(text().lines.map { String($0).printable }.joined(separator: "\n"))
     }
 }
 

@@ -53,7 +53,7 @@ enum Interruption {
                 Machine.sleep(0.1)
                 guard let error = overdue(after: Machine.now - start, timeout: timeout) else { continue }
                 Console.report(error)
-                if printsJSON { Console.print((["error": error] as JSON).text()) }
+                if printsJSON { Console.print(json: ["error": error]) }
                 PendingFile.discardAll()
                 _exit(Status.failure.rawValue)
             }

@@ -1,10 +1,28 @@
 import Causes
+import Compare
 import Diagnostics
 import SceneLoading
 import SceneModel
 
 extension Option {
-    static let searchDuration = Option("duration", "SECONDS", help: "search this much scene time, from --time on")
+    static let searchDuration = Option(
+        "duration", "SECONDS", help: "search every frame of this much time, from --time on")
+}
+
+extension Arguments {
+    func stretch() throws -> Stretch {
+        try number(.searchDuration, in: 0...1e6).map(Stretch.seconds)
+            ?? (has(.time) || has(.frame) ? .moment : .firstSeconds)
+    }
+}
+
+extension [Examined] {
+    /// The time that was examined in every one of several scenes, as a clause of a sentence.
+    var clause: String {
+        let moving = filter { !$0.isStill }
+        guard let least = moving.min(by: { $0.end < $1.end }) else { return "nothing changes over time" }
+        return "examined \(moving.allSatisfy { $0.end == least.end } ? "" : "at least ")\(least.span)"
+    }
 }
 
 /// Runs a command on each scene that the operands name, going on after one that fails.

@@ -47,6 +47,8 @@ extension Option {
     static let timeout = Option("timeout", "SECONDS", help: "give up after this long")
     static let confine = Option("confine", help: "let a scene read only what lies in its own folder, or the suite's")
     static let confineTo = Option("confine-to", "DIR", help: "let a scene read only what lies in this folder")
+    static let allow = Option(
+        "allow", "PATH", help: "count this file or folder as part of the scene's project; may be repeated")
     static let exact = Option("exact", help: "draw with arithmetic and sampling that are the same on every driver")
     static let target = Option(
         "target", "NAME", help: "compute as desktop, webgl1, webgl2, phone or metal does (desktop)")
@@ -56,7 +58,7 @@ extension Option {
 
     static let scene = [
         set, preset, key, keyframes, input, model, vertexShader, camera, environment, msaa, define, include, dialect,
-        media, confine, confineTo,
+        media, allow, confine, confineTo,
     ]
     static let gpus = [gpu, shading]
     static let device = [backend, precision] + gpus
@@ -110,19 +112,11 @@ extension Arguments {
         request.followsLinks = has(.followLinks)
         request.replay = self[.replay]
         request.isExact = has(.exact)
+        request.allowedPaths = allowedPaths
+        request.isShared = isShared
         request.readScope = readScope(folder: Scene.folder(of: name))
         // What the user typed may lie anywhere.
-        for path in [.keyframes, .replay, .media, .model, .vertexShader, .include].flatMap(all) {
-            request.readScope?.allow(path)
-        }
-        for (_, written) in request.options.inputs {
-            switch Input.Source(written: written) {
-            case .scene(let other): request.readScope?.allow(Scene.folder(of: other))
-            default:
-                request.readScope?.allow(
-                    written.contains("{}") || written.contains("%") ? Path.folder(of: written) : written)
-            }
-        }
+        for path in request.namedPaths { request.readScope?.allow(path) }
         return request
     }
 
@@ -132,6 +126,8 @@ extension Arguments {
         request.options.isForWeb = true
         return request
     }
+
+    var allowedPaths: [String] { all(.allow) + all(.confineTo).suffix(1) }
 
     func readScope(folder: String) -> ReadScope? {
         (self[.confineTo] ?? (has(.confine) ? folder : nil)).map(ReadScope.init)
@@ -156,7 +152,9 @@ extension Arguments {
     @discardableResult
     func dump(_ scene: Scene, at timeline: Timeline, on device: Device) throws -> [String] {
         guard case let dumps = try pairs(.dump), !dumps.isEmpty else { return [] }
-        for (table, (_, path)) in zip(try SceneRunner(scene).tables(dumps.map(\.0), at: timeline, on: device), dumps) {
+        var runner = SceneRunner(scene)
+        runner.warn = Console.report
+        for (table, (_, path)) in zip(try runner.tables(dumps.map(\.0), at: timeline, on: device), dumps) {
             try Files.write(Array(table.csv.utf8), to: path)
         }
         return dumps.map(\.1)

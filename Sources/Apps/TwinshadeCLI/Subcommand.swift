@@ -24,6 +24,8 @@ struct Subcommand: Sendable {
     let summary: String
     var details = ""
     let options: [Option]
+    /// Whether it will write an export or a report, which people pass on without looking at all that is in it.
+    var shares: @Sendable (Arguments) -> Bool = { _ in false }
     let examples: [String]
     let run: @Sendable (Arguments) throws -> Status
 
@@ -42,6 +44,7 @@ struct Subcommand: Sendable {
 struct Arguments {
     private(set) var operands: [String] = []
     private var values: [String: [String]] = [:]
+    private(set) var isShared = false
 
     init(_ words: [String], for command: Subcommand) throws {
         var words = words[...]
@@ -73,6 +76,7 @@ struct Arguments {
         if operands.isEmpty, most > 0, !command.operands.hasPrefix("[") {
             throw Diagnostic(.usage, "\(command.name) needs \(command.operands); \(hint)")
         }
+        isShared = command.shares(self)
     }
 
     /// The last value given.

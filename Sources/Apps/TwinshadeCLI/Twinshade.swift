@@ -31,7 +31,7 @@ enum Twinshade {
             if let failure = Console.outputFailure { throw failure }
         } catch {
             Console.report(Diagnostic(error))
-            if words.contains("--json") { Console.print((["error": Diagnostic(error)] as JSON).text()) }
+            if words.contains("--json") { Console.print(json: ["error": Diagnostic(error)]) }
             status = .failure
         }
         // Drivers' exit handlers are slow, and nothing is buffered.

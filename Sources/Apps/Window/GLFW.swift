@@ -36,6 +36,8 @@ enum GLFW {
     /// It is never shown, and serves only to hold a context like the window's, on the same GPU.
     static func hiddenWindow(sharingWith other: OpaquePointer? = nil) throws -> OpaquePointer {
         glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE)
+        // A job writes or judges pictures, so it must hear of a reset. Contexts that share must agree on this.
+        glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, other == nil ? GLFW_LOSE_CONTEXT_ON_RESET : GLFW_NO_ROBUSTNESS)
         guard let hidden = glfwCreateWindow(16, 16, "", nil, other) else {
             throw Diagnostic(.noGL, "cannot make another OpenGL context" + reason)
         }

@@ -32,7 +32,7 @@ extension GLBackend {
         do {
             let source = try FullScreenKernel.source(
                 of: program, usesMipmaps: key.usesMipmaps, hasDerivatives: hasComputeDerivatives)
-            kernels[key] = .success(try GLProgram(program, replacedBy: [intrinsics.applied(to: source)]))
+            kernels[key] = .success(try GLProgram(program, replacedBy: [prepared(source, of: command.program)]))
         } catch {
             kernels[key] = .failure(
                 error as? FullScreenKernel.Obstacle ?? .init(reason: "it uses what only a fragment shader has"))
@@ -46,7 +46,10 @@ extension GLBackend {
         glMemoryBarrier(GLbitfield(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT))
         glBindImageTexture(0, target.name, 0, 0, 0, GLenum(GL_WRITE_ONLY), target.format)
         let (size, side) = (target.layout.size, FullScreenKernel.side)
-        glDispatchCompute(GLuint((size.width + side - 1) / side), GLuint((size.height + side - 1) / side), 1)
-        glMemoryBarrier(GL_ALL_BARRIER_BITS)
+        let columns = (size.width + side - 1) / side
+        let rows = (size.height + side - 1) / side
+        try dispatchInSlices(kernel, as: command.program, groups: columns * rows) {
+            glDispatchCompute(GLuint(columns), GLuint(rows), 1)
+        }
     }
 }

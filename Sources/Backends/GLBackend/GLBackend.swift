@@ -35,6 +35,8 @@ package final class GLBackend: Backend {
     private var samplers: [Sampling: GLuint] = [:]
     private var meshes = GLMeshes()
     private var loopWatch: LoopWatch?
+    /// A driver reports a reset only while it is under way.
+    private var wasReset = false
     /// The programs that have not run yet. Drivers finish compiling one at its first use.
     private var unused: Set<ResourceID> = []
     private(set) var framebuffer: GLuint = 0
@@ -68,17 +70,31 @@ package final class GLBackend: Backend {
     /// Programs, images and buffers that have not been released.
     package var resourceCount: Int { programs.count + images.count + buffers.count }
 
-    /// For the programs that are loaded from now on. Nil on a driver that lets loops run.
-    package func watchLoops() -> LoopWatch? {
-        if renderer.name.contains("llvmpipe") { loopWatch = LoopWatch() }
-        return loopWatch
+    /// Makes `confirmResults` fail if the driver cuts a loop short, in the programs that are loaded from now on.
+    package func watchLoops() {
+        if renderer.name.contains("llvmpipe") { loopWatch = loopWatch ?? LoopWatch() }
     }
 
     package func load(_ program: Program, as id: ResourceID) throws {
         try DriverCompile.checkLimits(of: program, on: renderer)
-        let sources = loopWatch?.sources(watching: program, as: id) ?? program.shaders.map(\.source)
-        programs[id] = try GLProgram(program, replacedBy: sources.map(intrinsics.applied))
+        programs[id] = try GLProgram(program, replacedBy: program.shaders.map { prepared($0.source, of: id) })
         unused.insert(id)
+    }
+
+    /// A shader as this driver is to be given it.
+    func prepared(_ source: ShaderSource, of program: ResourceID) -> ShaderSource {
+        intrinsics.applied(to: sliceable(loopWatch?.watching(source, of: program) ?? source))
+    }
+
+    package func confirmResults() throws {
+        try confirmNoReset()
+        try loopWatch?.check()
+    }
+
+    package func confirmNoReset() throws {
+        wasReset = wasReset || glGetGraphicsResetStatus() != GL_NO_ERROR
+        if wasReset { throw Diagnostic.gpuReset }
+        try checkGL("read a result back")
     }
 
     package func createImage(_ id: ResourceID, layout: ImageLayout) throws { images[id] = try GLImage(layout) }
@@ -156,34 +172,33 @@ package final class GLBackend: Backend {
 
     package func execute(_ command: Command) throws {
         try willExecute()
-        // The first draw of a few triangles takes no time of its own on this thread, so all that it takes is compiling.
-        guard unused.remove(command.program) != nil, let draw = command.draw,
-            draw.mesh.primitiveCount * draw.instances <= 1024
-        else { return try runTimed(command) }
-        if renderer.isSoftware { glFinish() }
-        try DriverCompile.watching(programs[command.program]!.source) { try runTimed(command) }
-    }
-
-    private func runTimed(_ command: Command) throws {
         guard let timer else { return try run(command) }
         try timer.time(command.pass, isSoftware: renderer.isSoftware) { try run(command) }
     }
 
     private func run(_ command: Command) throws {
+        let program = programs[command.program]!
         switch command.work {
         case .compute(let groups):
-            try bind(command, to: programs[command.program]!)
-            glDispatchCompute(GLuint(groups.x), GLuint(groups.y), GLuint(groups.z))
-            glMemoryBarrier(GL_ALL_BARRIER_BITS)
+            try bind(command, to: program)
+            try dispatchInSlices(program, as: command.program, groups: groups.x * groups.y * groups.z) {
+                glDispatchCompute(GLuint(groups.x), GLuint(groups.y), GLuint(groups.z))
+            }
         case .indirect(let buffer, let offset):
-            try bind(command, to: programs[command.program]!)
+            try bind(command, to: program)
             glBindBuffer(GLenum(GL_DISPATCH_INDIRECT_BUFFER), buffers[buffer]!.name)
-            glDispatchComputeIndirect(offset)
-            glMemoryBarrier(GL_ALL_BARRIER_BITS)
+            try dispatchInSlices(program, as: command.program, groups: 1) { glDispatchComputeIndirect(offset) }
         case .draw(let draw):
             try run(draw, of: command)
         }
         try checkGL("run pass '\(command.pass)'")
+    }
+
+    /// The first draw of a few triangles takes no time of its own on this thread, so all that it takes is compiling.
+    private func watchingFirstUse(of program: ResourceID, in draw: Command.Draw, _ issue: () -> Void) {
+        guard unused.remove(program) != nil, draw.mesh.primitiveCount * draw.instances <= 1024 else { return issue() }
+        if renderer.isSoftware { glFinish() }
+        DriverCompile.watching(programs[program]!.source, issue)
     }
 
     private func run(_ draw: Command.Draw, of command: Command) throws {
@@ -204,13 +219,8 @@ package final class GLBackend: Backend {
             glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
         }
         let mesh = meshes.uploaded(keepingQuadsWhole(draw, of: program.source))
-        // Each band runs every vertex again, which for a model or many instances is most of the cost.
-        if let slicer, draw.instances == 1, !draw.mesh.isModel || draw.mesh.primitiveCount <= 256,
-            !program.source.writesMemory
-        {
-            try slicer.draw(command.program, size: layout.size) { mesh.draw(instances: 1) }
-        } else {
-            mesh.draw(instances: draw.instances)
+        try drawInSlices(draw, of: command.program) {
+            watchingFirstUse(of: command.program, in: draw) { mesh.draw(instances: draw.instances) }
         }
         if usesSamples { resolveSamples(after: draw) }
         if !command.buffers.isEmpty || !command.images.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
@@ -326,6 +336,12 @@ package final class GLBackend: Backend {
 func checkGL(_ action: @autoclosure () -> String) throws {
     let error = glGetError()
     if error == GL_NO_ERROR { return }
+    if error == GL_CONTEXT_LOST { throw Diagnostic.gpuReset }
     let reason = error == GL_OUT_OF_MEMORY ? "it is out of memory" : "GL error 0x\(String(error, radix: 16))"
     throw Diagnostic(.driver, "the driver could not \(action()): \(reason)")
+}
+
+extension Diagnostic {
+    static let gpuReset = Diagnostic(
+        .driver, "the GPU was reset or lost while it drew a frame; a slow shader can cause that")
 }

@@ -55,7 +55,7 @@ package final class ReadbackRing {
             waitASecond: { glClientWaitSync(fences[slot], 0, 1_000_000_000) },
             isContextLost: { glGetGraphicsResetStatus() != GL_NO_ERROR || glGetError() == GL_CONTEXT_LOST })
         glDeleteSync(exchange(&fences[slot], with: nil))
-        try checkGL("read a frame back")
+        try backend.confirmResults()
         return UnsafeRawBufferPointer(start: memory[slot], count: bytes)
     }
 
@@ -69,7 +69,7 @@ package final class ReadbackRing {
             {
                 return
             }
-            throw Diagnostic(.driver, "the GPU was reset or lost while it drew a frame; a slow shader can cause that")
+            throw Diagnostic.gpuReset
         }
         throw Diagnostic(.driver, "the GPU has not finished a frame in \(Limits.readbackSeconds) s")
     }

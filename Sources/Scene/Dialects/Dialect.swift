@@ -7,6 +7,8 @@ package enum Dialect: String, CaseIterable, Sendable {
     case plain, sandbox, shadertoy, isf, spritekit, bonzomatic, flutter, twigl
     case transition = "gl-transitions"
 
+    package static func mayHaveSound(_ source: SourceFile) -> Bool { source.tokens.mentions("mainSound") }
+
     /// Recognises a shader by what it defines and what it leaves undeclared. An extension alone proves nothing.
     package init(of source: SourceFile, files: SourceFiles) {
         let code = Outline(source, files: files)
@@ -23,7 +25,7 @@ package enum Dialect: String, CaseIterable, Sendable {
             self = .flutter
         } else if hasMain, !code.interfaceNames.isDisjoint(with: ["fGlobalTime", "v2Resolution"]) {
             self = .bonzomatic
-        } else if TwiglDialect.claims(code) {
+        } else if TwiglDialect.claims(source, code) {
             self = .twigl
         } else if !hasMain, !code.definitions(of: "transition").isEmpty,
             !code.definitions(of: "mainImage").contains(where: { $0.typeSpecifier?.text == "void" })

@@ -33,6 +33,8 @@ struct Outline {
     }
 
     var uniforms: [Symbol] { models[0].globals(qualifiedBy: "uniform") }
+    var hasOutputs: Bool { !models[0].globals(qualifiedBy: "out").isEmpty }
+
     var hasFunctions: Bool {
         models[0].tree.root.children.contains {
             $0.kind == .function && $0.body != nil && $0.typeSpecifier.flatMap { GLSLType(builtIn: $0.text) } != nil

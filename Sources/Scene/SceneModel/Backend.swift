@@ -170,6 +170,9 @@ package protocol Backend: AnyObject {
     /// Whether a round of refining has left its flag, the buffer's first word, raised.
     func isPending(_ buffer: ResourceID) -> Bool
     func execute(_ command: Command) throws
+    /// Throws if what has been read back is not what the commands asked for, as after a GPU's reset. Nothing may be
+    /// written or judged before this has been called.
+    func confirmResults() throws
 }
 
 extension Backend {
@@ -177,6 +180,7 @@ extension Backend {
     package func isPending(_ buffer: ResourceID) -> Bool { readBuffer(buffer).prefix(4).contains { $0 != 0 } }
 
     package func admit(images: [ImageLayout], bufferBytes: Int) throws {}
+    package func confirmResults() throws {}
 }
 
 /// Supplies the picture of an `Input`.

@@ -78,7 +78,36 @@ package struct CheckedGraph: Sendable {
             || graph.inputs.contains { if case .scene = $0.source { true } else { $0.source == .keyboard } }
     }
 
+    /// The inputs whose texels some shader may look up.
+    package var sampledInputs: Set<String> {
+        let reads = graph.passes.flatMap { pass in
+            pass.program.samplers.filter(\.isUsed).compactMap { pass.reads[$0.name]?.source }
+        }
+        return Set(reads.compactMap { if case .input(let name) = $0 { name } else { nil } })
+    }
+
+    /// The inputs that nothing depends on: not their texels, their size or anything else that is worked out from them.
+    package var unusedInputs: Set<String> {
+        var expressions = expressions(of: graph.passes)
+        expressions += graph.derivedValues.flatMap(\.components) + graph.buffers.map(\.count)
+        expressions += graph.refusals.map(\.condition) + graph.passes.compactMap(\.drawing?.stencilValue)
+        var used = sampledInputs
+        for variable in expressions.flatMap(\.variables) {
+            switch variable {
+            case .extent(let name, _), .channelBits(let name): used.insert(name)
+            default: break
+            }
+        }
+        let plain = graph.inputs.filter { $0.lengthParameter == nil && $0.harmonicsParameter == nil }
+        return Set(plain.map(\.name)).subtracting(used)
+    }
+
     private func reads(_ values: [HostValue], in passes: [Pass]) -> Bool {
+        expressions(of: passes).flatMap(\.variables).contains(where: values.map(Expression.host).contains)
+    }
+
+    /// All that these passes work out in order to run, with the sizes of the images.
+    private func expressions(of passes: [Pass]) -> [Expression] {
         var expressions = graph.images.flatMap { [$0.width, $0.height, $0.depth] }
         for pass in passes {
             expressions += pass.dispatchExpressions
@@ -88,7 +117,7 @@ package struct CheckedGraph: Sendable {
                 if case .computed(let parts) = pass.uniforms[uniform.name] { expressions += parts }
             }
         }
-        return expressions.flatMap(\.variables).contains(where: values.map(Expression.host).contains)
+        return expressions
     }
 
     private func checkResources() throws {

@@ -140,6 +140,8 @@ package struct Input: Sendable {
     package var decodesSRGB = false
     /// Whether alpha is 1, whatever the picture says.
     package var isOpaque: Bool = false
+    /// Whether shaders see its colours multiplied by alpha.
+    package var isPremultiplied = false
     /// Whether the middle of a panorama lies toward +z, rather than −z.
     package var centresOnPositiveZ = false
     /// A parameter of nine vec3s, whose default becomes this cube's spherical harmonics.

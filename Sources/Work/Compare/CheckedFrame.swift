@@ -20,6 +20,7 @@ package struct CheckedFrame {
     private(set) var passes: Set<String> = []
     package private(set) var picture = Picture(size: PixelSize(0, 0), bytes: [])
     private var taints: [UInt32] = []
+    private var nans = BufferNaNs()
     /// Nil unless the frame is a single draw that reads nothing drawn before it.
     private var onlyDraw: Redrawer?
     /// Those of earlier frames included; nil if a dispatch follows the last.
@@ -58,9 +59,11 @@ package struct CheckedFrame {
         var passes: Set<String> = []
         var repeated: Set<String> = []
         var endsWithDraw = false
+        var buffers = BufferNaNs()
         cpu.didDraw = { passes.insert($0.command.pass) }
         cpu.didDispatch = { job in
             endsWithDraw = false
+            buffers.note(job)
             passes.insert(job.command.pass)
             if dispatches.contains(where: { $0.command.pass == job.command.pass }) { repeated.insert(job.command.pass) }
             dispatches =
@@ -69,9 +72,11 @@ package struct CheckedFrame {
         }
         try rehearse(cpu)
         let rehearsed = exchange(&dispatches, with: [])
+        buffers = BufferNaNs()
         cpu.didDraw = { job in
             draws += 1
             endsWithDraw = true
+            buffers.note(job)
             passes.insert(job.command.pass)
             if isAtFrame {
                 jobs.append(job)
@@ -79,12 +84,14 @@ package struct CheckedFrame {
                 firstJobs.append(job)
             }
         }
-        var result = (picture: picture, taints: taints)
-        try play(cpu, { isAtFrame = true }, { result = (cpu.readImage($0), cpu.taints(of: $0)) })
+        var result = (picture: picture, taints: taints, nans: nans)
+        try play(
+            cpu, { isAtFrame = true }, { result = (cpu.readImage($0), cpu.taints(of: $0), buffers.found(on: cpu)) })
         self.jobs = jobs
         self.firstJobs = firstJobs
         picture = result.picture
         taints = result.taints
+        nans = result.nans
         self.dispatches =
             rehearsed.filter { job in !dispatches.contains { $0.command.pass == job.command.pass } } + dispatches
         self.passes = passes
@@ -107,8 +114,11 @@ package struct CheckedFrame {
     }
 
     package func undefinedFindings(_ criteria: Criteria) throws -> [Finding] {
-        try Finding.undefined(in: taints, log: log, criteria: criteria) { try redrawn(with: $0).taints }
-            + orderFindings(criteria)
+        let undefined = try Finding.undefined(in: taints, and: nans, log: log, criteria: criteria) {
+            let again = try redrawn(with: $0)
+            return again.taints + again.nans.taints
+        }
+        return try undefined + orderFindings(criteria)
     }
 
     private func orderFindings(_ criteria: Criteria) throws -> [Finding] {

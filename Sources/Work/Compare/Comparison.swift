@@ -30,6 +30,8 @@ package struct Comparison: Sendable {
     /// The pixels that are undefined only in that they differ, and that an order of atomic functions has reached.
     var reordered: [Int] = []
     package var notes: [String] = []
+    /// Set by a search over time.
+    package var examined: Examined?
     /// Where several targets were asked for.
     private(set) var targetVerdicts: [(target: Target, verdict: Verdict)] = []
     package var vertices: VertexCheck?
@@ -181,7 +183,7 @@ extension Comparison: JSONConvertible {
                     "number": $0.number, "count": $0.count, "sensitive": $0.sensitive, "mismatch": $0.mismatches,
                     "largest_error": $0.largestError,
                 ] as JSON
-            }, "notes": notes,
+            }, "notes": notes, "examined": examined,
             "targets": targetVerdicts.isEmpty
                 ? nil : targetVerdicts.map { ["target": $0.target.rawValue, "verdict": $0.verdict.name] as JSON },
         ]
@@ -200,6 +202,7 @@ extension Comparison: JSONConvertible {
                 "  targets: "
                     + targetVerdicts.map { "\($0.target.rawValue) \($0.verdict.name)" }.joined(separator: ", "))
         }
+        if let examined { lines.append("  examined: \(examined.summary)") }
         if let coverage { lines.append("  checked: \(coverage.summary)") }
         if !allowed.isEmpty {
             lines.append(

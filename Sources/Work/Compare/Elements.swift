@@ -41,6 +41,19 @@ struct Elements {
         return found
     }
 
+    /// The floats and doubles that are NaN, in order.
+    func nans(in words: [UInt32]) -> [Element] {
+        // A float's exponent has eight bits set in a NaN, and so has the upper word of a double's.
+        let exponent: UInt32 = 0x7F80_0000
+        return words.indices.compactMap { word in
+            guard words[word] & exponent == exponent, let (scalar, start) = shape?.scalar(at: 4 * word) else {
+                return nil
+            }
+            let element = Element(word: start / 4, scalar: scalar)
+            return scalar.isReal && element.words.last == word && element.value(in: words).isNaN ? element : nil
+        }
+    }
+
     /// Infinite unless both are numbers, or neither is.
     func distance(at element: Element, _ a: [UInt32], _ b: [UInt32]) -> Double {
         let (p, q) = (element.value(in: a), element.value(in: b))

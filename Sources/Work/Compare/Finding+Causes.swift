@@ -37,17 +37,26 @@ extension Finding {
     /// The faults in the log, and the occurrences that reach the finished frame, whose taints these are.
     /// `rerun` gives them again with another log.
     static func undefined(
-        in taints: [UInt32], log: HazardLog, criteria: Criteria, rerun: (HazardLog) throws -> [UInt32]
+        in taints: [UInt32], and nans: BufferNaNs, log: HazardLog, criteria: Criteria,
+        rerun: (HazardLog) throws -> [UInt32]
     ) rethrows -> [Finding] {
         let faults = log.faults
         let keys = Set(faults.map { Cause($0).key })
-        return try grouped(log.causes(of: taints, rerun: rerun) + faults.map { ($0, []) }).map { causes, reached in
+        // The NaNs are followed as if they were further pixels, and `rerun` gives their taints after the picture's.
+        let followed = try log.causes(of: taints + nans.taints, rerun: rerun)
+        return grouped(followed + faults.map { ($0, []) }).map { causes, places in
+            let reached = nans.taints.isEmpty ? places : places.filter { $0 < taints.count }
             let occurrence = causes[0].occurrence
             let counts = (criteria.isPedantic || !occurrence.hazard.isPedantic) && !occurrence.isHarmless
             var finding = Finding(
                 causes, verdict: counts ? .undefined : .ok, pass: occurrence.pass, pixels: reached.count,
                 reached: reached)
-            finding.isFault = counts && keys.contains(causes[0].key)
+            finding.isFault = counts && (keys.contains(causes[0].key) || reached.count < places.count)
+            if reached.count < places.count {
+                let names = places.filter { $0 >= taints.count }.map { "'\(nans.names[$0 - taints.count])'" }
+                let amount = names.count == 1 ? "a NaN" : "\(names.count) NaNs"
+                finding.message += "; it leaves \(amount) in \(names.uniqued.joined(separator: ", "))"
+            }
             return finding
         }
     }

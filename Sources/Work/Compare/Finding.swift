@@ -10,7 +10,7 @@ import ShaderVM
 /// A line that makes pixels differ between GPUs, or may.
 package struct Finding: Sendable {
     package let code: Diagnostic.Code
-    package let message: String
+    package var message: String
     package let suggestion: String
     package var place: SourcePlace
     /// What it makes of the pixels that it reaches: `ok` for one that counts only under `--pedantic`.

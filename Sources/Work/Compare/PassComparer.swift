@@ -19,6 +19,7 @@ package final class PassComparer: Backend {
     private var results: [(job: DrawJob, judged: PixelVerdicts)] = []
     private var findings: [Finding] = []
     private var storage: [StorageCheck] = []
+    private var buffers = BufferNaNs()
     /// The latest of each pass and storage image that can be shown.
     private var stored: [(pass: String, image: ResourceID, judged: PixelVerdicts)] = []
     /// The passes that have been judged.
@@ -62,6 +63,7 @@ package final class PassComparer: Backend {
     package func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { both { $0.write(bytes, toBuffer: buffer) } }
     package func release(_ id: ResourceID) { both { $0.release(id) } }
     package func readImage(_ image: ResourceID) -> Picture { gpu.readImage(image) }
+    package func confirmResults() throws { try gpu.confirmResults() }
     package func readBuffer(_ buffer: ResourceID) -> [UInt8] { gpu.readBuffer(buffer) }
 
     /// With atomic functions in another order, one side may need more rounds than the other.
@@ -106,6 +108,7 @@ package final class PassComparer: Backend {
         cpu.didDispatch = { job = $0 }
         if history == nil { history = (CPUBackend(copying: cpu, log: nil), []) }
         try onCPU { try $0.execute(command) }
+        buffers.note(job!)
         try gpu.execute(command)
 
         var others = command.draw?.moreTargets ?? []
@@ -137,6 +140,7 @@ package final class PassComparer: Backend {
             tolerance: criteria.tolerance, mostTrials: redrawer.mostTrials,
             isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) }
         ).settingAside { taints[$0] & Taint.order != 0 }
+        try gpu.confirmResults()
         results.append((job, judged))
         // Now, while the draw's inputs are still as they were.
         if judged.counts.exceeds(.mismatch) {
@@ -190,8 +194,9 @@ package final class PassComparer: Backend {
             stored.map { ($0.pass, $0.image == screen, $0.judged) }
             + results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judged) }
         comparison.storage = storage
-        let undefined = try Finding.undefined(in: taints, log: log, criteria: criteria) {
-            try replayed(with: $0).taints(of: screen)
+        let undefined = try Finding.undefined(in: taints, and: buffers.found(on: cpu), log: log, criteria: criteria) {
+            let again = try replayed(with: $0)
+            return again.taints(of: screen) + buffers.found(on: again).taints
         }
         comparison.add(undefined + findings)
         comparison.reordered = reordered

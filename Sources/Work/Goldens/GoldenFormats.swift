@@ -45,7 +45,7 @@ extension GoldenResult: JSONConvertible {
             case .passed, .updated: setAside > 0 ? "<system-out>\(setAsideText)</system-out>" : ""
             }
         return
-            "<testcase classname=\(quoted(suite)) name=\(quoted(test.name)) file=\(quoted(place.file)) time=\"\(seconds.fixed(3))\">\(inner)</testcase>"
+            "<testcase classname=\(quoted(suite)) name=\(quoted(test.name)) file=\(quoted(Path.fromCheckout(place.file))) time=\"\(seconds.fixed(3))\">\(inner)</testcase>"
     }
 }
 

@@ -1,4 +1,3 @@
-import CPUBackend
 import Compare
 import Diagnostics
 import Media
@@ -23,6 +22,7 @@ package struct GoldenResult {
     package var report: String?
     /// What was drawn, if it is not what the golden shows.
     package var newPicture: String?
+    package var warnings: [Diagnostic] = []
     package var seconds = 0.0
     package var renderer: Renderer?
 }
@@ -35,6 +35,7 @@ extension GoldenSuite {
         do {
             let scene = try Scene(test.request)
             result.place = SourcePlace(scene.imported.file)
+            result.warnings = scene.warnings.filter { $0.severity == .warning }.map { $0.placed(at: result.place) }
             if let comparison = try check(scene, test, gpu: gpu, updates: updates, into: &result) {
                 let page = comparison.report(
                     scene: test.name, sources: scene.files.sources.mapValues(\.text),
@@ -74,25 +75,28 @@ extension GoldenSuite {
         return (Picture(size: picture.size, bytes: picture.bytes), renderer)
     }
 
-    /// A stored golden of a scene with compute passes may be the work of its reference or of a GPU, and a simulation
-    /// parts from either in time. The first picture that matches is taken, and otherwise the engine's.
-    private func draw(_ scene: Scene, _ test: Case, gpu: Device?, like golden: Picture?) throws -> (Picture, Renderer) {
-        guard let golden, golden.size == test.timeline.size, scene.hasComputePasses
-        else {
-            return try drawn(scene, test, on: .cpu)
-        }
-        let devices =
-            ReferencePlayer.knowsComputePasses(of: scene)
-            ? [.reference, .cpu] : [Device.cpu] + [gpu].compactMap(\.self)
-        var results: [Device: (picture: Picture, renderer: Renderer)] = [:]
-        for device in devices {
-            let result = try drawn(scene, test, on: device)
-            if PixelVerdicts(result.picture, against: golden, tolerance: test.tolerance).worstPixel == nil {
-                return result
+    private func checkBuffers(of scene: Scene, _ test: Case, updates: Bool, into result: inout GoldenResult) throws {
+        let names = scene.graph.graph.resultBuffers
+        guard !names.isEmpty else { return }
+        for (name, table) in zip(names, try SceneRunner(scene).tables(names, at: test.timeline, on: .cpu)) {
+            let path = golden(of: test, buffer: name)
+            try test.request.checkCompanion(path)
+            let stored = try Files.exists(path) ? String(savedText: Files.read(path, limit: .max), from: path) : nil
+            if updates {
+                guard stored != table.csv else { continue }
+                try goldenFolder.write(Array(table.csv.utf8), to: path)
+                result.message = result.outcome == .updated ? result.message + ", " + path : path
+                result.outcome = .updated
+            } else if let stored {
+                let golden = BufferGolden(buffer: name, table: table)
+                guard let difference = golden.difference(from: stored, isStrict: test.tolerance == 0) else { continue }
+                result.outcome = .failed
+                result.message = difference
+            } else {
+                let message = "buffer '\(name)' has no golden, and is not checked; --update writes \(path)"
+                result.warnings.append(Diagnostic(.missingFile, message, at: result.place, severity: .warning))
             }
-            results[device] = result
         }
-        return results[.cpu]!
     }
 
     /// Returns what a report should show, if the case fails.
@@ -100,15 +104,16 @@ extension GoldenSuite {
         throws -> Comparison?
     {
         let path = golden(of: test)
-        try test.request.readScope?.check(path)
+        try test.request.checkCompanion(path)
         let stored = Result { try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path) }
-        var gpu = gpu
+        var device = Device.cpu
         let picture: Picture
         let renderer: Renderer
         do {
-            (picture, renderer) = try draw(scene, test, gpu: gpu, like: updates ? nil : try? stored.get())
+            (picture, renderer) = try drawn(scene, test, on: device)
         } catch let error as Diagnostic where error.code == .cpuUnsupported && gpu != nil && scene.hasComputePasses {
-            (picture, renderer) = try drawn(scene, test, on: exchange(&gpu, with: nil)!)
+            device = gpu!
+            (picture, renderer) = try drawn(scene, test, on: device)
             result.message = "drawn by the GPU alone: " + error.message
         }
         result.renderer = renderer
@@ -142,7 +147,9 @@ extension GoldenSuite {
             try keepPicture()
             return Comparison(renderer: renderer, against: .golden, screen: judged)
         }
-        guard let gpu else { return nil }
+        guard device == .cpu else { return nil }
+        try checkBuffers(of: scene, test, updates: updates, into: &result)
+        guard let gpu, result.outcome != .failed else { return nil }
         var criteria = Criteria()
         criteria.tolerance = test.tolerance
         let comparison = try scene.compare(test.timeline, on: gpu, criteria: criteria)

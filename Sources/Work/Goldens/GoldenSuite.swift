@@ -51,14 +51,18 @@ package final class GoldenSuite {
         goldenFolder = OutputFolder(folder, followsLinks: defaults.request.followsLinks)
         self.reportFolder = OutputFolder(reportFolder ?? folder, followsLinks: defaults.request.followsLinks)
         reportRoot = reportFolder ?? Path.join(folder, "test-report")
+        var common = defaults
+        common.request.name = Path.join(folder, ".")
+        common.request.suiteProject = common.request.project
+        common.request.isShared = true
         let path = Path.join(folder, Self.fileName)
-        try defaults.request.readScope?.check(path)
+        try common.request.checkCompanion(path)
         var root: JSON = ["version": Self.version]
         if Files.exists(path) { root = try JSON(parsing: Files.text(path), at: SourcePlace(path)) }
         try root.requireVersion(Self.version)
         try root.allow(keys: ["version", "defaults", "skip", "cases"])
         try root["defaults"]?.allow(keys: ["size", "time", "tolerance"])
-        let defaults = try root["defaults"].map { try read($0, over: defaults) } ?? defaults
+        let defaults = try root["defaults"].map { try read($0, over: common) } ?? common
         let skipped = Set(try root["skip"]?.asArray().map { Path.normalized(try $0.asString()) } ?? [])
         for name in Scene.names(in: folder, skipping: skipped) {
             var found = defaults
@@ -94,6 +98,9 @@ package final class GoldenSuite {
 
     package func golden(of test: Case) -> String { path("goldens/\(test.name).png") }
 
+    func golden(of test: Case, buffer: String) -> String {
+        path("goldens/\(test.name).\(Path.escaping(buffer).replacing("/", with: "%2F")).csv")
+    }
     func report(of test: Case) -> String { Path.join(reportRoot, "\(test.name)/index.html") }
 
     func newPicture(of test: Case) -> String { Path.join(reportRoot, "\(test.name)/new.png") }

@@ -38,6 +38,8 @@ package struct Mender {
     package private(set) var draft: Draft
     package private(set) var scene: Scene
     package private(set) var changes: [Change] = []
+    /// What the latest search for findings has looked at.
+    package private(set) var examined: Examined?
     /// Files that a mend would have edited, had they been in those folders.
     package private(set) var refusedFiles: Set<String> = []
     /// The causes for which no mend has held since the last round.
@@ -50,7 +52,7 @@ package struct Mender {
     }
 
     /// Mends the scene for each target in turn. Returns the findings that are left.
-    package mutating func mend(for targets: [Target], from timeline: Timeline, over seconds: Double?, rounding: Bool)
+    package mutating func mend(for targets: [Target], from timeline: Timeline, over stretch: Stretch, rounding: Bool)
         throws -> [Finding]
     {
         var left: [Finding] = []
@@ -61,7 +63,7 @@ package struct Mender {
             for target in targets {
                 if target != scene.target { scene = try load(draft, for: target) }
                 try mendViolations(at: timeline)
-                left += try mend(from: timeline, over: seconds, rounding: rounding)
+                left += try mend(from: timeline, over: stretch, rounding: rounding)
                 left += scene.imported.violations.filter(\.isRefused).map(Finding.init)
             }
         } while targets.count > 1 && changes.count > count && changes.count < Self.mostChanges
@@ -71,7 +73,7 @@ package struct Mender {
 
     /// Mends what is undefined, and with `rounding` what is sensitive, at one moment or over a stretch of time.
     /// Returns the findings that are left.
-    package mutating func mend(from timeline: Timeline, over seconds: Double?, rounding: Bool) throws -> [Finding] {
+    package mutating func mend(from timeline: Timeline, over stretch: Stretch, rounding: Bool) throws -> [Finding] {
         var left: [Finding]
         var count: Int
         var isSettled: Bool
@@ -79,8 +81,8 @@ package struct Mender {
         repeat {
             left = []
             count = changes.count
-            let moments =
-                try seconds.map { try scene.moments(from: timeline, over: $0, criteria: criteria) } ?? [timeline]
+            examined = try scene.search(stretch, from: timeline, criteria: criteria)
+            let moments = examined?.moments ?? []
             for moment in moments { try mendRaces(at: moment) }
             for moment in moments { left += try mendUndefined(at: moment) }
             let defined = changes.count

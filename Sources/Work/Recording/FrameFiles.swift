@@ -19,10 +19,11 @@ struct FrameFiles {
         self.recorder = recorder
         pattern = try FramePattern(recorder.output.path)
         inputPaths = Set(scene.files.paths.map(Files.canonical))
-        let parts: [String] = try Self.parts(of: scene) + Self.parts(of: recorder, on: device)
+        let parts: [String] = try Self.parts(of: scene) + Self.parts(of: recorder, of: scene, on: device)
         fingerprint = parts.reduce(Fingerprint()) { $0.adding($1) }
     }
 
+    /// Stored frames carry these, so a part that does not apply adds nothing.
     private static func parts(of scene: Scene) throws -> [String] {
         var digests: [String: String] = [:]
         for path in scene.files.paths { digests[path] = try digest(of: path, in: scene.files) }
@@ -42,25 +43,27 @@ struct FrameFiles {
         let defines: [String] = options.defines.map { "-D \($0)=\($1)" }.sorted()
         let choices: [String?] = [
             options.model.map(Path.name), options.isMultisampled ? "msaa" : nil, scene.request.isExact ? "exact" : nil,
-            options.target == .desktop ? nil : "\(options.target)", "\(scene.imported.dialect)",
+            options.target == .desktop ? nil : "\(options.target)",
         ]
         return contents + values.sorted() + inputs + defines + choices.compactMap(\.self)
     }
 
-    private static func parts(of recorder: Recorder, on device: Device) -> [String] {
+    private static func parts(of recorder: Recorder, of scene: Scene, on device: Device) -> [String] {
         let timeline = recorder.timeline
         let quality = recorder.quality
         let pointer = timeline.pointer
-        return [
-            "\(timeline.size) \(timeline.fps) \(quality.supersample) \(quality.moments) \(quality.shutter)",
-            "\([pointer.position, pointer.drag, pointer.press].flatMap { [$0.x, $0.y] }) \(pointer.isHeld)",
+        let places = [pointer.position, pointer.drag, pointer.press].flatMap { [$0.x, $0.y] }
+        let parts: [String?] = [
+            "\(scene.imported.dialect) \(timeline.size) \(timeline.fps) \(quality.supersample) \(quality.moments) \(quality.shutter)",
+            pointer == Pointer() ? nil : "\(places) \(pointer.isHeld)",
             "\(recorder.output.format.rawValue) \(recorder.output.quality) \(device.name)",
         ]
+        return parts.compactMap(\.self)
     }
 
     /// Of every byte. A video may be larger than memory, so it is read a piece at a time.
     private static func digest(of path: String, in files: SourceFiles) throws -> String {
-        let pieceBytes = 4 << 20
+        let pieceBytes = 64 << 20
         let head = try files.head(of: path, count: pieceBytes)
         var digest = Fingerprint().adding(head)
         let size = head.count == pieceBytes ? Files.size(path) ?? 0 : head.count

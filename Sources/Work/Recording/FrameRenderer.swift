@@ -25,12 +25,10 @@ final class FrameRenderer {
     /// `tile` is the size of the result, for a scene that has been made to draw one.
     static func with<T>(
         _ scene: Scene, _ timeline: Timeline, quality: Quality, format: OutputFormat, on device: Device,
-        tile: PixelSize? = nil, warn: (Diagnostic) -> Void,
+        tile: PixelSize? = nil,
         _ body: (FrameRenderer) throws -> T
     ) throws -> T {
-        try device.withBackend { backend in
-            let loops = (backend as? GLBackend)?.watchLoops()
-            defer { loops?.warnings.forEach(warn) }
+        try device.withWatchedBackend { backend in
             // Blending clamps in an image of integers and not in a float one, which only a float format should show.
             let clamps = format.samples != .float
             let scene = format.samples == .byte ? scene : try FloatScreen.applied(to: scene, clamps: clamps)
@@ -63,6 +61,13 @@ final class FrameRenderer {
         accumulator?.close()
         player?.close()
         backend.release(canvas)
+    }
+
+    /// The first frame, read back and confirmed.
+    func firstPicture(pause: @escaping () throws -> Void = {}) throws -> Picture {
+        let picture = backend.readImage(try draw(0, pause: pause))
+        try backend.confirmResults()
+        return picture
     }
 
     /// A scene with feedback first plays any frames that were passed over, and calls `pause` between them.

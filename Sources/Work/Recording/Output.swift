@@ -14,6 +14,9 @@ package struct Output: Sendable {
 
     package init(_ path: String, format: OutputFormat) { (self.path, self.format) = (path, format) }
 
+    /// Whether it is a pipe or a device, from which nothing can be taken back.
+    var isStream: Bool { path == "-" || path == "/dev/stdout" || Files.isSpecial(path) }
+
     /// Whether it writes this file, by any of its names. `frames` is nil for a single picture.
     package func writes(_ file: String, frames: Int?) -> Bool {
         let target = Files.canonical(file)

@@ -69,16 +69,20 @@ package struct Recorder {
         if soundPath != nil, ![.mp4, .webm, .prores].contains(output.format) {
             throw Diagnostic(.usage, "only mp4, WebM and ProRes hold sound")
         }
-        guard output.format.isStill else { return try recordStream(scene, on: device) }
+        guard output.format.isStill else {
+            return try device.orEngine(canStartAgain: !output.isStream, warn: warn) { try recordStream(scene, on: $0) }
+        }
         let files = try FrameFiles(self, scene: scene, device: device)
         let mine = stride(from: shard.index, to: frames, by: shard.count)
         let missing = try mine.filter { try !resumes || !files.has($0) }
         let leftOver = try files.leftOver(warn: warn)
         Set(missing.lazy.map { Path.folder(of: files.pattern.path(frame: $0)) }).forEach(PendingFile.removeAbandoned)
-        var summary = try pump(missing, of: scene, on: device, comment: files.comment) { frame, pieces in
-            let file = try PendingFile(files.pattern.path(frame: frame))
-            try file.write(pieces)
-            try file.commit()
+        var summary = try device.orEngine(warn: warn) { device in
+            try pump(missing, of: scene, on: device, comment: files.comment) { frame, pieces in
+                let file = try PendingFile(files.pattern.path(frame: frame))
+                try file.write(pieces)
+                try file.commit()
+            }
         }
         summary.skipped = mine.underestimatedCount - missing.count
         let wasStopped = summary.partialPath != nil
@@ -124,13 +128,7 @@ package struct Recorder {
     /// A folder with the sound of a sound pass or a performance, which is in no file yet.
     private func madeSound(of scene: Scene) throws -> ScratchFolder? {
         guard scene.imported.hasSoundPass || scene.performance != nil else { return nil }
-        let sound: Sound?
-        do {
-            sound = try scene.sound(of: timeline, seconds: Double(frames) / timeline.fps) { try progress(0, frames) }
-        } catch  where !error.isCancellation {
-            warn(.soundSkipped(for: error))
-            return nil
-        }
+        let sound = try scene.sound(of: timeline, seconds: Double(frames) / timeline.fps) { try progress(0, frames) }
         guard let sound else { return nil }
         let folder = try ScratchFolder()
         try Files.write(sound.wav, to: Path.join(folder.path, "sound.wav"))
@@ -151,8 +149,7 @@ package struct Recorder {
         /// Two more than the encoders: one being drawn, and one being read back.
         func slotCount(encoders: Int) -> Int { max(2, min(encoders + 2, Self.memoryBudget / slotBytes, indices.count)) }
         try Memory.require(slotCount(encoders: encoderCount()) * slotBytes, for: "recording frames of \(size)")
-        return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn)
-        {
+        return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device) {
             frameRenderer in
             let gpu = frameRenderer.backend as? GLBackend
             let compresses =

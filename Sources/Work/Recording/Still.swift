@@ -38,7 +38,11 @@ package struct Still {
                 ? "references draw whole frames"
                 : ![.png, .png16].contains(output.format)
                     ? "only a PNG can be written band by band" : scene.obstacleToTiling
-            guard let obstacle else { return try writeTiles(scene, on: device) }
+            guard let obstacle else {
+                return try device.orEngine(canStartAgain: !output.isStream, warn: warn) {
+                    try writeTiles(scene, on: $0)
+                }
+            }
             guard fits, tileSide == nil else {
                 throw Diagnostic(.cannotTile, "\(sampled) needs tiles, and this cannot be tiled: \(obstacle)")
             }
@@ -46,11 +50,14 @@ package struct Still {
         // The image as drawn, as read back, as samples, and twice in the encoder.
         let pixelBytes = output.format.samples == .byte ? 4 : 16
         try Memory.require(pixelBytes * (sampled.count + 4 * timeline.size.count), for: "a picture of \(timeline.size)")
+        return try device.orEngine(warn: warn) { try writeWhole(scene, on: $0) }
+    }
+
+    private func writeWhole(_ scene: Scene, on device: Device) throws -> Renderer {
         let file = try PendingFile(output.path)
-        return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device, warn: warn)
-        {
+        return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device) {
             frameRenderer in
-            let picture = frameRenderer.backend.readImage(try frameRenderer.draw(0) { try progress(0) })
+            let picture = try frameRenderer.firstPicture { try progress(0) }
             let encoder = output.format.makeEncoder(size: timeline.size, quality: output.quality, packsTightly: true)
             try withExtendedLifetime(encoder) {
                 try picture.samples(output.format.samples).withUnsafeBytes {
@@ -70,7 +77,7 @@ package struct Still {
         let tiled = try scene.tiled(PixelSize(tile.width * scale, tile.height * scale))
         let stream = try PNGStream(size: size, samples: samples, to: output.path)
         return try FrameRenderer.with(
-            tiled, timeline, quality: quality, format: output.format, on: device, tile: tile, warn: warn
+            tiled, timeline, quality: quality, format: output.format, on: device, tile: tile
         ) {
             frameRenderer in
             for bottom in stride(from: 0, to: size.height, by: tile.height).reversed() {
@@ -79,7 +86,7 @@ package struct Still {
                 for left in stride(from: 0, to: size.width, by: tile.width) {
                     try progress(size.height - bottom - rows)
                     frameRenderer.player?.parameters[Scene.tileCorner] = [Double(left * scale), Double(bottom * scale)]
-                    let pixels = frameRenderer.backend.readImage(try frameRenderer.draw(0)).samples(samples)
+                    let pixels = try frameRenderer.firstPicture().samples(samples)
                     let count = min(tile.width, size.width - left) * pixelBytes
                     for row in 0..<rows {
                         let (from, to) = (

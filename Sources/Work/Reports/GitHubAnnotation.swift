@@ -6,7 +6,7 @@ package struct GitHubAnnotation {
     package let line: String
 
     package init(_ severity: Diagnostic.Severity, _ message: String, title: String, at place: SourcePlace) {
-        var properties = [("file", Path.normalized(place.file)), ("line", String(max(1, place.line)))]
+        var properties = [("file", Path.fromCheckout(place.file)), ("line", String(max(1, place.line)))]
         if let extent = place.extent, extent.endLine == place.line {
             properties += [("col", String(extent.column)), ("endColumn", String(extent.endColumn))]
         }

@@ -42,11 +42,7 @@ package struct SARIF {
     }
 
     private static func uri(_ path: String) -> String {
-        let plain = Set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/".utf8)
-        let parts = Path.normalized(path).utf8.map { byte in
-            plain.contains(byte)
-                ? String(Unicode.Scalar(byte)) : (byte < 16 ? "%0" : "%") + String(byte, radix: 16, uppercase: true)
-        }
-        return (Path.isAbsolute(path) ? "file://" : "") + parts.joined()
+        let shown = Path.fromCheckout(path)
+        return (Path.isAbsolute(shown) ? "file://" : "") + Path.escaping(shown)
     }
 }

@@ -6,6 +6,7 @@ import SceneModel
 extension Input {
     /// The picture the right way up and in this input's shape.
     package func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
+        let picture = isPremultiplied ? picture.premultiplied : picture
         let size = picture.size
         if shape == .cube, picture.layers == 1, size.width == 2 * size.height { return cube(ofPanorama: picture) }
         let whole = shape == .cube && picture.layers == 1 ? picture.unfoldedFaces ?? picture : picture
@@ -36,6 +37,18 @@ extension Input {
 }
 
 extension Picture {
+    fileprivate var premultiplied: Picture {
+        guard case .bytes(var bytes) = texels else {
+            return Picture(size: size, layers: layers, colours: colours.map { $0 * Colour($0.w, $0.w, $0.w, 1) })
+        }
+        for start in stride(from: 0, to: bytes.count, by: 4) where bytes[start + 3] < 255 {
+            for index in start..<start + 3 {
+                bytes[index] = UInt8((Int(bytes[index]) * Int(bytes[start + 3]) + 127) / 255)
+            }
+        }
+        return Picture(size: size, layers: layers, bytes: bytes)
+    }
+
     /// The six faces of a cross or a strip, if it has the shape of one.
     fileprivate var unfoldedFaces: Picture? {
         // Each face's column, and its row from the top.

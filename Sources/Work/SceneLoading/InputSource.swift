@@ -111,7 +111,7 @@ struct InputSource {
             content = .picture(try input.fitted(StandIn.photo(variant: 0).picture))
         case .live: content = .sound(Sound(samples: []), path: nil)
         case .file(let pattern) where !Files.exists(pattern) && (try? FramePattern(pattern)) != nil:
-            try files.scope?.check(pattern)
+            try files.checkAccess(to: pattern)
             let paths = try FramePattern(pattern).existingPaths
             guard (1...Limits.numberedFrames).contains(paths.count) else {
                 throw paths.isEmpty

@@ -34,7 +34,7 @@ package struct Presets: Sendable {
                 ? Path.join(Path.folder(of: file), "presets.json") : file + ".presets.json"
         }
         folder = OutputFolder(Path.folder(of: path), followsLinks: isBuiltIn || request?.followsLinks == true)
-        if !isBuiltIn { try request?.readScope?.check(path) }
+        if !isBuiltIn { try request?.checkCompanion(path) }
         try reload()
     }
 

@@ -22,7 +22,7 @@ package struct SceneCopy {
 
     /// By path within the new folder.
     package private(set) var files: [String: [UInt8]] = [:]
-    /// One for each file that came from outside the scene's own folder.
+    /// One for each shader that came from outside the scene's project.
     package private(set) var warnings: [Diagnostic] = []
 
     /// A first shader to start from.
@@ -33,11 +33,14 @@ package struct SceneCopy {
 
     /// Everything that the scene reads, laid out as it was, so that its relative paths still hold.
     package init(of scene: Scene) throws {
-        var home = ReadScope(folder: Scene.folder(of: scene.request.name))
-        if let media = scene.request.options.mediaFolder { home.allow(media) }
-        warnings = scene.inputPaths.filter { Files.exists($0) && !home.contains($0) }.map { path in
+        // Its sound pass may have includes and inputs of its own. One that is broken is copied as far as it was read.
+        _ = try? scene.soundScene(files: scene.files)
+        let project = scene.request.project
+        let onDisk = scene.inputPaths.filter(Files.exists)
+        try onDisk.forEach(project.checkShareable)
+        warnings = onDisk.filter { !project.contains($0) }.map { path in
             Diagnostic(
-                .outsideFolder, "copied \(Files.canonical(path)), which lies outside the scene's folder",
+                .outsideFolder, "copied \(Files.canonical(path)), which lies outside the scene's project",
                 at: SourcePlace(path), severity: .warning)
         }
         if let unpacked = try ShadertoyJSON.unpack(scene.imported.file, files: scene.files) {

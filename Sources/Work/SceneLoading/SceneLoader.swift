@@ -2,6 +2,7 @@ import Diagnostics
 import Dialects
 import ExactShading
 import Models
+import Pixels
 import Platform
 import SceneModel
 import TargetShading
@@ -15,7 +16,7 @@ struct SceneLoader {
     let depth: Int
 
     func load() throws -> Scene {
-        files.scope = files.scope ?? request.readScope
+        request.restrict(files)
         if !Scene.isBuiltIn(request.name) { try files.scope?.check(request.name) }
         let imported = try importedScene()
         var settings = try settings(for: imported)
@@ -23,6 +24,7 @@ struct SceneLoader {
             try Performance(path: $0, files: files, for: settings.graph.graph, given: settings.given)
         }
         settings.warnings += performance?.warnings ?? []
+        if files.areShared { try settings.blank(inputs: settings.graph.unusedInputs) }
         var sources: [String: InputSource] = [:]
         for input in settings.graph.inputs {
             // Several inputs may show one sound, which is decoded once.
@@ -49,6 +51,7 @@ struct SceneLoader {
                 try settings.setDefault(of: name, to: cube.sphericalHarmonics)
             }
         }
+        if files.areShared { try keepOnlySizes(ofUnsampled: &sources, in: &settings) }
         let graph = request.options.target == .desktop ? settings.graph : try settings.graph.asOnTarget()
         return Scene(
             request: request, imported: imported, files: files,
@@ -57,6 +60,24 @@ struct SceneLoader {
             keyframes: settings.keyframes,
             warnings: settings.warnings + imported.violations.warnings
                 + standInWarnings(for: settings.graph, in: imported.file), performance: performance, sources: sources)
+    }
+
+    /// An input of which only the size or the length is used has given that, and need not be shown to anyone.
+    private func keepOnlySizes(ofUnsampled sources: inout [String: InputSource], in settings: inout SceneSettings)
+        throws
+    {
+        let sampled = settings.graph.sampledInputs
+        for input in settings.graph.inputs where !sampled.contains(input.name) && input.source != .blank {
+            // A scene's size follows the frame's.
+            if case .scene = input.source { continue }
+            let feed = try sources[input.name]!.makeFeed(nil)
+            defer { feed.close() }
+            guard let first = try feed.nextPicture(for: FrameInput(size: PixelSize(1, 1))) else { continue }
+            let zeros = [UInt8](repeating: 0, count: 4 * first.size.count * first.layers)
+            let blank = Picture(size: first.size, layers: first.layers, bytes: zeros)
+            sources[input.name] = InputSource(.picture(blank), for: input)
+            try settings.blank(inputs: [input.name])
+        }
     }
 
     /// A model on its own is shown by a built-in scene.

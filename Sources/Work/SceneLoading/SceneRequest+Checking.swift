@@ -9,23 +9,33 @@ extension SceneRequest {
     package func diagnostics() -> [Diagnostic] {
         let files = Scene.newFiles()
         return diagnostics(files: files) {
-            let scene = try Scene(self, files: files)
+            let scene = try Scene(allowingSoundAlone: self, files: files)
             let softened = scene.imported.violations.warnings
-            var found = scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
-            do { if scene.imported.hasSoundPass { _ = try Soundtrack(of: scene) } } catch {
-                found.append(.soundSkipped(for: error))
-            }
-            return found
+            _ = try Soundtrack(of: scene)
+            return scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
         }
     }
 
     /// The same for its text alone, which is quick however large its inputs are.
     package func sourceDiagnostics(files: SourceFiles) -> [Diagnostic] {
-        diagnostics(files: files) {
-            let imported = try ImportedScene(path: name, files: files, options: options)
-            return imported.warnings + imported.violations.diagnostics
+        restrict(files)
+        var hasSoundPass = false
+        func check(_ options: ImportOptions) -> [Diagnostic] {
+            diagnostics(files: files) {
+                let imported = try ImportedScene(path: name, files: files, options: options)
+                hasSoundPass = imported.hasSoundPass
+                return imported.warnings + imported.violations.diagnostics
+            }
         }
+        let ofPicture = check(options)
+        guard hasSoundPass || mentionsSound(files: files) else { return ofPicture }
+        var forSound = options
+        forSound.isForSound = true
+        return (ofPicture + check(forSound).filter { $0.code != .noSound }).uniqued
     }
+
+    /// Whether its own file, once `files` have read it, may hold a sound pass.
+    func mentionsSound(files: SourceFiles) -> Bool { files.sources[name].map(Dialect.mayHaveSound) ?? false }
 
     private func diagnostics(files: SourceFiles, ofScene load: () throws -> [Diagnostic]) -> [Diagnostic] {
         do {
@@ -57,7 +67,7 @@ extension [Violation] {
 }
 
 extension Diagnostic {
-    /// A picture is drawn whatever is wrong with its sound pass.
+    /// The window goes on showing the picture, whatever is wrong with its sound pass.
     package static func soundSkipped(for error: any Error) -> Diagnostic {
         Diagnostic(
             .soundSkipped, "the sound pass is skipped: " + Diagnostic(error).message, at: Diagnostic(error).place,

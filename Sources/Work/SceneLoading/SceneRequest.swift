@@ -20,6 +20,13 @@ package struct SceneRequest: Sendable {
     package var replay: String?
     /// Nil if the scene may read any file.
     package var readScope: ReadScope?
+    /// Files and folders that the user counts as part of the scene's project.
+    package var allowedPaths: [String] = []
+    /// For a case of a suite, whose options come from a file and not from the user.
+    package var suiteProject: Project?
+    /// Whether it is for an export, a golden or a report. It then holds only the inputs that it reads, and those must
+    /// come from its project.
+    package var isShared = false
     /// Whether goldens, reports and presets may be written through a link that leads out of their folder.
     package var followsLinks = false
     /// Whether to draw with arithmetic that is the same on every driver.

@@ -6,6 +6,8 @@ import SceneModel
 /// Plays a scene on a device, with no clock.
 package struct SceneRunner {
     private let scene: Scene
+    /// Is told if the engine has to draw in a driver's place.
+    package var warn: (Diagnostic) -> Void = { _ in }
 
     package init(_ scene: Scene) { self.scene = scene }
 
@@ -16,7 +18,7 @@ package struct SceneRunner {
             let reference = try ReferencePlayer(scene).reference(for: timeline[0])
             return (reference.picture(size: timeline.size), ReferencePlayer.renderer)
         }
-        return try device.withBackend { (try render(timeline, on: $0), $0.renderer) }
+        return try withResult(from: device) { (try render(timeline, on: $0), $0.renderer) }
     }
 
     package func render(_ timeline: Timeline, on backend: any Backend) throws -> Picture {
@@ -38,12 +40,16 @@ package struct SceneRunner {
                 return table
             }
         }
-        return try device.withBackend { backend in
+        return try withResult(from: device) { backend in
             try play(timeline, on: backend) { player in
                 try player.advance(timeline[0])
                 return names.compactMap(player.table)
             }
         }
+    }
+
+    private func withResult<T>(from device: Device, _ body: (any Backend) throws -> T) throws -> T {
+        try device.orEngine(warn: warn) { try $0.withWatchedBackend(body) }
     }
 
     package func requireBuffer(_ name: String) throws {
@@ -57,7 +63,9 @@ package struct SceneRunner {
         let player = try player(on: backend)
         defer { player.close() }
         try player.warmUp(for: timeline)
-        return try body(player)
+        let result = try body(player)
+        try backend.confirmResults()
+        return result
     }
 
     /// Starts a simulation afresh and takes one step, if those passes write to memory. A frame alone may run neither.

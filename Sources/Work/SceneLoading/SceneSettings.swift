@@ -89,6 +89,15 @@ struct SceneSettings {
         return clamped
     }
 
+    mutating func blank(inputs names: Set<String>) throws {
+        guard !names.isEmpty else { return }
+        var changed = graph.graph
+        for index in changed.inputs.indices where names.contains(changed.inputs[index].name) {
+            changed.inputs[index].source = .blank
+        }
+        graph = try CheckedGraph(changed)
+    }
+
     mutating func listen(to source: LiveSource) throws {
         let names = graph.inputs.filter { $0.source == .standIn(.music) }.map(\.name)
         for name in names { try replaceInput(name, with: source.description) }

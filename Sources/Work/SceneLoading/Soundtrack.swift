@@ -14,15 +14,9 @@ package final class Soundtrack: @unchecked Sendable {
 
     /// Nil for a scene that is silent. `files` are where its sound pass is read from.
     package init?(of scene: Scene, files: SourceFiles = Scene.newFiles()) throws {
-        if scene.imported.hasSoundPass {
-            var request = scene.request
-            request.options.isForSound = true
-            request.replay = nil
-            request.listensTo = nil
+        if let sound = try scene.soundScene(files: files) {
             // The CPU engine gives every machine the same samples.
-            player = try SceneRunner(
-                scene.request.options.isForSound ? scene : Scene(request, files: files, isLenient: true)
-            ).player(on: CPUBackend())
+            player = try SceneRunner(sound).player(on: CPUBackend())
             file = nil
         } else if case .sound(let sound, _)? = scene.graph.inputs.first(where: { $0.soundPath != nil }).map(
             scene.content)
@@ -55,6 +49,27 @@ package final class Soundtrack: @unchecked Sendable {
 }
 
 extension Scene {
+    /// The sound pass as a scene of its own, which draws samples. Nil if there is no such pass.
+    package func soundScene(files: SourceFiles = Scene.newFiles()) throws -> Scene? {
+        guard imported.hasSoundPass else { return nil }
+        if request.options.isForSound { return self }
+        var request = request
+        request.options.isForSound = true
+        request.replay = nil
+        request.listensTo = nil
+        return try Scene(request, files: files, isLenient: true)
+    }
+
+    /// For a command that needs no picture, and so also takes a file that is only a sound pass.
+    package init(allowingSoundAlone request: SceneRequest, files: SourceFiles = newFiles()) throws {
+        do { try self.init(request, files: files) } catch let error as Diagnostic where error.code == .noEntryPoint {
+            guard request.mentionsSound(files: files) else { throw error }
+            var request = request
+            request.options.isForSound = true
+            try self.init(request, files: files)
+        }
+    }
+
     /// The sound of a recording: what was heard in its performance, or else the soundtrack as its time runs. Nil if there is none.
     package func sound(of timeline: Timeline, seconds: Double, pause: () throws -> Void = {}) throws -> Sound? {
         let heard = performance?.sounds.min { $0.key < $1.key }?.value

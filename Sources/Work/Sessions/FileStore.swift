@@ -15,7 +15,9 @@ package struct FileStore: Sendable {
 
     /// For one load.
     package func sourceFiles(for request: SceneRequest) -> SourceFiles {
-        Scene.newFiles(overlay: overlay(for: request))
+        let files = Scene.newFiles(overlay: overlay(for: request))
+        request.restrict(files)
+        return files
     }
 
     /// Unsaved text is no way round the request's read scope.

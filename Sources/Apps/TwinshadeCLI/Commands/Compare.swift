@@ -25,6 +25,7 @@ extension Subcommand {
             .dump, .precision,
         ]
             + Option.gpus + Option.headless,
+        shares: { $0.has(.report) || $0.has(.sideBySide) },
         examples: [
             "waves.frag --time 2 --report report", "waves.frag --image their-screenshot.png",
             "julia --against reference -o difference.png", "waves.frag --against browser",

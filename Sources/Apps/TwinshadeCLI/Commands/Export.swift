@@ -16,6 +16,7 @@ extension Subcommand {
         summary: "Write a scene as a web page, as Metal, or as a package for SwiftUI",
         details: "Values given with --set or --preset become the defaults. --exact goes with web.",
         options: [format, output, .exact] + Option.scene + Option.headless,
+        shares: { _ in true },
         examples: [
             "waves.frag --to web -o waves.html", "julia --to swiftui -o JuliaShader --set c=-0.4,0.6",
             "genie --to metal -o genie-metal",

@@ -14,6 +14,7 @@ extension Subcommand {
         name: "fix", operands: "SCENE…", summary: "Print a diff that makes a shader look the same on every GPU",
         details: """
             It edits only where a hazard fired, and draws the scene again to prove each edit. It needs no GL driver.
+            With no --time it looks across the first 5 s.
             The exit status is 1 while anything is left to mend, and 2 if a scene cannot be drawn.
             """,
         options: [rounding, write, .targets, .tolerance, .pedantic, .searchDuration] + Option.moment + Option.scene + [
@@ -26,7 +27,7 @@ extension Subcommand {
     ) { arguments in
         let timeline = try arguments.timeline()
         let criteria = try arguments.criteria()
-        let seconds = try arguments.number(.searchDuration, in: 0...1e6)
+        let stretch = try arguments.stretch()
         var batch = try SceneBatch(arguments)
         var draft = Draft()
         let reports = try batch.each { scenes in
@@ -34,7 +35,7 @@ extension Subcommand {
             mender.criteria = criteria
             mender.folders = arguments.operands.filter(Files.isFolder) + arguments.all(.confineTo)
             let left = try mender.mend(
-                for: scenes.map(\.target), from: timeline, over: seconds, rounding: arguments.has(rounding))
+                for: scenes.map(\.target), from: timeline, over: stretch, rounding: arguments.has(rounding))
             draft = mender.draft
             return FixReport(mender, left: left, isWritten: arguments.has(write))
         }
@@ -54,7 +55,7 @@ extension Subcommand {
                 "diff": diff,
                 "lines": draft.diffs.reduce(0) { $0 + $1.changedLines }, "scenes": scenes,
             ]
-            Console.print(json.text())
+            Console.print(json: json)
         } else {
             // A pipe gets the very bytes, for `patch`.
             let shown =
@@ -62,11 +63,12 @@ extension Subcommand {
                 ? diff : diff.withUnixLineEndings.lines.map { String($0).printable }.joined(separator: "\n")
             Console.print(shown, ending: "")
         }
+        let examined = reports.compactMap(\.result.examined).clause
         let action =
             draft.isEmpty
             ? ""
             : arguments.has(write) ? "; wrote \(draft.paths.joined(separator: ", "))" : "; --write applies the diff"
-        Console.report(Diagnostic(.done, "\(mended) mended, \(left) left\(action)", severity: .note))
+        Console.report(Diagnostic(.done, "\(mended) mended, \(left) left; \(examined)\(action)", severity: .note))
         return !batch.failures.isEmpty ? .failure : isDone ? .success : .difference
     }
 }
@@ -75,11 +77,13 @@ extension Subcommand {
 private struct FixReport {
     let mended: [Mender.Change]
     let left: [Diagnostic]
+    let examined: Examined?
     private let refusedFiles: [String]
 
     /// What is left is placed in the text as it will stand on disk.
     init(_ mender: Mender, left: [Finding], isWritten: Bool) {
         mended = mender.changes
+        examined = mender.examined
         refusedFiles = mender.refusedFiles.sorted()
         self.left = left.map { finding in
             var diagnostic = finding.diagnostic
@@ -114,6 +118,6 @@ private struct FixReport {
             ]
             return (["code": change.finding.code.rawValue] as JSON).adding(change.place.json).adding(details)
         }
-        return ["mended": changes, "left": left]
+        return ["mended": changes, "left": left, "examined": examined]
     }
 }

@@ -15,11 +15,12 @@ extension Subcommand {
         name: "lint", operands: "SCENE…", summary: "Predict, on the CPU alone, what may look different on another GPU",
         details: """
             It needs no GL driver. A folder stands for the scenes in it. `// twinshade: allow CODE` accepts a finding on its line.
-            The exit status is 1 on any verdict but ok, and 2 if a scene cannot be drawn.
+            With no --time it looks across the first 5 s. The exit status is 1 on any verdict but ok, and 2 if a scene cannot be drawn.
             """,
         options: Option.judging + [.targets, .searchDuration, allTrials, github, sarif] + Option.moment + Option.scene
             + [.dump]
             + Option.headless,
+        shares: { $0.has(.report) || $0.has(.sideBySide) || $0.has(sarif) },
         examples: [
             "waves.frag", "waves.frag --size 320x180 --time 2 --report report", "waves.frag --duration 10",
             "waves.frag --target phone --time 600",
@@ -29,7 +30,7 @@ extension Subcommand {
         let timeline = try arguments.timeline()
         var criteria = try arguments.criteria()
         criteria.stopsWhenDecided = ![allTrials, .report, .sideBySide].contains(where: arguments.has)
-        let seconds = try arguments.number(.searchDuration, in: 0...1e6)
+        let stretch = try arguments.stretch()
         var batch = try SceneBatch(arguments)
         let isSingle = batch.isSingle
         if !isSingle, let option = [Option.report, .sideBySide, .dump].first(where: arguments.has) {
@@ -37,6 +38,7 @@ extension Subcommand {
         }
         try arguments.refuseClashes(among: [arguments[sarif]], reading: batch.names)
         var clash: Diagnostic?
+        var examined: [Examined] = []
         let results = try batch.each { scenes -> (verdict: Verdict, json: JSON, diagnostics: [Diagnostic]) in
             let scene = scenes[0]
             do {
@@ -46,11 +48,8 @@ extension Subcommand {
                 clash = Diagnostic(error)
                 throw error
             }
-            let linted = try scenes.map { scene -> (result: Comparison, at: Timeline) in
-                try seconds.map { try scene.lint(timeline, over: $0, criteria: criteria) } ?? (
-                    scene.lint(timeline, criteria: criteria), timeline
-                )
-            }
+            let linted = try scenes.map { try $0.lint(timeline, over: stretch, criteria: criteria) }
+            examined += linted.compactMap(\.result.examined)
             let result =
                 scenes.count == 1
                 ? linted[0].result : Comparison(merging: zip(scenes, linted).map { ($0.target, $1.result) })
@@ -82,6 +81,9 @@ extension Subcommand {
         let verdicts = results.map(\.result.verdict)
         let worst = verdicts.max() ?? .ok
         if !isSingle {
+            if case .firstSeconds = stretch, !examined.isEmpty {
+                Console.report(Diagnostic(.done, examined.clause, severity: .note))
+            }
             let counts = Verdict.allCases.filter(verdicts.contains).map { verdict in
                 "\(verdicts.count { $0 == verdict }) \(verdict.name)"
             }

@@ -7,7 +7,7 @@ private let from = Option("from", "SCENE", help: "the scene to copy (a starter s
 extension Subcommand {
     static let new = Subcommand(
         name: "new", operands: "DIR", summary: "Make an editable scene folder",
-        options: [from, .media, .confine, .confineTo, .json],
+        options: [from, .media, .include, .allow, .confine, .confineTo, .json],
         examples: ["mine", "my-julia --from julia", "clouds --from shadertoy-export.json"]
     ) { arguments in
         let folder = arguments.operands[0]
@@ -18,7 +18,7 @@ extension Subcommand {
         let path = Scene.builtInNames.contains(folder) ? "./" + folder : folder
         arguments.print(
             "wrote \(names.joined(separator: ", ")) in \(folder)\nnext: twinshade run \(path.shellQuoted)",
-            json: ["folder": folder, "files": names, "warnings": copy.warnings])
+            json: ["folder": folder, "files": names])
         return .success
     }
 }

@@ -17,6 +17,7 @@ extension Subcommand {
         details:
             "It counts operations on the CPU, and needs no GL driver. At a smaller --size it is quicker, and more lanes are idle.",
         options: [heatMap, report, pass, top] + Option.moment + Option.scene + Option.headless,
+        shares: { $0.has(report) || $0.has(heatMap) },
         examples: ["waves.frag", "waves.frag --size 640x360 --time 5 -o heat.png --report profile"]
     ) { arguments in
         let timeline = try arguments.timeline()

@@ -119,13 +119,8 @@ private func recordSound(_ arguments: Arguments) throws -> Status {
         throw Diagnostic(.usage, "--\(option.name) is for pictures, and a .wav holds only sound")
     }
     let path = try arguments.required(output)
-    var request = try arguments.request(for: arguments.operands[0])
-    // A file that is only a sound pass has no picture to load.
-    let scene: Scene
-    do { scene = try Scene(request) } catch let error as Diagnostic where error.code == .noEntryPoint {
-        request.options.isForSound = true
-        scene = try Scene(request)
-    }
+    let scene = try Scene(allowingSoundAlone: arguments.request(for: arguments.operands[0]))
+    scene.warnings.forEach(Console.report)
     var timeline = try arguments.timeline()
     let count = try fit(&timeline, to: scene, arguments)
     let seconds = try arguments.number(duration, in: 0...1e9) ?? Double(count) / timeline.fps

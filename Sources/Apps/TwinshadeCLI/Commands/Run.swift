@@ -53,11 +53,8 @@ extension Subcommand {
             options,
             isCancelled: { Interruption.reason != nil }, report: Console.report)
         if arguments.has(.json) {
-            Console.print(
-                ([
-                    "frames": summary.frames,
-                    "frames_per_second": Double(summary.frames - 1) / max(summary.seconds, 1e-9),
-                ] as JSON).text())
+            let rate = Double(summary.frames - 1) / max(summary.seconds, 1e-9)
+            Console.print(json: ["frames": summary.frames, "frames_per_second": rate])
         }
         return .success
     }

@@ -23,7 +23,8 @@ extension Subcommand {
             The exit status is 1 if a picture differs or has no golden, and 2 if a scene cannot be drawn.
             """,
         options: [
-            update, backend, size, time, .tolerance, .exact, filter, report, junit, github, .confine, .confineTo,
+            update, backend, size, time, .tolerance, .exact, filter, report, junit, github, .allow, .confine,
+            .confineTo,
             .followLinks,
         ] + Option.gpus
             + Option.headless,
@@ -35,6 +36,8 @@ extension Subcommand {
         if !arguments.has(time) { defaults.timeline.start = 0.5 }
         defaults.tolerance = try arguments.criteria().tolerance
         defaults.request.readScope = arguments.readScope(folder: folder)
+        defaults.request.allowedPaths = arguments.allowedPaths
+        for path in arguments.allowedPaths { defaults.request.readScope?.allow(path) }
         defaults.request.isExact = arguments.has(.exact)
         defaults.request.followsLinks = arguments.has(.followLinks)
         let suite = try GoldenSuite(folder: folder, defaults: defaults, reportFolder: arguments[report])
@@ -43,6 +46,7 @@ extension Subcommand {
         let gpu = try arguments.choice(backend) == Drawer.gpu ? arguments.gpu() : nil
         let results = suite.cases.filter { test in arguments[filter].map(test.name.contains) ?? true }.map { test in
             let result = suite.run(test, gpu: gpu, updates: arguments.has(update))
+            result.warnings.forEach(Console.report)
             if !arguments.has(.json) { Console.print(result.line.printable) }
             // The runner reads its commands from standard error too, which leaves standard output to --json.
             if arguments.has(github), let annotation = result.annotation {

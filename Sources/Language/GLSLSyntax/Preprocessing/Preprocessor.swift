@@ -174,6 +174,8 @@ package struct Preprocessor {
             files.resolve(name, from: $0)
         }
         guard let path = places.first(where: files.exists) else {
+            // Nothing is learnt of whether a file exists, if it could not have been included.
+            try files.project?.checkQuotable(places[0])
             throw Diagnostic(.missingInclude, "cannot find \(written); looked for \(places.joined(separator: ", "))")
         }
         let identity = Files.resolved(path) ?? path

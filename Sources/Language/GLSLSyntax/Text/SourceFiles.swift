@@ -11,6 +11,10 @@ package final class SourceFiles {
     package private(set) var sources: [String: SourceFile] = [:]
     /// Nil if any file may be read.
     package var scope: ReadScope?
+    /// Nil if no file is a stranger's, as for Twinshade's own code.
+    package var project: Project?
+    /// Whether what is read will go into an export, a golden or a report.
+    package var areShared = false
     /// Where an include is looked for, in order, if it is not beside the file that names it.
     package var includeFolders: [String] = []
     private let embedded: (String) -> [UInt8]?
@@ -28,7 +32,7 @@ package final class SourceFiles {
     package func bytes(_ path: String, limit: Int) throws -> [UInt8] {
         paths.insert(path)
         if let bytes = embedded(path) { return bytes }
-        try scope?.check(path)
+        try checkAccess(to: path)
         note(path)
         return try Files.read(path, limit: limit)
     }
@@ -43,8 +47,13 @@ package final class SourceFiles {
 
     package func head(of path: String, count: Int) throws -> [UInt8] {
         if let bytes = embedded(path) { return bytes }
-        try scope?.check(path)
+        try checkAccess(to: path)
         return try Files.read(path, limit: .max, stoppingAfter: count)
+    }
+
+    package func checkAccess(to path: String) throws {
+        try scope?.check(path)
+        if areShared { try project?.checkShareable(path) }
     }
 
     /// The line as the author wrote it.
@@ -52,8 +61,11 @@ package final class SourceFiles {
         sources[place.file]?.bytes(ofLine: place.line).map { String(decoding: $0, as: UTF8.self) }
     }
 
+    /// Text, which messages may quote.
     package func source(_ path: String) throws -> SourceFile {
-        try sources[path] ?? register(SourceFile(saved: bytes(path, limit: Limits.sourceBytes), name: path))
+        if let known = sources[path] { return known }
+        try project?.checkQuotable(path, otherNames: ["/scene.json", ".recipe"])
+        return try register(SourceFile(saved: bytes(path, limit: Limits.sourceBytes), name: path))
     }
 
     /// For text that is not a file of its own.

@@ -43,8 +43,12 @@ struct FlutterDialect {
         var pass = Pass(
             "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
         )
-        importer.bindInputs(of: &pass, sampling: Sampling())
-        for index in importer.graph.inputs.indices { importer.graph.inputs[index].isUpright = false }
+        // As `setImageSampler` has it by default: FilterQuality.none, and clamped.
+        importer.bindInputs(of: &pass, sampling: Sampling(filter: .nearest))
+        for index in importer.graph.inputs.indices {
+            importer.graph.inputs[index].isUpright = false
+            importer.graph.inputs[index].isPremultiplied = true
+        }
         try importer.add(pass, host: hostUniform)
         guessDefaults(in: source)
     }

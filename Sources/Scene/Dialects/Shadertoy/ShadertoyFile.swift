@@ -37,7 +37,7 @@ final class ShadertoyFile {
     func read(_ source: SourceFile) throws {
         let isImageTab = Path.stem(of: source.name).lowercased() == "image"
         let sound =
-            try source.tokens.mentions("mainSound")
+            try Dialect.mayHaveSound(source)
             ? source : (isImageTab ? tab("sound", beside: source) : nil).map(importer.files.source)
         importer.hasSoundPass = sound != nil
         guard importer.options.isForSound, let sound else { return try add(source, isMain: true) }

@@ -1,8 +1,9 @@
 import Diagnostics
+import Pixels
 import Platform
 import SceneModel
 
-/// twigl's short forms. In "geek" the uniforms have one letter, in "geeker" they go undeclared, and in "geekest" so may
+/// twigl's modes. "Classic" is a whole shader. In "geek" the uniforms have one letter, in "geeker" they go undeclared, and in "geekest" so may
 /// `main`, with a library of helpers.
 struct TwiglDialect {
     private static let uniforms = [
@@ -11,13 +12,36 @@ struct TwiglDialect {
     ]
 
     /// What the classic mode calls them.
-    private static let shortNames = ["resolution": "r", "mouse": "m", "time": "t", "frame": "f", "backbuffer": "b"]
+    private static let shortNames = [
+        "resolution": "r", "mouse": "m", "time": "t", "frame": "f", "sound": "s", "backbuffer": "b",
+        "backbuffer0": "b0", "backbuffer1": "b1",
+    ]
+    /// Those of them that GLSL Sandbox does not have too.
+    private static let ownNames = ["frame", "sound", "backbuffer0", "backbuffer1"]
 
     private let importer: Importer
 
     init(_ importer: Importer) { self.importer = importer }
 
-    static func claims(_ code: Outline) -> Bool {
+    static func claims(_ source: SourceFile, _ code: Outline) -> Bool { isShortForm(code) || isClassic(source, code) }
+
+    /// The classic mode shares its names with GLSL Sandbox. It is told apart by a name or an `out` that only twigl allows, or
+    /// by starting as twigl's own template does.
+    private static func isClassic(_ source: SourceFile, _ code: Outline) -> Bool {
+        let names = code.uniforms.map(\.name)
+        let hasOnlyItsUniforms = code.uniforms.allSatisfy { uniforms[shortNames[$0.name] ?? ""] == $0.type.description }
+        guard hasOnlyItsUniforms, code.interfaceNames == Set(names),
+            names.contains("resolution") || names.contains("time"),
+            !code.definitions(of: "main").isEmpty, !code.directives.contains("include")
+        else { return false }
+        if ownNames.contains(where: names.contains) { return true }
+        // The site adds the version itself.
+        guard !code.directives.contains("version") else { return false }
+        let start = "precision highp float ; uniform vec2 resolution ;".split(separator: " ").map(String.init)
+        return code.hasOutputs || source.firstTokens(start.count).map(\.text) == start
+    }
+
+    private static func isShortForm(_ code: Outline) -> Bool {
         guard code.uniforms.allSatisfy({ uniforms[$0.name] == $0.type.description }),
             !code.directives.contains("include")
         else { return false }
@@ -62,6 +86,8 @@ struct TwiglDialect {
         importer.graph.images += targets.map { ImageResource($0, format: .rgba32f) }
         var drawing = Drawing(target: targets[0])
         drawing.moreTargets = Array(targets.dropFirst())
+        // It clears each frame, which shows where a pixel is discarded.
+        if fragment.source.tree.tokens.mentions("discard") { drawing.clear = Colour(0, 0, 0, 1) }
         var pass = Pass(
             "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(drawing))
         for sampler in pass.program.samplers where sampler.isUsed {
@@ -72,7 +98,9 @@ struct TwiglDialect {
         }
         importer.bindInputs(of: &pass, sampling: Sampling())
         let mouse = UniformSource.computed([.host(.pointerX) / .host(.width), .host(.pointerY) / .host(.height)])
-        let sources: [String: UniformSource] = ["r": .resolution, "m": mouse, "t": .host(.time), "f": .host(.frame)]
+        // It counts a frame before it draws it, so the first is 1.
+        let frame = UniformSource.computed([.host(.frame) + .number(1)])
+        let sources: [String: UniformSource] = ["r": .resolution, "m": mouse, "t": .host(.time), "f": frame]
         try importer.add(pass) { sources[Self.shortNames[$0.name] ?? $0.name] }
         try importer.show(targets[0], opaque: true, file: file)
     }

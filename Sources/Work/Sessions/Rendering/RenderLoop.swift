@@ -77,7 +77,9 @@ final class RenderLoop {
         gpu = backend as? GLBackend
         gpu?.favoursCompileTime = true
         gpu?.timer = timer
-        gpu?.slicer = DrawSlicer()
+        gpu?.watchLoops()
+        gpu?.slicer = DrawSlicer(sliceSeconds: DrawSlicer.windowSeconds, waitsForQuickCommands: true)
+        gpu?.slicer?.slicesEverything = !backend.renderer.isSoftware
         gpu?.slicer?.pause = { [unowned self] in try pause() }
         (backend as? CPUBackend)?.watcher = { _ in try channel.checkFrameIsWanted() }
     }
@@ -337,6 +339,8 @@ final class RenderLoop {
             (0..<FrameSlots.count).first { $0 != status.ready?.slot && $0 != status.shown?.slot }!
         }
         guard let image = slots.copy(source.id, size: source.layout.size, into: slot) else { return }
+        var fault: Diagnostic?
+        do { try backend.confirmResults() } catch { fault = Diagnostic(error) }
         let passes = timer.take()
         let now = clock.now
         let seconds = now - lastShown
@@ -345,7 +349,7 @@ final class RenderLoop {
             status.ready = (slot, image)
             status.time = frame.time
             status.history = history
-            status.frameError = nil
+            status.frameError = fault
             status.isDroppingSteps = now - lastDrop < 1
             status.changesOverTime = changesOverTime(player)
             if !passes.isEmpty { status.passes = passes }
