@@ -33,6 +33,11 @@ struct Material {
 
 vec3 toLight(vec3 shown) { return pow(max(shown, 1e-6), vec3(2.2)); }
 
+// A map's colours have sRGB's own curve, so that they match a material's linear ones.
+vec3 texelToLight(vec3 texel) {
+    return mix(texel / 12.92, pow((max(texel, 0.0) + 0.055) / 1.055, vec3(2.4)), step(0.04045, texel));
+}
+
 Material material() {
     Material m = Material(vec4(toLight(tint), 1.0), v_normal, vec3(0.0), metal, roughness, 1.0);
 #ifdef MATERIAL_BASECOLOR
@@ -46,13 +51,20 @@ Material material() {
 #elif defined(MATERIAL_BASECOLORMAP) || defined(MODEL_PAINTED)
     m = Material(vec4(1.0), v_normal, vec3(0.0), 0.0, 0.6, 1.0);
 #endif
+#ifdef MODEL_LINEAR_COLOR
+    m.colour *= v_color;
+#else
     m.colour *= vec4(toLight(v_color.rgb), v_color.a);
+#endif
+#ifdef MATERIAL_DISSOLVE
+    m.colour.a *= MATERIAL_DISSOLVE;
+#endif
 #ifdef MATERIAL_EMISSIVE
     m.glow = MATERIAL_EMISSIVE;
 #endif
 #ifdef MATERIAL_BASECOLORMAP
     vec4 texel = texture(MATERIAL_BASECOLORMAP, v_texcoord);
-    m.colour *= vec4(toLight(texel.rgb), texel.a);
+    m.colour *= vec4(texelToLight(texel.rgb), texel.a);
 #endif
 #ifdef MATERIAL_ROUGHNESSMETALLICMAP
     vec4 finish = texture(MATERIAL_ROUGHNESSMETALLICMAP, v_texcoord);
@@ -61,12 +73,18 @@ Material material() {
 #endif
 #ifdef MATERIAL_OCCLUSIONMAP
     m.openness = texture(MATERIAL_OCCLUSIONMAP, v_texcoord).r;
+#ifdef MATERIAL_OCCLUSIONMAP_STRENGTH
+    m.openness = mix(1.0, m.openness, MATERIAL_OCCLUSIONMAP_STRENGTH);
+#endif
 #endif
 #ifdef MATERIAL_EMISSIVEMAP
-    m.glow *= toLight(texture(MATERIAL_EMISSIVEMAP, v_texcoord).rgb);
+    m.glow *= texelToLight(texture(MATERIAL_EMISSIVEMAP, v_texcoord).rgb);
 #endif
 #if defined(MATERIAL_NORMALMAP) && defined(MODEL_VERTEX_TANGENT)
     vec3 bump = 2.0 * texture(MATERIAL_NORMALMAP, v_texcoord).xyz - 1.0;
+#ifdef MATERIAL_NORMALMAP_SCALE
+    bump *= MATERIAL_NORMALMAP_SCALE;
+#endif
     m.normal = mat3(v_tangent.xyz, v_tangent.w * cross(v_normal, v_tangent.xyz), v_normal) * bump;
 #endif
     m.normal *= inversesqrt(max(dot(m.normal, m.normal), 1e-12));

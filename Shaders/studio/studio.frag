@@ -92,12 +92,18 @@ void main() {
     gl_FragDepth = 0.999999;
 #else
     Material m = material();
-#ifdef MODEL_VERTEX_NORMAL
-    vec3 light = shade(m, normalize(u_camera - v_worldPosition.xyz), normalize(u_light));
+#if defined(MATERIAL_UNLIT)
+    vec3 light = max(m.colour.rgb, 1e-6);
+    vec3 shown = mix(12.92 * light, 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, light));
+#elif defined(MODEL_VERTEX_NORMAL)
+    vec3 shown = toDisplay(shade(m, normalize(u_camera - v_worldPosition.xyz), normalize(u_light)));
 #else
-    vec3 light = m.colour.rgb + m.glow;
+    vec3 shown = toDisplay(m.colour.rgb + m.glow);
 #endif
-    colour = vec4(toDisplay(light), m.colour.a);
+    colour = vec4(shown, m.colour.a);
+#ifndef MATERIAL_ALPHA_CUTOFF
+    // What cannot be seen must not hide what is behind it.
     if (colour.a < 0.02) discard;
+#endif
 #endif
 }

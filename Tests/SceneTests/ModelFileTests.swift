@@ -67,6 +67,58 @@ import Testing
         }
     }
 
+    static var oddSquares: [String: [UInt8]] {
+        let squares = ModelFiles.squares
+        var lineEndFirst = squares["binary.ply"]!
+        lineEndFirst[lineEndFirst.firstRange(of: "end_header\n".utf8)!.upperBound] = 10
+        return [
+            "indented.obj": Array(ModelFiles.square.replacing("\n", with: "\n \t").utf8),
+            "comments.obj": Array((ModelFiles.square.replacing("\n", with: " # 1/2\n") + "# 3/4").utf8),
+            "padded.stl": squares["binary.stl"]! + [0, 0],
+            "capitals.stl": Array(String(decoding: squares["text.stl"]!, as: UTF8.self).uppercased().utf8),
+            "line-end-first.ply": lineEndFirst,
+        ]
+    }
+
+    @Test(arguments: oddSquares.keys.sorted()) func anOddButValidFileGivesTheSquare(name: String) throws {
+        let model = try Self.load(name, Self.oddSquares[name]!)
+        #expect(abs(model.least.x + 1) < 1e-5 && model.greatest == [1, 1, 0] && model.parts[0].mesh.indices.count == 6)
+    }
+
+    /// A float cannot tell these corners apart.
+    @Test func aSurveyKeepsItsShape() throws {
+        let corners: [[Double]] = [[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0]].map { [$0[0] + 5e5, $0[1] + 54e5, 300] }
+        func lines(_ keyword: String) -> String { corners.map { "\(keyword)\($0[0]) \($0[1]) \($0[2])\n" }.joined() }
+        func ply(_ format: String) -> [UInt8] {
+            let properties = ["x", "y", "z"].map { "property double \($0)\n" }.joined()
+            return Array("ply\nformat \(format) 1.0\nelement vertex 3\n\(properties)end_header\n".utf8)
+        }
+        let words = corners.joined().map(\.bitPattern)
+        let files: [String: [UInt8]] = [
+            "a.obj": Array((lines("v ") + "f 1 2 3\n").utf8),
+            "a.stl": Array(
+                "solid\nfacet normal 0 0 1\nouter loop\n\(lines("vertex "))endloop\nendfacet\nendsolid\n".utf8),
+            "text.ply": ply("ascii") + lines("").utf8,
+            "little.ply": ply("binary_little_endian") + words.withUnsafeBytes(Array.init),
+            "big.ply": ply("binary_big_endian") + words.map(\.bigEndian).withUnsafeBytes(Array.init),
+            "a.glb": ModelFiles.glb(nodes: #"{"mesh": 0, "scale": [0.05, 0.05, 1], "translation": [5e5, 54e5, 300]}"#),
+        ]
+        for (name, bytes) in files {
+            let model = try Self.load(name, bytes)
+            #expect(((model.greatest - model.least) * 1e5).rounded(.toNearestOrEven) == [1e4, 1e4, 0], "\(name)")
+        }
+    }
+
+    @Test func aTextureIsFoundFromItsLibrary() throws {
+        let library = "newmtl Paint #2\n  map_Kd -clamp on a.png\n  d 0.5\n"
+        let model = try Self.load(
+            obj: "mtllib sub/a.mtl\nusemtl Paint #2\n" + ModelFiles.square,
+            beside: ["sub/a.mtl": library, "sub/a.png": "", "a.png": ""])
+        let map = try #require(model.parts[0].material?.maps[.baseColour])
+        #expect(map.source.description.hasSuffix("sub/a.png") && map.sampling.wrap == .clamp)
+        #expect(model.parts[0].isTransparent)
+    }
+
     @Test func nodesMoveTheirMeshes() throws {
         let nodes = """
             {"translation": [10, 0, 0], "children": [1, 2]}, {"mesh": 0, "scale": [2, 3, 1]},
@@ -96,7 +148,8 @@ import Testing
         #expect(
             roof.parts[0].mesh.vertices.filter { $0.position.y == 1 }.map(\.normal) == [[0, 1, 0, 0], [0, 1, 0, 0]])
         let turned = try Self.load(obj: "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 0 1\nvt 1 0\nf 1/1 2/2 3/3\n").parts[0]
-        #expect(turned.attributes.contains(.tangent) && turned.mesh.vertices.allSatisfy { $0.tangent == [0, 1, 0, 1] })
+        #expect(
+            turned.attributes.contains(.tangent) && turned.mesh.vertices.allSatisfy { $0.tangent == [0, 1, 0, -1] })
     }
 
     @Test(arguments: Shape.allCases.filter { $0 != .points }) func aShapeFacesWhereItsNormalsPoint(shape: Shape) throws

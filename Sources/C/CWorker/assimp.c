@@ -1,12 +1,11 @@
 // Reading a model, in a child of the worker.
 //
-// The answer is made of counts, each a 32-bit word, and of blobs, each a count of bytes and then those, padded to a word:
+// The answer is made of counts and blobs:
 //
 //   assimp's warnings
-//   the number of embedded textures; for each, the bytes of its file
 //   the number of materials; for each, its number of properties; for each, its key, texture type, data type and data
-//   the number of meshes; for each, its name, material, positions, normals, tangents, bitangents, colours and texture
-//   coordinates, and then the indices of its points, lines and triangles
+//   the number of meshes; for each, its name, material, positions, normals, colours and texture coordinates,
+//   and then the indices of its points, lines and triangles
 #define _GNU_SOURCE
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -16,28 +15,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "blobs.h"
 #include "jobs.h"
 
-/// assimp opens a file several times, and the host is asked once.
-typedef struct fetched {
-    char *path, *bytes;
-    size_t count;
-    struct fetched *next;
-} fetched;
-
 static int host;
-static fetched *files;
-
-static const fetched *fetch(const char *path) {
-    for (fetched *file = files; file; file = file->next)
-        if (strcmp(file->path, path) == 0) return file;
-    reply answered;
-    fetched *file = malloc(sizeof *file);
-    if (!file || !send_reply(host, WANTS_FILE, path, strlen(path)) || !receive_all(host, &answered, sizeof answered)) _exit(1);
-    *file = (fetched){strdup(path), answered.status == CWORKER_DONE ? malloc(answered.count + 1) : NULL, answered.count, files};
-    if (!file->path || !receive_all(host, file->bytes, file->count)) _exit(1);
-    return files = file;
-}
 
 typedef struct {
     struct aiFile file;
@@ -56,7 +37,7 @@ static enum aiReturn seek_file(struct aiFile *f, size_t offset, enum aiOrigin or
 }
 
 static struct aiFile *open_fetched(struct aiFileIO *io, const char *path, const char *mode) {
-    const fetched *source = fetch(path);
+    const fetched *source = cworker_fetch(host, path);
     if (!source->bytes) return NULL;
     open_file *f = malloc(sizeof *f);
     if (!f) _exit(1);
@@ -77,15 +58,6 @@ static void note(const char *message, char *user) {
         strncat(warnings, message, sizeof warnings - strlen(warnings) - 1);
 }
 
-static void put_count(FILE *out, size_t count) { fwrite(&(uint32_t){(uint32_t)count}, 4, 1, out); }
-
-static void put_blob(FILE *out, const void *bytes, size_t count) {
-    put_count(out, bytes ? count : 0);
-    if (!bytes) return;
-    fwrite(bytes, 1, count, out);
-    fwrite("\0\0\0", 1, -count % 4, out);
-}
-
 static void put_material(FILE *out, const struct aiMaterial *material) {
     put_count(out, material->mNumProperties);
     for (unsigned i = 0; i < material->mNumProperties; i++) {
@@ -100,8 +72,8 @@ static void put_material(FILE *out, const struct aiMaterial *material) {
 static void put_mesh(FILE *out, const struct aiMesh *mesh) {
     put_blob(out, mesh->mName.data, mesh->mName.length);
     put_count(out, mesh->mMaterialIndex);
-    const struct aiVector3D *vectors[] = {mesh->mVertices, mesh->mNormals, mesh->mTangents, mesh->mBitangents};
-    for (int i = 0; i < 4; i++) put_blob(out, vectors[i], sizeof(struct aiVector3D) * mesh->mNumVertices);
+    const struct aiVector3D *vectors[] = {mesh->mVertices, mesh->mNormals};
+    for (int i = 0; i < 2; i++) put_blob(out, vectors[i], sizeof(struct aiVector3D) * mesh->mNumVertices);
     put_blob(out, mesh->mColors[0], sizeof(struct aiColor4D) * mesh->mNumVertices);
     put_blob(out, mesh->mTextureCoords[0], sizeof(struct aiVector3D) * mesh->mNumVertices);
     unsigned *indices = malloc(3 * sizeof *indices * mesh->mNumFaces + 1);
@@ -129,10 +101,6 @@ _Noreturn void cworker_run_assimp(int socket, const char *path) {
     FILE *out = open_memstream(&bytes, &count);
     if (!out) _exit(1);
     put_blob(out, warnings, strlen(warnings));
-    put_count(out, scene->mNumTextures);
-    // With a height, it would be texels and no file; none of our formats has those.
-    for (unsigned i = 0; i < scene->mNumTextures; i++)
-        put_blob(out, scene->mTextures[i]->pcData, scene->mTextures[i]->mHeight ? 0 : scene->mTextures[i]->mWidth);
     put_count(out, scene->mNumMaterials);
     for (unsigned i = 0; i < scene->mNumMaterials; i++) put_material(out, scene->mMaterials[i]);
     put_count(out, scene->mNumMeshes);

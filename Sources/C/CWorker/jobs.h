@@ -12,6 +12,16 @@ static inline _Noreturn void answer(int socket, cworker_status status, const voi
 
 static inline _Noreturn void reject(int socket, const char *log) { answer(socket, CWORKER_REJECTED, log, strlen(log)); }
 
+typedef struct fetched {
+    /// `bytes` is NULL if the host has no such file.
+    char *path, *bytes;
+    size_t count;
+    struct fetched *next;
+} fetched;
+
+/// Asks the host for a file, once however often it is called.
+const fetched *cworker_fetch(int socket, const char *path);
+
 void cworker_start_glslang(void);
 _Noreturn void cworker_run_glslang(int socket, cworker_job job, const char *source);
 _Noreturn void cworker_run_assimp(int socket, const char *path);

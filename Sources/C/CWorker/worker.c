@@ -9,7 +9,19 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include "draco.h"
 #include "jobs.h"
+
+static _Noreturn void run_draco(int socket, const char *name) {
+    const fetched *packed = cworker_fetch(socket, name);
+    char *bytes;
+    size_t count;
+    FILE *out = open_memstream(&bytes, &count);
+    if (!out) _exit(1);
+    bool is_done = cworker_decode_draco(packed->bytes, packed->count, out);
+    if (fclose(out) != 0) _exit(1);
+    answer(socket, is_done ? CWORKER_DONE : CWORKER_REJECTED, bytes, count);
+}
 
 static _Noreturn void run(int socket) {
     request asked;
@@ -18,6 +30,7 @@ static _Noreturn void run(int socket) {
     if (!text || !receive_all(socket, text, asked.count) || !send_all(socket, "", 1)) _exit(1);
     alarm((unsigned)asked.seconds);
     if (asked.job == CWORKER_MODEL) cworker_run_assimp(socket, text);
+    if (asked.job == CWORKER_DRACO) run_draco(socket, text);
     cworker_run_glslang(socket, (cworker_job)asked.job, text);
 }
 

@@ -23,6 +23,8 @@ final class Importer {
     var viewpoints = ModelView.Viewpoints()
     /// As a scene file's passes name that model.
     var firstModelName: String?
+    /// The memory that each of its models' textures takes, once decoded.
+    var textureBytes: [Int] = []
     /// The file that a scene file names for the model's surroundings.
     var environment: String?
     /// The image that multisampling is for.

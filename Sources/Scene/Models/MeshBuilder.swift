@@ -1,63 +1,50 @@
+import Diagnostics
+import Glibc
 import Platform
 import SceneModel
-
-/// A mesh's attributes as assimp holds them. Colours have four floats and the rest three; an absent one is empty.
-struct VertexArrays {
-    let positions, normals, tangents, bitangents, colours, texcoords: UnsafeBufferPointer<Float>
-    let flipsV: Bool
-
-    var count: Int { positions.count / 3 }
-
-    var attributes: Model.Attributes {
-        let present: [(Model.Attributes, Bool)] = [
-            (.normal, normals.contains { $0 != 0 }), (.texcoord, !texcoords.isEmpty), (.colour, !colours.isEmpty),
-            (.tangent, !tangents.isEmpty && !bitangents.isEmpty && !normals.isEmpty),
-        ]
-        return Model.Attributes(present.filter(\.1).map(\.0))
-    }
-
-    @inline(__always) subscript(index: Int) -> Mesh.Vertex {
-        func vector(_ array: UnsafeBufferPointer<Float>) -> SIMD3<Float> {
-            array.isEmpty ? .zero : SIMD3(array[3 * index], array[3 * index + 1], array[3 * index + 2])
-        }
-        let uv = vector(texcoords)
-        var vertex = Mesh.Vertex(vector(positions), uv: [uv.x, flipsV ? 1 - uv.y : uv.y], normal: vector(normals))
-        if !colours.isEmpty { vertex.colour = SIMD4(colours[4 * index..<4 * index + 4]) }
-        if !tangents.isEmpty {
-            let turn = (cross(vector(normals), vector(tangents)) * vector(bitangents)).sum()
-            vertex.tangent = SIMD4(vector(tangents), turn < 0 ? -1 : 1)
-        }
-        return vertex
-    }
-}
 
 /// Shares equal vertices, and computes normals and tangents. assimp's own steps for these take several times as long
 /// as its parsing.
 struct MeshBuilder {
+    /// The cosine of 1°. Flat faces that differ by less share their vertices, which spares a fine mesh five in six.
+    private static let coplanarCosine: Float = 0.99985
+
     private let primitive: Mesh.Primitive
     private var vertices: [Mesh.Vertex] = []
     private var indices: [UInt32]
+    private var moreTexcoords: [[SIMD2<Float>]] = []
     private(set) var attributes: Model.Attributes
 
-    var mesh: IndexedMesh { IndexedMesh(primitive, vertices: vertices, indices: indices) }
+    var mesh: IndexedMesh { IndexedMesh(primitive, vertices: vertices, indices: indices, moreTexcoords: moreTexcoords) }
 
     init(_ primitive: Mesh.Primitive, vertices: [Mesh.Vertex], indices: [UInt32], attributes: Model.Attributes) {
-        (self.primitive, self.vertices, self.indices, self.attributes) = (primitive, vertices, indices, attributes)
+        self.primitive = primitive
+        self.vertices = vertices
+        self.indices = indices
+        self.attributes = attributes
     }
 
-    /// Vertices keep the file's order, which `gl_VertexID` shows.
-    init(_ primitive: Mesh.Primitive, corners: [UInt32], of source: VertexArrays, sharesVertices: Bool) throws {
-        try Memory.require(2 * MemoryLayout<Mesh.Vertex>.stride * min(source.count, corners.count), for: "a model")
-        self.init(primitive, vertices: [], indices: corners, attributes: source.attributes)
-        var numbers = [UInt32](repeating: .max, count: source.count)
+    /// Takes the vertices that `corners` name. They keep the file's order, which `gl_VertexID` shows.
+    @inline(__always) init(
+        _ primitive: Mesh.Primitive, corners: [UInt32], vertexCount: Int, attributes: Model.Attributes,
+        moreTexcoords: [[SIMD2<Float>]] = [], sharesVertices: Bool, vertex source: (Int) -> Mesh.Vertex
+    ) throws {
+        guard corners.allSatisfy({ $0 < vertexCount }) else {
+            throw Diagnostic.damagedModel("a face names a vertex that is not there")
+        }
+        try Memory.require(2 * MemoryLayout<Mesh.Vertex>.stride * min(vertexCount, corners.count), for: "a model")
+        self.init(primitive, vertices: [], indices: corners, attributes: attributes)
+        let sharesVertices: Bool = sharesVertices && moreTexcoords.isEmpty
+        var numbers = [UInt32](repeating: .max, count: vertexCount)
         for corner in corners { numbers[Int(corner)] = 0 }
-        vertices.reserveCapacity(min(source.count, corners.count))
+        self.moreTexcoords = moreTexcoords.map { set in zip(set, numbers).filter { $1 == 0 }.map(\.0) }
+        vertices.reserveCapacity(min(vertexCount, corners.count))
         // A table of vertex numbers, at most half full, in which a collision takes the next place.
-        let places = sharesVertices ? 2 << (Int.bitWidth - source.count.leadingZeroBitCount) : 1
+        let places: Int = sharesVertices ? 2 << (Int.bitWidth - vertexCount.leadingZeroBitCount) : 1
         var table = [UInt32](repeating: .max, count: places)
         for index in numbers.indices where numbers[index] == 0 {
-            let vertex = source[index]
-            var place = vertex.spread & (table.count - 1)
+            let vertex: Mesh.Vertex = source(index)
+            var place: Int = vertex.spread & (table.count - 1)
             while sharesVertices, table[place] != .max, vertices[Int(table[place])] != vertex {
                 place = (place + 1) & (table.count - 1)
             }
@@ -70,12 +57,32 @@ struct MeshBuilder {
         indices = corners.map { numbers[Int($0)] }
     }
 
-    mutating func completeAttributes() {
-        if primitive == .triangles, !attributes.contains(.normal) { computeNormals() }
+    mutating func completeAttributes(for material: Material? = nil, countingVFromTop: Bool = false) {
+        if primitive == .triangles, !attributes.contains(.normal) { computeSmoothNormals() }
         for index in vertices.indices {
             vertices[index].normal = SIMD4(vertices[index].normal.xyz.unit ?? [0, 0, 1], 0)
         }
-        if primitive == .triangles, !attributes.contains(.tangent) { computeTangents() }
+        guard primitive == .triangles, !attributes.contains(.tangent) else { return }
+        computeTangents(for: material?.maps[.normal], upward: countingVFromTop ? -1 : 1)
+    }
+
+    /// Gives each corner the normal of its face.
+    mutating func computeFlatNormals() {
+        let normals: [SIMD3<Float>] = mapTriangles(normalOfFace)
+        let least: Float = Self.coplanarCosine
+        splitVertices { (normals[$0] * normals[$1]).sum() > least }
+        for corner in indices.indices.reversed() {
+            vertices[Int(indices[corner])].normal = SIMD4(normals[corner / 3], 0)
+        }
+        attributes.insert(.normal)
+    }
+
+    /// Front faces stay front faces in a mirror.
+    mutating func move(by transform: Transform) {
+        guard transform != Transform() else { return }
+        for index in vertices.indices { vertices[index] = transform.applied(to: vertices[index]) }
+        guard transform.mirrors, primitive == .triangles else { return }
+        for first in stride(from: 0, to: indices.count, by: 3) { indices.swapAt(first + 1, first + 2) }
     }
 
     @inline(__always) private func forEachTriangle(_ body: (Int, Int, Int) -> Void) {
@@ -84,12 +91,50 @@ struct MeshBuilder {
         }
     }
 
+    @inline(__always) private func mapTriangles<Value>(_ value: (Int, Int, Int) -> Value) -> [Value] {
+        var values: [Value] = []
+        values.reserveCapacity(indices.count / 3)
+        forEachTriangle { values.append(value($0, $1, $2)) }
+        return values
+    }
+
+    @inline(__always) private func edge(from a: Int, to b: Int) -> SIMD3<Float> {
+        (vertices[b].position - vertices[a].position).xyz
+    }
+
+    @inline(__always) private func normalOfFace(_ a: Int, _ b: Int, _ c: Int) -> SIMD3<Float> {
+        cross(edge(from: a, to: b), edge(from: a, to: c)).unit ?? .zero
+    }
+
+    /// Copies vertices, until every triangle at each one is like the first there. Triangles go by their numbers.
+    @inline(__always) private mutating func splitVertices(areAlike: (Int, Int) -> Bool) {
+        // For each of the first vertices: its first triangle, and its latest copy with that copy's triangle.
+        let unused: UInt32 = .max
+        var users = [(first: UInt32, copy: UInt32, latest: UInt32)](
+            repeating: (unused, unused, unused), count: vertices.count)
+        var originals: [UInt32] = []
+        for corner in indices.indices {
+            let index = Int(indices[corner])
+            let triangle: Int = corner / 3
+            if users[index].first == unused { users[index].first = UInt32(triangle) }
+            if users[index].first == triangle || areAlike(Int(users[index].first), triangle) { continue }
+            if users[index].copy == unused || !areAlike(Int(users[index].latest), triangle) {
+                users[index].copy = UInt32(vertices.count + originals.count)
+                users[index].latest = UInt32(triangle)
+                originals.append(UInt32(index))
+            }
+            indices[corner] = users[index].copy
+        }
+        vertices.reserveCapacity(vertices.count + originals.count)
+        for original in originals { vertices.append(vertices[Int(original)]) }
+        moreTexcoords = moreTexcoords.map { set in set + originals.map { set[Int($0)] } }
+    }
+
     /// Each face counts alike, whatever its area, as in glslViewer.
-    private mutating func computeNormals() {
+    private mutating func computeSmoothNormals() {
         var sums = [SIMD3<Float>](repeating: .zero, count: vertices.count)
         forEachTriangle { a, b, c in
-            let corner = vertices[a].position.xyz
-            let normal = cross(vertices[b].position.xyz - corner, vertices[c].position.xyz - corner).unit ?? .zero
+            let normal: SIMD3<Float> = normalOfFace(a, b, c)
             sums[a] += normal
             sums[b] += normal
             sums[c] += normal
@@ -98,28 +143,64 @@ struct MeshBuilder {
         attributes.insert(.normal)
     }
 
-    /// The tangent follows u, and w says on which side v grows. Where u tells nothing, any direction in the surface does.
-    private mutating func computeTangents() {
+    /// The directions in which u and v grow over a triangle, in a set of coordinates, and whether those are mirrored.
+    @inline(__always) private func axes(_ a: Int, _ b: Int, _ c: Int, set: Int)
+        -> (u: SIMD3<Float>, v: SIMD3<Float>, isMirrored: Bool)
+    {
+        @inline(__always) func texcoord(_ index: Int) -> SIMD2<Float> {
+            set == 0 ? vertices[index].texcoord.lowHalf : moreTexcoords[set - 1][index]
+        }
+        let p: SIMD3<Float> = edge(from: a, to: b)
+        let q: SIMD3<Float> = edge(from: a, to: c)
+        let s: SIMD2<Float> = texcoord(b) - texcoord(a)
+        let t: SIMD2<Float> = texcoord(c) - texcoord(a)
+        let side: Float = s.x * t.y - t.x * s.y < 0 ? -1 : 1
+        let alongU: SIMD3<Float> = t.y * p - s.y * q
+        let alongV: SIMD3<Float> = s.x * q - t.x * p
+        return ((side * alongU).unit ?? .zero, (side * alongV).unit ?? .zero, side < 0)
+    }
+
+    /// The tangent follows u, and w says on which side the picture's top lies. `upward` is the sign of v's change that
+    /// way. Where u tells nothing, any direction in the surface does.
+    ///
+    /// Normal maps are baked for MikkTSpace. So under one, as there, a face counts by its angle at the vertex, and faces
+    /// with mirrored coordinates do not share vertices with the others.
+    private mutating func computeTangents(for normalMap: Material.Texture?, upward: Float) {
+        let set: Int = normalMap?.texcoords ?? 0
+        let isBaked: Bool = normalMap != nil
+        if isBaked {
+            let isMirrored: [Bool] = mapTriangles { axes($0, $1, $2, set: set).isMirrored }
+            splitVertices { isMirrored[$0] == isMirrored[$1] }
+        }
         var sums = [(u: SIMD3<Float>, v: SIMD3<Float>)](repeating: (.zero, .zero), count: vertices.count)
         if attributes.contains(.texcoord) {
             attributes.insert(.tangent)
             forEachTriangle { a, b, c in
-                let (p, q) = (
-                    (vertices[b].position - vertices[a].position).xyz, (vertices[c].position - vertices[a].position).xyz
-                )
-                let (s, t) = (vertices[b].texcoord - vertices[a].texcoord, vertices[c].texcoord - vertices[a].texcoord)
-                let side: Float = s.x * t.y - t.x * s.y < 0 ? -1 : 1
-                let alongU = (side * (t.y * p - s.y * q)).unit ?? .zero
-                let alongV = (side * (s.x * q - t.x * p)).unit ?? .zero
-                for corner in [a, b, c] { sums[corner] = (sums[corner].u + alongU, sums[corner].v + alongV) }
+                let face = axes(a, b, c, set: set)
+                @inline(__always) func add(at corner: Int, between next: Int, _ last: Int) {
+                    let weight: Float = isBaked ? angle(edge(from: corner, to: next), edge(from: corner, to: last)) : 1
+                    sums[corner].u += weight * face.u
+                    sums[corner].v += weight * face.v
+                }
+                add(at: a, between: b, c)
+                add(at: b, between: c, a)
+                add(at: c, between: a, b)
             }
         }
         for index in vertices.indices {
-            let (normal, (u, v)) = (vertices[index].normal.xyz, sums[index])
-            let tangent = (u - normal * (normal * u).sum()).unit ?? cross([0, 1, 0], normal).unit ?? [1, 0, 0]
-            vertices[index].tangent = SIMD4(tangent, (cross(normal, tangent) * v).sum() < 0 ? -1 : 1)
+            let normal: SIMD3<Float> = vertices[index].normal.xyz
+            let u: SIMD3<Float> = sums[index].u
+            let tangent: SIMD3<Float> =
+                (u - normal * (normal * u).sum()).unit ?? cross([0, 1, 0], normal).unit ?? [1, 0, 0]
+            let side: Float = upward * (cross(normal, tangent) * sums[index].v).sum()
+            vertices[index].tangent = SIMD4(tangent, side < 0 ? -1 : 1)
         }
     }
+}
+
+@inline(__always) private func angle(_ a: SIMD3<Float>, _ b: SIMD3<Float>) -> Float {
+    guard let a = a.unit, let b = b.unit else { return 0 }
+    return acosf(min(max((a * b).sum(), -1), 1))
 }
 
 extension Mesh.Vertex {
@@ -146,6 +227,9 @@ extension SIMD3<Float> {
     }
 }
 
-@inline(__always) func cross(_ a: SIMD3<Float>, _ b: SIMD3<Float>) -> SIMD3<Float> {
-    SIMD3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+@inline(__always) func cross<Real: FloatingPoint>(_ a: SIMD3<Real>, _ b: SIMD3<Real>) -> SIMD3<Real> {
+    let x: Real = a.y * b.z - a.z * b.y
+    let y: Real = a.z * b.x - a.x * b.z
+    let z: Real = a.x * b.y - a.y * b.x
+    return SIMD3(x, y, z)
 }

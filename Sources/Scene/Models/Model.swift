@@ -1,4 +1,4 @@
-// Models: files through assimp, and built-in shapes. This target knows no dialect and no back end.
+// Models: glTF files, other files through assimp, and built-in shapes. This target knows no dialect and no back end.
 import Diagnostics
 import Platform
 import SceneModel
@@ -14,7 +14,19 @@ package struct Model: Sendable {
         package var attributes: Attributes
 
         package init(name: String, mesh: IndexedMesh, material: Material? = nil, attributes: Attributes) {
-            (self.name, self.mesh, self.material, self.attributes) = (name, mesh, material, attributes)
+            self.name = name
+            self.mesh = mesh
+            self.material = material
+            self.attributes = attributes
+        }
+
+        package var isTransparent: Bool { material?.alpha == .blend }
+        package var cull: DrawState.Cull { material?.isDoubleSided == false ? .back : .none }
+
+        /// Of the box around it.
+        package var middle: SIMD3<Double> {
+            let box = Model.box(around: [self])
+            return (box.least + box.greatest) / 2
         }
     }
 
@@ -29,15 +41,22 @@ package struct Model: Sendable {
         package static let tangent = Self(rawValue: 8)
         /// A vertex with no colour counts as white, as glslViewer has it for a Wavefront file.
         package static let white = Self(rawValue: 16)
+        /// The colours are linear light, as glTF's are, rather than sRGB.
+        package static let linearColour = Self(rawValue: 32)
     }
+
+    /// Up to so many transparent parts are drawn one by one, and a side at a time. Each draw is a pass.
+    private static let mostSortedParts: Int = 32
 
     package static let fileExtensions = ["glb", "gltf", "obj", "ply", "stl"]
 
     /// A path, or the name of a shape.
     package let name: String
+    /// The transparent ones are last.
     package private(set) var parts: [Part]
-    /// The same, with those joined that differ only in name.
+    /// The same, with those joined that differ only in name, unless they are among a few transparent ones.
     package private(set) var joinedParts: [Part]
+    package let hasFewTransparentParts: Bool
     /// Whether a texture's top is at v = 1.
     package var hasUprightTextures = true
     package var warnings: [Diagnostic] = []
@@ -49,7 +68,7 @@ package struct Model: Sendable {
     package mutating func removeMap(_ source: Input.Source) {
         func without(_ part: Part) -> Part {
             var part = part
-            for (map, own) in part.material?.maps ?? [:] where own == source { part.material?.maps[map] = nil }
+            for (map, own) in part.material?.maps ?? [:] where own.source == source { part.material?.maps[map] = nil }
             return part
         }
         parts = parts.map(without)
@@ -86,17 +105,26 @@ package struct Model: Sendable {
 
     init(name: String, parts: [Part]) {
         self.name = name
-        self.parts = parts
-        joinedParts = Self.joined(parts)
-        var (low, high) = (SIMD4<Float>(repeating: .infinity), SIMD4<Float>(repeating: -.infinity))
+        let solid: [Part] = parts.filter { !$0.isTransparent }
+        let transparent: [Part] = parts.filter(\.isTransparent)
+        self.parts = solid + transparent
+        hasFewTransparentParts = transparent.count <= Self.mostSortedParts
+        joinedParts = Self.joined(solid) + (hasFewTransparentParts ? transparent : Self.joined(transparent))
+        let box = Self.box(around: parts)
+        least = box.least
+        greatest = box.greatest
+    }
+
+    private static func box(around parts: [Part]) -> (least: SIMD3<Double>, greatest: SIMD3<Double>) {
+        var low = SIMD4<Float>(repeating: .infinity)
+        var high = SIMD4<Float>(repeating: -.infinity)
         for part in parts {
             for vertex in part.mesh.vertices {
                 low = pointwiseMin(low, vertex.position)
                 high = pointwiseMax(high, vertex.position)
             }
         }
-        least = SIMD3(low.xyz)
-        greatest = SIMD3(high.xyz)
+        return (SIMD3(low.xyz), SIMD3(high.xyz))
     }
 
     private static func joined(_ parts: [Part]) -> [Part] {
@@ -112,13 +140,16 @@ package struct Model: Sendable {
         return kinds.uniqued.map { kind in
             let group = groups[kind]!.map { parts[$0] }
             guard group.count > 1 else { return group[0] }
-            var (vertices, indices): ([Mesh.Vertex], [UInt32]) = ([], [])
+            var vertices: [Mesh.Vertex] = []
+            var indices: [UInt32] = []
+            vertices.reserveCapacity(group.reduce(0) { $0 + $1.mesh.vertices.count })
             for mesh in group.map(\.mesh) {
                 indices += mesh.indices.map { $0 + UInt32(vertices.count) }
                 vertices += mesh.vertices
             }
             var whole = group[0]
-            whole.mesh = IndexedMesh(kind.primitive, vertices: vertices, indices: indices)
+            let sets = whole.mesh.moreTexcoords.indices.map { set in group.flatMap { $0.mesh.moreTexcoords[set] } }
+            whole.mesh = IndexedMesh(kind.primitive, vertices: vertices, indices: indices, moreTexcoords: sets)
             return whole
         }
     }

@@ -2,122 +2,126 @@ import Diagnostics
 import Platform
 import SceneModel
 
-/// Makes a model of the worker's answer, whose layout is at the top of assimp.c.
-final class ModelDecoder {
-    private var rest: UnsafeRawBufferPointer
-    private let path: String
-    private let files: SourceFiles
-    private let format: String
+/// Makes a model of what assimp has read from an OBJ, PLY or STL file. The layout is at the top of assimp.c.
+struct ModelDecoder {
+    let answer: WorkerAnswer
+    let reader: ModelReader
 
-    init(_ bytes: UnsafeRawBufferPointer, path: String, files: SourceFiles) {
-        rest = bytes
-        self.path = path
-        self.files = files
-        format = Path.fileExtension(of: path)
-    }
-
-    /// glTF counts v from the top, and glslViewer turns Wavefront's to match. assimp gives each from the bottom.
-    private var countsFromTop: Bool { ["glb", "gltf", "obj"].contains(format) }
+    private var format: String { Path.fileExtension(of: reader.path) }
+    /// glslViewer turns Wavefront's v to count from the top, as glTF's does.
+    private var countsFromTop: Bool { format == "obj" }
 
     func model() throws -> Model {
-        if let complaint = text().lines.first(where: { $0.contains("out-of-range") }) {
+        if let complaint = answer.text().lines.first(where: { $0.contains("out-of-range") }) {
             throw Diagnostic.damagedModel(String(complaint).splitting(at: ":")?.after.trimmed ?? "")
         }
-        let textures = (0..<count()).map { _ in Array(blob()) }
-        let materials = (0..<count()).map { material($0, textures: textures) }
-        var (parts, primitives): ([Model.Part], Int) = ([], 0)
-        for _ in 0..<count() {
-            let name = text()
-            let number = count()
-            let vertices = try vertices()
-            var lists = (0..<3).map { _ in blob().bindMemory(to: UInt32.self) }.map(Array.init)
+        let materials: [Material?] = (0..<answer.count()).map(material)
+        var parts: [Model.Part] = []
+        var primitives: Int = 0
+        for _ in 0..<answer.count() {
+            let name: String = answer.text()
+            let number: Int = answer.count()
+            let material: Material? = number < materials.count ? materials[number] : nil
+            let vertices: VertexArrays = try vertices()
+            let attributes: Model.Attributes = vertices.attributes
+            var lists: [[UInt32]] = (0..<3).map { _ in Array(answer.blob().bindMemory(to: UInt32.self)) }
             if lists.allSatisfy(\.isEmpty) { lists[0] = Array(0..<UInt32(vertices.count)) }
             for (primitive, indices) in zip([Mesh.Primitive.points, .lines, .triangles], lists) where !indices.isEmpty {
                 primitives += indices.count / primitive.corners
                 guard primitives <= Limits.modelPrimitives else { throw Diagnostic.largeModel(primitives) }
-                guard indices.allSatisfy({ $0 < vertices.count }) else {
-                    throw Diagnostic.damagedModel("a face names a vertex that is not there")
-                }
                 // Each facet of an STL file has a normal of its own.
-                let isFaceted = format == "stl" && vertices.attributes.contains(.normal)
+                let isFaceted: Bool = format == "stl" && attributes.contains(.normal)
                 var builder = try MeshBuilder(
-                    primitive, corners: indices, of: vertices, sharesVertices: primitive != .points && !isFaceted)
-                builder.completeAttributes()
+                    primitive, corners: indices, vertexCount: vertices.count, attributes: attributes,
+                    sharesVertices: primitive != .points && !isFaceted
+                ) { vertices[$0] }
+                builder.completeAttributes(for: material, countingVFromTop: countsFromTop)
                 parts.append(
                     Model.Part(
-                        name: name, mesh: builder.mesh, material: number < materials.count ? materials[number] : nil,
+                        name: name, mesh: builder.mesh, material: material,
                         attributes: builder.attributes.union(format == "obj" ? .white : [])))
             }
         }
-        guard !parts.isEmpty else { throw Diagnostic(.badModel, "there is nothing to draw in this model") }
-        var model = Model(name: path, parts: parts)
+        guard !parts.isEmpty else { throw Diagnostic.emptyModel }
+        var model = Model(name: reader.path, parts: parts)
         model.hasUprightTextures = !countsFromTop
         return model
     }
 
-    private func count() -> Int { Int(take(4).load(as: UInt32.self)) }
-
-    private func blob() -> UnsafeRawBufferPointer {
-        let length = count()
-        return UnsafeRawBufferPointer(rebasing: take((length + 3) & ~3).prefix(length))
-    }
-
-    private func text() -> String { String(systemBytes: Array(blob())) }
-
-    private func take(_ count: Int) -> UnsafeRawBufferPointer {
-        defer { rest = UnsafeRawBufferPointer(rebasing: rest[count...]) }
-        return UnsafeRawBufferPointer(rebasing: rest[..<count])
-    }
-
     private func vertices() throws -> VertexArrays {
-        let arrays = (0..<6).map { _ in blob().bindMemory(to: Float.self) }
-        guard arrays[0].allSatisfy(\.isFinite) else {
-            throw Diagnostic.damagedModel("a position is not a finite number")
-        }
+        let arrays: [UnsafeBufferPointer<Float>] = (0..<4).map { _ in answer.blob().bindMemory(to: Float.self) }
+        guard arrays[0].allSatisfy(\.isFinite) else { throw Diagnostic.infinitePosition }
         return VertexArrays(
-            positions: arrays[0], normals: arrays[1], tangents: arrays[2], bitangents: arrays[3], colours: arrays[4],
-            texcoords: arrays[5], flipsV: countsFromTop)
+            positions: arrays[0], normals: arrays[1], colours: arrays[2], texcoords: arrays[3], flipsV: countsFromTop)
     }
 
     /// Nil for one that assimp has made up.
-    private func material(_ number: Int, textures: [[UInt8]]) -> Material? {
-        // aiPropertyTypeInfo's.
-        let (float, string, integer) = (1, 3, 4)
+    private func material(_ number: Int) -> Material? {
+        // These are values of aiPropertyTypeInfo and aiTextureMapMode.
+        let floatType: Int = 1
+        let stringType: Int = 3
+        let integerType: Int = 4
+        let clampMode: Float = 1
         var material = Material(number: number)
-        for _ in 0..<count() {
-            let key = text()
-            let map = Material.Map(rawValue: count())
-            let type = count()
-            let data = blob()
-            let numbers =
-                type == integer
+        var written: [Material.Map: String] = [:]
+        var clamped: Set<Material.Map> = []
+        for _ in 0..<answer.count() {
+            let key: String = answer.text()
+            let map: Material.Map? = Material.Map(rawValue: answer.count())
+            let type: Int = answer.count()
+            let data: UnsafeRawBufferPointer = answer.blob()
+            let numbers: [Float] =
+                type == integerType
                 ? data.bindMemory(to: Int32.self).map(Float.init)
-                : type == float ? Array(data.bindMemory(to: Float.self)) : []
+                : type == floatType ? Array(data.bindMemory(to: Float.self)) : []
             // A string is its length, its bytes and a zero.
-            let words = type == string ? String(systemBytes: Array(data.dropFirst(4).dropLast())) : ""
+            let words: String = type == stringType ? String(systemBytes: Array(data.dropFirst(4).dropLast())) : ""
             if key == "?mat.name" { material.name = words }
             if let value = Material.Value(rawValue: key), !numbers.isEmpty, numbers.allSatisfy(\.isFinite) {
                 material.values[value] = numbers
             }
             guard let map else { continue }
-            if key.hasSuffix(".scale") || key.hasSuffix(".strength") {
-                material.strengths[map] = numbers.first(where: \.isFinite)
-            }
-            guard key == "$tex.file" else { continue }
-            if words.hasPrefix("*"), let index = Int(words.dropFirst()), textures.indices.contains(index) {
-                material.maps[map] = .embedded("\(path)#texture\(index)", bytes: textures[index])
-            } else {
-                material.maps[map] = .file(
-                    files.resolve(words, inModel: path))
-            }
+            if key == "$tex.file" { written[map] = words.trimmed }
+            if key == "$tex.mapmodeu", numbers == [clampMode] { clamped.insert(map) }
         }
-        // assimp lists glTF's one map of roughness and metal under three names.
-        if ModelFile.isGLTF(path) {
-            material.maps[.roughnessAndMetallic] =
-                material.maps.removeValue(forKey: .roughness) ?? material.maps[.roughnessAndMetallic]
-            material.maps[.metallic] = nil
+        for (map, name) in written {
+            material.maps[map] = Material.Texture(source: .file(path(ofTexture: name, in: material)))
+            if clamped.contains(map) { material.maps[map]?.sampling.wrap = .clamp }
         }
         if format == "ply" || format == "stl" || material.name == "DefaultMaterial" { material.values = [:] }
+        if let opacity = material.values[.opacity]?.first, opacity < 1 { material.alpha = .blend }
         return material.values.isEmpty && material.maps.isEmpty ? nil : material
+    }
+
+    /// A .mtl file names a texture from its own folder, though some exporters start from the model's.
+    private func path(ofTexture name: String, in material: Material) -> String {
+        let namers: [String] = [reader.libraries[material.name] ?? reader.path, reader.path]
+        let paths: [String] = namers.map { reader.files.resolve(name, from: $0) }
+        return paths.first(where: reader.files.exists) ?? paths[0]
+    }
+}
+
+/// A mesh's attributes as assimp holds them. Colours have four floats and the rest three; an absent one is empty.
+private struct VertexArrays {
+    let positions, normals, colours, texcoords: UnsafeBufferPointer<Float>
+    let flipsV: Bool
+
+    var count: Int { positions.count / 3 }
+
+    var attributes: Model.Attributes {
+        let present: [(Model.Attributes, Bool)] = [
+            (.normal, normals.contains { $0 != 0 }), (.texcoord, !texcoords.isEmpty), (.colour, !colours.isEmpty),
+        ]
+        return Model.Attributes(present.filter(\.1).map(\.0))
+    }
+
+    @inline(__always) subscript(index: Int) -> Mesh.Vertex {
+        func vector(_ array: UnsafeBufferPointer<Float>) -> SIMD3<Float> {
+            array.isEmpty ? .zero : SIMD3(array[3 * index], array[3 * index + 1], array[3 * index + 2])
+        }
+        let uv: SIMD3<Float> = vector(texcoords)
+        var vertex = Mesh.Vertex(vector(positions), uv: [uv.x, flipsV ? 1 - uv.y : uv.y], normal: vector(normals))
+        if !colours.isEmpty { vertex.colour = SIMD4(colours[4 * index..<4 * index + 4]) }
+        return vertex
     }
 }

@@ -2,28 +2,54 @@ import Diagnostics
 import Platform
 import SceneModel
 
-/// What assimp leaves unchecked. It reads a cut-off PLY, OBJ or STL without a word, and knows no encoding but UTF-8.
+/// Checks an OBJ, MTL, PLY or STL file, and respells what assimp misreads. assimp reads a cut-off file without a word,
+/// knows no encoding but UTF-8, and rounds positions to floats at once.
 enum ModelFile {
-    static func isGLTF(_ path: String) -> Bool { ["gltf", "glb"].contains(Path.fileExtension(of: path)) }
-
-    static func prepared(_ saved: [UInt8], from path: String) throws -> [UInt8] {
+    /// `origin` is taken from each position.
+    static func prepared(_ saved: [UInt8], from path: String, origin: SIMD3<Double>) throws -> [UInt8] {
         guard !saved.isEmpty || Path.fileExtension(of: path) == "mtl" else {
             throw Diagnostic.damagedModel("the file is empty")
         }
-        // Most models are ASCII, and ICU takes over a second to guess the encoding of a million triangles.
-        func text() throws -> [UInt8] {
-            let isASCII = saved.allSatisfy { $0 > 0 && $0 < 0x80 }
-            let text =
-                try isASCII ? String(decoding: saved, as: UTF8.self).asPlainText : String(savedText: saved, from: path)
-            return Array(text.utf8)
-        }
+        func text() throws -> [UInt8] { try Array(Self.text(of: saved, from: path).utf8) }
         switch Path.fileExtension(of: path) {
-        case "gltf", "mtl": return try text()
-        case "obj": return try checkedOBJ(text())
-        case "stl": return try isBinarySTL(saved) ? saved : checkedSTL(text())
-        case "ply": return try checkedPLY(saved.prefix(256).contains("format binary".utf8) ? saved : text())
+        case "mtl": return try tidiedWavefront(text())
+        case "obj": return try moving(checkedOBJ(tidiedWavefront(text())), after: "v", by: -origin)
+        case "stl":
+            if let triangles = try trianglesOfBinarySTL(saved) { return binarySTL(saved, triangles, movedBy: -origin) }
+            return try moving(checkedSTL(text()), after: "vertex", by: -origin)
+        case "ply":
+            let isBinary: Bool = saved.prefix(256).contains("format binary".utf8)
+            return try PLYFile(isBinary ? saved : text()).prepared(movedBy: -origin)
         default: return saved
         }
+    }
+
+    /// Most models are ASCII, and ICU takes over a second to guess the encoding of a million triangles.
+    static func text(of saved: [UInt8], from path: String) throws -> String {
+        let isASCII: Bool = saved.allSatisfy { $0 > 0 && $0 < 0x80 }
+        return try isASCII ? String(decoding: saved, as: UTF8.self).asPlainText : String(savedText: saved, from: path)
+    }
+
+    /// assimp skips an indented line, and reads on into a comment that follows numbers. A name may hold a `#`.
+    private static func tidiedWavefront(_ text: consuming [UInt8]) -> [UInt8] {
+        var text: [UInt8] = text
+        var index: Int = 0
+        while index < text.count {
+            while index < text.count, text[index].isBlank {
+                text[index] = .newline
+                index += 1
+            }
+            let holdsNumbers: Bool = index < text.count && "vflp".utf8.contains(text[index])
+            var isComment: Bool = false
+            // A backslash continues the line.
+            while index < text.count, text[index] != .newline || (index > 0 && text[index - 1] == UInt8(ascii: "\\")) {
+                if text[index] == UInt8(ascii: "#") { isComment = holdsNumbers }
+                if isComment { text[index] = UInt8(ascii: " ") }
+                index += 1
+            }
+            index += 1
+        }
+        return text
     }
 
     /// A cut between two lines cannot be told from a smaller model.
@@ -36,124 +62,82 @@ enum ModelFile {
         {
             throw Diagnostic.damagedModel("its last line is incomplete")
         }
-        return text + [UInt8(ascii: "\n")]
+        return text + [.newline]
     }
 
-    /// A binary file may begin with "solid" too.
-    private static func isBinarySTL(_ bytes: [UInt8]) throws -> Bool {
-        guard bytes.count >= 84 else { return false }
-        let triangles = bytes.withUnsafeBytes { Int($0.loadUnaligned(fromByteOffset: 80, as: UInt32.self)) }
-        if bytes.count == 84 + 50 * triangles {
-            guard triangles <= Limits.modelPrimitives else { throw Diagnostic.largeModel(triangles) }
-            return true
+    /// Moves the three numbers of each line that begins with `keyword`.
+    private static func moving(_ text: [UInt8], after keyword: String, by offset: SIMD3<Double>) -> [UInt8] {
+        guard offset != .zero else { return text }
+        var moved: [UInt8] = []
+        for line in text.split(separator: .newline) {
+            var words: [ArraySlice<UInt8>] = line.split(whereSeparator: \.isBlank)
+            if words.count > 3, words[0].elementsEqual(keyword.utf8) {
+                for axis in 0..<3 { words[axis + 1] = words[axis + 1].number(adding: offset[axis]) }
+                moved += words.joined(separator: " ".utf8)
+            } else {
+                moved += line
+            }
+            moved.append(.newline)
         }
-        guard !bytes.prefix(1024).filter({ $0 != 0 }).contains("facet".utf8) else { return false }
-        throw Diagnostic.damagedModel("it promises \(triangles) triangles, and holds \((bytes.count - 84) / 50)")
+        return moved
     }
 
-    private static func checkedSTL(_ text: [UInt8]) throws -> [UInt8] {
+    private static let stlHeaderBytes: Int = 84
+    private static let stlFacetBytes: Int = 50
+
+    /// Nil for text. A binary file may begin with "solid" too, and may have bytes left over.
+    private static func trianglesOfBinarySTL(_ bytes: [UInt8]) throws -> Int? {
+        guard bytes.count >= stlHeaderBytes else { return nil }
+        let triangles: Int = bytes.withUnsafeBytes { Int($0.loadUnaligned(fromByteOffset: 80, as: UInt32.self)) }
+        let length: Int = stlHeaderBytes + stlFacetBytes * triangles
+        let start: [UInt8] = bytes.prefix(1024).filter { $0 != 0 }.map(\.lowercased)
+        if bytes.count != length, start.contains("facet".utf8), start.contains("vertex".utf8) || bytes.count < length {
+            return nil
+        }
+        guard bytes.count >= length else {
+            let held: Int = (bytes.count - stlHeaderBytes) / stlFacetBytes
+            throw Diagnostic.damagedModel("it promises \(triangles) triangles, and holds \(held)")
+        }
+        guard triangles <= Limits.modelPrimitives else { throw Diagnostic.largeModel(triangles) }
+        return triangles
+    }
+
+    private static func binarySTL(_ saved: [UInt8], _ triangles: Int, movedBy offset: SIMD3<Double>) -> [UInt8] {
+        let length: Int = stlHeaderBytes + stlFacetBytes * triangles
+        var bytes: [UInt8] = saved.count == length ? saved : Array(saved.prefix(length))
+        guard offset != .zero else { return bytes }
+        bytes.withUnsafeMutableBytes { raw in
+            for facet in stride(from: stlHeaderBytes, to: length, by: stlFacetBytes) {
+                // The normal's three floats come first.
+                for number in 3..<12 {
+                    let old: Float = raw.loadUnaligned(fromByteOffset: facet + 4 * number, as: Float.self)
+                    let new = Float(Double(old) + offset[number % 3])
+                    raw.storeBytes(of: new, toByteOffset: facet + 4 * number, as: Float.self)
+                }
+            }
+        }
+        return bytes
+    }
+
+    /// Some programs write the keywords in capitals.
+    private static func checkedSTL(_ saved: [UInt8]) throws -> [UInt8] {
+        let text: [UInt8] = saved.map(\.lowercased)
         guard text.suffix(1024).contains("endsolid".utf8) else { throw Diagnostic.damagedModel("it has no 'endsolid'") }
         return text
     }
-
-    private static func checkedPLY(_ bytes: [UInt8]) throws -> [UInt8] {
-        guard let marker = bytes.prefix(1 << 20).firstRange(of: "end_header".utf8) else {
-            throw Diagnostic.damagedModel("it has no 'end_header'")
-        }
-        let lineEnd = bytes[marker.upperBound...].starts(with: "\r\n".utf8) ? 2 : 1
-        var body = PLYBody(bytes: bytes, position: marker.upperBound + lineEnd)
-        var elements: [(name: String, count: Int, properties: [PLYBody.Property])] = []
-        for line in bytes[..<marker.lowerBound].split(whereSeparator: \.isLineEnd) {
-            let words = line.split(whereSeparator: \.isBlank).map { String(decoding: $0, as: UTF8.self) }
-            switch words.first {
-            case "format": body.format = words.dropFirst().first.flatMap(PLYBody.Format.init) ?? .ascii
-            case "element" where words.count == 3: elements.append((words[1], max(0, Int(words[2]) ?? 0), []))
-            case "property" where !elements.isEmpty && words.count >= 3:
-                elements[elements.count - 1].properties.append(PLYBody.Property(words))
-            default: break
-            }
-        }
-        let primitives = elements.first { $0.name == "face" && $0.count > 0 } ?? elements.first { $0.name == "vertex" }
-        if let count = primitives?.count, count > Limits.modelPrimitives { throw Diagnostic.largeModel(count) }
-        for (name, count, properties) in elements where !properties.isEmpty {
-            for index in 0..<count where !properties.allSatisfy({ body.skip($0) }) {
-                throw Diagnostic.damagedModel("it promises \(count) of the element '\(name)', and holds \(index)")
-            }
-        }
-        if body.format == .ascii,
-            let odd = bytes[marker.upperBound..<body.position].firstIndex(where: { $0 >= 0x80 || $0 == 27 })
-        {
-            throw Diagnostic.damagedModel(
-                "line \(1 + bytes[..<odd].count { $0 == 10 }) holds something that is not a number")
-        }
-        var mended = body.format == .ascii ? bytes + [UInt8(ascii: "\n")] : bytes
-        // glslViewer saves the third component of a normal under the name of the first.
-        if let typo = bytes[..<marker.lowerBound].firstRange(of: "ny\nproperty float nx".utf8) {
-            mended[typo.upperBound - 1] = UInt8(ascii: "z")
-        }
-        return mended
-    }
 }
 
-/// Steps over the values of a PLY file.
-private struct PLYBody {
-    enum Format: String {
-        case ascii
-        case littleEndian = "binary_little_endian"
-        case bigEndian = "binary_big_endian"
-    }
-
-    struct Property {
-        /// Of a list's length, if it is one.
-        let lengthBytes: Int?
-        let valueBytes: Int
-
-        /// `property TYPE NAME`, or `property list TYPE TYPE NAME`.
-        init(_ words: [String]) {
-            func bytes(of type: String) -> Int {
-                Int(type.filter(\.isNumber)).map { min($0 / 8, 8) }
-                    ?? (type.hasSuffix("char") ? 1 : type.hasSuffix("short") ? 2 : type == "double" ? 8 : 4)
-            }
-            lengthBytes = words[1] == "list" ? min(bytes(of: words[2]), 4) : nil
-            valueBytes = max(1, bytes(of: words[words.count - 2]))
-        }
-    }
-
-    let bytes: [UInt8]
-    var position: Int
-    var format = Format.ascii
-
-    /// False if the file ends first.
-    mutating func skip(_ property: Property) -> Bool {
-        var length = 1
-        if let size = property.lengthBytes {
-            guard let value = next(size) else { return false }
-            switch format {
-            case .ascii: length = value.prefix(9).reduce(0) { 10 * $0 + Int($1 & 15) }
-            case .littleEndian: length = value.reversed().reduce(0) { $0 << 8 | Int($1) }
-            case .bigEndian: length = value.reduce(0) { $0 << 8 | Int($1) }
-            }
-        }
-        return (0..<length).allSatisfy { _ in next(property.valueBytes) != nil }
-    }
-
-    @inline(__always) private mutating func next(_ size: Int) -> ArraySlice<UInt8>? {
-        while format == .ascii, position < bytes.count, bytes[position] <= 32 { position += 1 }
-        let start = position
-        position += format == .ascii ? 1 : size
-        while format == .ascii, position < bytes.count, bytes[position] > 32 { position += 1 }
-        return position <= bytes.count ? bytes[start..<position] : nil
+extension ArraySlice<UInt8> {
+    /// A number in text, made larger. Anything else stays as it is.
+    func number(adding amount: Double) -> Self {
+        Double(String(decoding: self, as: UTF8.self)).map { Self(($0 + amount).description.utf8) } ?? self
     }
 }
 
 extension UInt8 {
-    fileprivate var isLineEnd: Bool { self == 10 || self == 13 }
-    fileprivate var isBlank: Bool { self == 32 || self == 9 }
-}
+    static var newline: UInt8 { 10 }
 
-extension SourceFiles {
-    /// glTF names a file by a URI, whose escapes assimp leaves in.
-    func resolve(_ written: String, inModel path: String) -> String {
-        resolve(ModelFile.isGLTF(path) ? Path.unescaping(written) : written, from: path)
-    }
+    var isLineEnd: Bool { self == .newline || self == 13 }
+    var isBlank: Bool { self == 32 || self == 9 }
+    fileprivate var lowercased: UInt8 { (UInt8(ascii: "A")...UInt8(ascii: "Z")).contains(self) ? self + 32 : self }
 }

@@ -1,29 +1,28 @@
 import CWorker
 import Diagnostics
-import Glibc
 import Platform
 import SceneModel
 import Synchronization
 
-/// Has the worker run assimp on a model's files, which it reads for it.
+/// Reads a model's files, and hands them to the reader of their format.
 final class ModelReader {
     /// The latest model, with a digest of each file that was asked for, so that saving a shader does not import it again.
     private static let latest = Mutex<(model: Model, digests: [String: Int?])?>(nil)
+    /// In widths of the model. Farther from the origin, as a survey is, a float has under 16 bits left for its shape.
+    private static let farthestMiddle: Double = 256
 
-    private let path: String
-    private let files: SourceFiles
+    let path: String
+    let files: SourceFiles
+    /// The .mtl file that defines each material, by name.
+    private(set) var libraries: [String: String] = [:]
     /// Nil for a file that is missing.
     private var digests: [String: Int?] = [:]
     private var missing: [String] = []
-    private var failure: (any Error)?
-    private var handedOver: UnsafeMutableRawBufferPointer?
 
     private init(_ path: String, files: SourceFiles) {
         self.path = path
         self.files = files
     }
-
-    deinit { handedOver?.deallocate() }
 
     static func read(_ path: String, files: SourceFiles) throws -> Model {
         let reader = ModelReader(path, files: files)
@@ -32,7 +31,11 @@ final class ModelReader {
         {
             return model
         }
-        let model = try reader.imported()
+        var model: Model = try reader.imported(origin: .zero)
+        let middle: SIMD3<Double> = (model.least + model.greatest) / 2
+        if max(middle.max(), -middle.min()) > farthestMiddle * (model.greatest - model.least).max() {
+            model = try reader.imported(origin: middle)
+        }
         latest.withLock { $0 = (model, reader.digests) }
         return model
     }
@@ -43,71 +46,59 @@ final class ModelReader {
         return try files.bytes(file, limit: Limits.modelFileBytes)
     }
 
-    /// assimp is told only the model's name, so what it asks for is as the model spells it.
-    private func file(named name: String) throws -> [UInt8]? {
-        let file = name == Path.name(of: path) ? path : files.resolve(name.trimmed, inModel: path)
-        let bytes = try bytes(of: file)
+    /// As `bytes(of:)`, for a file that the model is made from.
+    func use(_ file: String) throws -> [UInt8]? {
+        let bytes: [UInt8]? = try bytes(of: file)
         digests[file] = .some(bytes?.digest)
-        guard let bytes else {
-            missing.append(file)
-            return nil
-        }
-        return try placing(at: SourcePlace(file)) { try ModelFile.prepared(bytes, from: file) }
+        if bytes == nil { missing.append(file) }
+        return bytes
     }
 
-    private func imported() throws -> Model {
-        let read: cworker_reader = { context, name, count in
-            let reader = Unmanaged<ModelReader>.fromOpaque(context!).takeUnretainedValue()
-            do {
-                guard
-                    let bytes = try reader.file(
-                        named: String(systemBytes: Array(UnsafeRawBufferPointer(start: name, count: strlen(name!)))))
-                else { return nil }
-                reader.handedOver?.deallocate()
-                reader.handedOver = .allocate(byteCount: bytes.count, alignment: 1)
-                reader.handedOver!.copyBytes(from: bytes)
-                count!.pointee = bytes.count
-                return UnsafeRawPointer(reader.handedOver!.baseAddress)
-            } catch {
-                reader.failure = reader.failure ?? error
-                return nil
+    /// `origin` is taken from each position before that is rounded to a float.
+    private func imported(origin: SIMD3<Double>) throws -> Model {
+        if ["gltf", "glb"].contains(Path.fileExtension(of: path)) {
+            return try GLTFScene.model(readBy: self, origin: origin)
+        }
+        var model: Model = try Worker.run(CWORKER_MODEL, on: Path.name(of: path)) {
+            try self.fileForAssimp(named: $0, origin: origin)
+        } decoding: {
+            try ModelDecoder(answer: $0, reader: self).model()
+        }
+        // For a library that is missing, assimp also tries one named after the model.
+        if let library = missing.first(where: { Path.fileExtension(of: $0) == "mtl" }) {
+            let message: String = "cannot find its materials, \(library)"
+            model.warnings.append(Diagnostic(.missingTexture, message, at: SourcePlace(path), severity: .warning))
+        }
+        return model
+    }
+
+    /// assimp is told only the model's name, so what it asks for is as the model spells it.
+    private func fileForAssimp(named name: String, origin: SIMD3<Double>) throws -> [UInt8]? {
+        let file: String = name == Path.name(of: path) ? path : files.resolve(name.trimmed, from: path)
+        guard let saved = try use(file) else { return nil }
+        let bytes: [UInt8] = try placing(at: SourcePlace(file)) {
+            try ModelFile.prepared(saved, from: file, origin: origin)
+        }
+        if file != path {
+            for line in String(decoding: bytes, as: UTF8.self).lines where line.hasPrefix("newmtl") {
+                libraries[line.dropFirst("newmtl".count).trimmed] = file
             }
         }
-        let result = cworker_run(
-            CWORKER_MODEL, Path.name(of: path).systemText, Limits.modelSeconds, read,
-            Unmanaged.passUnretained(self).toOpaque())
-        defer { free(result.bytes) }
-        if let failure { throw failure }
-        let bytes = UnsafeRawBufferPointer(start: result.bytes, count: result.count)
-        switch result.status {
-        case CWORKER_DONE:
-            var model = try ModelDecoder(bytes, path: path, files: files).model()
-            // For a library that is missing, assimp also tries one named after the model.
-            if let library = missing.first(where: { Path.fileExtension(of: $0) == "mtl" }) {
-                let message = "cannot find its materials, \(library)"
-                model.warnings.append(Diagnostic(.missingTexture, message, at: SourcePlace(path), severity: .warning))
-            }
-            return model
-        case CWORKER_REJECTED:
-            if let file = missing.first(where: { Path.fileExtension(of: $0) != "mtl" }) {
-                throw Diagnostic(.missingFile, "cannot find \(file), which this model needs")
-            }
-            throw Diagnostic.damagedModel(String(decoding: bytes.prefix(300), as: UTF8.self).trimmed)
-        case CWORKER_TIMED_OUT: throw Diagnostic(.badModel, "this model was not read after \(Limits.modelSeconds) s")
-        case CWORKER_CRASHED: throw Diagnostic.damagedModel("assimp crashed on it")
-        default: throw Diagnostic(.badModel, "cannot start a process to read this model")
-        }
+        return bytes
     }
 }
 
 extension Diagnostic {
-    static func damagedModel(_ reason: String) -> Diagnostic {
-        Diagnostic(.badModel, "this model is damaged or cut off: \(reason)")
+    static func damagedModel(_ reason: String, at place: SourcePlace? = nil) -> Diagnostic {
+        Diagnostic(.badModel, "this model is damaged or cut off: \(reason)", at: place)
     }
 
     static func largeModel(_ count: Int) -> Diagnostic {
         Diagnostic(.tooLarge, "this model has \(count) faces, lines or points; the limit is \(Limits.modelPrimitives)")
     }
+
+    static let emptyModel: Diagnostic = Diagnostic(.badModel, "there is nothing to draw in this model")
+    static let infinitePosition: Diagnostic = damagedModel("a position is not a finite number")
 }
 
 extension [UInt8] {

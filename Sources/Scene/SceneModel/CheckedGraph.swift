@@ -16,8 +16,10 @@ package struct CheckedGraph: Sendable {
             return Parameter(name, type: type)
         }
         parametersByName = Dictionary((graph.parameters + derived).map { ($0.name, $0) }) { first, _ in first }
-        guard graph.passes.count <= Limits.passes else {
-            throw Diagnostic(.tooLarge, "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
+        let parts: Int = graph.passes.count { if case .indexed = $0.drawing?.geometry { true } else { false } }
+        let most: Int = Limits.passes + min(parts, Limits.modelPasses)
+        guard graph.passes.count <= most else {
+            throw Diagnostic(.tooLarge, "the scene has \(graph.passes.count) passes; the limit is \(most)")
         }
         try checkResources()
         for schedule in Pass.Schedule.allCases {
@@ -279,7 +281,7 @@ package struct CheckedGraph: Sendable {
         try checkSamples(of: drawing)
         for attribute in vertex.interface.inputs where attribute.isUsed {
             let place = vertex.source.place
-            guard Mesh.attributes.contains(attribute.name) else {
+            guard Mesh.allAttributes.contains(attribute.name) else {
                 throw Diagnostic.unknown(.unknownAttribute, attribute.name, among: Mesh.attributes, at: place)
             }
             guard attribute.type == .vector(attribute.type.rows) else {

@@ -1,14 +1,14 @@
-// glslang and assimp, run in a worker process: each can crash or spin on input that a user is free to bring.
+// glslang, assimp and Draco, run in a worker process: each can crash or spin on input that a user is free to bring.
 #pragma once
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
 #include <stddef.h>
 
-/// A shader of that stage, or a model.
-typedef enum { CWORKER_VERTEX, CWORKER_FRAGMENT, CWORKER_COMPUTE, CWORKER_MODEL } cworker_job;
+/// A shader of that stage, a model, or a mesh that Draco has compressed.
+typedef enum { CWORKER_VERTEX, CWORKER_FRAGMENT, CWORKER_COMPUTE, CWORKER_MODEL, CWORKER_DRACO } cworker_job;
 
 typedef enum {
-    CWORKER_DONE,      // `bytes` is SPIR-V, or a model as assimp.c lays it out
+    CWORKER_DONE,      // `bytes` is SPIR-V, or what assimp.c or draco.cpp lays out
     CWORKER_REJECTED,  // `bytes` is the library's message
     CWORKER_CRASHED,
     CWORKER_TIMED_OUT,
@@ -27,5 +27,5 @@ typedef const void *(*cworker_reader)(void *context, const char *path, size_t *c
 /// Starts the worker, if it is not running, and returns at once.
 void cworker_prepare(void);
 
-/// `text` is a shader's source, or a model's path. The worker opens no file itself: it asks `read`.
+/// `text` is a shader's source, or the name of a file. The worker opens no file itself: it asks `read`.
 cworker_result cworker_run(cworker_job job, const char *text, unsigned seconds, cworker_reader read, void *context);

@@ -1,7 +1,9 @@
 import Diagnostics
+import Media
 import Models
+import Pixels
+import Platform
 import SceneModel
-import ShaderCompiler
 
 /// What a plain shader and a scene's passes share, to draw a model.
 extension Importer {
@@ -11,7 +13,7 @@ extension Importer {
         for warning in model.warnings { warn(warning.code, warning.message, at: warning.place) }
         for case .file(let path) in model.joinedParts.compactMap(\.material).flatMap({
             $0.samplers.sorted { $0.key < $1.key }
-        }).map(\.value)
+        }).map(\.value.source)
         where !files.exists(path) {
             warn(.missingTexture, "cannot find its texture \(path), so it is drawn without", at: SourcePlace(name))
             model.removeMap(.file(path))
@@ -36,47 +38,43 @@ extension Importer {
         return parts
     }
 
-    /// With no vertex shader, one is made that has the usual varyings.
-    func program(for fragment: Shader, vertex: Shader?, drawing part: Model.Part) throws -> Program {
-        // WebGL leaves the size of a point undefined.
-        let sizing = part.mesh.primitive == .points ? "gl_PointSize = 1.0;" : ""
-        if let vertex {
-            guard !sizing.isEmpty else { return Program(vertex, fragment) }
-            let renamed = vertex.source.renamingMain(to: "ts_unsized")
-            return Program(
-                try ShaderCompiler.compile(
-                    vertex.source.rewritten(by: renamed, tail: "void main() { \(sizing) ts_unsized(); }")), fragment)
+    /// Binds the samplers of a part's material, and makes an input of each that is used.
+    func bindMaps(of part: Model.Part, in model: Model, to pass: inout Pass) throws {
+        let textures: [String: Material.Texture] = part.material?.samplers ?? [:]
+        for sampler in pass.program.samplers {
+            guard let texture = textures[sampler.name] else { continue }
+            var name: String? = graph.inputs.first { $0.source == texture.source && $0.isOpaque == texture.isOpaque }?
+                .name
+            if sampler.isUsed, name == nil {
+                try admit(texture.source, of: model)
+                // The input is the base colour's, whichever pass asks for it first.
+                let own: String = part.material?.authorsSampler(sampler.name) ?? sampler.name
+                var input = Input(
+                    graph.input(own) == nil ? own : "\(own)_\(graph.inputs.count)", source: texture.source)
+                input.isUpright = model.hasUprightTextures
+                input.isOpaque = texture.isOpaque
+                graph.inputs.append(input)
+                name = input.name
+            }
+            pass.reads[sampler.name] = Read(.input(name ?? blankInput()), texture.sampling)
         }
-        let values = [
-            // glslViewer's shaders light this as if it were in the world, which is near enough unless it is far off.
-            "v_position": view?.origin == .zero ? "a_position" : "u_modelMatrix * a_position",
-            "v_worldPosition": "u_modelMatrix * a_position", "v_lightCoord": "u_lightMatrix * a_position",
-            "v_normal": "a_normal", "v_color": "a_color", "v_tangent": "a_tangent",
-            "v_texcoord": part.attributes.contains(.texcoord) ? "a_texcoord" : "vec4(0.5 * a_position.xy + 0.5, 0, 1)",
-            "v_tangentToWorld": "mat3(a_tangent.xyz, cross(a_normal.xyz, a_tangent.xyz), a_normal.xyz)",
-        ]
-        let (made, _) = try vertexShader(
-            for: fragment,
-            declarations:
-                "in vec4 a_color; in vec4 a_tangent; uniform mat4 u_modelViewProjectionMatrix, u_modelMatrix, u_lightMatrix;",
-            start: "gl_Position = u_modelViewProjectionMatrix * a_position; " + sizing
-        ) { values[$0.name] }
-        return Program(made, fragment)
     }
 
-    /// Binds the samplers of a part's material, and makes an input of each that is used.
-    func bindMaps(of part: Model.Part, in model: Model, to pass: inout Pass) {
-        for sampler in pass.program.samplers {
-            guard let source = part.material?.samplers[sampler.name] else { continue }
-            if sampler.isUsed, graph.inputs.allSatisfy({ $0.source != source }) {
-                var input = Input(
-                    graph.input(sampler.name) == nil ? sampler.name : "\(sampler.name)_\(graph.inputs.count)",
-                    source: source)
-                input.isUpright = model.hasUprightTextures
-                graph.inputs.append(input)
-            }
-            let name = graph.inputs.first { $0.source == source }?.name ?? blankInput()
-            pass.reads[sampler.name] = Read(.input(name), Sampling(filter: .mipmap, wrap: .repeat))
+    /// Refuses textures that would not fit in memory together, before any is decoded.
+    private func admit(_ source: Input.Source, of model: Model) throws {
+        var file: [UInt8] = []
+        if case .embedded(_, let bytes) = source { file = bytes }
+        if case .file(let path) = source { file = try files.bytes(path, limit: Limits.imageFileBytes) }
+        // A file that is no picture is reported, or played, when its input is opened.
+        textureBytes.append((try? Picture.decodedBytes(of: file)) ?? 0)
+        // A scene keeps each picture, and a driver keeps a copy with mipmaps. Decoding one needs a few copies of it.
+        let kept: Int = textureBytes.reduce(0, +) * 7 / 3
+        let decoding: Int = 2 * (textureBytes.max() ?? 0)
+        let vertices: Int = model.joinedParts.reduce(0) { $0 + $1.mesh.vertices.count }
+        try placing(at: SourcePlace(model.name)) {
+            try Memory.require(
+                kept + decoding + 3 * MemoryLayout<Mesh.Vertex>.stride * vertices,
+                for: "this model, with the first \(textureBytes.count) of its textures,")
         }
     }
 

@@ -75,6 +75,12 @@ struct ModelView {
         return components.map(UniformSource.computed)
     }
 
+    /// How far before the camera a point of the model lies.
+    func depth(of point: SIMD3<Double>) -> Expression {
+        let view = Matrix(named: "ts_camera_view")
+        return 0 - (0..<4).map { view[$0][2] }.dot((point - middle).expressions + [1])
+    }
+
     private var modelMatrix: Matrix { Matrix(scaling: [1, 1, 1], moving: (-middle).expressions) }
 
     private func parameters(_ viewpoints: Viewpoints) -> [Parameter] {

@@ -18,13 +18,23 @@ extension Model.Part {
         }
         if attributes.contains(.white) { macros["MODEL_VERTEX_COLOR"] = "v_color" }
         if attributes.contains(.colour) { macros["MODEL_PAINTED"] = "1" }
+        if attributes.contains(.linearColour) { macros["MODEL_LINEAR_COLOR"] = "1" }
         return macros.merging(material?.macros ?? [:]) { $1 }
     }
 }
 
 extension Material {
+    /// The name by which Twinshade's own code reads the alpha of the base colour's map.
+    static let maskSampler: String = Naming.hostPrefix + "mask"
+
     /// By the names of their samplers.
-    var samplers: [String: Input.Source] { Dictionary(uniqueKeysWithValues: maps.map { (sampler(for: $0), $1) }) }
+    var samplers: [String: Texture] {
+        var samplers = Dictionary(uniqueKeysWithValues: maps.map { (sampler(for: $0), $1) })
+        samplers[Self.maskSampler] = maps[.baseColour]
+        return samplers
+    }
+
+    func authorsSampler(_ name: String) -> String { name == Self.maskSampler ? sampler(for: .baseColour) : name }
 
     private func sampler(for map: Map) -> String { "u_material\(number)_" + map.word.lowercased() }
 
@@ -50,6 +60,8 @@ extension Material {
         if let strength = strengths[.occlusion], strength != 1 {
             macros["MATERIAL_OCCLUSIONMAP_STRENGTH"] = strength.description
         }
+        if case .mask(let cutoff) = alpha { macros["MATERIAL_ALPHA_CUTOFF"] = cutoff.description }
+        if isUnlit { macros["MATERIAL_UNLIT"] = "1" }
         return macros
     }
 }

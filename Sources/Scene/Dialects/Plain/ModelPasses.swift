@@ -118,8 +118,9 @@ struct ModelPasses {
         }
         try draw(casters, as: "u_lightShadowMap", into: "u_lightShadowMap", depth: image.name)
         dialect.passes[first].changeDrawing { $0.clear = .one }
-        for index in first..<dialect.passes.count {
-            dialect.passes[index].changeDrawing { $0.state.cull = .back }
+        for (index, caster) in zip(first..., casters) {
+            let isDoubleSided: Bool = caster.part.material?.isDoubleSided == true
+            dialect.passes[index].changeDrawing { $0.state.cull = isDoubleSided ? .none : .back }
             importer.bindView(to: &dialect.passes[index], fromLight: true)
         }
     }
@@ -141,14 +142,20 @@ struct ModelPasses {
             drawing.depthTarget = depth
             drawing.clearsDepth = index == 0
             drawing.state.blend = blend
+            drawing.state.cull = part.cull
             let label =
                 macros["FLOOR"] != nil ? "floor" : parts.count == 1 ? nil : "part \(index + parts.count - shaded.count)"
-            var pass = Pass(
-                label.map { "\(name), \($0)" } ?? name,
-                program: try importer.program(for: fragment, vertex: vertex, drawing: part),
-                work: .draw(drawing))
-            importer.bindMaps(of: part, in: model, to: &pass)
-            dialect.passes.append(pass)
+            let isSolid: Bool = blend == .replace
+            let program: Program = try importer.program(for: fragment, vertex: vertex, drawing: part, isSolid: isSolid)
+            let drawings: [(ending: String, drawing: Drawing)] =
+                part.isTransparent && !isSolid
+                ? importer.transparentDrawings(of: part, in: model, replacing: drawing) : [("", drawing)]
+            for (ending, drawing) in drawings {
+                var pass = Pass(
+                    (label.map { "\(name), \($0)" } ?? name) + ending, program: program, work: .draw(drawing))
+                try importer.bindMaps(of: part, in: model, to: &pass)
+                dialect.passes.append(pass)
+            }
         }
     }
 
@@ -178,7 +185,8 @@ struct ModelPasses {
             } ?? true
         if let map = shaded.macros["MATERIAL_NORMALMAP"], shaded.part.attributes.contains(.tangent), hasFrame {
             head = "uniform sampler2D \(map); in mat3 v_tangentToWorld; in vec2 v_texcoord;"
-            normal = "v_tangentToWorld * (2.0 * texture(\(map), v_texcoord).xyz - 1.0)"
+            let scale: String = shaded.macros["MATERIAL_NORMALMAP_SCALE"].map { " * " + $0 } ?? ""
+            normal = "v_tangentToWorld * ((2.0 * texture(\(map), v_texcoord).xyz - 1.0)\(scale))"
         }
         return
             "\(head) uniform mat3 u_normalMatrix; void main() { gl_FragColor = vec4(u_normalMatrix * (\(normal)), 1.0); }"

@@ -29,16 +29,26 @@ extension SceneFile {
         let name =
             try json["name"]?.asString() ?? Path.stem(of: (json["compute"] ?? json.required("fragment")).asString())
         var pass: Pass
+        var drawings: [(ending: String, drawing: Drawing)] = []
         if json["compute"] != nil {
             pass = Pass(
                 name, program: Program(try shader(.compute)),
                 work: try dispatch(json.required("groups")))
-        } else if let (_, part, index) = piece {
+        } else if let (model, part, index) = piece {
             var drawing = try self.drawing(json, geometry: .indexed(part.mesh))
             if index > 0 { drawing.clear = nil }
             drawing.depthTarget = drawing.depthTarget ?? depthImage(for: drawing.target)
+            if json["cull"] == nil { drawing.state.cull = part.cull }
+            // Any other image may hold data, which blending would spoil.
+            if part.isTransparent, json["blend"] == nil, drawing.targets == [Graph.screen] {
+                drawing.state.blend = .alpha
+            }
+            if part.isTransparent, drawing.state.blend != .replace {
+                drawings = importer.transparentDrawings(of: part, in: model, replacing: drawing)
+            }
             let program = try importer.program(
-                for: shader(.fragment), vertex: json["vertex"].map { _ in try shader(.vertex) }, drawing: part)
+                for: shader(.fragment), vertex: json["vertex"].map { _ in try shader(.vertex) }, drawing: part,
+                isSolid: drawings.isEmpty && json["blend"] == nil)
             pass = Pass(index == 0 ? name : "\(name), part \(index)", program: program, work: .draw(drawing))
         } else {
             let geometry = try json["mesh"].map(geometry) ?? (json["vertex"] == nil ? .fullScreen : .quad)
@@ -53,8 +63,21 @@ extension SceneFile {
         if let condition = json["if"] { pass.condition = try expression(condition) }
         if let repeats = json["repeat"] { pass.repeats = try expression(repeats) }
         try bind(&pass, json)
-        if let (model, part, _) = piece { importer.bindMaps(of: part, in: model, to: &pass) }
+        if let (model, part, _) = piece { try importer.bindMaps(of: part, in: model, to: &pass) }
         importer.bindView(to: &pass)
+        guard !drawings.isEmpty else { return try add(pass) }
+        for (ending, drawing) in drawings {
+            var side: Pass = pass
+            side.name += ending
+            side.work = .draw(drawing)
+            if let writes = try json["depth"]?["write"]?.asBool() {
+                side.changeDrawing { $0.state.writesDepth = writes }
+            }
+            try add(side)
+        }
+    }
+
+    private func add(_ pass: Pass) throws {
         try importer.add(pass) {
             importer.values[$0.name].map { .computed([$0]) } ?? PlainDialect.hostUniform($0, reads: pass.reads)
         }
