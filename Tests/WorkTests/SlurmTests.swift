@@ -19,18 +19,32 @@ import Testing
         echo 1
         """
 
-    @Test func onlyThisRunsFramesAreEncoded() throws {
-        let folder = try Folder([
-            "bin/sbatch": Self.sbatch, "a.frag": VideoTests.flat,
-        ])
+    private func submit(_ words: [String], in folder: Folder) throws {
+        try folder.replace("bin/sbatch", with: Self.sbatch)
         chmod(folder["bin/sbatch"], 0o755)
-        let script = Path.join(Path.folder(of: #filePath), "../../tools/slurm-record")
         let environment = ["TWINSHADE": Child.twinshade, "PATH": folder["bin"] + ":" + Machine.variable("PATH")!]
+        let outcome = try Child([projectRoot + "/tools/slurm-record"] + words, in: folder, environment: environment)
+            .wait()
+        try #require(outcome.status == 0, "\(outcome.errors)")
+    }
+
+    @Test func theVideoHasTheScenesSound() throws {
+        let folder = try Folder([
+            "a.glsl":
+                "void mainImage(out vec4 c, vec2 p) { c = vec4(1); } vec2 mainSound(float t) { return vec2(0.5); }"
+        ])
+        let line = "2 a.mp4 a.glsl --supersample 2 --size 16x16 --depth=8 --fps 10 --small --frames 5"
+        try submit(line.split(separator: " ").map(String.init), in: folder)
+        #expect(try probe("a.mp4", "duration", in: folder, stream: "a") == ["duration": "0.500000"])
+        // AAC is lossy, by far less than this.
+        #expect(try abs(Sound(path: folder["a.mp4"]).volume(at: 0.3, channel: 0) - 0.5) < 0.01)
+    }
+
+    @Test func onlyThisRunsFramesAreEncoded() throws {
+        let folder = try Folder(["a.frag": VideoTests.flat])
         let entries = "nb_read_frames,color_space,color_primaries,color_transfer"
         for (length, count) in [(["--frames", "9"], "9"), (["--duration", "0.4"], "4")] {
-            let words = [script, "2", "100%.mp4", "a.frag", "--size", "32x32", "--fps", "10"] + length
-            let outcome = try Child(words, in: folder, environment: environment).wait()
-            try #require(outcome.status == 0, "\(outcome.errors)")
+            try submit(["2", "100%.mp4", "a.frag", "--size", "32x32", "--fps", "10"] + length, in: folder)
             #expect(
                 try probe("100%.mp4", entries, in: folder) == [
                     "nb_read_frames": count, "color_space": "bt709", "color_primaries": "bt709",
