@@ -27,9 +27,6 @@ struct ChannelMix {
         }
     }
 
-    /// Whether a browser, given the channels as they are, makes the same two of them.
-    var isAsInBrowsers: Bool { [1, 2, 4, 6].contains(channels) }
-
     /// An analyser hears one channel, which is this many times the mean of the two.
     var monoGain: Float { channels == 6 ? Float(1 / Self.rootHalf) : 1 }
 }

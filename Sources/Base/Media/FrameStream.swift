@@ -19,6 +19,8 @@ package final class FrameStream {
 
     private static let program = "ffmpeg -v \(FFmpeg.logLevel) -nostdin -y"
     private static let colourTags = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
+    /// Newer versions of ffmpeg take the tags from the frames.
+    static let colourTagFilter = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
 
     private let settings: Settings
     private let path: String
@@ -45,9 +47,10 @@ package final class FrameStream {
         lossless = settings.format == .gif ? try PendingFile(path) : nil
         let input = "-f rawvideo \(inputOptions) -s \(size) -framerate \(rate.0)/\(rate.1) -i pipe:0"
         ffmpeg = try Subprocess(
-            Self.words("\(Self.program) \(input)") + soundOptions() + Self.words(codecOptions) + [
-                "file:" + (lossless?.temporary ?? temporary)
-            ],
+            Self.words("\(Self.program) \(input)") + soundOptions()
+                + Self.words(Self.codecOptions(for: settings.format, quality: settings.quality)) + [
+                    "file:" + (lossless?.temporary ?? temporary)
+                ],
             takesInput: true)
     }
 
@@ -115,18 +118,18 @@ package final class FrameStream {
             + Self.words("-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -af \(mix),\(cut) -c:a \(codec)")
     }
 
-    private var codecOptions: String {
-        let tags = "\(Self.colourTags) -fflags +bitexact -flags +bitexact"
-        switch settings.format {
+    static func codecOptions(for format: OutputFormat, quality: Int) -> String {
+        let tags = "\(colourTags) -fflags +bitexact -flags +bitexact"
+        switch format {
         case .mp4:
             return
-                "-c:v libx264 -preset fast -crf \(51 - 38 * settings.quality / 100) -chroma_sample_location center \(tags) -movflags +faststart -f mp4"
+                "-c:v libx264 -preset fast -crf \(51 - 38 * quality / 100) -chroma_sample_location center \(tags) -movflags +faststart -f mp4"
         case .webm:
             return
-                "-c:v libvpx-vp9 -b:v 0 -crf \(63 - 48 * settings.quality / 100) -deadline good -cpu-used 4 -row-mt 1 \(tags) -f webm"
+                "-c:v libvpx-vp9 -b:v 0 -crf \(63 - 48 * quality / 100) -deadline good -cpu-used 4 -row-mt 1 \(tags) -f webm"
         case .prores:
             return
-                "-vf scale=out_color_matrix=bt709:out_range=tv,format=yuva444p10le,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 -c:v prores_ks -profile:v 4444 -alpha_bits 16 \(tags) -movflags +write_colr -f mov"
+                "-vf scale=out_color_matrix=bt709:out_range=tv,format=yuva444p10le,\(colourTagFilter) -c:v prores_ks -profile:v 4444 -alpha_bits 16 \(tags) -movflags +write_colr -f mov"
         default: return "-c:v ffv1 -pix_fmt bgra -f nut"
         }
     }

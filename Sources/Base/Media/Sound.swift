@@ -3,7 +3,7 @@ import Glibc
 import Pixels
 
 /// Looping stereo sound at 44,100 samples a second, and the views of it that shaders read.
-package struct Sound: Sendable {
+package struct Sound: Equatable, Sendable {
     package static let rate = Double(SoundFile.rate)
     private static let window = 2048
     /// Blackman's window.
@@ -14,7 +14,8 @@ package struct Sound: Sendable {
 
     /// Left and right in turn.
     private let samples: [Int16]
-    private var monoGain: Float = 1
+    /// The mix of both channels is this many times their mean.
+    package private(set) var monoGain: Float = 1
 
     package init(path: String) throws {
         let file = try SoundFile(path: path)

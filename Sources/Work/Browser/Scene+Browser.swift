@@ -17,7 +17,8 @@ extension Scene {
             // SwiftShader may need minutes to compile a large exact shader, and the verdict stands without it.
             browser.patience =
                 scene.graph.isExact == graph.isExact ? Limits.browserSeconds : Limits.browserRecheckSeconds
-            return try scene.compare(timeline, with: WebPage(scene), in: browser, criteria: criteria)
+            return try scene.compare(
+                timeline, with: WebPage(scene, playsSoundPass: false), in: browser, criteria: criteria)
         }
     }
 

@@ -1,5 +1,6 @@
 import Diagnostics
 import Media
+import Platform
 import Reports
 import SceneModel
 
@@ -10,6 +11,10 @@ struct Assets {
     private var shaderIDs: [String: String] = [:]
     private var mediaIDs: [[UInt8]: String] = [:]
     private var mediaBytes = 0
+    private let localPaths: [String]
+
+    /// A comment may name one of these files, as the header of an ISF shader does. It keeps only the file's own name.
+    init(hiding paths: [String]) { localPaths = paths.filter(Path.isAbsolute) }
 
     /// Within a script element only `</`, `<!` and `<s` can begin markup, and GLSL does not mind a space after `<`.
     static func shader(_ text: String, id: String) -> Markup {
@@ -23,7 +28,7 @@ struct Assets {
     }
 
     mutating func add(_ shader: Shader, of pass: String) throws -> String {
-        let text = try ESCode.text(of: shader)
+        let text = localPaths.reduce(try ESCode.text(of: shader)) { $0.replacing($1, with: Path.name(of: $1)) }
         if let known = shaderIDs[text] { return known }
         let name = String(pass.map { $0.isASCII && ($0.isLetter || $0.isNumber) ? $0 : "-" }.prefix(40))
         let id = "\(shaders.count)-\(name).\(shader.source.stage == .vertex ? "vert" : "frag")"

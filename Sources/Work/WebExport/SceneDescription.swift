@@ -8,9 +8,6 @@ import SceneModel
 
 /// A scene's graph, values and inputs as the JSON that the page's script reads.
 struct SceneDescription {
-    /// What every browser with WebGL 2 plays.
-    private static let playable = ["mp4", "m4v", "webm", "wav", "mp3", "ogg", "oga", "flac", "m4a", "aac", "opus"]
-
     private let scene: Scene
     private var graph: Graph { scene.graph.graph }
     var title: String { Path.stem(of: Path.name(of: Files.canonical(scene.request.name))) }
@@ -55,6 +52,7 @@ struct SceneDescription {
 
     private func json(of parameter: Parameter) -> JSON {
         let count = parameter.type.components
+        let value: [Double]? = scene.parameters[parameter.name].map { Array($0.prefix(count)) }
         let keys = scene.keyframes.tracks[parameter.name]?.keys.map { key -> JSON in
             [
                 "time": key.time, "value": Array(key.value.prefix(count)), "easing": key.easing.rawValue,
@@ -63,7 +61,7 @@ struct SceneDescription {
         }
         return [
             "name": parameter.name, "scalar": parameter.type.scalar.rawValue,
-            "value": scene.parameters[parameter.name].map { Array($0.prefix(count)) },
+            "value": parameter.isMomentary && keys != nil ? [0] : value, "isMomentary": parameter.isMomentary,
             "range": parameter.range.map { [$0.lowerBound, $0.upperBound] }, "summary": parameter.summary,
             "choices": parameter.choices.isEmpty
                 ? nil : parameter.choices.map { ["name": $0.name, "value": $0.value] as JSON },
@@ -134,14 +132,6 @@ struct SceneDescription {
     private func json(of input: Input, adding assets: inout Assets) throws -> JSON {
         let common: JSON = ["name": input.name, "shape": input.shape.rawValue, "isUpright": input.isUpright]
         let byteFormat: JSON = ["format": (input.decodesSRGB ? TexelFormat.srgba8 : .rgba8).rawValue]
-        func embedded(_ path: String) throws -> String {
-            guard Self.playable.contains(Path.fileExtension(of: path)) else {
-                throw refusal(
-                    "browsers do not play this kind of file; convert it to mp4, webm, wav or mp3", at: SourcePlace(path)
-                )
-            }
-            return try assets.add(Files.read(path, limit: Limits.webMediaBytes), isPNG: false)
-        }
         let content = scene.content(of: input)
         if content.isMoving, input.shape != .flat || (input.decodesSRGB && graph.isExact) {
             throw refusal("input '\(input.name)' moves, so it must be flat, and with --exact not sRGB", at: input.place)
@@ -153,7 +143,9 @@ struct SceneDescription {
             ])
         case .heard: throw refusal("a page cannot replay a performance", at: input.place)
         case .frames: throw refusal("input '\(input.name)' is numbered frames; make a video of them", at: input.place)
-        case .video(_, let path): return common.adding(byteFormat).adding(["kind": "video", "id": try embedded(path)])
+        case .video(let video, _):
+            let id = try assets.add(video.webFile(), isPNG: false)
+            return common.adding(byteFormat).adding(["kind": "video", "id": id, "duration": video.duration])
         case .scene(let other):
             guard !input.decodesSRGB else {
                 throw refusal("a scene cannot play in the sRGB input '\(input.name)'", at: input.place)
@@ -171,9 +163,11 @@ struct SceneDescription {
                 case .magnitudes:
                     throw refusal("a page has no spectrum of the kind that '\(input.name)' needs", at: input.place)
                 }
-            let id = try path.map(embedded) ?? assets.add(sound.leftSamples.withUnsafeBytes(Array.init), isPNG: false)
+            let bytes = try path.map(sound.webFile) ?? sound.leftSamples.withUnsafeBytes(Array.init)
+            let id = try assets.add(bytes, isPNG: false)
             return common.adding(byteFormat).adding([
                 "kind": path == nil ? "samples" : "sound", "id": id, "layout": layout, "width": width,
+                "monoGain": Double(sound.monoGain),
             ])
         case .picture(let still):
             let (picture, format) = input.stored(still, isExact: graph.isExact)

@@ -9,15 +9,21 @@ import SceneLoading
 import SceneModel
 
 package struct WebPage {
-    private static let scripts = ["expressions", "images", "device", "inputs", "player", "panel", "pointer", "stage"]
+    private static let scripts = [
+        "expressions", "images", "device", "inputs", "player", "speaker", "panel", "pointer", "stage",
+    ]
     private static let shaders = ["full-screen.vert", "mipmap.frag", "present.frag"]
 
     package let html: String
 
-    package init(_ scene: Scene) throws {
-        var assets = Assets()
+    package init(_ scene: Scene) throws { try self.init(scene, playsSoundPass: true) }
+
+    package init(_ scene: Scene, playsSoundPass: Bool) throws {
+        var assets = Assets(hiding: scene.inputPaths)
         let description = try placing(at: SourcePlace(scene.imported.file)) {
-            try SceneDescription(scene).json(adding: &assets)
+            let picture = try SceneDescription(scene).json(adding: &assets)
+            guard playsSoundPass, let sound = try scene.soundScene(files: scene.files) else { return picture }
+            return picture.adding(["sound": try SceneDescription(sound).json(adding: &assets)])
         }
         let script = "\n'use strict';\n" + Self.scripts.map { Self.file($0 + ".js") }.joined(separator: "\n")
         let style = "\n" + Self.file("page.css")

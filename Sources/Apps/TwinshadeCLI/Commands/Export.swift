@@ -29,8 +29,9 @@ extension Subcommand {
         let scene = try arguments.scene()
         let result: JSON = ["output": path, "to": chosen.rawValue]
         if chosen == .web {
-            try arguments.refuseClashes(among: [path], reading: scene.inputPaths)
             let bytes = Array(try WebPage(scene).html.utf8)
+            // Only now have the files of a sound pass been read.
+            try arguments.refuseClashes(among: [path], reading: scene.inputPaths)
             try Files.write(bytes, to: path)
             arguments.print(
                 "wrote \(path), \((bytes.count + 999) / 1000) kB",

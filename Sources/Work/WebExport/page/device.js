@@ -50,12 +50,21 @@ class Device {
       rgba32f: this.hasFullFloats ? gl.RGBA32F : gl.RGBA16F, r32f: this.hasFullFloats ? gl.R32F : gl.R16F,
     };
     this.drawFramebuffer = gl.createFramebuffer();
-    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.drawFramebuffer);
-    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
+    this.readFramebuffer = gl.createFramebuffer();
+    this.bindFramebuffers();
     gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
     gl.disable(gl.DITHER);
     gl.vertexAttrib4f(attributes.indexOf('a_color'), 1, 1, 1, 1);
     gl.vertexAttrib4f(attributes.indexOf('a_tangent'), 1, 0, 0, 1);
+  }
+
+  // Once Chromium has shown a frame, it may read from the framebuffer that it draws into while it reports the other one,
+  // and it skips a binding that seems to change nothing. Every copy between images would then fail.
+  bindFramebuffers() {
+    const gl = this.gl;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.drawFramebuffer);
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, this.readFramebuffer);
   }
 
   get renderer() {

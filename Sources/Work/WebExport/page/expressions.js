@@ -55,6 +55,11 @@ function ease(name, t) {
 const isWhole = parameter => parameter.scalar !== 'float' && parameter.scalar !== 'double';
 const withinRange = (parameter, value) => (parameter.range ? value.map(x => clamp(x, ...parameter.range)) : value);
 
+// An event is on if it has been pressed, or if one of its true keys lies after `since` and up to `time`.
+function eventValue({ keys = [], value }, since, time) {
+  return [+(value[0] !== 0 || keys.some(key => key.value[0] !== 0 && key.time > since + 1e-9 && key.time <= time + 1e-9))];
+}
+
 function keyedValue(parameter, time) {
   const keys = parameter.keys;
   const next = keys.filter(key => key.time <= time + 1e-9).length;

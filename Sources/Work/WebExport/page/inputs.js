@@ -31,14 +31,15 @@ function fourierTransform(real, imaginary) {
 
 // Two channels at 44,100 samples a second, looked at as Media's Sound does.
 class Sound {
-  constructor(channels) { this.channels = channels; }
+  constructor(channels, monoGain = 1) { Object.assign(this, { channels, monoGain }); }
 
   slice(time, count, channel) {
     const [left, right] = [this.channels[channel ?? 0], this.channels[channel ?? 1]];
     const start = Math.trunc(time * 44100) - count;
+    const gain = channel === undefined ? this.monoGain : 1;
     return Float64Array.from({ length: count }, (_, index) => {
       const at = (((start + index) % left.length) + left.length) % left.length;
-      return (left[at] + right[at]) / 2;
+      return (gain * (left[at] + right[at])) / 2;
     });
   }
 
@@ -91,16 +92,16 @@ function openMedia(scene) {
     Object.assign(input.element, { src: URL.createObjectURL(new Blob([bytes])), loop: true, muted: true, playsInline: true });
     if (input.kind === 'video') return [happens(input.element, 'loadeddata')];
     return [new OfflineAudioContext(2, 1, 44100).decodeAudioData(bytes.slice().buffer).then(buffer => {
-      input.sound = new Sound([0, Math.min(1, buffer.numberOfChannels - 1)].map(index => buffer.getChannelData(index)));
+      input.sound = new Sound([0, Math.min(1, buffer.numberOfChannels - 1)].map(index => buffer.getChannelData(index)), input.monoGain);
     })];
   });
 }
 
 // Keeps each element within a quarter of a second of the scene's time.
 function followTime(scene, time, isPlaying) {
-  for (const { element } of allInputs(scene)) {
+  for (const { element, duration } of allInputs(scene)) {
     if (!element?.duration) continue;
-    const wanted = operations.mod(time, element.duration);
+    const wanted = operations.mod(time, duration ?? element.duration);
     if (!element.seeking && Math.abs(element.currentTime - wanted) > 0.25) element.currentTime = wanted;
     if (isPlaying && element.paused) element.play().catch(() => {});
     if (!isPlaying) element.pause();
@@ -109,8 +110,9 @@ function followTime(scene, time, isPlaying) {
 
 // For a still: what must be waited for until each video shows that moment.
 function seekVideos(scene, time) {
-  return allInputs(scene).filter(input => input.kind === 'video').map(({ element }) => {
-    element.currentTime = operations.mod(time + 1e-4, element.duration);
+  return allInputs(scene).filter(input => input.kind === 'video').map(({ element, duration }) => {
+    // Containers round timestamps to as little as a millisecond.
+    element.currentTime = operations.mod(time + 6e-4, duration);
     return happens(element, 'seeked');
   });
 }

@@ -23,6 +23,10 @@ function colourControl(parameter, change) {
   return { parts: [well], show: value => { well.value = `#${value.slice(0, 3).map(hex).join('')}`; } };
 }
 
+function eventControl(fire) {
+  return { parts: [element('button', { onclick: fire }, 'Trigger')], show: () => {} };
+}
+
 function componentControl(parameter, index, change) {
   const set = x => change(parameter.value.map((old, at) => (at === index ? x : old)));
   if (parameter.scalar === 'bool') {
@@ -53,11 +57,14 @@ class Panel {
       element('button', { id: 'reset', onclick: () => stage.reset() }, 'Reset'),
     ];
     const sounds = allInputs(scene).filter(input => input.kind === 'sound');
-    if (sounds.length) {
+    if (sounds.length || stage.speaker) {
+      let isOn = false;
       const toggle = element('button', { id: 'sound' }, 'Sound on');
       toggle.onclick = () => {
-        for (const input of sounds) input.element.muted = !input.element.muted;
-        toggle.textContent = sounds[0].element.muted ? 'Sound on' : 'Sound off';
+        isOn = !isOn;
+        for (const input of sounds) input.element.muted = !isOn;
+        stage.speaker?.setOn(isOn);
+        toggle.textContent = isOn ? 'Sound off' : 'Sound on';
       };
       buttons.push(toggle);
     }
@@ -71,7 +78,8 @@ class Panel {
   row(parameter) {
     const change = value => this.stage.set(parameter, value);
     const components = parameter.value.map((_, index) => index).slice(parameter.isColour ? 3 : 0);
-    const controls = parameter.choices ? [choiceControl(parameter, change)] : [
+    const single = parameter.isMomentary ? eventControl(() => this.stage.fire(parameter)) : parameter.choices && choiceControl(parameter, change);
+    const controls = single ? [single] : [
       ...(parameter.isColour ? [colourControl(parameter, change)] : []),
       ...components.map(index => componentControl(parameter, index, change)),
     ];

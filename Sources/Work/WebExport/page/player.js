@@ -26,8 +26,10 @@ class Player {
     this.stepsTaken = null;
   }
 
-  parametersAt(time) {
-    return new Map(this.scene.parameters.map(p => [p.name, p.keys ? keyedValue(p, time) : p.value]));
+  // `since` is the time of the frame before.
+  parametersAt(time, since) {
+    const valueOf = p => (p.isMomentary ? eventValue(p, since, time) : p.keys ? keyedValue(p, time) : p.value);
+    return new Map(this.scene.parameters.map(p => [p.name, valueOf(p)]));
   }
 
   advance(frame) {
@@ -42,7 +44,7 @@ class Player {
       if (evaluate(condition, moment) !== 0) throw new Error(message);
     }
     this.beginFrame(moment);
-    const atStep = step => (rate ? this.moment(frame, step / rate, 1 / rate, step) : this.moment(frame, frame.time, frame.delta, step));
+    const atStep = step => (rate ? this.moment({ ...frame, since: null }, step / rate, 1 / rate, step) : this.moment(frame, frame.time, frame.delta, step));
     if (this.stepsTaken === null) {
       this.run('start', atStep(0));
       this.stepsTaken = 0;
@@ -51,7 +53,7 @@ class Player {
     this.run('frame', moment);
   }
 
-  moment({ size, pointer, date, number }, time, delta, step) {
+  moment({ size, pointer, date, number, since }, time, delta, step) {
     const host = {
       width: size[0], height: size[1], 'target.width': size[0], 'target.height': size[1],
       time, delta, step, frame: number, face: 0, index: 0, effort: 1, software: 0,
@@ -60,7 +62,7 @@ class Player {
       'pointer.held': +pointer.isHeld, 'pointer.pressed': +pointer.wasPressed, 'pointer.right_held': +pointer.isRightHeld,
       'date.year': date[0], 'date.month': date[1], 'date.day': date[2], 'date.seconds': date[3],
     };
-    const moment = { host, parameters: this.parametersAt(time), images: this.images };
+    const moment = { host, parameters: this.parametersAt(time, since ?? time - delta), images: this.images };
     for (const { name, components } of this.scene.derivedValues) moment.parameters.set(name, components.map(x => evaluate(x, moment)));
     return moment;
   }

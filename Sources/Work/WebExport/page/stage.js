@@ -28,6 +28,9 @@ class Stage {
       const value = options.get(`set.${parameter.name}`)?.split(',').map(Number);
       if (value?.length === parameter.value.length && value.every(Number.isFinite)) this.assign(parameter, value);
     }
+    // The time of the last frame, up to which keyed events have happened.
+    this.drawnTime = null;
+    if (scene.sound) this.speaker = new Speaker(scene.sound, scene);
     if (options.get('panel') !== '0') this.panel = new Panel(scene, this);
   }
 
@@ -39,6 +42,7 @@ class Stage {
     canvas.addEventListener('webglcontextlost', event => {
       event.preventDefault();
       this.player = null;
+      this.speaker?.stop();
       say('The graphics context was lost. Waiting for the browser to give it back.');
     });
     canvas.addEventListener('webglcontextrestored', () => reporting(() => this.load(gl)));
@@ -50,6 +54,7 @@ class Stage {
   load(gl) {
     this.device = new Device(gl);
     this.player = new Player(this.scene, this.device);
+    this.speaker?.use(this.device);
     const isNarrowed = !this.device.hasFullFloats && this.scene.images.some(image => image.format === 'rgba32f');
     say(isNarrowed ? 'This device keeps float images in 16 bits, so the picture may differ.' : '');
     // What feedback had built up is gone, and a shader seeds that in its first frame.
@@ -74,6 +79,13 @@ class Stage {
     this.requestFrame();
   }
 
+  // The event happens in the next frame, and keeps its keyframes.
+  fire(parameter) {
+    parameter.value = [1];
+    this.isStill = false;
+    this.requestFrame();
+  }
+
   reset() {
     this.scene.parameters.forEach((parameter, index) => Object.assign(parameter, this.initial[index]));
     this.requestFrame();
@@ -83,6 +95,8 @@ class Stage {
     this.time = 0;
     this.frameNumber = 0;
     this.lastTick = null;
+    this.drawnTime = null;
+    this.speaker?.stop();
     this.player?.restart();
     this.requestFrame();
   }
@@ -107,15 +121,17 @@ class Stage {
     this.lastTick = now;
     this.time += delta;
     followTime(this.scene, this.time, !this.isPaused);
+    this.speaker?.follow(this.time, !this.isPaused);
     this.draw(delta || 1 / this.fps);
-    if (!this.isPaused && this.scene.changesOverTime) this.requestFrame();
+    if (!this.isPaused && (this.scene.changesOverTime || this.speaker)) this.requestFrame();
   }
 
   frame(time, delta, number) {
     const now = new Date();
     const seconds = (now - new Date(now).setHours(0, 0, 0, 0)) / 1000;
     const date = this.isStill ? [2000, 1, 1, time] : [now.getFullYear(), now.getMonth() + 1, now.getDate(), seconds];
-    return { size: this.size, time, delta, number, date, pointer: this.pointer, keyboard: this.keyboard };
+    const since = this.isStill ? null : this.drawnTime;
+    return { size: this.size, time, since, delta, number, date, pointer: this.pointer, keyboard: this.keyboard };
   }
 
   // The frames before a still, if it depends on them.
@@ -130,6 +146,7 @@ class Stage {
     const { canvas, player, recording } = this;
     const [width, height] = this.size;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    this.device.bindFramebuffers();
     if (this.isStill) this.leadIn();
     const named = name => ({ name, ...encodeImage(player.images.get(name)) });
     if (recording) {
@@ -143,7 +160,17 @@ class Stage {
     this.pointer.wasPressed = false;
     this.keyboard.pressed.clear();
     this.keyboard.released.clear();
-    this.panel?.show(player.parametersAt(this.time), this.time);
+    if (!this.isStill) this.endEvents();
+    this.drawnTime = this.time;
+    this.panel?.show(player.parametersAt(this.time, this.time), this.time);
+  }
+
+  // An event lasts for one frame, so even a page that is paused draws another.
+  endEvents() {
+    for (const parameter of this.scene.parameters.filter(p => p.isMomentary && p.value[0] !== 0)) {
+      parameter.value = [0];
+      this.requestFrame();
+    }
   }
 }
 
@@ -157,7 +184,7 @@ function reporting(action) {
 window.twinshade = {
   ready: new Promise(resolve => addEventListener('load', () => resolve((async () => {
     const scene = JSON.parse(document.getElementById('scene').text);
-    const opening = openMedia(scene);
+    const opening = [scene, scene.sound].flatMap(part => (part ? openMedia(part) : []));
     const stage = new Stage(scene, new URLSearchParams(location.hash.slice(1)));
     if (opening.length) await Promise.all(opening).then(() => Promise.all(seekVideos(scene, stage.time)));
     stage.start();
