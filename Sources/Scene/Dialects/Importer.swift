@@ -101,7 +101,6 @@ final class Importer {
     /// Applies the options that concern the whole graph, or says why they cannot be.
     func finish() throws {
         if options.isForSound, !hasSoundPass { throw Diagnostic(.noSound, "this scene has no sound pass") }
-        if hasSoundPass, options.isForWeb { warn(.soundSkipped, "a page does not play the sound pass", at: nil) }
         if view == nil, options.model != nil {
             let reason =
                 dialect == "scene" ? "no pass of this scene draws one" : "a \(dialect) shader covers the whole frame"
