@@ -179,6 +179,17 @@ import Testing
         #expect(try load(listing: "extensionsUsed").warnings.isEmpty)
     }
 
+    @Test(arguments: [["version": "1.0"], ["version": "2.1", "minVersion": "2.1"]] as [JSON])
+    func anotherVersionIsNamed(asset: JSON) throws {
+        let error = failure {
+            try Self.load { file in
+                try file.show()
+                file.root["asset"] = asset
+            }
+        }
+        #expect(error?.code == .badModel && error?.message.contains("glTF version") == true)
+    }
+
     @Test func instancesAreCountedBeforeAnyIsMade() throws {
         let error = failure {
             try Self.load { file in

@@ -78,6 +78,13 @@ import Testing
         try Self.expect(Self.panes(), from: "0,0,-2.83", toShow: Array(repeating: [61, 0, 153, 255], count: 4))
     }
 
+    /// The first frame is drawn in bands, which must not overlap.
+    @Test func multisampledGlassIsBlendedOnce() throws {
+        let scene = try Self.panes().scene(on: "a.gltf") { $0.options.isMultisampled = true }
+        let picture = try scene.render(ModelTests.frame).picture
+        #expect(Set((16..<48).map { picture.rgba(32, $0) }) == [[153, 0, 61, 255]])
+    }
+
     @Test func aSolidPartShowsThroughGlassThatComesFirstInTheFile() throws {
         let folder = try Self.folder { file in
             try file.show(

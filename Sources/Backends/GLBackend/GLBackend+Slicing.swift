@@ -23,6 +23,8 @@ extension GLBackend {
         guard let slicer, !storesInVertices, slicer.slicesEverything || !(isLarge || program.writesMemory) else {
             return issue()
         }
+        // llvmpipe's scissor lets through half the samples of the row beside a band, so those are drawn twice.
+        if renderer.isSoftware, images[draw.target]!.hasLiveSamples, draw.showsIfRepeated { return issue() }
         let size = images[draw.target]!.layout.size
         let bands = isLarge ? size.height / Self.mostSlicesOfLargeMesh / Self.leastBandRows + 1 : 1
         let work = DrawSlicer.Work(steps: size.height, weight: size.width, grain: bands * Self.leastBandRows)
@@ -60,5 +62,13 @@ extension GLBackend {
             glUniform2ui(location, GLuint(shares.lowerBound), GLuint(shares.upperBound))
             issue()
         }
+    }
+}
+
+extension Command.Draw {
+    /// Whether drawing a sample twice differs from drawing it once.
+    fileprivate var showsIfRepeated: Bool {
+        let hidesItself: Bool = depthTarget != nil && state.writesDepth && [.less, .greater].contains(state.depthTest)
+        return !hidesItself && (state.blend != .replace || state.stencilWrite != .keep)
     }
 }

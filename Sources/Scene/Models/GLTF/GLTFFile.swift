@@ -43,6 +43,7 @@ final class GLTFFile {
         root = try JSON(parsing: text, at: SourcePlace(reader.path))
         let version: JSON = try root.required("asset").required("version")
         guard (version.string ?? version.text()).hasPrefix("2") else { throw Self.otherVersion(version.text()) }
+        if let least = root["asset"]?["minVersion"], least.string != "2.0" { throw Self.otherVersion(least.text()) }
         try checkExtensions()
     }
 
