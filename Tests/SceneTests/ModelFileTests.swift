@@ -119,6 +119,17 @@ import Testing
         #expect(model.parts[0].isTransparent)
     }
 
+    /// (0.5, 1) becomes (1.25, 3.5), which is −2.5 from the top.
+    @Test func aWavefrontMapIsScaledAndMoved() throws {
+        let library = "newmtl m\nmap_Kd -s 2 3 1 -o 0.25 0.5 0 a.png\nmap_Ke b.png\n"
+        let mesh = try Self.load(
+            obj: "mtllib a.mtl\nusemtl m\nvt 0.5 1\n" + ModelFiles.square.replacing("1 2 3 4", with: "1/1 2/1 3/1 4/1"),
+            beside: ["a.mtl": library]
+        ).parts[0].mesh
+        #expect(mesh.vertices.allSatisfy { $0.texcoord == [1.25, -2.5, 0, 1] })
+        #expect(mesh.moreTexcoords == [Array(repeating: [0.5, 0], count: 4)])
+    }
+
     @Test func nodesMoveTheirMeshes() throws {
         let nodes = """
             {"translation": [10, 0, 0], "children": [1, 2]}, {"mesh": 0, "scale": [2, 3, 1]},

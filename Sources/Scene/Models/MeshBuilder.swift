@@ -34,10 +34,9 @@ struct MeshBuilder {
         }
         try Memory.require(2 * MemoryLayout<Mesh.Vertex>.stride * min(vertexCount, corners.count), for: "a model")
         self.init(primitive, vertices: [], indices: corners, attributes: attributes)
-        let sharesVertices: Bool = sharesVertices && moreTexcoords.isEmpty
         var numbers = [UInt32](repeating: .max, count: vertexCount)
         for corner in corners { numbers[Int(corner)] = 0 }
-        self.moreTexcoords = moreTexcoords.map { set in zip(set, numbers).filter { $1 == 0 }.map(\.0) }
+        self.moreTexcoords = moreTexcoords.map { _ in [] }
         vertices.reserveCapacity(min(vertexCount, corners.count))
         // A table of vertex numbers, at most half full, in which a collision takes the next place.
         let places: Int = sharesVertices ? 2 << (Int.bitWidth - vertexCount.leadingZeroBitCount) : 1
@@ -45,12 +44,19 @@ struct MeshBuilder {
         for index in numbers.indices where numbers[index] == 0 {
             let vertex: Mesh.Vertex = source(index)
             var place: Int = vertex.spread & (table.count - 1)
-            while sharesVertices, table[place] != .max, vertices[Int(table[place])] != vertex {
+            while sharesVertices, table[place] != .max {
+                let known = Int(table[place])
+                if vertices[known] == vertex,
+                    moreTexcoords.indices.allSatisfy({ self.moreTexcoords[$0][known] == moreTexcoords[$0][index] })
+                {
+                    break
+                }
                 place = (place + 1) & (table.count - 1)
             }
             if table[place] == .max || !sharesVertices {
                 table[place] = UInt32(vertices.count)
                 vertices.append(vertex)
+                for set in moreTexcoords.indices { self.moreTexcoords[set].append(moreTexcoords[set][index]) }
             }
             numbers[index] = table[place]
         }

@@ -15,14 +15,19 @@ struct ModelDecoder {
         if let complaint = answer.text().lines.first(where: { $0.contains("out-of-range") }) {
             throw Diagnostic.damagedModel(String(complaint).splitting(at: ":")?.after.trimmed ?? "")
         }
-        let materials: [Material?] = (0..<answer.count()).map(material)
+        let materials: [MappedMaterial?] = try (0..<answer.count()).map(material)
         var parts: [Model.Part] = []
         var primitives: Int = 0
         for _ in 0..<answer.count() {
             let name: String = answer.text()
             let number: Int = answer.count()
-            let material: Material? = number < materials.count ? materials[number] : nil
-            let vertices: VertexArrays = try vertices()
+            let mapped: MappedMaterial? = number < materials.count ? materials[number] : nil
+            let material: Material? = mapped?.material
+            let mappings: [TexcoordMapping] = mapped?.mappings ?? [TexcoordMapping()]
+            let vertices: VertexArrays = try vertices(mappedBy: mappings[0])
+            let moreTexcoords: [[SIMD2<Float>]] = mappings.dropFirst().map { mapping in
+                (0..<vertices.count).map { mapping.applied(to: vertices.texcoord($0)) }
+            }
             let attributes: Model.Attributes = vertices.attributes
             var lists: [[UInt32]] = (0..<3).map { _ in Array(answer.blob().bindMemory(to: UInt32.self)) }
             if lists.allSatisfy(\.isEmpty) { lists[0] = Array(0..<UInt32(vertices.count)) }
@@ -33,7 +38,7 @@ struct ModelDecoder {
                 let isFaceted: Bool = format == "stl" && attributes.contains(.normal)
                 var builder = try MeshBuilder(
                     primitive, corners: indices, vertexCount: vertices.count, attributes: attributes,
-                    sharesVertices: primitive != .points && !isFaceted
+                    moreTexcoords: moreTexcoords, sharesVertices: primitive != .points && !isFaceted
                 ) { vertices[$0] }
                 builder.completeAttributes(for: material, countingVFromTop: countsFromTop)
                 parts.append(
@@ -48,15 +53,16 @@ struct ModelDecoder {
         return model
     }
 
-    private func vertices() throws -> VertexArrays {
+    private func vertices(mappedBy mapping: TexcoordMapping) throws -> VertexArrays {
         let arrays: [UnsafeBufferPointer<Float>] = (0..<4).map { _ in answer.blob().bindMemory(to: Float.self) }
         guard arrays[0].allSatisfy(\.isFinite) else { throw Diagnostic.infinitePosition }
         return VertexArrays(
-            positions: arrays[0], normals: arrays[1], colours: arrays[2], texcoords: arrays[3], flipsV: countsFromTop)
+            positions: arrays[0], normals: arrays[1], colours: arrays[2], texcoords: arrays[3], flipsV: countsFromTop,
+            mapping: mapping)
     }
 
     /// Nil for one that assimp has made up.
-    private func material(_ number: Int) -> Material? {
+    private func material(_ number: Int) throws -> MappedMaterial? {
         // These are values of aiPropertyTypeInfo and aiTextureMapMode.
         let floatType: Int = 1
         let stringType: Int = 3
@@ -84,18 +90,22 @@ struct ModelDecoder {
             if key == "$tex.file" { written[map] = words.trimmed }
             if key == "$tex.mapmodeu", numbers == [clampMode] { clamped.insert(map) }
         }
-        for (map, name) in written {
-            material.maps[map] = Material.Texture(source: .file(path(ofTexture: name, in: material)))
-            if clamped.contains(map) { material.maps[map]?.sampling.wrap = .clamp }
-        }
         if format == "ply" || format == "stl" || material.name == "DefaultMaterial" { material.values = [:] }
         if let opacity = material.values[.opacity]?.first, opacity < 1 { material.alpha = .blend }
-        return material.values.isEmpty && material.maps.isEmpty ? nil : material
+        var mapped = MappedMaterial(material)
+        for map in Material.Map.allCases {
+            guard let name = written[map] else { continue }
+            var texture = Material.Texture(source: .file(path(ofTexture: name, in: material)))
+            if clamped.contains(map) { texture.sampling.wrap = .clamp }
+            let mapping: TexcoordMapping? = reader.definitions[material.name]?.mapping(ofTexture: name)
+            try mapped.add(texture, as: map, mappedBy: mapping ?? TexcoordMapping())
+        }
+        return material.values.isEmpty && written.isEmpty ? nil : mapped
     }
 
     /// A .mtl file names a texture from its own folder, though some exporters start from the model's.
     private func path(ofTexture name: String, in material: Material) -> String {
-        let namers: [String] = [reader.libraries[material.name] ?? reader.path, reader.path]
+        let namers: [String] = [reader.definitions[material.name]?.path ?? reader.path, reader.path]
         let paths: [String] = namers.map { reader.files.resolve(name, from: $0) }
         return paths.first(where: reader.files.exists) ?? paths[0]
     }
@@ -105,6 +115,7 @@ struct ModelDecoder {
 private struct VertexArrays {
     let positions, normals, colours, texcoords: UnsafeBufferPointer<Float>
     let flipsV: Bool
+    let mapping: TexcoordMapping
 
     var count: Int { positions.count / 3 }
 
@@ -115,12 +126,17 @@ private struct VertexArrays {
         return Model.Attributes(present.filter(\.1).map(\.0))
     }
 
+    /// Before any mapping.
+    @inline(__always) func texcoord(_ index: Int) -> SIMD4<Float> {
+        let v: Float = texcoords.isEmpty ? 0 : texcoords[3 * index + 1]
+        return SIMD4(texcoords.isEmpty ? 0 : texcoords[3 * index], flipsV ? 1 - v : v, 0, 1)
+    }
+
     @inline(__always) subscript(index: Int) -> Mesh.Vertex {
         func vector(_ array: UnsafeBufferPointer<Float>) -> SIMD3<Float> {
             array.isEmpty ? .zero : SIMD3(array[3 * index], array[3 * index + 1], array[3 * index + 2])
         }
-        let uv: SIMD3<Float> = vector(texcoords)
-        var vertex = Mesh.Vertex(vector(positions), uv: [uv.x, flipsV ? 1 - uv.y : uv.y], normal: vector(normals))
+        var vertex = Mesh.Vertex(vector(positions), uv: mapping.applied(to: texcoord(index)), normal: vector(normals))
         if !colours.isEmpty { vertex.colour = SIMD4(colours[4 * index..<4 * index + 4]) }
         return vertex
     }

@@ -13,8 +13,8 @@ final class ModelReader {
 
     let path: String
     let files: SourceFiles
-    /// The .mtl file that defines each material, by name.
-    private(set) var libraries: [String: String] = [:]
+    /// By the names of their materials.
+    private(set) var definitions: [String: WavefrontDefinition] = [:]
     /// Nil for a file that is missing.
     private var digests: [String: Int?] = [:]
     private var missing: [String] = []
@@ -80,9 +80,7 @@ final class ModelReader {
             try ModelFile.prepared(saved, from: file, origin: origin)
         }
         if file != path {
-            for line in String(decoding: bytes, as: UTF8.self).lines where line.hasPrefix("newmtl") {
-                libraries[line.dropFirst("newmtl".count).trimmed] = file
-            }
+            definitions.merge(WavefrontDefinition.all(in: String(decoding: bytes, as: UTF8.self), from: file)) { $1 }
         }
         return bytes
     }

@@ -3,20 +3,6 @@ import Glibc
 import JSON
 import SceneModel
 
-/// A set of a mesh's texture coordinates, and what KHR_texture_transform does to it.
-struct TexcoordMapping: Equatable {
-    var set: Int = 0
-    /// What becomes of each axis.
-    var u: SIMD2<Float> = [1, 0]
-    var v: SIMD2<Float> = [0, 1]
-    var offset: SIMD2<Float> = .zero
-
-    @inline(__always) func applied(to texcoord: SIMD4<Float>) -> SIMD2<Float> {
-        let turned: SIMD2<Float> = u * texcoord.x + v * texcoord.y
-        return turned + offset
-    }
-}
-
 extension TexcoordMapping {
     fileprivate init(of reference: JSON) throws {
         self.init(set: try reference.size("texCoord", default: 0))
@@ -33,17 +19,14 @@ extension TexcoordMapping {
 
 /// Reads a glTF file's materials, with their textures and samplers.
 final class GLTFMaterials {
-    /// A map's `texcoords` is its index among the mappings, of which there is at least one.
-    typealias Mapped = (material: Material, mappings: [TexcoordMapping])
-
     private let file: GLTFFile
-    private var materials: [Int: Mapped] = [:]
+    private var materials: [Int: MappedMaterial] = [:]
     private var images: [Int: Input.Source] = [:]
 
     init(of file: GLTFFile) { self.file = file }
 
     /// With no index it is the specification's default, which is numbered after the others.
-    func material(_ index: JSON?) throws -> Mapped {
+    func material(_ index: JSON?) throws -> MappedMaterial {
         let number: Int = try index?.asInt() ?? file.root.list("materials").count
         let json: JSON = try index.map { try file.item($0, of: "materials") } ?? [:]
         if let known = materials[number] { return known }
@@ -58,16 +41,12 @@ final class GLTFMaterials {
         material.strengths[.occlusion] = try json["occlusionTexture"].map {
             Float(try $0.numbers("strength", default: [1])[0])
         }
-        var mappings: [TexcoordMapping] = []
+        var mapped = MappedMaterial(material)
         for case (let map, let reference?) in references(in: json) {
             guard var texture = try texture(reference.required("index")) else { continue }
-            let mapping = try TexcoordMapping(of: reference)
-            texture.texcoords = mappings.firstIndex(of: mapping) ?? mappings.count
-            if texture.texcoords == mappings.count { mappings.append(mapping) }
             texture.isOpaque = map == .baseColour && material.alpha == .opaque
-            material.maps[map] = texture
+            try mapped.add(texture, as: map, mappedBy: TexcoordMapping(of: reference))
         }
-        let mapped: Mapped = (material, mappings.isEmpty ? [TexcoordMapping()] : mappings)
         materials[number] = mapped
         return mapped
     }

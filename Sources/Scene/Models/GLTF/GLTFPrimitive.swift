@@ -72,7 +72,7 @@ struct GLTFPrimitive {
     }
 
     /// In the mesh's own coordinates, or in the scene's if it is skinned.
-    func builder(for mapped: GLTFMaterials.Mapped, in pose: Pose) throws -> MeshBuilder {
+    func builder(for mapped: MappedMaterial, in pose: Pose) throws -> MeshBuilder {
         let draco = try json.extension("KHR_draco_mesh_compression").map {
             try accessors.dracoMesh($0, accessors: attributes)
         }

@@ -77,7 +77,7 @@ struct GLTFScene {
         var parts: [Model.Part] = []
         for use in uses {
             for (number, primitive) in use.primitives.enumerated() where primitive.count > 0 {
-                let mapped: GLTFMaterials.Mapped = try materials.material(primitive.material)
+                let mapped: MappedMaterial = try materials.material(primitive.material)
                 let name: String = use.primitives.count > 1 ? "\(use.name)-\(number)" : use.name
                 var own: MeshBuilder? = try primitive.builder(for: mapped, in: use.pose)
                 for (copy, place) in use.places.enumerated() {
