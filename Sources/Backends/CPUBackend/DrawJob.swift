@@ -149,6 +149,7 @@ package struct DrawJob: Job {
                 let fragments = FragmentNumbers(size: size, areNamed: tracksTaint && bindings.writesMemory)
                 try rasterise(triangles, only: pixels, bindings: bindings, into: framebuffer) { isSparse in
                     let worker = MemoryWorker(fragment, bindings: bindings, describe: fragments.name)
+                    if let watcher { worker?.pause = { try watcher(nil) } }
                     return QuadShader(
                         try LaneMachine(fragment, bindings: bindings, worker: worker), bindings: bindings,
                         vertices: vertices, triangles: triangles,

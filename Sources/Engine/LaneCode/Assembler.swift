@@ -150,6 +150,7 @@ package struct Assembler {
         var emitted: [Value] = []
         defer {
             assembled.instructions = code
+            assembled.nodes = emitted
             var countThrough = [Int](repeating: 0, count: nodes.count)
             for value in emitted { countThrough[Int(value)] = 1 }
             for index in countThrough.indices.dropFirst() { countThrough[index] += countThrough[index - 1] }

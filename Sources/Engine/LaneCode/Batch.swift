@@ -52,8 +52,9 @@ package protocol LaneHost: AnyObject {
     func sample(at instruction: Int, active: LaneMask)
     /// A load, a store, an atomic function or a fence. The host sees to the taint too.
     func accessMemory(at instruction: Int, active: LaneMask)
-    /// The run has passed its budget in a loop, with these lanes still in it. Returns a new budget, or nil to end it.
-    func extendBudget(after steps: Int, active: LaneMask) -> Int?
+    /// The run has passed its budget at the end of a loop's turn, with these lanes still in the loop. Returns a new
+    /// budget, or nil to end the run.
+    func extendBudget(at instruction: Int, after steps: Int, active: LaneMask) -> Int?
     func note(at instruction: Int, active: LaneMask)
     /// When work is counted: these lanes run from this instruction up to the next that is a control instruction.
     func count(stretchAt instruction: Int, active: LaneMask)

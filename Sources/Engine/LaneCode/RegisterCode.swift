@@ -3,6 +3,8 @@ package struct RegisterCode: Sendable {
     package var instructions: [Instruction] = []
     /// For each instruction: its span in the source, and the innermost call that it was inlined through.
     package var origins: [(span: Int, call: Int32?)] = []
+    /// For each instruction: the node of the program that it was made from.
+    package var nodes: [Int32] = []
     /// For each instruction: the first from which nothing reads its result any more.
     package var deadFrom: [Int] = []
     /// What is uniform comes first, and runs once a draw.
@@ -18,4 +20,19 @@ package struct RegisterCode: Sendable {
 
     /// The instructions that run for each batch.
     package var body: Range<Int> { prologueLength..<instructions.count }
+
+    /// These instructions alone, in rising order. A jump goes to the first of them at or after its target.
+    package func extract(_ kept: [Int]) -> [Instruction] {
+        var positions = [Int](repeating: kept.count, count: instructions.count + 1)
+        var next = 0
+        for (position, index) in kept.enumerated() {
+            positions.replaceSubrange(next...index, with: repeatElement(position, count: index + 1 - next))
+            next = index + 1
+        }
+        return kept.map { index in
+            var instruction: Instruction = instructions[index]
+            if instruction.isControl { instruction.setJump(positions[instruction.jump]) }
+            return instruction
+        }
+    }
 }

@@ -85,7 +85,7 @@ struct Interpreter<Real: LaneReal> {
             case .endLoop:
                 batch.turns[x.level].count &+= 1
                 if steps > budget {
-                    guard let more = host.extendBudget(after: steps, active: mask) else {
+                    guard let more = host.extendBudget(at: index, after: steps, active: mask) else {
                         return RunOutcome(steps: steps, endlessLoop: busiestLoop(levels: max(loops, x.level + 1)))
                     }
                     budget = more

@@ -59,6 +59,10 @@ package final class Executable: Sendable {
     /// The steps after which a batch is suspected of never ending. Few shaders take as many as it starts with, and a
     /// whole batch of them takes only a moment.
     let budget = Atomic(300_000)
+    /// The same for a shader that touches memory, whose steps are far slower.
+    let firstLook = Atomic(50_000)
+    /// Kept for a `LoopWatch`, if it touches memory and has a loop.
+    let loopingProgram: ScalarProgram?
     /// Whether the jobs of a dispatch have been seen to depend on each other, so that threads would only waste time.
     let jobsOverlap = Atomic(false)
     /// Whether a lane reads others in its quad.
@@ -91,6 +95,7 @@ package final class Executable: Sendable {
         usesDoubles = translator.usesDoubles
         needsQuads = program.nodes.contains { $0.op.effect == .needsNeighbours }
         memoryUse = MemoryUse(program, shapes: translator.shapes)
+        loopingProgram = memoryUse != nil && program.nodes.contains { $0.op == .beginLoop } ? program : nil
         workGroupSize = translator.module.workGroupSize
         let modes = translator.module.executionModes
         testsEarly = modes.contains(SpvExecutionModeEarlyFragmentTests.rawValue)

@@ -37,17 +37,28 @@ package final class LaneMachine: LaneHost {
     package private(set) var memory: MemoryUnit?
     /// Those of the batch that is waiting at a barrier.
     private var taken = (steps: 0, work: 0)
+    private var nextPause = 0
+    /// A few hundredths of a second, for a batch that is checked for races, or for a scout.
+    private var stepsBetweenPauses: Int { isScout ? 1_000_000 : 50_000 }
     /// A scout runs one quad of another machine's batch, to see whether it ever ends.
     private let isScout: Bool
-    /// The loop that this machine's scout could not leave.
+    /// For a scout through a loop's slice.
+    private var goal: Goal?
+    /// The loop that this machine's scout could not leave, or that has been seen to repeat itself.
     private var scoutedLoop: Int?
+    private var watch: LoopWatch?
+    /// What the worker's `pause` has thrown.
+    private var interruption: (any Error)?
     private var activeAtStart = LaneMask.zero
     /// A shader that touches memory needs a `worker`.
     package convenience init(_ executable: Executable, bindings: Bindings, worker: MemoryWorker? = nil) throws {
         try self.init(executable, bindings: bindings, worker: worker, isScout: false)
     }
 
-    private init(_ executable: Executable, bindings: Bindings, worker: MemoryWorker?, isScout: Bool) throws {
+    /// With `code` in place of the executable's, the caller fills the slots.
+    private init(
+        _ executable: Executable, bindings: Bindings, worker: MemoryWorker?, isScout: Bool, code: [Instruction]? = nil
+    ) throws {
         let metadata = executable.metadata
         self.executable = executable
         self.bindings = bindings
@@ -55,7 +66,8 @@ package final class LaneMachine: LaneHost {
         log = bindings.log
 
         batch = Batch(
-            code: executable.code.instructions, slots: Int(executable.code.slotCount), levels: executable.code.levels,
+            code: code ?? executable.code.instructions, slots: Int(executable.code.slotCount),
+            levels: executable.code.levels,
             table: metadata.table.count,
             buffers: metadata.buffers.count, isDouble: bindings.isDouble || executable.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
@@ -79,6 +91,11 @@ package final class LaneMachine: LaneHost {
             if !bindings.pairsLanes { batch.bufferTaints[index] = storage.taints }
         }
         if executable.memoryUse != nil { memory = MemoryUnit(self, worker: worker!) }
+        guard code == nil else { return }
+        if let program = executable.loopingProgram, let worker {
+            watch = LoopWatch(self, worker: worker, program: program)
+            worker.machines.append(.passUnretained(self))
+        }
         try run(0..<executable.code.prologueLength, active: ~LaneMask.zero)
         if bindings.costs != nil, !isScout {
             counter = CostCounter(executable)
@@ -100,8 +117,10 @@ package final class LaneMachine: LaneHost {
     deinit {
         if let counter { bindings.costs?.add(counter.total) }
         bindings.survey?.add(surveyed, of: executable)
+        if watch != nil {
+            memory?.worker.machines.removeAll { $0.toOpaque() == Unmanaged.passUnretained(self).toOpaque() }
+        }
         batch.deallocate()
-
     }
 
     /// Runs the shader on these lanes, whose inputs have been set.
@@ -137,6 +156,8 @@ package final class LaneMachine: LaneHost {
     func start(active: LaneMask) throws -> Barrier? {
         counter?.startBatch()
         taken = (0, 0)
+        nextPause = stepsBetweenPauses
+        watch?.startBatch()
         return try proceed(from: executable.code.prologueLength, active: active)
     }
 
@@ -148,13 +169,18 @@ package final class LaneMachine: LaneHost {
     typealias Barrier = (instruction: Int, active: LaneMask)
 
     private func proceed(from instruction: Int, active: LaneMask) throws -> Barrier? {
-        batch.budget = Limits.engineSteps - taken.steps
+        batch.budget = budgetWithMemory
         let outcome = interpret(instruction..<executable.code.instructions.count, active: active)
         taken = (taken.steps + outcome.steps, taken.work + outcome.work)
-        if let loop = outcome.endlessLoop { throw endlessLoop(at: loop) }
-        if outcome.barrier == nil { didInterpret(work: taken.work) }
-        return outcome.barrier
+        if let loop = outcome.endlessLoop { throw interruption ?? endlessLoop(at: scoutedLoop ?? loop) }
+        guard outcome.barrier == nil else { return outcome.barrier }
+        watch?.endBatch(after: taken.steps)
+        didInterpret(work: taken.work)
+        return nil
     }
+
+    /// Counted from the latest barrier.
+    private var budgetWithMemory: Int { min(Limits.engineSteps, nextPause, watch?.deadline ?? .max) - taken.steps }
 
     var rank: Int { bindings.draw << 32 | part }
 
@@ -199,7 +225,7 @@ package final class LaneMachine: LaneHost {
         let unit = executable.source.stage == .compute ? "invocation" : "pixel"
         return Diagnostic(
             .endlessLoop,
-            "this loop was still turning after \(Limits.engineSteps) operations on one \(unit), the CPU engine's budget",
+            "this loop does not end within \(Limits.engineSteps) operations on one \(unit), the CPU engine's budget",
             at: executable.place(ofInstruction: instruction))
     }
 
@@ -207,15 +233,58 @@ package final class LaneMachine: LaneHost {
         EngineHardware.flushingSubnormals { EngineHardware.interpret(batch, range: range, active: active, host: self) }
     }
 
-    /// Spending the whole budget on a whole batch would take many seconds, so one quad goes ahead, with no checks.
-    package func extendBudget(after steps: Int, active: LaneMask) -> Int? {
-        guard !isScout, memory == nil, steps <= Limits.engineSteps else { return nil }
+    // MARK: Endless loops
+
+    /// How often the loop at a level of nesting must turn to pass the budget.
+    struct Goal {
+        let level: Int
+        let turns: Int
+    }
+
+    package func extendBudget(at instruction: Int, after steps: Int, active: LaneMask) -> Int? {
+        let total: Int = taken.steps + steps
+        guard total <= Limits.engineSteps else { return nil }
+        guard let memory else { return isScout ? nil : scoutQuad(after: steps, active: active) }
+        if let goal, batch.turns[goal.level].count >= goal.turns { return nil }
+        if total > nextPause {
+            nextPause = total + stepsBetweenPauses
+            do { try memory.worker.pause() } catch { interruption = error }
+        }
+        if interruption == nil { scoutedLoop = watch?.endlessLoop(at: instruction, after: total, active: active) }
+        return interruption == nil && scoutedLoop == nil ? budgetWithMemory : nil
+    }
+
+    /// With no checks.
+    private var scoutsBindings: Bindings {
         var plain = bindings
         plain.log = nil
         plain.survey = nil
         plain.rounding = plain.rounding.inTrial(0)
         plain.pairsLanes = false
-        guard let scout = try? LaneMachine(executable, bindings: plain, worker: nil, isScout: true),
+        return plain
+    }
+
+    /// Runs some instructions, which write no memory, on a copy of the first active lane. Nil if it was interrupted.
+    func scout(through instructions: [Int], from start: Int, active: LaneMask, until goal: Goal) -> RunOutcome? {
+        guard interruption == nil, let memory, let lane = (0..<Lanes.count).first(where: active.contains),
+            let scout = try? LaneMachine(
+                executable, bindings: scoutsBindings, worker: memory.worker, isScout: true,
+                code: executable.code.extract(instructions))
+        else { return nil }
+        scout.goal = goal
+        scout.batch.budget = scout.stepsBetweenPauses
+        scout.batch.values.copyMemory(from: batch.values, byteCount: Int(executable.code.slotCount) * bytesPerSlot)
+        scout.memory?.slots.update(from: memory.slots, count: Lanes.count)
+        var alone = LaneMask.zero
+        alone.insert(lane)
+        let outcome = scout.interpret(instructions.count { $0 < start }..<instructions.count, active: alone)
+        interruption = scout.interruption
+        return interruption == nil ? outcome : nil
+    }
+
+    /// Spending the whole budget on a whole batch would take many seconds, so one quad goes ahead.
+    private func scoutQuad(after steps: Int, active: LaneMask) -> Int? {
+        guard let scout = try? LaneMachine(executable, bindings: scoutsBindings, worker: nil, isScout: true),
             let lane = (0..<Lanes.count).first(where: active.contains)
         else { return Limits.engineSteps }
         for (port, slot) in executable.inputs {
@@ -236,9 +305,9 @@ package final class LaneMachine: LaneHost {
 
     // MARK: Slots
 
-    private func address(_ slot: Int32) -> UnsafeMutableRawPointer {
-        batch.values + Int(slot) * Lanes.count * (batch.isDouble ? 8 : 4)
-    }
+    var bytesPerSlot: Int { Lanes.count * (batch.isDouble ? 8 : 4) }
+
+    private func address(_ slot: Int32) -> UnsafeMutableRawPointer { batch.values + Int(slot) * bytesPerSlot }
 
     package func words(_ slot: Int32) -> UnsafeMutablePointer<UInt32> {
         address(slot).assumingMemoryBound(to: UInt32.self)

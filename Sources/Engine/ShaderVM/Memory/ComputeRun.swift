@@ -9,7 +9,7 @@ package struct ComputeRun {
 
     private let executable: Executable
     private let groups: SIMD3<Int>
-    /// Called between jobs. It may throw to end the run.
+    /// Called between jobs, and now and then in a long one. It may throw to end the run.
     package var pause: @Sendable () throws -> Void = {}
 
     package init(_ executable: Executable, groups: SIMD3<Int>) throws {
@@ -70,6 +70,7 @@ package struct ComputeRun {
         _ grid: Grid, bindings: Bindings, earlyReads: [Int: UInt32] = [:], probe: (invocation: Int, trace: Trace)? = nil
     ) throws -> MemoryWorker {
         let runner = try WorkGroups(executable, grid: grid, bindings: bindings, turns: nil)
+        runner.worker.pause = pause
         runner.worker.races?.earlyReads = earlyReads
         for position in 0..<(probe.map { $0.invocation / (grid.groupSize * grid.groupsPerJob) + 1 } ?? grid.jobCount) {
             try pause()
@@ -85,6 +86,7 @@ package struct ComputeRun {
         let outcome = Result {
             try inParallel(jobs: grid.jobCount) { queue in
                 let runner = try WorkGroups(executable, grid: grid, bindings: bindings, turns: turns)
+                runner.worker.pause = pause
                 turns.locked { workers.append(runner.worker) }
                 while let position = queue.next() {
                     defer { turns.finish(position) }

@@ -28,6 +28,10 @@ package final class MemoryWorker {
     private(set) var footprints: [ObjectIdentifier: Footprint] = [:]
     /// The taint of all that has been written to buffers and images.
     var storedTaint: UInt32 = 0
+    /// Those that run its work groups or fragments. They own it.
+    var machines: [Unmanaged<LaneMachine>] = []
+    /// Called now and then in a long loop. It may throw to end the run.
+    package var pause: @Sendable () throws -> Void = {}
     private var job = 0
     private var hasTurn = false
     private var shared: [(storage: Storage, words: Zeroed<UInt32>, taints: Zeroed<UInt32>?)] = []
