@@ -43,6 +43,17 @@ func parse(_ text: String) -> SyntaxTree { parse(SourceFile(text, name: "a")) }
         }
     }
 
+    /// A word in each of Shift JIS, Big5 and GBK whose last byte is that of a backslash.
+    @Test(
+        arguments: [[0x90, 0x46, 0x95, 0x5C], [0xA6, 0xA8, 0xA5, 0x5C], [0xD5, 0x5C]] as [[UInt8]], ["\n", "\r\n"])
+    func theSecondByteOfACharacterContinuesNoComment(word: [UInt8], ending: String) throws {
+        let code: String = "\nfloat a;\n#define B \\\n 2.\n// c \\\nfloat d;\n".replacing("\n", with: ending)
+        let bytes: [UInt8] = Array("// ".utf8) + word + Array(code.utf8)
+        let file = try SourceFile(saved: bytes, name: "a")
+        #expect(parse(file).tokens.map(\.text).filter { !$0.isEmpty } == ["float", "a", ";"])
+        #expect(parse(file).savedBytes(of: file) == bytes)
+    }
+
     @Test func aLostTokenWouldShow() {
         let file = SourceFile("float a; // b", name: "a")
         #expect(SyntaxTree(Array(file.tokens.dropLast())).savedBytes(of: file) == Array("float a // b".utf8))

@@ -5,6 +5,11 @@ import Diagnostics
 package struct TextEncoding: Equatable, Sendable {
     package static let utf8 = TextEncoding(name: "UTF-8")
 
+    /// Any bytes can be read as this, and written back. Files in every older encoding are.
+    private static let latin1 = TextEncoding(name: "ISO-8859-1")
+    /// Stands for a byte 0x5C that is the second half of a character. It is a full-width backslash.
+    fileprivate static let secondHalf: String = "\u{FF3C}"
+
     /// As ICU knows it.
     let name: String
 
@@ -15,10 +20,14 @@ package struct TextEncoding: Equatable, Sendable {
         guard !decoded.withoutEndMarks.contains(0) else {
             throw Diagnostic(.notText, "this is not a text file", at: SourcePlace(path))
         }
-        return (String(decoding: decoded, as: UTF8.self), encoding)
+        return (String(decoding: encoding == latin1 ? decoded.withWholeComments : decoded, as: UTF8.self), encoding)
     }
 
-    package func encode(_ text: String) -> [UInt8] { Self.utf8.convert(Array(text.utf8), to: self) }
+    package func encode(_ text: String) -> [UInt8] {
+        let bytes = Array(text.utf8)
+        return Self.utf8.convert(
+            self == .latin1 ? bytes.replacing(Self.secondHalf.utf8, with: "\\".utf8) : bytes, to: self)
+    }
 
     private func convert(_ bytes: [UInt8], to other: TextEncoding) -> [UInt8] {
         // No character grows more than from one byte of UTF-8 to four of UTF-32.
@@ -27,6 +36,27 @@ package struct TextEncoding: Equatable, Sendable {
                 other.name, name, result.baseAddress, Int32(result.count), bytes, Int32(bytes.count))
             count = max(0, Int(length))
         }
+    }
+}
+
+extension [UInt8] {
+    /// In Shift JIS, Big5 and GBK, a character's second byte may be that of a backslash. At the end of a `//` comment
+    /// it would join the next line to the comment.
+    fileprivate var withWholeComments: [UInt8] {
+        var result: [UInt8] = []
+        var isInComment = false
+        for (index, byte) in enumerated() {
+            let previous: UInt8 = result.last ?? 0
+            let next: UInt8 = index + 1 < count ? self[index + 1] : 10
+            if byte == 10 || byte == 13 { isInComment = false }
+            if byte == UInt8(ascii: "/"), previous == byte { isInComment = true }
+            if isInComment, byte == UInt8(ascii: "\\"), previous >= 0x80, next == 10 || next == 13 {
+                result += TextEncoding.secondHalf.utf8
+            } else {
+                result.append(byte)
+            }
+        }
+        return result
     }
 }
 
