@@ -13,7 +13,7 @@ private final class ManualClock: SessionClock {
 }
 
 /// A session on `a.frag` that, like a window, looks for news only when it has been woken.
-private final class Client {
+final class SessionClient {
     private final class Alarm: Sendable { let isRinging = Atomic(false) }
 
     let folder: Folder
@@ -71,7 +71,7 @@ private final class Client {
     @Test func aFixIsShownThenWrittenThenTakenBack() throws {
         let text = Self.paint("pow(gl_FragCoord.x - 4., 3.) + 50., 0, 0")
         // On the engine, since a driver may multiply the power out and so draw it as if it were mended.
-        let client = try Client(text)
+        let client = try SessionClient(text)
         func propose() throws -> ProposedFix {
             client.send(.analyse([.comparison]))
             try #require(client.reaches { $0.analyses.comparison?.value.comparison?.verdict == .undefined })
@@ -108,7 +108,7 @@ private final class Client {
             #endif
             }
             """
-        let client = try Client(text, on: device)
+        let client = try SessionClient(text, on: device)
         client.send(.edit(.set("brush", to: [1])))
         try #require(client.shows(red))
         client.send(
@@ -127,7 +127,7 @@ private final class Client {
     }
 
     @Test func controllersSetParametersPresetsAndTransport() throws {
-        let client = try Client(
+        let client = try SessionClient(
             Self.paint(
                 "gain, tint.y, on", after: "uniform float gain; // = 0 in 0..1\nuniform vec2 tint; uniform bool on;\n"),
             beside: ["a.frag.presets.json": #"{"version": 1, "presets": {"calm": {"gain": "0", "on": "true"}}}"#])
@@ -153,7 +153,7 @@ private final class Client {
     }
 
     @Test func aKnobIsLearntAndKept() throws {
-        let client = try Client(Self.gain)
+        let client = try SessionClient(Self.gain)
         client.send(.learnMIDI(MIDIMap.Control("gain")))
         client.session.controls.addMIDI([0xB2, 7, 127])
         #expect(client.shows(red))
@@ -167,7 +167,7 @@ private final class Client {
     }
 
     @Test func aKeyBeyondTheEndOfTheTrackExtendsIt() throws {
-        let client = try Client(Self.gain)
+        let client = try SessionClient(Self.gain)
         let gain = try #require(client.snapshot.scene?.graph.graph.parameter("gain"))
         client.send(.edit(.setKey(Keyframes.Key(time: 4, value: [1]), of: gain)))
         #expect(client.snapshot.transport.length == 10)
@@ -177,7 +177,7 @@ private final class Client {
 
     @Test func aLongTraceOpensAtItsFirstUndefinedValueWithTheRestFolded() throws {
         let calls = (0..<30).map { "sum += root(\(25 - $0). + 0. * gl_FragCoord.x);" }.joined(separator: "\n")
-        let client = try Client(
+        let client = try SessionClient(
             "float root(float x) { float y = sqrt(x); return y; }\nvoid main() { float sum = 0.;\n\(calls)\ngl_FragColor = vec4(sum); }"
         )
         client.send(.trace(pixel: [0, 0]), .analyse([.inspection]))
@@ -195,7 +195,7 @@ private final class Client {
     @Test func choosingThePhoneShowsItsPictureAndOffersItsFix() throws {
         let text =
             "precision mediump float; uniform float far; // = 300\nvoid main() { float s = far * far; gl_FragColor = vec4(s / 300. / 600. > .9, 0, 0, 1); }"
-        let client = try Client(text)
+        let client = try SessionClient(text)
         #expect(client.shows(black))
         client.send(.setTarget(.phone), .analyse([.comparison]))
         #expect(client.shows(red))
@@ -208,7 +208,7 @@ private final class Client {
 
     @Test(arguments: [Device.cpu, .gpu])
     func aSaveReloadsAndABrokenOneKeepsTheLastPicture(device: Device) throws {
-        let client = try Client(Self.paint("1, 0, 0"), on: device)
+        let client = try SessionClient(Self.paint("1, 0, 0"), on: device)
         #expect(client.shows(red))
         try client.folder.replace("a.frag", with: Self.paint("0, 1, 0"))
         #expect(client.shows(green))
@@ -226,7 +226,8 @@ private final class Client {
     }
 
     @Test func openingAnotherSceneDropsTheEditsUnlessTheyAreKept() throws {
-        let client = try Client(Self.gain, beside: ["b.frag": Self.gain.replacing("gain, 0, 0", with: "0, gain, 0")])
+        let client = try SessionClient(
+            Self.gain, beside: ["b.frag": Self.gain.replacing("gain, 0, 0", with: "0, gain, 0")])
         client.send(.edit(.set("gain", to: [1])), .open(SceneRequest(client.folder["b.frag"]), keepsEdits: true))
         #expect(client.shows(green))
         client.send(.open(SceneRequest(client.folder["a.frag"])))
@@ -236,7 +237,7 @@ private final class Client {
     }
 
     @Test func actionsThatNoLongerFitChangeNothing() throws {
-        let client = try Client(Self.gain)
+        let client = try SessionClient(Self.gain)
         let gain = try #require(client.snapshot.scene?.graph.graph.parameter("gain"))
         client.send(.edit(.set("gain", to: [])), .edit(.set("gain", to: [1, 1])))
         #expect(client.snapshot.editor?.canUndo == false)
@@ -247,12 +248,12 @@ private final class Client {
     }
 
     @Test func anAbsurdDurationIsBounded() throws {
-        let client = try Client(Self.paint("duration, 0, 0", after: "uniform float duration; // = 1e30\n"))
+        let client = try SessionClient(Self.paint("duration, 0, 0", after: "uniform float duration; // = 1e30\n"))
         #expect(client.snapshot.transport.length == 100_000)
     }
 
     @Test func unsavedTextStandsInForAFileUntilItIsWithdrawn() throws {
-        let client = try Client(
+        let client = try SessionClient(
             Self.paint("TINT", after: "#include \"tint.glsl\"\n"), beside: ["tint.glsl": "#define TINT 1, 0, 0\n"])
         client.send(.setUnsavedText("#define TINT 0, 1, 0\n", path: client.folder.path + "/./tint.glsl"))
         #expect(client.shows(green))
@@ -267,7 +268,7 @@ private final class Client {
 
     /// The client has not yet heard that the first edit makes the scene read the second file.
     @Test func unsavedTextCountsInAFileThatAnEditHasJustIncluded() throws {
-        let client = try Client(Self.paint("0, 0, 1"), beside: ["tint.glsl": "#define TINT 1, 0, 0\n"])
+        let client = try SessionClient(Self.paint("0, 0, 1"), beside: ["tint.glsl": "#define TINT 1, 0, 0\n"])
         client.send(
             .setUnsavedText(Self.paint("TINT", after: "#include \"tint.glsl\"\n"), path: client.folder["a.frag"]))
         Machine.sleep(0.3)
@@ -276,7 +277,7 @@ private final class Client {
     }
 
     @Test func editsAreUndoneByStepAndOutliveAReload() throws {
-        let client = try Client(Self.gain)
+        let client = try SessionClient(Self.gain)
         let before = client.snapshot
         client.send(.edit(.set("gain", to: [0.2])), .edit(.endStep))
         client.send(.edit(.set("gain", to: [0.6])), .edit(.set("gain", to: [1])))
@@ -292,7 +293,7 @@ private final class Client {
     }
 
     @Test func aPresetIsSavedAppliedAndDeleted() throws {
-        let client = try Client(Self.gain)
+        let client = try SessionClient(Self.gain)
         client.send(.edit(.set("gain", to: [1])), .savePreset("bright"))
         #expect(client.shows(red))
         #expect(try Presets(beside: client.folder["a.frag"]).values(of: "bright").map(\.text) == ["1"])
@@ -307,7 +308,7 @@ private final class Client {
 
     @Test func timeFollowsTheGivenClockAtTheChosenSpeed() throws {
         let clock = ManualClock()
-        let client = try Client(Self.clockFace, clock: clock)
+        let client = try SessionClient(Self.clockFace, clock: clock)
         func frames() -> Int { client.events.count { if case .frameChanged = $0 { true } else { false } } }
         // Time starts to count at the first frame after the load's own.
         clock.advance(by: 1)
@@ -326,7 +327,7 @@ private final class Client {
     }
 
     @Test func seekingAndSteppingNeedNoTimeToPass() throws {
-        let client = try Client(Self.clockFace, clock: ManualClock())
+        let client = try SessionClient(Self.clockFace, clock: ManualClock())
         func reaches(frame: Double) -> Bool { client.reaches { abs($0.status.time * 60 - frame) < 1e-9 } }
         client.send(.seek(seconds: 0.2))
         #expect(reaches(frame: 12) && client.colour == [51, 0, 0, 255])
@@ -339,7 +340,7 @@ private final class Client {
 
     @Test(arguments: [Device.cpu, .gpu])
     func aComparisonFollowsEachSave(device: Device) throws {
-        let client = try Client(Self.paint("pow(gl_FragCoord.x - 4., 1.5), 0, 0"), on: device)
+        let client = try SessionClient(Self.paint("pow(gl_FragCoord.x - 4., 1.5), 0, 0"), on: device)
         client.send(.analyse([.comparison]))
         #expect(client.reaches { $0.analyses.comparison?.value.comparison?.verdict == .undefined })
         try client.folder.replace("a.frag", with: Self.paint("0, 0, 1"))
@@ -350,7 +351,7 @@ private final class Client {
 
     /// A window draws only when it has an event or a job is running. It must not miss one that ends in between.
     @Test func aJobThatEndsBetweenTwoUpdatesIsAnEvent() throws {
-        let client = try Client(Self.paint("0, 0, 1"))
+        let client = try SessionClient(Self.paint("0, 0, 1"))
         client.send(.analyse([.comparison]))
         try #require(eventually { !client.session.isBusy })
         #expect(client.session.update().contains { if case .jobEnded = $0 { true } else { false } })
@@ -359,7 +360,7 @@ private final class Client {
     }
 
     @Test func aPixelIsTracedAndOneOfItsValuesWatched() throws {
-        let client = try Client(
+        let client = try SessionClient(
             "void main() {\n    float share = gl_FragCoord.x / 2.5;\n    gl_FragColor = vec4(0, 0, 1. + share, 1);\n}")
         client.send(.trace(pixel: SIMD2(2, 0)), .analyse([.inspection]))
         #expect(client.reaches { $0.analyses.trace?.isDone == true && $0.analyses.floats?.isDone == true })
@@ -376,7 +377,7 @@ private final class Client {
     }
 
     @Test func exportsHaveTheEditsAndOverwriteNothing() throws {
-        let client = try Client(Self.gain)
+        let client = try SessionClient(Self.gain)
         var settings = ExportSettings()
         settings.folder = client.folder.path
         settings.ending = "/%05d.png"

@@ -38,16 +38,8 @@ extension ControlInbox {
         }
     }
 
-    /// Anything but a control change or a note is passed over.
-    package func addMIDI(_ bytes: [UInt8]) {
-        guard bytes.count == 3, bytes[1] < 128, bytes[2] < 128,
-            let kind = [0x8: MIDISource.Kind.note, 0x9: .note, 0xB: .cc][bytes[0] >> 4]
-        else { return }
-        add(
-            .midi(
-                MIDISource(kind, channel: Int(bytes[0] & 15) + 1, number: Int(bytes[1])),
-                value: bytes[0] >> 4 == 0x8 ? 0 : Int(bytes[2])))
-    }
+    /// Anything but a channel voice message is passed over.
+    package func addMIDI(_ bytes: [UInt8]) { ControlMessage(midi: bytes).map(add) }
 }
 
 /// Whether a JACK server runs, which RtMidi does not tell.

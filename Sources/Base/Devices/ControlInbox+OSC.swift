@@ -1,10 +1,13 @@
-import CDevices
 import Diagnostics
 import Glibc
 import Platform
 
 /// liblo's own server binds every address, so the socket is ours and liblo reads the messages.
 extension ControlInbox {
+    /// At whether the inbox has been closed.
+    private static let secondsBetweenLooks: Double = 0.2
+    private static let suspiciousSeconds: Double = 60
+
     /// `address` is `PORT`, for loopback, or `HOST:PORT` with a numeric host. Returns where it listens.
     package func listenForOSC(at address: String) throws -> String {
         let colon = address.lastIndex(of: ":")
@@ -43,7 +46,9 @@ extension ControlInbox {
             var packet = [UInt8](repeating: 0, count: 1 << 16)
             var event = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
             while !isClosed {
-                guard poll(&event, 1, 200) > 0, case let count = recv(descriptor, &packet, packet.count, 0), count >= 0
+                let wait: Double = min(releaseBundles() ?? .infinity, Self.secondsBetweenLooks)
+                guard poll(&event, 1, Int32((1000 * wait).rounded(.up))) > 0,
+                    case let count = recv(descriptor, &packet, packet.count, 0), count >= 0
                 else { continue }
                 if !addOSC(packet[..<count]) { warn(.badValue, "an OSC packet was malformed, and is ignored") }
             }
@@ -51,43 +56,49 @@ extension ControlInbox {
         }
     }
 
-    /// A bundle's messages take effect at once, whatever its time tag. Returns whether it was well formed.
-    package func addOSC(_ packet: ArraySlice<UInt8>, depth: Int = 0) -> Bool {
-        guard packet.starts(with: "#bundle\0".utf8) else { return addMessage(Array(packet)) }
-        var rest = packet.dropFirst(16)
-        while depth < 8, rest.count >= 4 {
-            let size = rest.prefix(4).reduce(0) { $0 << 8 | Int($1) }
-            guard size <= rest.count - 4, addOSC(rest.dropFirst(4).prefix(size), depth: depth + 1) else { return false }
-            rest = rest.dropFirst(4 + size)
-        }
-        return rest.isEmpty
+    /// Returns whether it was well formed. `now` is in seconds since 1900, and nil for the system's clock.
+    package func addOSC(_ bytes: ArraySlice<UInt8>, now: Double? = nil) -> Bool {
+        let packet = OSCPacket(bytes)
+        let now: Double = now ?? OSCPacket.now
+        let bundles: [(key: Double, value: [ControlMessage])] = packet.messages.sorted { $0.key < $1.key }
+        releaseBundles(now: now)
+        add(together: bundles.filter { $0.key <= now }.flatMap(\.value))
+        for (due, messages) in bundles where due > now { schedule(messages, at: due, now: now) }
+        return packet.isWellFormed
     }
 
-    private func addMessage(_ bytes: [UInt8]) -> Bool {
-        var padded = bytes + [0, 0, 0, 0, 0, 0, 0, 0]
-        guard bytes.first == UInt8(ascii: "/"), let message = lo_message_deserialise(&padded, bytes.count, nil) else {
-            return false
+    private func schedule(_ messages: [ControlMessage], at due: Double, now: Double) {
+        if due > now + Self.suspiciousSeconds {
+            warn(.badValue, "an OSC bundle waits for a time over a minute ahead; is the sender's clock right?")
         }
-        defer { lo_message_free(message) }
-        let types = String(cString: lo_message_get_types(message))
-        let arguments = lo_message_get_argv(message)
-        let values = types.enumerated().compactMap { index, type -> String? in
-            let value = UnsafeRawPointer(arguments?[index])
-            return switch type {
-            case "f": value?.loadUnaligned(as: Float.self).description
-            case "d": value?.loadUnaligned(as: Double.self).description
-            case "i": value?.loadUnaligned(as: Int32.self).description
-            case "h": value?.loadUnaligned(as: Int64.self).description
-            case "s", "S": value.map { String(cString: $0.assumingMemoryBound(to: CChar.self)) }
-            case "T", "I": "1"
-            case "F": "0"
-            default: nil
+        let isFull: Bool = scheduled.withLock { scheduled in
+            scheduled.insert((due, messages), at: scheduled.lastIndex { $0.due <= due }.map { $0 + 1 } ?? 0)
+            guard scheduled.reduce(0, { $0 + $1.messages.count }) > Limits.scheduledMessages else { return false }
+            // What is due soonest is kept, so that a sender with a wrong clock cannot crowd the others out.
+            var kept = 0
+            scheduled.removeAll { bundle in
+                kept += bundle.messages.count
+                return kept > Limits.scheduledMessages
             }
+            return true
         }
-        add(
-            .command(
-                address: String(decoding: bytes.dropFirst().prefix { $0 != 0 }.prefix(200), as: UTF8.self),
-                values: values))
-        return values.count == types.count
+        if isFull { warn(.badValue, "over \(Limits.scheduledMessages) OSC messages wait, so the latest are dropped") }
     }
+
+    /// Passes on the bundles whose time has come. Returns the seconds until the next, if one is waiting.
+    @discardableResult
+    package func releaseBundles(now: Double? = nil) -> Double? {
+        let now: Double = now ?? OSCPacket.now
+        return scheduled.withLock { scheduled in
+            let due = scheduled.prefix { $0.due <= now }
+            add(together: due.flatMap(\.messages))
+            scheduled.removeFirst(due.count)
+            return scheduled.first.map { $0.due - now }
+        }
+    }
+}
+
+extension Limits {
+    /// In OSC bundles whose time has not come.
+    package static let scheduledMessages = 4096
 }

@@ -7,24 +7,20 @@ import Synchronization
 package enum ControlMessage: Sendable {
     /// From OSC or a line of text. The address has no slash in front, and its values are as they would be typed.
     case command(address: String, values: [String])
+    /// The value has 7 bits, or 14 for pitch bend.
     case midi(MIDISource, value: Int)
     /// A device's trouble, or its arrival.
     case report(Diagnostic)
-}
 
-/// A knob or a key. Channels count from 1.
-package struct MIDISource: Hashable, Sendable, CustomStringConvertible {
-    package enum Kind: String, CaseIterable, Sendable { case cc, note }
-
-    package let kind: Kind
-    package let channel: Int
-    package let number: Int
-
-    package init(_ kind: Kind, channel: Int, number: Int) {
-        (self.kind, self.channel, self.number) = (kind, channel, number)
+    /// A message replaces an earlier one of the same subject. A key or a button that goes down and up between two frames
+    /// has still been struck, so those are two subjects.
+    fileprivate var subject: String {
+        switch self {
+        case .command(let address, let values): "/\(address) \(values.count == 1 && Double(values[0]) == 0)"
+        case .midi(let source, let value): "\(source) \(value > 0)"
+        case .report(let diagnostic): diagnostic.message
+        }
     }
-
-    package var description: String { "\(kind == .cc ? "CC" : "note") \(number) on channel \(channel)" }
 }
 
 /// Devices put messages here, and one thread takes them. Of those to one address it keeps the latest, so a flood costs
@@ -32,6 +28,8 @@ package struct MIDISource: Hashable, Sendable, CustomStringConvertible {
 package final class ControlInbox: Sendable {
     private static let capacity = 512
 
+    /// OSC bundles whose time has not come, soonest first.
+    let scheduled = Mutex<[(due: Double, messages: [ControlMessage])]>([])
     private let waiting = Mutex<(messages: [String: (order: Int, message: ControlMessage)], count: Int)>(([:], 0))
     private let isOpen = Atomic(true)
     private let wake: @Sendable () -> Void
@@ -42,21 +40,21 @@ package final class ControlInbox: Sendable {
     package func close() { isOpen.store(false, ordering: .relaxed) }
     package var isClosed: Bool { !isOpen.load(ordering: .relaxed) }
 
-    package func add(_ message: ControlMessage) {
-        let key =
-            switch message {
-            case .command(let address, _): "/" + address
-            // A key that goes down and up between two frames has still been struck.
-            case .midi(let source, let value): "\(source) \(source.kind == .note && value > 0)"
-            case .report(let diagnostic): diagnostic.message
+    package func add(_ message: ControlMessage) { add(together: [message]) }
+
+    /// The taker gets all of them at once.
+    func add(together messages: [ControlMessage]) {
+        let subjects: [String] = messages.map(\.subject)
+        let areFirst: Bool = waiting.withLock { waiting in
+            let wasEmpty: Bool = waiting.messages.isEmpty
+            for (subject, message) in zip(subjects, messages)
+            where waiting.messages.count < Self.capacity || waiting.messages[subject] != nil {
+                waiting.count += 1
+                waiting.messages[subject] = (waiting.count, message)
             }
-        let isFirst = waiting.withLock { waiting in
-            guard waiting.messages.count < Self.capacity || waiting.messages[key] != nil else { return false }
-            waiting.count += 1
-            waiting.messages[key] = (waiting.count, message)
-            return waiting.count == 1
+            return wasEmpty && !waiting.messages.isEmpty
         }
-        if isFirst, !isClosed { wake() }
+        if areFirst, !isClosed { wake() }
     }
 
     package func warn(_ code: Diagnostic.Code, _ message: String) {

@@ -233,7 +233,11 @@ package enum FileSchema {
                     [
                         "parameter": text("Its name."), "component": number("From 0."),
                         "channel": number("From 1 to 16."), "cc": number("A knob."), "note": number("A key."),
-                    ]), "What each knob or key moves.")
+                        "aftertouch": number("The pressure on a key."), "bend": flag("The channel's pitch bend."),
+                        "pressure": flag("The channel's pressure."), "program": flag("The channel's program."),
+                        "osc": text("An address, such as /1/fader1."), "argument": number("Of its message, from 0."),
+                        "from": list(of: value("number"), "What its two ends send; [0, 1] if absent."),
+                    ]), "What each knob, key or OSC address moves.")
         ])
 
     private static let frame: JSON = [

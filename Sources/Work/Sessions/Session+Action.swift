@@ -24,7 +24,7 @@ extension Session {
         case applyPreset(String)
         case savePreset(String)
         case deletePreset(String)
-        /// The next knob or key that moves is bound to this. Nil stops waiting for one.
+        /// The next knob, key or unknown OSC address that moves is tied to this. Nil stops waiting for one.
         case learnMIDI(MIDIMap.Control?)
         case forgetMIDI(MIDIMap.Control)
         /// Repeats each track's first key at the end of the timeline, and loops.

@@ -37,6 +37,7 @@ package final class Session {
     /// A client connects its controllers to this.
     package let controls: ControlInbox
     var complaints: Set<Diagnostic> = []
+    var knobs = MIDIKnobs()
     let channel: RenderChannel
     package let targets: [Target]
     var analyser = Analyser()

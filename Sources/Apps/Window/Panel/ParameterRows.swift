@@ -22,10 +22,10 @@ extension Workbench {
         Canvas.text(isLearning ? "Move a control…" : label, in: head, isLearning ? .key : isChanged ? .accent : .text)
         let tip =
             (parameter.summary.map { $0 + ". " } ?? "")
-            + (options.usesMIDI ? "Right-click to reset, or for MIDI." : "Right-click to reset.")
+            + (learnable.map { "Right-click to reset, or for \($0)." } ?? "Right-click to reset.")
         let opens = controls.area("label " + name, head, tip: tip).right_clicked
-        if options.usesMIDI {
-            midiMenu(for: parameter, under: head, opens: opens, reset: untuned)
+        if let learnable {
+            learningMenu(for: parameter, from: learnable, under: head, opens: opens, reset: untuned)
         } else if opens {
             send(.edit(.set(name, to: untuned)))
         }
@@ -57,7 +57,15 @@ extension Workbench {
         _ = column.cutTop(6)
     }
 
-    private func midiMenu(for parameter: Parameter, under rect: Rect, opens: Bool, reset: [Double]) {
+    /// The kinds of controller that are being listened to. Nil if there is none.
+    private var learnable: String? {
+        let kinds: [String] = (options.usesMIDI ? ["MIDI"] : []) + (options.oscAddress != nil ? ["OSC"] : [])
+        return kinds.isEmpty ? nil : kinds.joined(separator: " or ")
+    }
+
+    private func learningMenu(
+        for parameter: Parameter, from kinds: String, under rect: Rect, opens: Bool, reset: [Double]
+    ) {
         var items: [(label: String, action: Session.Action)] = [("Reset", .edit(.set(parameter.name, to: reset)))]
         let count = parameter.isDecimal ? 0 : min(parameter.type.components, 4)
         for component in 0..<count {
@@ -65,9 +73,10 @@ extension Workbench {
             let part = count == 1 ? "" : " for " + ["x", "y", "z", "w"][component]
             items.append(
                 snapshot.learning == control
-                    ? ("Stop learning", .learnMIDI(nil)) : ("Learn MIDI" + part, .learnMIDI(control)))
-            if let source = snapshot.midi?.sources[control] {
-                items.append(("Forget \(source)" + part, .forgetMIDI(control)))
+                    ? ("Stop learning", .learnMIDI(nil)) : ("Learn " + kinds + part, .learnMIDI(control)))
+            let sources: [String] = snapshot.midi?.ties.filter { $0.control == control }.map(\.source.description) ?? []
+            if !sources.isEmpty {
+                items.append(("Forget " + sources.joined(separator: " and ") + part, .forgetMIDI(control)))
             }
         }
         let chosen = withCStrings(items.map(\.label)) {
