@@ -1,6 +1,8 @@
 import json
+import subprocess
 
 import pytest
+from conftest import TWINSHADE
 
 SHADER = """#define HALF 0.5
 uniform vec2 u_resolution;
@@ -188,3 +190,60 @@ def test_a_bad_launch_says_why_and_the_adapter_goes_on(peer, shader, launch, mes
     assert message in client.launched["message"]
     client.peer.send(b"{")
     assert not client.reply("next")["success"] and client.reply("launch", program=str(shader), size="8x4")["success"]
+
+
+def test_a_launch_without_debugging_runs_to_its_end(peer, tmp_path):
+    (tmp_path / "a.frag").write_text("uniform float u_time;\nvoid main() {\ngl_FragColor = vec4(sqrt(cos(u_time))); }")
+    client = Client(peer, tmp_path / "a.frag", [{"line": 3}], time=3, noDebug=True, stopOnEntry=True)
+    assert client.first == {} and not client.placed[0]["verified"]
+    assert client.event("exited") == {"exitCode": 0}
+
+
+def test_relative_paths_start_from_cwd(peer, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/half.glsl").write_text("#define HALF .5")
+    (tmp_path / "red.frag").write_text("void main() { gl_FragColor = vec4(1, 0, 0, 1); }")
+    subprocess.run([TWINSHADE, "render", "red.frag", "--size", "2x2", "-o", "red.png"], cwd=tmp_path, check=True)
+    (tmp_path / "a.frag").write_text(
+        '#include "half.glsl"\nuniform sampler2D u_tex0, u_tex1;\n'
+        "void main() { gl_FragColor = texture2D(u_tex0, vec2(0)) * HALF * texture2D(u_tex1, vec2(0)); }"
+    )
+    inputs = {"u_tex0": "red.png", "u_tex1": "scene:red.frag"}
+    client = Client(peer, "a.frag", cwd=str(tmp_path), include="lib", input=inputs)
+    assert "stores (0.5, 0, 0, 0.5)" in client.event("output")["output"]
+
+
+def start_bare(peer, **capabilities):
+    client = Client.__new__(Client)
+    client.peer = peer("dap")
+    client.ask("initialize", adapterID="twinshade", **capabilities)
+    return client
+
+
+def test_paths_may_be_uris_and_lines_may_count_from_zero(peer, tmp_path):
+    path = tmp_path / "a b.frag"
+    path.write_text(SHADER)
+    client = start_bare(peer, pathFormat="uri", linesStartAt1=False, columnsStartAt1=False)
+    client.ask("launch", program=path.as_uri(), size="8x4")
+    [placed] = client.ask("setBreakpoints", source={"path": path.as_uri()}, lines=[5])["breakpoints"]
+    client.ask("configurationDone")
+    assert client.arrival()["hitBreakpointIds"] == [placed["id"]]
+    frame = client.ask("stackTrace", threadId=1)["stackFrames"][0]
+    assert (frame["source"]["path"], frame["line"], frame["column"]) == (path.as_uri(), 5, 4)
+
+
+def test_a_slow_launch_holds_nothing_up(peer, tmp_path):
+    (tmp_path / "a.comp").write_text(
+        "#version 450\nlayout(local_size_x = 1024) in; buffer B { uint v; };\n"
+        "void main() { while (atomicAdd(v, 2u) != 7u) barrier(); }"
+    )
+    (tmp_path / "b.frag").write_text("void main() { gl_FragColor = vec4(1); }")
+    passes = [{"compute": "a.comp", "groups": 1}, {"fragment": "b.frag"}]
+    (tmp_path / "scene.json").write_text(json.dumps({"version": 1, "buffers": {"B": {"bytes": 4}}, "passes": passes}))
+    client = start_bare(peer)
+    client.path = str(tmp_path / "a.comp")
+    client.peer.send({"seq": 99, "type": "request", "command": "launch", "arguments": {"program": client.path}})
+    assert client.stop_at({"line": 3})[0]["reason"] == "pending"
+    client.ask("terminate")
+    assert client.peer.take(lambda message: message.get("request_seq") == 99)["message"] == "cancelled"
+    client.event("terminated")

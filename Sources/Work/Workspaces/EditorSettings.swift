@@ -1,7 +1,9 @@
 import Diagnostics
 import Dialects
 import JSON
+import Models
 import Pixels
+import Platform
 import SceneLoading
 import SceneModel
 
@@ -18,8 +20,10 @@ package struct EditorSettings: Sendable {
 
     package init(size: PixelSize) { self.size = size }
 
-    /// Keys that are absent keep their values, and those that it does not know are the editor's own.
-    package func merging(_ json: JSON) throws -> EditorSettings {
+    /// Keys that are absent keep their values, and those that it does not know are the editor's own. Relative paths
+    /// start from `folder`.
+    package func merging(_ json: JSON, from folder: String = "") throws -> EditorSettings {
+        func path(_ json: JSON) throws -> String { Path.join(folder, try json.asString()) }
         var new = self
         if let names = json["targets"] ?? json["target"] {
             new.targets =
@@ -34,14 +38,25 @@ package struct EditorSettings: Sendable {
         new.template.preset = try json["preset"]?.asString() ?? template.preset
         var options = template.options
         options.settings = try json["set"]?.asMembers().map { ($0, $1.string ?? $1.text()) } ?? options.settings
-        options.inputs = try json["input"]?.asMembers().map { ($0, try $1.asString()) } ?? options.inputs
+        options.inputs =
+            try json["input"]?.asMembers().map { ($0, Self.input(try $1.asString(), from: folder)) } ?? options.inputs
         options.defines = try json["defines"].map(ImportOptions.defines) ?? options.defines
         options.includeFolders =
-            try json["include"].map { try ($0.array ?? [$0]).map { try $0.asString() } } ?? options.includeFolders
-        options.model = try json["model"]?.asString() ?? options.model
+            try json["include"].map { try ($0.array ?? [$0]).map(path) } ?? options.includeFolders
+        options.model =
+            try json["model"].map { try Model.isFile($0.asString()) ? path($0) : $0.asString() } ?? options.model
         options.dialect = try json["dialect"]?.asCase(.unknownChoice) ?? options.dialect
         new.template.options = options
         return new
+    }
+
+    private static func input(_ written: String, from folder: String) -> String {
+        switch Input.Source(written: written) {
+        case .file(let path): Path.join(folder, path)
+        case .scene(let name) where !Scene.builtInNames.contains(name):
+            Input.Source.scene(Path.join(folder, name)).description
+        default: written
+        }
     }
 
     package func request(for name: String, on target: Target? = nil) -> SceneRequest {

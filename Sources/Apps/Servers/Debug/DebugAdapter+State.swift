@@ -7,10 +7,16 @@ import SceneModel
 
 /// Breakpoints, the stack and variables, in the protocol's terms.
 extension DebugAdapter {
+    /// Of a file, from the client's name for it.
+    func path(_ name: String) -> String {
+        usesURIs && name.lowercased().hasPrefix("file:") ? Documents.path(of: name) : name
+    }
+
     func setBreakpoints(_ arguments: JSON) throws -> JSON {
         let source = try arguments.required("source")
-        let path = try textName(of: source) ?? source.required("path").asString()
-        breakpoints[path] = try (arguments["breakpoints"]?.asArray() ?? []).map { json in
+        let path = try textName(of: source) ?? path(source.required("path").asString())
+        let lines: [JSON]? = try arguments["lines"]?.asArray().map { ["line": $0] }
+        breakpoints[path] = try (arguments["breakpoints"]?.asArray() ?? lines ?? []).map { json in
             breakpointCount += 1
             return Debugger.Breakpoint(
                 id: breakpointCount, line: try Int(json.number("line", in: 0...1e9)) + 1 - origin.line,
@@ -23,16 +29,16 @@ extension DebugAdapter {
     /// Before the launch, none can be verified.
     func placeBreakpoints(in path: String) -> [JSON] {
         let wanted = breakpoints[path] ?? []
-        let results =
-            debugger?.setBreakpoints(wanted, in: path)
-            ?? wanted.map { _ in .failure(Diagnostic(.usage, "no shader has been launched")) }
+        let obstacle = Diagnostic(.usage, isDebugging ? "no shader has been launched" : "it is run without debugging")
+        let results: [Result<Int, Diagnostic>] =
+            (isDebugging ? debugger : nil)?.setBreakpoints(wanted, in: path) ?? wanted.map { _ in .failure(obstacle) }
         return zip(wanted, results).map { breakpoint, result in
             switch result {
             case .success(let line): ["id": breakpoint.id, "verified": true, "line": line - 1 + origin.line]
             case .failure(let error):
                 [
                     "id": breakpoint.id, "verified": false, "line": breakpoint.line - 1 + origin.line,
-                    "message": error.message,
+                    "message": error.message, "reason": debugger == nil ? "pending" : "failed",
                 ]
             }
         }
@@ -58,8 +64,11 @@ extension DebugAdapter {
     func stack(_ arguments: JSON) throws -> JSON {
         let frames = try launched().frames.enumerated().map { index, frame -> JSON in
             let name = frame.place.file
+            let path: String = Files.canonical(name)
             let source: JSON =
-                Files.exists(name) ? ["path": name] : ["sourceReference": textNames.firstIndex(of: name).map { $0 + 1 }]
+                Files.exists(name)
+                ? ["path": usesURIs ? Documents.uri(ofFile: path) : path]
+                : ["sourceReference": textNames.firstIndex(of: name).map { $0 + 1 }]
             let span = execution?.files.sources[name]?.span(of: frame.place)
             return [
                 "id": index + 1, "name": frame.name, "source": source.adding(["name": Path.name(of: name)]),
@@ -113,7 +122,9 @@ extension DebugAdapter {
         else {
             throw Diagnostic(.badValue, "those variables are from before the last step")
         }
-        let values = try page(of: expandable[number - 1](), arguments, "start", "count")
+        // No value is said to have indexed parts, so all of them count as named.
+        let parts: [DebugValue] = arguments["filter"]?.string == "indexed" ? [] : expandable[number - 1]()
+        let values = try page(of: parts, arguments, "start", "count")
         return ["variables": values.map { (["name": $0.name, "value": $0.text] as JSON).adding(json(of: $0)) }]
     }
 

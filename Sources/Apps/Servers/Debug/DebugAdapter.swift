@@ -8,23 +8,36 @@ import SceneModel
 
 /// The Debug Adapter Protocol. The run is recorded whole at its launch, so every step is a move through that record.
 package final class DebugAdapter {
+    /// How long requests wait for a launch, in seconds. After that they are answered as they would be before one.
+    private static let patience: Double = 1
+    /// These have no answer until the launch has ended.
+    private static let commandsAfterLaunch: Set<String> = [
+        "launch", "stackTrace", "scopes", "variables", "evaluate", "source", "continue", "reverseContinue", "next",
+        "stepBack", "stepIn", "stepOut",
+    ]
+
     private let alarm = Alarm()
     private let stream: MessageStream
     private var messagesSent = 0
-    private var launch: (request: JSON, work: Launch)?
+    private var launch: (request: JSON, work: Launch, start: Double)?
     /// Requests that came while the launch was under way.
     private var waiting: [JSON] = []
     private var title = "shader"
     private var stopsOnEntry = false
     private var stopsAtUndefined = true
     private var isConfigured = false
+    private var hasStarted = false
     private var undefinedMessage = ""
     /// Sent after the response in hand.
     private var events: [JSON] = []
+    /// False if the shader is only to be run.
+    private(set) var isDebugging = true
     var debugger: Debugger?
     var execution: Execution?
     /// What the client counts lines and columns from.
     var origin = (line: 1, column: 1)
+    /// Whether the client's paths are URIs.
+    var usesURIs = false
     var breakpoints: [String: [Debugger.Breakpoint]] = [:]
     var breakpointCount = 0
     /// By `variablesReference`, less 1. They hold until the next move.
@@ -38,6 +51,7 @@ package final class DebugAdapter {
             for arrival in stream.take() {
                 switch arrival {
                 case .message(let request) where request["command"]?.string == "disconnect":
+                    abandonLaunch()
                     return respond(to: request) { nil }
                 case .message(let request): if request["type"]?.string == "request" { waiting.append(request) }
                 case .malformed(let error): output(error.message, as: "stderr")
@@ -45,10 +59,22 @@ package final class DebugAdapter {
                 }
             }
             finishLaunch()
-            while launch == nil, !waiting.isEmpty { handle(waiting.removeFirst()) }
+            let now: Double = Machine.now
+            while let next = waiting.firstIndex(where: canAnswer) { handle(waiting.remove(at: next)) }
             sendEvents()
-            alarm.wait(until: nil)
+            alarm.wait(until: launch.map { $0.start + Self.patience }.flatMap { $0 > now ? $0 : nil })
         }
+    }
+
+    private func canAnswer(_ request: JSON) -> Bool {
+        guard let launch, let command = request["command"]?.string, command != "terminate" else { return true }
+        return Machine.now >= launch.start + Self.patience && !Self.commandsAfterLaunch.contains(command)
+    }
+
+    private func abandonLaunch() {
+        guard let (request, work, _) = exchange(&launch, with: nil) else { return }
+        work.close()
+        respond(to: request) { throw Diagnostic(.interrupted, "cancelled") }
     }
 
     private func handle(_ request: JSON) {
@@ -58,14 +84,14 @@ package final class DebugAdapter {
         }
         do {
             guard debugger == nil else { throw Diagnostic(.usage, "a shader has been launched already") }
-            launch = (request, try Launch(arguments, wake: alarm.ring))
+            launch = (request, try Launch(arguments, path: path, wake: alarm.ring), Machine.now)
         } catch {
             respond(to: request) { throw error }
         }
     }
 
     private func finishLaunch() {
-        guard let (request, work) = launch else { return }
+        guard let (request, work, _) = launch else { return }
         let outcome = Result { try work.execution() }
         if case .success(nil) = outcome { return }
         work.close()
@@ -75,7 +101,8 @@ package final class DebugAdapter {
             debugger = execution.map(Debugger.init)
             title = "\(work.title) of pass '\(execution?.pass ?? "")'"
             stopsOnEntry = work.stopsOnEntry
-            if execution?.log.isFull == true {
+            isDebugging = work.isDebugging
+            if isDebugging, execution?.log.isFull == true {
                 output("Only the first \(Limits.debuggedEvents) statements and stored numbers can be stepped through.")
             }
             for path in breakpoints.keys {
@@ -115,16 +142,18 @@ package final class DebugAdapter {
         case "stepIn": try move(.into, byLine: byLine)
         case "stepOut": try move(.out, byLine: false)
         case "pause": break
-        case "terminate": emit("terminated", [:])
+        case "terminate":
+            abandonLaunch()
+            emit("terminated", [:])
         default: throw Diagnostic(.unsupported, "'\(command)' is not supported")
         }
         return nil
     }
 
     private func initialize(_ arguments: JSON) -> JSON {
-        origin = (
-            arguments["linesStartAt1"]?.bool == false ? 0 : 1, arguments["columnsStartAt1"]?.bool == false ? 0 : 1
-        )
+        origin.line = arguments["linesStartAt1"]?.bool == false ? 0 : 1
+        origin.column = arguments["columnsStartAt1"]?.bool == false ? 0 : 1
+        usesURIs = arguments["pathFormat"]?.string == "uri"
         emit("initialized", [:])
         return [
             "supportsConfigurationDoneRequest": true, "supportsConditionalBreakpoints": true,
@@ -145,7 +174,8 @@ package final class DebugAdapter {
     }
 
     private func startIfReady() {
-        guard isConfigured, let debugger else { return }
+        guard isConfigured, let debugger, !exchange(&hasStarted, with: true) else { return }
+        guard isDebugging else { return announce(.end) }
         debugger.stopsAtUndefined = stopsAtUndefined
         announce(stopsOnEntry ? .start : debugger.reasonToStay ?? debugger.move(.run))
     }
@@ -193,7 +223,9 @@ package final class DebugAdapter {
             let whole =
                 isLaunch && Diagnostic(error).place?.line == 0
                 ? Diagnostic(error).description : errors.joined(separator: "\n")
-            send(head.adding(["success": false, "message": whole, "body": [:] as JSON]))
+            // Braces in a message's `format` name its variables, so the text goes in as one of those.
+            let shown: JSON = ["id": 1, "format": "{text}", "variables": ["text": whole] as JSON, "showUser": isLaunch]
+            send(head.adding(["success": false, "message": whole, "body": ["error": shown] as JSON]))
         }
         sendEvents()
     }

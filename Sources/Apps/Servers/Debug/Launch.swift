@@ -11,6 +11,7 @@ import Workspaces
 /// Loads the scene that a `launch` request names, and records one run of a shader in it.
 final class Launch {
     let stopsOnEntry: Bool
+    let isDebugging: Bool
     private let program: String
     private let settings: EditorSettings
     private let session: Session
@@ -18,12 +19,14 @@ final class Launch {
     private var subject: TraceSubject?
     private var hasAsked = false
 
-    init(_ arguments: JSON, wake: @escaping @Sendable () -> Void) throws {
-        let named = try arguments.required("program").asString()
-        let folder = try arguments["cwd"]?.asString() ?? ""
+    /// `path` reads the client's name for a file.
+    init(_ arguments: JSON, path: (String) -> String, wake: @escaping @Sendable () -> Void) throws {
+        let named = try path(arguments.required("program").asString())
+        let folder = try path(arguments["cwd"]?.asString() ?? "")
         program = Scene.builtInNames.contains(named) ? named : Files.canonical(Path.join(folder, named))
-        settings = try EditorSettings(size: PixelSize(1280, 720)).merging(arguments)
+        settings = try EditorSettings(size: PixelSize(1280, 720)).merging(arguments, from: folder)
         stopsOnEntry = try arguments["stopOnEntry"]?.asBool() ?? false
+        isDebugging = try arguments["noDebug"]?.asBool() != true
         pass = try arguments["pass"]?.asString()
         let subjects: [TraceSubject?] = try [
             settings.pixel.map { .pixel(x: $0.x, y: $0.y) }, arguments["vertex"].map { .vertex(try $0.asInt()) },

@@ -6,6 +6,8 @@ import SceneModel
 /// The editor's names for files, and what it has been told of each. Paths are canonical.
 struct Documents {
     var open: [String: (uri: String, version: Int?)] = [:]
+    /// The text of open JSON files that are no scenes, such as presets, which a rename may have to edit.
+    var data: [String: [UInt8]] = [:]
     /// As text, with the version that they were for.
     var published: [String: String] = [:]
 
@@ -20,8 +22,10 @@ struct Documents {
 
     func uri(of name: String) -> String {
         let path = Files.canonical(name)
-        return open[path]?.uri ?? "file://" + Path.escaping(path)
+        return open[path]?.uri ?? Self.uri(ofFile: path)
     }
+
+    static func uri(ofFile path: String) -> String { "file://" + Path.escaping(path) }
 
     func location(of span: Span) -> JSON { ["uri": uri(of: span.file.name), "range": span] }
 
