@@ -175,6 +175,99 @@ async def test_rename_follows_scopes_and_refuses_a_clash(tabs, client, tmp_path)
     assert plain.edited((await plain.rename("float |a", "zz")).changes[plain.uri]).count("zz") == 3
 
 
+async def rename_on_disk(client, folder, files, opened, marked, name):
+    """Returns the files that the rename has changed, with their new text. Only one of them is open."""
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+    document = Document(client, folder / opened, files[opened])
+    changes = (await document.rename(marked, name)).changes
+    changed = {}
+    for path, text in files.items():
+        if edits := changes.get((folder / path).as_uri()):
+            document.text = text
+            changed[path] = document.edited(edits)
+    assert len(changed) == len(changes)
+    return changed
+
+
+async def test_rename_reaches_every_closed_user_of_an_include(client, tmp_path):
+    user = "void main() { gl_FragColor = vec4(half_(1.0)); }"
+    files = {
+        "lib/lib.glsl": "float half_(float x) { return 0.5 * x; }",
+        "lib/unused.glsl": '#include "lib.glsl"\nfloat quarter(float x) { return half_(half_(x)); }',
+        "lib/more.glsl": "float more() { return half_(3.); }",
+        "a.frag": '#include "lib/lib.glsl"\n' + user,
+        "far/away/b.frag": '#include "../../lib/lib.glsl"\n#include "../../lib/more.glsl"\n' + user,
+    }
+    stranger = {"own.frag": "float half_(float x) { return x; }\n" + user}
+    changed = await rename_on_disk(client, tmp_path, files | stranger, "lib/lib.glsl", "float |half_", "halved")
+    assert changed == {path: text.replace("half_", "halved") for path, text in files.items()}
+
+
+async def test_rename_reaches_passes_and_all_that_is_stored_for_a_scene(client, tmp_path):
+    main = "void main() { gl_FragColor = vec4(@); }"
+    scene = """{"version": 1, "summary": "gain", // gain
+        "parameters": {"@": {"type": "float", "default": 0.8}, "mode": {"choices": ["gain", "loss"]}},
+        "values": {"twice": "2 * @ + mode.gain"},
+        "passes": [{"fragment": "gain.frag", "if": "@ > 0"},
+                   {"fragment": "b.frag", "uniforms": {"@": "@ / 2", "other": ["@"]}}]}"""
+    cases = '[{"scene": "s", "set": {"@": 1}}, {"scene": "other.frag", "set": {"gain": 1}}]'
+    marked = {
+        "s/scene.json": scene,
+        "s/gain.frag": "uniform float @;\n" + main,
+        "s/b.frag": "uniform float @, other;\n" + main,
+        "s/presets.json": '{"version": 1, "presets": {"gain": {"@": "1", "mode": "gain"}}}',
+        "s/midi.json": '{"version": 1, "controls": [{"parameter": "@", "osc": "/gain"}]}',
+        "s-1.keys.json": '{"version": 1, "keyframes": {"@": [{"time": 0, "value": 1}]}}',
+        "twinshade-tests.json": '{"version": 1, "cases": %s}' % cases,
+    }
+    strangers = {
+        "other.frag": ("uniform float @;\n" + main).replace("@", "gain"),
+        "other.frag.presets.json": '{"version": 1, "presets": {"a": {"gain": "1"}}}',
+        "other.keys.json": '{"version": 1, "keyframes": {"gain": [{"time": 0, "value": 1}]}}',
+    }
+    files = {path: text.replace("@", "gain") for path, text in marked.items()} | strangers
+    changed = await rename_on_disk(client, tmp_path, files, "s/gain.frag", "float |gain", "level")
+    assert changed == {path: text.replace("@", "level") for path, text in marked.items()}
+
+
+async def test_rename_reaches_a_partner_and_the_macros_of_a_scene(client, tmp_path):
+    files = {
+        "a.vert": "attribute vec4 a_position; varying float shade;\nvoid main() { shade = 1.; gl_Position = a_position; }",
+        "a.frag": "varying float shade;\nvoid main() { gl_FragColor = vec4(shade); }",
+    }
+    changed = await rename_on_disk(client, tmp_path, files, "a.vert", "float |shade", "light")
+    assert changed == {path: text.replace("shade", "light") for path, text in files.items()}
+    files = {
+        "m/m.frag": "#ifndef STEPS\n#define STEPS 2\n#endif\nvoid main() { gl_FragColor = vec4(STEPS); }",
+        "m/scene.json": '{"version": 1, "shader": "m.frag", "defines": {"STEPS": 5}}',
+    }
+    changed = await rename_on_disk(client, tmp_path, files, "m/m.frag", "define |STEPS", "TURNS")
+    assert changed == {path: text.replace("STEPS", "TURNS") for path, text in files.items()}
+
+
+USES_GAIN = "void main() { gl_FragColor = vec4(gain); }"
+ISF_HEAD = '/*{"INPUTS": [{"NAME": "level", "TYPE": "float"}]}*/\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "others", "reason"),
+    [
+        ("u_time", "", {}, "other parameters"),
+        ("level", ISF_HEAD, {}, "level"),
+        ("level", "", {"b.frag": '#include "a.fs"\nfloat level;'}, "b.frag"),
+        ("level", "", {"b.frag": '#ifdef B\n#include "a.fs"\nfloat b = gain;\n#endif'}, "b.frag"),
+        ("level", "", {"a.fs.presets.json": '{"version": 1, "presets": {"a": {"gain": "1"'}, "presets.json"),
+        ("level", "", {"b.frag": "uniform float gain;" + USES_GAIN, "k.json": '{"keyframes": {"gain": []}}'}, "k.json"),
+    ],
+)
+async def test_a_rename_that_could_change_a_meaning_is_refused(client, tmp_path, name, head, others, reason):
+    files = {"a.fs": head + "uniform float gain;\n" + USES_GAIN} | others
+    with pytest.raises(JsonRpcException, match=reason):
+        await rename_on_disk(client, tmp_path, files, "a.fs", "float |gain", name)
+
+
 async def test_colours(tabs, client):
     image, _ = tabs
     [found] = await client.text_document_document_color_async(types.DocumentColorParams(image.id))

@@ -15,6 +15,8 @@ package struct JSON: Sendable {
     package var place: SourcePlace?
     /// For a string that was parsed, the bytes between its quotes.
     package internal(set) var spelling: Range<Int>?
+    /// The same for its key, if it was parsed as a member of an object.
+    package internal(set) var keySpelling: Range<Int>?
 
     package init(_ value: Content, at place: SourcePlace? = nil) {
         self.value = value

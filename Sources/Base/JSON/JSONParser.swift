@@ -59,10 +59,14 @@ private struct Parser {
         let start = place
         if take("{") {
             let members = try list(until: "}") { parser in
+                let first = parser.index + 1
                 let key = try parser.string()
+                let spelling = first..<parser.index - 1
                 try parser.skipSpace()
                 guard parser.take(":") else { throw parser.mistake("':'") }
-                return (key: key, value: try parser.value(depth: depth + 1))
+                var value = try parser.value(depth: depth + 1)
+                value.keySpelling = spelling
+                return (key: key, value: value)
             }
             return JSON(.object(members), at: start)
         }

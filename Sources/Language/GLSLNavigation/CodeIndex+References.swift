@@ -124,6 +124,26 @@ extension CodeIndex {
         models.contains { $0.tree.nodes(.call).contains { $0.text == name && $0.keyToken.span.file.isHostText } }
     }
 
+    /// Who else may know a name.
+    package enum Reach: Sendable {
+        /// Only the function or the macro that it is in.
+        case local
+        /// Any file that is compiled with it.
+        case code
+        /// Those, and whatever defines macros for the compiler.
+        case macro
+        /// Those, other shaders, and whatever feeds them.
+        case interface
+    }
+
+    package func reach(of word: Token) -> Reach {
+        if owner(ofParameter: word) != nil { return .local }
+        if !macros(named: word).isEmpty { return .macro }
+        let found: [Occurrence] = occurrences(like: word)
+        if found.contains(where: { $0.identity == .interface }) { return .interface }
+        return found.allSatisfy { [.local, .parameter].contains($0.symbol.kind) } ? .local : .code
+    }
+
     /// The words to replace. It throws if any name could come to mean something else.
     package func renaming(_ word: Token, to name: String) throws -> [Span] {
         try checkRenaming(word)

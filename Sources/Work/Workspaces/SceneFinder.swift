@@ -9,7 +9,7 @@ import Sessions
 package struct SceneFinder: Sendable {
     private static let mostFiles = 5000
     private static let mostAttempts = 8
-    private static let extensions = Scene.shaderExtensions + ["vert", "vs", "vsh", "comp", "h", "inc", "glsli"]
+    static let extensions = Scene.shaderExtensions + ["vert", "vs", "vsh", "comp", "h", "inc", "glsli"]
 
     private let settings: EditorSettings
     private let store: FileStore
@@ -57,7 +57,7 @@ package struct SceneFinder: Sendable {
         return scenes.prefix(Self.mostAttempts).first { reads(path, from: $0) } ?? path
     }
 
-    private static func mayBeScene(_ path: String, _ text: String) -> Bool {
+    static func mayBeScene(_ path: String, _ text: String) -> Bool {
         Path.name(of: path) == SceneFile.name
             || SourceFile(text, name: path).tokens.contains { ["main", "mainImage", "transition"].contains($0.text) }
     }

@@ -29,6 +29,9 @@ package final class Workspace {
     private(set) var store = FileStore()
     private var documents: [String: Document] = [:]
     private var scenes: [String: OpenScene] = [:]
+    /// Counts changes to the documents.
+    private var revision = 0
+    private let renamer = LatestJob<SIMD2<Double>, [Renaming.Edit]?>()
 
     package init(settings: EditorSettings, wake: @escaping @Sendable () -> Void) {
         self.settings = settings
@@ -50,6 +53,7 @@ package final class Workspace {
 
     /// Nil closes it.
     package func setText(_ text: [UInt8]?, at path: String) {
+        revision += 1
         let isNew = documents[path] == nil
         documents[path] = text == nil ? nil : documents[path] ?? Document()
         documents[path]?.text = text ?? []
@@ -62,6 +66,20 @@ package final class Workspace {
 
     /// A file that was saved, opened or made may be the first to use another.
     package func searchAgain() { for document in documents.values { document.search += 1 } }
+
+    /// Nil while they are being worked out. It throws if the rename is refused.
+    package func edits(for wish: Renaming.Wish) throws -> [Renaming.Edit]? {
+        let state = renamer.state(for: SIMD2(wish.asked, Double(revision))) { _ in
+            jobs.startOnCPU { [settings, store, folders, open = documents.keys.sorted()] watcher in
+                var renaming = Renaming(wish, settings: settings, store: store, open: open, folders: folders) {
+                    try watcher(nil)
+                }
+                return try renaming.edits()
+            }
+        }
+        if let error = state?.error { throw error }
+        return state?.value
+    }
 
     /// Takes a window's word for which scene these files are parts of, and for the frame to look at.
     package func adopt(scene name: String, paths: [String], settings: EditorSettings) {

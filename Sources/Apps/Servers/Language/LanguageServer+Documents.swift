@@ -15,7 +15,7 @@ extension LanguageServer {
             Path.fileExtension(of: path) != "json"
                 || ["\"renderpass\"", "\"passes\"", "\"shader\""].contains(where: text.contains)
                 || Path.name(of: path) == "scene.json"
-        else { return }
+        else { return documents.data[path] = Array(text.utf8) }
         documents.open[path] = (try document.required("uri").asString(), try? document["version"]?.asInt())
         documents.published[path] = nil
         setText(Array(text.utf8), at: path)
@@ -23,11 +23,12 @@ extension LanguageServer {
 
     func change(_ document: JSON, by changes: [JSON]) throws {
         let path = try path(of: document)
-        guard var text = workspace.text(at: path) else { return }
+        guard var text = workspace.text(at: path) ?? documents.data[path] else { return }
         for change in changes {
             text.replaceSubrange(
                 try change["range"].map(text.range) ?? text.indices, with: try change.required("text").asString().utf8)
         }
+        guard documents.data[path] == nil else { return documents.data[path] = text }
         documents.open[path]?.version = try? document["version"]?.asInt()
         setText(text, at: path)
     }
@@ -41,6 +42,7 @@ extension LanguageServer {
         let path = try path(of: document)
         setText(nil, at: path)
         documents.open[path] = nil
+        documents.data[path] = nil
     }
 
     private func setText(_ text: [UInt8]?, at path: String) {

@@ -125,8 +125,14 @@ extension LanguageServer {
     func rename(_ request: Request) throws -> JSON? {
         let name = try request.parameters.required("newName").asString()
         return try withContext(of: request) { context in
-            let spans = try inEveryScene(context) { try $0.renaming($1, to: name) }
-            return spans.isEmpty ? nil : documents.changes(spans.map { ($0, name) })
+            guard let word = context.word else { return nil }
+            // One at a time, in the order in which they were asked for.
+            if let first = waiting.first(where: { $0.method == request.method }), first.arrival != request.arrival {
+                throw NotYet()
+            }
+            let wish = Renaming.Wish(word, in: context.scene, to: name, data: documents.data, asked: request.arrival)
+            guard let edits = try workspace.edits(for: wish) else { throw NotYet() }
+            return documents.changes(edits)
         }
     }
 

@@ -34,7 +34,7 @@ package final class LanguageServer {
     var unshared: (paths: Set<String>, due: Double)?
     private let version: String
     private let alarm = Alarm()
-    private var waiting: [Request] = []
+    private(set) var waiting: [Request] = []
     private var isShutDown = false
     private var requestsSent = 0
 
