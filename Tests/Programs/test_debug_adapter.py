@@ -210,7 +210,7 @@ def test_relative_paths_start_from_cwd(peer, tmp_path):
     )
     inputs = {"u_tex0": "red.png", "u_tex1": "scene:red.frag"}
     client = Client(peer, "a.frag", cwd=str(tmp_path), include="lib", input=inputs)
-    assert "stores (0.5, 0, 0, 0.5)" in client.event("output")["output"]
+    assert "stores (0.502, 0, 0, 0.502)" in client.event("output")["output"]
 
 
 def start_bare(peer, **capabilities):

@@ -105,6 +105,8 @@ package struct LoopSlice {
         case .wordAdd: return (constant(node.a) ?? constant(node.b) ?? 0)...Double.infinity
         // An index that is out of range sets all the bits of an address, on whichever side that flag stands.
         case .or: return max(addresses(from: node.a).lowerBound, addresses(from: node.b).lowerBound)...Double.infinity
+        // This only gives an address the taint of a condition.
+        case .select where node.b == node.c: return addresses(from: node.b)
         default: return 0...Double.infinity
         }
     }

@@ -23,7 +23,7 @@ struct Neighbourhood {
         pause: () throws -> Void
     ) throws {
         let above: [String] = Array(sequence(first: Path.folder(of: path), next: Path.folder).prefix(3))
-        let roots: [String] = folders
+        let roots: [String] = folders + [Project.checkout(holding: above[0])].compactMap(\.self)
         var waiting: ArraySlice<(folder: String, depth: Int)> = roots.map { ($0, .max) }[...]
         if !roots.contains(where: { Path.isInside(path, folder: $0) }) {
             waiting += zip(above, [2, 1, 0]).map { ($0, $1) }
