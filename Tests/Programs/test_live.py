@@ -5,6 +5,7 @@ import json
 import math
 import os
 import socket
+import struct
 import subprocess
 import time
 import wave
@@ -114,6 +115,28 @@ def test_osc_and_lines_are_logged_and_a_crash_keeps_them(stage):
         ]
         assert reds[-1] == 255
     assert stage.start(TWINSHADE, "run", "a.glsl", "--log", "a.log").wait() == 2 and stage.lines()
+
+
+def test_a_bundle_waits_for_its_time_and_an_edit_makes_the_log_stale(stage):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:
+        sender.bind(("127.0.0.1", 0))
+        port = sender.getsockname()[1]
+    window = stage.run(GAIN, "--osc", str(port))
+    stage.says("listening for OSC")
+    due = time.time() + 1
+    message = b"/ga*\0\0\0\0,f\0\0" + struct.pack(">f", 0.5)
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:
+        head = b"#bundle\0" + struct.pack(">QI", int((due + 2208988800) * 2**32), len(message))
+        sender.sendto(head + message, ("127.0.0.1", port))
+    stage.moment_of("set", {"gain": "0.5"})
+    assert time.time() >= due
+    window.terminate()
+    window.wait()
+    command = [TWINSHADE, "record", "a.glsl", "--replay", "a.log", "--size", "1x1", "--frames", "1", "-o", "-"]
+    for text, is_stale in [(GAIN, False), (GAIN.replace("(gain)", "(1. - gain)"), True)]:
+        (stage.folder / "a.glsl").write_text(text)
+        errors = subprocess.run(command, cwd=stage.folder, capture_output=True, check=True).stderr
+        assert (b"[performance-stale]" in errors) == is_stale
 
 
 def test_a_midi_device_and_its_server_may_come_and_go(stage):

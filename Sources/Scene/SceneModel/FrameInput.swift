@@ -1,3 +1,4 @@
+import Diagnostics
 import Pixels
 
 /// Everything from outside that a frame may depend on. The same inputs give the same frames.
@@ -32,6 +33,8 @@ package struct ReplayMoment: Hashable, Sendable {
     package var isPaused = false
     /// In pixels from the bottom left.
     package var clicks: [SIMD2<Double>] = []
+    /// Why this part of the log could not be read, in which case the frame cannot be played.
+    package var failure: Diagnostic?
 
     package init(clock: Double) { self.clock = clock }
 }

@@ -108,6 +108,7 @@ package final class Player {
 
     private func advance(_ input: FrameInput, only passes: Set<Int>?) throws {
         if let replay = input.replay {
+            if let failure = replay.failure { throw failure }
             if replay.restarts { restart() }
             for case .clickProvider(let buffer) in graph.gestures {
                 for click in replay.clicks { providers[buffer]?.click(at: click, size: input.size) }

@@ -128,11 +128,11 @@ package struct Recorder {
     /// A folder with the sound of a sound pass or a performance, which is in no file yet.
     private func madeSound(of scene: Scene) throws -> ScratchFolder? {
         guard scene.imported.hasSoundPass || scene.performance != nil else { return nil }
-        let sound = try scene.sound(of: timeline, seconds: Double(frames) / timeline.fps) { try progress(0, frames) }
-        guard let sound else { return nil }
         let folder = try ScratchFolder()
-        try Files.write(sound.wav, to: Path.join(folder.path, "sound.wav"))
-        return folder
+        let seconds: Double? = try scene.writeSound(
+            of: timeline, seconds: Double(frames) / timeline.fps, to: Path.join(folder.path, "sound.wav")
+        ) { try progress(0, frames) }
+        return seconds == nil ? nil : folder
     }
 
     /// A stream has little to encode, and nor has a frame that the GPU compressed.

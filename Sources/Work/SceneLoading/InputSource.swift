@@ -14,7 +14,7 @@ package enum InputContent {
     /// With no path if it is generated.
     case sound(Sound, path: String?)
     /// What was heard in a performance, by its clock.
-    case heard(Sound)
+    case heard(HeardSound)
     case video(Video, path: String)
     /// One picture for each frame.
     case frames([String])
@@ -65,11 +65,12 @@ struct InputSource {
             case .sound(let sound, _):
                 let view = SoundView(for: input)
                 return Feed(changesOverTime: true, key: \.time) { view.picture(at: $0) { (sound, $0) } }
-            case .heard(let sound):
-                let view = SoundView(for: input)
+            case .heard(let heard):
+                let view = SoundView(for: input, longestLeadIn: Double(Limits.frames) / 60)
+                var window = HeardSound.Window(heard)
                 return Feed(
                     changesOverTime: true, key: { $0.replay?.clock ?? $0.time },
-                    picture: { view.picture(at: $0) { (sound, $0) } })
+                    picture: { try view.picture(at: $0) { (try window.sound(upTo: $0), $0) } })
             case .frames(let paths):
                 return Feed(changesOverTime: true, key: { paths[($0.frame % paths.count + paths.count) % paths.count] })
                 { path in

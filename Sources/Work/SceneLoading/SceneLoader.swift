@@ -52,6 +52,8 @@ struct SceneLoader {
             }
         }
         if files.areShared { try keepOnlySizes(ofUnsampled: &sources, in: &settings) }
+        settings.warnings += performance?.staleness(of: files, around: imported.file) ?? []
+        let unheard: [Input] = settings.graph.inputs.filter { performance?.sounds[$0.name] == nil }
         let graph = request.options.target == .desktop ? settings.graph : try settings.graph.asOnTarget()
         return Scene(
             request: request, imported: imported, files: files,
@@ -59,7 +61,7 @@ struct SceneLoader {
             parameters: settings.parameters,
             keyframes: settings.keyframes,
             warnings: settings.warnings + imported.violations.warnings
-                + standInWarnings(for: settings.graph, in: imported.file), performance: performance, sources: sources)
+                + standInWarnings(for: unheard, in: imported.file), performance: performance, sources: sources)
     }
 
     /// An input of which only the size or the length is used has given that, and need not be shown to anyone.
@@ -117,8 +119,8 @@ struct SceneLoader {
         return settings
     }
 
-    private func standInWarnings(for graph: CheckedGraph, in file: String) -> [Diagnostic] {
-        let standIns = graph.inputs.filter { if case .standIn(let kind) = $0.source { kind != .black } else { false } }
+    private func standInWarnings(for inputs: [Input], in file: String) -> [Diagnostic] {
+        let standIns = inputs.filter { if case .standIn(let kind) = $0.source { kind != .black } else { false } }
             .map(\.name)
         guard let first = standIns.first else { return [] }
         let message =

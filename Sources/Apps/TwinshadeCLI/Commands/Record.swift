@@ -125,14 +125,13 @@ private func recordSound(_ arguments: Arguments) throws -> Status {
     let count = try fit(&timeline, to: scene, arguments)
     let seconds = try arguments.number(duration, in: 0...1e9) ?? Double(count) / timeline.fps
     try arguments.refuseClashes(among: [path], reading: scene.inputPaths)
-    guard let sound = try scene.sound(of: timeline, seconds: seconds) else {
+    guard let written = try scene.writeSound(of: timeline, seconds: seconds, to: path) else {
         throw Diagnostic(
             .noSound, "this scene has no sound pass and no sound file", at: SourcePlace(scene.imported.file))
     }
-    try Files.write(sound.wav, to: path)
     arguments.print(
-        "wrote \(sound.seconds.significant(6)) s of sound to \(path)",
-        json: ["output": path, "format": "wav", "duration": sound.seconds])
+        "wrote \(written.significant(6)) s of sound to \(path)",
+        json: ["output": path, "format": "wav", "duration": written])
     return .success
 }
 

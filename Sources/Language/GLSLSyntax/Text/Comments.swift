@@ -17,9 +17,9 @@ extension SourceFile {
 
     /// The block comment that follows a byte with no token in between, on the same line.
     package func blockComment(after offset: Int) -> Comment? {
-        let index = comments.count(whileSorted: { $0.lowerBound < offset })
+        let index = comments.sortedPrefixLength(while: { $0.lowerBound < offset })
         guard index < comments.count, line(at: comments[index].lowerBound) == line(at: offset) else { return nil }
-        let next = lexemes.count(whileSorted: { $0.range.lowerBound < offset })
+        let next = lexemes.sortedPrefixLength(while: { $0.range.lowerBound < offset })
         let comment = Comment(span: Span(self, comments[index]))
         let isNext = next == lexemes.count || lexemes[next].range.lowerBound > comments[index].lowerBound
         return isNext && comment.isBlock ? comment : nil
@@ -28,7 +28,7 @@ extension SourceFile {
     /// The `//` comment that ends the line that holds a byte.
     package func lineComment(after offset: Int) -> Comment? {
         guard let end = bytes(ofLine: line(at: offset))?.endIndex else { return nil }
-        let count = comments.count(whileSorted: { $0.lowerBound < end })
+        let count = comments.sortedPrefixLength(while: { $0.lowerBound < end })
         guard count > 0, comments[count - 1].lowerBound >= offset else { return nil }
         let comment = Comment(span: Span(self, comments[count - 1]))
         return comment.isBlock ? nil : comment

@@ -57,7 +57,9 @@ extension SourceFile {
     }
 
     /// How many of `tokens` begin before a byte.
-    package func tokenCount(before offset: Int) -> Int { lexemes.count(whileSorted: { $0.range.lowerBound < offset }) }
+    package func tokenCount(before offset: Int) -> Int {
+        lexemes.sortedPrefixLength(while: { $0.range.lowerBound < offset })
+    }
 
     /// One of `tokens`.
     package func token(_ index: Int) -> Token? {
@@ -67,7 +69,7 @@ extension SourceFile {
     /// The comments that stand alone on the lines just above a byte's.
     package func comments(above offset: Int) -> [Comment] {
         var next = line(at: offset)
-        let earlier = comments.prefix(comments.count(whileSorted: { $0.upperBound <= offset }))
+        let earlier = comments.prefix(comments.sortedPrefixLength(while: { $0.upperBound <= offset }))
         return earlier.reversed().prefix { range in
             let first = line(at: range.lowerBound)
             let isAlone = bytes(ofLine: first)?.drop { $0 <= 32 }.startIndex == range.lowerBound

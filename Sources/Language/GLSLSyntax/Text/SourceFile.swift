@@ -51,7 +51,7 @@ package final class SourceFile: Sendable {
     package func firstTokens(_ count: Int) -> [Token] { lexemes.prefix(count).map { Token($0, in: self) } }
 
     /// The line that holds a byte, from 1.
-    package func line(at offset: Int) -> Int { max(1, lineStarts.count(whileSorted: { $0 <= offset })) }
+    package func line(at offset: Int) -> Int { max(1, lineStarts.sortedPrefixLength(while: { $0 <= offset })) }
 
     /// Without its ending. Nil past the last line.
     package func bytes(ofLine line: Int) -> ArraySlice<UInt8>? {
@@ -70,7 +70,7 @@ package final class SourceFile: Sendable {
 
 extension Array {
     /// How many elements at the start satisfy a test that holds for no element after one that fails it.
-    func count(whileSorted holds: (Element) -> Bool) -> Int {
+    package func sortedPrefixLength(while holds: (Element) -> Bool) -> Int {
         var low = 0
         var high = count
         while low < high {

@@ -31,6 +31,9 @@ package final class PerformanceLog: @unchecked Sendable {
     private var keyboard = Keyboard()
     var clicks: [SIMD2<Double>] = []
     var hasRestarted = false
+    /// The fingerprints that were last written, and any that have yet to be.
+    private var files: String?
+    private var newFiles: JSON?
 
     /// An earlier performance is never written over.
     package init(path: String, scene: String?) throws {
@@ -49,6 +52,12 @@ package final class PerformanceLog: @unchecked Sendable {
 
     /// It is written with the first frame, so that a run that never starts leaves the name free.
     private var header: JSON?
+
+    /// For each version of the scene, once it is the one that plays.
+    func adopt(_ scene: Scene) {
+        let json: JSON = PerformedFiles.json(of: scene)
+        if exchange(&files, with: json.compactText) != files { newFiles = json }
+    }
 
     func close() {
         if let clock { write(["at": Self.rounded(clock)]) }
@@ -85,6 +94,7 @@ package final class PerformanceLog: @unchecked Sendable {
             "events": frame.controls.isEmpty ? nil : frame.controls.keys.sorted(),
             "clicks": clicks.isEmpty ? nil : exchange(&clicks, with: []).map { [$0.x * scale.x, $0.y * scale.y] },
             "pointer": json(of: frame.pointer.scaled(by: scale)), "keyboard": json(of: frame.keyboard),
+            "files": exchange(&newFiles, with: nil),
         ])
         clock = now
         let at: JSON = ["at": Self.rounded(now)]

@@ -194,6 +194,7 @@ final class RenderLoop {
         channel.status.withLock { $0.activity = "Loading" }
         let isDrawn = live.reload(at: first, keepsState: !restarts, from: settings.files)
         if live.error == nil {
+            if let scene = live.scene { log?.adopt(scene) }
             frame = first
             history = nil
             hasFailed = false
