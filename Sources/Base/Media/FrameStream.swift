@@ -11,6 +11,8 @@ package final class FrameStream {
         package var quality: Int
         /// It loops, and `start` seconds of it come before the first frame.
         package var sound: (path: String, start: Double, duration: Double)?
+        /// False for a sound that was made to fit. To loop one, ffmpeg holds all of it in memory.
+        package var loopsSound = true
 
         package init(format: OutputFormat, size: PixelSize, fps: Double, quality: Int) {
             (self.format, self.size, self.fps, self.quality) = (format, size, fps, quality)
@@ -111,8 +113,9 @@ package final class FrameStream {
                 settings.format]
         else { return [] }
         // The decoded samples are looped, as they are for the shader: looping packets drifts. Silence leads up to scene time 0.
+        let loop: String = settings.loopsSound ? "aloop=loop=-1:size=2147483647," : ""
         let cut =
-            "aloop=loop=-1:size=2147483647,asetpts=N/SR/TB,atrim=start=\(max(0, sound.start).fixed(6)),asetpts=PTS-STARTPTS,adelay=\((max(0, -1000 * sound.start)).fixed(0)):all=1,atrim=end=\(sound.duration.fixed(6))"
+            "\(loop)asetpts=N/SR/TB,atrim=start=\(max(0, sound.start).fixed(6)),asetpts=PTS-STARTPTS,adelay=\((max(0, -1000 * sound.start)).fixed(0)):all=1,atrim=end=\(sound.duration.fixed(6))"
         let mix = try ChannelMix(ofSound: sound.path).filter
         return FFmpeg.input(sound.path)
             + Self.words("-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -af \(mix),\(cut) -c:a \(codec)")

@@ -41,16 +41,7 @@ package struct Sound: Equatable, Sendable {
     }
 
     /// As a WAV file.
-    package var wav: [UInt8] {
-        func words(_ values: UInt32...) -> [UInt8] { values.withUnsafeBytes(Array.init) }
-        let (bytes, rate) = (UInt32(2 * samples.count), UInt32(SoundFile.rate))
-        // Integers in two channels, and then four bytes to a frame with 16 bits to a sample.
-        let format = words(16, 2 << 16 | 1, rate, 4 * rate, 16 << 16 | 4)
-        let head: [[UInt8]] = [
-            Array("RIFF".utf8), words(36 + bytes), Array("WAVEfmt ".utf8), format, Array("data".utf8), words(bytes),
-        ]
-        return Array(head.joined()) + samples.withUnsafeBytes(Array.init)
-    }
+    package var wav: [UInt8] { Self.wavHeader(pairs: samples.count / 2) + samples.withUnsafeBytes(Array.init) }
 
     /// The root of the mean square of the samples just before `time`.
     package func volume(at time: Double, channel: Int) -> Float {

@@ -109,6 +109,7 @@ package struct Recorder {
             try soundPath == nil && [.mp4, .webm, .prores].contains(output.format) ? madeSound(of: scene) : nil
         defer { withExtendedLifetime(scratch) {} }
         if let scratch { settings.sound = (Path.join(scratch.path, "sound.wav"), 0, Double(frames) / timeline.fps) }
+        settings.loopsSound = scratch == nil
         let stream = try FrameStream(settings, to: output.path)
         let count = framesKept
         let kept: [Int] = (0..<count).map { $0 * frames / count }
