@@ -220,7 +220,7 @@ async def test_rename_reaches_passes_and_all_that_is_stored_for_a_scene(client, 
         "s/presets.json": '{"version": 1, "presets": {"gain": {"@": "1", "mode": "gain"}}}',
         "s/midi.json": '{"version": 1, "controls": [{"parameter": "@", "osc": "/gain"}]}',
         "s-1.keys.json": '{"version": 1, "keyframes": {"@": [{"time": 0, "value": 1}]}}',
-        "twinshade-tests.json": '{"version": 1, "cases": %s}' % cases,
+        "twinshade-tests.json": '{"version": 1, "cases": ' + cases + "}",
     }
     strangers = {
         "other.frag": ("uniform float @;\n" + main).replace("@", "gain"),
@@ -234,7 +234,7 @@ async def test_rename_reaches_passes_and_all_that_is_stored_for_a_scene(client, 
 
 async def test_rename_reaches_a_partner_and_the_macros_of_a_scene(client, tmp_path):
     files = {
-        "a.vert": "attribute vec4 a_position; varying float shade;\nvoid main() { shade = 1.; gl_Position = a_position; }",
+        "a.vert": "varying float shade;\nvoid main() { shade = 1.; gl_Position = vec4(0); }",
         "a.frag": "varying float shade;\nvoid main() { gl_FragColor = vec4(shade); }",
     }
     changed = await rename_on_disk(client, tmp_path, files, "a.vert", "float |shade", "light")

@@ -132,6 +132,15 @@ import Testing
         #expect(desk.midi([0xB0, 1, 127])["u_depth"] == [10])
     }
 
+    @Test func aTieToNoParameterIsNamedAndStopsNoOther() throws {
+        let desk = try Desk(map: #"{"parameter": "Gain", "cc": 70}, {"parameter": "count", "cc": 70}"#)
+        desk.inbox.addMIDI([0xB0, 70, 127])
+        let told: [String] = desk.client.session.update().compactMap {
+            if case .log(let warning) = $0 { warning.message } else { nil }
+        }
+        #expect(told.contains { $0.contains("'Gain'; did you mean 'gain'?") } && desk["count"] == [10])
+    }
+
     @Test func pitchBendRestsInTheMiddle() throws {
         let desk = try Desk()
         #expect(desk.learn("u_depth").midi([0xB0, 123, 0], [0xE1, 0x7F, 0x7F])["u_depth"] == [10])

@@ -35,7 +35,7 @@ extension Session {
         events.append(.statusChanged)
     }
 
-    private func complainingOnce(_ body: () throws -> Void) {
+    func complainingOnce(_ body: () throws -> Void) {
         do { try body() } catch {
             var complaint = Diagnostic(error)
             complaint.severity = .warning
@@ -45,7 +45,7 @@ extension Session {
         }
     }
 
-    private var tunable: [Parameter] { snapshot.scene?.graph.parameters.filter { !Graph.isHidden($0.name) } ?? [] }
+    var tunable: [Parameter] { snapshot.scene?.graph.parameters.filter { !Graph.isHidden($0.name) } ?? [] }
 
     private func dispatch(_ values: [String], to address: String) throws {
         let method: Method? = method(at: address)

@@ -18,7 +18,7 @@ extension Session {
         let isRelease: Bool = source.kind == .note && value == 0
         if !isRelease, !source.isReset(value) { try learn { _ in .midi(movement.learnable) } }
         for tie in ties where tie.source == .midi(movement.source) {
-            try move(tie.control, to: movement.share, isKey: source.kind == .note)
+            complainingOnce { try move(tie.control, to: movement.share, isKey: source.kind == .note) }
         }
     }
 
@@ -39,7 +39,7 @@ extension Session {
                 throw Diagnostic(.badValue, "\(tie.source) is tied to \(tie.control.parameter), and takes a number")
             }
             let share: Double = tie.ends.map { (number - $0.first) / ($0.last - $0.first) } ?? number
-            try move(tie.control, to: share > 0 ? min(share, 1) : 0, isKey: values.isEmpty)
+            complainingOnce { try move(tie.control, to: share > 0 ? min(share, 1) : 0, isKey: values.isEmpty) }
         }
     }
 
@@ -50,9 +50,16 @@ extension Session {
     }
 
     private func move(_ control: MIDIMap.Control, to share: Double, isKey: Bool) throws {
-        guard let parameter = snapshot.scene?.graph.graph.parameter(control.parameter), !parameter.isDecimal,
-            control.component < parameter.type.components,
-            let current = snapshot.editor?[parameter.name][control.component],
+        let place: SourcePlace? = snapshot.midi.map { SourcePlace($0.path) }
+        guard let parameter = tunable.first(where: { $0.name == control.parameter }) else {
+            throw Diagnostic.unknown(.unknownControl, control.parameter, among: tunable.map(\.name), at: place)
+        }
+        guard !parameter.isDecimal, control.component < parameter.type.components else {
+            throw Diagnostic(
+                .badValue, "no knob can move component \(control.component) of \(parameter.typeName) \(parameter.name)",
+                at: place)
+        }
+        guard let current = snapshot.editor?[parameter.name][control.component],
             let number = parameter.number(at: share, isKey: isKey, now: current)
         else { return }
         try perform(setting(number, as: control.component, of: parameter))
