@@ -10,6 +10,8 @@ void main() {
     if (i >= total) return;
     int kind = 0;
     while (float(i) >= genome[kind].end) kind++;
-    particle[i] = Particle(0.5 * spread * randomPair(~0u, i, 0u), 5.0 * randomPair(~0u, i, 2u), kind);
+    // Multiplied out, a position near the centre would be rounded as coarsely as one at the edge.
+    precise vec2 position = 0.5 * spread * randomPair(~0u, i, 0u);
+    particle[i] = Particle(position, 5.0 * randomPair(~0u, i, 2u), kind);
     if (i == 0u) reach = (wraps ? 0.5 : 0.65) * spread;
 }

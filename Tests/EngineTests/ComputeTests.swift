@@ -8,6 +8,15 @@ import Testing
         try scene(folder.path).tables(["result"], at: computeFrame, on: device)[0]["word"]!.map(Int.init)
     }
 
+    /// It refuses a struct with a row-major matrix in an assignment, and `imageLoad` or `imageSize` of a parameter.
+    static func unlessNVIDIARefuses(_ isAffected: Bool, _ body: () throws -> Void) rethrows {
+        try withKnownIssue("NVIDIA's compiler refuses this valid shader", body) {
+            isAffected && gpuIsNVIDIAs
+        } matching: { issue in
+            (issue.error as? Diagnostic)?.code == .driverCompile
+        }
+    }
+
     /// In one batch with other groups, in a part of one, and in several.
     @Test(arguments: [1, 7, 64, 200, 300, 1024]) func aBarrierWaitsForTheWholeGroup(size: Int) throws {
         let code = """
@@ -80,12 +89,14 @@ import Testing
     func theDriverWritesTheSameWords(code: String) throws {
         let folder = try computeFolder(code, groups: 4)
         let loaded = try scene(folder.path)
-        let result = try loaded.compare(computeFrame)
-        #expect(
-            result.verdict == .ok && result.findings.isEmpty && result.storage.allSatisfy(\.isAllOK),
-            "\(result.summary)")
-        let words = try Self.values(folder)
-        #expect(try words == Self.values(folder, on: .gpu) && words.contains { $0 != 0 })
+        try Self.unlessNVIDIARefuses(code.contains("row_major") || code.contains("uimage2D from")) {
+            let result = try loaded.compare(computeFrame)
+            #expect(
+                result.verdict == .ok && result.findings.isEmpty && result.storage.allSatisfy(\.isAllOK),
+                "\(result.summary)")
+            let words = try Self.values(folder)
+            #expect(try words == Self.values(folder, on: .gpu) && words.contains { $0 != 0 })
+        }
     }
 
     @Test(arguments: TexelFormat.allCases.filter { $0 != .depth && $0 != .srgba8 })
@@ -136,7 +147,10 @@ import Testing
             void main() { o = vec4(texelFetch(v, ivec3(1, 2, 2), 0).x, texture(c, vec3(0, 1, 0)).x, texelFetch(two[k], ivec2(0), 0).x, n / 255.); }
             """,
         ]
-        #expect(try withScene(files) { try $0.render(at(), on: device).picture.rgba(0, 0) } == [153, 102, 255, 36])
+        try Self.unlessNVIDIARefuses(device == .gpu) {
+            let pixel = try withScene(files) { try $0.render(at(), on: device).picture.rgba(0, 0) }
+            #expect(pixel == [153, 102, 255, 36])
+        }
     }
 
     @Test(arguments: [Device.cpu, .gpu]) func aBufferGivesTheWorkGroups(device: Device) throws {

@@ -52,7 +52,16 @@ struct RandomProgram {
     /// Drivers inline every call, so each function may make only a few.
     private var callsLeft = 0
 
-    init(seed: Int) {
+    private let avoidsNVIDIAsFaults: Bool
+
+    /// With `avoidsNVIDIAsFaults` it is the same program, with three things written in another way. Driver 580 gives the two
+    /// spellings different results, and the engine's only for the second:
+    ///
+    /// - A loop's condition that indexes a vector at run time, in seeds 8, 12, 15, 29, 32, 44, 51, 55 and 58.
+    /// - A store to one element of a matrix, at run-time indices in a loop, in seed 41.
+    /// - `bitCount` of a `uint` as an operand of a signed `max`, in seed 60.
+    init(seed: Int, avoidsNVIDIAsFaults: Bool = false) {
+        self.avoidsNVIDIAsFaults = avoidsNVIDIAsFaults
         state = UInt64(seed)
         for index in 0..<2 {
             callsLeft = index * 2
@@ -112,7 +121,11 @@ struct RandomProgram {
         let limit = fill("1 + ($I & 3)")
         let body = "{\ni += \(counter);\n\(block(inner, statements: 1))\(jump(inner))\n\(block(inner, statements: 1))}"
         switch below(4) {
-        case 0: return "for (int \(counter) = 0; \(counter) < \(limit); \(counter)++) \(body)"
+        case 2 where avoidsNVIDIAsFaults:
+            return
+                "for (int \(counter) = 0; ; \(counter)++) {\nif (\(counter) > 0 && \(counter) >= \(limit)) break;\n\(body)\n}"
+        case 0 where !avoidsNVIDIAsFaults:
+            return "for (int \(counter) = 0; \(counter) < \(limit); \(counter)++) \(body)"
         case 1: return "int \(counter) = \(limit);\nwhile (\(counter)-- > 0) \(body)"
         case 2: return "int \(counter) = 0;\ndo \(body) while (++\(counter) < \(limit));"
         default: return "for (int \(counter) = 0; ; \(counter)++) {\nif (\(counter) >= \(limit)) break;\n\(body)\n}"
@@ -154,6 +167,14 @@ struct RandomProgram {
     }
 
     private mutating func assignment() -> String {
+        let text = plainAssignment()
+        guard avoidsNVIDIAsFaults, let store = text.wholeMatch(of: /m\[([^\]]+)\]\[([^\]]+)\] = (.*)/) else {
+            return text
+        }
+        return "{ vec3 column = m[\(store.1)]; column[\(store.2)] = \(store.3) m[\(store.1)] = column; }"
+    }
+
+    private mutating func plainAssignment() -> String {
         let integer = pick(["i", "j", "p", "q", "o", "gi", "a[$4]", "ga[$4]", "r.inner.v[$3]", "gr[$2].i"])
         let update = pick(["=", "+=", "-=", "*=", "^=", "|="])
         return fill(
@@ -191,7 +212,9 @@ struct RandomProgram {
 
     private mutating func expression(_ kind: Kind, depth: Int) -> String {
         let isLeaf = depth <= 0 || below(4) == 0
-        return "(\(fill(pick(isLeaf ? Self.leaves(kind) : Self.operations(kind)), depth: isLeaf ? 0 : depth - 1)))"
+        var pattern = pick(isLeaf ? Self.leaves(kind) : Self.operations(kind))
+        if avoidsNVIDIAsFaults, pattern == "bitCount($U)" { pattern = "bitCount(int($U))" }
+        return "(\(fill(pattern, depth: isLeaf ? 0 : depth - 1)))"
     }
 
     private static func leaves(_ kind: Kind) -> [String] {

@@ -10,9 +10,9 @@ import Testing
             }
         }
         let text = RandomProgram(seed: seed).text
-        let (expected, found) = try withScene(["a.frag": text]) {
-            (try $0.render(at(0, 32, 32)).picture, try $0.render(at(0, 32, 32), on: .cpu).picture)
-        }
+        let forDriver = RandomProgram(seed: seed, avoidsNVIDIAsFaults: gpuIsNVIDIAs).text
+        let expected = try withScene(["a.frag": forDriver]) { try $0.render(at(0, 32, 32)).picture }
+        let found = try withScene(["a.frag": text]) { try $0.render(at(0, 32, 32), on: .cpu).picture }
         let places = (0..<32 * 32).map { (x: $0 % 32, fromTop: $0 / 32) }
         let colours = Set(places.map { expected.rgba($0.x, $0.fromTop) })
         #expect(colours.count > 256, "a program that discards or merges most pixels tests little")
@@ -38,6 +38,14 @@ import Testing
             """
         let picture = try withScene(["a.frag": text]) { try $0.render(at(), on: .cpu).picture }
         #expect(picture.rgba(0, 0) == [4, 4, 4, 4])
+    }
+
+    @Test(arguments: [8, 41, 44, 60]) func avoidingNVIDIAsFaultsKeepsTheProgram(seed: Int) throws {
+        let texts = [false, true].map { RandomProgram(seed: seed, avoidsNVIDIAsFaults: $0).text }
+        let pictures = try texts.map {
+            try withScene(["a.frag": $0]) { try $0.render(at(0, 32, 32), on: .cpu).picture }
+        }
+        #expect(texts[0] != texts[1] && pictures[0] == pictures[1])
     }
 
     @Test func aSeedNamesOneProgram() {

@@ -55,16 +55,16 @@ import Testing
     @Test func flutterCountsFromTheTopAndPremultiplies() throws {
         let body = "uniform vec2 uSize; uniform float u_time; out vec4 c;\n"
         let header = "#version 460 core\n#include <flutter/runtime_effect.glsl>\n"
-        let main = "void main() { c = .5 * vec4(FlutterFragCoord() / uSize, u_time, 1); }"
-        #expect(try pixel(["a.frag": header + body + main], time: 1) == [16, 16, 255, 128])
+        let main = "void main() { c = .4 * vec4(FlutterFragCoord() / uSize, u_time, 1); }"
+        #expect(try pixel(["a.frag": header + body + main], time: 1) == [16, 16, 255, 102])
         #expect(
             try pixel([
                 "a.frag": "#include <b.glsl>\nvoid main() { go(); }",
                 "b.glsl": header + body + main.replacing("main", with: "go"),
-            ]) == [16, 16, 0, 128])
+            ]) == [16, 16, 0, 102])
         #expect(
-            try pixel(["a.frag": header + body.replacing("uSize;", with: "uSize; // = 1, 2\n") + main]) == [
-                128, 64, 0, 128,
+            try pixel(["a.frag": header + body.replacing("uSize;", with: "uSize; // = 2.5, 2\n") + main]) == [
+                51, 64, 0, 102,
             ])
     }
 
@@ -74,9 +74,9 @@ import Testing
             uniform float uProgress, uIntensity;
             uniform float uShift; // = 0
             uniform vec3 uColor; out vec4 c;
-            void main() { c = vec4(uColor.r * uIntensity, uProgress, uShift + 0. * FlutterFragCoord().x, 1); }
+            void main() { c = vec4(uColor.r * uIntensity, .8 * uProgress, uShift + 0. * FlutterFragCoord().x, 1); }
             """
-        #expect(try pixel(["a.frag": text]) == [255, 128, 0, 255])
+        #expect(try pixel(["a.frag": text]) == [255, 102, 0, 255])
         #expect(try withScene(["a.frag": text]) { $0.warnings.map(\.code) } == [.inferred])
     }
 

@@ -30,7 +30,8 @@ import Testing
                 at(time, 320, 180))
             let step = try #require(comparison.step)
             #expect(
-                step.count == (recipe == nil ? 800 : 3001) && step.mismatches == 0 && step.sensitive <= step.count / 50)
+                step.count == (recipe == nil ? 800 : 3001) && step.mismatches == 0 && step.sensitive <= step.count / 50,
+                "\(step) at \(time) s")
             // In world units a step, against speeds of up to 30.
             #expect(step.largestError < 0.01)
             #expect(comparison.screen.counts[.mismatch] <= 5 && Set(comparison.screen.gpu.colours).count > 100)

@@ -4,7 +4,7 @@ import Pixels
 
 /// Draws a fragment shader, just as it is written, in an OpenGL ES context. There llvmpipe computes `mediump` in 16 bits.
 package enum ESDriver {
-    /// Nil if the driver gives `mediump` more bits.
+    /// Nil on any other driver, or if llvmpipe gives `mediump` more bits.
     package static func draw(_ fragment: String, size: PixelSize, uniforms: [String: Float] = [:]) throws -> Picture? {
         let display = eglGetPlatformDisplay(EGLenum(EGL_PLATFORM_SURFACELESS_MESA), nil, nil)
         eglInitialize(display, nil, nil)
@@ -21,7 +21,8 @@ package enum ESDriver {
         var range: [GLint] = [0, 0]
         var bits: GLint = 0
         glGetShaderPrecisionFormat(GLenum(GL_FRAGMENT_SHADER), GLenum(GL_MEDIUM_FLOAT), &range, &bits)
-        guard bits == 10 else { return nil }
+        // NVIDIA's driver says 10 too, but keeps more wherever it likes.
+        guard bits == 10, String(cString: glGetString(GLenum(GL_RENDERER))).contains("llvmpipe") else { return nil }
         let program = try link(fragment)
         glUseProgram(program)
         for (name, value) in uniforms { glUniform1f(glGetUniformLocation(program, name), value) }

@@ -2,8 +2,9 @@ import Harness
 
 /// Small models, written out in each format.
 package enum ModelFiles {
+    /// Exactly 0.5 lies between two bytes, and drivers round it either way.
     package static let normalsShader =
-        "varying vec3 v_normal; void main() { gl_FragColor = vec4(0.5 + 0.5 * v_normal, 1); }"
+        "varying vec3 v_normal; void main() { gl_FragColor = vec4(128. / 255. + 0.5 * v_normal, 1); }"
     package static let coloursShader = "varying vec4 v_color; void main() { gl_FragColor = v_color; }"
 
     /// From −1 to 1 in x and y, facing +z.

@@ -131,3 +131,6 @@ extension Child.Outcome {
 package func fixture(_ name: String) -> String { Path.join(projectRoot, "Tests/Fixtures/\(name)") }
 
 package let projectRoot = Path.folder(of: Path.folder(of: Path.folder(of: #filePath)))
+
+/// For a fault of that driver, which a test records as a known issue.
+package let gpuIsNVIDIAs: Bool = (try? withGPU { $0.version.contains("NVIDIA") }) ?? false

@@ -14,7 +14,7 @@ import Testing
 
     @Test func theFirstWrongElementIsNamedThoughNoPixelShowsIt() throws {
         let code =
-            "struct S { vec3 at; uint n; }; buffer spare { S s[]; }; void main() { s[g].at = vec3(sin(float(g)));\ns[g].n = 77u; }"
+            "struct S { vec3 at; uint n; }; buffer spare { S s[]; }; void main() { s[g].at = vec3(g) / 4.;\ns[g].n = 77u; }"
         #expect(try Self.compare(code, reading77As: "77u").verdict == .ok)
         let result = try Self.compare(code, reading77As: "(g > 99u ? 78u : 77u)")
         #expect(result.verdict == .mismatch && result.screen.counts[.ok] == 256 && result.firstDifferingPass == "work")

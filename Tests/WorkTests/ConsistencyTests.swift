@@ -70,7 +70,9 @@ import Testing
             #"{"version": 1, "inputs": {"i": {"scene": "../"}, "j": {"scene": "julia"}}, "passes": [{"fragment": "../read.frag", "name": "inner"}]}"#
         let folder = try Self.folder(#""passes": [{"fragment": "red.frag"}]"#)
         try folder.replace("in/scene.json", with: inner)
-        try SceneCopy(of: Scene(folder["in"])).write(to: folder["copy"])
+        var request = SceneRequest(folder["in"])
+        request.allowedPaths = [folder.path]
+        try SceneCopy(of: Scene(request)).write(to: folder["copy"])
         #expect(
             try Scene(folder["copy"]).graph.passes.map(\.name) == ["inner"]
                 && folder.names(in: "copy") == ["files", "scene.json"])

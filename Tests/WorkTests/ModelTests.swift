@@ -139,9 +139,9 @@ import Testing
             points.scene(on: "a.obj"), dots.scene(on: "a.obj"),
             solid.scene(on: "knot") { $0.options.isMultisampled = true },
         ]
-        for scene in scenes {
+        for (index, scene) in scenes.enumerated() {
             let result = try scene.compare(at(0, 160, 90))
-            #expect(result.verdict == .ok && Self.covered(result.screen.cpu) >= 55, "\(result.summary)")
+            #expect(result.verdict == .ok && Self.covered(result.screen.cpu) >= 55, "\(index): \(result.summary)")
         }
     }
 

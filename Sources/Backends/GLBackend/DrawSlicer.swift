@@ -64,8 +64,8 @@ package final class DrawSlicer {
         let known = costs[program]
         var count = known.map { steps(of: work, costing: $0) } ?? work.grain
         var start = 0
-        var worst: Double?
-        var latest = 0.0
+        var worst = 0.0
+        var total = (seconds: 0.0, weight: 0)
         while start < work.steps {
             let steps = start..<min(start + count, work.steps)
             let seconds = timed {
@@ -73,16 +73,20 @@ package final class DrawSlicer {
                 glFinish()
             }
             sliceCount += 1
-            latest = seconds / Double(steps.count * work.weight)
-            // A program's very first slice includes the driver's compiling it, and a short last one is mostly overhead.
-            let isFair = known == nil ? start > 0 && steps.count == count : start == 0 || steps.count == count
-            if isFair { worst = max(worst ?? 0, latest) }
-            let affordable = known == nil && start == 0 ? .max : self.steps(of: work, costing: max(latest, known ?? 0))
+            let cost = seconds / Double(steps.count * work.weight)
+            // A program's very first slice includes the driver's compiling it.
+            let includesCompiling = known == nil && start == 0 && steps.count < work.steps
+            if !includesCompiling {
+                total = (total.seconds + seconds, total.weight + steps.count * work.weight)
+                // A quick slice is mostly overhead, and says little about the cost of its steps.
+                if seconds * Double(Self.growth) > sliceSeconds { worst = max(worst, cost) }
+            }
+            let affordable = includesCompiling ? .max : self.steps(of: work, costing: max(cost, known ?? 0))
             count = min(Self.growth * count, affordable)
             start = steps.upperBound
             if start < work.steps { try pause() }
         }
-        costs[program] = worst ?? latest
+        costs[program] = max(worst, total.seconds / Double(total.weight))
     }
 
     /// Cheap commands go whole: a slice has a cost of its own.

@@ -27,7 +27,11 @@ package final class LLVM: @unchecked Sendable {
         // One that a driver has loaded costs no more memory.
         for mode in [RTLD_LAZY | RTLD_NOLOAD, RTLD_LAZY] {
             for (release, name) in names {
-                if let handle = dlopen(name, mode), let llvm = try? LLVM(handle, release: release) { return llvm }
+                // Release 17's JIT looks for one of its own functions among the whole process's.
+                let scope = release == 17 ? RTLD_GLOBAL : RTLD_LOCAL
+                if let handle = dlopen(name, mode | scope), let llvm = try? LLVM(handle, release: release) {
+                    return llvm
+                }
             }
         }
         return nil
