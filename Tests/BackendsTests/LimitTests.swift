@@ -71,8 +71,7 @@ import Testing
             ])
     }
 
-    /// Whether this driver cuts the loop shows in the picture, so the warning is held to that.
-    @Test(arguments: [60_000, 100_000]) func renderWarnsExactlyWhenALoopWasCut(turns: Int) throws {
+    @Test(arguments: [60_000, 100_000]) func aLongLoopRunsToItsEndOnAnyDriver(turns: Int) throws {
         let folder = try Folder([
             "a.frag": """
             uniform int turns;
@@ -80,8 +79,9 @@ import Testing
             """
         ])
         let outcome = try folder.twinshade("render a.frag --size 64x1 -o a.png --set turns=\(turns)")
-        let wasCut = try folder.picture("a.png").rgba(0, 0)[0] == 0
-        #expect(outcome.status == 0 && outcome.errors.contains("[driver-loop-limit]") == wasCut)
+        #expect(outcome.status == 0)
+        #expect(try folder.picture("a.png").rgba(0, 0)[0] == 255)
+        #expect(turns > 65_535 || !outcome.errors.contains("[driver-loop-limit]"))
     }
 
     @Test(arguments: [(GL_TIMEOUT_EXPIRED, true), (GL_TIMEOUT_EXPIRED, false), (GL_WAIT_FAILED, false), (0, false)])

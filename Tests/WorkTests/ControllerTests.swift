@@ -132,6 +132,15 @@ import Testing
         #expect(desk.midi([0xB0, 1, 127])["u_depth"] == [10])
     }
 
+    /// It ties controllers 7 and 39, which would otherwise be the two halves of one knob.
+    @Test func aMapOfRelease2WorksAsItDid() throws {
+        let stored = try Files.text(fixture("release-0.2/inputs/live.glsl.midi.json"))
+        let controls = try #require(stored.split(separator: "[").last?.split(separator: "]").first)
+        let desk = try Desk(map: String(controls)).midi([0xB0, 7, 127], [0xB0, 39, 0], [0x99, 60, 127])
+        #expect(desk["gain"] == [1] && desk["tint"].first == 0 && desk["tint"].last == 1)
+        #expect(desk.midi([0xB0, 39, 127])["tint"].first == 1 && desk["gain"] == [1])
+    }
+
     @Test func aTieToNoParameterIsNamedAndStopsNoOther() throws {
         let desk = try Desk(map: #"{"parameter": "Gain", "cc": 70}, {"parameter": "count", "cc": 70}"#)
         desk.inbox.addMIDI([0xB0, 70, 127])

@@ -141,6 +141,7 @@ package final class CPUBackend: Backend {
 
     package func readImage(_ image: ResourceID) -> Picture { images[image]!.picture }
 
+    package func hasBuffer(_ buffer: ResourceID) -> Bool { buffers[buffer] != nil }
     package func readBuffer(_ buffer: ResourceID) -> [UInt8] { buffers[buffer]!.bytes }
 
     /// Nil for a buffer.

@@ -97,8 +97,3 @@ extension ControlInbox {
         }
     }
 }
-
-extension Limits {
-    /// In OSC bundles whose time has not come.
-    package static let scheduledMessages = 4096
-}

@@ -36,7 +36,14 @@ package enum Limits {
     package static let browserSeconds = 300
     package static let browserRecheckSeconds = 20
     package static let soundSeconds = 3600
+    /// Of a performance's log that has been saved in another encoding, and so must be read whole.
     package static let logBytes = 1 << 30
+    /// Of one line of a performance's log.
+    package static let logLineBytes = 64 << 20
+    /// In OSC bundles whose time has not come.
+    package static let scheduledMessages = 4096
+    /// In the folders that a rename looks through.
+    package static let searchedFiles = 200_000
     package static let numberedFrames = 100_000
     package static let passes = 256
     package static let volumeSide = 2048
@@ -53,6 +60,8 @@ package enum Limits {
     package static let modelPrimitives = 10_000_000
     /// Each is a pass.
     package static let modelMaterials = 200
+    /// Besides a scene's other passes. Each part of a model is drawn for the picture, its shadow and every buffer.
+    package static let modelPasses = 2048
     package static let modelSeconds: UInt32 = 60
     package static let instances = 1 << 24
     package static let bufferBytes = 1 << 30

@@ -1,10 +1,3 @@
-import Diagnostics
-
-extension Limits {
-    /// Besides a scene's other passes. Each part of a model is drawn for the picture, its shadow and every buffer.
-    static let modelPasses: Int = 2048
-}
-
 /// The primitives that a draw feeds to its vertex shader. Every back end takes its vertices from here.
 package enum Mesh: Hashable, Sendable {
     /// One triangle that covers clip space, so that no edge crosses the picture.

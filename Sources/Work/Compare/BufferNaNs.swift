@@ -21,10 +21,10 @@ struct BufferNaNs {
         }
     }
 
-    /// Looks at the buffers as they stand.
+    /// Looks at the buffers as they stand. One that has been resized or released since is gone.
     func found(on cpu: CPUBackend) -> BufferNaNs {
         var found = BufferNaNs()
-        for (name, buffer) in written.sorted(by: { $0.key < $1.key }) {
+        for (name, buffer) in written.sorted(by: { $0.key < $1.key }) where cpu.hasBuffer(buffer.resource) {
             let nans = buffer.elements.nans(in: cpu.readBuffer(buffer.resource).words)
             guard !nans.isEmpty else { continue }
             let taints = cpu[wordTaints: buffer.resource]

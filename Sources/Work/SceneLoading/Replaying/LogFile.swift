@@ -109,7 +109,3 @@ extension UnsafeRawBufferPointer {
         return nil
     }
 }
-
-extension Limits {
-    package static let logLineBytes = 64 << 20
-}

@@ -84,8 +84,3 @@ struct Neighbourhood {
         Path.fileExtension(of: path) != "json" || Path.name(of: path) == SceneFile.name
     }
 }
-
-extension Limits {
-    /// In the folders that a rename looks through.
-    package static let searchedFiles = 200_000
-}
