@@ -13,6 +13,9 @@ uniform sampler2D MATERIAL_BASECOLORMAP;
 #ifdef MATERIAL_ROUGHNESSMETALLICMAP
 uniform sampler2D MATERIAL_ROUGHNESSMETALLICMAP;
 #endif
+#ifdef MATERIAL_ALPHAMAP_SEPARATE
+uniform sampler2D MATERIAL_ALPHAMAP;
+#endif
 #ifdef MATERIAL_OCCLUSIONMAP
 uniform sampler2D MATERIAL_OCCLUSIONMAP;
 #endif
@@ -65,6 +68,11 @@ Material material() {
 #ifdef MATERIAL_BASECOLORMAP
     vec4 texel = texture(MATERIAL_BASECOLORMAP, v_texcoord);
     m.colour *= vec4(texelToLight(texel.rgb), texel.a);
+#endif
+#ifdef MATERIAL_ALPHAMAP_SEPARATE
+    // The picture may hold its opacity as grey or as alpha.
+    vec4 cover = texture(MATERIAL_ALPHAMAP, v_texcoord);
+    m.colour.a *= cover.g * cover.a;
 #endif
 #ifdef MATERIAL_ROUGHNESSMETALLICMAP
     vec4 finish = texture(MATERIAL_ROUGHNESSMETALLICMAP, v_texcoord);

@@ -21,6 +21,9 @@ import Testing
         "TGA from the right": tga(descriptor: 0x10, [255, 255, 255, 255, 0, 0, 0, 255, 0, 0, 0, 255]),
         "TGA in runs": tga(kind: 10, [3] + rows[0] + rows[1]),
         "TGA with padding": tga(bits: 32, [255, 0, 0, 0, 255, 255, 255, 0, 0, 0, 255, 0, 0, 255, 0, 0]),
+        "TGA with a palette that starts at 2": [0, 1, 1, 2, 0, 4, 0, 24, 0, 0, 0, 0, 2, 0, 2, 0, 8, 0] + rows[0]
+            + rows[1]
+            + [2, 3, 4, 5],
         "BMP": bmp(rows),
         "BMP from the top": bmp(height: -2, rows.reversed()),
     ]

@@ -28,6 +28,8 @@ import Testing
         (64, "while (true) { for (uint n = 0u; n < 9u; n++) values[i] += n; }"),
         (300, "while (flag == 0u) { values[i % 256u]++; barrier(); }"),
         (64, "while (atomicCompSwap(values[0], 0u, 1u) != 0u) { atomicAdd(rest[0], 1u); }"),
+        (64, "while (values[0] == 0u) { values[gl_GlobalInvocationID.x + 1u]++; }"),
+        (256, "while (rest[1] == 0u) { rest[gl_LocalInvocationIndex + 2u]++; barrier(); }"),
         (64, "while (values[i] < 5u) { values[i] *= 2u; rest[i]++; }"),
     ])
     func anEndlessLoopIsNamedLongBeforeItsBudgetIsSpent(size: Int, loop: String) throws {
@@ -52,6 +54,7 @@ import Testing
         ),
         (8, "while (count == 0u) { if (++rest[i] == 30000u && i == 7u) count = 1u; } values[0] = rest[7];"),
         (8, "while (rest[0] == 0u) { if (++turns == 30000u) rest[7u - i] = 1u; } values[0] = turns;"),
+        (8, "while (rest[1] < 30000u) { rest[gl_LocalInvocationIndex + 1u]++; } values[0] = rest[1];"),
         (1, "while (atomicAdd(values[0], 1u) < 29999u) {}"),
         (8, "while (values[i] < 30000u) values[i]++;"),
         (8, "for (int a = 0; a < 10000; a++) for (int b = 0; b < 3; b++) values[i]++;"),

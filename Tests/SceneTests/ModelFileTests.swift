@@ -67,6 +67,43 @@ import Testing
         }
     }
 
+    static func ply(faces declaration: String, _ faces: String) -> [UInt8] {
+        let header = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+        return Array("\(header)element \(declaration)\nend_header\n-1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n\(faces)\n".utf8)
+    }
+
+    @Test func facesKeepTheirColours() throws {
+        let channels = ["red", "green", "blue"].map { "\nproperty uchar \($0)" }.joined()
+        let file = Self.ply(
+            faces: "face 2\nproperty list uchar int vertex_indices" + channels, "3 0 1 2 255 0 0\n3 0 2 3 0 255 0")
+        let mesh = try Self.load("a.ply", file).parts[0].mesh
+        #expect(mesh.indices.map { mesh.vertices[Int($0)].colour.x } == [1, 1, 1, 0, 0, 0])
+    }
+
+    @Test func aHeaderLineThatCannotBeReadIsNamed() {
+        let file = Self.ply(faces: "face 1\nproperty list\u{1B}[0m uchar int vertex_indices", "3 0 1 2")
+        #expect(failure { try Self.load("a.ply", file) }?.message.contains("line 8") == true)
+    }
+
+    @Test func shortFormsOfAMaterialAreRead() throws {
+        let square = "vt 0.5 1\n" + ModelFiles.square.replacing("1 2 3 4", with: "1/1 2/1 3/1 4/1")
+        let part = try Self.load(
+            obj: "mtllib a.mtl b c.mtl\nusemtl m\n" + square,
+            beside: [
+                "a.mtl": "newmtl n\n", "b c.mtl": "newmtl m\nKd 0.5\nmap_Kd -s 2 3 -o 0.25 d e.png\nmap_d f.png\n",
+            ]
+        ).parts[0]
+        #expect(part.material?.values[.baseColour] == [0.5, 0.5, 0.5] && part.isTransparent)
+        #expect(part.material?.maps[.baseColour]?.source.description.hasSuffix("/d e.png") == true)
+        #expect(part.mesh.vertices.allSatisfy { $0.texcoord == [1.25, -2, 0, 1] })
+    }
+
+    @Test(arguments: [("s off", 6), ("s 1", 4), ("", 4)])
+    func smoothingCanBeTurnedOff(statement: String, vertices: Int) throws {
+        let roof = "v 0 1 0\nv 0 1 1\nv 1 0 0\nv -1 0 0\n\(statement)\nf 1 2 3\nf 2 1 4\n"
+        #expect(try Self.load(obj: roof).parts[0].mesh.vertices.count == vertices)
+    }
+
     static var oddSquares: [String: [UInt8]] {
         let squares = ModelFiles.squares
         var lineEndFirst = squares["binary.ply"]!
@@ -74,6 +111,13 @@ import Testing
         return [
             "indented.obj": Array(ModelFiles.square.replacing("\n", with: "\n \t").utf8),
             "comments.obj": Array((ModelFiles.square.replacing("\n", with: " # 1/2\n") + "# 3/4").utf8),
+            "bare-point.obj": Array("v -1 -1 0\nv 1 -1 .0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n".utf8),
+            "strip.ply": ply(faces: "tristrips 1\nproperty list int int vertex_indices", "5 0 1 3 2 -1"),
+            "faces-first.ply": Array(
+                """
+                ply\nformat binary_big_endian 1.0\nelement face 1\nproperty list uchar uchar vertex_indices
+                element vertex 4\nproperty char x\nproperty char y\nproperty char z\nend_header\n
+                """.utf8) + [4, 0, 1, 2, 3, 255, 255, 0, 1, 255, 0, 1, 1, 0, 255, 1, 0],
             "padded.stl": squares["binary.stl"]! + [0, 0],
             "capitals.stl": Array(String(decoding: squares["text.stl"]!, as: UTF8.self).uppercased().utf8),
             "line-end-first.ply": lineEndFirst,

@@ -44,6 +44,13 @@ import Testing
 
     static func baseColour(_ members: String) -> String { #""pbrMetallicRoughness": {\#(members)}"# }
 
+    @Test func anAlphaThatEqualsTheCutoffIsOpaque() throws {
+        let folder = try Self.fading(#""alphaMode": "MASK", "alphaCutoff": 1"#)
+        let picture = try folder.scene(on: "a.gltf") { $0.options.settings = [("u_camera", "0,0,2.83")] }
+            .render(ModelTests.frame).picture
+        #expect((36..<48).allSatisfy { x in (36..<48).allSatisfy { picture.rgba(x, $0) == red } })
+    }
+
     /// Red, with an alpha of 0 and 0.4 above, and of 0.6 and 1 below.
     static func fading(_ alphaMode: String) throws -> Folder {
         try folder { file in

@@ -6,7 +6,7 @@ import ShaderCompiler
 
 @main
 enum Twinshade {
-    static let version = "0.2.0"
+    static let version = "0.3.0"
 
     static let commands: [Subcommand] = [
         .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .fix, .export, .trace, .test, .bench,

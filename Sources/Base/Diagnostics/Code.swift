@@ -121,6 +121,7 @@ extension Diagnostic {
         case oddSize = "odd-size"
         case performanceStale = "performance-stale"
         case referenceStale = "reference-stale"
+        case removedFrames = "removed-frames"
         case soundSkipped = "sound-skipped"
         case standIn = "stand-in"
         case unusedGolden = "unused-golden"

@@ -15,7 +15,7 @@ func decodeTGA(_ bytes: [UInt8]) throws -> Picture {
     let descriptor: UInt8 = bytes[17]
     let declaresAlpha: Bool = descriptor & 0x0F != 0
     let runsLeftward: Bool = descriptor & 0x10 != 0
-    var picture: Picture = try decodeWithSTB(bytes, format: "TGA")
+    var picture: Picture = try decodeWithSTB(withWholePalette(bytes), format: "TGA")
     let size: PixelSize = picture.size
     if runsLeftward {
         picture = picture.rearranged(to: size) { $0 + size.width - 1 - 2 * ($0 % size.width) }
@@ -24,6 +24,18 @@ func decodeTGA(_ bytes: [UInt8]) throws -> Picture {
     let texels: [UInt8] = picture.bytes
     let isPadded: Bool = !declaresAlpha && stride(from: 3, to: texels.count, by: 4).allSatisfy { texels[$0] == 0 }
     return isPadded ? picture.opaque : picture
+}
+
+/// A palette may start at any index, and stb_image reads only one that starts at 0. So the entries before it are put in.
+private func withWholePalette(_ bytes: [UInt8]) -> [UInt8] {
+    let first: Int = Int(bytes[3]) | Int(bytes[4]) << 8
+    let length: Int = first + (Int(bytes[5]) | Int(bytes[6]) << 8)
+    let start: Int = 18 + Int(bytes[0])
+    guard bytes[1] == 1, first > 0, length <= UInt16.max, start <= bytes.count else { return bytes }
+    var whole: [UInt8] = bytes
+    whole[3...6] = [0, 0, UInt8(length & 255), UInt8(length >> 8)]
+    whole.insert(contentsOf: repeatElement(0, count: first * ((Int(bytes[7]) + 7) / 8)), at: start)
+    return whole
 }
 
 func decodeBMP(_ bytes: [UInt8]) throws -> Picture {

@@ -17,12 +17,14 @@ package enum Memory {
     /// Libraries, threads' stacks and a driver take about this much before any picture exists.
     private static let overhead = 768 << 20
 
-    package static func require(_ bytes: Int, for purpose: @autoclosure () -> String) throws {
+    package static func require(
+        _ bytes: Int, for purpose: @autoclosure () -> String, advice: String = "choose a smaller size"
+    ) throws {
         guard bytes > max(allowance - overhead, allowance / 2) else { return }
         throw Diagnostic(
             .tooLarge,
             "\(purpose()) needs about \(bytes >> 20) MiB of memory, and this process may use \(allowance >> 20) in all; "
-                + "choose a smaller size")
+                + advice)
     }
 
     private static var controlGroupLimits: [Int] {

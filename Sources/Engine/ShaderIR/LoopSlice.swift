@@ -10,6 +10,11 @@ package struct LoopSlice {
     /// The nodes that run in every whole turn, whether or not they are in the slice.
     package private(set) var certainNodes: Set<Int> = []
 
+    private static let anywhere: ClosedRange<Double> = 0...Double.infinity
+    private static let counters: Set<String> = [
+        "gl_GlobalInvocationID", "gl_LocalInvocationID", "gl_LocalInvocationIndex", "gl_WorkGroupID",
+    ]
+
     private let program: ScalarProgram
     /// By node: the if, block or loop that it is in.
     private var parents: [Int: Int] = [:]
@@ -93,21 +98,42 @@ package struct LoopSlice {
         first.memory != second.memory || addresses(from: first.a).overlaps(addresses(from: second.a))
     }
 
-    /// An address is a member's offset, plus what the indices of arrays add to that.
-    private func addresses(from value: Value) -> ClosedRange<Double> {
-        func constant(_ value: Value) -> Double? {
-            guard case .constant(let entry) = program.nodes[Int(value)].payload else { return nil }
-            return program.metadata.table[Int(entry)]
+    private func constant(_ value: Value) -> Double? {
+        guard case .constant(let entry) = program.nodes[Int(value)].payload else { return nil }
+        return program.metadata.table[Int(entry)]
+    }
+
+    /// What an index can be, if it is a constant added to an invocation's number, which cannot wrap round.
+    private func indices(from value: Value) -> ClosedRange<Double>? {
+        if let number = constant(value) { return number <= Double(UInt16.max) ? number...number : nil }
+        let node: Node = program.nodes[Int(value)]
+        switch (node.op, node.payload) {
+        case (.input, .input(let port)):
+            return Self.counters.contains(program.metadata.inputs[Int(port)].name) ? Self.anywhere : nil
+        case (.checkDefined, _): return indices(from: node.a)
+        case (.wordAdd, _) where constant(node.a) != nil || constant(node.b) != nil:
+            return indices(from: node.a).flatMap { first in indices(from: node.b).map { first + $0 } }
+        default: return nil
         }
+    }
+
+    /// An address is a member's offset, plus what the indices of arrays add to that. An index that is out of range sets all
+    /// the bits of the address, so that nothing is touched.
+    private func addresses(from value: Value) -> ClosedRange<Double> {
         if let address = constant(value) { return address...address }
         let node: Node = program.nodes[Int(value)]
         switch node.op {
-        case .wordAdd: return (constant(node.a) ?? constant(node.b) ?? 0)...Double.infinity
-        // An index that is out of range sets all the bits of an address, on whichever side that flag stands.
-        case .or: return max(addresses(from: node.a).lowerBound, addresses(from: node.b).lowerBound)...Double.infinity
+        case .wordAdd: return addresses(from: node.a) + addresses(from: node.b)
+        case .wordMultiply:
+            let clamped: Node = program.nodes[Int(node.a)]
+            guard clamped.op == .uintMinimum, let range = indices(from: clamped.a), let stride = constant(node.b),
+                stride > 0
+            else { return Self.anywhere }
+            return stride * range.lowerBound...stride * range.upperBound
+        case .or: return addresses(from: node.a).clamped(to: addresses(from: node.b))
         // This only gives an address the taint of a condition.
         case .select where node.b == node.c: return addresses(from: node.b)
-        default: return 0...Double.infinity
+        default: return Self.anywhere
         }
     }
 }
@@ -120,4 +146,8 @@ extension Node {
         default: preconditionFailure("only accesses to memory have an entry")
         }
     }
+}
+
+extension ClosedRange<Double> {
+    fileprivate static func + (a: Self, b: Self) -> Self { a.lowerBound + b.lowerBound...a.upperBound + b.upperBound }
 }

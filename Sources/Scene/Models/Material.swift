@@ -58,6 +58,8 @@ package struct Material: Sendable {
     /// How strongly a normal map or an occlusion map counts.
     package var strengths: [Map: Float] = [:]
     package var alpha: Alpha = .unspecified
+    /// Whether it has a map of its opacity, other than the base colour's.
+    package var hasSeparateOpacityMap: Bool = false
     /// Nil if the file does not say.
     package var isDoubleSided: Bool?
     /// Whether its base colour is shown as it is.

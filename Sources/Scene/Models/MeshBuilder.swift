@@ -32,7 +32,9 @@ struct MeshBuilder {
         guard corners.allSatisfy({ $0 < vertexCount }) else {
             throw Diagnostic.damagedModel("a face names a vertex that is not there")
         }
-        try Memory.require(2 * MemoryLayout<Mesh.Vertex>.stride * min(vertexCount, corners.count), for: "a model")
+        try Memory.require(
+            2 * MemoryLayout<Mesh.Vertex>.stride * min(vertexCount, corners.count), for: "a model",
+            advice: Model.adviceWhenTooLarge)
         self.init(primitive, vertices: [], indices: corners, attributes: attributes)
         var numbers = [UInt32](repeating: .max, count: vertexCount)
         for corner in corners { numbers[Int(corner)] = 0 }

@@ -40,6 +40,9 @@ struct ModelDecoder {
                     primitive, corners: indices, vertexCount: vertices.count, attributes: attributes,
                     moreTexcoords: moreTexcoords, sharesVertices: primitive != .points && !isFaceted
                 ) { vertices[$0] }
+                if reader.hasFlatFaces, primitive == .triangles, !attributes.contains(.normal) {
+                    builder.computeFlatNormals()
+                }
                 builder.completeAttributes(for: material, countingVFromTop: countsFromTop)
                 parts.append(
                     Model.Part(
@@ -92,6 +95,9 @@ struct ModelDecoder {
         }
         if format == "ply" || format == "stl" || material.name == "DefaultMaterial" { material.values = [:] }
         if let opacity = material.values[.opacity]?.first, opacity < 1 { material.alpha = .blend }
+        // Exporters name the colour's own map here to say that its alpha counts, which it does anyway.
+        material.hasSeparateOpacityMap = written[.opacity].map { $0 != written[.baseColour] } ?? false
+        if material.hasSeparateOpacityMap { material.alpha = .blend }
         var mapped = MappedMaterial(material)
         for map in Material.Map.allCases {
             guard let name = written[map] else { continue }

@@ -12,8 +12,8 @@ enum ModelFile {
         }
         func text() throws -> [UInt8] { try Array(Self.text(of: saved, from: path).utf8) }
         switch Path.fileExtension(of: path) {
-        case "mtl": return try tidiedWavefront(text())
-        case "obj": return try moving(checkedOBJ(tidiedWavefront(text())), after: "v", by: -origin)
+        case "mtl": return try spelledOutMTL(tidiedWavefront(text()))
+        case "obj": return try moving(checkedOBJ(spelledOutOBJ(tidiedWavefront(text()))), after: "v", by: -origin)
         case "stl":
             if let triangles = try trianglesOfBinarySTL(saved) { return binarySTL(saved, triangles, movedBy: -origin) }
             return try moving(checkedSTL(text()), after: "vertex", by: -origin)
@@ -22,6 +22,13 @@ enum ModelFile {
             return try PLYFile(isBinary ? saved : text()).prepared(movedBy: -origin)
         default: return saved
         }
+    }
+
+    /// Whether an OBJ file turns smoothing off, and never on.
+    static func asksForFlatFaces(_ text: [UInt8]) -> Bool {
+        let groups = text.split(whereSeparator: \.isLineEnd).filter { $0.starts(with: "s ".utf8) }
+        let names: [String] = groups.map { String(decoding: $0.dropFirst(2), as: UTF8.self).trimmed }
+        return !names.isEmpty && names.allSatisfy { $0 == "off" || $0 == "0" }
     }
 
     /// Most models are ASCII, and ICU takes over a second to guess the encoding of a million triangles.
@@ -50,6 +57,42 @@ enum ModelFile {
             index += 1
         }
         return text
+    }
+
+    /// assimp skips a vertex with a number such as `.5`, and takes all that follows `mtllib` for one name.
+    private static func spelledOutOBJ(_ text: [UInt8]) -> [UInt8] {
+        var result: [UInt8] = []
+        result.reserveCapacity(text.count)
+        for line in text.split(separator: .newline, omittingEmptySubsequences: false) {
+            if line.startIndex > 0 { result.append(.newline) }
+            if line.starts(with: "mtllib".utf8) {
+                result += String(decoding: line, as: UTF8.self).trimmed.replacing(".mtl ", with: ".mtl\nmtllib ").utf8
+            } else if line.first == UInt8(ascii: "v") {
+                for byte in line {
+                    if byte == UInt8(ascii: "."), result.last?.isBlank == true { result.append(UInt8(ascii: "0")) }
+                    result.append(byte)
+                }
+            } else {
+                result += line
+            }
+        }
+        return result
+    }
+
+    /// assimp wants all three numbers of a colour and of a map's `-o`, `-s` and `-t`, where the last two are optional.
+    private static func spelledOutMTL(_ text: [UInt8]) -> [UInt8] {
+        let lines: [String] = String(decoding: text, as: UTF8.self).lines.map { line in
+            var words: [Substring] = line.split(whereSeparator: \.isWhitespace)
+            let count: Int = words.count
+            if count == 2, ["Ka", "Kd", "Ks", "Ke", "Tf"].contains(words[0]) { words += [words[1], words[1]] }
+            for option in words.indices.reversed() where ["-o", "-s", "-t"].contains(words[option]) {
+                let given: Int = words[(option + 1)...].prefix(3).prefix { Float($0) != nil }.count
+                let missing = [Substring](repeating: words[option] == "-s" ? "1" : "0", count: 3 - given)
+                words.insert(contentsOf: missing, at: option + 1 + given)
+            }
+            return words.count == count ? String(line) : words.joined(separator: " ")
+        }
+        return Array((lines.joined(separator: "\n") + "\n").utf8)
     }
 
     /// A cut between two lines cannot be told from a smaller model.

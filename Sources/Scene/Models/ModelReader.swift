@@ -15,6 +15,8 @@ final class ModelReader {
     let files: SourceFiles
     /// By the names of their materials.
     private(set) var definitions: [String: WavefrontDefinition] = [:]
+    /// Whether a face that has no normals is flat, and does not blend into its neighbours.
+    private(set) var hasFlatFaces: Bool = false
     /// Nil for a file that is missing.
     private var digests: [String: Int?] = [:]
     private var missing: [String] = []
@@ -79,7 +81,10 @@ final class ModelReader {
         let bytes: [UInt8] = try placing(at: SourcePlace(file)) {
             try ModelFile.prepared(saved, from: file, origin: origin)
         }
-        if file != path {
+        if file == path {
+            let format: String = Path.fileExtension(of: path)
+            hasFlatFaces = format == "stl" || (format == "obj" && ModelFile.asksForFlatFaces(bytes))
+        } else {
             definitions.merge(WavefrontDefinition.all(in: String(decoding: bytes, as: UTF8.self), from: file)) { $1 }
         }
         return bytes
@@ -105,4 +110,8 @@ extension [UInt8] {
         withUnsafeBytes { hasher.combine(bytes: $0) }
         return hasher.finalize()
     }
+}
+
+extension Model {
+    package static let adviceWhenTooLarge: String = "give it fewer vertices or smaller textures"
 }

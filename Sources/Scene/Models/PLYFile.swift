@@ -2,13 +2,16 @@ import Diagnostics
 
 /// Checks that a PLY file holds all that its header promises, and respells what assimp misreads.
 struct PLYFile {
-    private enum Format: String {
+    enum Format: String {
         case ascii
         case littleEndian = "binary_little_endian"
         case bigEndian = "binary_big_endian"
     }
 
-    private struct Property {
+    struct Property {
+        let name: String
+        /// Of its value, or of each in its list.
+        let type: String
         /// Of a list's length, if it is one.
         let lengthBytes: Int?
         let valueBytes: Int
@@ -21,17 +24,19 @@ struct PLYFile {
                 Int(type.filter(\.isNumber)).map { min($0 / 8, 8) }
                     ?? (type.hasSuffix("char") ? 1 : type.hasSuffix("short") ? 2 : type == "double" ? 8 : 4)
             }
+            name = words[words.count - 1]
+            type = words[words.count - 2]
             lengthBytes = words[1] == "list" ? min(bytes(of: words[2]), 4) : nil
-            valueBytes = max(1, bytes(of: words[words.count - 2]))
+            valueBytes = max(1, bytes(of: type))
             let isReal: Bool = ["float", "float32", "double", "float64"].contains(words[1]) && words.count == 3
             axis = isReal ? ["x", "y", "z"].firstIndex(of: words[2]) : nil
         }
     }
 
-    private let bytes: [UInt8]
-    private let bodyStart: Int
-    private var format: Format = .ascii
-    private var elements: [(name: String, count: Int, properties: [Property])] = []
+    let bytes: [UInt8]
+    let bodyStart: Int
+    private(set) var format: Format = .ascii
+    private(set) var elements: [(name: String, count: Int, properties: [Property])] = []
 
     init(_ bytes: [UInt8]) throws {
         guard let marker = bytes.prefix(1 << 20).firstRange(of: "end_header".utf8) else {
@@ -42,6 +47,12 @@ struct PLYFile {
             bytes.count, marker.upperBound + (bytes[marker.upperBound...].starts(with: "\r\n".utf8) ? 2 : 1))
         for line in bytes[..<marker.lowerBound].split(whereSeparator: \.isLineEnd) {
             let words: [String] = line.split(whereSeparator: \.isBlank).map { String(decoding: $0, as: UTF8.self) }
+            let isRemark: Bool = ["comment", "obj_info"].contains(words.first)
+            // assimp passes over a line that it cannot read, and would draw what is left.
+            if !isRemark, line.startIndex > 0, line.contains(where: \.isForeignToPLY) {
+                throw Self.foreignCharacter(
+                    at: line.startIndex, in: bytes, problem: "a character that is not plain ASCII")
+            }
             switch words.first {
             case "format": format = words.dropFirst().first.flatMap(Format.init) ?? .ascii
             case "element" where words.count == 3: elements.append((words[1], max(0, Int(words[2]) ?? 0), []))
@@ -55,6 +66,7 @@ struct PLYFile {
     func prepared(movedBy offset: SIMD3<Double>) throws -> [UInt8] {
         let primitives = elements.first { $0.name == "face" && $0.count > 0 } ?? elements.first { $0.name == "vertex" }
         if let count = primitives?.count, count > Limits.modelPrimitives { throw Diagnostic.largeModel(count) }
+        if hasUnusualFaces { return try PLYFile(withPlainFaces()).prepared(movedBy: offset) }
         var body: [UInt8] = []
         var position: Int = bodyStart
         var copied: Int = bodyStart
@@ -81,9 +93,8 @@ struct PLYFile {
                 }
             }
         }
-        if format == .ascii, let odd = bytes[bodyStart..<position].firstIndex(where: { $0 >= 0x80 || $0 == 27 }) {
-            throw Diagnostic.damagedModel(
-                "line \(1 + bytes[..<odd].count { $0 == .newline }) holds something that is not a number")
+        if format == .ascii, let odd = bytes[bodyStart..<position].firstIndex(where: \.isForeignToPLY) {
+            throw Self.foreignCharacter(at: odd, in: bytes, problem: "something that is not a number")
         }
         var file: [UInt8] = header(isPadded: isPadded)
         if format != .ascii, bytes.starts(with: file), !isPadded { return bytes }
@@ -92,6 +103,10 @@ struct PLYFile {
         file += bytes[copied...]
         if format == .ascii { file.append(.newline) }
         return file
+    }
+
+    private static func foreignCharacter(at offset: Int, in bytes: [UInt8], problem: String) -> Diagnostic {
+        .damagedModel("line \(1 + bytes[..<offset].count { $0 == .newline }) holds \(problem)")
     }
 
     private func header(isPadded: Bool) -> [UInt8] {
@@ -126,7 +141,7 @@ struct PLYFile {
         return format == .littleEndian ? leastFirst : leastFirst.reversed()
     }
 
-    @inline(__always) private func word(_ value: ArraySlice<UInt8>) -> UInt64 {
+    @inline(__always) func word(_ value: ArraySlice<UInt8>) -> UInt64 {
         switch format {
         case .ascii: value.prefix(9).reduce(0) { 10 * $0 + UInt64($1 & 15) }
         case .littleEndian: value.reversed().reduce(0) { $0 << 8 | UInt64($1) }
@@ -142,11 +157,16 @@ struct PLYFile {
         return first
     }
 
-    @inline(__always) private func take(_ size: Int, at position: inout Int) -> Range<Int>? {
+    @inline(__always) func take(_ size: Int, at position: inout Int) -> Range<Int>? {
         while format == .ascii, position < bytes.count, bytes[position] <= 32 { position += 1 }
         let start: Int = position
         position += format == .ascii ? 1 : size
         while format == .ascii, position < bytes.count, bytes[position] > 32 { position += 1 }
         return position <= bytes.count ? start..<position : nil
     }
+}
+
+extension UInt8 {
+    /// Part of a character beyond ASCII, or the escape that starts a terminal's colour code.
+    fileprivate var isForeignToPLY: Bool { self >= 0x80 || self == 27 }
 }

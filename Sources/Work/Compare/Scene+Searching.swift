@@ -128,6 +128,9 @@ extension Scene {
         }
         var (result, moment) = worst!
         result.examined = examined
+        if !request.options.isForSound, try soundScene() != nil {
+            result.notes.append("its sound pass compiles; only the picture was examined")
+        }
         guard examined.moments.count > 1 else {
             if examined.scannedSize != nil { result.findings = findings }
             return (result, moment)

@@ -28,7 +28,7 @@ extension SourceExport {
             guard name != Self.record, Files.exists(path) else { continue }
             guard let written = earlier[name] else {
                 throw Diagnostic(
-                    .exists, "no export wrote this file, and it would be lost; choose another folder",
+                    .exists, "the last export did not write this file, and it would be lost; choose another folder",
                     at: SourcePlace(path))
             }
             guard [written, Self.hash(files[name]!)].contains(Self.hash(ofFile: path)) else {

@@ -89,6 +89,12 @@ package struct Recorder {
         if wasStopped, summary.written == 0 { return summary }
         // Where a stopped recording did not get to, the frames of the one that it replaces would pass for its own.
         try (leftOver + (wasStopped ? missing.filter(files.isOutdated) : [])).forEach(files.remove)
+        if let first = leftOver.min() {
+            let message = "removed \(leftOver.count) frames of an earlier, longer recording, from this one on"
+            warn(
+                Diagnostic(
+                    .removedFrames, message, at: SourcePlace(files.pattern.path(frame: first)), severity: .warning))
+        }
         return summary
     }
 

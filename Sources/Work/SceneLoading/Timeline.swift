@@ -70,6 +70,10 @@ extension Player {
     /// Plays the frames before the timeline's first, if that frame depends on them.
     package func warmUp(for timeline: Timeline) throws {
         if let history = timeline.history { return try restore(history.state) }
+        // An event that is on belongs to the first frame alone.
+        let given: [String: [Double]] = parameters
+        defer { parameters = given }
+        for event in graph.parameters where event.isMomentary { parameters[event.name] = [0] }
         guard hasFeedback else {
             // Of a simulation's steps, only those since the frame before belong to the first frame.
             if graph.stepRate != nil, timeline.earlierFrames > 0 { try advance(timeline[-1]) }

@@ -74,7 +74,8 @@ extension Importer {
         try placing(at: SourcePlace(model.name)) {
             try Memory.require(
                 kept + decoding + 3 * MemoryLayout<Mesh.Vertex>.stride * vertices,
-                for: "this model, with the first \(textureBytes.count) of its textures,")
+                for: "this model, with the first \(textureBytes.count) of its textures,",
+                advice: Model.adviceWhenTooLarge)
         }
     }
 

@@ -68,6 +68,9 @@ extension Importer {
 private struct PartAdditions {
     /// In a pass that cannot blend, a transparent part counts wherever it can be seen: where its alpha is at least this.
     private static let solidAlpha: Float = 0.02
+    /// Interpolation and filtering leave an alpha a few ulps off, and one that equals the cutoff must pass. This is half
+    /// a step of a 16-bit picture.
+    private static let cutoffSlack: Float = 0.5 / 65535
 
     private let fragment: Shader
     /// Runs before the vertex shader's `main`.
@@ -125,7 +128,7 @@ private struct PartAdditions {
             fragmentTail += "uniform sampler2D \(Material.maskSampler);"
             alpha += " * texture(\(Material.maskSampler), ts_mask_texcoord).a"
         }
-        var ending: String = "if (ts_alpha < \(cutoff)) discard;"
+        var ending: String = "if (ts_alpha < \(cutoff - Self.cutoffSlack)) discard;"
         if let output = fragment.interface.colourOutput, output.type == .vector(4) {
             ending += "\(output.name).a = 1.0;"
         }

@@ -61,6 +61,7 @@ extension Material {
             macros["MATERIAL_OCCLUSIONMAP_STRENGTH"] = strength.description
         }
         if case .mask(let cutoff) = alpha { macros["MATERIAL_ALPHA_CUTOFF"] = cutoff.description }
+        if hasSeparateOpacityMap { macros["MATERIAL_ALPHAMAP_SEPARATE"] = "1" }
         if isUnlit { macros["MATERIAL_UNLIT"] = "1" }
         return macros
     }

@@ -133,7 +133,7 @@ package struct SceneFile {
         try json.allow(keys: ["file", "scene", "scene_size", "shape", "upright", "srgb"])
         var input = Input(name, source: try json["file"].map { .file(try path(named: $0)) } ?? .blank, at: json.place)
         if let scene = json["scene"] {
-            let isPath = try scene.asString().contains { "./".contains($0) }
+            let isPath = try scene.asString().contains { "./".contains($0) } || Files.exists(path(named: scene))
             input.source = .scene(try isPath ? path(named: scene) : scene.asString())
         }
         if let size = json["scene_size"] {

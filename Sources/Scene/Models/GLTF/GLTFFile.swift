@@ -95,7 +95,7 @@ final class GLTFFile {
     /// A few bytes of JSON can ask for any amount of memory, so whatever is kept is counted before it is made.
     func reserve(bytes: Int) throws {
         reservedBytes += bytes
-        try Memory.require(reservedBytes, for: "this model")
+        try Memory.require(reservedBytes, for: "this model", advice: Model.adviceWhenTooLarge)
     }
 
     /// The member of a list at the top of the file that `index` names.

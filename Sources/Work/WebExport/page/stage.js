@@ -138,8 +138,12 @@ class Stage {
   leadIn() {
     const { scene, player, fps } = this;
     const count = Math.min(this.frameNumber, scene.hasFeedback ? Infinity : scene.stepRate ? 1 : 0);
+    // An event that is on belongs to the still alone.
+    const events = scene.parameters.filter(p => p.isMomentary && p.value[0] !== 0);
+    for (const event of events) event.value = [0];
     player.restart();
     for (let index = -count; index < 0; index++) player.advance(this.frame(this.time + index / fps, 1 / fps, this.frameNumber + index));
+    for (const event of events) event.value = [1];
   }
 
   draw(delta) {
