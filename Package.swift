@@ -98,30 +98,32 @@ let product: [Target] = [
     target("Engine/LaneJIT", uses: ["LaneCode"]),
     target("Engine/ShaderVM", uses: ["CLanes", "LaneJIT", "LanesBaseline", "LanesAVX2", "ShaderCompiler"], hot),
 
-    target("Backends/CPUBackend", uses: ["Platform", "ShaderVM"], hot),
-    target("Backends/GLBackend", uses: ["CGL", "SceneModel"]),
-
+    target("Playing/CPUBackend", uses: ["Platform", "ShaderVM"], hot),
+    target("Playing/GLBackend", uses: ["CGL", "SceneModel"]),
     target(
-        "Work/SceneLoading",
+        "Playing/SceneLoading",
         uses: [
             "CPUBackend", "Dialects", "ExactShading", "GLBackend", "Media", "References", "Shaders", "TargetShading",
         ]),
-    target("Work/Causes", uses: ["GLSLVersions", "ShaderVM"], cold),
-    target("Work/Compare", uses: ["Causes", "SceneLoading"], hot),
-    target("Work/Porting", uses: ["Compare"], cold),
-    target("Work/Profiling", uses: ["SceneLoading"], hot),
-    target("Work/Reports", uses: ["Compare", "Profiling"]),
-    target("Work/Recording", uses: ["SceneLoading"]),
-    target("Work/MetalExport", uses: ["CSPIRVCross", "Recording"], cold),
-    target("Work/Goldens", uses: ["Reports"], cold),
+
+    target("Analysis/Causes", uses: ["GLSLVersions", "ShaderVM"], cold),
+    target("Analysis/Compare", uses: ["Causes", "SceneLoading"], hot),
+    target("Analysis/Fixing", uses: ["Compare"], cold),
+    target("Analysis/Profiling", uses: ["SceneLoading"], hot),
+    target("Analysis/Debugging", uses: ["Compare"]),
+
+    target("Output/Reports", uses: ["Compare", "Profiling"]),
+    target("Output/Recording", uses: ["SceneLoading"]),
+    target("Output/MetalExport", uses: ["CSPIRVCross", "Recording"], cold),
+    target("Output/Goldens", uses: ["Reports"], cold),
     .target(
-        name: "WebExport", dependencies: ["Reports"], path: "Sources/Work/WebExport", swiftSettings: cold,
+        name: "WebExport", dependencies: ["Reports"], path: "Sources/Output/WebExport", swiftSettings: cold,
         plugins: ["EmbedShaders"]),
-    target("Work/Browser", uses: ["WebExport"], cold),
-    target("Work/Sessions", uses: ["Devices", "Porting", "Profiling", "Recording"]),
-    target("Work/Debugging", uses: ["Compare"]),
-    target("Work/Workspaces", uses: ["GLSLNavigation", "Sessions"], cold),
-    target("Work/Messaging", uses: ["JSON", "Platform"], hot),
+    target("Output/Browser", uses: ["WebExport"], cold),
+
+    target("Live/Sessions", uses: ["Devices", "Fixing", "Profiling", "Recording"]),
+    target("Live/Workspaces", uses: ["GLSLNavigation", "Sessions"], cold),
+    target("Live/Messaging", uses: ["JSON", "Platform"], hot),
 
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Messaging", "Sessions"], cold),
@@ -133,19 +135,19 @@ let product: [Target] = [
 ]
 
 let tools: [Target] = [
-    .executableTarget(name: "embed", path: "tools/embed"),
-    .plugin(name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/EmbedShaders"),
-    .systemLibrary(name: "CX11", path: "tools/CX11"),
-    .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/Harness"),
+    .executableTarget(name: "embed", path: "tools/targets/embed"),
+    .plugin(name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/targets/EmbedShaders"),
+    .systemLibrary(name: "CX11", path: "tools/targets/CX11"),
+    .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/targets/Harness"),
     .executableTarget(
-        name: "benchmarks", dependencies: ["Harness", "JSON", "Media", "Messaging"], path: "tools/benchmarks",
+        name: "benchmarks", dependencies: ["Harness", "JSON", "Media", "Messaging"], path: "tools/targets/benchmarks",
         exclude: ["shaders"]),
-    .executableTarget(name: "roundtrip", dependencies: ["GLSLSemantics", "JSON"], path: "tools/roundtrip"),
-    .executableTarget(name: "piglit", dependencies: ["SceneLoading"], path: "tools/piglit"),
+    .executableTarget(name: "roundtrip", dependencies: ["GLSLSemantics", "JSON"], path: "tools/targets/roundtrip"),
+    .executableTarget(name: "piglit", dependencies: ["SceneLoading"], path: "tools/targets/piglit"),
 ]
 
 let tests: [Target] =
-    ["Base", "Language", "Scene", "Engine", "Backends", "Work"].map {
+    ["Base", "Language", "Scene", "Engine", "Playing", "Analysis", "Output", "Live"].map {
         .testTarget(name: $0 + "Tests", dependencies: ["TestSupport"])
     } + [
         .target(

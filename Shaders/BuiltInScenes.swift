@@ -1,4 +1,4 @@
-/// The folders beside this file, embedded by tools/EmbedShaders. This target knows only names and bytes.
+/// The folders beside this file, embedded by tools/targets/EmbedShaders. This target knows only names and bytes.
 package enum BuiltInScenes {
     package static let names = Set(embeddedFiles.map { String($0.path.prefix { $0 != "/" }) }).sorted()
 

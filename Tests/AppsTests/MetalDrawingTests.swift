@@ -1,18 +1,18 @@
 import TestSupport
 import Testing
 
-/// Runs exports through tools/check-metal: their Swift against a stand-in SwiftUI, and their Metal through clang.
+/// Runs exports through tools/checks/metal: their Swift against a stand-in SwiftUI, and their Metal through clang.
 @Suite(.serialized) struct MetalDrawingTests {
     /// The stand-ins are compiled by the first test, and again whenever they have changed.
     static func cache() throws -> String {
-        let folder = projectRoot + "/tools/metal"
+        let folder = projectRoot + "/tools/checks/metal-stand-ins"
         let paths = try Child(["find", folder, "-type", "f", "-printf", "%p %T@\n"]).wait().output
         return Path.join(Path.folder(of: Child.twinshade), "metal-stand-ins-\(Fingerprint().adding(paths))")
     }
 
     /// The verdict of each export, with a note if any pixel at all differs from the CPU engine's.
     func check(_ words: [String], in folder: Folder) throws -> [String] {
-        let tool = [projectRoot + "/tools/check-metal", "--twinshade", Child.twinshade, "--cache", try Self.cache()]
+        let tool = [projectRoot + "/tools/checks/metal", "--twinshade", Child.twinshade, "--cache", try Self.cache()]
         let outcome = try Child(tool + words, in: folder).wait()
         let rows = outcome.output.split(separator: "\n").map { $0.split(separator: "\t") }
         return rows.map {

@@ -1,4 +1,4 @@
-/// SplitMix64. tools/fuzz sets the variables, for another seed and more cases.
+/// SplitMix64. tools/checks/fuzz sets the variables, for another seed and more cases.
 package struct SeededRandom: RandomNumberGenerator {
     package static let rounds = Machine.variable("TWINSHADE_FUZZ_ROUNDS").flatMap { Int($0) } ?? 1
 

@@ -8,7 +8,7 @@
 import Numbers
 @_exported import Pixels
 @_exported import Platform
-@_exported import Porting
+@_exported import Fixing
 @_exported import Recording
 import References
 @_exported import Reports

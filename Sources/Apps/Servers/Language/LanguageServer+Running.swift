@@ -3,7 +3,7 @@ import Diagnostics
 import GLSLNavigation
 import JSON
 import Platform
-import Porting
+import Fixing
 import Profiling
 import SceneModel
 import Sessions

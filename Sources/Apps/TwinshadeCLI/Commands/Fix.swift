@@ -3,7 +3,7 @@ import Diagnostics
 import Glibc
 import JSON
 import Platform
-import Porting
+import Fixing
 import SceneLoading
 
 private let rounding = Option("rounding", help: "also mend what rounding sways: hashes, thresholds and texel edges")
