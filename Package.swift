@@ -91,10 +91,10 @@ let product: [Target] = [
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
     .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
 
-    target("Engine/ShaderIR", hot),
-    target("Engine/LaneCode", uses: ["ShaderIR"], hot),
-    target("Engine/LanesBaseline", uses: ["LaneCode", "Pixels"], lanes),
-    target("Engine/LanesAVX2", uses: ["LaneCode", "Pixels"], lanes + avx2),
+    target("Engine/ShaderIR", uses: ["Diagnostics"], hot),
+    target("Engine/LaneCode", uses: ["Pixels", "ShaderIR"], hot),
+    target("Engine/LanesBaseline", uses: ["LaneCode"], lanes),
+    target("Engine/LanesAVX2", uses: ["LaneCode"], lanes + avx2),
     target("Engine/LaneJIT", uses: ["LaneCode"]),
     target("Engine/ShaderVM", uses: ["CLanes", "LaneJIT", "LanesBaseline", "LanesAVX2", "ShaderCompiler"], hot),
 
@@ -136,7 +136,8 @@ let product: [Target] = [
 
 let tools: [Target] = [
     .executableTarget(name: "embed", path: "tools/targets/embed"),
-    .plugin(name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/targets/EmbedShaders"),
+    .plugin(
+        name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/targets/EmbedShaders"),
     .systemLibrary(name: "CX11", path: "tools/targets/CX11"),
     .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/targets/Harness"),
     .executableTarget(

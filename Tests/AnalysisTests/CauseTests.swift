@@ -133,7 +133,7 @@ import Testing
                 })
         }
         #expect(
-            shown.sorted() == (Hazard.allCases.map(\.rawValue) + ["mediump-overflow", "mediump-precision"]).sorted())
+            shown.sorted() == (Hazard.hazards.map(\.rawValue) + ["mediump-overflow", "mediump-precision"]).sorted())
     }
 
     @Test func aSearchOverTimeFindsAHazardThatLastsOneFrame() throws {

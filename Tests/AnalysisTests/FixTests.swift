@@ -4,18 +4,18 @@ import Testing
 @Suite struct FixTests {
     static let moment = at(0, 32, 32)
 
-    /// Mends the first file, writes the result, and checks that a second run has nothing to add.
+    /// Fixes the first file, writes the result, and checks that a second run has nothing to add.
     @discardableResult
     static func fix(_ folder: Folder, _ name: String, rounding: Bool = false, at moment: Timeline = moment) throws -> (
-        mender: Mender, left: [Finding]
+        fixer: Fixer, left: [Finding]
     ) {
-        var mender = Mender(try scene(folder[name]))
-        let left = try mender.mend(from: moment, over: .moment, rounding: rounding)
-        try mender.draft.write()
-        var again = Mender(try scene(folder[name]))
-        _ = try again.mend(from: moment, over: .moment, rounding: rounding)
+        var fixer = Fixer(try scene(folder[name]))
+        let left = try fixer.fix(from: moment, over: .moment, rounding: rounding)
+        try fixer.draft.write()
+        var again = Fixer(try scene(folder[name]))
+        _ = try again.fix(from: moment, over: .moment, rounding: rounding)
         #expect(again.draft.isEmpty)
-        return (mender, left)
+        return (fixer, left)
     }
 
     /// As a browser would get it.
@@ -59,7 +59,7 @@ import Testing
         ("if (x + u.y / 40. > .1) v = texture(iChannel0, u / 20.).r;", "if (noteBranch(x + u.y / 40. > .1))"),
         ("for (int n = 0; n < 9; n++) { if (n > i) break; v += dFdx(x * x); }", "dFdxInBranch"),
     ])
-    func anUndefinedResultIsMendedAndDefinedPixelsStay(body: String, expected: String) throws {
+    func anUndefinedResultIsFixedAndDefinedPixelsStay(body: String, expected: String) throws {
         let folder = try Folder(["a.glsl": Self.image(body)])
         let before = try scene(folder["a.glsl"]).lint(Self.moment)
         try #require(before.verdict == .undefined)
@@ -80,15 +80,15 @@ import Testing
     func thePictureOnWhichDriversAgreeIsKept(body: String) throws {
         let folder = try Folder(["a.glsl": Self.image(body)])
         let before = try scene(folder["a.glsl"]).render(Self.moment).picture
-        #expect(try Self.fix(folder, "a.glsl").mender.changes.count == 1)
+        #expect(try Self.fix(folder, "a.glsl").fixer.changes.count == 1)
         #expect(try scene(folder["a.glsl"]).render(Self.moment).picture == before)
     }
 
-    @Test func whatCannotBeMendedIsReportedAndOnlyWhatFiredIsEdited() throws {
+    @Test func whatCannotBeFixedIsReportedAndOnlyWhatFiredIsEdited() throws {
         let body = "v = sqrt(x + 2.) + dFdx(dFdy(x * x));\n    v += log(x); // twinshade: allow log-domain"
         let folder = try Folder(["a.glsl": Self.image(body)])
-        let (mender, left) = try Self.fix(folder, "a.glsl")
-        #expect(mender.draft.isEmpty && left.map(\.code) == [.secondDerivative])
+        let (fixer, left) = try Self.fix(folder, "a.glsl")
+        #expect(fixer.draft.isEmpty && left.map(\.code) == [.secondDerivative])
     }
 
     @Test(arguments: [
@@ -115,7 +115,7 @@ import Testing
         ),
         ("v = .5 + .5 * cos(mod(float((i + 32 * int(u.y) + 900) * 1000003), 6.2831853));", "6.2831853 * stableHash"),
     ])
-    func roundingMendsLoopsBitsAndHugeAngles(body: String, expected: String) throws {
+    func roundingFixesLoopsBitsAndHugeAngles(body: String, expected: String) throws {
         let folder = try Folder(["a.glsl": Self.image(body)])
         let before = try scene(folder["a.glsl"]).lint(Self.moment).screen.counts[.sensitive]
         try Self.fix(folder, "a.glsl", rounding: true)
@@ -163,15 +163,15 @@ import Testing
     }
 
     @Test func anEditThatWouldChangeDefinedPixelsIsDropped() throws {
-        // The usual floor of 1e-20 would mend the left half, and lift every value on the right.
+        // The usual floor of 1e-20 would fix the left half, and lift every value on the right.
         let folder = try Folder(["a.glsl": Self.image("v = log(x * 1e-25) / -70.;")])
         func rightHalf() throws -> [Colour] {
             let colours = try scene(folder["a.glsl"]).render(Self.moment, on: .cpu).picture.colours
             return colours.indices.filter { $0 % 32 >= 16 }.map { colours[$0] }
         }
         let before = try rightHalf()
-        let (mender, left) = try Self.fix(folder, "a.glsl")
-        #expect(mender.changes.count == 1 && left.isEmpty)
+        let (fixer, left) = try Self.fix(folder, "a.glsl")
+        #expect(fixer.changes.count == 1 && left.isEmpty)
         #expect(try rightHalf() == before && !Files.text(folder["a.glsl"]).contains("1e-20"))
     }
 
@@ -227,11 +227,11 @@ import Testing
             "b.glsl": "float f(float x) { return sqrt(x); }",
         ])
         let saved = try folder.bytes("a.glsl")
-        var mender = Mender(try scene(folder["a.glsl"]))
-        try mender.mendUndefined(at: Self.moment)
-        try #require(mender.draft.paths.count == 2)
+        var fixer = Fixer(try scene(folder["a.glsl"]))
+        try fixer.fixUndefined(at: Self.moment)
+        try #require(fixer.draft.paths.count == 2)
         try folder.replace("b.glsl", with: "newer")
-        #expect(failure { try mender.draft.write() }?.code == .changedMeanwhile)
+        #expect(failure { try fixer.draft.write() }?.code == .changedMeanwhile)
         #expect(
             try folder.bytes("a.glsl") == saved && Files.text(folder["b.glsl"]) == "newer"
                 && Files.names(in: folder.path).count == 2)
@@ -242,8 +242,8 @@ import Testing
             "s/a.glsl": Self.image("v = f(x);", before: #"#include "../b.glsl""#),
             "b.glsl": "float f(float x) { return sqrt(x); }",
         ])
-        let (mender, left) = try Self.fix(folder, "s/a.glsl")
-        #expect(mender.draft.isEmpty && left.count == 1 && mender.refusedFiles == [folder["b.glsl"]])
+        let (fixer, left) = try Self.fix(folder, "s/a.glsl")
+        #expect(fixer.draft.isEmpty && left.count == 1 && fixer.refusedFiles == [folder["b.glsl"]])
     }
 
     static let hashes = [
@@ -259,11 +259,11 @@ import Testing
         let plain = "precision highp float;\n\(hash)\nvoid main() { gl_FragColor = vec4(h(floor(gl_FragCoord.xy))); }\n"
         let folder = try Folder(["a.glsl": isModern ? Self.image("v = h(floor(u));", before: hash) : plain])
         let moment = at(0, 64, 64)
-        #expect(try Self.fix(folder, "a.glsl", at: moment).mender.draft.isEmpty, "only when asked")
-        #expect(try Self.fix(folder, "a.glsl", rounding: true, at: moment).mender.changes.map(\.reseeds) == [true])
-        let mended = try scene(folder["a.glsl"])
-        #expect(try mended.lint(moment).verdict == .ok && mended.compare(moment).screen.counts[.ok] == 4096)
-        let values = try mended.render(moment).picture.colours.map(\.x)
+        #expect(try Self.fix(folder, "a.glsl", at: moment).fixer.draft.isEmpty, "only when asked")
+        #expect(try Self.fix(folder, "a.glsl", rounding: true, at: moment).fixer.changes.map(\.reseeds) == [true])
+        let fixed = try scene(folder["a.glsl"])
+        #expect(try fixed.lint(moment).verdict == .ok && fixed.compare(moment).screen.counts[.ok] == 4096)
+        let values = try fixed.render(moment).picture.colours.map(\.x)
         let quarters = (0..<4).map { quarter in values.count { min(3, Int(4 * $0)) == quarter } }
         let likeness = [1, 64, 65].map { step in
             zip(values, values.dropFirst(step)).reduce(0) { $0 + ($1.0 - 0.5) * ($1.1 - 0.5) } * 12 / 4096
@@ -282,7 +282,7 @@ import Testing
     func aValueOnAJumpIsMovedOffIt(body: String) throws {
         let folder = try Folder(["a.glsl": Self.image(body)])
         try #require(try scene(folder["a.glsl"]).lint(Self.moment).verdict == .sensitive)
-        #expect(try Self.fix(folder, "a.glsl", rounding: true).mender.changes.map(\.reseeds) == [false])
+        #expect(try Self.fix(folder, "a.glsl", rounding: true).fixer.changes.map(\.reseeds) == [false])
         #expect(try scene(folder["a.glsl"]).lint(Self.moment).verdict == .ok)
     }
 }

@@ -34,7 +34,7 @@ import Testing
         #expect(try Self.shareApart(scene(folder["a.frag"]).render(Self.moment, on: .cpu).picture, real) > 0.1)
     }
 
-    @Test(arguments: spoilt) func lintNamesTheLineAndFixMendsIt(body: String, code: String) throws {
+    @Test(arguments: spoilt) func lintNamesTheLineAndFixFixesIt(body: String, code: String) throws {
         let folder = try Folder(["a.frag": Self.shader(body)])
         let findings = try scene(folder["a.frag"], on: .phone).lint(Self.moment).findings.filter(\.isAboutPrecision)
         #expect(findings.map { "\($0.place.line) \($0.code)" } == ["7 \(code)"])

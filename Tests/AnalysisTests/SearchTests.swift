@@ -8,7 +8,7 @@ import Testing
     }
 
     @Test(arguments: [("sqrt(cos(u_time))", 95.0 / 60), ("sqrt(abs(u_time - 3.) - .001)", 3)])
-    func whatGoesWrongLaterIsFoundAndMended(value: String, time: Double) throws {
+    func whatGoesWrongLaterIsFoundAndFixed(value: String, time: Double) throws {
         let folder = try Folder(["a.frag": Self.shader(value)])
         let json = try folder.twinshade("lint a.frag --size 32x18 --json").json
         let finding = try #require(json["findings"]?.array?.first)

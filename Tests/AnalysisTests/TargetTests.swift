@@ -60,7 +60,7 @@ import Testing
         ),
     ]
 
-    @Test(arguments: mendable) func fixMendsWhatIsMechanical(target: String, before: String, body: String) throws {
+    @Test(arguments: mendable) func fixFixesWhatIsMechanical(target: String, before: String, body: String) throws {
         let folder = try Folder(["a.glsl": FixTests.image(body, before: before)])
         let picture = try scene(folder["a.glsl"]).render(FixTests.moment, on: .cpu).picture
         #expect(try folder.twinshade("check a.glsl --target \(target)").status == 2)

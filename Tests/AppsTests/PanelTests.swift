@@ -21,7 +21,7 @@ extension WindowTests {
         #expect(try folder.picture("p.png").rgba(0, 0) == [255, 255, 0, 255])
     }
 
-    @Test func anErrorCoversThePictureUntilItIsMended() throws {
+    @Test func anErrorCoversThePictureUntilItIsFixed() throws {
         let folder = try Folder(["a.frag": Self.paint("0, 0, 1")])
         let session = try RunningWindow(folder, "a.frag --size 640x432", panel: true)
         #expect(session.shows(blue))

@@ -76,10 +76,6 @@ import Testing
         #expect(builder.program.optimised().nodes.count { $0.op == .divide } == divisions)
     }
 
-    @Test func everyHazardHasAnErrorCode() {
-        #expect(Hazard.allCases.filter { Diagnostic.Code(rawValue: $0.rawValue) == nil } == [])
-    }
-
     @Test func onlyLaterTrialsTakeDriverVariations() {
         func variations(_ trial: Int) -> [Bool] {
             let model = RoundingModel(trial: trial)

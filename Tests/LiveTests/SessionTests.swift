@@ -70,7 +70,7 @@ final class SessionClient {
 
     @Test func aFixIsShownThenWrittenThenTakenBack() throws {
         let text = Self.paint("pow(gl_FragCoord.x - 4., 3.) + 50., 0, 0")
-        // On the engine, since a driver may multiply the power out and so draw it as if it were mended.
+        // On the engine, since a driver may multiply the power out and so draw it as if it were fixed.
         let client = try SessionClient(text)
         func propose() throws -> ProposedFix {
             client.send(.analyse([.comparison]))

@@ -14,7 +14,7 @@ import Testing
             + "void main() { gl_FragColor = vec4(f\(levels)(u)); }"
     }
 
-    static var usesLLVMPipe: Bool { (try? withGPU { $0.renderer.name.contains("llvmpipe") }) == true }
+    static var usesLLVMPipe: Bool { (try? withGPU { $0.renderer.isLLVMpipe }) == true }
 
     @Test(arguments: [
         "render two.json --backend cpu -o a.png", "lint two.json", "compare two.json", "lint a.frag --size 8192x8192",

@@ -1,6 +1,7 @@
 @_exported import Browser
 @_exported import Compare
 @_exported import Diagnostics
+@_exported import Fixing
 @_exported import Goldens
 @_exported import Harness
 @_exported import JSON
@@ -8,7 +9,6 @@
 import Numbers
 @_exported import Pixels
 @_exported import Platform
-@_exported import Fixing
 @_exported import Recording
 import References
 @_exported import Reports

@@ -16,7 +16,7 @@ package enum Allowance {
     /// For each comment whose first code is none that a finding has. Words after the first may be a reason.
     package static func warnings(in file: SourceFile) -> [Diagnostic] {
         let known =
-            Hazard.allCases.map(\.rawValue) + [Diagnostic.Code.mediumpOverflow, .mediumpPrecision].map(\.rawValue)
+            Hazard.hazards.map(\.rawValue) + [Diagnostic.Code.mediumpOverflow, .mediumpPrecision].map(\.rawValue)
         return file.allComments.compactMap { comment in
             guard let code = codes(in: comment).first, !known.contains(code) else { return nil }
             var warning = Diagnostic.unknown(.unknownFinding, code, among: known, at: comment.span.place)

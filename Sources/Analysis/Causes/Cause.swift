@@ -1,4 +1,4 @@
-// From what the engine saw to what the author wrote: the cause of a hazard, its wording, and edits that may mend it.
+// From what the engine saw to what the author wrote: the cause of a hazard, its wording, and edits that may fix it.
 // This target draws nothing and writes no file.
 import Diagnostics
 import SceneModel
@@ -23,8 +23,8 @@ package struct Cause: Sendable {
 
     package init(_ seen: HazardOccurrence) {
         occurrence = seen.origins.first ?? seen
-        code = seen.code
-        amplifier = seen.hazard == .amplification ? Amplifier(seen) : nil
+        code = seen.hazard
+        amplifier = seen.hazard == .roundingAmplified ? Amplifier(seen) : nil
         unset = UnsetValue(seen)
     }
 
@@ -87,7 +87,7 @@ package struct Cause: Sendable {
         return "\(quote) \(isOverflow ? "overflows" : "divides by 0")\(example), and \(ending)"
     }
 
-    /// The first mend as the author would write it, where that is one short expression.
+    /// The first fix as the author would write it, where that is one short expression.
     package var advice: String {
         if let cure = occurrence.cure { return cure }
         // No clamp helps these two: that of a NaN is not defined, and it would spoil packed bits.
@@ -98,7 +98,7 @@ package struct Cause: Sendable {
             return "keep NaNs and infinities out of the image, or read packed bits with texelFetch"
         }
         if amplifier?.kind != .growth,
-            let text = mends(in: MendContext(sources: [occurrence.source], hasIntegers: true)).first?.advice
+            let text = fixes(in: FixContext(sources: [occurrence.source], hasIntegers: true)).first?.advice
         {
             return text
         }
@@ -106,12 +106,12 @@ package struct Cause: Sendable {
         return amplifier?.advice ?? occurrence.hazard.wording.suggestion
     }
 
-    /// Edits that may mend it, the most natural first. None has been tried.
-    package func mends(in context: MendContext) -> [Mend] {
-        if let unset { return unset.mends(in: context) }
+    /// Edits that may fix it, the most natural first. None has been tried.
+    package func fixes(in context: FixContext) -> [Fix] {
+        if let unset { return unset.fixes(in: context) }
         guard let node, let site = Site(node, in: occurrence.source.model, context: context) else { return [] }
-        if let amplifier { return amplifier.mends(at: site) }
-        return isNonFinite ? site.finiteMends(isOverflow: isOverflow) : site.mends(for: occurrence.hazard)
+        if let amplifier { return amplifier.fixes(at: site) }
+        return isNonFinite ? site.finiteFixes(isOverflow: isOverflow) : site.fixes(for: occurrence.hazard)
     }
 
     /// The comment `// twinshade: allow CODE` accepts it, on its own line, its macro's, its declaration's, or that of the other side of a race.

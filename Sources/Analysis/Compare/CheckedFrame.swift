@@ -32,15 +32,15 @@ package struct CheckedFrame {
     private let renderer: Renderer
     private let precision: CPUBackend.Precision
     private let play: Play
-    private let rehearse: (CPUBackend) throws -> Void
+    private let runFirstStep: (CPUBackend) throws -> Void
     private let feedback: [Feedback]
     /// The first draw of each pass, if that was in an earlier frame. A simulation is seeded there.
     private var firstJobs: [DrawJob] = []
 
-    /// `rehearse` runs passes that the frame does not, so that their faults are seen.
+    /// `runFirstStep` runs passes that the frame does not, so that their faults are seen.
     package init(
         precision: CPUBackend.Precision, feedback: [Feedback] = [], log: HazardLog = HazardLog(),
-        programs: CPUPrograms = CPUPrograms(), rehearse: @escaping (CPUBackend) throws -> Void = { _ in },
+        programs: CPUPrograms = CPUPrograms(), runFirstStep: @escaping (CPUBackend) throws -> Void = { _ in },
         play: @escaping Play
     )
         throws
@@ -52,7 +52,7 @@ package struct CheckedFrame {
         let cpu = CPUBackend(precision: precision, log: log, sharing: programs)
         self.play = play
         renderer = cpu.renderer
-        self.rehearse = rehearse
+        self.runFirstStep = runFirstStep
         var (jobs, draws, isAtFrame) = ([DrawJob](), 0, false)
         var firstJobs: [DrawJob] = []
         var dispatches: [DispatchJob] = []
@@ -70,8 +70,8 @@ package struct CheckedFrame {
                 dispatches.filter { $0.command.pass != job.command.pass || $0.command.program != job.command.program }
                 + [job]
         }
-        try rehearse(cpu)
-        let rehearsed = exchange(&dispatches, with: [])
+        try runFirstStep(cpu)
+        let firstStep = exchange(&dispatches, with: [])
         buffers = BufferNaNs()
         cpu.didDraw = { job in
             draws += 1
@@ -93,7 +93,7 @@ package struct CheckedFrame {
         taints = result.taints
         nans = result.nans
         self.dispatches =
-            rehearsed.filter { job in !dispatches.contains { $0.command.pass == job.command.pass } } + dispatches
+            firstStep.filter { job in !dispatches.contains { $0.command.pass == job.command.pass } } + dispatches
         self.passes = passes
         self.repeated = repeated
         drawCount = endsWithDraw ? draws : nil
@@ -103,7 +103,8 @@ package struct CheckedFrame {
     /// The same frame, with its occurrences in another log.
     func redrawn(with log: HazardLog) throws -> CheckedFrame {
         try CheckedFrame(
-            precision: precision, feedback: feedback, log: log, programs: programs, rehearse: rehearse, play: play)
+            precision: precision, feedback: feedback, log: log, programs: programs, runFirstStep: runFirstStep,
+            play: play)
     }
 
     /// For each pixel, whether it depends on something undefined.
@@ -242,7 +243,7 @@ package struct CheckedFrame {
             }
         }
         var found = try amplifiers(in: jobs)
-        let moving = try dispatches.map { try MovingWords($0, trials: trials, criteria: criteria) }
+        let moving = try dispatches.map { try SensitiveWords($0, trials: trials, criteria: criteria) }
         for words in moving { found += try words.amplifiers(total: total) }
         if found.isEmpty,
             let drift = try moving.first(where: { repeated.contains($0.job.command.pass) && $0.hasMoved })?.drift(

@@ -99,7 +99,7 @@ extension Finding {
             found += try amplifiers(sample, trial)
         }
         var groups = grouped(found)
-        // What a hash gives goes on to sway much else. Only the pixels that none reaches need another explanation.
+        // What a hash gives goes on to change much else. Only the pixels that none reaches need another explanation.
         let hashed = Set(groups.filter { $0.causes[0].isHash }.flatMap(\.reached))
         for index in groups.indices where !groups[index].causes[0].isHash {
             groups[index].reached.removeAll(where: hashed.contains)

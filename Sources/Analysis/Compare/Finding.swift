@@ -81,7 +81,7 @@ extension Finding {
             "pass '\(job.command.pass)' differs by up to \(Double(judged.differences[worst]).fixed(0))/255, at \(x),\(y), and nothing explains it"
         var suggestion = "trace that pixel; the fault is the driver's or Twinshade's"
         let llvmpipeTurns = 65535
-        if gpu?.renderer.name.contains("llvmpipe") == true, let trace = try job.trace(pixel: worst),
+        if gpu?.renderer.isLLVMpipe == true, let trace = try job.trace(pixel: worst),
             trace.totalTurns >= llvmpipeTurns,
             let loop = trace.longestLoop
         {

@@ -39,10 +39,10 @@ struct PrecisionSearch {
     /// Overflows first, and then in the order of the text. What only uses a value that is spoilt already is passed over.
     func findings(in sites: [SyntaxNode], of model: SemanticModel, reached: [Int]) throws -> [Finding] {
         var findings: [Finding] = []
-        var spoilt = Spoilage(model)
+        var affected = ForwardSlice(model)
         var waiting = [(sites: sites[...], onlyOverflow: false), (sites[...], true)]
         while let (all, onlyOverflow) = waiting.popLast(), findings.count < Self.mostFindings {
-            let range = all.drop(while: spoilt.reaches)
+            let range = all.drop(while: affected.reaches)
             guard let first = range.first, let last = range.last else { continue }
             let probe = HalfPrecision.Probe(sites: first.id..<last.id + 1, onlyOverflow: onlyOverflow)
             let pixels = try moved(by: probe)
@@ -51,7 +51,7 @@ struct PrecisionSearch {
                 let middle = range.startIndex + range.count / 2
                 waiting += [(range[middle...], onlyOverflow), (range[..<middle], onlyOverflow)]
             } else {
-                spoilt.add(first)
+                affected.add(first)
                 findings.append(try finding(at: first, of: model, by: probe, moving: pixels, reached: reached))
             }
         }
@@ -86,7 +86,7 @@ struct PrecisionSearch {
 }
 
 /// The expressions, variables and functions that a value flows into, whatever the order of the statements.
-private struct Spoilage {
+private struct ForwardSlice {
     private let model: SemanticModel
     private var nodes: Set<Int> = []
     private var statements: Set<Int> = []

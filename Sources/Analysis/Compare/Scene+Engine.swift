@@ -22,7 +22,7 @@ extension Scene {
             let comparer = PassComparer(
                 gpu: gpu, precision: scene.graph.isExact ? .single : precision, criteria: criteria, watcher: watcher)
             comparer.isJudging = true
-            try SceneRunner(scene).rehearse(timeline, on: comparer)
+            try SceneRunner(scene).runFirstStep(timeline, on: comparer)
             comparer.isJudging = false
             return try SceneRunner(scene).play(timeline, on: comparer) { player in
                 comparer.isJudging = true
@@ -87,7 +87,7 @@ extension Scene {
         let hasStepped = try graph.graph.steps(at: timeline[0].time) > 0
         return try CheckedFrame(precision: precision, feedback: Feedback.all(in: graph.graph)) { cpu in
             cpu.watcher = watcher
-            if !hasStepped { try SceneRunner(self).rehearse(timeline, on: cpu) }
+            if !hasStepped { try SceneRunner(self).runFirstStep(timeline, on: cpu) }
         } play: { cpu, atFrame, finish in
             cpu.watcher = watcher
             try SceneRunner(self).play(timeline, on: cpu) { player in

@@ -57,7 +57,7 @@ extension Scene {
         (pass.name, pass.work, pass.program) = (watch.name, .draw(drawing), Program(pass.program[.vertex]!, shader))
         pass.uniforms[Watch.range] = .parameter(Watch.range)
         changed.images.append(image)
-        changed.parameters.append(Parameter(Watch.range, type: .vector(2), default: [0, 1]))
+        changed.parameters.append(Parameter(hidden: Watch.range, type: .vector(2)))
         // Before the pass itself, so that it reads what that one reads.
         changed.passes.insert(pass, at: index)
         (scene.graph, scene.parameters[Watch.range]) = (try CheckedGraph(changed), [0, 1])

@@ -1,4 +1,4 @@
-// Tries mends on a copy of the author's text, proves each on the engine, and writes those that hold.
+// Tries fixes on a copy of the author's text, proves each on the engine, and writes those that hold.
 import Causes
 import Diagnostics
 import Dialects
@@ -18,8 +18,8 @@ package struct Draft: Sendable {
     private var files: [String: File] = [:]
     /// By the names that diagnostics use. A pass inside an export is a text, but not a file.
     private var texts: [String: (original: SourceFile, edited: [UInt8])] = [:]
-    /// The edits of each mend, oldest first.
-    private var history: [Edits] = []
+    /// The edits of each fix, oldest first.
+    private var history: [Patch] = []
 
     private let unsaved: @Sendable (String) -> [UInt8]?
 
@@ -56,7 +56,7 @@ package struct Draft: Sendable {
     }
 
     /// `scene` is the one that this draft loads, and that the edits were made for.
-    func applying(_ edits: Edits, to scene: Scene) throws -> Draft {
+    func applying(_ edits: Patch, to scene: Scene) throws -> Draft {
         var draft = self
         var byContainer: [String: (file: SourceFile, changes: [(Range<Int>, String)])] = [:]
         for (text, changes) in edits.byFile {

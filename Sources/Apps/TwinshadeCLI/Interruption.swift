@@ -8,9 +8,9 @@ import Synchronization
 
 /// Signals and time limits. Each first asks the job to stop, so that files in flight are finished, and then ends the process.
 enum Interruption {
-    private enum Cause: Int, AtomicRepresentable { case none, signal, timeout }
+    private enum Reason: Int, AtomicRepresentable { case none, signal, timeout }
 
-    private static let cause = Atomic(Cause.none)
+    private static let cause = Atomic(Reason.none)
     private static let firstSignal = Atomic<UInt64>(0)
     private static let hasWorkToKeep = Atomic(false)
 

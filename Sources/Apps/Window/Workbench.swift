@@ -257,7 +257,7 @@ package final class Workbench {
         guard let name = snapshot.request?.name else { return }
         window.setTitle("\(error?.description ?? name) - Twinshade")
         guard let error else { return report(Diagnostic(.loaded, "loaded", at: SourcePlace(name), severity: .note)) }
-        // A mistake in a file can be mended while the window waits. One on the command line cannot.
+        // A mistake in a file can be fixed while the window waits. One on the command line cannot.
         let isOnCommandLine = error.place == nil || error.code == .missingFile && error.place?.line == 0
         if isOnCommandLine, status.scene == nil, status.opening == 1 { commandLineError = error } else { report(error) }
     }

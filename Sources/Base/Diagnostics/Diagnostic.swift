@@ -79,11 +79,3 @@ extension Error {
 package func placing<T>(at place: SourcePlace?, _ body: () throws -> T) throws -> T {
     do { return try body() } catch { throw Diagnostic(error).placed(at: place) }
 }
-
-extension Array where Element: Hashable {
-    /// Each once, in the order of its first appearance.
-    package var uniqued: [Element] {
-        var seen: Set<Element> = []
-        return filter { seen.insert($0).inserted }
-    }
-}

@@ -31,12 +31,7 @@ package struct Video: Sendable {
     package func frame(at time: Double) -> Int {
         // Containers round timestamps to as little as a millisecond.
         let moment = time + 6e-4 - ((time + 6e-4) / duration).rounded(.down) * duration
-        var (low, high) = (0, starts.count - 1)
-        while low < high {
-            let middle = (low + high + 1) / 2
-            if starts[middle] <= moment { low = middle } else { high = middle - 1 }
-        }
-        return low
+        return max(0, starts.sortedPrefixLength { $0 <= moment } - 1)
     }
 }
 

@@ -5,6 +5,7 @@
 // - Alpha is straight, not premultiplied.
 
 import Diagnostics
+import Glibc
 
 @usableFromInline package typealias Colour = SIMD4<Float>
 
@@ -129,6 +130,12 @@ package struct Picture: Sendable, Equatable {
 }
 
 extension Colour {
+    /// As linear light, if this is in sRGB. Alpha stays.
+    package var decodedFromSRGB: Colour {
+        func light(_ value: Float) -> Float { value <= 0.04045 ? value / 12.92 : powf((value + 0.055) / 1.055, 2.4) }
+        return Colour(light(x), light(y), light(z), w)
+    }
+
     @inlinable package init(bytes: SIMD4<UInt8>) {
         self = Colour(Float(bytes.x), Float(bytes.y), Float(bytes.z), Float(bytes.w)) / 255
     }

@@ -26,20 +26,20 @@ package typealias LaneMask = SIMD8<UInt32>
     }
 }
 
-package enum Cause: CaseIterable, Sendable {
+package enum TaintOrigin: CaseIterable, Sendable {
     /// Whatever the instruction itself checks for.
     case instruction
     case notANumber, infinity
     /// Two paired lanes went in alike and came out apart.
-    case amplification
+    case roundingAmplified
 }
 
 /// One way in which one instruction can raise taint.
 package struct HazardSite: Hashable, Sendable {
     package let instruction: Int
-    package let cause: Cause
+    package let cause: TaintOrigin
 
-    package init(_ instruction: Int, _ cause: Cause) {
+    package init(_ instruction: Int, _ cause: TaintOrigin) {
         self.instruction = instruction
         self.cause = cause
     }
@@ -48,7 +48,7 @@ package struct HazardSite: Hashable, Sendable {
 /// What the interpreter asks of whoever runs it. None of this is on the arithmetic's path.
 package protocol LaneHost: AnyObject {
     /// The bit for a cause that the instruction met in this lane.
-    func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32
+    func taint(for cause: TaintOrigin, at instruction: Int, lane: Int) -> UInt32
     func sample(at instruction: Int, active: LaneMask)
     /// A load, a store, an atomic function or a fence. The host sees to the taint too.
     func accessMemory(at instruction: Int, active: LaneMask)

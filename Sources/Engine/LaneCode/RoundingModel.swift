@@ -1,3 +1,4 @@
+import Pixels
 import ShaderIR
 
 /// One way of rounding that GLSL allows. A trial's number is decoded into it once, and means nothing after that.
@@ -96,22 +97,6 @@ package struct RoundingModel: Sendable {
         reciprocalLean = trial == 1 ? -1 : trial == 2 ? 1 : 0
         mipLevelError = trial == 0 ? 0 : isLikely ? 0.08 : isBasic ? 0.15 : 0.5
     }
-}
-
-/// What is known of the driver that is to be explained, where it takes more of what GLSL ES allows than desktop drivers do.
-package struct DriverHabits: Sendable {
-    /// Relative, of its sines and cosines.
-    package var trigonometryError: Float = 0
-    /// To how many bits it snaps a vertex within a pixel.
-    package var subpixelBits = 8
-    /// Whether its pattern of samples is upside down.
-    package var mirrorsSamples = false
-    /// Whether it takes a sample's depth on the far side of the pixel's centre.
-    package var reflectsSampleDepths = false
-    /// Whether it gives a whole quad the derivatives of its first pixel, whatever the shader asks for.
-    package var hasOnlyCoarseDerivatives = false
-    /// Whether it may turn k·(a − b) into k·a − k·b, so that a difference which cancels errs as its terms do.
-    package var distributesProducts = false
 }
 
 /// A way of computing that differs from one driver to the next, and that a trial either takes throughout or leaves.

@@ -3,7 +3,7 @@ import ShaderIR
 
 /// The operations that follow from their operands alone, as the interpreter's `execute` computes them.
 extension Opcode {
-    func applied(to operands: [Expression]) -> Expression {
+    func applied(to operands: [PureValue]) -> PureValue {
         if takesReals {
             let reals = operands.map(Single.init(expression:))
             return real(reals[0], reals[reals.count / 2], reals[reals.count - 1])?.expression
@@ -116,9 +116,9 @@ extension Opcode {
 extension KernelPlan {
     /// An operation as this plan's variant rounds it. `address` gives where a setting is.
     func arithmetic(
-        _ x: Instruction, of operands: [Expression], in function: FunctionWriter,
+        _ x: Instruction, of operands: [PureValue], in function: FunctionWriter,
         address: (RoundingModel.Setting) -> String
-    ) -> Expression {
+    ) -> PureValue {
         let result =
             x.op == .sine || x.op == .cosine
             ? function.sine(of: Single(expression: operands[0]), isCosine: x.op == .cosine).expression
@@ -133,8 +133,8 @@ extension KernelPlan {
 
 extension Perturbation {
     /// An operation's result in a trial, as the interpreter's `perturb` leaves it.
-    func applied(to exact: Expression, of op: Opcode, _ operands: [Single], in variant: KernelPlan.Variant)
-        -> Expression
+    func applied(to exact: PureValue, of op: Opcode, _ operands: [Single], in variant: KernelPlan.Variant)
+        -> PureValue
     {
         let result = Single(expression: exact)
         let a = operands[0]

@@ -38,8 +38,8 @@ final class FunctionWriter {
 
     func term<Scalar>(_ instruction: String) -> Term<Scalar> { Term(expression: written(instruction, Scalar.irName)) }
 
-    func written(_ instruction: String, _ element: String) -> Expression {
-        Expression(element, .written, name: value(instruction))
+    func written(_ instruction: String, _ element: String) -> PureValue {
+        PureValue(element, .written, name: value(instruction))
     }
 
     /// It starts as zero. LLVM turns it into registers.
@@ -51,17 +51,17 @@ final class FunctionWriter {
 
     func address(_ base: String, plus bytes: Int) -> String { value("getelementptr i8, ptr \(base), i64 \(bytes)") }
 
-    func load(_ element: String, from address: String) -> Expression {
+    func load(_ element: String, from address: String) -> PureValue {
         written("load \(vector(of: element)), ptr \(address)", element)
     }
 
-    func store(_ expression: Expression, at address: String) { line("store \(typed(expression)), ptr \(address)") }
+    func store(_ expression: PureValue, at address: String) { line("store \(typed(expression)), ptr \(address)") }
 
     func pointers(to element: String, from base: String, offsets: Word) -> String {
         vector(of: "ptr") + " " + value("getelementptr \(element), ptr \(base), \(typed(offsets.expression))")
     }
 
-    func gather(_ element: String, from base: String, offsets: Word) -> Expression {
+    func gather(_ element: String, from base: String, offsets: Word) -> PureValue {
         let type = vector(of: element)
         let callee = "\(type) @llvm.masked.gather.\(suffix(for: element)).\(suffix(for: "p0"))"
         declare("\(callee)(\(vector(of: "ptr")), i32, \(vector(of: "i1")), \(type))")
@@ -70,7 +70,7 @@ final class FunctionWriter {
     }
 
     /// One scalar in every lane.
-    func broadcast(_ element: String, from address: String) -> Expression {
+    func broadcast(_ element: String, from address: String) -> PureValue {
         let type = vector(of: element)
         let scalar = value("load \(element), ptr \(address)")
         let first = value("insertelement \(type) poison, \(element) \(scalar), i64 0")
@@ -104,10 +104,10 @@ final class FunctionWriter {
     }
 
     /// Its type and its name, as an operand.
-    func typed(_ expression: Expression) -> String { "\(vector(of: expression.element)) \(name(of: expression))" }
+    func typed(_ expression: PureValue) -> String { "\(vector(of: expression.element)) \(name(of: expression))" }
 
     @discardableResult
-    func name(of expression: Expression) -> String {
+    func name(of expression: PureValue) -> String {
         if let name = expression.name { return name }
         let name = write(expression)
         expression.noteWritten(as: name)
@@ -127,7 +127,7 @@ final class FunctionWriter {
 
     func declare(_ declaration: String) { declarations.insert("declare \(declaration)\n") }
 
-    private func write(_ expression: Expression) -> String {
+    private func write(_ expression: PureValue) -> String {
         let element = expression.element
         let type = vector(of: element)
         switch expression.form {

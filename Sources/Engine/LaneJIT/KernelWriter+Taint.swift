@@ -14,7 +14,7 @@ extension KernelWriter {
     func followTaint(_ x: Instruction, at index: Int) {
         let step = flow!.steps[index]
         var taint = inheritedTaint(x, step)
-        func blame(_ cause: Cause, where found: Truth) {
+        func blame(_ cause: TaintOrigin, where found: Truth) {
             let site = HazardSite(index, cause)
             guard plan.hazards.sites[site] != nil else { return raiseAlarm(found) }
             let bit = choose(found & mask, Word(expression: out.broadcast("i32", from: address(of: .bit(site)))), 0)

@@ -29,7 +29,7 @@ extension KernelWriter {
     func word(_ slot: Int32) -> Word { Word(expression: value(slot, isReal: false)) }
 
     /// Constant reals stay unknown to LLVM. It would fold x·1 to x, where the processor flushes a subnormal x.
-    func value(_ slot: Int32, isReal: Bool) -> Expression {
+    func value(_ slot: Int32, isReal: Bool) -> PureValue {
         let element = isReal ? Float.irName : UInt32.irName
         if arrays.contains(slot) || inputs.contains(slot) { return out.load(element, from: address(of: slot)) }
         if written.contains(slot) {
@@ -40,10 +40,10 @@ extension KernelWriter {
         return out.broadcast(element, from: address(of: .value(slot)))
     }
 
-    private func value(_ slot: Int32, as x: Instruction) -> Expression { value(slot, isReal: x.isReal) }
+    private func value(_ slot: Int32, as x: Instruction) -> PureValue { value(slot, isReal: x.isReal) }
     private func element(of x: Instruction) -> String { x.isReal ? Float.irName : UInt32.irName }
 
-    private func set(_ slot: Int32, to value: Expression) {
+    private func set(_ slot: Int32, to value: PureValue) {
         checkResult(in: slot)
         if arrays.contains(slot) {
             out.store(value, at: address(of: slot))
@@ -56,7 +56,7 @@ extension KernelWriter {
 
     // MARK: Arithmetic
 
-    private func arithmetic(_ x: Instruction) -> Expression {
+    private func arithmetic(_ x: Instruction) -> PureValue {
         let types = x.op.definition.operands
         let operands = zip([x.a, x.b, x.c], types).map { value($0, isReal: $1 == .real) }
         guard plan.isCalled(x) else { return arithmetic(x, of: operands, in: out) }
@@ -64,12 +64,12 @@ extension KernelWriter {
             "\(x.op)" + (plan.perturbs(x) ? ".\(x.rounding.ulps.bitPattern).\(x.rounding.absolute.bitPattern)" : "")
         // This convention leaves half of the vector registers alone, where C's leaves none.
         let callee = "intel_ocl_bicc \(out.vector(of: element(of: x))) @shader.\(name)"
-        func list(_ values: [Expression]) -> String {
+        func list(_ values: [PureValue]) -> String {
             (values.map(out.typed) + ["ptr %scalars"]).joined(separator: ", ")
         }
         if functions[name] == nil {
             let inner = FunctionWriter(width: plan.width)
-            let parameters = operands.enumerated().map { Expression($1.element, .written, name: "%operand\($0)") }
+            let parameters = operands.enumerated().map { PureValue($1.element, .written, name: "%operand\($0)") }
             inner.line("ret " + inner.typed(arithmetic(x, of: parameters, in: inner)))
             functions[name] = inner.definition("internal \(callee)(\(list(parameters)))")
             out.declarations.formUnion(inner.declarations)
@@ -77,7 +77,7 @@ extension KernelWriter {
         return out.written("call \(callee)(\(list(operands)))", element(of: x))
     }
 
-    private func arithmetic(_ x: Instruction, of operands: [Expression], in function: FunctionWriter) -> Expression {
+    private func arithmetic(_ x: Instruction, of operands: [PureValue], in function: FunctionWriter) -> PureValue {
         plan.arithmetic(x, of: operands, in: function) { address(of: .setting($0), in: function) }
     }
 
@@ -103,7 +103,7 @@ extension KernelWriter {
     func arrayOffsets(_ x: Instruction) -> Word { indices(x) &* Word(UInt32(Lanes.count)) &+ out.laneNumbers }
 
     /// In the active lanes.
-    func scatter(_ value: Expression, to base: String, offsets: Word) {
+    func scatter(_ value: PureValue, to base: String, offsets: Word) {
         let callee = "void @llvm.masked.scatter.\(out.suffix(for: value.element)).\(out.suffix(for: "p0"))"
         out.declare(
             "\(callee)(\(out.vector(of: value.element)), \(out.vector(of: "ptr")), i32, \(out.vector(of: "i1")))")
@@ -111,7 +111,7 @@ extension KernelWriter {
         out.line("call \(callee)(\(out.typed(value)), \(destinations), i32 4, \(out.typed(mask.expression)))")
     }
 
-    private func tableEntries(_ x: Instruction) -> Expression {
+    private func tableEntries(_ x: Instruction) -> PureValue {
         let first = out.address("%table", plus: 8 * x.tableEntry)
         let entries = Wide(expression: out.gather(Double.irName, from: first, offsets: indices(x)))
         return x.isReal ? Single(entries).expression : Word("fptoui", entries).expression

@@ -3,7 +3,7 @@
 final class Registers<Key: Hashable> {
     private let out: FunctionWriter
     private var variables: [Key: String] = [:]
-    private var current: [Key: Expression] = [:]
+    private var current: [Key: PureValue] = [:]
     /// In the order in which they were first set, so that the text is the same each time.
     private var changed: [Key] = []
     private var isChanged: Set<Key> = []

@@ -10,7 +10,7 @@ final class StretchWriter {
     /// Within the current stretch: the first lane of the vector, its first value, and what the slots hold.
     private var lane = ""
     private var base = ""
-    private var known: [Int32: Expression] = [:]
+    private var known: [Int32: PureValue] = [:]
 
     init(_ plan: KernelPlan, shared: Set<Int>) {
         self.plan = plan
@@ -69,7 +69,7 @@ final class StretchWriter {
 
     private func address(of slot: Int32) -> String { out.address(base, plus: 4 * Lanes.count * Int(slot)) }
 
-    private func value(_ slot: Int32, isReal: Bool) -> Expression {
+    private func value(_ slot: Int32, isReal: Bool) -> PureValue {
         if let held = known[slot] {
             // An unset value is a zero of either type.
             if held.element == Float.irName { return isReal ? held : Single(expression: held).bitPattern.expression }
@@ -93,8 +93,8 @@ final class StretchWriter {
             ofBits: out.value("zext i\(plan.width) \(out.value("load i\(plan.width), ptr \(address)")) to i32"))
     }
 
-    private func result(of x: Instruction) -> Expression {
-        func carried(_ slot: Int32) -> Expression { value(slot, isReal: x.isReal) }
+    private func result(of x: Instruction) -> PureValue {
+        func carried(_ slot: Int32) -> PureValue { value(slot, isReal: x.isReal) }
         switch x.op {
         case .select: return choose(word(x.a).isTrue, carried(x.b), carried(x.c))
         case .copy: return carried(x.a)

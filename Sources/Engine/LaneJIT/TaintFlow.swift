@@ -76,7 +76,7 @@ struct TaintFlow {
         case .exp2, .sine, .cosine, .atan2: result.isUnbounded = false
         default: if !x.isReal { result.isUnbounded = false }
         }
-        for cause in Cause.allCases { result.classes |= plan.hazards.sites[HazardSite(index, cause)] ?? 0 }
+        for cause in TaintOrigin.allCases { result.classes |= plan.hazards.sites[HazardSite(index, cause)] ?? 0 }
         step.result = result
         steps[index] = step
         for slot in x.op == .addTaint ? x.result..<x.result + 1 : x.writtenSlots { atEnd[Int(slot)] = result }

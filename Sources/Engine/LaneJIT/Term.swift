@@ -18,18 +18,18 @@ extension UInt64: Element { static var irName: String { "i64" } }
 extension Bool: Element { static var irName: String { "i1" } }
 
 /// An expression without effects. `FunctionWriter` writes it out when it is first wanted.
-final class Expression {
+final class PureValue {
     enum Form {
         /// The same in every lane.
         case literal(String)
-        case binary(String, Expression, Expression)
-        case unary(String, Expression)
-        case cast(String, Expression)
-        case select(Expression, Expression, Expression)
+        case binary(String, PureValue, PureValue)
+        case unary(String, PureValue)
+        case cast(String, PureValue)
+        case select(PureValue, PureValue, PureValue)
         /// LLVM's function of that name. The flag is the last argument of those that count zeros.
-        case intrinsic(String, [Expression], hasFlag: Bool = false)
+        case intrinsic(String, [PureValue], hasFlag: Bool = false)
         /// For each lane, the lane that it reads.
-        case shuffle(Expression, (Int) -> Int)
+        case shuffle(PureValue, (Int) -> Int)
         case written
     }
 
@@ -55,10 +55,10 @@ final class Expression {
 }
 
 struct Term<Scalar: Element> {
-    let expression: Expression
+    let expression: PureValue
 
-    init(expression: Expression) { self.expression = expression }
-    init(form: Expression.Form) { expression = Expression(Scalar.irName, form) }
+    init(expression: PureValue) { self.expression = expression }
+    init(form: PureValue.Form) { expression = PureValue(Scalar.irName, form) }
     init<Other>(_ instruction: String, _ other: Term<Other>) { self.init(form: .cast(instruction, other.expression)) }
     init<Other>(bitPattern other: Term<Other>) { self.init("bitcast", other) }
 
@@ -77,8 +77,8 @@ func choose<Scalar>(_ condition: Truth, _ a: Term<Scalar>, _ b: Term<Scalar>) ->
     Term(form: .select(condition.expression, a.expression, b.expression))
 }
 
-func choose(_ condition: Truth, _ a: Expression, _ b: Expression) -> Expression {
-    Expression(a.element, .select(condition.expression, a, b))
+func choose(_ condition: Truth, _ a: PureValue, _ b: PureValue) -> PureValue {
+    PureValue(a.element, .select(condition.expression, a, b))
 }
 
 func both(_ a: Truth, _ b: Truth) -> Truth { a & b }

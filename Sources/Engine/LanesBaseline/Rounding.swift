@@ -104,7 +104,7 @@ extension Interpreter {
             for i in 0..<pairs where found[i] != 0 {
                 if isReal { reals[i + half] = reals[i] } else { words[i + half] = words[i] }
             }
-            raise(.amplification, in: result, at: index)
+            raise(.roundingAmplified, in: result, at: index)
         }
     }
 

@@ -133,7 +133,7 @@ extension Interpreter {
     /// Blames the instruction in the active lanes where `holds`, except those that are undefined already:
     /// there it is only a consequence.
     @inline(__always) private mutating func blame(
-        _ x: Instruction, for cause: Cause, at index: Int, where holds: (Int) -> UInt32
+        _ x: Instruction, for cause: TaintOrigin, at index: Int, where holds: (Int) -> UInt32
     ) {
         let (taint, active, found) = (taints(x.result), laneWords(), batch.scratch + Lanes.count)
         var any: UInt32 = 0
@@ -146,7 +146,7 @@ extension Interpreter {
     }
 
     /// Adds a cause to the lanes that the second half of the scratch marks.
-    @inline(never) func raise(_ cause: Cause, in slot: Int32, at index: Int) {
+    @inline(never) func raise(_ cause: TaintOrigin, in slot: Int32, at index: Int) {
         let found = batch.scratch + Lanes.count
         guard let example = (0..<count).first(where: { found[$0] != 0 }) else { return }
         let bit = host.taint(for: cause, at: index, lane: first + example)

@@ -12,7 +12,7 @@ package final class Builder {
     /// Whether to give arithmetic the forms that fuse.
     private let contracts: Bool
     private var labels: Int32 = 0
-    private var slopes = Slopes()
+    private var derivatives = DerivativeFlow()
     private var constants: [SIMD2<UInt64>: Value] = [:]
     private var checkNumbers: [Metadata.Check: Int32] = [:]
 
@@ -37,12 +37,12 @@ package final class Builder {
         node.span = span
         node.call = call
         program.nodes.append(node)
-        if program.checksHazards { slopes.follow(node, as: Value(program.nodes.count - 1)) }
+        if program.checksHazards { derivatives.follow(node, as: Value(program.nodes.count - 1)) }
         return Value(program.nodes.count - 1)
     }
 
     /// Whether a value is a derivative, scaled or summed.
-    package func isSlope(_ value: Value) -> Bool { slopes.values.contains(value) }
+    package func holdsDerivative(_ value: Value) -> Bool { derivatives.values.contains(value) }
 
     /// `isReal` is for the operations that carry either type.
     @discardableResult

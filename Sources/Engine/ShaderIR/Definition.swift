@@ -80,7 +80,7 @@ extension Opcode {
         case .derivative:
             Definition(
                 operands: [.real], result: .real, effect: .needsNeighbours, payloads: [.derivative],
-                hazards: [.divergentDerivative], cost: 4)
+                hazards: [.derivativeInDivergentFlow], cost: 4)
 
         case .isQuadWhole: Definition(operands: [], result: .word, effect: .needsNeighbours)
         case .less, .lessOrEqual, .equal, .notEqual: Definition(operands: [.real, .real], result: .word)
@@ -127,7 +127,7 @@ extension Opcode {
         case .fence, .sharedFence: Definition(operands: [], effect: .accessesMemory, cost: 8)
         case .sample:
             Definition(
-                operands: [], effect: .writesVariable, payloads: [.lookup], hazards: nonFinite + [.fetchRange],
+                operands: [], effect: .writesVariable, payloads: [.lookup], hazards: nonFinite + [.fetchOutOfRange],
                 cost: 200)
         case .input: Definition(operands: [], result: .carried, effect: .host, payloads: [.input], cost: 0)
         case .output: Definition(operands: [.any], effect: .host, payloads: [.output], cost: 0)
@@ -140,7 +140,7 @@ extension Opcode {
         case .checkDefined:
             Definition(
                 operands: [.carried, .word, .carried], optionalOperands: 1, result: .carried, payloads: [.check],
-                hazards: Hazard.allCases.filter { !unsetReads.contains($0) }, cost: 0)
+                hazards: Hazard.hazards.filter { !unsetReads.contains($0) }, cost: 0)
         case .unset: Definition(operands: [], result: .carried, cost: 0)
         case .blameUnset:
             Definition(operands: [.carried], result: .carried, payloads: [.check], hazards: unsetReads, cost: 0)

@@ -49,20 +49,20 @@ struct FoldedHazards {
     private func hazard(of node: SyntaxNode, on v: [Double], among components: [[Double]]) -> Hazard? {
         guard let scalar = model.type(of: node).value?.scalar else { return nil }
         if node.kind == .binary { return scalar.isReal ? nil : Self.hazard(ofInteger: node.text, v[0], v[1]) }
-        if ValueType(glsl: node.text) != nil { return isOutOfRange(node, v, for: scalar) ? .conversionRange : nil }
+        if ValueType(glsl: node.text) != nil { return isOutOfRange(node, v, for: scalar) ? .conversionOutOfRange : nil }
         let x = v[0]
         return switch (node.text, v.count) {
         case ("pow", 2) where x < 0: .powNegativeBase
         case ("pow", 2) where x == 0 && v[1] <= 0: .powZeroBase
         case ("sqrt", 1) where x < 0: .sqrtNegative
-        case ("inversesqrt", 1) where x <= 0: .inverseSqrtDomain
+        case ("inversesqrt", 1) where x <= 0: .inversesqrtDomain
         case ("log", 1) where x <= 0, ("log2", 1) where x <= 0: .logDomain
         case ("asin", 1) where abs(x) > 1, ("acos", 1) where abs(x) > 1: .asinDomain
         case ("acosh", 1) where x < 1, ("atanh", 1) where abs(x) >= 1: .hyperbolicDomain
         case ("atan", 2) where x == 0 && v[1] == 0: .atanOrigin
         case ("normalize", 1) where components.allSatisfy({ $0[0] == 0 }): .normalizeZero
         case ("clamp", 3) where v[1] > v[2]: .clampReversed
-        case ("smoothstep", 3) where x == v[1]: .smoothstepEqual
+        case ("smoothstep", 3) where x == v[1]: .smoothstepEqualEdges
         case ("tanh", 1) where abs(x) > 44: .tanhOverflow
         case ("round", 1) where x - x.rounded(.down) == 0.5: .roundAtHalf
         case ("intBitsToFloat", 1) where x > 0 && x < 0x1p23, ("uintBitsToFloat", 1) where x > 0 && x < 0x1p23:
@@ -73,10 +73,10 @@ struct FoldedHazards {
 
     private static func hazard(ofInteger symbol: String, _ a: Double, _ b: Double) -> Hazard? {
         switch symbol {
-        case "/" where b == 0, "%" where b == 0: .integerDivision
-        case "/" where a == -0x1p31 && b == -1: .integerOverflow
-        case "%" where a < 0 || b < 0: .negativeRemainder
-        case "<<" where b < 0 || b > 31, ">>" where b < 0 || b > 31: .shiftRange
+        case "/" where b == 0, "%" where b == 0: .integerDivisionByZero
+        case "/" where a == -0x1p31 && b == -1: .integerDivisionOverflow
+        case "%" where a < 0 || b < 0: .remainderNegative
+        case "<<" where b < 0 || b > 31, ">>" where b < 0 || b > 31: .shiftOutOfRange
         default: nil
         }
     }

@@ -76,7 +76,7 @@ package final class HazardLog: Sendable {
             case .dataRace: !entry.occurrence.isHarmless || !racing.contains(entry.occurrence.place)
             case .barrierDivergence: true
             case .unsetShared: entry.bit & stored != 0 && !racing.contains(entry.occurrence.place)
-            case .indexRange: entry.bit & stored != 0
+            case .indexOutOfRange: entry.bit & stored != 0
             default: false
             }
         }.map(\.occurrence)

@@ -33,11 +33,9 @@ package struct HazardOccurrence: Sendable {
     var isDefinedByTarget: Bool {
         switch hazard {
         case .unsetVariable, .unsetOutput, .missingReturn: source.target.isWebGL
-        case .fetchRange: source.target == .webgl2
-        case .roundAtHalf, .shiftRange: source.target == .metal
+        case .fetchOutOfRange: source.target == .webgl2
+        case .roundAtHalf, .shiftOutOfRange: source.target == .metal
         default: false
         }
     }
-
-    package var code: Diagnostic.Code { Diagnostic.Code(rawValue: hazard.rawValue)! }
 }

@@ -4,17 +4,17 @@ import ShaderIR
 
 extension LaneMachine {
     /// Words an instruction's trouble, with this lane's operands as the example.
-    func occurrence(_ cause: Cause, at instruction: Int, lane: Int) -> HazardOccurrence {
+    func occurrence(_ cause: TaintOrigin, at instruction: Int, lane: Int) -> HazardOccurrence {
         let x = executable.code.instructions[instruction]
         func text(_ slot: Int32, isReal: Bool) -> String {
             isReal ? real(slot, lane: lane).significant(6) : String(Int32(bitPattern: words(slot)[lane]))
         }
         var (a, b) = (text(x.a, isReal: x.takesReals), text(x.b, isReal: x.takesReals))
-        var check = Metadata.Check(.divergentDerivative)
+        var check = Metadata.Check(.derivativeInDivergentFlow)
         switch (cause, x.op) {
         case (.instruction, .derivative): break
         case (.instruction, .sample):
-            check.hazard = .fetchRange
+            check.hazard = .fetchOutOfRange
             a = text(x.result, isReal: true)
             b = text(x.result + 1, isReal: true)
         case (.instruction, _):
@@ -22,7 +22,7 @@ extension LaneMachine {
             a = text(x.a, isReal: x.isReal)
             b = text(x.c, isReal: x.isReal)
         default:
-            check.hazard = cause == .notANumber ? .notANumber : cause == .infinity ? .infinity : .amplification
+            check.hazard = cause == .notANumber ? .notANumber : cause == .infinity ? .infinity : .roundingAmplified
             check.name = x.op.phrase
         }
         let message = check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)

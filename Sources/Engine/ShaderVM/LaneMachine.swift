@@ -358,7 +358,7 @@ package final class LaneMachine: LaneHost {
 
     // MARK: LaneHost
 
-    package func taint(for cause: Cause, at instruction: Int, lane: Int) -> UInt32 {
+    package func taint(for cause: TaintOrigin, at instruction: Int, lane: Int) -> UInt32 {
         let site = HazardSite(instruction, cause)
         if let bit = hazards.sites[site] { return bit }
         let found = occurrence(cause, at: instruction, lane: lane)

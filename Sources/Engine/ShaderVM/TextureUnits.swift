@@ -113,7 +113,7 @@ final class TextureUnits {
     /// Of the colour. `blame` gives the bit for a cause that this lookup is the origin of, in a lane.
     @inline(__always) private func setTaints(
         of x: Instruction, lanes: Range<Int>, active: UInt32, _ outcome: LookupOutcome,
-        inherited: UnsafeMutablePointer<UInt32>, blame: (Cause, Int) -> UInt32
+        inherited: UnsafeMutablePointer<UInt32>, blame: (TaintOrigin, Int) -> UInt32
     ) {
         let first = lanes.lowerBound
         let colours = batch.taints.unsafelyUnwrapped + Int(colour(0, of: x)) * Lanes.count

@@ -66,21 +66,21 @@ extension Session {
             size: snapshot.size, pointer: restingPointer, history: history)
     }
 
-    private func comparison(at moment: Analysis.Moment?) -> Job<Analysis.Compared>.State? {
+    private func comparison(at moment: Analysis.Moment?) -> BackgroundJob<Analysis.Compared>.State? {
         analyser.comparison.state(for: moment) { Analysis.compare(snapshot.scene!, at: $0, on: jobs) }
     }
 
-    private func profile(at moment: Analysis.Moment?) -> Job<Analysis.Profiled?>.State? {
+    private func profile(at moment: Analysis.Moment?) -> BackgroundJob<Analysis.Profiled?>.State? {
         analyser.profile.state(for: moment) { Analysis.profile(snapshot.scene!, at: $0, on: jobs) }
     }
 
-    private func findings(at moment: Analysis.Moment?) -> Job<[Finding]>.State? {
+    private func findings(at moment: Analysis.Moment?) -> BackgroundJob<[Finding]>.State? {
         analyser.findings.state(for: moment) {
             Analysis.lint(snapshot.scene!, for: targets, from: files, at: $0, on: jobs)
         }
     }
 
-    private func values(at moment: Analysis.Moment?) -> Job<FrameValues?>.State? {
+    private func values(at moment: Analysis.Moment?) -> BackgroundJob<FrameValues?>.State? {
         let pixel = snapshot.inspection.tracedPixel ?? SIMD2(snapshot.size.width, snapshot.size.height) / 2
         let question = moment.map { Analyser.TraceQuestion(moment: $0, image: Graph.screen, pixel: pixel) }
         return analyser.values.state(for: question) { [scene = snapshot.scene] asked in
@@ -88,7 +88,7 @@ extension Session {
         }
     }
 
-    private func execution(at moment: Analysis.Moment?) -> Job<Execution?>.State? {
+    private func execution(at moment: Analysis.Moment?) -> BackgroundJob<Execution?>.State? {
         let question = moment.flatMap { moment in
             analyser.debugged.map { Analyser.RunQuestion(moment: moment, subject: $0, pass: $1) }
         }
@@ -101,7 +101,7 @@ extension Session {
 
     var files: FileStore { channel.settings.withLock { $0.files } }
 
-    private func floats(at moment: Analysis.Moment?) -> Job<Analysis.Floats>.State? {
+    private func floats(at moment: Analysis.Moment?) -> BackgroundJob<Analysis.Floats>.State? {
         let inspection = snapshot.inspection
         let question = moment.map {
             Analyser.FloatsQuestion(
@@ -114,7 +114,7 @@ extension Session {
         }
     }
 
-    private func trace(at moment: Analysis.Moment?) -> Job<[TraceRow]>.State? {
+    private func trace(at moment: Analysis.Moment?) -> BackgroundJob<[TraceRow]>.State? {
         var question: Analyser.TraceQuestion?
         if let moment, let pixel = snapshot.inspection.tracedPixel {
             question = Analyser.TraceQuestion(

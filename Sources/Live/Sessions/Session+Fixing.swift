@@ -1,22 +1,22 @@
 import Compare
 import Diagnostics
+import Fixing
 import Pixels
 import Platform
-import Fixing
 import SceneLoading
 
-/// A mend of one finding that has been proved, and not yet written.
+/// A fix of one finding that has been proved, and not yet written.
 package struct ProposedFix: Sendable {
     /// Both are the engine's.
     package let before: Picture
     package let after: Picture
-    package let change: Mender.Change
+    package let change: Fixer.Change
     package let diff: String
     package let draft: Draft
 }
 
 /// The finding that the user has asked to have mended, and the fixes that can be taken back.
-struct Fixer {
+struct FixRequests {
     struct Question: Equatable {
         let moment: Analysis.Moment
         /// Tells one request from the next.
@@ -44,31 +44,31 @@ extension Session {
     func perform(_ action: FixAction) throws {
         switch action {
         case .propose(let finding):
-            fixer.requestCount += 1
-            fixer.request = snapshot.analyses.moment.map {
-                (Fixer.Question(moment: $0, number: fixer.requestCount), finding)
+            fixRequests.requestCount += 1
+            fixRequests.request = snapshot.analyses.moment.map {
+                (FixRequests.Question(moment: $0, number: fixRequests.requestCount), finding)
             }
-        case .discard: fixer.request = nil
+        case .discard: fixRequests.request = nil
         case .apply:
             guard let draft = snapshot.analyses.fix?.value?.draft else { return }
-            fixer.request = nil
+            fixRequests.request = nil
             try draft.write()
-            fixer.written.append(draft)
+            fixRequests.written.append(draft)
             events.append(.done("Fixed \(draft.paths.map(Path.name).joined(separator: ", "))"))
         case .undo:
-            guard let draft = fixer.written.last else { return }
+            guard let draft = fixRequests.written.last else { return }
             try draft.undo()
-            fixer.written.removeLast()
+            fixRequests.written.removeLast()
             events.append(.done("Took back the fix of \(draft.paths.map(Path.name).joined(separator: ", "))"))
         }
-        snapshot.canUndoFix = !fixer.written.isEmpty
+        snapshot.canUndoFix = !fixRequests.written.isEmpty
         refreshAnalyses()
     }
 
-    func fix(at moment: Analysis.Moment?) -> Job<ProposedFix?>.State? {
-        if fixer.request?.question.moment != moment { fixer.request = nil }
-        let finding = fixer.request?.finding
-        return fixer.job.state(for: fixer.request?.question) { question in
+    func fix(at moment: Analysis.Moment?) -> BackgroundJob<ProposedFix?>.State? {
+        if fixRequests.request?.question.moment != moment { fixRequests.request = nil }
+        let finding = fixRequests.request?.finding
+        return fixRequests.job.state(for: fixRequests.request?.question) { question in
             let (shown, files) = (snapshot.scene!, files)
             return jobs.startOnCPU(nil) { job in
                 let scene = try files.scene(like: shown, on: finding?.targets.first ?? shown.target)
@@ -84,21 +84,21 @@ extension Session {
         for finding: Finding?, in scene: Scene, from files: FileStore, at timeline: Timeline,
         willDraw: @escaping @Sendable () throws -> Void
     ) throws -> ProposedFix {
-        var mender = Mender(scene, draft: Draft(over: files.overlay(for: scene.request)))
-        mender.willDraw = willDraw
+        var fixer = Fixer(scene, draft: Draft(over: files.overlay(for: scene.request)))
+        fixer.willDraw = willDraw
         if finding?.isAboutGrammar == true {
-            try mender.mendViolations(at: timeline)
+            try fixer.fixViolations(at: timeline)
         } else if finding?.isAboutPrecision == true {
-            try mender.mendPrecision(at: timeline)
+            try fixer.fixPrecision(at: timeline)
         } else if finding?.code == .dataRace {
-            try mender.mendRaces(at: timeline, only: finding)
+            try fixer.fixRaces(at: timeline, only: finding)
         } else if finding?.verdict == .sensitive {
-            try mender.mendRounding(at: timeline, only: finding)
+            try fixer.fixRounding(at: timeline, only: finding)
         } else {
-            try mender.mendUndefined(at: timeline, only: finding)
+            try fixer.fixUndefined(at: timeline, only: finding)
         }
-        guard let change = mender.changes.first else {
-            let refused = mender.refusedFiles.min().map { "\($0) is built in, or lies outside the scene's folder" }
+        guard let change = fixer.changes.first else {
+            let refused = fixer.refusedFiles.min().map { "\($0) is built in, or lies outside the scene's folder" }
             throw Diagnostic(
                 .cannotFix, refused ?? "no edit was found that mends this and leaves the other pixels as they are")
         }
@@ -106,7 +106,7 @@ extension Session {
             try SceneRunner(scene).render(timeline, on: .cpu).picture.opaque
         }
         return ProposedFix(
-            before: try picture(of: scene), after: try picture(of: mender.shownScene()), change: change,
-            diff: mender.draft.diffs.map(\.text).joined(), draft: mender.draft)
+            before: try picture(of: scene), after: try picture(of: fixer.shownScene()), change: change,
+            diff: fixer.draft.diffs.map(\.text).joined(), draft: fixer.draft)
     }
 }

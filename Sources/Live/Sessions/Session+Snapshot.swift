@@ -33,14 +33,14 @@ package struct Inspection: Sendable {
 package struct AnalysisResults: Sendable {
     /// The frame that they are about. Nil while the picture moves.
     package var moment: Analysis.Moment?
-    package var comparison: Job<Analysis.Compared>.State?
-    package var floats: Job<Analysis.Floats>.State?
-    package var trace: Job<[TraceRow]>.State?
-    package var fix: Job<ProposedFix?>.State?
-    package var profile: Job<Analysis.Profiled?>.State?
-    package var findings: Job<[Finding]>.State?
-    package var values: Job<FrameValues?>.State?
-    package var execution: Job<Execution?>.State?
+    package var comparison: BackgroundJob<Analysis.Compared>.State?
+    package var floats: BackgroundJob<Analysis.Floats>.State?
+    package var trace: BackgroundJob<[TraceRow]>.State?
+    package var fix: BackgroundJob<ProposedFix?>.State?
+    package var profile: BackgroundJob<Analysis.Profiled?>.State?
+    package var findings: BackgroundJob<[Finding]>.State?
+    package var values: BackgroundJob<FrameValues?>.State?
+    package var execution: BackgroundJob<Execution?>.State?
 }
 
 extension Session {

@@ -41,8 +41,8 @@ package final class Session {
     let channel: RenderChannel
     package let targets: [Target]
     var analyser = Analyser()
-    var fixer = Fixer()
-    var exportJob: Job<ExportProgress>?
+    var fixRequests = FixRequests()
+    var exportJob: BackgroundJob<ExportProgress>?
     /// As the scene sees it between presses.
     var restingPointer: Pointer { snapshot.scene?.graph.readsInput == true ? pointer : Pointer() }
     /// Those that the call in progress will return.
@@ -113,7 +113,7 @@ package final class Session {
     }
 
     /// Whether a job is running. Its progress wakes nobody, so a client that shows it polls.
-    package var isBusy: Bool { analyser.isBusy || fixer.job.isBusy || exportJob != nil }
+    package var isBusy: Bool { analyser.isBusy || fixRequests.job.isBusy || exportJob != nil }
 
     /// What the render loop is in the middle of, if that may take a while. This wakes nobody either.
     package var activity: String? { channel.status.withLock { $0.activity } }

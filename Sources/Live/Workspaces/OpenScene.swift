@@ -1,7 +1,7 @@
 import Compare
 import Diagnostics
-import Platform
 import Fixing
+import Platform
 import Profiling
 import SceneLoading
 import SceneModel
@@ -143,7 +143,8 @@ package final class OpenScene {
     package var profile: Answer<Analysis.Profiled> { answer(.profile, from: results?.profile) }
 
     /// Asking starts the work.
-    private func answer<Value>(_ kind: Session.AnalysisKind, from state: Job<Value?>.State?) -> Answer<Value> {
+    private func answer<Value>(_ kind: Session.AnalysisKind, from state: BackgroundJob<Value?>.State?) -> Answer<Value>
+    {
         guard isChecked else { return .pending }
         guard canRun, runRevision != revision || session?.snapshot.status.error == nil else { return .ready(nil) }
         lastUse = Machine.now
@@ -152,13 +153,13 @@ package final class OpenScene {
     }
 
     package var hasFindings: Bool {
-        if case .ready = answer(.findings, from: nil as Job<Int?>.State?) { true } else { linted != nil }
+        if case .ready = answer(.findings, from: nil as BackgroundJob<Int?>.State?) { true } else { linted != nil }
     }
 
-    /// An edit that has been proved to mend it.
+    /// An edit that has been proved to fix it.
     package func fix(for finding: Finding) -> Answer<ProposedFix> {
         if let known = fixes[finding.diagnostic] { return .ready(known) }
-        if case .ready = answer(.findings, from: nil as Job<Int?>.State?) { return .ready(nil) }
+        if case .ready = answer(.findings, from: nil as BackgroundJob<Int?>.State?) { return .ready(nil) }
         guard fixing == nil, results != nil else { return .pending }
         fixing = finding.diagnostic
         session?.send(.fix(.propose(finding)))

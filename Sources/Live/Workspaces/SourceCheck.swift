@@ -14,7 +14,7 @@ package struct SourceCheck: Sendable {
     let diagnostics: [Diagnostic]
     /// Whether it has compiled, as a whole scene.
     let canRun: Bool
-    /// What the targets forbid. `fix` may mend these.
+    /// What the targets forbid. `fix` may fix these.
     let violations: [Finding]
     /// By canonical path.
     package let files: [String: SourceFile]

@@ -47,15 +47,13 @@ struct RecordedFrame {
         }
         let version = try browser.call("Browser.getVersion")["product"]?.string?.split(separator: "/").last ?? ""
         let device = try fetch("stage.device.renderer")?.string ?? ""
-        let isSoftware = device.contains("SwiftShader") || device.contains("llvmpipe")
-        renderer = Renderer(
-            name: "Chromium \(version), WebGL 2 on \(device.contains("SwiftShader") ? "SwiftShader" : device)",
-            isSoftware: isSoftware)
+        let isSwiftShader = device.contains("SwiftShader")
+        renderer = Renderer(named: "Chromium \(version), WebGL 2 on \(isSwiftShader ? "SwiftShader" : device)")
         // SwiftShader's sine is off by up to 1.9e-4 of its value. GLSL ES sets no bound, and Vulkan allows 4.9e-4.
-        capabilities.trigonometryError = 2e-4
-        capabilities.hasOnlyCoarseDerivatives = true
-        capabilities.reflectsSampleDepths = device.contains("SwiftShader")
-        capabilities.subpixelBits = min(
+        capabilities.habits.trigonometryError = 2e-4
+        capabilities.habits.hasOnlyCoarseDerivatives = true
+        capabilities.habits.reflectsSampleDepths = isSwiftShader
+        capabilities.habits.subpixelBits = min(
             8, Int(try fetch("stage.device.gl.getParameter(stage.device.gl.SUBPIXEL_BITS)")?.number ?? 8))
         before = try pictures("before")
         draws = try pictures("draws")

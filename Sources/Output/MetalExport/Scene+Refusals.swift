@@ -23,7 +23,7 @@ extension Scene {
                 try shader.refuseDoubles()
             }
         }
-        if let what = graph.graph.unexportable ?? graph.graph.exportableOnlyToWeb {
+        if let what = GraphFeature.allCases.compactMap({ $0.use(in: graph.graph) }).first {
             throw Diagnostic(.cannotExport, "\(what) are not exported")
         }
     }

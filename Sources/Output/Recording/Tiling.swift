@@ -68,7 +68,7 @@ extension Scene {
                 (.host(.height) - .number(2) * corner[1]) / height - .number(1),
             ])
         }
-        changed.parameters.append(Parameter(Self.tileCorner, type: .vector(2)))
+        changed.parameters.append(Parameter(hidden: Self.tileCorner, type: .vector(2)))
         (scene.graph, scene.parameters[Self.tileCorner]) = (try CheckedGraph(changed), [0, 0])
         return scene
     }

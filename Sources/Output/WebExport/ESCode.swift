@@ -22,7 +22,7 @@ struct ESCode {
         code.dropWhatIsNotNeeded(colourOutput: shader.interface.colourOutput?.name)
         code.hidePreciseResults()
         code.defineExtremesOfNaN()
-        try code.mendViolations()
+        try code.fixViolations()
         let heading = ([GLSLVersion.es300.directive] + precisions).joined(separator: "\n")
         return heading + "\n\n" + CodePrinter.text(of: code.tree, withoutCommentsIn: code.dropped)
     }
@@ -163,7 +163,7 @@ struct ESCode {
         apply(rewriter, adding: functions)
     }
 
-    private mutating func mendViolations() throws {
+    private mutating func fixViolations() throws {
         for _ in 0..<Self.mostRounds {
             var code = WrittenCode(model, stage: source.stage)
             code.hostVersion = .es300
@@ -171,7 +171,7 @@ struct ESCode {
                 $0.isRefused && $0.code != .noPrecision
             }
             guard !violations.isEmpty else { return }
-            let refusals = violations.filter { !ESRewriter.canMend($0) }.prefix(Limits.errors)
+            let refusals = violations.filter { !ESRewriter.canFix($0) }.prefix(Limits.errors)
             if let error = Diagnostic(
                 all: refusals.map {
                     Diagnostic(.cannotExport, "cannot export for the web: " + $0.message, at: $0.place)
@@ -179,9 +179,9 @@ struct ESCode {
             ) {
                 throw error
             }
-            var mends = ESRewriter(model, violations: violations)
-            let rewriter = mends.rewriter()
-            apply(rewriter, adding: mends.functions)
+            var fixes = ESRewriter(model, violations: violations)
+            let rewriter = fixes.rewriter()
+            apply(rewriter, adding: fixes.functions)
         }
         throw Diagnostic(
             .cannotExport, "cannot export for the web: its constants depend on each other too deeply", at: source.place)

@@ -18,7 +18,7 @@ struct ESRewriter {
         edits = Rewriter(model.tree)
     }
 
-    static func canMend(_ violation: Violation) -> Bool {
+    static func canFix(_ violation: Violation) -> Bool {
         guard let remedy = violation.remedy, let node = violation.node else { return false }
         guard case .select = remedy else { return true }
         // A function is given both values, so neither may change anything.
@@ -36,7 +36,7 @@ struct ESRewriter {
         let removed = others.compactMap { if case .remove = $0.remedy { $0.node?.initializer?.subtree } else { nil } }
         for violation in others {
             guard let node = violation.node, let remedy = violation.remedy else { continue }
-            if !removed.contains(where: { $0.contains(node.id) }) { mend(node, by: remedy) }
+            if !removed.contains(where: { $0.contains(node.id) }) { fix(node, by: remedy) }
         }
         var result = edits
         model.tree.walk { node in
@@ -51,7 +51,7 @@ struct ESRewriter {
         wrappers[node.id, default: []].append((function + "(", ")"))
     }
 
-    private mutating func mend(_ node: SyntaxNode, by remedy: Violation.Remedy) {
+    private mutating func fix(_ node: SyntaxNode, by remedy: Violation.Remedy) {
         switch remedy {
         case .convert(let type):
             if let literal = node.asLiteral(of: type) {

@@ -25,7 +25,8 @@ struct SceneDescription {
         if let buffer = graph.buffers.first {
             throw refusal("WebGL 2 has no storage buffers, such as '\(buffer.name)'")
         }
-        if let what = graph.unexportable { throw refusal("\(what) are not exported") }
+        let lacking: [GraphFeature] = [.unusualImages, .storageImages, .severalTargets]
+        if let what = lacking.compactMap({ $0.use(in: graph) }).first { throw refusal("\(what) are not exported") }
         let others = graph.inputs.compactMap {
             if case .scene(let other) = scene.content(of: $0) { other } else { nil }
         }
@@ -66,7 +67,7 @@ struct SceneDescription {
             "choices": parameter.choices.isEmpty
                 ? nil : parameter.choices.map { ["name": $0.name, "value": $0.value] as JSON },
             "isLogarithmic": parameter.isLogarithmic, "isColour": parameter.isColour, "restarts": parameter.restarts,
-            "isHidden": Graph.isHidden(parameter.name), "keys": keys,
+            "isHidden": parameter.isHidden, "keys": keys,
         ]
     }
 

@@ -63,13 +63,7 @@ package final class CPUBackend: Backend {
     }
 
     /// From here on it snaps vertices and takes derivatives as that back end does, and its trials allow for that one's trigonometry.
-    package func resemble(_ other: Capabilities) {
-        rounding.driver.trigonometryError = other.trigonometryError
-        rounding.driver.subpixelBits = other.subpixelBits
-        rounding.driver.reflectsSampleDepths = other.reflectsSampleDepths
-        rounding.driver.mirrorsSamples = other.mirrorsSamples
-        rounding.driver.hasOnlyCoarseDerivatives = other.hasOnlyCoarseDerivatives
-    }
+    package func resemble(_ other: Capabilities) { rounding.driver = other.habits }
 
     package var renderer: Renderer {
         Renderer(

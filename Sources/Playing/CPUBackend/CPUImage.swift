@@ -57,9 +57,7 @@ struct CPUImage {
     }
 
     mutating func replaceTexels(with picture: Picture) {
-        func linear(_ value: Float) -> Float { value <= 0.04045 ? value / 12.92 : powf((value + 0.055) / 1.055, 2.4) }
-        texels = picture.colours
-        if layout.format == .srgba8 { texels = texels.map { Colour(linear($0.x), linear($0.y), linear($0.z), $0.w) } }
+        texels = layout.format == .srgba8 ? picture.colours.map(\.decodedFromSRGB) : picture.colours
         mipmaps = []
     }
 

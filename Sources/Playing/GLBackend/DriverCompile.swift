@@ -32,7 +32,7 @@ package enum DriverCompile {
                         + "call large functions from a loop instead of many times", at: shader.source.place)
             }
             let array = shader.interface.longestWrittenArray
-            if renderer.name.contains("llvmpipe"), array.length > Limits.softwareArrayLength {
+            if renderer.isLLVMpipe, array.length > Limits.softwareArrayLength {
                 throw Diagnostic(
                     .tooLarge,
                     "llvmpipe takes minutes to compile a write into an array of \(array.length) at a computed index; "

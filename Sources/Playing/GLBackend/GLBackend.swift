@@ -13,7 +13,7 @@ package final class GLBackend: Backend {
     package let renderer: Renderer
     package private(set) lazy var capabilities: Capabilities = {
         var capabilities = Capabilities(seesSplitQuads: intrinsics.hasBallot)
-        capabilities.mirrorsSamples = mirrorsSamples
+        capabilities.habits.mirrorsSamples = mirrorsSamples
         return capabilities
     }()
     package let version: String
@@ -48,11 +48,7 @@ package final class GLBackend: Backend {
             if let reason = cgl_start() { throw Diagnostic(.noGL, "GLEW cannot start: \(String(cString: reason))") }
             guard cgl_supports("GL_VERSION_4_5") else { throw Diagnostic.noOpenGL("the driver lacks OpenGL 4.5") }
         }
-        let name = String(cString: glGetString(GLenum(GL_RENDERER)))
-        let isSoftware = ["llvmpipe", "softpipe", "swrast", "swiftshader", "software"].contains {
-            name.lowercased().contains($0)
-        }
-        renderer = Renderer(name: name, isSoftware: isSoftware)
+        renderer = Renderer(named: String(cString: glGetString(GLenum(GL_RENDERER))))
         version = String(cString: glGetString(GLenum(GL_VERSION)))
         prefersCompute = shading.prefersCompute(on: renderer)
         var extensions: GLint = 0
@@ -60,7 +56,7 @@ package final class GLBackend: Backend {
         let names = Set((0..<GLuint(extensions)).map { String(cString: glGetStringi(GLenum(GL_EXTENSIONS), $0)) })
         hasComputeDerivatives = names.contains("GL_NV_compute_shader_derivatives")
         intrinsics = GLIntrinsics(
-            hasBallot: names.isSuperset(of: GLIntrinsics.extensions), sharesLevels: name.contains("llvmpipe"))
+            hasBallot: names.isSuperset(of: GLIntrinsics.extensions), sharesLevels: renderer.isLLVMpipe)
         glCreateFramebuffers(1, &framebuffer)
         glEnable(GLenum(GL_TEXTURE_CUBE_MAP_SEAMLESS))
         glDisable(GLenum(GL_DITHER))
@@ -72,7 +68,7 @@ package final class GLBackend: Backend {
 
     /// Makes `confirmResults` fail if the driver cuts a loop short, in the programs that are loaded from now on.
     package func watchLoops() {
-        if renderer.name.contains("llvmpipe") { loopWatch = loopWatch ?? LoopWatch() }
+        if renderer.isLLVMpipe { loopWatch = loopWatch ?? LoopWatch() }
     }
 
     package func load(_ program: Program, as id: ResourceID) throws {

@@ -24,7 +24,7 @@ package enum FileDrop {
         }
         let isEnvironment =
             scene.imported.model != nil && scene.imported.dialect != "scene" && ["hdr", "exr"].contains(ending)
-        let pictures = scene.graph.inputs.filter { $0.source != .keyboard && !Graph.isHidden($0.name) }
+        let pictures = scene.graph.inputs.filter { $0.source != .keyboard && !$0.isHidden }
         let vacant = pictures.first { if case .standIn = $0.source { true } else { false } }
         guard
             let name = ["txt", "recipe"].contains(ending)

@@ -11,7 +11,7 @@ package struct SceneCommand {
     package var settings: Presets.Values {
         let taken = Set(scene.graph.parameters.map(\.name)).subtracting(scene.imported.graph.parameters.map(\.name))
         return scene.graph.parameters.filter { scene.parameters[$0.name] != $0.defaultValue || taken.contains($0.name) }
-            .filter { !Graph.isHidden($0.name) }.map { ($0.name, $0.text(of: scene.parameters[$0.name]!)) }
+            .filter { !$0.isHidden }.map { ($0.name, $0.text(of: scene.parameters[$0.name]!)) }
     }
 
     /// A shell command that runs `verb` on this scene as it stands, at the timeline's first frame.

@@ -69,7 +69,7 @@ package struct SceneRunner {
     }
 
     /// Starts a simulation afresh and takes one step, if those passes write to memory. A frame alone may run neither.
-    package func rehearse(_ timeline: Timeline, on backend: any Backend) throws {
+    package func runFirstStep(_ timeline: Timeline, on backend: any Backend) throws {
         guard scene.graph.passes.contains(where: { [.start, .step].contains($0.schedule) && $0.program.writesMemory })
         else { return }
         let player = try player(on: backend)

@@ -122,7 +122,9 @@ final class Importer {
     /// The name of an input that is always transparent.
     func blankInput() -> String {
         let name = Naming.hostPrefix + "blank"
-        if graph.input(name) == nil { graph.inputs.append(Input(name, source: .blank)) }
+        var input = Input(name, source: .blank)
+        input.isHidden = true
+        if graph.input(name) == nil { graph.inputs.append(input) }
         return name
     }
 

@@ -114,31 +114,27 @@ package struct Renderer: Hashable, Sendable, CustomStringConvertible {
         self.isSoftware = isSoftware
     }
 
+    /// By the name that a driver or a browser gives.
+    package init(named name: String) {
+        let software: [String] = ["llvmpipe", "softpipe", "swrast", "swiftshader", "software"]
+        self.init(name: name, isSoftware: software.contains { name.lowercased().contains($0) })
+    }
+
+    /// Mesa's software driver, which has limits and faults of its own.
+    package var isLLVMpipe: Bool { name.contains("llvmpipe") }
+
     package var description: String { isSoftware ? "\(name) (software)" : name }
 }
 
 /// What a back end can do, where back ends differ.
 package struct Capabilities: Hashable, Sendable {
-
-    /// The relative error of its sines and cosines, if that is more than a desktop driver's.
-    package var trigonometryError: Float = 0
-    /// Of a vertex's position within a pixel.
-    package var subpixelBits = 8
-    /// Whether its pattern of samples is upside down, with the lowest one right of the centre.
-    package var mirrorsSamples = false
-    /// Whether it takes a sample's depth on the far side of the pixel's centre.
-    package var reflectsSampleDepths = false
-    package var hasOnlyCoarseDerivatives = false
+    package var habits = DriverHabits()
     /// Whether rounds of refining should grow by a rule and not by the clock, so that every run has the same ones.
     package var isRepeatable = false
     /// Whether an exact shader can tell when its quad has split, and so define a derivative there.
     package var seesSplitQuads: Bool
 
-    package init(seesSplitQuads: Bool = true) {
-
-        self.seesSplitQuads = seesSplitQuads
-    }
-
+    package init(seesSplitQuads: Bool = true) { self.seesSplitQuads = seesSplitQuads }
 }
 
 /// A device that runs commands. Order, feedback and time are the `Player`'s business.

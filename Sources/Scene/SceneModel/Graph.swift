@@ -8,12 +8,6 @@ package struct Graph: Sendable {
     /// The image that is shown, recorded and compared. Every graph has it, at the size of the frame.
     package static let screen = "screen"
 
-    /// Whether a parameter or an input is one that Twinshade adds for its own use, rather than the author's.
-    package static func isHidden(_ name: String) -> Bool {
-        ["blank", "tile_corner", "watched_range", "harmonics"].contains { name == Naming.hostPrefix + $0 }
-            || name.hasPrefix(Naming.hostPrefix + "length_")
-    }
-
     package var parameters: [Parameter] = []
     /// Computed for each frame and step, in order. Expressions read them as they do parameters.
     package var derivedValues: [(name: String, components: [Expression])] = []
@@ -41,28 +35,6 @@ package struct Graph: Sendable {
     package func input(_ name: String) -> Input? { inputs.first { $0.name == name } }
     package func image(_ name: String) -> ImageResource? { images.first { $0.name == name } }
     package func buffer(_ name: String) -> BufferResource? { buffers.first { $0.name == name } }
-    /// The first thing in its images that no export plays, worded as a plural.
-    package var unexportable: String? {
-        if let image = images.first(where: { $0.shape == .volume || !TexelFormat.exportable.contains($0.format) }) {
-            return "\(image.shape.rawValue) \(image.format.rawValue) images, such as '\(image.name)',"
-        }
-        if let image = passes.flatMap(\.images.values).min() { return "storage images, such as '\(image)'," }
-        return passes.first { $0.drawing?.moreTargets.isEmpty == false }.map {
-            "passes with several targets, such as '\($0.name)',"
-        }
-    }
-
-    /// The first thing that only the web export plays, worded likewise.
-    package var exportableOnlyToWeb: String? {
-        let attributes = passes.compactMap { $0.program[.vertex] }.flatMap(\.interface.inputs).filter(\.isUsed)
-        let drawsModel = passes.contains { if case .indexed = $0.drawing?.geometry { true } else { false } }
-        if drawsModel || !derivedValues.isEmpty || !attributes.map(\.name).allSatisfy(Mesh.basicAttributes.contains) {
-            return "models and their cameras"
-        }
-        if images.contains(where: \.isMultisampled) { return "multisampled images" }
-        let read = passes.flatMap(\.reads.values).compactMap { image($0.source.name) }
-        return read.contains { $0.format == .depth } ? "lookups in depth images" : nil
-    }
 
     package var defaults: [String: [Double]] {
         Dictionary(parameters.map { ($0.name, $0.defaultValue) }, uniquingKeysWith: { $1 })
@@ -146,6 +118,8 @@ package struct Input: Sendable {
     package var centresOnPositiveZ = false
     /// A parameter of nine vec3s, whose default becomes this cube's spherical harmonics.
     package var harmonicsParameter: String?
+    /// Whether Twinshade has added it for its own use, so that no user sees it.
+    package var isHidden = false
     /// A parameter whose default becomes the seconds that this sound or video lasts.
     package var lengthParameter: String?
     /// Whether the keyboard has a fourth row, of the keys that have gone up in this frame.

@@ -44,7 +44,7 @@ package struct Keyframes: Sendable {
     /// Replaces any key at the same time.
     package mutating func add(_ key: Key, to parameter: Parameter) {
         var keys = tracks.removeValue(forKey: parameter.name)?.keys ?? []
-        let index = Self.count(of: keys, upTo: key.time)
+        let index = keys.sortedPrefixLength { $0.time <= key.time }
         if index > 0, keys[index - 1].time == key.time { keys[index - 1] = key } else { keys.insert(key, at: index) }
         tracks[parameter.name] = (parameter, keys)
     }
@@ -72,17 +72,9 @@ package struct Keyframes: Sendable {
         return values.merging(frame.controls.filter { values[$0.key] != nil }) { $1 }
     }
 
-    private static func count(of keys: [Key], upTo time: Double) -> Int {
-        var (low, high) = (0, keys.count)
-        while low < high {
-            if keys[(low + high) / 2].time <= time { low = (low + high) / 2 + 1 } else { high = (low + high) / 2 }
-        }
-        return low
-    }
-
     private static func value(of parameter: Parameter, keys: [Key], at time: Double) -> [Double] {
         // A frame's time is a sum that may fall just short of the key that it stands for.
-        let next = count(of: keys, upTo: time + 1e-9)
+        let next = keys.sortedPrefixLength { $0.time <= time + 1e-9 }
         guard next > 0, next < keys.count else { return keys[max(0, next - 1)].value }
         let (from, to) = (keys[next - 1], keys[next])
         let t = to.easing((time - from.time) / (to.time - from.time))

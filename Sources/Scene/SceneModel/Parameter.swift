@@ -19,6 +19,8 @@ package struct Parameter: Sendable {
     package var restarts = false
     /// An event: a bool that is true for one frame at a time.
     package var isMomentary = false
+    /// Whether Twinshade has added it for its own use, so that no user sees it.
+    package var isHidden = false
 
     package init(_ name: String, type: ValueType, default value: [Double]? = nil) {
         self.name = name
@@ -90,5 +92,12 @@ package struct Parameter: Sendable {
         }
         if let reason = type.objection(to: values) { throw mistake(reason) }
         return values
+    }
+}
+
+extension Parameter {
+    package init(hidden name: String, type: ValueType) {
+        self.init(name, type: type)
+        isHidden = true
     }
 }

@@ -189,8 +189,7 @@ extension Input {
     package func stored(_ picture: Picture, isExact: Bool) -> (picture: Picture, format: TexelFormat) {
         if case .bytes = picture.texels, !(isExact && decodesSRGB) { return (picture, decodesSRGB ? .srgba8 : .rgba8) }
         guard decodesSRGB else { return (picture, .rgba32f) }
-        func light(_ value: Float) -> Float { value > 0.04045 ? powf((value + 0.055) / 1.055, 2.4) : value / 12.92 }
-        let colours = picture.colours.map { Colour(light($0.x), light($0.y), light($0.z), $0.w) }
+        let colours = picture.colours.map(\.decodedFromSRGB)
         return (Picture(size: picture.size, layers: picture.layers, colours: colours), .rgba32f)
     }
 }

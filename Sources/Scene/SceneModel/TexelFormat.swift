@@ -13,9 +13,6 @@ package enum TexelFormat: String, CaseIterable, Sendable {
     case r8i, rg8i, rgba8i, r16i, rg16i, rgba16i, r32i, rg32i, rgba32i
     case r8ui, rg8ui, rgba8ui, r16ui, rg16ui, rgba16ui, r32ui, rg32ui, rgba32ui
 
-    /// What every export can play.
-    package static let exportable: Set<TexelFormat> = [.rgba8, .rgba16f, .rgba32f, .r32f, .srgba8, .depth]
-
     package var channels: Int { self == .depth || rawValue.contains("rgba") ? 4 : rawValue.hasPrefix("rg") ? 2 : 1 }
     package var channelBits: Int { Int(rawValue.filter(\.isNumber)) ?? 32 }
     /// What a shader reads from it.

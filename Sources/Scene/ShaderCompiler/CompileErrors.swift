@@ -30,14 +30,14 @@ struct CompileErrors {
     }
 
     /// glslang stops at the first syntax error and our parser does not. So those come from the parser, and the rest
-    /// from compiling what is left when they are mended or cut out.
+    /// from compiling what is left when they are fixed or cut out.
     private static func afterSyntaxErrors(in source: ShaderSource) -> [Diagnostic] {
-        let (mended, lostNames) = source.withoutSyntaxErrors()
+        let (fixed, lostNames) = source.withoutSyntaxErrors()
         let syntax = source.tree.errors.map(\.diagnostic)
-        guard mended.tree.errors.isEmpty, case .rejected(let complaints) = try? Glslang.compile(mended) else {
+        guard fixed.tree.errors.isEmpty, case .rejected(let complaints) = try? Glslang.compile(fixed) else {
             return syntax
         }
-        var explainer = CompileErrors(mended)
+        var explainer = CompileErrors(fixed)
         explainer.undeclaredNames = lostNames
         let others = complaints.compactMap { explainer.error(for: $0) }.filter { $0.place?.line != 0 }
         var files: [String: Int] = [:]

@@ -1,9 +1,9 @@
 import Compare
 import Diagnostics
+import Fixing
 import GLSLNavigation
 import JSON
 import Platform
-import Fixing
 import Profiling
 import SceneModel
 import Sessions

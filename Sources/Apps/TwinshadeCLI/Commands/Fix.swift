@@ -1,12 +1,12 @@
 import Compare
 import Diagnostics
+import Fixing
 import Glibc
 import JSON
 import Platform
-import Fixing
 import SceneLoading
 
-private let rounding = Option("rounding", help: "also mend what rounding sways: hashes, thresholds and texel edges")
+private let rounding = Option("rounding", help: "also fix what depends on rounding: hashes, thresholds and texel edges")
 private let write = Option("write", help: "edit the files, instead of only printing the diff")
 
 extension Subcommand {
@@ -15,7 +15,7 @@ extension Subcommand {
         details: """
             It edits only where a hazard fired, and draws the scene again to prove each edit. It needs no GL driver.
             With no --time it looks across the first 5 s.
-            The exit status is 1 while anything is left to mend, and 2 if a scene cannot be drawn.
+            The exit status is 1 while anything is left to fix, and 2 if a scene cannot be drawn.
             """,
         options: [rounding, write, .targets, .tolerance, .pedantic, .searchDuration] + Option.moment + Option.scene + [
             .followLinks
@@ -31,19 +31,19 @@ extension Subcommand {
         var batch = try SceneBatch(arguments)
         var draft = Draft()
         let reports = try batch.each { scenes in
-            var mender = Mender(draft.isEmpty ? scenes[0] : try draft.load(scenes[0].request), draft: draft)
-            mender.criteria = criteria
-            mender.folders = arguments.operands.filter(Files.isFolder) + arguments.all(.confineTo)
-            let left = try mender.mend(
+            var fixer = Fixer(draft.isEmpty ? scenes[0] : try draft.load(scenes[0].request), draft: draft)
+            fixer.criteria = criteria
+            fixer.folders = arguments.operands.filter(Files.isFolder) + arguments.all(.confineTo)
+            let left = try fixer.fix(
                 for: scenes.map(\.target), from: timeline, over: stretch, rounding: arguments.has(rounding))
-            draft = mender.draft
-            return FixReport(mender, left: left, isWritten: arguments.has(write))
+            draft = fixer.draft
+            return FixReport(fixer, left: left, isWritten: arguments.has(write))
         }
         if batch.isSingle, let failure = batch.failures.first { throw failure.error }
         if arguments.has(write) { try draft.write() }
         let diff = draft.diffs.map(\.text).joined()
         for report in reports { report.result.diagnostics.forEach(Console.report) }
-        let mended = reports.reduce(0) { $0 + $1.result.mended.count }
+        let fixed = reports.reduce(0) { $0 + $1.result.fixed.count }
         let left = reports.reduce(0) { $0 + $1.result.left.count }
         let isDone = left == 0 && (draft.isEmpty || arguments.has(write))
         if arguments.has(.json) {
@@ -68,33 +68,33 @@ extension Subcommand {
             draft.isEmpty
             ? ""
             : arguments.has(write) ? "; wrote \(draft.paths.joined(separator: ", "))" : "; --write applies the diff"
-        Console.report(Diagnostic(.done, "\(mended) mended, \(left) left; \(examined)\(action)", severity: .note))
+        Console.report(Diagnostic(.done, "\(fixed) mended, \(left) left; \(examined)\(action)", severity: .note))
         return !batch.failures.isEmpty ? .failure : isDone ? .success : .difference
     }
 }
 
 /// What became of one scene's findings.
 private struct FixReport {
-    let mended: [Mender.Change]
+    let mended: [Fixer.Change]
     let left: [Diagnostic]
     let examined: Examined?
     private let refusedFiles: [String]
 
     /// What is left is placed in the text as it will stand on disk.
-    init(_ mender: Mender, left: [Finding], isWritten: Bool) {
-        mended = mender.changes
-        examined = mender.examined
-        refusedFiles = mender.refusedFiles.sorted()
+    init(_ fixer: Fixer, left: [Finding], isWritten: Bool) {
+        fixed = fixer.changes
+        examined = fixer.examined
+        refusedFiles = fixer.refusedFiles.sorted()
         self.left = left.map { finding in
             var diagnostic = finding.diagnostic
             diagnostic.message = "not mended: " + diagnostic.message
-            if !isWritten { diagnostic.place = mender.draft.originalPlace(of: finding.place) }
+            if !isWritten { diagnostic.place = fixer.draft.originalPlace(of: finding.place) }
             return diagnostic
         }
     }
 
     var diagnostics: [Diagnostic] {
-        let notes = mended.map { change in
+        let notes = fixed.map { change in
             let pixels = change.changedPixels == 1 ? "1 pixel changes" : "\(change.changedPixels) pixels change"
             let effect = change.reseeds ? "the noise is seeded anew, and \(pixels)" : pixels
             return Diagnostic(
@@ -112,7 +112,7 @@ private struct FixReport {
     }
 
     var json: JSON {
-        let changes = mended.map { change -> JSON in
+        let changes = fixed.map { change -> JSON in
             let details: JSON = [
                 "message": change.finding.message, "changed_pixels": change.changedPixels, "reseeded": change.reseeds,
             ]

@@ -37,7 +37,7 @@ extension Subcommand {
 
 extension Scene {
     /// Without those that an importer added for its own use.
-    private var inputs: [Input] { graph.inputs.filter { !Graph.isHidden($0.name) } }
+    private var inputs: [Input] { graph.inputs.filter { !$0.isHidden } }
     private var texts: [(key: String, value: String)] { imported.textInputs.sorted(by: <) }
 
     fileprivate func text(paths: [String: String]) -> String {

@@ -7,7 +7,7 @@ import Sessions
 extension Workbench {
     private static let mostDiffLines = 12
 
-    func fixCard(for state: Job<ProposedFix?>.State, in column: inout Rect) {
+    func fixCard(for state: BackgroundJob<ProposedFix?>.State, in column: inout Rect) {
         Canvas.text("Fix", in: column.cutTop(26, gap: 6), .text, .title)
         let buttons = column.cutTop(30, gap: 12).columns(2)
         if controls.button("Apply", buttons[0], isPrimary: true, isEnabled: state.value != nil, tip: "Edits the file") {

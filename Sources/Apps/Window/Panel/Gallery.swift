@@ -9,7 +9,7 @@ import Sessions
 /// The built-in scenes and the shaders in the current folder, with thumbnails that arrive from the background.
 struct Gallery {
     let entries: [(request: SceneRequest, summary: String)]
-    let thumbnails: Job<[String: Picture]>
+    let thumbnails: BackgroundJob<[String: Picture]>
 
     init(on jobs: JobRunner) {
         let local = Files.names(in: ".").filter {

@@ -16,7 +16,7 @@ extension Workbench {
         }
         if controls.button("Copy", cells[2], tip: "Copy these values as a command (Ctrl+C)") { copyCommand() }
 
-        let parameters = scene.graph.parameters.filter { !Graph.isHidden($0.name) }
+        let parameters = scene.graph.parameters.filter { !$0.isHidden }
         if parameters.isEmpty {
             Canvas.paragraph("This scene has no parameters. A uniform becomes one:", in: &column)
             Canvas.paragraph("uniform float gain; // = 1 in 0..2", in: &column, .text, .code)

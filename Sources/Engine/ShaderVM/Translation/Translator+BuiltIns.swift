@@ -213,7 +213,7 @@ extension Builder {
         case GLSLstd450Log: return log(positive(.logDomain))
         case GLSLstd450Log2: return emit(.log2, positive(.logDomain))
         case GLSLstd450Sqrt: return emit(.squareRoot, guarded(x, .sqrtNegative, where: less(x, zero)))
-        case GLSLstd450InverseSqrt: return emit(.inverseRoot, positive(.inverseSqrtDomain))
+        case GLSLstd450InverseSqrt: return emit(.inverseRoot, positive(.inversesqrtDomain))
         default: return nil
         }
     }
@@ -251,7 +251,7 @@ extension Builder {
         case GLSLstd450Step: return select(less(v[1], x), real(0), real(1))
         case GLSLstd450SmoothStep:
             let edge = guarded(
-                guarded(x, .smoothstepEqual, other: v[1], where: emit(.equal, x, v[1])), .smoothstepReversed,
+                guarded(x, .smoothstepEqualEdges, other: v[1], where: emit(.equal, x, v[1])), .smoothstepReversed,
                 other: v[1], where: less(v[1], x))
             let t = clamp(divide(subtract(v[2], edge), subtract(v[1], edge)), 0, 1)
             return multiply(multiply(t, t), subtract(real(3), multiply(real(2), t)))

@@ -101,7 +101,7 @@ extension Translator {
     }
 
     /// Lets the debugger follow the variable that `pointer` was made for, if it is the author's.
-    func follow(_ pointer: inout Pointer, of id: ID, as kind: DebugInfo.Variable.Kind) {
+    func follow(_ pointer: inout AccessChain, of id: ID, as kind: DebugInfo.Variable.Kind) {
         guard debug != nil, pointer.space == .variable, !pointer.name.isEmpty || module.names[id] == "" else { return }
         pointer.followed = (addVariable(module.names[id] ?? "", type: pointer.type, kind: kind), pointer.offset)
     }
@@ -147,7 +147,7 @@ extension Translator {
     }
 
     /// After a load or a store of these values.
-    func noteAccess(_ values: [Value], through pointer: Pointer, isWrite: Bool) throws {
+    func noteAccess(_ values: [Value], through pointer: AccessChain, isWrite: Bool) throws {
         guard debug != nil else { return }
         let names = names(leadingTo: pointer, isWrite: isWrite)
         if let (variable, start) = pointer.followed {
@@ -165,12 +165,12 @@ extension Translator {
         guard let (offset, type, name) = pointer.vector else {
             return emitValue(values, of: pointer.type, named: pointer.name, at: names, isWrite: isWrite, in: pointer)
         }
-        let whole = try load(Pointer(space: .variable, type: type, offset: offset))
+        let whole = try load(AccessChain(space: .variable, type: type, offset: offset))
         emitValue(whole, of: type, named: name, at: names, isWrite: isWrite)
     }
 
     /// The variable and the members that the current node names, if it is the one that made this pointer.
-    private func names(leadingTo pointer: Pointer, isWrite: Bool) -> [SyntaxNode] {
+    private func names(leadingTo pointer: AccessChain, isWrite: Bool) -> [SyntaxNode] {
         guard let node = currentNode, let path = isWrite && node.isWrite ? node[0] : node,
             let root = path.kind == .declarator ? path : path.rootName,
             Naming.authorsName(root.text) == Naming.authorsName(String(pointer.name.prefix { $0 != "." && $0 != "[" }))
@@ -180,7 +180,7 @@ extension Translator {
 
     private func emitValue(
         _ values: [Value], of type: ID, named name: String, at names: [SyntaxNode], isWrite: Bool,
-        in pointer: Pointer? = nil
+        in pointer: AccessChain? = nil
     ) {
         guard let type = numeric(type), let file = names.first?.keyToken.span.file, !file.isHostText else { return }
         let site = ValueSite(

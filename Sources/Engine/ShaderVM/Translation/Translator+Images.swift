@@ -45,13 +45,13 @@ extension Translator {
     }
 
     /// GL defines an access outside the image, so that is no hazard.
-    private func texel(of image: [Choice], at position: ID, type: ID) throws -> Pointer {
+    private func texel(of image: [Choice], at position: ID, type: ID) throws -> AccessChain {
         let axes = Array(zip(try value(position), try size(ofImage: image)))
         let number = axes.reversed().dropFirst().reduce(axes[axes.count - 1].0) {
             builder.emit(.wordAdd, builder.emit(.wordMultiply, $0, $1.1), $1.0)
         }
         let isInside = axes.map { builder.emit(.uintLess, $0, $1) }
-        var pointer = Pointer(space: .memory, type: type, choices: image)
+        var pointer = AccessChain(space: .memory, type: type, choices: image)
         pointer.indices = axes.map(\.0)
         pointer.name =
             Naming.authorsName(image.first?.name ?? "") + "[\(axes.map { _ in "…" }.joined(separator: ", "))]"

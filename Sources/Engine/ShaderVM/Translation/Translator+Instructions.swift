@@ -218,13 +218,13 @@ extension Translator {
                 return b.emit(
                     .toInt,
                     b.guarded(
-                        p, .conversionRange,
+                        p, .conversionOutOfRange,
                         where: b.emit(.logicalOr, b.less(p, b.real(-0x1p31)), b.emit(.lessOrEqual, b.real(0x1p31), p))))
             case SpvOpConvertFToU:
                 return b.emit(
                     .toUInt,
                     b.guarded(
-                        p, .conversionRange,
+                        p, .conversionOutOfRange,
                         where: b.emit(
                             .logicalOr, b.emit(.lessOrEqual, p, b.real(-1)), b.emit(.lessOrEqual, b.real(0x1p32), p))))
             default: return try derivative(x.op, of: p) ?? integer(x.op, v)
@@ -241,7 +241,7 @@ extension Translator {
         // The nine run DPdx, DPdy, Fwidth, then the same three fine, then coarse.
         let number = Int(op.rawValue) - Int(SpvOpDPdx.rawValue)
         guard (0..<9).contains(number) else { return nil }
-        let isSecond = builder.isSlope(value)
+        let isSecond = builder.holdsDerivative(value)
         let value = isSecond ? builder.guarded(value, .secondDerivative, where: builder.word(-1)) : value
         let controls: [Derivative.Control] = [.either, .fine, .coarse]
         func along(_ axis: Derivative.Axis) -> Value {
@@ -258,16 +258,18 @@ extension Translator {
         let b = builder
         let (p, q) = (v[0], v.count > 1 ? v[1] : noValue)
         func divided(_ op: Opcode, _ p: Value) -> Value {
-            b.emit(op, b.guarded(p, .integerDivision, where: b.emit(.wordEqual, q, b.word(0))), q)
+            b.emit(op, b.guarded(p, .integerDivisionByZero, where: b.emit(.wordEqual, q, b.word(0))), q)
         }
         func shifted(_ op: Opcode) -> Value {
-            b.emit(op, b.guarded(p, .shiftRange, other: q, where: b.emit(.uintLess, b.word(31), q)), q)
+            b.emit(op, b.guarded(p, .shiftOutOfRange, other: q, where: b.emit(.uintLess, b.word(31), q)), q)
         }
         func field(offset: Value, bits: Value) -> (base: Value, unused: Value) {
             let end = b.emit(.wordAdd, offset, bits)
             let isOutside = b.emit(
                 .logicalOr, b.emit(.uintLess, b.word(32), end), b.emit(.intLess, b.emit(.or, offset, bits), b.word(0)))
-            return (b.guarded(p, .bitFieldRange, other: end, where: isOutside), b.emit(.wordSubtract, b.word(32), bits))
+            return (
+                b.guarded(p, .bitfieldOutOfRange, other: end, where: isOutside), b.emit(.wordSubtract, b.word(32), bits)
+            )
         }
         switch op {
         case SpvOpSNegate: return b.emit(.wordSubtract, b.word(0), p)
@@ -275,13 +277,13 @@ extension Translator {
             func overflows() -> Value {
                 b.emit(.logicalAnd, b.emit(.wordEqual, p, b.word(1 << 31)), b.emit(.wordEqual, q, b.word(-1)))
             }
-            return divided(.intDivide, b.guarded(p, .integerOverflow, other: q, where: overflows()))
+            return divided(.intDivide, b.guarded(p, .integerDivisionOverflow, other: q, where: overflows()))
         case SpvOpUDiv: return divided(.uintDivide, p)
         case SpvOpUMod: return divided(.uintModulo, p)
         case SpvOpSMod:
             return divided(
                 .intModulo,
-                b.guarded(p, .negativeRemainder, other: q, where: b.emit(.intLess, b.emit(.or, p, q), b.word(0))))
+                b.guarded(p, .remainderNegative, other: q, where: b.emit(.intLess, b.emit(.or, p, q), b.word(0))))
         case SpvOpShiftLeftLogical: return shifted(.shiftLeft)
         case SpvOpShiftRightLogical: return shifted(.shiftRight)
         case SpvOpShiftRightArithmetic: return shifted(.shiftRightSigned)

@@ -62,7 +62,8 @@ extension Translator {
         var outputs: [(Metadata.Port, Int32)] = []
         for global in module.globals {
             let name = module.linkName(of: global)
-            var pointer = Pointer(space: .table, type: global.type, offset: builder.metadata.table.count, name: name)
+            var pointer = AccessChain(
+                space: .table, type: global.type, offset: builder.metadata.table.count, name: name)
             switch global.storage {
             case SpvStorageClassUniformConstant:
                 for (name, leaf) in module.leaves(of: global.type, named: name) {
@@ -115,7 +116,7 @@ extension Translator {
         }
     }
 
-    func variable(_ id: ID, type: ID, hazard: Hazard = .unsetVariable, values: [Value]? = nil) throws -> Pointer {
+    func variable(_ id: ID, type: ID, hazard: Hazard = .unsetVariable, values: [Value]? = nil) throws -> AccessChain {
         let name = module.authorsName(of: id)
         guard kinds(of: type).count <= Limits.engineScalars else {
             throw refusal("a variable of more than \(Limits.engineScalars) numbers")
@@ -123,15 +124,15 @@ extension Translator {
         let description = !name.isEmpty ? "'\(name)'" : hazard == .unsetOutput ? "position" : Builder.temporary
         let first = builder.declare(
             kinds(of: type), unsetCheck: builder.check(hazard, name: description), values: values)
-        return Pointer(space: .variable, type: type, offset: Int(first), name: name)
+        return AccessChain(space: .variable, type: type, offset: Int(first), name: name)
     }
 
-    func accessChain(_ x: Module.Instruction) throws -> Pointer {
+    func accessChain(_ x: Module.Instruction) throws -> AccessChain {
         guard let base = pointers[x[2]] else { throw refusal("this kind of pointer") }
         return try x.words(from: 3).reduce(base) { try step(from: $0, to: value($1)[0]) }
     }
 
-    private func step(from parent: Pointer, to index: Value) throws -> Pointer {
+    private func step(from parent: AccessChain, to index: Value) throws -> AccessChain {
         var pointer = parent
         var length: Int?
         var isStructure = false
@@ -185,11 +186,11 @@ extension Translator {
     /// An index that is safe to use, and undefined if the author's was out of range.
     func checked(_ index: Value, count: Value) -> Value {
         let index = builder.guarded(
-            index, .indexRange, other: count, where: builder.not(builder.emit(.uintLess, index, count)))
+            index, .indexOutOfRange, other: count, where: builder.not(builder.emit(.uintLess, index, count)))
         return builder.emit(.uintMinimum, index, builder.emit(.wordSubtract, count, builder.word(1)))
     }
 
-    func load(_ pointer: Pointer) throws -> [Value] {
+    func load(_ pointer: AccessChain) throws -> [Value] {
         let kinds = kinds(of: pointer.type)
         switch pointer.space {
         case .unset: return [builder.unset]
@@ -218,7 +219,7 @@ extension Translator {
                 constantTables[source] = builder.metadata.table.count
                 builder.metadata.table += tableEntries(of: source)
             }
-            pointers[target] = Pointer(space: .table, type: pointer.type, offset: constantTables[source]!)
+            pointers[target] = AccessChain(space: .table, type: pointer.type, offset: constantTables[source]!)
             return
         }
         let scalars = try value(source)
@@ -240,7 +241,9 @@ extension Translator {
         try noteAccess(scalars, through: pointer, isWrite: true)
         guard scopes != nil, scalars.first != builder.unset else { return }
         if let (offset, type, name) = pointer.vector {
-            show(try load(Pointer(space: .variable, type: type, offset: offset)), as: name, type: type, isPartial: true)
+            show(
+                try load(AccessChain(space: .variable, type: type, offset: offset)), as: name, type: type,
+                isPartial: true)
         } else {
             show(scalars, as: pointer.name, type: pointer.type)
         }

@@ -15,8 +15,8 @@ extension Translator {
             (SpvOpAtomicCompareExchange, .compareAndSwap), (SpvOpAtomicLoad, .load),
         ].map { ($0.rawValue, $1) })
 
-    func declareMemory(_ global: Module.Variable) throws -> Pointer {
-        var pointer = Pointer(space: .memory, type: global.type, name: module.authorsName(of: global.id))
+    func declareMemory(_ global: Module.Variable) throws -> AccessChain {
+        var pointer = AccessChain(space: .memory, type: global.type, name: module.authorsName(of: global.id))
         func declare(_ memory: Metadata.Memory, shownAs name: String, _ shape: MemoryShape?) {
             guard !builder.metadata.buffers.contains(where: { $0.name == memory.name }) else { return }
             shapes[builder.metadata.buffers.count] = shape.map { (name, $0) }
@@ -57,7 +57,7 @@ extension Translator {
         return Int32(index)
     }
 
-    func runtimeLength(of array: Pointer, stride: Int) throws -> Value {
+    func runtimeLength(of array: AccessChain, stride: Int) throws -> Value {
         guard array.space == .memory else { return builder.word(1) }
         let size = try choosing(among: array.choices, giving: [false]) {
             [builder.emit(.bufferSize, payload: .buffer(try memory(named: $0)))]
@@ -90,7 +90,7 @@ extension Translator {
         }
     }
 
-    private func scalars(at pointer: Pointer) throws -> [(offset: Int, scalar: ValueType.Scalar)] {
+    private func scalars(at pointer: AccessChain) throws -> [(offset: Int, scalar: ValueType.Scalar)] {
         guard kinds(of: pointer.type).count <= Limits.engineScalars else {
             throw refusal("a copy of more than \(Limits.engineScalars) numbers")
         }
@@ -98,13 +98,13 @@ extension Translator {
     }
 
     /// With `exactly`, one from an index out of range lies beyond any memory. Otherwise it is that of the last element.
-    private func address(_ pointer: Pointer, plus offset: Int, exactly: Bool) -> Value {
+    private func address(_ pointer: AccessChain, plus offset: Int, exactly: Bool) -> Value {
         let start = builder.word(pointer.offset + offset)
         let address = pointer.index == noValue ? start : builder.emit(.wordAdd, pointer.index, start)
         return exactly && pointer.isOutside != noValue ? builder.emit(.or, address, pointer.isOutside) : address
     }
 
-    func loadMemory(_ pointer: Pointer) throws -> [Value] {
+    func loadMemory(_ pointer: AccessChain) throws -> [Value] {
         try choosing(among: pointer.choices, giving: kinds(of: pointer.type)) { name in
             let memory = try memory(named: name)
             let isConstant = shader.interface.blocks.contains { $0.name == name } && !writtenBlocks.contains(name)
@@ -124,7 +124,7 @@ extension Translator {
         }
     }
 
-    func storeMemory(_ values: [Value], through pointer: Pointer) throws {
+    func storeMemory(_ values: [Value], through pointer: AccessChain) throws {
         _ = try choosing(among: pointer.choices) { name in
             let memory = try memory(named: name)
             func store(_ value: Value, at offset: Int, isReal: Bool = false) {

@@ -30,7 +30,7 @@ final class Translator {
 
     /// GLSL has no recursion, so an id has one meaning at a time however often its function is inlined.
     var values: [ID: (scalars: [Value], type: ID)] = [:]
-    var pointers: [ID: Pointer] = [:]
+    var pointers: [ID: AccessChain] = [:]
     /// Samplers and storage images.
     var samplers: [ID: [Choice]] = [:]
     var scalarKinds: [ID: [Bool]] = [:]

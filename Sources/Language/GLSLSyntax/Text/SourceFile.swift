@@ -67,16 +67,3 @@ package final class SourceFile: Sendable {
         return 1 + (isASCII ? offset - start : bytes[start..<offset].count { !UTF8.isContinuation($0) })
     }
 }
-
-extension Array {
-    /// How many elements at the start satisfy a test that holds for no element after one that fails it.
-    package func sortedPrefixLength(while holds: (Element) -> Bool) -> Int {
-        var low = 0
-        var high = count
-        while low < high {
-            let middle = (low + high) / 2
-            if holds(self[middle]) { low = middle + 1 } else { high = middle }
-        }
-        return low
-    }
-}

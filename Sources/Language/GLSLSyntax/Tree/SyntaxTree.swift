@@ -87,6 +87,6 @@ package struct SyntaxError: Sendable {
     /// The token at which the parser could not go on. It may be one past the last.
     package let position: Int
     package let diagnostic: Diagnostic
-    /// What to insert there to mend it, where that is plain.
+    /// What to insert there to fix it, where that is plain.
     package let missingText: String?
 }

@@ -34,7 +34,7 @@ package enum Analysis {
         package var map: Picture?
     }
 
-    static func compare(_ scene: Scene, at moment: Moment, on jobs: JobRunner) -> Job<Compared> {
+    static func compare(_ scene: Scene, at moment: Moment, on jobs: JobRunner) -> BackgroundJob<Compared> {
         jobs.start(Compared(partial: Array(repeating: 0, count: 4 * moment.size.count))) { job, device in
             let watcher: DrawWatcher = { piece in
                 try job.update { progress in
@@ -67,7 +67,7 @@ package enum Analysis {
 
     static func lint(
         _ scene: Scene, for targets: [Target], from files: FileStore, at moment: Moment, on jobs: JobRunner
-    ) -> Job<[Finding]> {
+    ) -> BackgroundJob<[Finding]> {
         jobs.startOnCPU([]) { job in
             var criteria = Criteria()
             criteria.stopsWhenDecided = true
@@ -91,7 +91,7 @@ package enum Analysis {
 
     static func inspect(
         _ scene: Scene, image: String, watch: (Watch, range: [Double])?, at moment: Moment, on jobs: JobRunner
-    ) -> Job<Floats> {
+    ) -> BackgroundJob<Floats> {
         jobs.start(Floats()) { job, device in
             var scene = try watch.map { try scene.drawing($0.0) } ?? scene
             scene.parameters[Watch.range] = watch?.range
@@ -116,7 +116,7 @@ package enum Analysis {
         package let greatest: Float
     }
 
-    static func profile(_ scene: Scene, at moment: Moment, on jobs: JobRunner) -> Job<Profiled?> {
+    static func profile(_ scene: Scene, at moment: Moment, on jobs: JobRunner) -> BackgroundJob<Profiled?> {
         jobs.startOnCPU(nil) { job in
             let profile = try scene.profile(moment.timeline) { _ in try job.update() }
             let profiled = Profiled(profile: profile, heatMap: profile.heat.picture, greatest: profile.heat.greatest)
@@ -124,9 +124,11 @@ package enum Analysis {
         }
     }
 
-    static func trace(_ scene: Scene, pixel: SIMD2<Int>, pass: String?, at moment: Moment, on jobs: JobRunner) -> Job<
-        [TraceRow]
-    > {
+    static func trace(_ scene: Scene, pixel: SIMD2<Int>, pass: String?, at moment: Moment, on jobs: JobRunner)
+        -> BackgroundJob<
+            [TraceRow]
+        >
+    {
         jobs.startOnCPU([]) { job in
             let result = try scene.trace(moment.timeline, .pixel(x: pixel.x, y: pixel.y), pass: pass) { _ in
                 try job.update()

@@ -23,7 +23,7 @@ package struct ExportSettings: Sendable {
 
     package init() {}
 
-    func screenshot(of scene: Scene, at shown: Timeline, on jobs: JobRunner) -> Job<ExportProgress> {
+    func screenshot(of scene: Scene, at shown: Timeline, on jobs: JobRunner) -> BackgroundJob<ExportProgress> {
         let output = Output(freePath(for: scene, ending: ".png"), format: .png)
         var still = Still(shown.resized(to: size ?? shown.size), to: output)
         still.quality = quality
@@ -36,7 +36,9 @@ package struct ExportSettings: Sendable {
         }
     }
 
-    func recording(of scene: Scene, seconds: Double, like shown: Timeline, on jobs: JobRunner) -> Job<ExportProgress> {
+    func recording(of scene: Scene, seconds: Double, like shown: Timeline, on jobs: JobRunner) -> BackgroundJob<
+        ExportProgress
+    > {
         let path = freePath(for: scene, ending: ending)
         return jobs.start(ExportProgress(message: "Recording \(path)")) { job, device in
             let output = Output(path, format: try OutputFormat(of: path, fallback: .png))

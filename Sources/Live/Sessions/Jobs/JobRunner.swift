@@ -22,12 +22,14 @@ package final class JobRunner {
     }
 
     /// `work` runs in a context of its own, and is given the device to draw on.
-    package func start<Value>(_ initial: Value, _ work: @escaping @Sendable (Job<Value>, Device) throws -> Void) -> Job<
+    package func start<Value>(
+        _ initial: Value, _ work: @escaping @Sendable (BackgroundJob<Value>, Device) throws -> Void
+    ) -> BackgroundJob<
         Value
     > {
         do {
             let context = try backends.makeJobContext()
-            let job = Job(initial, wake: wake) { [enter = context.enter, device = backends.device] job in
+            let job = BackgroundJob(initial, wake: wake) { [enter = context.enter, device = backends.device] job in
                 try enter { try work(job, device) }
             }
             return track(job, in: context)
@@ -38,7 +40,7 @@ package final class JobRunner {
 
     /// For work with one result. It ends early once its job is cancelled, if it calls the watcher now and then.
     package func startOnCPU<Value: Sendable>(_ work: @escaping @Sendable (@escaping DrawWatcher) throws -> Value)
-        -> Job<Value?>
+        -> BackgroundJob<Value?>
     {
         startOnCPU(nil) { job in
             let value = try work { _ in try job.update() }
@@ -46,8 +48,10 @@ package final class JobRunner {
         }
     }
 
-    func startOnCPU<Value>(_ initial: Value, _ work: @escaping @Sendable (Job<Value>) throws -> Void) -> Job<Value> {
-        track(Job(initial, wake: wake, work), in: nil)
+    func startOnCPU<Value>(_ initial: Value, _ work: @escaping @Sendable (BackgroundJob<Value>) throws -> Void)
+        -> BackgroundJob<Value>
+    {
+        track(BackgroundJob(initial, wake: wake, work), in: nil)
     }
 
     /// Releases the contexts of jobs that have ended, and with them whatever those jobs left on the GPU.
@@ -65,7 +69,7 @@ package final class JobRunner {
 
     var holdsContexts: Bool { entries.contains { $0.context != nil && !$0.isDone() } }
 
-    private func track<Value>(_ job: Job<Value>, in context: ThreadContext?) -> Job<Value> {
+    private func track<Value>(_ job: BackgroundJob<Value>, in context: ThreadContext?) -> BackgroundJob<Value> {
         entries.append(Entry(context: context, isDone: { job.state.isDone }, cancel: { job.cancel() }))
         return job
     }

@@ -82,7 +82,7 @@ package final class PerformanceLog: @unchecked Sendable {
             line = ["time": Self.rounded(frame.time), "speed": speed]
         }
         let changed = player.graph.parameters.filter {
-            !Graph.isHidden($0.name) && player.parameters[$0.name] != parameters[$0.name]
+            !$0.isHidden && player.parameters[$0.name] != parameters[$0.name]
         }
         parameters = player.parameters
         let newKeys = player.keyframes.arguments

@@ -45,7 +45,7 @@ extension Session {
         }
     }
 
-    var tunable: [Parameter] { snapshot.scene?.graph.parameters.filter { !Graph.isHidden($0.name) } ?? [] }
+    var tunable: [Parameter] { snapshot.scene?.graph.parameters.filter { !$0.isHidden } ?? [] }
 
     private func dispatch(_ values: [String], to address: String) throws {
         let method: Method? = method(at: address)

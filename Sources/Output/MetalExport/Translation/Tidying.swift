@@ -1,4 +1,4 @@
-/// Mends the words of SPIRV-Cross's output that its options cannot change.
+/// Fixes the words of SPIRV-Cross's output that its options cannot change.
 enum Tidying {
     static func tidied(_ metal: String) -> String {
         var result = ""

@@ -79,7 +79,9 @@ struct ShadertoyPass {
     private func time(of name: String, in importer: Importer) -> Expression {
         guard let index = importer.graph.inputs.firstIndex(where: { $0.name == name }) else { return .host(.time) }
         let length = Naming.hostPrefix + "length_\(index)"
-        if importer.graph.parameter(length) == nil { importer.graph.parameters.append(Parameter(length, type: .float)) }
+        if importer.graph.parameter(length) == nil {
+            importer.graph.parameters.append(Parameter(hidden: length, type: .float))
+        }
         importer.graph.inputs[index].lengthParameter = length
         let seconds = Expression.parameter(length, component: 0)
         return .apply(.select, [seconds, .apply(.mod, [.host(.time), seconds]), .host(.time)])

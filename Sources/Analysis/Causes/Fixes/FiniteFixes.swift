@@ -1,25 +1,25 @@
 import SceneModel
 
-/// Mends for an operation that gives an infinity or a NaN.
+/// Fixes for an operation that gives an infinity or a NaN.
 extension Site {
-    func finiteMends(isOverflow: Bool) -> [Mend] {
-        var mends: [Mend?] = []
+    func finiteFixes(isOverflow: Bool) -> [Fix] {
+        var fixes: [Fix?] = []
         if ["/", "/=", "mod"].contains(node.text), !isOverflow {
             // So small a term changes no divisor that is not almost 0.
             let sum = node.kind == .binary ? "(#0 + 1e-20)" : "#0 + 1e-20"
-            mends += [changing([1: sum]), changing([1: String(sum.replacing("+", with: "-"))])]
-            mends.append(changing([1: String(sum.replacing("20", with: "10"))]))
+            fixes += [changing([1: sum]), changing([1: String(sum.replacing("+", with: "-"))])]
+            fixes.append(changing([1: String(sum.replacing("20", with: "10"))]))
         }
         if ["exp", "exp2", "sinh", "cosh"].contains(node.text) {
-            mends.append(changing([0: node.text.hasPrefix("exp") ? "min($0, 40.0)" : "clamp($0, -40.0, 40.0)"]))
+            fixes.append(changing([0: node.text.hasPrefix("exp") ? "min($0, 40.0)" : "clamp($0, -40.0, 40.0)"]))
         }
-        if isOverflow { mends += limitsInLoop }
-        mends += ["1e18", "1e9"].map(limited) + node.children.compactMap(site).map { $0.limited(to: "1e18") }
-        return mends.compactMap(\.self)
+        if isOverflow { fixes += limitsInLoop }
+        fixes += ["1e18", "1e9"].map(limited) + node.children.compactMap(site).map { $0.limited(to: "1e18") }
+        return fixes.compactMap(\.self)
     }
 
     /// `clamp` gives its lower bound for a NaN, but that is not defined, so this helps only against an infinity.
-    private func limited(to bound: String) -> Mend? {
+    private func limited(to bound: String) -> Fix? {
         guard type?.scalar == .float, type?.columns == 1, constants[node] == nil else { return nil }
         let limits = "-\(bound), \(bound)"
         guard node.kind == .assignment else {
@@ -31,7 +31,7 @@ extension Site {
     }
 
     /// A value that grows from turn to turn is best held where the loop assigns it, low enough that its powers are finite.
-    private var limitsInLoop: [Mend?] {
+    private var limitsInLoop: [Fix?] {
         guard let scope = node.lineage.first(where: \.kind.isLoop) ?? node.function else { return [] }
         let variables = node.descendants.compactMap { model.symbol(of: $0)?.node }
         let writes = scope.descendants.filter { write in

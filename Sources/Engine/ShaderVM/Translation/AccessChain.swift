@@ -2,7 +2,7 @@ import ShaderCompiler
 import ShaderIR
 
 /// What a SPIR-V pointer points to.
-struct Pointer {
+struct AccessChain {
     enum Space {
         /// `offset` is a variable's number, or an index into the table.
         case variable, table

@@ -1,21 +1,21 @@
 /// Follows derivatives through sums and products, in the order in which nodes are appended, to find a derivative of one.
-struct Slopes {
+struct DerivativeFlow {
     private(set) var values: Set<Value> = []
     private var variables: Set<Int32> = []
 
     mutating func follow(_ node: Node, as value: Value) {
         guard node.op == .derivative || !values.isEmpty else { return }
-        let isSlope: Bool
+        let holdsDerivative: Bool
         switch node.op {
-        case .derivative: isSlope = true
-        case .add, .subtract, .multiply: isSlope = values.contains(node.a) || values.contains(node.b)
-        case .negate, .absolute, .divide, .squareRoot, .checkDefined: isSlope = values.contains(node.a)
-        case .load: isSlope = variables.contains(node.variable)
+        case .derivative: holdsDerivative = true
+        case .add, .subtract, .multiply: holdsDerivative = values.contains(node.a) || values.contains(node.b)
+        case .negate, .absolute, .divide, .squareRoot, .checkDefined: holdsDerivative = values.contains(node.a)
+        case .load: holdsDerivative = variables.contains(node.variable)
         case .store:
             if values.contains(node.a) { variables.insert(node.variable) } else { variables.remove(node.variable) }
             return
         default: return
         }
-        if isSlope { values.insert(value) }
+        if holdsDerivative { values.insert(value) }
     }
 }

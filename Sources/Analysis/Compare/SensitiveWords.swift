@@ -4,7 +4,7 @@ import Diagnostics
 import SceneModel
 
 /// What other rounding changes in the buffers and images that one dispatch writes.
-struct MovingWords {
+struct SensitiveWords {
     let job: DispatchJob
     private let trials: [Int]
     /// Those that move plainly, if more than one in a thousand of their buffer or image do.

@@ -4,34 +4,34 @@ import Compare
 import Pixels
 import SceneLoading
 
-/// A new hash holds if the picture keeps its look. Any other mend must leave the steady pixels as they are, and lead to
-/// fewer sensitive ones, at once or together with the mends after it.
-extension Mender {
-    /// Returns the findings that are left. With `only`, no other is mended.
+/// A new hash holds if the picture keeps its look. Any other fix must leave the steady pixels as they are, and lead to
+/// fewer sensitive ones, at once or together with the fixes after it.
+extension Fixer {
+    /// Returns the findings that are left. With `only`, no other is fixed.
     @discardableResult
-    package mutating func mendRounding(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
+    package mutating func fixRounding(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
         var state = try checkedFrame(of: scene, at: timeline).lint(criteria)
         let most = only == nil ? Self.mostChanges : changes.count + 1
         var goesOn = true
         while goesOn, changes.count < most {
             var count = changes.count
-            try mendAmplifiers(in: &state, at: timeline, only: only, asLastResort: false)
-            // A mend that failed before the last change may hold now.
+            try fixAmplifiers(in: &state, at: timeline, only: only, asLastResort: false)
+            // A fix that failed before the last change may hold now.
             if changes.count > count, !failed.isEmpty || changes.count >= most { continue }
-            if try mendErrorSources(in: &state, at: timeline, only: only) { continue }
+            if try fixErrorSources(in: &state, at: timeline, only: only) { continue }
             count = changes.count
-            try mendAmplifiers(in: &state, at: timeline, only: only, asLastResort: true)
+            try fixAmplifiers(in: &state, at: timeline, only: only, asLastResort: true)
             goesOn = changes.count > count
         }
         return state.sensitiveFindings
     }
 
     /// Tries each cause once. Afterwards `failed` holds those that failed before the last change.
-    private mutating func mendAmplifiers(
+    private mutating func fixAmplifiers(
         in state: inout Comparison, at timeline: Timeline, only: Finding?, asLastResort: Bool
     ) throws {
         failed = []
-        var proven = (mender: self, state: state)
+        var proven = (fixer: self, state: state)
         let most = only == nil ? Self.mostChanges : changes.count + 1
         while changes.count < most {
             let open = state.sensitiveFindings.filter {
@@ -44,7 +44,7 @@ extension Mender {
                 proven = (self, state)
                 continue
             }
-            guard changes.count < proven.mender.changes.count + Self.mostUnproven else { break }
+            guard changes.count < proven.fixer.changes.count + Self.mostUnproven else { break }
             guard let outcome = try bestOutcome(for: finding, from: state, at: timeline, asLastResort: asLastResort)
             else {
                 failed.append(key)
@@ -64,16 +64,18 @@ extension Mender {
         let count = changes.count
         var picture = screen.cpu
         // A hash may have collapsed on the engine alone, so the look in the trials counts too.
-        let lookInTrials = Look(screen.gpu)
+        let inTrials = PictureStatistics(screen.gpu)
         var waiting = hashes.compactMap { finding in finding.key.map { (finding: finding, key: $0) } }[...]
         while var (finding, key) = waiting.popFirst() {
             finding.causes = finding.causes.prefix(1).compactMap { $0.moved(to: key.offset, in: sources) }
             finding.place = finding.causes.first?.place ?? finding.place
-            let look = Look(picture)
+            let current = PictureStatistics(picture)
             var kept: Attempt?
             for attempt in attempts(at: finding) {
                 let drawn = try trying { try SceneRunner(attempt.scene).render(timeline, on: CPUBackend()) }
-                guard let drawn, [look, lookInTrials].contains(where: Look(drawn).resembles) else { continue }
+                guard let drawn, [current, inTrials].contains(where: PictureStatistics(drawn).resembles) else {
+                    continue
+                }
                 accept(
                     attempt, for: finding, changedPixels: changedPixels(from: picture.colours, to: drawn.colours).count)
                 picture = drawn
@@ -92,7 +94,7 @@ extension Mender {
         return changes.count > count
     }
 
-    /// A later mend is less natural, so it must do clearly better.
+    /// A later fix is less natural, so it must do clearly better.
     private mutating func bestOutcome(
         for finding: Finding, from state: Comparison, at timeline: Timeline, asLastResort: Bool
     ) throws
@@ -100,27 +102,27 @@ extension Mender {
     {
         var best: Outcome?
         var neutral: [Preview] = []
-        var swaying: Sway?
+        var known: Sensitivity?
         for attempt in attempts(at: finding, asLastResort: asLastResort) {
             guard let preview = try trying({ try preview(of: attempt, from: state, at: timeline) }) ?? nil else {
                 continue
             }
-            let before = try swaying ?? sway(of: scene, from: state.screen.cpu, in: state, at: timeline)
-            swaying = before
+            let before = try known ?? sensitivity(of: scene, from: state.screen.cpu, in: state, at: timeline)
+            known = before
             // Rounding can turn many faint differences into fewer that are plain to see.
-            guard 10 * preview.sway.plainly <= 11 * before.plainly + 100 else { continue }
-            let isPromising = 10 * preview.sway.pixels <= 9 * before.pixels
+            guard 10 * preview.sensitivity.plainly <= 11 * before.plainly + 100 else { continue }
+            let isPromising = 10 * preview.sensitivity.pixels <= 9 * before.pixels
             let outcome =
                 try isPromising ? trying { try self.outcome(of: preview, from: state, at: timeline) } ?? nil : nil
             if let outcome, 10 * outcome.sensitivePixels <= 8 * (best?.sensitivePixels ?? state.sensitivePixels) {
                 best = outcome
-            } else if preview.attempt.mend.effect == .local {
+            } else if preview.attempt.fix.effect == .local {
                 neutral.append(preview)
             }
             if best?.predicted.counts.exceeds(.sensitive) == false { break }
         }
         guard best == nil else { return best }
-        // Another cause may hide what this mend gains.
+        // Another cause may hide what this fix gains.
         for preview in neutral.prefix(2) where state.sensitiveFindings.count > 1 {
             guard var outcome = try trying({ try outcome(of: preview, from: state, at: timeline) }) ?? nil else {
                 continue

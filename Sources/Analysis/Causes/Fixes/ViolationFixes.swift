@@ -1,21 +1,21 @@
 import GLSLVersions
 import SceneModel
 
-/// Mends for what a version of GLSL forbids.
-extension Mend {
-    /// One mend for several violations, which must be all the late initialisers of a shader or none of them.
-    /// Nil if any cannot be mended.
-    package init?(for violations: [Violation], in context: MendContext) {
+/// Fixes for what a version of GLSL forbids.
+extension Fix {
+    /// One fix for several violations, which must be all the late initialisers of a shader or none of them.
+    /// Nil if any cannot be fixed.
+    package init?(for violations: [Violation], in context: FixContext) {
         let late = violations.filter { if case .initialiseInMain = $0.remedy { true } else { false } }
         var edits = Dictionary(grouping: late) { ObjectIdentifier($0.written.model.tree) }.values.flatMap {
             Self.initialisingInEntry($0, context)
         }
-        for violation in violations where late.isEmpty { edits += Self.edits(of: violation.mend(in: context)) }
+        for violation in violations where late.isEmpty { edits += Self.edits(of: violation.fix(in: context)) }
         self.init(edits, effect: .spelling)
     }
 
     /// The entry point is the author's `main`, or the function that a host's calls.
-    private static func initialisingInEntry(_ violations: [Violation], _ context: MendContext) -> [TextEdit?] {
+    private static func initialisingInEntry(_ violations: [Violation], _ context: FixContext) -> [TextEdit?] {
         let model = violations[0].written.model
         let calls = model.tree.definitions(of: "main").flatMap(\.descendants).filter { $0.kind == .call }
         let candidates = model.tree.definitions(of: "main") + calls.flatMap { model.tree.definitions(of: $0.text) }
@@ -34,11 +34,11 @@ extension Mend {
 }
 
 extension Violation {
-    fileprivate func mend(in context: MendContext) -> Mend? {
+    fileprivate func fix(in context: FixContext) -> Fix? {
         switch remedy {
         case .setVersion(let version): return settingVersion(version)
-        case .addPrecision: return Mend([insertingAtTop("#ifdef GL_ES\nprecision highp float;\n#endif")])
-        case .addExtension(let name): return Mend([insertingAtTop("#extension \(name) : enable", isFirst: true)])
+        case .addPrecision: return Fix([insertingAtTop("#ifdef GL_ES\nprecision highp float;\n#endif")])
+        case .addExtension(let name): return Fix([insertingAtTop("#extension \(name) : enable", isFirst: true)])
         default: break
         }
         guard let node, let site = Site(node, in: written.model, context: context) else { return nil }
@@ -49,7 +49,7 @@ extension Violation {
         case .remove where node.kind == .qualifier: return site.removing
         // The panel reads a default from such a comment.
         case .remove:
-            return Mend([site.text(of: node.initializer).flatMap { site.replacingInitialiser(with: " /* = \($0) */") }])
+            return Fix([site.text(of: node.initializer).flatMap { site.replacingInitialiser(with: " /* = \($0) */") }])
         case .rename: return site.renamingSymbol
         case .emulate(let emulation): return site.calling(emulation)
         case .useConstructor: return site.asConstructor
@@ -80,28 +80,28 @@ extension Violation {
         return TextEdit(Span(file, start..<start), padding + (lines + "\n").replacing("\n", with: file.newline))
     }
 
-    private func settingVersion(_ version: GLSLVersion) -> Mend? {
-        if let line = written.directives.versionLine { return Mend([TextEdit(line, version.directive)]) }
+    private func settingVersion(_ version: GLSLVersion) -> Fix? {
+        if let line = written.directives.versionLine { return Fix([TextEdit(line, version.directive)]) }
         guard let file = mainFile else { return nil }
         let start = file.bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0
-        return Mend([TextEdit(Span(file, start..<start), version.directive + file.newline)])
+        return Fix([TextEdit(Span(file, start..<start), version.directive + file.newline)])
     }
 
-    private func declaringOutput(_ site: Site) -> Mend? {
+    private func declaringOutput(_ site: Site) -> Fix? {
         let uses = written.model.tree.nodes(.name).filter { $0.text == "gl_FragColor" && $0.keyToken.isAuthors }
         guard let first = uses.first?.function, let start = site.site(first)?.span else { return nil }
         let name = site.freeName("fragColor")
         let declaration = TextEdit(
             Span(start.file, start.range.lowerBound..<start.range.lowerBound), "out vec4 \(name);" + start.file.newline)
-        return Mend([declaration] + uses.map { TextEdit($0.keyToken.span, name) })
+        return Fix([declaration] + uses.map { TextEdit($0.keyToken.span, name) })
     }
 }
 
 extension Site {
     /// With a space after it.
-    fileprivate var removing: Mend? {
+    fileprivate var removing: Fix? {
         let end = span.range.upperBound + (span.file.bytes.dropFirst(span.range.upperBound).first == 32 ? 1 : 0)
-        return Mend([TextEdit(Span(span.file, span.range.lowerBound..<end), "")])
+        return Fix([TextEdit(Span(span.file, span.range.lowerBound..<end), "")])
     }
 
     fileprivate func replacingInitialiser(with text: String) -> TextEdit? {
@@ -114,20 +114,20 @@ extension Site {
     }
 
     /// Where the operand is used, since a macro that stands for it may be used as an integer elsewhere.
-    fileprivate func converting(_ operand: SyntaxNode, to type: ValueType) -> Mend? {
+    fileprivate func converting(_ operand: SyntaxNode, to type: ValueType) -> Fix? {
         guard let span = span(of: operand) else { return nil }
         if let literal = operand.asLiteral(of: type), span.text == operand.tokens.map(\.text).joined() {
-            return Mend([TextEdit(span, literal)])
+            return Fix([TextEdit(span, literal)])
         }
         let (start, end) = (span.range.lowerBound, span.range.upperBound)
         if operand.kind == .parenthesized, span.text.hasPrefix("("), operand[0]?.text != "," {
-            return Mend([TextEdit(Span(span.file, start..<start), "\(type)")])
+            return Fix([TextEdit(Span(span.file, start..<start), "\(type)")])
         }
-        return Mend([TextEdit(Span(span.file, start..<start), "\(type)("), TextEdit(Span(span.file, end..<end), ")")])
+        return Fix([TextEdit(Span(span.file, start..<start), "\(type)("), TextEdit(Span(span.file, end..<end), ")")])
     }
 
     /// In every pass that shares the declaration. The name of a uniform is part of what its host sets, so that stays.
-    fileprivate var renamingSymbol: Mend? {
+    fileprivate var renamingSymbol: Fix? {
         guard model.symbol(of: node)?.isQualified(by: "uniform") == false else { return nil }
         let plain = node.text.split(separator: "_").joined(separator: "_")
         let name = freeName(plain.hasPrefix("webgl_") ? "my_" + plain : plain == node.text ? plain + "_" : plain)
@@ -145,25 +145,25 @@ extension Site {
             }
             return uses.map { TextEdit($0.keyToken.span, name) }
         }
-        return Mend(edits)
+        return Fix(edits)
     }
 
-    fileprivate func calling(_ emulation: Emulation) -> Mend? {
+    fileprivate func calling(_ emulation: Emulation) -> Fix? {
         var helpers = Helpers(at: self)
         let names = emulation.functions.map { helpers.add(emulation.name, $0.result, $0.parameters, $0.body) }
         guard let name = names.last else { return nil }
         return helpers.added(to: node.kind == .call ? renaming(to: name) : replacing(with: "\(name)($0, $1)"))
     }
 
-    fileprivate var asConstructor: Mend? {
+    fileprivate var asConstructor: Fix? {
         guard let last = node.tokens.last, let tail = span(of: node[node.childCount - 1]) else { return nil }
         let closing = Span(span.file, tail.range.upperBound..<last.span.range.upperBound)
         let between = closing.text.dropLast().drop { $0 == "," }
-        return Mend([TextEdit(node.keyToken.span, "\(model.listType(of: node))("), TextEdit(closing, between + ")")])
+        return Fix([TextEdit(node.keyToken.span, "\(model.listType(of: node))("), TextEdit(closing, between + ")")])
     }
 
     /// A loop of fixed length that leaves early. A `mediump` counter can reach the bound.
-    fileprivate var boundingLoop: Mend? {
+    fileprivate var boundingLoop: Fix? {
         let isFor = node.kind == .forLoop
         guard let body = node.body, let bodySpan = span(of: body), let test = node[isFor ? 1 : 0] else { return nil }
         var first = text(of: test).map { "if (!(\($0))) break;" } ?? ""
@@ -187,11 +187,11 @@ extension Site {
         let start = bodySpan.range.lowerBound + (body.kind == .block ? 1 : 0)
         edits.append(TextEdit(Span(span.file, start..<start), body.kind == .block ? " " + first : "{ \(first) "))
         let end = bodySpan.range.upperBound
-        return Mend(edits + (ending.isEmpty ? [] : [TextEdit(Span(span.file, end..<end), ending)]))
+        return Fix(edits + (ending.isEmpty ? [] : [TextEdit(Span(span.file, end..<end), ending)]))
     }
 }
 
-extension Mend {
+extension Fix {
     /// Makes a declaration, a parameter or a function's result `highp`.
     package init?(raising declaration: SyntaxNode) {
         let anchor = (declaration.children(.declarator).first ?? declaration).keyToken
@@ -203,8 +203,8 @@ extension Mend {
         }
     }
 
-    private static func edits(of mend: Mend?) -> [TextEdit?] { mend.map { $0.edits.map(Optional.some) } ?? [nil] }
+    private static func edits(of fix: Fix?) -> [TextEdit?] { fix.map { $0.edits.map(Optional.some) } ?? [nil] }
 
     /// The edits of them all.
-    package init?(joining mends: [Mend?]) { self.init(mends.flatMap(Self.edits)) }
+    package init?(joining fixes: [Fix?]) { self.init(fixes.flatMap(Self.edits)) }
 }

@@ -1,13 +1,13 @@
 import SceneModel
 
-/// Mends for an error that builds up before it shows.
+/// Fixes for an error that builds up before it shows.
 extension Site {
     /// The bits of the significand that are kept, most first.
     private static let keptBits = [14, 11, 9]
 
     /// Two GPUs whose values are a few ulps apart nearly always round them to the same shorter float. Done at each turn of a
     /// loop, that keeps their paths together.
-    var loopRoundingMends: [Mend?] {
+    var loopRoundingFixes: [Fix?] {
         guard context.hasIntegers else { return [] }
         return enclosingLoops.prefix(2).flatMap { loop in
             Self.keptBits.map { bits in site(loop.body)?.rounding(carriedVariables(of: loop), to: bits) }
@@ -15,7 +15,7 @@ extension Site {
     }
 
     /// A value that should lie on a jump then does so on every GPU, however large it is.
-    var operandRoundingMend: Mend? {
+    var operandRoundingFix: Fix? {
         guard context.hasIntegers, let type = type(of: node[0]), type.scalar == .float, type.columns == 1 else {
             return nil
         }
@@ -25,7 +25,7 @@ extension Site {
     }
 
     /// A difference of two nearby samples is mostly rounding if they are too near. The step is the function's tiny constant.
-    var widerStepMends: [Mend?] {
+    var widerStepFixes: [Fix?] {
         guard let nodes = node.function?.body?.descendants else { return [] }
         let callees = nodes.filter { $0.kind == .call && model.symbol(of: $0)?.kind == .function }.map(\.text)
         guard callees.count > Set(callees).count, !nodes.contains(where: \.kind.isLoop) || node.text == "normalize"
@@ -35,7 +35,7 @@ extension Site {
             $0.childCount == 0 && type(of: $0) == .float && (1e-9...2e-3).contains(constants[$0] ?? 0)
         }
         return ["10.0", "100.0"].map { factor in
-            Mend(
+            Fix(
                 steps.map { step in
                     step.parent.flatMap(site)?.span(of: step).map { TextEdit($0, "(\($0.text) * \(factor))") }
                 })
@@ -79,16 +79,16 @@ extension Site {
     }
 
     /// At the start of this block.
-    private func rounding(_ variables: [Symbol], to bits: Int) -> Mend? {
+    private func rounding(_ variables: [Symbol], to bits: Int) -> Fix? {
         guard let first = node[0], !first.tokens.contains(where: { $0.text == "roundedTo" }) else { return nil }
         var helpers = Helpers(at: self)
         let statements = variables.compactMap { variable -> String? in
             let name = Naming.authorsName(variable.name)
             return variable.type.value.map { "\(name) = \(helpers.addRounding(of: $0))(\(name), \(bits));" }
         }
-        var mend = Mend([inserting(statements.joined(separator: " "), before: first)])
-        mend?.isLastResort = true
-        return helpers.added(to: mend)
+        var fix = Fix([inserting(statements.joined(separator: " "), before: first)])
+        fix?.isLastResort = true
+        return helpers.added(to: fix)
     }
 
 }

@@ -7,10 +7,10 @@ import SceneModel
 import TargetShading
 
 /// For a phone: raises declarations to `highp`. All are raised at first, and then as many as can be are lowered again.
-extension Mender {
+extension Fixer {
     /// Returns the findings that are left.
     @discardableResult
-    package mutating func mendPrecision(at timeline: Timeline) throws -> [Finding] {
+    package mutating func fixPrecision(at timeline: Timeline) throws -> [Finding] {
         let full = try SceneRunner(scene).render(timeline, on: CPUBackend())
         func judged(raising declarations: [SyntaxNode]) throws -> PixelVerdicts {
             try willDraw()
@@ -26,7 +26,7 @@ extension Mender {
         guard !found.isEmpty else { return [] }
         var seen: Set<Precisions.Key> = []
         var raised = sources.compactMap(\.written).flatMap { Precisions($0).lowDeclarations }.filter {
-            seen.insert(Precisions.Key($0)).inserted && Mend(raising: $0)?.edits.allSatisfy(mayEdit) == true
+            seen.insert(Precisions.Key($0)).inserted && Fix(raising: $0)?.edits.allSatisfy(mayEdit) == true
         }
         let best = try judged(raising: raised).counts
         guard try best.verdict == .ok || 2 * best.changed <= judged(raising: []).counts.changed else { return found }
@@ -42,7 +42,7 @@ extension Mender {
             }
         }
         let changed = try judged(raising: []).counts.changed
-        guard let attempt = Mend(joining: raised.map(Mend.init(raising:))).flatMap({ attempt($0) }) else {
+        guard let attempt = Fix(joining: raised.map(Fix.init(raising:))).flatMap({ attempt($0) }) else {
             return found
         }
         accept(attempt, for: found, changedPixels: changed)

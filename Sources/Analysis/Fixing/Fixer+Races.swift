@@ -7,12 +7,12 @@ import ShaderIR
 import ShaderVM
 
 /// A barrier is added if every invocation of a work group reaches it whatever the input, and it ends the race.
-extension Mender {
-    /// With `only`, no other is mended.
-    package mutating func mendRaces(at timeline: Timeline, only: Finding? = nil) throws {
+extension Fixer {
+    /// With `only`, no other is fixed.
+    package mutating func fixRaces(at timeline: Timeline, only: Finding? = nil) throws {
         guard scene.hasComputePasses else { return }
         var state = try faults(of: scene, at: timeline)
-        while changes.count < Self.mostChanges, let next = try mendOneRace(in: state, at: timeline, only: only),
+        while changes.count < Self.mostChanges, let next = try fixOneRace(in: state, at: timeline, only: only),
             only == nil
         { state = next }
     }
@@ -25,11 +25,11 @@ extension Mender {
         return (frame, faults.sorted { ($0.place, $0.message) < ($1.place, $1.message) })
     }
 
-    private mutating func mendOneRace(in state: State, at timeline: Timeline, only: Finding?) throws -> State? {
+    private mutating func fixOneRace(in state: State, at timeline: Timeline, only: Finding?) throws -> State? {
         for finding in state.faults where finding.code == .dataRace && only?.hasSameCause(as: finding) != false {
             let doubtfulBefore = try scene.doubtfulBarriers
-            for mend in finding.causes[0].barrierMends(in: context) {
-                guard let attempt = attempt(mend), let doubtful = try trying({ try attempt.scene.doubtfulBarriers }),
+            for fix in finding.causes[0].barrierFixes(in: context) {
+                guard let attempt = attempt(fix), let doubtful = try trying({ try attempt.scene.doubtfulBarriers }),
                     doubtful <= doubtfulBefore,
                     let next = try trying({ try faults(of: attempt.scene, at: timeline) })
                 else { continue }

@@ -1,6 +1,6 @@
 import SceneModel
 
-/// The functions that a mend adds to a file. One that an earlier mend added is used again.
+/// The functions that a fix adds to a file. One that an earlier fix added is used again.
 struct Helpers {
     private let site: Site
     private var lines: [String] = []
@@ -60,19 +60,19 @@ struct Helpers {
         }
     }
 
-    /// The mend, with the new functions. It is then too long for advice.
-    func added(to mend: Mend?) -> Mend? {
-        guard var mend else { return nil }
-        mend.advice = nil
-        guard !lines.isEmpty else { return mend }
+    /// The fix, with the new functions. It is then too long for advice.
+    func added(to fix: Fix?) -> Fix? {
+        guard var fix else { return nil }
+        fix.advice = nil
+        guard !lines.isEmpty else { return fix }
         let file = site.span.file
         let text = lines.joined(separator: file.newline)
         let start = earliest ?? firstPlace
         let isOwnLine = file.indentation(at: start) != nil
         let padded =
             earliest != nil ? file.newline + text : (isOwnLine ? "" : file.newline) + text + file.newline + file.newline
-        mend.edits.insert(TextEdit(Span(file, start..<start), padded), at: 0)
-        return mend
+        fix.edits.insert(TextEdit(Span(file, start..<start), padded), at: 0)
+        return fix
     }
 
     private static func declares(_ name: String, _ types: [String], in model: SemanticModel) -> Bool {
@@ -127,16 +127,16 @@ struct Helpers {
 
 extension Site {
     /// Calls a new function in place of a built-in one, with the same arguments.
-    func calling(_ name: String, _ parameters: [String], _ body: String, comment: String, effect: Mend.Effect = .local)
-        -> Mend?
+    func calling(_ name: String, _ parameters: [String], _ body: String, comment: String, effect: Fix.Effect = .local)
+        -> Fix?
     {
         guard let type, parameters.count == node.childCount else { return nil }
         var helpers = Helpers(at: self)
         let list = zip(node.children, parameters).map { "\(model.type(of: $0)) \($1)" }.joined(separator: ", ")
         let function = helpers.add(
             name, type.description, list, body.replacing("$T", with: type.description), comment: comment)
-        var mend = helpers.added(to: renaming(to: function))
-        mend?.effect = effect
-        return mend
+        var fix = helpers.added(to: renaming(to: function))
+        fix?.effect = effect
+        return fix
     }
 }

@@ -4,17 +4,17 @@ import LaneCode
 import Pixels
 import SceneLoading
 
-/// What a mend of sensitive code does, found in two steps. The first is about a third of the work, and most mends end there.
-extension Mender {
+/// What a fix of sensitive code does, found in two steps. The first is about a third of the work, and most fixes end there.
+extension Fixer {
     struct Preview {
         let attempt: Attempt
         let changed: Int
-        let sway: Sway
+        let sensitivity: Sensitivity
     }
 
     /// What moves in two trials, which err in opposite ways.
-    struct Sway {
-        /// Of those that were sensitive before the mend.
+    struct Sensitivity {
+        /// Of those that were sensitive before the fix.
         let pixels: Int
         /// Of all, and by over 8/255.
         let plainly: Int
@@ -35,7 +35,9 @@ extension Mender {
         try scene.examine(timeline) { [willDraw] _ in try willDraw() }
     }
 
-    func sway(of scene: Scene, from picture: Picture, in state: Comparison, at timeline: Timeline) throws -> Sway {
+    func sensitivity(of scene: Scene, from picture: Picture, in state: Comparison, at timeline: Timeline) throws
+        -> Sensitivity
+    {
         let programs = CPUPrograms()
         let colours = picture.colours
         var moves = [Float](repeating: 0, count: colours.count)
@@ -44,33 +46,35 @@ extension Mender {
             let drawn = try SceneRunner(scene).render(timeline, on: CPUBackend(trial: trial, sharing: programs)).colours
             for pixel in moves.indices { moves[pixel] = max(moves[pixel], distance(colours[pixel], drawn[pixel])) }
         }
-        return Sway(
+        return Sensitivity(
             pixels: moves.indices.count { moves[$0] > criteria.tolerance && state.screen.verdicts[$0] == .sensitive },
             plainly: moves.count { 255 * $0 > 8 })
     }
 
-    /// Nil if the mend spoils the picture.
+    /// Nil if the fix spoils the picture.
     func preview(of attempt: Attempt, from state: Comparison, at timeline: Timeline) throws -> Preview? {
         var attempt = attempt
         let picture = try SceneRunner(attempt.scene).render(timeline, on: CPUBackend())
         let changed = changedPixels(from: state.screen.cpu.colours, to: picture.colours)
         // Four trials miss a few of the pixels that lie on an edge.
         let steady = changed.count { state.screen.verdicts[$0] == .ok }
-        guard Look(state.screen.cpu).resembles(Look(picture)) else { return nil }
+        guard PictureStatistics(state.screen.cpu).resembles(PictureStatistics(picture)) else { return nil }
         if 200 * steady > state.screen.counts.total, 2 * steady > state.sensitivePixels {
-            guard Look(state.screen.cpu).isSameFromAfar(as: Look(picture)) else { return nil }
-            attempt.mend.effect = .reseeds
+            guard PictureStatistics(state.screen.cpu).differsOnlyInDetail(from: PictureStatistics(picture)) else {
+                return nil
+            }
+            attempt.fix.effect = .reseeds
         }
         return Preview(
             attempt: attempt, changed: changed.count,
-            sway: try sway(of: attempt.scene, from: picture, in: state, at: timeline))
+            sensitivity: try sensitivity(of: attempt.scene, from: picture, in: state, at: timeline))
     }
 
-    /// Nil if the mend makes more of the picture undefined or sensitive.
+    /// Nil if the fix makes more of the picture undefined or sensitive.
     func outcome(of preview: Preview, from state: Comparison, at timeline: Timeline) throws -> Outcome? {
         let frame = try checkedFrame(of: preview.attempt.scene, at: timeline)
         let predicted = try frame.predict(criteria)
-        let most = preview.attempt.mend.effect == .reseeds ? state.sensitivePixels / 2 : state.sensitivePixels * 21 / 20
+        let most = preview.attempt.fix.effect == .reseeds ? state.sensitivePixels / 2 : state.sensitivePixels * 21 / 20
         guard predicted.counts[.undefined] <= state.screen.counts[.undefined], predicted.counts[.sensitive] <= most
         else { return nil }
         return Outcome(attempt: preview.attempt, frame: frame, predicted: predicted, changed: preview.changed)

@@ -2,12 +2,12 @@ import Diagnostics
 import SceneModel
 import ShaderIR
 
-/// Mends for integer operations, conversions and indices.
+/// Fixes for integer operations, conversions and indices.
 extension Site {
-    func integerMends(for hazard: Hazard) -> [Mend?] {
+    func integerFixes(for hazard: Hazard) -> [Fix?] {
         let suffix = type(of: node[1])?.scalar == .uint ? "u" : ""
         switch hazard {
-        case .integerDivision:
+        case .integerDivisionByZero:
             guard let divisor = type(of: node[1]) else { return [] }
             let nonZero =
                 divisor.rows == 1
@@ -19,29 +19,29 @@ extension Site {
                 changing([1: constants[node[1]] == 0 && divisor.rows == 1 ? "1" + suffix : nonZero]),
                 toZero.flatMap { replacing(with: $0) },
             ]
-        case .integerOverflow: return [rewritten(as: "(#1 == -1 ? -#0 : #0 / #1)")]
-        case .negativeRemainder: return remainderMends
-        case .shiftRange: return [changing([1: "(#0 & 31\(suffix))"])]
-        case .bitFieldRange:
+        case .integerDivisionOverflow: return [rewritten(as: "(#1 == -1 ? -#0 : #0 / #1)")]
+        case .remainderNegative: return remainderFixes
+        case .shiftOutOfRange: return [changing([1: "(#0 & 31\(suffix))"])]
+        case .bitfieldOutOfRange:
             let offset = node.childCount - 2
             return [
                 text(of: node[offset]).flatMap {
                     changing([offset: "clamp($0, 0, 31)", offset + 1: "clamp($0, 0, 32 - clamp(\($0), 0, 31))"])
                 }
             ]
-        case .conversionRange: return conversionMends
-        case .indexRange: return indexMends
+        case .conversionOutOfRange: return conversionFixes
+        case .indexOutOfRange: return indexFixes
         default: return []
         }
     }
 
     /// For a binary operator, or for one that assigns.
-    private func rewritten(as value: String, effect: Mend.Effect = .local) -> Mend? {
+    private func rewritten(as value: String, effect: Fix.Effect = .local) -> Fix? {
         replacing(with: node.kind == .assignment ? "$0 = " + value : value, effect: effect)
     }
 
     /// At run time desktop drivers take the remainder of the bits, as if they had no sign. They fold it as C does.
-    private var remainderMends: [Mend?] {
+    private var remainderFixes: [Fix?] {
         guard let type, let left = self.type(of: node[0]), let right = self.type(of: node[1]) else { return [] }
         if constants.operands(of: node) != nil { return [rewritten(as: "(#0 - #0 / #1 * #1)", effect: .asDrivers)] }
         if let divisor = constants[node[1]].flatMap({ Int(exactly: $0) }), divisor > 0, divisor.nonzeroBitCount == 1 {
@@ -54,11 +54,11 @@ extension Site {
         return [rewritten(as: "\(type)(\(unsigned[0])($0) % \(unsigned[1])($1))", effect: .asDrivers)]
     }
 
-    private var conversionMends: [Mend?] {
+    private var conversionFixes: [Fix?] {
         let floats = node.children.indices.filter {
             type(of: node[$0])?.scalar.isReal == true && constants[node[$0]] == nil
         }
-        func each(_ template: (ValueType) -> String) -> Mend? {
+        func each(_ template: (ValueType) -> String) -> Fix? {
             let indices = floats.isEmpty ? Array(node.children.indices) : floats
             return changing(
                 Dictionary(uniqueKeysWithValues: indices.map { ($0, template(type(of: node[$0]) ?? .float)) }))
@@ -72,7 +72,7 @@ extension Site {
     }
 
     /// The node may be a path with several indices, of which any may be the one.
-    private var indexMends: [Mend?] {
+    private var indexFixes: [Fix?] {
         let indexings = node.descendants.filter { $0.kind == .index && constants[$0[1]] == nil }
         return indexings.reversed().map { indexing in
             guard let site = site(indexing), let base = indexing[0] else { return nil }

@@ -11,8 +11,8 @@ package struct TextEdit: Sendable {
     }
 }
 
-/// One way to mend a cause, as edits to the author's own files.
-package struct Mend: Sendable {
+/// One way to fix a cause, as edits to the author's own files.
+package struct Fix: Sendable {
     package enum Effect: Sendable {
         /// Only the pixels that the cause reaches may change, and the fewer the better.
         case local
@@ -27,7 +27,7 @@ package struct Mend: Sendable {
     /// They do not overlap.
     package var edits: [TextEdit]
     package var effect = Effect.local
-    /// It costs precision, so every other mend is tried first.
+    /// It costs precision, so every other fix is tried first.
     package var isLastResort = false
     /// What to tell an author who would rather do it by hand, if that can be said in a line.
     package var advice: String?
@@ -41,8 +41,8 @@ package struct Mend: Sendable {
     }
 }
 
-/// What a mend must know of the scene as a whole.
-package struct MendContext: Sendable {
+/// What a fix must know of the scene as a whole.
+package struct FixContext: Sendable {
     /// Of all its passes. A new function must clash with nothing in any that shares its file.
     let sources: [ShaderSource]
     /// Whether the host's GLSL has unsigned integers and the bits of floats, as ES 3.00 and 3.30 do.

@@ -1,8 +1,8 @@
 import SceneModel
 
-/// Mends for a derivative, or a lookup that takes one, where a pixel's neighbours may have gone another way.
+/// Fixes for a derivative, or a lookup that takes one, where a pixel's neighbours may have gone another way.
 extension Site {
-    var derivativeMends: [Mend?] {
+    var derivativeFixes: [Fix?] {
         guard context.hasIntegers else { return [] }
         let atFirstLevel = node.text == "texture" ? replacing(with: "textureLod($0, $1, 0.0)") : nil
         return [atFirstLevel, trackingSplits(restores: false), trackingSplits(restores: true)]
@@ -10,7 +10,7 @@ extension Site {
 
     /// Each condition on the way notes whether it has split the quad. Where one has, the derivative is taken as 0.
     /// Other pixels keep their values. With `restores`, the note is dropped where the quad comes together again.
-    private func trackingSplits(restores: Bool) -> Mend? {
+    private func trackingSplits(restores: Bool) -> Fix? {
         let dependence = ControlDependence(of: node, in: model)
         var helpers = Helpers(at: self)
         let flag = helpers.addVariable(
@@ -34,7 +34,7 @@ extension Site {
             edits += restorations(of: flag, after: dependence.conditions.flatMap(dependence.statementsRejoining))
         }
         edits.append(TextEdit(node.keyToken.span, helpers.add(node.text + "InBranch", "\(type)", parameters, body)))
-        return helpers.added(to: Mend(edits))
+        return helpers.added(to: Fix(edits))
     }
 
     private func guardedCall(unless flag: String, giving type: ValueType) -> (parameters: String, body: String)? {

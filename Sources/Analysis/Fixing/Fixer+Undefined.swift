@@ -4,33 +4,33 @@ import Compare
 import Pixels
 import SceneLoading
 
-/// A mend of something undefined holds if its finding goes, it brings no other, and no defined pixel changes.
+/// A fix of something undefined holds if its finding goes, it brings no other, and no defined pixel changes.
 /// Of those that hold, the one that changes the fewest undefined pixels is taken.
-extension Mender {
+extension Fixer {
     private struct State {
         let colours: [Colour]
         let isUndefined: [Bool]
         let findings: [Finding]
     }
 
-    /// Returns the findings that are left. With `only`, no other is mended.
+    /// Returns the findings that are left. With `only`, no other is fixed.
     @discardableResult
-    package mutating func mendUndefined(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
+    package mutating func fixUndefined(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
         var state = try examine(scene, at: timeline)
         let before = changes.count
-        try repeatInRounds { mender in
+        try repeatInRounds { fixer in
             let open = state.findings.filter {
-                $0.key.map(mender.failed.contains) == false && only?.hasSameCause(as: $0) != false && !$0.isStrayWrite
+                $0.key.map(fixer.failed.contains) == false && only?.hasSameCause(as: $0) != false && !$0.isStrayWrite
             }
-            // A derivative's mend takes derivatives of conditions, so those must be defined first.
+            // A derivative's fix takes derivatives of conditions, so those must be defined first.
             let finding = open.first { $0.code != .derivativeInDivergentFlow } ?? open.first
-            guard let finding, let key = finding.key, only == nil || mender.changes.count == before else {
+            guard let finding, let key = finding.key, only == nil || fixer.changes.count == before else {
                 return false
             }
-            if let next = try mender.mend(finding, in: state, at: timeline) {
+            if let next = try fixer.fix(finding, in: state, at: timeline) {
                 state = next
             } else {
-                mender.failed.append(key)
+                fixer.failed.append(key)
             }
             return true
         }
@@ -47,7 +47,7 @@ extension Mender {
             })
     }
 
-    private mutating func mend(_ finding: Finding, in state: State, at timeline: Timeline) throws -> State? {
+    private mutating func fix(_ finding: Finding, in state: State, at timeline: Timeline) throws -> State? {
         var ranked: [(attempt: Attempt, changed: Int)] = []
         for attempt in attempts(at: finding) {
             guard let picture = try trying({ try SceneRunner(attempt.scene).render(timeline, on: CPUBackend()) }) else {
@@ -55,12 +55,12 @@ extension Mender {
             }
             let changed = changedPixels(from: state.colours, to: picture.colours)
             guard changed.allSatisfy({ state.isUndefined[$0] }) else { continue }
-            if changed.isEmpty || attempt.mend.effect == .asDrivers {
+            if changed.isEmpty || attempt.fix.effect == .asDrivers {
                 if let next = try proved(attempt, for: finding, changed: changed.count, from: state, at: timeline) {
                     return next
                 }
             } else {
-                // A later mend is less natural, so it must do clearly better.
+                // A later fix is less natural, so it must do clearly better.
                 let place = ranked.firstIndex { 2 * changed.count < $0.changed } ?? ranked.count
                 ranked.insert((attempt, changed.count), at: place)
             }

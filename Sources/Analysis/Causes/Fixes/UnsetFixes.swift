@@ -2,33 +2,33 @@ import SceneModel
 
 /// An unset value becomes zero, which is what browsers make of it.
 extension UnsetValue {
-    func mends(in context: MendContext) -> [Mend] {
+    func fixes(in context: FixContext) -> [Fix] {
         guard let site = Site(declaration, in: model, context: context), let symbol = model.symbol(of: declaration)
         else {
             return []
         }
         let name = Naming.authorsName(symbol.name)
-        let mend: Mend?
+        let fix: Fix?
         if let output {
             let type = model.globals(qualifiedBy: "out").first { Naming.authorsName($0.name) == output }?.type
-            mend = first(zeroing: output, type ?? .value(.vector(4)), at: site)
+            fix = first(zeroing: output, type ?? .value(.vector(4)), at: site)
         } else if declaration.kind == .function {
-            mend = finalReturn(of: symbol.type, at: site)
+            fix = finalReturn(of: symbol.type, at: site)
         } else if declaration.kind == .parameter {
-            mend = first(zeroing: name, symbol.type, at: site)
+            fix = first(zeroing: name, symbol.type, at: site)
         } else {
-            mend = initializer(for: name, symbol.type, at: site)
+            fix = initializer(for: name, symbol.type, at: site)
         }
-        return [mend].compactMap(\.self)
+        return [fix].compactMap(\.self)
     }
 
-    private func first(zeroing name: String, _ type: GLSLType, at site: Site) -> Mend? {
+    private func first(zeroing name: String, _ type: GLSLType, at site: Site) -> Fix? {
         let text = statements(zeroing: name, type, depth: 0)
         let function = Naming.authorsName(declaration.function?.keyToken.span.text ?? "")
-        return Mend([site.insertingFirst(text, in: declaration.function)], advice: "begin \(function)() with `\(text)`")
+        return Fix([site.insertingFirst(text, in: declaration.function)], advice: "begin \(function)() with `\(text)`")
     }
 
-    private func finalReturn(of type: GLSLType, at site: Site) -> Mend? {
+    private func finalReturn(of type: GLSLType, at site: Site) -> Fix? {
         guard let zero = zero(of: type), let body = declaration.body, let brace = body.tokens.last?.span else {
             return nil
         }
@@ -39,13 +39,13 @@ extension UnsetValue {
         if let outer = brace.file.indentation(at: start), let inner, body.tokens.last?.expansion == nil {
             text = "\(inner.trimmingPrefix(outer))return \(zero);\(brace.file.newline)\(outer)"
         }
-        return Mend([TextEdit(Span(brace.file, start..<start), text)], advice: "end it with `return \(zero);`")
+        return Fix([TextEdit(Span(brace.file, start..<start), text)], advice: "end it with `return \(zero);`")
     }
 
-    private func initializer(for name: String, _ type: GLSLType, at site: Site) -> Mend? {
+    private func initializer(for name: String, _ type: GLSLType, at site: Site) -> Fix? {
         if let zero = zero(of: type) {
             let end = site.span.range.upperBound
-            return Mend(
+            return Fix(
                 [TextEdit(Span(site.span.file, end..<end), " = " + zero)], advice: "declare it as `\(name) = \(zero)`")
         }
         let text = statements(zeroing: name, type, depth: 0)
@@ -53,10 +53,10 @@ extension UnsetValue {
             let entry = model.tree.nodes(.function).last {
                 $0.body != nil && $0.keyToken.span.text.hasPrefix("main") && $0.place.line > 0
             }
-            return Mend([site.insertingFirst(text, in: entry)], advice: "begin the shader with `\(text)`")
+            return Fix([site.insertingFirst(text, in: entry)], advice: "begin the shader with `\(text)`")
         }
         guard let end = site.span(of: declaration.parent)?.range.upperBound else { return nil }
-        return Mend(
+        return Fix(
             [TextEdit(Span(site.span.file, end..<end), " " + text)], advice: "follow its declaration with `\(text)`")
     }
 

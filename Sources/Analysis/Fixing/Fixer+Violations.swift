@@ -7,22 +7,22 @@ import Pixels
 import SceneLoading
 import SceneModel
 
-/// A mend of something that a grammar forbids holds if the scene still loads, less is forbidden, and the picture stays.
-extension Mender {
-    /// The picture is checked at no more than this size: these mends change no meaning, unless a macro or a name misleads them.
+/// A fix of something that a grammar forbids holds if the scene still loads, less is forbidden, and the picture stays.
+extension Fixer {
+    /// The picture is checked at no more than this size: these fixes change no meaning, unless a macro or a name misleads them.
     private static let checkedPixels = 160 * 90
 
     /// Code that is for another version of GLSL moves to the target's only if all of it can, or it would compile in neither.
-    package mutating func mendViolations(at timeline: Timeline) throws {
+    package mutating func fixViolations(at timeline: Timeline) throws {
         let start = self
         let changesVersion = scene.imported.violations.contains { $0.code == .wrongVersion && $0.isRefused }
-        try mendViolations(at: timeline, keepingVersion: false)
+        try fixViolations(at: timeline, keepingVersion: false)
         guard changesVersion, scene.imported.violations.contains(where: \.isRefused) else { return }
         self = start
-        try mendViolations(at: timeline, keepingVersion: true)
+        try fixViolations(at: timeline, keepingVersion: true)
     }
 
-    private mutating func mendViolations(at timeline: Timeline, keepingVersion: Bool) throws {
+    private mutating func fixViolations(at timeline: Timeline, keepingVersion: Bool) throws {
         guard !scene.imported.violations.isEmpty else { return }
         let small = timeline.resized(toAtMost: Self.checkedPixels)
         func colours(of scene: Scene) throws -> [Colour] {
@@ -41,9 +41,9 @@ extension Mender {
             let alike = open.filter { $0.remedy?.isMadeTogether(with: first.remedy) == true }
             let groups =
                 first.code == .notConstant && !alike.isEmpty ? [alike] : [alike, [first]].filter { !$0.isEmpty }
-            var isMended = false
-            for group in groups where !isMended {
-                guard let attempt = Mend(for: group, in: context).flatMap({ attempt($0) }),
+            var isFixed = false
+            for group in groups where !isFixed {
+                guard let attempt = Fix(for: group, in: context).flatMap({ attempt($0) }),
                     attempt.scene.imported.violations.weight < scene.imported.violations.weight,
                     let after = try trying({ try colours(of: attempt.scene) })
                 else { continue }
@@ -53,9 +53,9 @@ extension Mender {
                 accept(
                     attempt, for: group.filter { seen.insert($0.diagnostic).inserted }.map(Finding.init),
                     changedPixels: changed)
-                isMended = true
+                isFixed = true
             }
-            if !isMended { tried.formUnion((groups.last ?? []).map(identity)) }
+            if !isFixed { tried.formUnion((groups.last ?? []).map(identity)) }
         }
     }
 }

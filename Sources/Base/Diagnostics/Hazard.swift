@@ -1,49 +1,19 @@
-/// A reason why two correct GPUs may disagree. The raw values are the codes of findings.
-package enum Hazard: String, CaseIterable, Sendable {
-    case unsetVariable = "unset-variable"
-    case unsetOutput = "unset-output"
-    case missingReturn = "missing-return"
-    case powNegativeBase = "pow-negative-base"
-    case powZeroBase = "pow-zero-base"
-    case sqrtNegative = "sqrt-negative"
-    case inverseSqrtDomain = "inversesqrt-domain"
-    case logDomain = "log-domain"
-    case asinDomain = "asin-domain"
-    case hyperbolicDomain = "hyperbolic-domain"
-    case atanOrigin = "atan-origin"
-    case normalizeZero = "normalize-zero"
-    case clampReversed = "clamp-reversed"
-    case smoothstepEqual = "smoothstep-equal-edges"
-    case smoothstepReversed = "smoothstep-reversed"
-    case integerDivision = "integer-division-by-zero"
-    case negativeRemainder = "remainder-negative"
-    case shiftRange = "shift-out-of-range"
-    case bitFieldRange = "bitfield-out-of-range"
-    case conversionRange = "conversion-out-of-range"
-    case indexRange = "index-out-of-range"
-    case fetchRange = "fetch-out-of-range"
-    case divergentDerivative = "derivative-in-divergent-flow"
-    case integerOverflow = "integer-division-overflow"
-    case tanhOverflow = "tanh-overflow"
-    case roundAtHalf = "round-at-half"
-    case secondDerivative = "second-derivative"
-    case subnormalBits = "subnormal-bits"
-    case operandOrder = "operand-order"
-    case constantZeroDivisor = "constant-zero-divisor"
-    case fastMath = "fast-math"
-    case dataRace = "data-race"
-    case barrierDivergence = "barrier-divergence"
-    case unsetShared = "unset-shared"
-    case atomicOrder = "atomic-order"
-    case notANumber = "nan"
-    case infinity = "infinity"
-    case amplification = "rounding-amplified"
+/// A reason why two correct GPUs may disagree: the code of a finding that the CPU engine raises.
+package typealias Hazard = Diagnostic.Code
+
+extension Hazard {
+    package typealias Wording = (problem: String, suggestion: String)
+
+    /// The codes that have a wording here.
+    package static let hazards: [Hazard] = allCases.filter { $0.wordingIfHazard != nil }
 
     /// Whether it changes a verdict only under `--pedantic`.
     package var isPedantic: Bool { self == .smoothstepReversed }
 
     /// What is wrong, with `$a` and `$b` for example operands and `$name` for a variable or operation; and the usual cure.
-    package var wording: (problem: String, suggestion: String) {
+    package var wording: Wording { wordingIfHazard! }
+
+    private var wordingIfHazard: Wording? {
         switch self {
         case .unsetVariable: ("$name is read before it is set", "give it a value where it is declared")
         case .unsetOutput: ("the output $name is not set on every path", "write all of it before main returns")
@@ -56,7 +26,7 @@ package enum Hazard: String, CaseIterable, Sendable {
         case .powZeroBase:
             ("pow($a, $b) is undefined: the base is 0 and the exponent is not positive", "use pow(max(x, 1e-20), y)")
         case .sqrtNegative: ("sqrt($a) is undefined: the argument is negative", "use sqrt(max(x, 0.0))")
-        case .inverseSqrtDomain:
+        case .inversesqrtDomain:
             ("inversesqrt($a) is undefined: the argument is not positive", "use inversesqrt(max(x, 1e-20))")
         case .logDomain: ("log($a) is undefined: the argument is not positive", "use log(max(x, 1e-20))")
         case .asinDomain:
@@ -75,35 +45,37 @@ package enum Hazard: String, CaseIterable, Sendable {
                 "clamp(x, $a, $b) is undefined: the lower bound is above the upper",
                 "the order is clamp(x, least, greatest)"
             )
-        case .smoothstepEqual:
+        case .smoothstepEqualEdges:
             ("smoothstep($a, $b, x) is undefined: the edges are equal", "use step(), or move the edges apart")
         case .smoothstepReversed:
             (
                 "smoothstep($a, $b, x) has its edges reversed; GLSL leaves that undefined, though desktop drivers agree",
                 "write 1.0 - smoothstep(b, a, x)"
             )
-        case .integerDivision:
+        case .integerDivisionByZero:
             ("the integer division or remainder of $a by 0 is undefined", "test the divisor, or use max(d, 1)")
-        case .negativeRemainder:
+        case .remainderNegative:
             (
                 "$a % $b is undefined: an operand is negative",
                 "add a multiple of the divisor first, or use & for a power of two"
             )
-        case .shiftRange: ("shifting $a by $b is undefined: the count must be from 0 to 31", "mask the count with & 31")
-        case .bitFieldRange: ("a bit field that ends at bit $b is undefined", "keep offset + bits within 0…32")
-        case .conversionRange:
+        case .shiftOutOfRange:
+            ("shifting $a by $b is undefined: the count must be from 0 to 31", "mask the count with & 31")
+        case .bitfieldOutOfRange: ("a bit field that ends at bit $b is undefined", "keep offset + bits within 0…32")
+        case .conversionOutOfRange:
             (
                 "converting $a to an integer is undefined: it does not fit the type",
                 "clamp it first; for a negative value write uint(int(x))"
             )
-        case .indexRange: ("index $a is out of range for a length of $b", "clamp the index")
-        case .fetchRange: ("texelFetch at ($a, $b) is outside the image", "clamp the position to 0…textureSize() - 1")
-        case .divergentDerivative:
+        case .indexOutOfRange: ("index $a is out of range for a length of $b", "clamp the index")
+        case .fetchOutOfRange:
+            ("texelFetch at ($a, $b) is outside the image", "clamp the position to 0…textureSize() - 1")
+        case .derivativeInDivergentFlow:
             (
                 "a derivative or mipmapped lookup runs where neighbouring pixels took another path",
                 "move it before the branch, or use textureLod or textureGrad"
             )
-        case .integerOverflow:
+        case .integerDivisionOverflow:
             ("$a / $b overflows, and GPUs give either end of the range", "treat a divisor of -1 apart")
         case .tanhOverflow:
             ("tanh($a) is NaN or 0 on Metal and AMD, which overflow beyond 44", "use tanh(clamp(x, -20.0, 20.0))")
@@ -153,11 +125,12 @@ package enum Hazard: String, CaseIterable, Sendable {
             )
         case .infinity:
             ("$name gives an infinity that reaches the colour", "keep the divisor away from 0, or clamp the result")
-        case .amplification:
+        case .roundingAmplified:
             (
                 "$name turns a rounding error into a visible change",
                 "for a hash, use integers (such as PCG); otherwise keep values small, or soften the step"
             )
+        default: nil
         }
     }
 }

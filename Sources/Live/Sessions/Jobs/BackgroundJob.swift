@@ -4,7 +4,7 @@ import Platform
 import Synchronization
 
 /// Work on a thread of its own, at a low priority, whose progress the client reads.
-package final class Job<Value: Sendable>: Sendable {
+package final class BackgroundJob<Value: Sendable>: Sendable {
     package struct State: Sendable {
         package var value: Value
         package var error: Diagnostic?
@@ -16,7 +16,10 @@ package final class Job<Value: Sendable>: Sendable {
     private let group = DispatchGroup()
 
     /// `wake` is called when it has ended.
-    init(_ initial: Value, wake: @escaping @Sendable () -> Void, _ work: @escaping @Sendable (Job) throws -> Void) {
+    init(
+        _ initial: Value, wake: @escaping @Sendable () -> Void,
+        _ work: @escaping @Sendable (BackgroundJob) throws -> Void
+    ) {
         shared = Mutex(State(value: initial))
         group.enter()
         Machine.startThread { [self] in

@@ -1,13 +1,13 @@
 import Causes
 import SceneModel
 
-/// The edits of one mend, in the order of the text, and how they move what is around them.
-struct Edits: Sendable {
+/// The edits of one fix, in the order of the text, and how they move what is around them.
+struct Patch: Sendable {
     private var all: [TextEdit] = []
 
     /// Nil if two overlap. One that a macro's several uses ask for is made once.
-    init?(_ mend: Mend) {
-        let order = mend.edits.enumerated().sorted {
+    init?(_ fix: Fix) {
+        let order = fix.edits.enumerated().sorted {
             ($0.element.span.range.lowerBound, $0.element.span.range.upperBound, $0.offset)
                 < ($1.element.span.range.lowerBound, $1.element.span.range.upperBound, $1.offset)
         }

@@ -1,6 +1,6 @@
 import SceneModel
 
-/// The calls in one file whose results differ between drivers by much more than a rounding. An amplifier that has no mend of
+/// The calls in one file whose results differ between drivers by much more than a rounding. An amplifier that has no fix of
 /// its own may be fed by them.
 package struct ErrorSources {
     package enum Kind: CaseIterable, Sendable {
@@ -24,7 +24,7 @@ package struct ErrorSources {
     /// One for each file of a pass. `filters` are its samplers', and `feedback` names those that read an earlier frame.
     package static func all(
         _ kind: Kind, in source: ShaderSource, filters: [String: Sampling.Filter], feedback: Set<String>,
-        context: MendContext
+        context: FixContext
     ) -> [ErrorSources] {
         guard context.hasIntegers else { return [] }
         let model = source.model
@@ -62,7 +62,7 @@ package struct ErrorSources {
     package var places: [Int] { Set(calls.map(\.site.span.range.lowerBound)).sorted() }
 
     /// For the calls at some of those places.
-    package func mend(at places: [Int]) -> Mend? {
+    package func fix(at places: [Int]) -> Fix? {
         let chosen = calls.filter { places.contains($0.site.span.range.lowerBound) }
         guard let first = chosen.first else { return nil }
         var helpers = Helpers(at: first.site)
@@ -88,6 +88,6 @@ package struct ErrorSources {
                 ]
             }
         }
-        return helpers.added(to: Mend(edits))
+        return helpers.added(to: Fix(edits))
     }
 }

@@ -1,7 +1,7 @@
 import Pixels
 
 /// What stays much the same when noise is seeded anew: brightness, contrast, and how much neighbours differ.
-struct Look {
+struct PictureStatistics {
     private let measures: [Float]
     /// What each block of pixels, 16 across, adds to the picture's mean colour.
     private let blocks: [Colour]
@@ -23,12 +23,12 @@ struct Look {
     }
 
     /// Whether only its fine detail differs: the blocks are within 2/255 on average.
-    func isSameFromAfar(as other: Look) -> Bool {
+    func differsOnlyInDetail(from other: PictureStatistics) -> Bool {
         let difference = zip(blocks, other.blocks).reduce(0) { $0 + pointwiseMax($1.0 - $1.1, $1.1 - $1.0).max() }
         return resembles(other) && 255 * difference <= 2
     }
 
-    func resembles(_ other: Look) -> Bool {
+    func resembles(_ other: PictureStatistics) -> Bool {
         zip(measures, other.measures).allSatisfy { max($0, $1) <= 2 * min($0, $1) }
     }
 }

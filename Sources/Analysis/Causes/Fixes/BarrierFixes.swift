@@ -3,26 +3,26 @@ import SceneModel
 extension Cause {
     /// Places for a barrier that may end a race within a work group: between the two accesses, at the end of a loop around
     /// both, or both of those.
-    package func barrierMends(in context: MendContext) -> [Mend] {
+    package func barrierFixes(in context: FixContext) -> [Fix] {
         guard let isShared = occurrence.barrierIsForShared, let first = occurrence.node,
             let second = occurrence.other?.node
         else { return [] }
         let model = occurrence.source.model
         let barrier = isShared ? "barrier();" : "groupMemoryBarrier(); barrier();"
-        var mends: [Mend?] = []
+        var fixes: [Fix?] = []
         for (a, b) in pairs(first, second, in: model) {
             guard let common = a.lineage.first(where: { $0.subtree.contains(b.id) }) else { continue }
             let later =
                 common.kind == .block
                 ? common.children.last { $0.subtree.contains(a.id) || $0.subtree.contains(b.id) } : nil
             let between = later.flatMap { Site($0, in: model, context: context)?.inserting(barrier, before: $0) }
-            mends.append(Mend([between]))
+            fixes.append(Fix([between]))
             for body in common.lineage.filter(\.kind.isLoop).compactMap(\.body) {
                 guard let ending = Site(body, in: model, context: context)?.appending(barrier) else { continue }
-                mends += [Mend(ending), Mend([between] + ending)]
+                fixes += [Fix(ending), Fix([between] + ending)]
             }
         }
-        return mends.compactMap(\.self)
+        return fixes.compactMap(\.self)
     }
 
     /// The two accesses, or the calls that lead to them, as they stand in one function. The innermost come first.

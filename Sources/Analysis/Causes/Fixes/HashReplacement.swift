@@ -27,13 +27,13 @@ struct HashReplacement {
         shapes = HashShapes(site.model)
     }
 
-    var mends: [Mend?] {
+    var fixes: [Fix?] {
         let roundings = site.context.hasIntegers ? [true, false] : [true]
         return roundings.flatMap { rounds in [fromParameters(rounds: rounds), inPlace(rounds: rounds)] }
     }
 
     /// For `sin`, `cos`, `fract` or `mod` of a huge number: the same of a hash that is spread over one period.
-    var periodicMend: Mend? {
+    var periodicFix: Fix? {
         var helpers = Helpers(at: site)
         guard let argument = site.node[0], let seed = seed(withoutFactors(argument), isComponentwise: true),
             let call = call(hashing: seed, rounds: true, with: &helpers)
@@ -47,7 +47,7 @@ struct HashReplacement {
         return helpers.added(to: text.flatMap(replaced))
     }
 
-    private func inPlace(rounds: Bool) -> Mend? {
+    private func inPlace(rounds: Bool) -> Fix? {
         var helpers = Helpers(at: site)
         guard let seed = seedInArgument, let call = call(hashing: seed, rounds: rounds, with: &helpers) else {
             return nil
@@ -56,7 +56,7 @@ struct HashReplacement {
     }
 
     /// A function that scrambles its parameters step by step is seeded before its first step.
-    private func fromParameters(rounds: Bool) -> Mend? {
+    private func fromParameters(rounds: Bool) -> Fix? {
         var helpers = Helpers(at: site)
         guard let function = site.node.function, site.node.keyToken.expansion == nil,
             let seed = seedInParameters(of: function),
@@ -69,18 +69,18 @@ struct HashReplacement {
         }
         guard isOverwritten else { return helpers.added(to: replaced(by: call)) }
         let name = site.freeName("hashed")
-        guard var mend = replaced(by: name), let first = site.insertingFirst("\(type) \(name) = \(call);", in: function)
+        guard var fix = replaced(by: name), let first = site.insertingFirst("\(type) \(name) = \(call);", in: function)
         else { return nil }
-        mend.edits.insert(first, at: 0)
-        return helpers.added(to: mend)
+        fix.edits.insert(first, at: 0)
+        return helpers.added(to: fix)
     }
 
-    private func replaced(by text: String) -> Mend? {
+    private func replaced(by text: String) -> Fix? {
         let comments = site.span.file.allComments.filter {
             site.span.range.contains($0.span.range.lowerBound) && !text.contains($0.span.text)
         }
         let kept = comments.map { " " + $0.span.text + ($0.isBlock ? "" : site.span.file.newline) }.joined()
-        return Mend([TextEdit(site.span, text + kept)], effect: .reseeds)
+        return Fix([TextEdit(site.span, text + kept)], effect: .reseeds)
     }
 
     // MARK: Seeds

@@ -7,9 +7,9 @@ import Platform
 import SceneLoading
 import SceneModel
 
-/// Mends one scene, a cause at a time, until no mend that is left holds.
-package struct Mender {
-    /// A finding that has been mended.
+/// Fixes one scene, a cause at a time, until no fix that is left holds.
+package struct Fixer {
+    /// A finding that has been fixed.
     package struct Change: Sendable {
         package let finding: Finding
         /// In the saved text.
@@ -19,10 +19,10 @@ package struct Mender {
         package let reseeds: Bool
     }
 
-    /// The scene with one more mend.
+    /// The scene with one more fix.
     struct Attempt {
-        var mend: Mend
-        let edits: Edits
+        var fix: Fix
+        let edits: Patch
         let draft: Draft
         let scene: Scene
     }
@@ -40,9 +40,9 @@ package struct Mender {
     package private(set) var changes: [Change] = []
     /// What the latest search for findings has looked at.
     package private(set) var examined: Examined?
-    /// Files that a mend would have edited, had they been in those folders.
+    /// Files that a fix would have edited, had they been in those folders.
     package private(set) var refusedFiles: Set<String> = []
-    /// The causes for which no mend has held since the last round.
+    /// The causes for which no fix has held since the last round.
     var failed: [Cause.Key] = []
 
     /// `scene` is one that `draft` has loaded.
@@ -51,8 +51,8 @@ package struct Mender {
         self.draft = draft
     }
 
-    /// Mends the scene for each target in turn. Returns the findings that are left.
-    package mutating func mend(for targets: [Target], from timeline: Timeline, over stretch: Stretch, rounding: Bool)
+    /// Fixes the scene for each target in turn. Returns the findings that are left.
+    package mutating func fix(for targets: [Target], from timeline: Timeline, over stretch: Stretch, rounding: Bool)
         throws -> [Finding]
     {
         var left: [Finding] = []
@@ -62,8 +62,8 @@ package struct Mender {
             left = []
             for target in targets {
                 if target != scene.target { scene = try load(draft, for: target) }
-                try mendViolations(at: timeline)
-                left += try mend(from: timeline, over: stretch, rounding: rounding)
+                try fixViolations(at: timeline)
+                left += try fix(from: timeline, over: stretch, rounding: rounding)
                 left += scene.imported.violations.filter(\.isRefused).map(Finding.init)
             }
         } while targets.count > 1 && changes.count > count && changes.count < Self.mostChanges
@@ -71,9 +71,9 @@ package struct Mender {
         return left.distinct.filter { seen.insert($0.diagnostic).inserted }
     }
 
-    /// Mends what is undefined, and with `rounding` what is sensitive, at one moment or over a stretch of time.
+    /// Fixes what is undefined, and with `rounding` what is sensitive, at one moment or over a stretch of time.
     /// Returns the findings that are left.
-    package mutating func mend(from timeline: Timeline, over stretch: Stretch, rounding: Bool) throws -> [Finding] {
+    package mutating func fix(from timeline: Timeline, over stretch: Stretch, rounding: Bool) throws -> [Finding] {
         var left: [Finding]
         var count: Int
         var isSettled: Bool
@@ -83,16 +83,16 @@ package struct Mender {
             count = changes.count
             examined = try scene.search(stretch, from: timeline, criteria: criteria)
             let moments = examined?.moments ?? []
-            for moment in moments { try mendRaces(at: moment) }
-            for moment in moments { left += try mendUndefined(at: moment) }
+            for moment in moments { try fixRaces(at: moment) }
+            for moment in moments { left += try fixUndefined(at: moment) }
             let defined = changes.count
             if rounding, moments.count > 1 || sensitive?.changes != defined {
-                let found = try moments.flatMap { try mendRounding(at: $0) }
+                let found = try moments.flatMap { try fixRounding(at: $0) }
                 sensitive = (changes.count, found)
             }
             left += sensitive?.left ?? []
             let rounded = changes.count
-            for moment in moments where scene.target == .phone { left += try mendPrecision(at: moment) }
+            for moment in moments where scene.target == .phone { left += try fixPrecision(at: moment) }
             // Other noise, or an edit for another moment, may lead to new hazards.
             isSettled =
                 moments.count == 1
@@ -101,15 +101,15 @@ package struct Mender {
         return left.distinct
     }
 
-    /// The mended scene as its target draws it.
+    /// The fixed scene as its target draws it.
     package func shownScene() throws -> Scene {
         var shown = scene
         shown.graph = try draft.load(scene.request).graph
         return shown
     }
 
-    /// Calls `step` until it has nothing to try. A mend can make another possible, so failures get a second round.
-    mutating func repeatInRounds(_ step: (inout Mender) throws -> Bool) throws {
+    /// Calls `step` until it has nothing to try. A fix can make another possible, so failures get a second round.
+    mutating func repeatInRounds(_ step: (inout Fixer) throws -> Bool) throws {
         var count: Int
         repeat {
             count = changes.count
@@ -125,39 +125,39 @@ package struct Mender {
     }
 
     var sources: [ShaderSource] { scene.graph.passes.flatMap { $0.program.shaders.map(\.source) } }
-    var context: MendContext { MendContext(sources: sources, hasIntegers: scene.imported.hasIntegers) }
+    var context: FixContext { FixContext(sources: sources, hasIntegers: scene.imported.hasIntegers) }
 
-    /// Those of a finding's mends that compile, made one at a time as they are asked for.
+    /// Those of a finding's fixes that compile, made one at a time as they are asked for.
     mutating func attempts(at finding: Finding, asLastResort: Bool = false) -> some Sequence<Attempt> {
-        var mends: [Mend] = []
-        for mend in finding.causes.prefix(3).flatMap({ $0.mends(in: context) })
-        where mend.isLastResort == asLastResort && isAllowed(mend) {
-            let isKnown = mends.contains {
-                $0.edits.map(\.text) == mend.edits.map(\.text)
-                    && $0.edits.map(\.span.range) == mend.edits.map(\.span.range)
+        var fixes: [Fix] = []
+        for fix in finding.causes.prefix(3).flatMap({ $0.fixes(in: context) })
+        where fix.isLastResort == asLastResort && isAllowed(fix) {
+            let isKnown = fixes.contains {
+                $0.edits.map(\.text) == fix.edits.map(\.text)
+                    && $0.edits.map(\.span.range) == fix.edits.map(\.span.range)
             }
-            if !isKnown { mends.append(mend) }
+            if !isKnown { fixes.append(fix) }
         }
-        var waiting = mends[...]
+        var waiting = fixes[...]
         return AnyIterator { [self] in
-            while let mend = waiting.popFirst() {
-                if let attempt = compiled(mend) { return attempt }
+            while let fix = waiting.popFirst() {
+                if let attempt = compiled(fix) { return attempt }
             }
             return nil
         }
     }
 
     /// Nil if it may not be made, or does not compile.
-    mutating func attempt(_ mend: Mend) -> Attempt? { isAllowed(mend) ? compiled(mend) : nil }
+    mutating func attempt(_ fix: Fix) -> Attempt? { isAllowed(fix) ? compiled(fix) : nil }
 
-    private func compiled(_ mend: Mend) -> Attempt? {
-        guard let edits = Edits(mend), let next = try? draft.applying(edits, to: scene),
+    private func compiled(_ fix: Fix) -> Attempt? {
+        guard let edits = Patch(fix), let next = try? draft.applying(edits, to: scene),
             let loaded = try? load(next, for: scene.target)
         else { return nil }
-        // No mend may cost the file its own host or its target.
+        // No fix may cost the file its own host or its target.
         let violations = [loaded, scene].map { $0.imported.violations.count }
-        guard violations[0] <= violations[1] || mend.effect == .spelling else { return nil }
-        return Attempt(mend: mend, edits: edits, draft: next, scene: loaded)
+        guard violations[0] <= violations[1] || fix.effect == .spelling else { return nil }
+        return Attempt(fix: fix, edits: edits, draft: next, scene: loaded)
     }
 
     private func load(_ draft: Draft, for target: Target) throws -> Scene {
@@ -169,8 +169,8 @@ package struct Mender {
         return loaded
     }
 
-    private mutating func isAllowed(_ mend: Mend) -> Bool {
-        let outside = mend.edits.filter { !mayEdit($0) }.map { Draft.container(of: $0.span.file, in: scene).name }
+    private mutating func isAllowed(_ fix: Fix) -> Bool {
+        let outside = fix.edits.filter { !mayEdit($0) }.map { Draft.container(of: $0.span.file, in: scene).name }
         refusedFiles.formUnion(outside)
         return outside.isEmpty
     }
@@ -183,7 +183,7 @@ package struct Mender {
         changes += findings.map {
             Change(
                 finding: $0, place: draft.originalPlace(of: $0.place), changedPixels: changedPixels,
-                reseeds: attempt.mend.effect == .reseeds)
+                reseeds: attempt.fix.effect == .reseeds)
         }
         for index in failed.indices {
             failed[index].offset = attempt.edits.rangeAfter(failed[index].offset, in: failed[index].file).lowerBound
@@ -192,7 +192,7 @@ package struct Mender {
         scene = attempt.scene
     }
 
-    /// Nil if the mended scene cannot be drawn, as when a loop no longer ends.
+    /// Nil if the fixed scene cannot be drawn, as when a loop no longer ends.
     func trying<T>(_ draw: () throws -> T) throws -> T? {
         try willDraw()
         do { return try draw() } catch  where !error.isCancellation { return nil }

@@ -1,27 +1,27 @@
 import SceneModel
 
-/// Mends for code that is defined, but that rounding sways.
+/// Fixes for code that is defined, but whose result depends on rounding.
 extension Amplifier {
     /// Far above a rounding error of values near 1 and near 100, and far below what can be seen.
     private static let nudges = ["1e-5", "1e-3"]
 
-    func mends(at site: Site) -> [Mend] {
-        let mends: [Mend?] =
+    func fixes(at site: Site) -> [Fix] {
+        let fixes: [Fix?] =
             switch kind {
-            case .sineHash, .hash: HashReplacement(at: site)?.mends ?? []
-            case .hugeOperand: [HashReplacement(at: site)?.periodicMend]
-            case .floatBits: [bitsMend(at: site)]
-            case .jump: Self.nudges.map { jumpMend(at: site, by: $0) } + [site.operandRoundingMend]
-            case .threshold: Self.nudges.map { thresholdMend(at: site, by: $0) }
-            case .lookup: lookupMends(at: site)
-            case .largeAngle: [site.operandRoundingMend]
-            case .growth: site.widerStepMends
+            case .sineHash, .hash: HashReplacement(at: site)?.fixes ?? []
+            case .hugeOperand: [HashReplacement(at: site)?.periodicFix]
+            case .floatBits: [bitsFix(at: site)]
+            case .jump: Self.nudges.map { jumpFix(at: site, by: $0) } + [site.operandRoundingFix]
+            case .threshold: Self.nudges.map { thresholdFix(at: site, by: $0) }
+            case .lookup: lookupFixes(at: site)
+            case .largeAngle: [site.operandRoundingFix]
+            case .growth: site.widerStepFixes
             }
-        return (mends + (kind.isHash ? [] : site.loopRoundingMends)).compactMap(\.self)
+        return (fixes + (kind.isHash ? [] : site.loopRoundingFixes)).compactMap(\.self)
     }
 
     /// Leaves 14 bits of the significand. A sine is there only to scramble, and drivers agree on too few of its bits.
-    private func bitsMend(at site: Site) -> Mend? {
+    private func bitsFix(at site: Site) -> Fix? {
         let scalar = node.text.hasSuffix("Uint") ? "u" : ""
         guard let wave = node[0]?.withoutBrackets, HashShapes.isWave(wave), site.type(of: wave) == .float,
             let angle = wave[0]
@@ -34,7 +34,7 @@ extension Amplifier {
     }
 
     /// A value that should be whole, and is a little under, then counts as whole.
-    private func jumpMend(at site: Site, by nudge: String) -> Mend? {
+    private func jumpFix(at site: Site, by nudge: String) -> Fix? {
         // A remainder that is moved would never equal anything again, so the comparison is widened with it.
         if let user = node.lineage.dropFirst().first(where: { $0.kind != .parenthesized }),
             ["==", "!="].contains(user.text), ["mod", "fract"].contains(node.text)
@@ -54,7 +54,7 @@ extension Amplifier {
     }
 
     /// Numbers that should be equal then count as equal.
-    private func thresholdMend(at site: Site, by nudge: String) -> Mend? {
+    private func thresholdFix(at site: Site, by nudge: String) -> Fix? {
         switch node.text {
         case "<", ">=", "lessThan", "greaterThanEqual": site.changing([1: "#0 - \(nudge)"])
         case ">", "<=", "greaterThan", "lessThanEqual", "step": site.changing([1: "#0 + \(nudge)"])
@@ -64,7 +64,7 @@ extension Amplifier {
         }
     }
 
-    private func lookupMends(at site: Site) -> [Mend?] {
+    private func lookupFixes(at site: Site) -> [Fix?] {
         let nudged = node.text == "texelFetch" ? nil : site.changing([1: "#0 + 1e-5"])
         guard site.context.hasIntegers, let sampler = node[0], site.model.type(of: sampler) == .opaque("sampler2D"),
             node.text == "textureLod" || node.text == "texture"

@@ -4,10 +4,10 @@ import SceneModel
 struct Site {
     let node: SyntaxNode
     let model: SemanticModel
-    let context: MendContext
+    let context: FixContext
     let span: Span
 
-    init?(_ node: SyntaxNode, in model: SemanticModel, context: MendContext) {
+    init?(_ node: SyntaxNode, in model: SemanticModel, context: FixContext) {
         guard let span = node.spelling(beside: node.keyToken) else { return nil }
         self.node = node
         self.model = model
@@ -55,23 +55,23 @@ struct Site {
     }
 
     /// Rewrites some of the node's children, in each of whose templates `$0` is that child.
-    func changing(_ templates: [Int: String], effect: Mend.Effect = .local) -> Mend? {
+    func changing(_ templates: [Int: String], effect: Fix.Effect = .local) -> Fix? {
         let edits = templates.sorted { $0.key < $1.key }.map { index, template -> TextEdit? in
             guard let part = node[index], let span = span(of: part) else { return nil }
             return filled(template, from: [part]).map { TextEdit(span, $0) }
         }
-        return advised(Mend(edits, effect: effect))
+        return advised(Fix(edits, effect: effect))
     }
 
     /// Rewrites the whole node. Nil if that would lose a comment.
-    func replacing(with template: String, from parts: [SyntaxNode]? = nil, effect: Mend.Effect = .local) -> Mend? {
+    func replacing(with template: String, from parts: [SyntaxNode]? = nil, effect: Fix.Effect = .local) -> Fix? {
         guard let text = filled(template, from: parts ?? node.children) else { return nil }
         let comments = span.file.allComments.filter { span.range.contains($0.span.range.lowerBound) }
         guard comments.allSatisfy({ text.contains($0.span.text) }) else { return nil }
-        return advised(Mend([TextEdit(span, text)], effect: effect))
+        return advised(Fix([TextEdit(span, text)], effect: effect))
     }
 
-    func renaming(to name: String) -> Mend? { advised(Mend([TextEdit(node.keyToken.span, name)])) }
+    func renaming(to name: String) -> Fix? { advised(Fix([TextEdit(node.keyToken.span, name)])) }
 
     /// Puts statements before one that stands in a block, on a line of their own if that one has its own.
     func inserting(_ statements: String, before statement: SyntaxNode) -> TextEdit? {
@@ -91,10 +91,10 @@ struct Site {
         return TextEdit(Span(site.span.file, end..<end), " \(statements) ")
     }
 
-    private func advised(_ mend: Mend?) -> Mend? {
-        guard var mend else { return nil }
+    private func advised(_ fix: Fix?) -> Fix? {
+        guard var fix else { return nil }
         var bytes = Array(span.file.bytes[span.range])
-        for edit in mend.edits.reversed() {
+        for edit in fix.edits.reversed() {
             let range = edit.span.range
             guard range.lowerBound >= span.range.lowerBound, range.upperBound <= span.range.upperBound else {
                 return nil
@@ -103,7 +103,7 @@ struct Site {
             bytes.replaceSubrange(start..<start + range.count, with: edit.text.utf8)
         }
         let text = String(decoding: bytes, as: UTF8.self)
-        if text.onOneLine.count <= 100, !text.contains("//") { mend.advice = "write `\(text.onOneLine)`" }
-        return mend
+        if text.onOneLine.count <= 100, !text.contains("//") { fix.advice = "write `\(text.onOneLine)`" }
+        return fix
     }
 }

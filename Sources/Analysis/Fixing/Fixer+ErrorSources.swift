@@ -3,27 +3,27 @@ import Compare
 import SceneLoading
 import SceneModel
 
-/// Where an amplifier has no mend, the errors that feed it may have one. All the calls of a kind are mended at once, since
-/// any one of them can be enough to sway a pixel. Those that make no difference are then put back.
-extension Mender {
+/// Where an amplifier has no fix, the errors that feed it may have one. All the calls of a kind are fixed at once, since
+/// any one of them can be enough to change a pixel. Those that make no difference are then put back.
+extension Fixer {
     /// Each takes three draws.
     private static let mostTrimmings = 8
 
-    /// Returns whether a mend held.
-    mutating func mendErrorSources(in state: inout Comparison, at timeline: Timeline, only: Finding?) throws -> Bool {
+    /// Returns whether a fix held.
+    mutating func fixErrorSources(in state: inout Comparison, at timeline: Timeline, only: Finding?) throws -> Bool {
         guard let finding = state.sensitiveFindings.first(where: { only?.hasSameCause(as: $0) != false }) else {
             return false
         }
-        // Feedback loses precision by its mend, so it gets one only when it is the finding.
+        // Feedback loses precision by its fix, so it gets one only when it is the finding.
         let candidates = errorSources.filter { $0.kind != .feedback || finding.causes.isEmpty }
         guard !candidates.isEmpty else { return false }
-        let before = try sway(of: scene, from: state.screen.cpu, in: state, at: timeline).pixels
+        let before = try sensitivity(of: scene, from: state.screen.cpu, in: state, at: timeline).pixels
         for sources in candidates {
-            guard let whole = try preview(mending: sources.places, of: sources, from: state, at: timeline),
-                10 * whole.sway.pixels <= 8 * before
+            guard let whole = try preview(fixing: sources.places, of: sources, from: state, at: timeline),
+                10 * whole.sensitivity.pixels <= 8 * before
             else { continue }
-            let most = whole.sway.pixels + min(whole.sway.pixels / 10 + 3, before / 20)
-            let least = try trimmed(whole, of: sources, toSwayAtMost: most, from: state, at: timeline)
+            let most = whole.sensitivity.pixels + min(whole.sensitivity.pixels / 10 + 3, before / 20)
+            let least = try trimmed(whole, of: sources, toMoveAtMost: most, from: state, at: timeline)
             guard let best = try trying({ try outcome(of: least, from: state, at: timeline) }) ?? nil,
                 10 * best.sensitivePixels <= 9 * state.sensitivePixels
             else { continue }
@@ -48,15 +48,15 @@ extension Mender {
     }
 
     private mutating func preview(
-        mending places: [Int], of sources: ErrorSources, from state: Comparison, at timeline: Timeline
+        fixing places: [Int], of sources: ErrorSources, from state: Comparison, at timeline: Timeline
     ) throws -> Preview? {
-        guard let mend = sources.mend(at: places), let attempt = attempt(mend) else { return nil }
+        guard let fix = sources.fix(at: places), let attempt = attempt(fix) else { return nil }
         return try trying { try preview(of: attempt, from: state, at: timeline) } ?? nil
     }
 
     /// Leaves out halves of the places, then quarters and so on.
     private mutating func trimmed(
-        _ whole: Preview, of sources: ErrorSources, toSwayAtMost most: Int, from state: Comparison,
+        _ whole: Preview, of sources: ErrorSources, toMoveAtMost most: Int, from state: Comparison,
         at timeline: Timeline
     ) throws -> Preview {
         var best = whole
@@ -67,8 +67,8 @@ extension Mender {
             let group = groups.removeFirst()
             let rest = kept.filter { !group.contains($0) }
             if !rest.isEmpty { tries += 1 }
-            if let next = try preview(mending: rest, of: sources, from: state, at: timeline),
-                next.sway.pixels <= most
+            if let next = try preview(fixing: rest, of: sources, from: state, at: timeline),
+                next.sensitivity.pixels <= most
             {
                 best = next
                 kept = rest
