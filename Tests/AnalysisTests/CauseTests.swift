@@ -139,7 +139,7 @@ import Testing
     @Test func aSearchOverTimeFindsAHazardThatLastsOneFrame() throws {
         let text = Self.image("o = vec4(sqrt(abs(iTime - .55) - .005));\no.y = log(1.51 - iTime);")
         let result = try withScene(["a.glsl": text]) {
-            try $0.lint(at(), over: .seconds(2), criteria: Criteria()).result
+            try Linter($0).lint(at(), over: .seconds(2), criteria: Criteria()).result
         }
         #expect(
             result.findings.map { "\($0.code) \(Int(($0.firstTime! * 60).rounded()))" } == [

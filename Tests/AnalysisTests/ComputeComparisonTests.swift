@@ -94,7 +94,7 @@ import Testing
         let folder = try computeFolder(
             "void main() { uint x = g;\nfor (int n = 0; n < 10; n++) {\nbarrier();\nx = x / 3u; }\nvalues[g % 256u] = x; }",
             size: 512)
-        let profile = try scene(folder.path).profile(computeFrame, pass: "work")
+        let profile = try Profiler(scene(folder.path)).profile(computeFrame, pass: "work")
         #expect(profile.loops.map(\.meanTurns) == [10])
         let shares = [6, 7].map { line in profile.lines.first { $0.place.line == line }!.cost.share }
         #expect(abs(shares[0] / shares[1] - 16.0 / 12) < 1e-6)

@@ -22,7 +22,7 @@ import Testing
             let screenshot = try scene.render(Self.timeline).picture
             let results = [
                 try scene.lint(Self.timeline), try scene.compare(Self.timeline),
-                try scene.examine(Self.timeline).judge(screenshot, named: "", Criteria()),
+                try CheckedFrame(of: scene, at: Self.timeline).judge(screenshot, named: "", Criteria()),
             ]
             for result in results {
                 #expect(FindingTests.describe(result) == Self.rootFindings)
@@ -54,7 +54,7 @@ import Testing
 
     @Test func aTraceNamesEveryCause() throws {
         let trace = try withScene(["a.frag": Self.roots]) {
-            try $0.trace(Self.timeline, .pixel(x: 2, y: 0), watching: "v")
+            try Tracer($0).trace(Self.timeline, .pixel(x: 2, y: 0), watching: "v")
         }
         let last = try #require(trace.trace.watched.last)
         #expect(trace.causes(of: last).map(\.place.line) == (3...45).map { 3 + $0 })

@@ -57,8 +57,10 @@ import Testing
             try Files.write(Picture(size: PixelSize(64, 64), bytes: bytes).png(), to: folder[name])
         }
         let screenshot = try scene(folder["computed.frag"]).render(at(0, 32, 32), on: .cpu).picture
-        return try scene(folder["written.frag"]).examine(at(0, 32, 32)).judge(screenshot, named: "", Criteria())
-            .screen.counts
+        return try CheckedFrame(of: scene(folder["written.frag"]), at: at(0, 32, 32)).judge(
+            screenshot, named: "", Criteria()
+        )
+        .screen.counts
     }
 
     @Test(arguments: cases) func aDriverVariationIsExplained(test: Case) throws {

@@ -40,7 +40,7 @@ import Testing
         }
         let theirs = try withScene(["a.frag": shader(".6")]) { try $0.render(at(0, 32, 32)).picture }
         let result = try withScene(["a.frag": shader(".1")]) {
-            try $0.examine(at(0, 32, 32)).judge(theirs, named: "", Criteria())
+            try CheckedFrame(of: $0, at: at(0, 32, 32)).judge(theirs, named: "", Criteria())
         }
         #expect(result.screen.counts[.mismatch] == 1024)
     }
@@ -51,7 +51,7 @@ import Testing
             try $0.render(at(0, 32, 32)).picture
         }
         let result = try withScene(["a.frag": text]) {
-            try $0.examine(at(0, 32, 32)).judge(theirs, named: "", Criteria())
+            try CheckedFrame(of: $0, at: at(0, 32, 32)).judge(theirs, named: "", Criteria())
         }
         #expect(try #require(result.coverage).unchecked > 900 && result.summary.contains("not at all"))
     }

@@ -5,7 +5,7 @@ import Testing
 /// The expected costs are worked by hand from the weights in docs/profiling.md.
 @Suite struct ProfileTests {
     private func profile(_ text: String, width: Int = 32) throws -> Profile {
-        try withScene(["a.frag": text]) { try $0.profile(at(0, width, 16)) }
+        try withScene(["a.frag": text]) { try Profiler($0).profile(at(0, width, 16)) }
     }
 
     private func additions(_ profile: Profile, _ share: (Profile.Cost) -> Double) -> [Int: Double] {

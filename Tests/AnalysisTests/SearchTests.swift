@@ -28,14 +28,14 @@ import Testing
             void mainImage(out vec4 o, vec2 p) { float n = texelFetch(iChannel0, ivec2(p), 0).x + 1.; o = vec4(n, sqrt(100.5 - n), 0, 1); }
             """
         let result = try withScene(["a.glsl": text]) {
-            try $0.lint(at(), over: .firstSeconds, criteria: Criteria()).result
+            try Linter($0).lint(at(), over: .firstSeconds, criteria: Criteria()).result
         }
         #expect(result.findings.map(\.code) == [.sqrtNegative] && result.findings.first?.firstTime == 100.0 / 60)
     }
 
     @Test func aStillSceneIsDrawnOnce() throws {
         let examined = try withScene(["a.frag": Self.shader(".5")]) {
-            try $0.search(.firstSeconds, from: at(), criteria: Criteria())
+            try Linter($0).search(.firstSeconds, from: at(), criteria: Criteria())
         }
         #expect(examined.isStill && examined.moments.count == 1)
     }

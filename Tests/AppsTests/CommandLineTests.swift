@@ -82,7 +82,7 @@ import Testing
         let folder = try Folder()
         #expect(
             try folder.twinshade("list --json").json["scenes"]?.array?.compactMap { $0["name"]?.string }
-                == Scene.builtInNames)
+                == SceneNames.builtInNames)
         #expect(try folder.twinshade("info julia --set zoom=3").output.contains("float zoom = 3"))
         #expect(try folder.twinshade("info --json").json["renderer"]?.string?.isEmpty == false)
         #expect(try folder.twinshade("record --help").output.contains("Examples:\n  twinshade record"))

@@ -173,11 +173,12 @@ extension WindowTests {
             }
             """
         try withScene(["a.frag": text]) { scene throws in
-            let trace = try scene.trace(at(), .pixel(x: 0, y: 0))
+            let trace = try Tracer(scene).trace(at(), .pixel(x: 0, y: 0))
             let watch = try #require(
                 trace.rows(trace.trace.entries, digits: 3).compactMap(\.watch).last { $0.name == name })
             #expect(
-                try withGPU { try scene.drawing(watch).floats(of: Watch.image, at: at(), on: $0) }.rgba(0, 0)[0]
+                try withGPU { try Inspector(Inspector(scene).drawing(watch)).floats(of: Watch.image, at: at(), on: $0) }
+                    .rgba(0, 0)[0]
                     == expected)
         }
     }

@@ -41,7 +41,8 @@ import TwinshadeKit
             #expect(allowed[target]?.subtracting(imports) == [], "\(target) no longer imports these")
             guard ["GLBackend", "CPUBackend", "ShaderVM", "SceneModel"].contains(target) else { continue }
             let words = Set(lines.flatMap { $0.lowercased().split { !$0.isLetter && $0 != "-" } }.map(String.init))
-            #expect(words.intersection(Scene.builtInNames + ["shadertoy", "isf", "spritekit", "glslviewer"]) == [])
+            #expect(
+                words.intersection(SceneNames.builtInNames + ["shadertoy", "isf", "spritekit", "glslviewer"]) == [])
         }
     }
 

@@ -4,7 +4,7 @@ import Testing
 
 @Suite struct ParserPropertyTests {
     static func samples() throws -> [String] {
-        let builtIn = try Scene.builtInNames.flatMap { name in
+        let builtIn = try SceneNames.builtInNames.flatMap { name in
             try Scene(name).files.sources.values.filter { !$0.name.hasSuffix(".json") }.map(\.text).sorted()
         }
         return try [Files.text(fixture("grammar.frag"))] + builtIn

@@ -27,7 +27,7 @@ import Testing
         }
     }
 
-    @Test(arguments: Scene.builtInNames) func eachInstructionMatchesItsSpansOperator(name: String) throws {
+    @Test(arguments: SceneNames.builtInNames) func eachInstructionMatchesItsSpansOperator(name: String) throws {
         let operations = try Scene(name).graph.passes.flatMap(\.program.shaders).flatMap(Self.operations)
         #expect(operations.count > 5 && operations.filter { !$0.fits }.map { "\($0.node?.place.excerpt ?? [])" } == [])
     }

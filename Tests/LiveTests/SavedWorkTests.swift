@@ -64,7 +64,7 @@ import Testing
     @Test func scatteredPixelsAreDrawnAsTheWholeFrameIs() throws {
         for value in ["sin(p.x * p.y)", "dFdx(p.x * p.x * p.y) * 1e-4"] {
             let text = "void main() { vec2 p = gl_FragCoord.xy; gl_FragColor = vec4(\(value), p / 64., 1); }"
-            let frame = try withScene(["a.frag": text]) { try $0.examine(at(0, 63, 41)) }
+            let frame = try withScene(["a.frag": text]) { try CheckedFrame(of: $0, at: at(0, 63, 41)) }
             let pixels = Array(stride(from: 3, to: 63 * 41, by: 7))
             let all = frame.picture.colours
             #expect(try Redrawer(frame.jobs[0]).colours(of: pixels, trial: 0) == pixels.map { all[$0] })
@@ -85,8 +85,8 @@ import Testing
             }
             """
         try withScene(["scene.json": scene, "a.frag": text]) { scene in
-            let half = try scene.floats(of: "half", at: at(0, 64, 48), on: CPUBackend()).colours
-            let full = try scene.floats(of: "full", at: at(0, 64, 48), on: CPUBackend()).colours
+            let half = try Inspector(scene).floats(of: "half", at: at(0, 64, 48), on: CPUBackend()).colours
+            let full = try Inspector(scene).floats(of: "full", at: at(0, 64, 48), on: CPUBackend()).colours
             #expect(zip(half, full).count { $0 != Colour(SIMD4<Float16>($1)) } == 0)
         }
     }

@@ -246,8 +246,9 @@ import Testing
 
     @Test func everyShowcaseAgreesWithItsReference() throws {
         #expect(
-            Scene.showcase.map(\.name).sorted() == Scene.builtInNames.sorted() && Scene.showcase[0].name == "studio")
-        for request in Scene.showcase where request.preset != nil {
+            SceneNames.showcase.map(\.name).sorted() == SceneNames.builtInNames.sorted()
+                && SceneNames.showcase[0].name == "studio")
+        for request in SceneNames.showcase where request.preset != nil {
             let result = try Scene(request).compareWithReference(at(0, 48, 27))
             #expect(
                 result.verdict <= .sensitive && result.screen.counts[.ok] > 900, "\(request.name): \(result.summary)")

@@ -179,7 +179,9 @@ import Testing
         let folder = try Folder(["a.frag": text, "b.frag": text.replacing("0.25", with: "0.28")])
         let browser = try Chromium()
         let verdicts = try ["a.frag", "b.frag"].map {
-            try scene(folder["a.frag"]).compare(Self.moment, with: WebPage(scene(folder[$0])), in: browser).verdict
+            try BrowserComparer(scene(folder["a.frag"])).compare(
+                Self.moment, with: WebPage(scene(folder[$0])), in: browser
+            ).verdict
         }
         #expect(verdicts == [.ok, .mismatch])
     }

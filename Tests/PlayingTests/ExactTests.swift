@@ -26,7 +26,7 @@ import Testing
 
     /// Every NaN is one NaN, and each zero one zero.
     static func bits(_ scene: Scene, on device: Device, at timeline: Timeline = at(0, 32, 32)) throws -> [UInt32] {
-        let picture = try device.withBackend { try scene.floats(of: Graph.screen, at: timeline, on: $0) }
+        let picture = try device.withBackend { try Inspector(scene).floats(of: Graph.screen, at: timeline, on: $0) }
         return picture.colours.flatMap { [$0.x, $0.y, $0.z, $0.w] }.map { ($0.isNaN ? Float.nan : $0 + 0).bitPattern }
     }
 

@@ -94,7 +94,7 @@ import Testing
     @Test func everyRowOfALargeFloatImageIsReadBack() throws {
         let text = "void main() { gl_FragColor = gl_FragCoord; }"
         let picture = try withScene(["a.frag": text]) { scene in
-            try withGPU { try scene.floats(of: Graph.screen, at: at(0, 16384, 1030), on: $0) }
+            try withGPU { try Inspector(scene).floats(of: Graph.screen, at: at(0, 16384, 1030), on: $0) }
         }
         #expect([0, 5, 6, 1029].map { picture[x: 16383, fromTop: $0].y } == [1029.5, 1024.5, 1023.5, 0.5])
     }

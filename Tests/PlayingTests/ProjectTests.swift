@@ -35,7 +35,7 @@ import Testing
             #expect(outcome.status == 2 && outcome.errors.contains("--allow [outside-folder]"), "\(outcome.errors)")
             #expect(!(outcome.errors + outcome.output).contains("hunter2"))
         }
-        let found = SceneRequest(folder["s/" + name]).sourceDiagnostics(files: Scene.newFiles())
+        let found = SceneRequest(folder["s/" + name]).sourceDiagnostics(files: SceneNames.newFiles())
         #expect(found.first?.code == .outsideFolder && !found.contains { $0.annotated.contains("hunter2") })
     }
 

@@ -254,7 +254,7 @@ import Testing
         }
         #expect(!Files.exists(folder["b.mov"]))
         for name in ["Image.glsl", "Sound.glsl"] {
-            let found = SceneRequest(folder[name]).sourceDiagnostics(files: Scene.newFiles())
+            let found = SceneRequest(folder[name]).sourceDiagnostics(files: SceneNames.newFiles())
             #expect(found.contains { $0.code == .undeclared && $0.place?.file == folder["Sound.glsl"] })
         }
         #expect(try folder.twinshade("record julia --duration 1 -o b.wav").errors.contains("[no-sound]"))

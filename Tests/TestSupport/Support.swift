@@ -1,4 +1,5 @@
 @_exported import Browser
+import CPUBackend
 @_exported import Compare
 @_exported import Diagnostics
 @_exported import Fixing
@@ -9,6 +10,7 @@
 import Numbers
 @_exported import Pixels
 @_exported import Platform
+@_exported import Profiling
 @_exported import Recording
 import References
 @_exported import Reports
@@ -64,6 +66,28 @@ extension Scene {
 
     package func reference(for frame: FrameInput) throws -> any Reference {
         try ReferencePlayer(self).reference(for: frame)
+    }
+
+    package func compare(
+        _ timeline: Timeline, criteria: Criteria = Criteria(), precision: CPUBackend.Precision = .single
+    ) throws -> Comparison {
+        try EngineComparer(self).compare(timeline, criteria: criteria, precision: precision)
+    }
+
+    package func compare(_ timeline: Timeline, on gpu: any Backend, criteria: Criteria = Criteria()) throws
+        -> Comparison
+    {
+        try EngineComparer(self).compare(timeline, on: gpu, criteria: criteria)
+    }
+
+    package func compare(_ timeline: Timeline, in browser: Chromium) throws -> Comparison {
+        try BrowserComparer(self).compare(timeline, in: browser)
+    }
+
+    package func lint(_ timeline: Timeline, criteria: Criteria = Criteria(), watcher: DrawWatcher? = nil) throws
+        -> Comparison
+    {
+        try Linter(self).lint(timeline, criteria: criteria, watcher: watcher)
     }
 
     package func compareWithReference(_ timeline: Timeline) throws -> Comparison {

@@ -2,6 +2,7 @@ import CPUBackend
 import Diagnostics
 import LaneCode
 import Pixels
+import SceneLoading
 import SceneModel
 import ShaderVM
 
@@ -299,5 +300,25 @@ package struct CheckedFrame {
             zip(exact[loop.writer] ?? [], rounded[loop.writer] ?? []).contains { distance($0, $1) > criteria.tolerance }
         }
         return [drifting ?? feedback[0]]
+    }
+}
+
+extension CheckedFrame {
+    /// The timeline's first frame.
+    package init(
+        of scene: Scene, at timeline: Timeline, precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
+    ) throws {
+        let hasStepped = try scene.graph.graph.steps(at: timeline[0].time) > 0
+        try self.init(precision: precision, feedback: Feedback.all(in: scene.graph.graph)) { cpu in
+            cpu.watcher = watcher
+            if !hasStepped { try SceneRunner(scene).runFirstStep(timeline, on: cpu) }
+        } play: { cpu, atFrame, finish in
+            cpu.watcher = watcher
+            try SceneRunner(scene).play(timeline, on: cpu) { player in
+                atFrame()
+                try player.advance(timeline[0])
+                finish(player.screen)
+            }
+        }
     }
 }

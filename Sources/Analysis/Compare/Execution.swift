@@ -17,7 +17,7 @@ package struct Execution: @unchecked Sendable {
     package init(
         of subject: TraceSubject, pass: String?, in scene: Scene, at timeline: Timeline, watcher: DrawWatcher? = nil
     ) throws {
-        let frame = try scene.asWritten.examine(timeline, watcher: watcher)
+        let frame = try CheckedFrame(of: scene.asWritten, at: timeline, watcher: watcher)
         result = try frame.trace(subject, pass: pass, .everyStep)
         guard let log = result.trace.steps, !log.steps.isEmpty else {
             throw Diagnostic(.noFragment, "pass '\(result.pass)' runs none of your code for this; name another pass")

@@ -25,7 +25,7 @@ package struct FrameValues: Sendable {
 
     package init(of scene: Scene, at timeline: Timeline, pixel: SIMD2<Int>, watcher: DrawWatcher? = nil) throws {
         self.pixel = pixel
-        let frame = try scene.asWritten.examine(timeline, watcher: watcher)
+        let frame = try CheckedFrame(of: scene.asWritten, at: timeline, watcher: watcher)
         let survey = ValueSurvey()
         for job in frame.jobs {
             let grid = Self.grid(over: job.size)

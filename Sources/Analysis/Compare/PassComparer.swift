@@ -152,7 +152,7 @@ package final class PassComparer: Backend {
         guard !resources.isEmpty else { return }
         let pass = job.command.pass
         let isRacy = log.faults.contains {
-            $0.pass == pass && [.dataRace, .barrierDivergence].contains($0.code) && !$0.isHarmless
+            $0.pass == pass && [.dataRace, .barrierDivergence].contains($0.hazard) && !$0.isHarmless
         }
         var all = resources.map {
             StorageVerdicts($0, after: job, gpu: gpu, cpu: cpu, isRacy: isRacy, criteria: criteria)

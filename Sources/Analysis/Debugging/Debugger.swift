@@ -99,7 +99,7 @@ package final class Debugger {
             let name =
                 log.info.variables[variable].kind == .result
                 ? "the result" : "'\(Naming.authorsName(log.info.variables[variable].name))'"
-            let causes = execution.causes.map { "\($0.message), at line \($0.place.line) [\($0.code)]" }.uniqued
+            let causes = execution.causes.map { "\($0.message), at line \($0.place.line) [\($0.hazard)]" }.uniqued
             return .undefined((["\(name) is undefined"] + causes).joined(separator: ": "))
         }
         for steps in breakpoints.values {

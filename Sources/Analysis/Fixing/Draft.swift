@@ -45,7 +45,8 @@ package struct Draft: Sendable {
     package func load(_ request: SceneRequest) throws -> Scene {
         let files = files
         return try Scene(
-            request, files: Scene.newFiles { (files.isEmpty ? nil : files[Files.canonical($0)]?.edited) ?? unsaved($0) }
+            request,
+            files: SceneNames.newFiles { (files.isEmpty ? nil : files[Files.canonical($0)]?.edited) ?? unsaved($0) }
         )
     }
 

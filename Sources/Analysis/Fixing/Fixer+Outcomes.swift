@@ -32,7 +32,7 @@ extension Fixer {
     }
 
     func checkedFrame(of scene: Scene, at timeline: Timeline) throws -> CheckedFrame {
-        try scene.examine(timeline) { [willDraw] _ in try willDraw() }
+        try CheckedFrame(of: scene, at: timeline) { [willDraw] _ in try willDraw() }
     }
 
     func sensitivity(of scene: Scene, from picture: Picture, in state: Comparison, at timeline: Timeline) throws

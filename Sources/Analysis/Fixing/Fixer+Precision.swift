@@ -14,13 +14,15 @@ extension Fixer {
         let full = try SceneRunner(scene).render(timeline, on: CPUBackend())
         func judged(raising declarations: [SyntaxNode]) throws -> PixelVerdicts {
             try willDraw()
-            return try scene.halfPrecisionVerdicts(
+            return try HalfPrecisionCheck(scene).verdicts(
                 at: timeline, against: full, raising: Set(declarations.map(Precisions.Key.init)), criteria: criteria)
         }
         func findings() throws -> [Finding] {
             let half = try judged(raising: [])
             guard half.counts.verdict != .ok else { return [] }
-            return try scene.halfPrecisionFindings(half, at: timeline, criteria: criteria).filter { !$0.isAllowed }
+            return try HalfPrecisionCheck(scene).findings(half, at: timeline, criteria: criteria).filter {
+                !$0.isAllowed
+            }
         }
         let found = try findings()
         guard !found.isEmpty else { return [] }

@@ -20,16 +20,17 @@ extension Fixer {
     private typealias State = (frame: CheckedFrame, faults: [Finding])
 
     private func faults(of scene: Scene, at timeline: Timeline) throws -> State {
-        let frame = try scene.examine(timeline) { [willDraw] _ in try willDraw() }
+        let frame = try CheckedFrame(of: scene, at: timeline) { [willDraw] _ in try willDraw() }
         let faults = try frame.undefinedFindings(criteria).filter { $0.isFault && !$0.isAllowed }
         return (frame, faults.sorted { ($0.place, $0.message) < ($1.place, $1.message) })
     }
 
     private mutating func fixOneRace(in state: State, at timeline: Timeline, only: Finding?) throws -> State? {
         for finding in state.faults where finding.code == .dataRace && only?.hasSameCause(as: finding) != false {
-            let doubtfulBefore = try scene.doubtfulBarriers
+            let doubtfulBefore = try doubtfulBarriers(in: scene)
             for fix in finding.causes[0].barrierFixes(in: context) {
-                guard let attempt = attempt(fix), let doubtful = try trying({ try attempt.scene.doubtfulBarriers }),
+                guard let attempt = attempt(fix),
+                    let doubtful = try trying({ try doubtfulBarriers(in: attempt.scene) }),
                     doubtful <= doubtfulBefore,
                     let next = try trying({ try faults(of: attempt.scene, at: timeline) })
                 else { continue }
@@ -57,13 +58,9 @@ extension Finding {
     }
 }
 
-extension Scene {
-    /// How many barriers are not proved to be reached by all of a work group or none.
-    fileprivate var doubtfulBarriers: Int {
-        get throws {
-            try graph.passes.compactMap { $0.program[.compute] }.reduce(0) { count, shader in
-                count + Uniformity(try Executable.program(of: shader, for: .drawing)).doubtfulBarriers
-            }
-        }
+/// How many barriers are not proved to be reached by all of a work group or none.
+private func doubtfulBarriers(in scene: Scene) throws -> Int {
+    try scene.graph.passes.compactMap { $0.program[.compute] }.reduce(0) { count, shader in
+        count + Uniformity(try Executable.program(of: shader, for: .drawing)).doubtfulBarriers
     }
 }

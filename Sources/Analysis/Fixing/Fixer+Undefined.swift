@@ -38,7 +38,7 @@ extension Fixer {
     }
 
     private func examine(_ scene: Scene, at timeline: Timeline) throws -> State {
-        let frame = try scene.examine(timeline) { [willDraw] _ in try willDraw() }
+        let frame = try CheckedFrame(of: scene, at: timeline) { [willDraw] _ in try willDraw() }
         let findings = try frame.undefinedFindings(criteria).filter { $0.verdict == .undefined && !$0.isAllowed }
         return State(
             colours: frame.picture.colours, isUndefined: try frame.undefinedPixels(criteria),

@@ -81,7 +81,7 @@ package struct Fixer {
         repeat {
             left = []
             count = changes.count
-            examined = try scene.search(stretch, from: timeline, criteria: criteria)
+            examined = try Linter(scene).search(stretch, from: timeline, criteria: criteria)
             let moments = examined?.moments ?? []
             for moment in moments { try fixRaces(at: moment) }
             for moment in moments { left += try fixUndefined(at: moment) }
@@ -204,9 +204,9 @@ package struct Fixer {
 
     func mayEdit(_ edit: TextEdit) -> Bool {
         let path = Draft.container(of: edit.span.file, in: scene).name
-        guard !path.hasPrefix(Scene.builtInFolder) else { return false }
+        guard !path.hasPrefix(SceneNames.builtInFolder) else { return false }
         if path == scene.request.name || scene.request.followsLinks { return true }
-        return (folders + [Scene.folder(of: scene.request.name)]).contains { ReadScope(folder: $0).contains(path) }
+        return (folders + [SceneNames.folder(of: scene.request.name)]).contains { ReadScope(folder: $0).contains(path) }
     }
 }
 

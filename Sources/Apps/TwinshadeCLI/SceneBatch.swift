@@ -29,12 +29,15 @@ extension [Examined] {
 struct SceneBatch {
     private let arguments: Arguments
     private let list: SceneList
+    private let includes: IncludeDetector
     private let targets: [Target]
     private(set) var failures: [(scene: String, error: Diagnostic)] = []
 
     init(_ arguments: Arguments) throws {
         self.arguments = arguments
         list = try SceneList(arguments.operands)
+        includes = IncludeDetector(
+            among: list.entries.compactMap { try? arguments.request(for: $0.name, on: .desktop) })
         targets = try arguments.targets()
     }
 
@@ -56,10 +59,7 @@ struct SceneBatch {
                 results.append((name, try body(scenes)))
             } catch {
                 let error = Diagnostic(error)
-                let isInclude = list.isInclude(name, failingWith: error) { [arguments] in
-                    try arguments.request(for: $0, on: .desktop)
-                }
-                guard !isInclude else { continue }
+                guard !list.wasFound(name) || !includes.isInclude(name, failingWith: error) else { continue }
                 failures.append((name, error))
                 if !isSingle { Console.report(error) }
             }

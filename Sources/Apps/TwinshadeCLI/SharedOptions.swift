@@ -114,7 +114,7 @@ extension Arguments {
         request.isExact = has(.exact)
         request.allowedPaths = allowedPaths
         request.isShared = isShared
-        request.readScope = readScope(folder: Scene.folder(of: name))
+        request.readScope = readScope(folder: SceneNames.folder(of: name))
         // What the user typed may lie anywhere.
         for path in request.namedPaths { request.readScope?.allow(path) }
         return request

@@ -65,13 +65,14 @@ public struct ShaderScene: Sendable {
         try publicly {
             Assessment(
                 try device(.cpu) == .reference
-                    ? ReferenceComparer(scene).compare(frame.timeline()) : scene.compare(frame.timeline()))
+                    ? ReferenceComparer(scene).compare(frame.timeline())
+                    : EngineComparer(scene).compare(frame.timeline()))
         }
     }
 
     /// Predicts, on the CPU alone, what may look different on another GPU.
     public func lint(_ frame: Frame = Frame()) throws(TwinshadeError) -> Assessment {
-        try publicly { Assessment(try scene.lint(frame.timeline())) }
+        try publicly { Assessment(try Linter(scene).lint(frame.timeline())) }
     }
 
     /// Writes a video, or numbered frames for a path such as `out/%05d.png`. The extension chooses the format.

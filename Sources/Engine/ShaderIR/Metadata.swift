@@ -1,3 +1,5 @@
+@_exported import Diagnostics
+
 /// What a program's nodes refer to by number.
 package struct Metadata: Sendable {
     package struct Check: Hashable, Sendable {

@@ -15,7 +15,7 @@ package struct FileStore: Sendable {
 
     /// For one load.
     package func sourceFiles(for request: SceneRequest) -> SourceFiles {
-        let files = Scene.newFiles(overlay: overlay(for: request))
+        let files = SceneNames.newFiles(overlay: overlay(for: request))
         request.restrict(files)
         return files
     }

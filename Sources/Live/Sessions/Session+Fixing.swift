@@ -15,7 +15,7 @@ package struct ProposedFix: Sendable {
     package let draft: Draft
 }
 
-/// The finding that the user has asked to have mended, and the fixes that can be taken back.
+/// The finding that the user has asked to have fixed, and the fixes that can be taken back.
 struct FixRequests {
     struct Question: Equatable {
         let moment: Analysis.Moment

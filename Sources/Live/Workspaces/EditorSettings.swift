@@ -53,7 +53,7 @@ package struct EditorSettings: Sendable {
     private static func input(_ written: String, from folder: String) -> String {
         switch Input.Source(written: written) {
         case .file(let path): Path.join(folder, path)
-        case .scene(let name) where !Scene.builtInNames.contains(name):
+        case .scene(let name) where !SceneNames.builtInNames.contains(name):
             Input.Source.scene(Path.join(folder, name)).description
         default: written
         }

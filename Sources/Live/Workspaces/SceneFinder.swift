@@ -9,7 +9,7 @@ import Sessions
 package struct SceneFinder: Sendable {
     private static let mostFiles = 5000
     private static let mostAttempts = 8
-    static let extensions = Scene.shaderExtensions + ["vert", "vs", "vsh", "comp", "h", "inc", "glsli"]
+    static let extensions = SceneNames.shaderExtensions + ["vert", "vs", "vsh", "comp", "h", "inc", "glsli"]
 
     private let settings: EditorSettings
     private let store: FileStore

@@ -50,8 +50,8 @@ extension GoldenSuite {
         } catch {
             let error = Diagnostic(error)
             let isInclude =
-                test.wasFound && error.code != .outsideFolder && !Files.exists(golden(of: test))
-                && (error.code == .noEntryPoint || isPartOfAnother(test))
+                test.wasFound && !Files.exists(golden(of: test))
+                && (includes.isInclude(test.request.name, failingWith: error) || lacksEntryPoint(test, error))
             (result.outcome, result.message) =
                 isInclude ? (.skipped, "it is not a whole shader") : (.error, "\(error.message) [\(error.code)]")
             result.place = error.place ?? result.place
@@ -60,13 +60,12 @@ extension GoldenSuite {
         return result
     }
 
-    /// An include may not even compile alone.
-    private func isPartOfAnother(_ test: Case) -> Bool {
-        guard Path.fileExtension(of: test.request.name) != "json", let text = try? Files.text(test.request.name) else {
-            return false
-        }
-        if !text.contains("main"), !text.contains("transition") { return true }
-        return includedFiles.contains(Files.canonical(test.request.name))
+    /// A library that nothing includes may fail to compile before its lack of an entry point shows.
+    private func lacksEntryPoint(_ test: Case, _ error: Diagnostic) -> Bool {
+        guard error.code != .outsideFolder, Path.fileExtension(of: test.request.name) != "json",
+            let text = try? Files.text(test.request.name)
+        else { return false }
+        return !text.contains("main") && !text.contains("transition")
     }
 
     private func drawn(_ scene: Scene, _ test: Case, on device: Device) throws -> (picture: Picture, renderer: Renderer)
@@ -152,7 +151,7 @@ extension GoldenSuite {
         guard let gpu, result.outcome != .failed else { return nil }
         var criteria = Criteria()
         criteria.tolerance = test.tolerance
-        let comparison = try scene.compare(test.timeline, on: gpu, criteria: criteria)
+        let comparison = try EngineComparer(scene).compare(test.timeline, on: gpu, criteria: criteria)
         (result.renderer, result.setAside) = (
             comparison.renderer, comparison.screen.counts[.sensitive] + comparison.screen.counts[.undefined]
         )

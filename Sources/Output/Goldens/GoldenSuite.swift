@@ -33,13 +33,7 @@ package final class GoldenSuite {
     let reportFolder: OutputFolder
     private let reportRoot: String
 
-    /// Every file that one of the cases reads, other than the one that it starts from.
-    lazy var includedFiles = Set(
-        cases.flatMap { test -> [String] in
-            guard let scene = try? Scene(test.request) else { return [] }
-            let own = Files.canonical(test.request.name)
-            return scene.inputPaths.map(Files.canonical).filter { $0 != own }
-        })
+    lazy var includes = IncludeDetector(among: cases.map(\.request))
 
     /// `defaults` gives the size, time and tolerance of cases for which the test file gives none.
     /// `reportFolder` is the user's own choice, and may lie anywhere.
@@ -64,7 +58,7 @@ package final class GoldenSuite {
         try root["defaults"]?.allow(keys: ["size", "time", "tolerance"])
         let defaults = try root["defaults"].map { try read($0, over: common) } ?? common
         let skipped = Set(try root["skip"]?.asArray().map { Path.normalized(try $0.asString()) } ?? [])
-        for name in Scene.names(in: folder, skipping: skipped) {
+        for name in SceneNames.names(in: folder, skipping: skipped) {
             var found = defaults
             found.name = name.isEmpty ? "scene" : name
             found.request.name = self.path(name)
@@ -79,7 +73,7 @@ package final class GoldenSuite {
             var added = try read(json, over: defaults)
             let scene = try json.required("scene").asString()
             added.request.name =
-                Files.exists(self.path(scene)) || !Scene.builtInNames.contains(scene) ? self.path(scene) : scene
+                Files.exists(self.path(scene)) || !SceneNames.builtInNames.contains(scene) ? self.path(scene) : scene
             added.name = Path.normalized(try json["name"]?.asString() ?? scene)
             guard !added.name.isEmpty, !Path.isAbsolute(added.name), !Path.components(of: added.name).contains("..")
             else {
@@ -153,7 +147,7 @@ package final class GoldenSuite {
                 guard case .scene(let scene) = Input.Source(written: try value.asString()) else {
                     return (name, path(try value.asString()))
                 }
-                return (name, "scene:" + (Scene.builtInNames.contains(scene) ? scene : path(scene)))
+                return (name, "scene:" + (SceneNames.builtInNames.contains(scene) ? scene : path(scene)))
             } ?? []
         return test
     }

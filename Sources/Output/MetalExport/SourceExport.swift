@@ -25,7 +25,7 @@ package struct SourceExport {
         var export = try placing(at: SourcePlace(scene.imported.file), make)
         if scene.imported.hasSoundPass {
             let message = "the sound pass is not exported; `record -o FILE.wav` writes its sound for an app to play"
-            export.warnings.append(scene.exportWarning(message, at: nil))
+            export.warnings.append(ExportedScene(scene).warning(message, at: nil))
         }
         return export
     }
@@ -33,23 +33,4 @@ package struct SourceExport {
     mutating func add(_ path: String, text: String) { files[path] = Array((text + "\n").utf8) }
 
     mutating func add(_ path: String, bytes: [UInt8]) { files[path] = bytes }
-}
-
-extension Scene {
-    /// That of its shader file, or of the folder of its scene.json.
-    var exportName: String {
-        let file = imported.file
-        guard Path.name(of: file) == "scene.json" else { return Path.stem(of: file) }
-        if file.hasPrefix(Scene.builtInFolder) {
-            return Path.folder(of: String(file.dropFirst(Scene.builtInFolder.count)))
-        }
-        return Path.name(of: Path.folder(of: Files.resolved(file) ?? file))
-    }
-
-    /// The first lines of every source file.
-    var exportHeading: String {
-        let origin =
-            "// Written by `twinshade export` from \(exportName.asComment). Another export will not replace an edit."
-        return origin + (imported.summary.map { "\n// \($0.asComment)" } ?? "")
-    }
 }

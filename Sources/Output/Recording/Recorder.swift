@@ -48,7 +48,7 @@ package struct Recorder {
     /// spreads those that it can hold evenly over the same time. A scene that counts its frames is left to play them all.
     package mutating func fit(_ scene: inout Scene) {
         let count = framesKept
-        if count < frames, !scene.countsFrames {
+        if count < frames, !countsFrames(scene) {
             timeline.fps *= Double(count) / Double(frames)
             frames = count
         }
@@ -136,7 +136,7 @@ package struct Recorder {
     private func madeSound(of scene: Scene) throws -> ScratchFolder? {
         guard scene.imported.hasSoundPass || scene.performance != nil else { return nil }
         let folder = try ScratchFolder()
-        let seconds: Double? = try scene.writeSound(
+        let seconds: Double? = try SoundWriter(scene).write(
             of: timeline, seconds: Double(frames) / timeline.fps, to: Path.join(folder.path, "sound.wav")
         ) { try progress(0, frames) }
         return seconds == nil ? nil : folder
@@ -210,18 +210,16 @@ package struct Recorder {
     }
 }
 
-extension Scene {
-    /// Whether a picture depends on how many frames came before it.
-    fileprivate var countsFrames: Bool {
-        graph.hasFeedback || graph.passes.contains(where: \.readsFrameNumber)
-            || graph.inputs.contains { input in
-                switch content(of: input) {
-                case .frames: true
-                case .scene(let scene): scene.countsFrames
-                default: false
-                }
+/// Whether a picture depends on how many frames came before it.
+private func countsFrames(_ scene: Scene) -> Bool {
+    scene.graph.hasFeedback || scene.graph.passes.contains(where: \.readsFrameNumber)
+        || scene.graph.inputs.contains { input in
+            switch scene.content(of: input) {
+            case .frames: true
+            case .scene(let inner): countsFrames(inner)
+            default: false
             }
-    }
+        }
 }
 
 extension Pass {

@@ -37,7 +37,7 @@ package struct Still {
                 device == .reference
                 ? "references draw whole frames"
                 : ![.png, .png16].contains(output.format)
-                    ? "only a PNG can be written band by band" : scene.obstacleToTiling
+                    ? "only a PNG can be written band by band" : Tiling(scene).obstacle
             guard let obstacle else {
                 return try device.orEngine(canStartAgain: !output.isStream, warn: warn) {
                     try writeTiles(scene, on: $0)
@@ -74,7 +74,7 @@ package struct Still {
         let (pixelBytes, side) = (samples.bytesPerPixel, min(tileSide ?? .max, 2048 / scale))
         // Even sides and corners keep each 2×2 quad of derivatives where it is in the whole frame.
         let tile = PixelSize(max(2, side & ~1), max(2, min(side, Self.bandBytes / (pixelBytes * size.width)) & ~1))
-        let tiled = try scene.tiled(PixelSize(tile.width * scale, tile.height * scale))
+        let tiled = try Tiling(scene).tiled(PixelSize(tile.width * scale, tile.height * scale))
         let stream = try PNGStream(size: size, samples: samples, to: output.path)
         return try FrameRenderer.with(
             tiled, timeline, quality: quality, format: output.format, on: device, tile: tile
@@ -85,7 +85,9 @@ package struct Still {
                 var band = [UInt8](repeating: 0, count: rows * size.width * pixelBytes)
                 for left in stride(from: 0, to: size.width, by: tile.width) {
                     try progress(size.height - bottom - rows)
-                    frameRenderer.player?.parameters[Scene.tileCorner] = [Double(left * scale), Double(bottom * scale)]
+                    frameRenderer.player?.parameters[Tiling.tileCorner] = [
+                        Double(left * scale), Double(bottom * scale),
+                    ]
                     let pixels = try frameRenderer.firstPicture().samples(samples)
                     let count = min(tile.width, size.width - left) * pixelBytes
                     for row in 0..<rows {

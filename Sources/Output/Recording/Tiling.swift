@@ -5,12 +5,16 @@ import SceneModel
 import ShaderCompiler
 
 /// Makes a scene draw one tile of its frame, while its shaders still see the whole.
-extension Scene {
+struct Tiling {
+    let scene: Scene
+
+    init(_ scene: Scene) { self.scene = scene }
+
     /// A parameter: the tile's bottom left corner, in pixels of the frame.
     static let tileCorner = Naming.hostPrefix + "tile_corner"
 
     /// Why some pixel needs more than its own tile, if one does.
-    var obstacleToTiling: String? {
+    var obstacle: String? {
         var sizedByFrame: Set<String> = []
         func followsFrame(_ expressions: Expression...) -> Bool {
             expressions.flatMap(\.variables).contains {
@@ -21,10 +25,12 @@ extension Scene {
                 }
             }
         }
-        for image in graph.images where followsFrame(image.width, image.height) { sizedByFrame.insert(image.name) }
-        if graph.hasFeedback { return "each frame builds on the whole of the last" }
-        for pass in graph.passes {
-            if let image = pass.reads.values.compactMap({ graph.graph.image($0.source.name) }).first(where: {
+        for image in scene.graph.images where followsFrame(image.width, image.height) {
+            sizedByFrame.insert(image.name)
+        }
+        if scene.graph.hasFeedback { return "each frame builds on the whole of the last" }
+        for pass in scene.graph.passes {
+            if let image = pass.reads.values.compactMap({ scene.graph.graph.image($0.source.name) }).first(where: {
                 followsFrame($0.width, $0.height)
             }) {
                 return "pass '\(pass.name)' may read any pixel of '\(image.name)', which is as large as the frame"
@@ -36,15 +42,16 @@ extension Scene {
                 return "pass '\(pass.name)' redeclares gl_FragCoord"
             }
         }
-        if let buffer = graph.buffers.first(where: { followsFrame($0.count) }) {
+        if let buffer = scene.graph.buffers.first(where: { followsFrame($0.count) }) {
             return "its buffer '\(buffer.name)' is as large as the frame"
         }
-        let live = graph.inputs.first { if case .scene = $0.source { true } else { false } }
+        let live = scene.graph.inputs.first { if case .scene = $0.source { true } else { false } }
         return live.map { "its input '\($0.name)' is another scene" }
     }
 
     func tiled(_ tile: PixelSize) throws -> Scene {
-        var (scene, changed) = (self, graph.graph)
+        var scene = self.scene
+        var changed = scene.graph.graph
         let (width, height) = (Expression.number(Double(tile.width)), Expression.number(Double(tile.height)))
         let corner = (0..<2).map { Expression.parameter(Self.tileCorner, component: $0) }
         for index in changed.images.indices

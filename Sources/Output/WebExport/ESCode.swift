@@ -2,7 +2,7 @@ import Diagnostics
 import GLSLVersions
 import SceneModel
 
-/// A shader as GLSL ES 3.00 that WebGL 2 takes. Whatever the grammar check finds is mended, round after round.
+/// A shader as GLSL ES 3.00 that WebGL 2 takes. Whatever the grammar check finds is fixed, round after round.
 struct ESCode {
     private static let mostRounds = 32
     private static let precisions = ["float", "int", "sampler2D", "sampler3D", "samplerCube"].map {

@@ -10,7 +10,7 @@ package enum FileDrop {
     /// Nil if the file is a scene of its own.
     package static func request(dropping path: String, on scene: Scene) throws -> SceneRequest? {
         let ending = Path.fileExtension(of: path)
-        guard !Files.isFolder(path), !(Scene.shaderExtensions + ["json"]).contains(ending) else {
+        guard !Files.isFolder(path), !(SceneNames.shaderExtensions + ["json"]).contains(ending) else {
             return nil
         }
         var changed = scene.request

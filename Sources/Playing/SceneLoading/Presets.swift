@@ -21,13 +21,16 @@ package struct Presets: Sendable {
 
     /// `file` is the scene's shader or scene.json. A built-in scene has no folder, so its presets lie in the user's configuration.
     package init(beside file: String, for request: SceneRequest? = nil) throws {
-        let isBuiltIn = file.hasPrefix(Scene.builtInFolder)
+        let isBuiltIn = file.hasPrefix(SceneNames.builtInFolder)
         if isBuiltIn {
             let home = Machine.variable("XDG_CONFIG_HOME") ?? Path.join(Machine.variable("HOME") ?? "", ".config")
             path = Path.join(
-                home, "twinshade/\(Path.folder(of: String(file.dropFirst(Scene.builtInFolder.count)))).presets.json")
+                home,
+                "twinshade/\(Path.folder(of: String(file.dropFirst(SceneNames.builtInFolder.count)))).presets.json")
             let own = Path.join(Path.folder(of: file), "presets.json")
-            if let text = try? Scene.newFiles().source(own).text { builtIn = try Self.entries(in: text, file: own) }
+            if let text = try? SceneNames.newFiles().source(own).text {
+                builtIn = try Self.entries(in: text, file: own)
+            }
         } else {
             path =
                 Path.name(of: file) == SceneFile.name

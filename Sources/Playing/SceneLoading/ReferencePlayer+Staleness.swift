@@ -17,7 +17,7 @@ extension ReferencePlayer {
     /// Says so if the shaders are no longer those that the reference was written for.
     package static func staleWarning(for scene: Scene) -> Diagnostic? {
         guard let name = scene.imported.reference, name != scene.request.name || !scene.request.options.defines.isEmpty,
-            Scene.builtInNames.contains(name), let original = try? Scene(name),
+            SceneNames.builtInNames.contains(name), let original = try? Scene(name),
             fingerprint(of: original) != fingerprint(of: scene)
         else { return nil }
         return Diagnostic(

@@ -38,7 +38,7 @@ package final class ReferencePlayer {
                 let reference = try makeReference(
                     named: name, input: input(at: frame.time, size: frame.size, state: tables))
             else {
-                throw Diagnostic.unknown(.unknownReference, name, among: Scene.builtInNames)
+                throw Diagnostic.unknown(.unknownReference, name, among: SceneNames.builtInNames)
             }
             return reference
         }

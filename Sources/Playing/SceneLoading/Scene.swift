@@ -64,15 +64,36 @@ package struct Scene: @unchecked Sendable {
 
 extension Scene {
     /// With `isLenient`, a setting or input that no longer fits is a warning: an edit may have removed its uniform.
-    package init(_ request: SceneRequest, files: SourceFiles = newFiles(), isLenient: Bool = false, depth: Int = 0)
+    package init(
+        _ request: SceneRequest, files: SourceFiles = SceneNames.newFiles(), isLenient: Bool = false, depth: Int = 0
+    )
         throws
     {
         self = try SceneLoader(request: request, files: files, isLenient: isLenient, depth: depth).load()
     }
 
     package init(_ name: String) throws { try self.init(SceneRequest(name)) }
-}
 
-extension Scene {
+    /// The sound pass as a scene of its own, which draws samples. Nil if there is no such pass.
+    package func soundScene(files: SourceFiles = SceneNames.newFiles()) throws -> Scene? {
+        guard imported.hasSoundPass else { return nil }
+        if request.options.isForSound { return self }
+        var request = request
+        request.options.isForSound = true
+        request.replay = nil
+        request.listensTo = nil
+        return try Scene(request, files: files, isLenient: true)
+    }
+
+    /// For a command that needs no picture, and so also takes a file that is only a sound pass.
+    package init(allowingSoundAlone request: SceneRequest, files: SourceFiles = SceneNames.newFiles()) throws {
+        do { try self.init(request, files: files) } catch let error as Diagnostic where error.code == .noEntryPoint {
+            guard request.mentionsSound(files: files) else { throw error }
+            var request = request
+            request.options.isForSound = true
+            try self.init(request, files: files)
+        }
+    }
+
     package var hasComputePasses: Bool { graph.passes.contains { $0.drawing == nil } }
 }

@@ -58,7 +58,7 @@ package struct SceneCopy {
         let main = parts(scene.imported.file)
         // A built-in scene that is an input is named, not copied.
         let paths = scene.files.paths.filter {
-            !$0.hasPrefix(Scene.builtInFolder) || scene.imported.file.hasPrefix(Scene.builtInFolder)
+            !$0.hasPrefix(SceneNames.builtInFolder) || scene.imported.file.hasPrefix(SceneNames.builtInFolder)
         }
         let shared = paths.map { zip(parts($0).dropLast(), main.dropLast()).prefix { $0 == $1 }.count }.min() ?? 0
         for path in paths {

@@ -17,7 +17,7 @@ struct SceneLoader {
 
     func load() throws -> Scene {
         request.restrict(files)
-        if !Scene.isBuiltIn(request.name) { try files.scope?.check(request.name) }
+        if !SceneNames.isBuiltIn(request.name) { try files.scope?.check(request.name) }
         let imported = try importedScene()
         var settings = try settings(for: imported)
         let performance = try request.replay.map {
@@ -84,10 +84,10 @@ struct SceneLoader {
 
     /// A model on its own is shown by a built-in scene.
     private func importedScene() throws -> ImportedScene {
-        var (path, options) = (try Scene.path(for: request.name, in: files), request.options)
+        var (path, options) = (try SceneNames.path(for: request.name, in: files), request.options)
         if Model.isFile(request.name), !Files.isFolder(path) {
             options.model = options.model ?? request.name
-            path = Scene.builtInFolder + Scene.modelViewer
+            path = SceneNames.builtInFolder + SceneNames.modelViewer
         }
         return try ImportedScene(path: path, files: files, options: options)
     }

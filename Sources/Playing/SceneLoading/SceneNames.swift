@@ -6,7 +6,7 @@ import SceneModel
 import Shaders
 
 /// What the name of a scene means: a built-in scene, a file or a folder.
-extension Scene {
+package enum SceneNames {
     /// Starts the paths of embedded files.
     package static let builtInFolder = "built-in:"
 

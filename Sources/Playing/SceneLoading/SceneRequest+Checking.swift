@@ -7,7 +7,7 @@ extension SceneRequest {
     /// All that loading it has to say, with what its target refuses as errors. A vertex or compute shader is no scene,
     /// and is compiled by itself.
     package func diagnostics() -> [Diagnostic] {
-        let files = Scene.newFiles()
+        let files = SceneNames.newFiles()
         return diagnostics(files: files) {
             let scene = try Scene(allowingSoundAlone: self, files: files)
             let softened = scene.imported.violations.warnings

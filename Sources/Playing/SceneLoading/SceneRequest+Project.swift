@@ -10,7 +10,7 @@ extension SceneRequest {
     package var namedPaths: [String] {
         let files = [keyframeFile, replay, options.mediaFolder, options.vertexShader, modelFile].compactMap(\.self)
         let inputs = options.inputs.map { _, written -> String in
-            if case .scene(let other) = Input.Source(written: written) { return Scene.folder(of: other) }
+            if case .scene(let other) = Input.Source(written: written) { return SceneNames.folder(of: other) }
             let isPattern = written.contains("{}") || (written.contains("%") && !Files.exists(written))
             return isPattern ? Path.folder(of: written) : written
         }
@@ -19,11 +19,11 @@ extension SceneRequest {
 
     package var project: Project {
         if let suiteProject { return suiteProject }
-        var project = Project(around: Scene.isBuiltIn(name) ? nil : Scene.folder(of: name))
+        var project = Project(around: SceneNames.isBuiltIn(name) ? nil : SceneNames.folder(of: name))
         for path in namedPaths { project.allow(path) }
         // A model or another scene that the user names brings its own textures and inputs.
-        for other in namedScenes + [modelFile].compactMap(\.self) where !Scene.isBuiltIn(other) {
-            project.allow(Project.root(of: Scene.folder(of: other)))
+        for other in namedScenes + [modelFile].compactMap(\.self) where !SceneNames.isBuiltIn(other) {
+            project.allow(Project.root(of: SceneNames.folder(of: other)))
         }
         return project
     }

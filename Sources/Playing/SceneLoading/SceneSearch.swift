@@ -2,7 +2,7 @@ import Diagnostics
 import Dialects
 import Platform
 
-extension Scene {
+extension SceneNames {
     /// The scenes in a folder and below it, by their paths within it. A scene folder is one scene, whatever else is in it.
     /// Links to folders are not followed.
     package static func names(in folder: String, under inner: String = "", skipping skipped: Set<String> = [])
@@ -32,11 +32,12 @@ package struct SceneList {
 
     package init(_ operands: [String]) throws {
         entries = try operands.flatMap { operand -> [(String, Bool)] in
-            guard !Scene.isBuiltIn(operand), Files.isFolder(operand), !Files.exists(Path.join(operand, SceneFile.name))
+            guard !SceneNames.isBuiltIn(operand), Files.isFolder(operand),
+                !Files.exists(Path.join(operand, SceneFile.name))
             else {
                 return [(operand, false)]
             }
-            let found = Scene.names(in: operand)
+            let found = SceneNames.names(in: operand)
             if found.isEmpty {
                 throw Diagnostic(.noScenes, "there is no scene in this folder", at: SourcePlace(operand))
             }
@@ -44,18 +45,25 @@ package struct SceneList {
         }
     }
 
-    /// Whether a file that was found, and failed so, is only a part of other scenes.
-    package func isInclude(_ name: String, failingWith error: Diagnostic, request: (String) throws -> SceneRequest)
-        -> Bool
-    {
-        guard entries.contains(where: { $0.name == name && $0.wasFound }), error.code != .outsideFolder else {
-            return false
-        }
-        if error.code == .noEntryPoint { return true }
-        return entries.contains { other in
-            other.name != name
-                && (try? Scene(request(other.name)))?.inputPaths.map(Files.canonical).contains(Files.canonical(name))
-                    == true
-        }
+    package func wasFound(_ name: String) -> Bool { entries.contains { $0.name == name && $0.wasFound } }
+}
+
+/// Tells the files that a search has found, and that are only parts of other scenes, from scenes that are broken.
+package final class IncludeDetector {
+    private let requests: [SceneRequest]
+
+    /// Every file that one of the scenes reads, other than the one that it starts from.
+    private lazy var includedFiles = Set(
+        requests.flatMap { request -> [String] in
+            let own = Files.canonical(request.name)
+            return (try? Scene(request))?.inputPaths.map(Files.canonical).filter { $0 != own } ?? []
+        })
+
+    package init(among requests: [SceneRequest]) { self.requests = requests }
+
+    /// An include may not even compile alone.
+    package func isInclude(_ name: String, failingWith error: Diagnostic) -> Bool {
+        guard error.code != .outsideFolder else { return false }
+        return error.code == .noEntryPoint || includedFiles.contains(Files.canonical(name))
     }
 }

@@ -23,7 +23,7 @@ final class Launch {
     init(_ arguments: JSON, path: (String) -> String, wake: @escaping @Sendable () -> Void) throws {
         let named = try path(arguments.required("program").asString())
         let folder = try path(arguments["cwd"]?.asString() ?? "")
-        program = Scene.builtInNames.contains(named) ? named : Files.canonical(Path.join(folder, named))
+        program = SceneNames.builtInNames.contains(named) ? named : Files.canonical(Path.join(folder, named))
         settings = try EditorSettings(size: PixelSize(1280, 720)).merging(arguments, from: folder)
         stopsOnEntry = try arguments["stopOnEntry"]?.asBool() ?? false
         isDebugging = try arguments["noDebug"]?.asBool() != true

@@ -43,7 +43,7 @@ extension Subcommand {
         if usesReference, let warning = ReferencePlayer.staleWarning(for: scene) { Console.report(warning) }
         var comparison: Comparison
         if usesBrowser {
-            comparison = try scene.compare(timeline, in: Chromium(), criteria: criteria)
+            comparison = try BrowserComparer(scene).compare(timeline, in: Chromium(), criteria: criteria)
         } else if let path = arguments[image] {
             let screenshot = try Picture(screenshot: Files.read(path, limit: Limits.imageFileBytes), from: path)
             if arguments.has(.size), screenshot.size != timeline.size {
@@ -56,12 +56,14 @@ extension Subcommand {
                 usesReference
                 ? try ReferenceComparer(scene).compare(
                     screenshot, named: path, at: timeline, tolerance: criteria.tolerance)
-                : try scene.examine(timeline, precision: arguments.precision()).judge(screenshot, named: path, criteria)
+                : try CheckedFrame(of: scene, at: timeline, precision: arguments.precision()).judge(
+                    screenshot, named: path, criteria)
         } else {
             comparison =
                 usesReference
                 ? try ReferenceComparer(scene).compare(timeline, on: arguments.gpu(), tolerance: criteria.tolerance)
-                : try scene.compare(timeline, on: arguments.gpu(), criteria: criteria, precision: arguments.precision())
+                : try EngineComparer(scene).compare(
+                    timeline, on: arguments.gpu(), criteria: criteria, precision: arguments.precision())
         }
         if comparison.against == .cpu, !usesBrowser, !arguments.has(image) {
             comparison.step = try ReferenceComparer(scene).latestStep(of: timeline, on: arguments.gpu())

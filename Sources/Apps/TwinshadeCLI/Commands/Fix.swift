@@ -75,7 +75,7 @@ extension Subcommand {
 
 /// What became of one scene's findings.
 private struct FixReport {
-    let mended: [Fixer.Change]
+    let fixed: [Fixer.Change]
     let left: [Diagnostic]
     let examined: Examined?
     private let refusedFiles: [String]

@@ -25,7 +25,7 @@ extension Subcommand {
     /// What its operand may be, besides a file.
     fileprivate var operandWords: String {
         (operands.contains("SCENE")
-            ? Scene.builtInNames : operands == "WHAT" ? ["bash", "zsh", "fish", "man", "schema"] : [])
+            ? SceneNames.builtInNames : operands == "WHAT" ? ["bash", "zsh", "fish", "man", "schema"] : [])
             .joined(separator: " ")
     }
 }

@@ -19,7 +19,7 @@ extension Subcommand {
             do { paths = try SceneTimer(scene).paths(on: arguments.gpu()) } catch let error as Diagnostic
                 where error.code == .noGL
             {}
-            arguments.print(scene.text(paths: paths), json: scene.json(paths: paths))
+            arguments.print(SceneInfo(scene).text(paths: paths), json: SceneInfo(scene).json(paths: paths))
             return .success
         }
         let (renderer, version) = try withGPU(arguments.gpu()) { ($0.renderer, $0.version) }
@@ -35,38 +35,45 @@ extension Subcommand {
     }
 }
 
-extension Scene {
-    /// Without those that an importer added for its own use.
-    private var inputs: [Input] { graph.inputs.filter { !$0.isHidden } }
-    private var texts: [(key: String, value: String)] { imported.textInputs.sorted(by: <) }
+/// A scene as `info` describes it.
+private struct SceneInfo {
+    let scene: Scene
 
-    fileprivate func text(paths: [String: String]) -> String {
-        let parameters = graph.parameters.map { parameter in
+    init(_ scene: Scene) { self.scene = scene }
+
+    /// Without those that an importer added for its own use.
+    private var inputs: [Input] { scene.graph.inputs.filter { !$0.isHidden } }
+    private var texts: [(key: String, value: String)] { scene.imported.textInputs.sorted(by: <) }
+
+    func text(paths: [String: String]) -> String {
+        let parameters = scene.graph.parameters.map { parameter in
             var limits =
                 parameter.range.map {
                     " in \($0.lowerBound.compact).." + (parameter.hasUpperEnd ? $0.upperBound.compact : "")
                 } ?? ""
             if !parameter.choices.isEmpty { limits = " of " + parameter.choices.map(\.name).joined(separator: ", ") }
             let declaration =
-                "\(parameter.typeName) \(parameter.name) = \(parameter.text(of: self.parameters[parameter.name]!))\(limits)"
+                "\(parameter.typeName) \(parameter.name) = \(parameter.text(of: scene.parameters[parameter.name]!))\(limits)"
             return "  " + (declaration.padded(to: 44) + " " + (parameter.summary ?? "")).trimmed
         }
         let inputs =
             inputs.map { "  \($0.name) (\($0.shape.rawValue)): \($0.source)" } + texts.map { "  \($0) (text): \($1)" }
-        let buffers = graph.buffers.map {
+        let buffers = scene.graph.buffers.map {
             "  \($0.name)" + ($0.columns.isEmpty ? "" : ": " + $0.columns.map(\.name).joined(separator: ", "))
         }
-        let passes = graph.passes.map { pass in
+        let passes = scene.graph.passes.map { pass in
             let reads = pass.readNames.isEmpty ? "" : ", reads " + pass.readNames.joined(separator: ", ")
             return "  \(pass.name): " + (pass.drawing.map { "draws \($0.target)" } ?? "computes") + reads
                 + (pass.schedule == .frame ? "" : ", runs: \(pass.schedule.rawValue)")
                 + (paths[pass.name].map { "; shading: \($0)" } ?? "")
         }
-        var lines = [request.name + (imported.summary.map { ": \($0)" } ?? ""), "dialect: \(imported.dialect)"]
-        if let model = imported.model {
+        var lines = [
+            scene.request.name + (scene.imported.summary.map { ": \($0)" } ?? ""), "dialect: \(scene.imported.dialect)",
+        ]
+        if let model = scene.imported.model {
             lines.append("model: \(model.name): \(model.counts.map { "\($0) \($1)" }.joined(separator: ", "))")
         }
-        if let reference = imported.reference { lines.append("reference: \(reference)") }
+        if let reference = scene.imported.reference { lines.append("reference: \(reference)") }
         for (title, rows) in [
             ("passes:", passes), ("parameters:", parameters), ("inputs:", inputs), ("buffers:", buffers),
         ] where !rows.isEmpty {
@@ -75,18 +82,18 @@ extension Scene {
         return lines.joined(separator: "\n")
     }
 
-    fileprivate func json(paths: [String: String]) -> JSON {
-        let parameters = graph.parameters.map { parameter -> JSON in
+    func json(paths: [String: String]) -> JSON {
+        let parameters = scene.graph.parameters.map { parameter -> JSON in
             func json(_ value: [Double]) -> JSON { parameter.isDecimal ? parameter.text(of: value).json : value.json }
             return [
                 "name": parameter.name, "type": parameter.typeName, "default": json(parameter.defaultValue),
-                "value": json(self.parameters[parameter.name]!),
+                "value": json(scene.parameters[parameter.name]!),
                 "range": parameter.range.map { [$0.lowerBound, $0.upperBound] },
                 "choices": parameter.choices.isEmpty ? nil : parameter.choices.map(\.name),
                 "summary": parameter.summary,
             ]
         }
-        let passes = graph.passes.map { pass -> JSON in
+        let passes = scene.graph.passes.map { pass -> JSON in
             [
                 "name": pass.name, "kind": pass.drawing == nil ? "compute" : "draw", "runs": pass.schedule.rawValue,
                 "target": pass.drawing?.target, "reads": pass.readNames, "shading": paths[pass.name],
@@ -94,16 +101,16 @@ extension Scene {
             ]
         }
         return [
-            "name": request.name, "summary": imported.summary, "dialect": imported.dialect,
-            "reference": imported.reference,
-            "model": imported.model.map {
+            "name": scene.request.name, "summary": scene.imported.summary, "dialect": scene.imported.dialect,
+            "reference": scene.imported.reference,
+            "model": scene.imported.model.map {
                 (["name": $0.name] as JSON).adding(JSON(.object($0.counts.map { ($1, $0.json) })))
             },
             "passes": passes, "parameters": parameters,
             "inputs": inputs.map {
                 ["name": $0.name, "shape": $0.shape.rawValue, "source": "\($0.source)"] as JSON
             } + texts.map { ["name": $0, "shape": "text", "source": $1] as JSON },
-            "buffers": graph.buffers.map { ["name": $0.name, "columns": $0.columns.map(\.name)] as JSON },
+            "buffers": scene.graph.buffers.map { ["name": $0.name, "columns": $0.columns.map(\.name)] as JSON },
         ]
     }
 }

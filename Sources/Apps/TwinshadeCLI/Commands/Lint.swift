@@ -48,7 +48,7 @@ extension Subcommand {
                 clash = Diagnostic(error)
                 throw error
             }
-            let linted = try scenes.map { try $0.lint(timeline, over: stretch, criteria: criteria) }
+            let linted = try scenes.map { try Linter($0).lint(timeline, over: stretch, criteria: criteria) }
             examined += linted.compactMap(\.result.examined)
             let result =
                 scenes.count == 1

@@ -15,7 +15,7 @@ extension Subcommand {
         try copy.write(to: folder)
         copy.warnings.forEach(Console.report)
         let names = copy.files.keys.sorted()
-        let path = Scene.builtInNames.contains(folder) ? "./" + folder : folder
+        let path = SceneNames.builtInNames.contains(folder) ? "./" + folder : folder
         arguments.print(
             "wrote \(names.joined(separator: ", ")) in \(folder)\nnext: twinshade run \(path.shellQuoted)",
             json: ["folder": folder, "files": names])

@@ -26,7 +26,7 @@ extension Subcommand {
         let scene = try arguments.scene()
         let pagePath = arguments[report].map { Path.join($0, "index.html") }
         try arguments.refuseClashes(among: [arguments[heatMap], pagePath], reading: scene.inputPaths)
-        let profile = try scene.profile(timeline, pass: arguments[pass])
+        let profile = try Profiler(scene).profile(timeline, pass: arguments[pass])
         var lines = ["\(scene.request.name) at \(timeline.size): \(profile.headline)"] + profile.tables(upTo: rows)
         lines += ["", Profile.caveat]
         var json = profile.json

@@ -125,7 +125,7 @@ private func recordSound(_ arguments: Arguments) throws -> Status {
     let count = try fit(&timeline, to: scene, arguments)
     let seconds = try arguments.number(duration, in: 0...1e9) ?? Double(count) / timeline.fps
     try arguments.refuseClashes(among: [path], reading: scene.inputPaths)
-    guard let written = try scene.writeSound(of: timeline, seconds: seconds, to: path) else {
+    guard let written = try SoundWriter(scene).write(of: timeline, seconds: seconds, to: path) else {
         throw Diagnostic(
             .noSound, "this scene has no sound pass and no sound file", at: SourcePlace(scene.imported.file))
     }

@@ -23,7 +23,7 @@ extension Subcommand {
     ) { arguments in
         let (subject, heading, key) = try arguments.traceSubject()
         let timeline = try arguments.timeline()
-        let result = try arguments.scene().trace(
+        let result = try Tracer(arguments.scene()).trace(
             timeline, subject, pass: arguments[pass], watching: arguments[watch], precision: arguments.precision())
         let entries = arguments.has(watch) ? result.trace.watched.map(Trace.Entry.assignment) : result.trace.entries
         let rows = result.rows(

@@ -13,10 +13,11 @@ struct Gallery {
 
     init(on jobs: JobRunner) {
         let local = Files.names(in: ".").filter {
-            Scene.shaderExtensions.contains(Path.fileExtension(of: $0)) || Files.exists(Path.join($0, SceneFile.name))
+            SceneNames.shaderExtensions.contains(Path.fileExtension(of: $0))
+                || Files.exists(Path.join($0, SceneFile.name))
         }
         entries =
-            Scene.showcase.map { ($0, Scene.summary(ofBuiltIn: $0.name)) }
+            SceneNames.showcase.map { ($0, SceneNames.summary(ofBuiltIn: $0.name)) }
             + local.prefix(60).map { (SceneRequest("./" + $0), "In this folder") }
         thumbnails = jobs.start([:]) { [entries] job, device in
             try withGPU(device) { gpu in

@@ -51,9 +51,9 @@ package enum Analysis {
             }
             let comparison = try withGPU(device) { gpu in
                 // This GPU is not the target's, so the CPU predicts.
-                if scene.target != .desktop { return try scene.lint(moment.timeline, watcher: watcher) }
+                if scene.target != .desktop { return try Linter(scene).lint(moment.timeline, watcher: watcher) }
                 gpu.willExecute = { try job.update() }
-                return try scene.compare(moment.timeline, on: gpu, watcher: watcher)
+                return try EngineComparer(scene).compare(moment.timeline, on: gpu, watcher: watcher)
             }
             let cpu = comparison.screen.cpu.opaque
             let difference = comparison.screen.difference
@@ -74,7 +74,7 @@ package enum Analysis {
             let results = try (targets.isEmpty ? [scene.target] : targets).map { target in
                 (
                     target,
-                    try files.scene(like: scene, on: target).lint(moment.timeline, criteria: criteria) { _ in
+                    try Linter(files.scene(like: scene, on: target)).lint(moment.timeline, criteria: criteria) { _ in
                         try job.update()
                     }
                 )
@@ -93,18 +93,18 @@ package enum Analysis {
         _ scene: Scene, image: String, watch: (Watch, range: [Double])?, at moment: Moment, on jobs: JobRunner
     ) -> BackgroundJob<Floats> {
         jobs.start(Floats()) { job, device in
-            var scene = try watch.map { try scene.drawing($0.0) } ?? scene
+            var scene = try watch.map { try Inspector(scene).drawing($0.0) } ?? scene
             scene.parameters[Watch.range] = watch?.range
             if case .gl = device {
                 let gpu = try withGPU(device) { gpu in
                     gpu.willExecute = { try job.update() }
-                    return try scene.floats(of: image, at: moment.timeline, on: gpu)
+                    return try Inspector(scene).floats(of: image, at: moment.timeline, on: gpu)
                 }
                 try job.update { $0.gpu = gpu }
             }
             let engine = CPUBackend()
             engine.watcher = { _ in try job.update() }
-            let cpu = try scene.floats(of: image, at: moment.timeline, on: engine)
+            let cpu = try Inspector(scene).floats(of: image, at: moment.timeline, on: engine)
             try job.update { $0.cpu = cpu }
         }
     }
@@ -118,7 +118,7 @@ package enum Analysis {
 
     static func profile(_ scene: Scene, at moment: Moment, on jobs: JobRunner) -> BackgroundJob<Profiled?> {
         jobs.startOnCPU(nil) { job in
-            let profile = try scene.profile(moment.timeline) { _ in try job.update() }
+            let profile = try Profiler(scene).profile(moment.timeline) { _ in try job.update() }
             let profiled = Profiled(profile: profile, heatMap: profile.heat.picture, greatest: profile.heat.greatest)
             try job.update { $0 = profiled }
         }
@@ -130,7 +130,7 @@ package enum Analysis {
         >
     {
         jobs.startOnCPU([]) { job in
-            let result = try scene.trace(moment.timeline, .pixel(x: pixel.x, y: pixel.y), pass: pass) { _ in
+            let result = try Tracer(scene).trace(moment.timeline, .pixel(x: pixel.x, y: pixel.y), pass: pass) { _ in
                 try job.update()
             }
             let rows = result.rows(result.trace.entries, digits: 5).filter { $0.place.line > 0 }

@@ -72,7 +72,7 @@ package struct ExportSettings: Sendable {
     /// Nothing is ever overwritten.
     func freePath(for scene: Scene, ending: String) -> String {
         let name = Path.stem(
-            of: Scene.builtInNames.contains(scene.request.name)
+            of: SceneNames.builtInNames.contains(scene.request.name)
                 ? scene.request.name : Files.resolved(scene.request.name) ?? "scene")
         let isFolder = ending.hasPrefix("/")
         let stem = (1...).lazy.map { Path.normalized(Path.join(folder, "\(name)-\($0)")) }.first {

@@ -177,7 +177,9 @@ final class RenderLoop {
         let restarts = (live.takeChange() || hasNewText) && settings.restartsOnReload
         var watchError: Diagnostic?
         live.variant = { [settings] scene in
-            do { return try settings.watch.map(scene.drawing) ?? scene } catch { watchError = Diagnostic(error) }
+            do { return try settings.watch.map(Inspector(scene).drawing) ?? scene } catch {
+                watchError = Diagnostic(error)
+            }
             return scene
         }
         live.prepare = { [unowned self] player, scene in

@@ -13,18 +13,18 @@ struct MetalFolder {
 
     init(_ scene: Scene) {
         self.scene = scene
-        prefix = scene.exportName.snakeCased(or: "scene")
+        prefix = ExportedScene(scene).name.snakeCased(or: "scene")
     }
 
     func export() throws -> SourceExport {
-        try scene.requireExportable()
+        try ExportedScene(scene).requireExportable()
         var export = SourceExport()
         let passes = try addPasses(to: &export)
         let inputs = try addInputs(to: &export)
-        export.add("\(prefix)_present.metal", text: scene.exportHeading + "\n\n" + presenting)
-        let tracks = try scene.sampledTracks()
+        export.add("\(prefix)_present.metal", text: ExportedScene(scene).heading + "\n\n" + presenting)
+        let tracks = try ExportedScene(scene).sampledTracks()
         let manifest: JSON = [
-            "version": 1, "name": scene.exportName, "summary": scene.imported.summary,
+            "version": 1, "name": ExportedScene(scene).name, "summary": scene.imported.summary,
             "parameters": scene.graph.parameters.map {
                 Manifest.entry(for: $0, value: scene.parameters[$0.name]!, track: tracks[$0.name])
             },
@@ -48,7 +48,7 @@ struct MetalFolder {
                 }
             programs[sources] = program
             for function in program.functions {
-                export.add("\(function.name).metal", text: scene.exportHeading + "\n\n" + function.text)
+                export.add("\(function.name).metal", text: ExportedScene(scene).heading + "\n\n" + function.text)
             }
             return Manifest.entry(for: pass, program: program)
         }
@@ -57,7 +57,8 @@ struct MetalFolder {
     private func addInputs(to export: inout SourceExport) throws -> [JSON] {
         let inputs = scene.graph.inputs
         var scope = NameScope()
-        return zip(inputs, try scene.firstPictures(of: inputs, warnings: &export.warnings)).map { input, picture in
+        return zip(inputs, try ExportedScene(scene).firstPictures(of: inputs, warnings: &export.warnings)).map {
+            input, picture in
             var file = "\(prefix)_\(scope.claim(input.name.snakeCased(or: "input")))"
             var format = input.decodesSRGB ? TexelFormat.srgba8 : .rgba8
             switch picture.texels {

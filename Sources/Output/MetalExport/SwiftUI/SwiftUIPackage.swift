@@ -37,13 +37,13 @@ struct SwiftUIPackage {
     init(_ scene: Scene) throws {
         self.scene = scene
         drawable = try SwiftUIScene(scene)
-        names = PackageNames(scene: scene.exportName)
+        names = PackageNames(scene: ExportedScene(scene).name)
     }
 
     func export() throws -> SourceExport {
         var export = SourceExport()
         let folder = "Sources/\(names.module)/"
-        let heading = scene.exportHeading + "\n\n"
+        let heading = ExportedScene(scene).heading + "\n\n"
         let metal = try StitchableSource(scene: drawable, names: names).text()
         export.add(folder + "\(names.module).metal", text: heading + metal)
         let hasStackedImage = try addPictures(in: folder + Self.catalogue, to: &export)
@@ -53,18 +53,20 @@ struct SwiftUIPackage {
         export.add("Package.swift", text: manifest)
         for (_, read) in drawable.pass.usedReads where read.sampling.filter == .mipmap {
             let message = "SwiftUI has no mipmaps, so '\(read.source.name)' is always read at its full size"
-            export.warnings.append(scene.exportWarning(message, at: scene.graph.graph.input(read.source.name)?.place))
+            export.warnings.append(
+                ExportedScene(scene).warning(message, at: scene.graph.graph.input(read.source.name)?.place))
         }
         return export
     }
 
     /// Returns whether the last has transparency, and so has been added a second time, stacked.
     private func addPictures(in catalogue: String, to export: inout SourceExport) throws -> Bool {
-        let pictures = try scene.firstPictures(of: drawable.pictures, warnings: &export.warnings)
+        let pictures = try ExportedScene(scene).firstPictures(of: drawable.pictures, warnings: &export.warnings)
         var last: Picture?
         for (index, (input, picture)) in zip(drawable.pictures, pictures).enumerated() {
             if case .floats = picture.texels {
-                export.warnings.append(scene.exportWarning("input '\(input.name)' is cut to 8 bits", at: input.place))
+                export.warnings.append(
+                    ExportedScene(scene).warning("input '\(input.name)' is cut to 8 bits", at: input.place))
             }
             let upright = input.isUpright ? picture : picture.flipped
             addAsset(upright, named: "picture\(index)", in: catalogue, to: &export)

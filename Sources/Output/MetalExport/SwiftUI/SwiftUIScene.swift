@@ -19,7 +19,7 @@ struct SwiftUIScene {
     let parameters: [ParameterArgument]
 
     init(_ scene: Scene) throws {
-        try scene.requireExportable()
+        try ExportedScene(scene).requireExportable()
         let graph = scene.graph.graph
         guard graph.passes.count == 1 else {
             let names = graph.passes.map(\.name).joined(separator: ", ")
@@ -44,7 +44,7 @@ struct SwiftUIScene {
             if case .parameter(let name, _) = variable { names.insert(name) }
         }
         hostArguments = HostArgument.allCases.filter(hosts.contains)
-        let tracks = try scene.sampledTracks()
+        let tracks = try ExportedScene(scene).sampledTracks()
         var swiftScope = NameScope(avoiding: SwiftProperty.isReserved)
         var metalScope = NameScope(taken: Self.ownNames, avoiding: MetalNames.isReserved)
         parameters = graph.parameters.filter { names.contains($0.name) }.map { parameter in

@@ -6,41 +6,45 @@ import SceneModel
 import TargetShading
 
 /// What 16-bit arithmetic does to a scene that was loaded for a phone.
-extension Scene {
+package struct HalfPrecisionCheck {
+    let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
     /// Holds the phone's picture to the one in full precision. A pixel that differs is sensitive, or undefined if an
     /// overflow alone makes it so, since GPUs then give an infinity or the largest value as they please.
-    package func halfPrecisionVerdicts(
+    package func verdicts(
         at timeline: Timeline, against full: Picture, raising raised: Set<Precisions.Key> = [], criteria: Criteria
     ) throws -> PixelVerdicts {
         func judged(probing isProbing: Bool) throws -> PixelVerdicts {
-            var scene = self
-            scene.graph = try authorsGraph.inHalfPrecision(raising: raised, probing: isProbing)
+            var scene = self.scene
+            scene.graph = try scene.authorsGraph.inHalfPrecision(raising: raised, probing: isProbing)
             return PixelVerdicts(
                 try SceneRunner(scene).render(timeline, on: CPUBackend()), against: full, tolerance: criteria.tolerance)
         }
         let half = try judged(probing: false)
         let overflowed = half.worstPixel == nil ? half.verdicts : try judged(probing: true).verdicts
-        let verdicts: [Verdict] = zip(half.verdicts, overflowed).map {
+        let merged: [Verdict] = zip(half.verdicts, overflowed).map {
             $0 == .ok ? .ok : $1 == .ok ? .sensitive : .undefined
         }
-        return PixelVerdicts(gpu: half.gpu, cpu: full, verdicts: verdicts, differences: half.differences)
+        return PixelVerdicts(gpu: half.gpu, cpu: full, verdicts: merged, differences: half.differences)
     }
 
     /// Adds that to the result of `lint` in full precision.
-    func addHalfPrecision(to result: inout Comparison, at timeline: Timeline, criteria: Criteria) throws {
-        let half = try halfPrecisionVerdicts(at: timeline, against: result.screen.cpu, criteria: criteria)
+    func add(to result: inout Comparison, at timeline: Timeline, criteria: Criteria) throws {
+        let half = try verdicts(at: timeline, against: result.screen.cpu, criteria: criteria)
         guard half.counts.exceeds(.undefined) || half.counts.exceeds(.sensitive) else { return }
         result.screen = PixelVerdicts(
             gpu: half.gpu, cpu: half.cpu, verdicts: zip(half.verdicts, result.screen.verdicts).map(max),
             differences: zip(half.differences, result.screen.differences).map(max))
-        result.add(try halfPrecisionFindings(half, at: timeline, criteria: criteria))
+        result.add(try findings(half, at: timeline, criteria: criteria))
     }
 
-    package func halfPrecisionFindings(_ half: PixelVerdicts, at timeline: Timeline, criteria: Criteria) throws
+    package func findings(_ half: PixelVerdicts, at timeline: Timeline, criteria: Criteria) throws
         -> [Finding]
     {
-        var probing = self
-        probing.graph = try authorsGraph.inHalfPrecision(probing: true)
+        var probing = scene
+        probing.graph = try scene.authorsGraph.inHalfPrecision(probing: true)
         let cpu = CPUBackend()
         var jobs: [String: DrawJob] = [:]
         cpu.didDraw = { jobs[$0.command.pass] = $0 }
@@ -48,7 +52,7 @@ extension Scene {
         let changed = half.verdicts.indices.filter { half.verdicts[$0] != .ok }
         var findings: [Finding] = []
         var firstSite: (node: SyntaxNode, pass: String)?
-        for pass in authorsGraph.passes {
+        for pass in scene.authorsGraph.passes {
             guard let job = jobs[pass.name] else { continue }
             let shaders = pass.program.shaders.compactMap { shader in
                 HalfPrecision(shader.source).map {

@@ -16,14 +16,19 @@ package enum TraceSubject: Equatable, Sendable {
     case invocation(SIMD3<Int>)
 }
 
-extension Scene {
+/// Follows one run of a shader, with every value that it assigns.
+package struct Tracer {
+    let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
     /// In the named pass, or else in the last that has the subject. Of a pass that runs many times, in its latest run.
     package func trace(
         _ timeline: Timeline, _ subject: TraceSubject, pass: String? = nil, watching watch: String? = nil,
         precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
     ) throws -> ShaderTrace {
         // The frame's earlier passes are run whole: the traced one may read anything that they write.
-        let checked = try examine(timeline, precision: precision, watcher: watcher)
+        let checked = try CheckedFrame(of: scene, at: timeline, precision: precision, watcher: watcher)
         var result = try checked.trace(subject, pass: pass, Trace.Request(watching: watch))
         if let watch, result.trace.watched.isEmpty {
             throw Diagnostic.unknown(.unknownVariable, watch, among: result.trace.names)

@@ -4,9 +4,12 @@ import ExactShading
 import SceneLoading
 import SceneModel
 
-/// What the CPU engine can say about a scene.
-extension Scene {
-    /// Holds the GPU to the CPU engine, pass by pass.
+/// Holds a driver to the CPU engine, pass by pass.
+package struct EngineComparer {
+    let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
     package func compare(
         _ timeline: Timeline, on device: Device = .gpu, criteria: Criteria = Criteria(),
         precision: CPUBackend.Precision = .single
@@ -29,9 +32,9 @@ extension Scene {
                 try player.advance(timeline[0])
                 var comparison = try comparer.conclusion(screen: player.screen)
                 if comparison.screen.counts.isMany(comparison.reordered.count, .undefined) {
-                    try scene.examine(timeline, watcher: watcher).settleOrder(in: &comparison, criteria)
+                    try CheckedFrame(of: scene, at: timeline, watcher: watcher).settleOrder(in: &comparison, criteria)
                 }
-                comparison.notePasses(of: graph.graph, otherThan: comparer.passes)
+                comparison.notePasses(of: scene.graph.graph, otherThan: comparer.passes)
                 return comparison
             }
         }
@@ -41,8 +44,8 @@ extension Scene {
     package func comparedAgainIfSetAside(seesSplitQuads: Bool, by compared: (Scene) throws -> Comparison) throws
         -> Comparison
     {
-        var comparison = try compared(self)
-        guard !graph.isExact, comparison.hasPixelsSetAside else { return comparison }
+        var comparison = try compared(scene)
+        guard !scene.graph.isExact, comparison.hasPixelsSetAside else { return comparison }
         if (comparison.findings + comparison.allowed).contains(where: { $0.isFault || $0.code == .atomicOrder }) {
             comparison.notes.append(
                 "what was set aside is unchecked: exact shading does not define what invocations do with memory")
@@ -57,44 +60,12 @@ extension Scene {
             return comparison
         }
         do {
-            var exact = self
-            exact.graph = try graph.exact()
+            var exact = scene
+            exact.graph = try scene.graph.exact()
             comparison.recheck(by: try compared(exact))
         } catch let error as Diagnostic where !error.isCancellation {
             comparison.notes.append("what was set aside could not be checked with exact shading: \(error.message)")
         }
         return comparison
-    }
-
-    package func lint(_ timeline: Timeline, criteria: Criteria = Criteria(), watcher: DrawWatcher? = nil) throws
-        -> Comparison
-    {
-        let frame = try asWritten.examine(timeline, watcher: watcher)
-        var result = try frame.lint(criteria)
-        result.notePasses(of: graph.graph, otherThan: frame.passes)
-        if target == .phone { try addHalfPrecision(to: &result, at: timeline, criteria: criteria) }
-        if imported.violations.contains(where: \.isRefused) {
-            result.notes.append(
-                "\(target.rawValue) would refuse this source as it stands; see `twinshade check --target \(target.rawValue)`"
-            )
-        }
-        return result
-    }
-
-    package func examine(_ timeline: Timeline, precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil)
-        throws -> CheckedFrame
-    {
-        let hasStepped = try graph.graph.steps(at: timeline[0].time) > 0
-        return try CheckedFrame(precision: precision, feedback: Feedback.all(in: graph.graph)) { cpu in
-            cpu.watcher = watcher
-            if !hasStepped { try SceneRunner(self).runFirstStep(timeline, on: cpu) }
-        } play: { cpu, atFrame, finish in
-            cpu.watcher = watcher
-            try SceneRunner(self).play(timeline, on: cpu) { player in
-                atFrame()
-                try player.advance(timeline[0])
-                finish(player.screen)
-            }
-        }
     }
 }

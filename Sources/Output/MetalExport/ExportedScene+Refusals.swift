@@ -3,13 +3,13 @@ import SceneLoading
 import SceneModel
 import ShaderCompiler
 
-extension Scene {
+extension ExportedScene {
     /// Refuses what neither kind of export can do.
     func requireExportable() throws {
-        if let buffer = graph.buffers.first(where: { $0.provider != nil }) {
+        if let buffer = scene.graph.buffers.first(where: { $0.provider != nil }) {
             throw Diagnostic(.cannotExport, "buffer '\(buffer.name)' comes from a provider, which only Twinshade has")
         }
-        for pass in graph.passes {
+        for pass in scene.graph.passes {
             guard pass.drawing != nil else {
                 throw Diagnostic(
                     .cannotExport, "compute passes, such as '\(pass.name)', are not exported", at: pass.place)
@@ -23,7 +23,7 @@ extension Scene {
                 try shader.refuseDoubles()
             }
         }
-        if let what = GraphFeature.allCases.compactMap({ $0.use(in: graph.graph) }).first {
+        if let what = GraphFeature.allCases.compactMap({ $0.use(in: scene.graph.graph) }).first {
             throw Diagnostic(.cannotExport, "\(what) are not exported")
         }
     }

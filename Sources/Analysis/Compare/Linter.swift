@@ -70,8 +70,27 @@ private struct Effort {
     static let usualGroupSize = 128
 }
 
-/// Looks for hazards over a stretch of time.
-extension Scene {
+/// Predicts on the CPU alone what may differ between GPUs, at one moment or over a stretch of time.
+package struct Linter {
+    let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
+    package func lint(_ timeline: Timeline, criteria: Criteria = Criteria(), watcher: DrawWatcher? = nil) throws
+        -> Comparison
+    {
+        let frame = try CheckedFrame(of: scene.asWritten, at: timeline, watcher: watcher)
+        var result = try frame.lint(criteria)
+        result.notePasses(of: scene.graph.graph, otherThan: frame.passes)
+        if scene.target == .phone { try HalfPrecisionCheck(scene).add(to: &result, at: timeline, criteria: criteria) }
+        if scene.imported.violations.contains(where: \.isRefused) {
+            result.notes.append(
+                "\(scene.target.rawValue) would refuse this source as it stands; see `twinshade check --target \(scene.target.rawValue)`"
+            )
+        }
+        return result
+    }
+
     /// Finds the moments at which something undefined first appears, and adds a few more.
     package func search(_ stretch: Stretch, from timeline: Timeline, criteria: Criteria) throws -> Examined {
         var examined = Examined(start: timeline.start, end: timeline.start, moments: [timeline])
@@ -79,7 +98,7 @@ extension Scene {
         let seconds: Double
         switch stretch {
         case .moment: return examined
-        case .firstSeconds: (effort, seconds) = (.quick, max(Effort.firstSeconds, keyframes.end ?? 0))
+        case .firstSeconds: (effort, seconds) = (.quick, max(Effort.firstSeconds, scene.keyframes.end ?? 0))
         case .seconds(let length): (effort, seconds) = (.thorough, length)
         }
         let last = (seconds * timeline.fps + 1e-6).rounded(.down)
@@ -128,7 +147,7 @@ extension Scene {
         }
         var (result, moment) = worst!
         result.examined = examined
-        if !request.options.isForSound, try soundScene() != nil {
+        if !scene.request.options.isForSound, try scene.soundScene() != nil {
             result.notes.append("its sound pass compiles; only the picture was examined")
         }
         guard examined.moments.count > 1 else {
@@ -166,9 +185,9 @@ extension Scene {
             buffers.note(job)
             spent += job.groups.x * job.groups.y * job.groups.z * Effort.usualGroupSize
         }
-        return try SceneRunner(asWritten).play(timeline, on: cpu) { player in
+        return try SceneRunner(scene.asWritten).play(timeline, on: cpu) { player in
             guard player.changesOverTime else { return nil }
-            var scan = Scan(hasState: player.hasFeedback || graph.stepRate != nil)
+            var scan = Scan(hasState: player.hasFeedback || scene.graph.stepRate != nil)
             var known = 0
             var frame = 0
             while true {

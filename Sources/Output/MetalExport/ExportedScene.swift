@@ -1,5 +1,6 @@
 import Diagnostics
 import Pixels
+import Platform
 import SceneLoading
 import SceneModel
 
@@ -12,10 +13,32 @@ struct SampledTrack {
     let values: [[Double]]
 }
 
-extension Scene {
+/// What both kinds of export take from a scene, besides its shaders.
+struct ExportedScene {
+    let scene: Scene
+
+    init(_ scene: Scene) { self.scene = scene }
+
+    /// That of its shader file, or of the folder of its scene.json.
+    var name: String {
+        let file = scene.imported.file
+        guard Path.name(of: file) == "scene.json" else { return Path.stem(of: file) }
+        if file.hasPrefix(SceneNames.builtInFolder) {
+            return Path.folder(of: String(file.dropFirst(SceneNames.builtInFolder.count)))
+        }
+        return Path.name(of: Path.folder(of: Files.resolved(file) ?? file))
+    }
+
+    /// The first lines of every source file.
+    var heading: String {
+        let origin =
+            "// Written by `twinshade export` from \(name.asComment). Another export will not replace an edit."
+        return origin + (scene.imported.summary.map { "\n// \($0.asComment)" } ?? "")
+    }
+
     /// By parameter name.
     func sampledTracks() throws -> [String: SampledTrack] {
-        try keyframes.tracks.mapValues { parameter, keys in
+        try scene.keyframes.tracks.mapValues { parameter, keys in
             // An event is off before its first key and after its last.
             let margin: Double = parameter.isMomentary ? 1 : 0
             let first = (keys[0].time * SampledTrack.rate).rounded(.down) - margin
@@ -29,7 +52,8 @@ extension Scene {
             let values = (0..<Int(count)).map { index in
                 let time = (first + Double(index)) / SampledTrack.rate
                 let frame = FrameInput(size: PixelSize(1, 1), time: time, delta: 1 / SampledTrack.rate)
-                return Array(keyframes.applied(to: [:], in: frame)[parameter.name]!.prefix(parameter.type.components))
+                return Array(
+                    scene.keyframes.applied(to: [:], in: frame)[parameter.name]!.prefix(parameter.type.components))
             }
             return SampledTrack(start: first / SampledTrack.rate, values: values)
         }
@@ -39,13 +63,13 @@ extension Scene {
     func firstPictures(of inputs: [Input], warnings: inout [Diagnostic]) throws -> [Picture] {
         guard !inputs.isEmpty else { return [] }
         return try Device.cpu.withBackend { backend in
-            let feeds = try SceneRunner(self).feeds(on: backend)
+            let feeds = try SceneRunner(scene).feeds(on: backend)
             defer { for feed in feeds.values { feed.close() } }
             return try inputs.map { input in
                 let feed = feeds[input.name]!
                 if feed.changesOverTime || input.source == .keyboard {
                     let message = "input '\(input.name)' is live, and only its first picture is exported"
-                    warnings.append(exportWarning(message, at: input.place))
+                    warnings.append(warning(message, at: input.place))
                 }
                 guard let picture = try feed.nextPicture(for: FrameInput(size: PixelSize(1280, 720))) else {
                     throw Diagnostic(.badImage, "input '\(input.name)' has no picture", at: input.place)
@@ -55,8 +79,8 @@ extension Scene {
         }
     }
 
-    func exportWarning(_ message: String, at place: SourcePlace?) -> Diagnostic {
-        Diagnostic(.exportDiffers, message, at: place ?? SourcePlace(imported.file), severity: .warning)
+    func warning(_ message: String, at place: SourcePlace?) -> Diagnostic {
+        Diagnostic(.exportDiffers, message, at: place ?? SourcePlace(scene.imported.file), severity: .warning)
     }
 }
 

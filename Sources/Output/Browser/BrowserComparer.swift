@@ -6,19 +6,23 @@ import SceneLoading
 import SceneModel
 import WebExport
 
-extension Scene {
-    /// Holds the exported page to the CPU engine, pass by pass.
+/// Holds the exported page to the CPU engine, pass by pass.
+package struct BrowserComparer {
+    let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
     package func compare(_ timeline: Timeline, in browser: Chromium, criteria: Criteria = Criteria()) throws
         -> Comparison
     {
         // The engine can stop an endless loop, and a browser cannot.
-        _ = try SceneRunner(self).render(Timeline(size: PixelSize(16, 16)), on: CPUBackend())
-        return try comparedAgainIfSetAside(seesSplitQuads: false) { scene in
+        _ = try SceneRunner(scene).render(Timeline(size: PixelSize(16, 16)), on: CPUBackend())
+        return try EngineComparer(scene).comparedAgainIfSetAside(seesSplitQuads: false) { shown in
             // SwiftShader may need minutes to compile a large exact shader, and the verdict stands without it.
             browser.patience =
-                scene.graph.isExact == graph.isExact ? Limits.browserSeconds : Limits.browserRecheckSeconds
-            return try scene.compare(
-                timeline, with: WebPage(scene, playsSoundPass: false), in: browser, criteria: criteria)
+                shown.graph.isExact == scene.graph.isExact ? Limits.browserSeconds : Limits.browserRecheckSeconds
+            return try BrowserComparer(shown).compare(
+                timeline, with: WebPage(shown, playsSoundPass: false), in: browser, criteria: criteria)
         }
     }
 
@@ -28,7 +32,7 @@ extension Scene {
         let frame = try RecordedFrame(page, at: timeline, in: browser)
         let replay = ReplayingBackend(frame)
         let comparer = PassComparer(gpu: replay, precision: .single, criteria: criteria)
-        let scene = frame.inputs.reduce(self) { $0.showing($1.picture, as: $1.name) }
+        let scene = frame.inputs.reduce(scene) { $0.showing($1.picture, as: $1.name) }
         var comparison = try SceneRunner(scene).play(timeline, on: comparer) { player in
             for (name, picture) in frame.before {
                 if let image = player.image(name) { comparer.write(picture, to: image.id) }

@@ -18,10 +18,15 @@ package struct Watch: Hashable, Sendable {
     let function: String?
 }
 
-extension Scene {
+/// Shows a scene's images and variables as floats.
+package struct Inspector {
+    let scene: Scene
+
+    package init(_ scene: Scene) { self.scene = scene }
+
     /// An image at the timeline's first frame, unrounded even if it is the screen.
     package func floats(of image: String, at timeline: Timeline, on backend: any Backend) throws -> Picture {
-        try SceneRunner(FloatScreen.applied(to: self)).play(timeline, on: backend) { player in
+        try SceneRunner(FloatScreen.applied(to: scene)).play(timeline, on: backend) { player in
             try player.advance(timeline[0])
             let (id, layout) = player.image(image) ?? player.image(Graph.screen)!
             return layout.format.numbers(
@@ -34,7 +39,8 @@ extension Scene {
         let failure = Diagnostic(
             .cannotDraw, "'\(watch.name)' cannot be drawn from this line; choose a line that assigns it",
             at: watch.place)
-        var (scene, changed) = (self, graph.graph)
+        var scene = self.scene
+        var changed = scene.graph.graph
         guard let index = changed.passes.firstIndex(where: { $0.name == watch.pass }),
             var drawing = changed.passes[index].drawing,
             let fragment = changed.passes[index].program[.fragment], let output = fragment.interface.colourOutput,
