@@ -39,11 +39,12 @@ let codecLibraries = [
 
 /// A target in `Sources/GROUP/NAME`. It may also import whatever its dependencies do.
 func target(
-    _ path: String, uses dependencies: [Target.Dependency] = [], _ settings: [SwiftSetting] = [], links: [String] = []
+    _ path: String, uses dependencies: [Target.Dependency] = [], _ settings: [SwiftSetting] = [], links: [String] = [],
+    plugins: [Target.PluginUsage]? = nil
 ) -> Target {
     .target(
         name: String(path.split(separator: "/")[1]), dependencies: dependencies, path: "Sources/" + path,
-        swiftSettings: settings, linkerSettings: links.map { .linkedLibrary($0) })
+        swiftSettings: settings, linkerSettings: links.map { .linkedLibrary($0) }, plugins: plugins)
 }
 
 let shims: [Target] = [
@@ -78,10 +79,11 @@ let product: [Target] = [
 
     target("Language/GLSLSyntax", uses: ["Platform"], hot),
     target("Language/GLSLSemantics", uses: ["GLSLSyntax"], hot),
-    target("Language/GLSLVersions", uses: ["GLSLSemantics"]),
+    target("Language/GLSLRewrites", uses: ["GLSLSemantics"], hot, plugins: ["EmbedShaders"]),
+    target("Language/GLSLVersions", uses: ["GLSLRewrites"]),
     target("Language/GLSLNavigation", uses: ["GLSLSemantics"], hot),
 
-    target("Scene/SceneModel", uses: ["GLSLSemantics", "Numbers", "Pixels"]),
+    target("Scene/SceneModel", uses: ["GLSLRewrites", "Numbers", "Pixels"]),
     target("Scene/ShaderCompiler", uses: ["CWorker", "SceneModel"]),
     target("Scene/ExactShading", uses: ["ShaderCompiler"], cold),
     target("Scene/TargetShading", uses: ["ShaderCompiler"], cold),
@@ -116,9 +118,7 @@ let product: [Target] = [
     target("Output/Recording", uses: ["SceneLoading"]),
     target("Output/MetalExport", uses: ["CSPIRVCross", "Recording"], cold),
     target("Output/Goldens", uses: ["Reports"], cold),
-    .target(
-        name: "WebExport", dependencies: ["Reports"], path: "Sources/Output/WebExport", swiftSettings: cold,
-        plugins: ["EmbedShaders"]),
+    target("Output/WebExport", uses: ["Reports"], cold, plugins: ["EmbedShaders"]),
     target("Output/Browser", uses: ["WebExport"], cold),
 
     target("Live/Sessions", uses: ["Devices", "Fixing", "Profiling", "Recording"]),

@@ -188,8 +188,8 @@ import Testing
         let found = try expectSameBits(Self.shader(body), checks: true).undefined.keys
         #expect(
             Set(found.map { $0.split(separator: " ").last! }).isSuperset(of: [
-                "unsetVariable", "sqrtNegative", "logDomain", "infinity", "notANumber", "fetchRange",
-                "divergentDerivative", "smoothstepReversed",
+                "unset-variable", "sqrt-negative", "log-domain", "infinity", "nan", "fetch-out-of-range",
+                "derivative-in-divergent-flow", "smoothstep-reversed",
             ]))
     }
 

@@ -25,8 +25,10 @@ import Testing
             } == true
         }
         #expect(nests && tree.savedBytes(of: file) == Array(text.utf8), "\(text)")
-        let zeroed = try ZeroInitializer.apply(to: SemanticModel(tree)).code
-        _ = ShaderSource(modernizing: zeroed, stage: .fragment, file: "a").withoutSyntaxErrors()
+        var rewrite = Rewrite(SemanticModel(tree), file: "a")
+        try rewrite.zeroUnsetVariables(.marked)
+        _ = rewrite.model.sideEffects
+        _ = ShaderSource(modernizing: rewrite.tokens, stage: .fragment, file: "a").withoutSyntaxErrors()
     }
 
     @Test func everyPrefixAndEveryDeletionOfTheGrammarGivesATree() throws {

@@ -72,7 +72,7 @@ func parse(_ text: String) -> SyntaxTree { parse(SourceFile(text, name: "a")) }
             ])
         let argument = try #require(model.tree.nodes(.binary).first)
         #expect(argument.place.macros.isEmpty && argument.place.extent == .init(column: 25, endLine: 2, endColumn: 31))
-        #expect(argument[0].flatMap(model.symbol)?.node.place.description == "lib:3")
+        #expect(argument.left.flatMap(model.symbol)?.node.place.description == "lib:3")
     }
 
     @Test func deepNestingIsRefusedAndLongChainsAreNot() {

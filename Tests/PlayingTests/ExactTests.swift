@@ -100,6 +100,58 @@ import Testing
         #expect(try Self.agreed("o = vec4(\(test));", before: functions).allSatisfy { $0 == 1 })
     }
 
+    @Test(arguments: [
+        (
+            "o = texWithOffset(p, fract(sin(dot(p, vec2(127.1, 311.7))) * 43758.5453));",
+            "vec4 texWithOffset(vec2 p, float k) { return vec4(k); }"
+        ),
+        ("o = textureOffset(u_tex0, p, ivec2(1), fract(sin(x) * 43758.5453) * 4.);", "uniform sampler2D u_tex0;"),
+        ("o = vec4(smoothstep(.5 - BLUR, .5 + BLUR, p.x));", "const float BLUR = 0.;"),
+        ("o = vec4(mod(p.x, 0.), mod(p.x, 0), p.x / (1. - 1.), mix(sqrt(-x), x, 1.));", ""),
+        (
+            "float period = 0.; o = vec4(wrapped(p.x, 0.), mod(p.x, period), period * sqrt(-x), 1);",
+            "float wrapped(float a, float b) { return mod(a, b); }"
+        ),
+        ("float whole = .25 + zero; o = vec4(whole + modf(9. * x, whole));", ""),
+    ])
+    func noSpellingAndNoConstantEscapes(body: String, before: String) throws {
+        #expect(try Self.agreed(body, before: before).count == 4096)
+    }
+
+    @Test(arguments: [
+        "layout(location = 0) out vec4 p; layout(location = 1) out vec4 q; void main() { p = q = V; }",
+        "layout(location = 0) out vec4 p[2]; void main() { p[0] = p[1] = V; }",
+    ])
+    func everyTargetIsRounded(code: String) throws {
+        let folder = try Folder([
+            "scene.json": """
+            {"version": 1, "images": {"a": {"format": "rgba16f"}, "b": {"format": "rgba16f"}},
+             "passes": [{"fragment": "w.frag", "target": ["a", "b"]}, {"fragment": "s.frag"}]}
+            """,
+            "w.frag": "#version 450\n#define V vec4(gl_FragCoord.x * .0137 + gl_FragCoord.y * .00071)\n" + code,
+            "s.frag": Self.shader(
+                "o = vec4(texture(a, p).x, texture(b, p).x, 0, 1);", before: "uniform sampler2D a, b;"),
+        ])
+        let values = try Self.agreed(Self.exact(folder.path))
+        #expect(stride(from: 0, to: values.count, by: 4).allSatisfy { values[$0] == values[$0 + 1] && values[$0] > 0 })
+    }
+
+    @Test(arguments: ["rgba8", "rgba16f"]) func aStoreToAnImageIsRounded(format: String) throws {
+        let folder = try Folder([
+            "scene.json": """
+            {"version": 1, "images": {"a": {"format": "\(format)", "size": 32}},
+             "passes": [{"compute": "w.comp", "groups": [1]}, {"fragment": "s.frag"}]}
+            """,
+            "w.comp": """
+            #version 450
+            layout(local_size_x = 32, local_size_y = 32) in; layout(\(format)) uniform image2D a;
+            void main() { float n = float(gl_LocalInvocationIndex); imageStore(a, ivec2(gl_LocalInvocationID.xy), vec4(n * .00071, n / 510., n / 1020., 1)); }
+            """,
+            "s.frag": Self.shader("o = texelFetch(a, ivec2(gl_FragCoord.xy), 0);", before: "uniform sampler2D a;"),
+        ])
+        #expect(try Self.agreed(Self.exact(folder.path)).contains { $0 > 0.5 && $0 < 1 })
+    }
+
     @Test func aSineHashAgreesOnlyWithExactShading() throws {
         let body = "o = fract(sin(dot(gl_FragCoord.xy, vec2(12.9898, 78.233)) + vec4(0, 1, 2, 3)) * 43758.5453);"
         try withScene(["a.frag": Self.shader(body)]) { plain in

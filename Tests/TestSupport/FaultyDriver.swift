@@ -23,7 +23,7 @@ package final class FaultyDriver: Backend {
             for node in source.tree.nodes(.literal) where node.text == literal && node.keyToken.isAuthors {
                 rewriter.replace(node, with: wrong)
             }
-            return source.rewritten(by: rewriter)
+            return source.rewritten { $0.edits = rewriter }
         }
     }
 

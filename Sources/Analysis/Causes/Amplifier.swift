@@ -19,18 +19,12 @@ struct Amplifier: Sendable {
         var isHash: Bool { [.sineHash, .hash, .floatBits, .hugeOperand].contains(self) }
     }
 
-    static let jumps: Set<String> = [
-        "floor", "ceil", "fract", "mod", "trunc", "round", "roundEven", "modf", "int", "ivec2", "ivec3", "ivec4",
-        "uint",
-        "uvec2", "uvec3", "uvec4",
-    ]
-    private static let thresholds: Set<String> = [
-        "<", ">", "<=", ">=", "==", "!=", "step", "smoothstep", "sign", "lessThan", "lessThanEqual", "greaterThan",
-        "greaterThanEqual", "equal", "notEqual",
-    ]
-
+    private static let jumps: [BuiltIn?] = [.floor, .ceil, .fract, .mod, .trunc, .round, .roundEven, .modf]
+    private static let thresholds: [BuiltIn?] = [.step, .smoothstep, .sign]
     /// From here on floats are a hundredth apart, or more.
     private static let hugeOperand = 1e5
+    /// In radians. From here on, a float has under 17 bits left for the angle within one turn.
+    private static let largeAngle = 1e3
 
     let kind: Kind
     let node: SyntaxNode
@@ -39,12 +33,14 @@ struct Amplifier: Sendable {
     init?(_ occurrence: HazardOccurrence) {
         guard let seen = occurrence.node else { return nil }
         operands = occurrence.operands
-        let shapes = HashShapes(occurrence.source.model)
+        let model = occurrence.source.model
+        let builtIn = model.builtIn(calledBy: seen)
+        let shapes = HashShapes(model)
         if let hash = shapes.hash(around: seen, takesFractionOfLargeNumber: occurrence.operation == .subtract) {
             node = hash
             kind =
                 (shapes.isHashFunction(hash.function) ? hash.function ?? hash : hash).descendants.contains(
-                    where: HashShapes.isWave) ? .sineHash : .hash
+                    where: shapes.isWave) ? .sineHash : .hash
             return
         }
         if let bits = shapes.floatBits(reaching: seen) {
@@ -57,12 +53,14 @@ struct Amplifier: Sendable {
             kind = .hugeOperand
         } else if occurrence.operation == .sample {
             kind = .lookup
-        } else if Self.thresholds.contains(seen.text) {
+        } else if Self.thresholds.contains(builtIn) || builtIn?.kind == .comparison
+            || seen.operator?.isComparison == true
+        {
             kind = .threshold
-        } else if Self.jumps.contains(seen.text) {
+        } else if Self.jumps.contains(builtIn) || [.int, .uint].contains(model.constructed(by: seen)?.scalar) {
             kind = .jump
         } else {
-            kind = HashShapes.isWave(seen) && abs(operands.first ?? 0) > 1000 ? .largeAngle : .growth
+            kind = shapes.isWave(seen) && abs(operands.first ?? 0) > Self.largeAngle ? .largeAngle : .growth
         }
     }
 

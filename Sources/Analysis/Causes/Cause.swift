@@ -65,6 +65,7 @@ package struct Cause: Sendable {
         if let other = occurrence.other?.node?.keyToken.span {
             group += " \(other.file.name) \(other.range.lowerBound) \(occurrence.isHarmless)"
         }
+        if let output = unset?.output { group += " " + output }
         // Once one value is huge, much of a function overflows in turn. A power overflows by itself.
         let blamesFunction = isOverflow && occurrence.operation != .exp2
         let blamed = unset?.declaration ?? (blamesFunction ? node?.function : nil) ?? node
@@ -75,11 +76,11 @@ package struct Cause: Sendable {
     package var message: String {
         if let amplifier { return amplifier.message }
         if let unset { return occurrence.message + unset.explanation }
-        guard isNonFinite, let quote = node?.quotation, occurrence.operation != .broadcast else {
-            return occurrence.message
-        }
+        guard isNonFinite, let quote = node?.quotation, occurrence.operation != .broadcast,
+            case .operation(let phrase) = occurrence.subject
+        else { return occurrence.message }
         let example =
-            " (\(occurrence.name.replacing("$a", with: operand(0)).replacing("$b", with: operand(1)).trimmingSuffix(",")))"
+            " (\(phrase.replacing("$a", with: operand(0)).replacing("$b", with: operand(1)).trimmingSuffix(",")))"
         if occurrence.hazard == .notANumber {
             return "\(quote) gives NaN\(example), which drivers carry on with in different ways"
         }
@@ -125,7 +126,6 @@ package struct Cause: Sendable {
 }
 
 extension String {
-
     fileprivate func trimmingSuffix(_ suffix: String) -> Substring { dropLast(hasSuffix(suffix) ? suffix.count : 0) }
 }
 

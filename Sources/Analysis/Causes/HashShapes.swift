@@ -2,54 +2,51 @@ import SceneModel
 
 /// Recognises the hashes that are made of floats.
 struct HashShapes {
-    private static let mixers: Set<String> = [
-        "sin", "cos", "tan", "fract", "mod", "dot", "abs", "sqrt", "length", "distance", "normalize",
+    private static let mixers: [BuiltIn?] = [
+        .sin, .cos, .tan, .fract, .mod, .dot, .abs, .sqrt, .length, .distance, .normalize,
     ]
+    /// A factor of this size pushes a value's first digit out of its fraction.
+    private static let largeFactor = 10.0
+    /// Published hashes have two to five statements. A longer function is noise that is built on one.
+    private static let longestHash = 8
+    /// A shift or a mask this near a float's bits takes a field of them, and not the last ones.
+    private static let fieldDistance = 3
 
     let model: SemanticModel
     let constants: Constants
 
     init(_ model: SemanticModel) {
         self.model = model
-        constants = Constants(model)
+        constants = model.constants
     }
 
-    static func isWave(_ node: SyntaxNode) -> Bool { node.kind == .call && ["sin", "cos", "tan"].contains(node.text) }
+    func isWave(_ node: SyntaxNode) -> Bool { [.sin, .cos, .tan].contains(model.builtIn(calledBy: node)) }
 
     /// `fract(x)`, or `mod(x, 1.0)`.
     func isFraction(_ node: SyntaxNode) -> Bool {
-        node.kind == .call && model.symbol(of: node) == nil
-            && (node.text == "fract" || (node.text == "mod" && constants[node[1]] == 1))
+        let builtIn = model.builtIn(calledBy: node)
+        return builtIn == .fract || (builtIn == .mod && constants[node.argument(1)] == 1)
     }
 
     /// A sine, a cosine, a fraction, or a remainder by a constant.
     func isPeriodic(_ node: SyntaxNode) -> Bool {
-        node.kind == .call && model.symbol(of: node) == nil
-            && (["sin", "cos", "fract"].contains(node.text) || (node.text == "mod" && constants[node[1]] != nil))
+        let builtIn = model.builtIn(calledBy: node)
+        return [.sin, .cos, .fract].contains(builtIn) || (builtIn == .mod && constants[node.argument(1)] != nil)
     }
 
     /// For an operation on integers, the call that gives it a float's bits: in its own function, or in one that calls that.
     func floatBits(reaching node: SyntaxNode) -> SyntaxNode? {
-        guard let scalar = model.type(of: node).value?.scalar, scalar == .int || scalar == .uint,
-            ValueType(glsl: node.text) == nil, let start = node.function
-        else { return nil }
-        var functions = [start]
-        var index = 0
-        while index < functions.count, index < 16 {
-            let function = functions[index]
-            index += 1
-            let bits = function.descendants.first {
-                $0.kind == .call && $0.text.hasPrefix("floatBitsTo")
-                    && $0.lineage.dropFirst().prefix(3).allSatisfy { $0.text != ">>" && $0.text != "&" }
-            }
-            if let bits { return bits }
-            let callers = model.tree.nodes(.call).filter { model.symbol(of: $0)?.node == function }.compactMap(
-                \.function)
-            for caller in callers where !functions.contains(caller) && model.symbol(of: caller)?.isReferenced == true {
-                functions.append(caller)
-            }
+        guard [.int, .uint].contains(model.type(of: node).value?.scalar), model.constructed(by: node) == nil else {
+            return nil
         }
-        return nil
+        let functions = model.callGraph.callsLeading(to: node).compactMap(\.function).filter(
+            model.callGraph.isReachable)
+        return functions.lazy.flatMap(\.descendants).first { call in
+            [.floatBitsToInt, .floatBitsToUint].contains(model.builtIn(calledBy: call))
+                && !call.lineage.dropFirst().prefix(Self.fieldDistance).contains {
+                    [.shiftRight, .bitAnd].contains($0.binaryOperator)
+                }
+        }
     }
 
     /// The fraction that ends the hash of which a node is part, if it is part of one.
@@ -65,40 +62,42 @@ struct HashShapes {
         if let scaled = outer.first(where: scalesWave) { return scaled }
         // A large factor inside a sine leaves the rest of the sum smooth.
         let isAmplified = node.descendants.contains { product in
-            product.text == "*" && product.children.contains(where: isLarge)
-                && !product.lineage.prefix { $0 != node }.contains(where: Self.isWave)
+            product.binaryOperator == .multiply && product.children.contains(where: isLarge)
+                && !product.lineage.prefix { $0 != node }.contains(where: isWave)
         }
         return takesFractionOfLargeNumber && isFraction(node) && isAmplified && isScrambled(node) ? node : nil
     }
 
     /// A short function with no branch, whose result comes from its parameters by products and fractions alone.
     func isHashFunction(_ function: SyntaxNode?) -> Bool {
-        guard let function, let body = function.body, body.childCount <= 8,
+        guard let function, let body = function.body, body.children.count <= Self.longestHash,
             model.symbol(of: function)?.type.value?.scalar == .float
         else { return false }
         let nodes = body.descendants
         return nodes.contains(where: isFraction)
             && nodes.allSatisfy { node in
                 if node.kind.isLoop || node.kind == .ifStatement || node.kind == .conditional { return false }
-                return node.kind != .call || ValueType(glsl: node.text) != nil
-                    || (model.symbol(of: node) == nil && Self.mixers.contains(node.text))
+                return node.kind != .call || model.constructed(by: node) != nil
+                    || Self.mixers.contains(model.builtIn(calledBy: node))
             }
     }
 
     /// As in `fract(sin(x) * 43758.5)`.
     private func scalesWave(_ fraction: SyntaxNode) -> Bool {
-        fraction.descendants.filter(Self.isWave).contains { wave in
+        fraction.descendants.filter(isWave).contains { wave in
             let path = wave.lineage.prefix { $0 != fraction }
-            guard path.dropFirst().allSatisfy({ $0.kind != .call || ValueType(glsl: $0.text) != nil }) else {
+            guard path.dropFirst().allSatisfy({ $0.kind != .call || model.constructed(by: $0) != nil }) else {
                 return false
             }
-            return path.contains { $0.text == "*" && $0.children.contains(where: isLarge) }
+            return path.contains { $0.binaryOperator == .multiply && $0.children.contains(where: isLarge) }
         }
     }
 
     private func isLarge(_ factor: SyntaxNode) -> Bool {
-        guard !factor.descendants.contains(where: Self.isWave) else { return false }
-        return factor.descendants.contains { constants.components(of: $0)?.contains { abs($0) >= 10 } == true }
+        guard !factor.descendants.contains(where: isWave) else { return false }
+        return factor.descendants.contains {
+            constants.components(of: $0)?.contains { abs($0) >= Self.largeFactor } == true
+        }
     }
 
     /// Whether what goes into a fraction has been through a sine or another fraction, here or where it was declared.
@@ -106,6 +105,6 @@ struct HashShapes {
         let inside = fraction.descendants.dropLast()
         let declared = inside.compactMap { model.symbol(of: $0) }.filter { $0.kind == .local }.flatMap(
             \.node.descendants)
-        return (inside + declared).contains { Self.isWave($0) || isFraction($0) }
+        return (inside + declared).contains { isWave($0) || isFraction($0) }
     }
 }

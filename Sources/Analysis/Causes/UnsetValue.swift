@@ -14,20 +14,22 @@ struct UnsetValue: Sendable {
     init?(_ occurrence: HazardOccurrence) {
         guard [.unsetVariable, .unsetOutput, .missingReturn].contains(occurrence.hazard) else { return nil }
         let model = occurrence.source.model
-        let name = occurrence.name.split(separator: "'").last.map(String.init) ?? ""
         let found: SyntaxNode?
-        switch occurrence.hazard {
-        case .missingReturn: found = Self.function(named: String(name.dropLast(2)), near: occurrence.node, in: model)
-        case .unsetOutput: found = model.tree.definitions(of: "main").first
-        default:
-            let isParameter = occurrence.name.hasPrefix("the out parameter")
-            found = Self.variable(named: name, isParameter: isParameter, near: occurrence.node, in: model)
+        var output: String?
+        switch occurrence.subject {
+        case .function(let name): found = Self.function(named: name, near: occurrence.node, in: model)
+        case .variable(let name) where occurrence.hazard == .unsetOutput: (found, output) = (model.tree.main, name)
+        case .variable(let name):
+            found = Self.variable(named: name, isParameter: false, near: occurrence.node, in: model)
+        case .outParameter(let name):
+            found = Self.variable(named: name, isParameter: true, near: occurrence.node, in: model)
+        case .unnamed, .operation: found = nil
         }
         guard let found, !found.keyToken.span.file.isHostText else { return nil }
         self.model = model
+        self.output = output
         declaration = found
-        output = occurrence.hazard == .unsetOutput ? name : nil
-        let variable = output ?? (found.kind == .parameter ? name : nil)
+        let variable = output ?? (found.kind == .parameter ? Naming.authorsName(found.text) : nil)
         origin = variable.flatMap { Self.earlyReturn(in: found.function, before: $0) } ?? found
     }
 
@@ -41,7 +43,7 @@ struct UnsetValue: Sendable {
 
     private static func function(named name: String, near node: SyntaxNode?, in model: SemanticModel) -> SyntaxNode? {
         let overloads = model.tree.nodes(.function).filter { Naming.authorsName($0.text) == name && $0.body != nil }
-        let open = overloads.filter { function in function.body.flatMap { $0[$0.childCount - 1] }?.text != "return" }
+        let open = overloads.filter { !$0.endsInReturn }
         return open.first { $0 == node?.function } ?? open.first
     }
 
@@ -72,11 +74,11 @@ struct UnsetValue: Sendable {
     private static func earlyReturn(in function: SyntaxNode?, before variable: String) -> SyntaxNode? {
         let nodes = function?.body?.descendants ?? []
         let writes = nodes.filter { node in
-            node.isWrite && node[0]?.rootName.map { $0.keyToken.isAuthors || $0.text == Naming.colourOutput } == true
-                && node[0]?.rootName.map { Naming.authorsName($0.text) } == variable
+            node.target?.rootName.map { $0.keyToken.isAuthors || $0.text == Naming.colourOutput } == true
+                && node.target?.rootName.map { Naming.authorsName($0.text) } == variable
         }
         return nodes.first { jump in
-            jump.kind == .jump && jump.text == "return"
+            jump.jump == .return
                 && !writes.contains { $0.id < jump.id && $0.statement?.parent?.subtree.contains(jump.id) == true }
         }
     }

@@ -36,9 +36,8 @@ struct Bisection {
     /// Nil if all the values agree, as when a compiler rearranges only what nobody watches.
     func firstDifference() throws -> Difference? {
         guard let source = job.shaders[.fragment]?.source else { return nil }
-        let rewriter = probing(source)
-        let theirs = try stepsOnGPU(source, rewriter)
-        let ours = try stepsOnEngine(source, rewriter)
+        let theirs = try stepsOnGPU(source)
+        let ours = try stepsOnEngine(source)
         var earlierError = 0.0
         // With exact shading no difference is too small.
         let limit = job.isExact ? 0 : Self.visibleError
@@ -54,45 +53,28 @@ struct Bisection {
         return nil
     }
 
-    /// Passes the result of each of the author's calls and operators through `ts_probe`.
-    private func probing(_ source: ShaderSource) -> Rewriter {
-        let model = source.model
-        let isConstant = model.nodesNeededAsConstants()
-        func isProbed(_ node: SyntaxNode) -> Bool {
-            guard [.call, .binary, .assignment].contains(node.kind), ![",", "="].contains(node.text),
-                !isConstant[node.id],
-                let type = model.type(of: node).value, type.columns == 1, type.scalar != .double,
-                !node.keyToken.span.file.isHostText
-            else { return false }
-            return node.statement?.isQualified(by: "const") != true
-        }
-        var rewriter = Rewriter(source.tree)
-        source.tree.walk { node in
-            if isProbed(node) { rewriter.insert("ts_probe_\(model.type(of: node))(", before: node) }
-        } leave: { node in
-            if isProbed(node) { rewriter.insert(", \(node.id))", after: node) }
-        }
-        return rewriter
-    }
-
-    /// `record` is the body of `void ts_record(int node, int kind, uint bits)`. The kinds are float, int and uint.
-    private func program(_ source: ShaderSource, _ rewriter: Rewriter, declarations: String, record: String) throws
-        -> Program
-    {
-        var head = "\(declarations) void ts_record(int node, int kind, uint bits) { \(record) }"
-        for scalar in [ValueType.Scalar.float, .int, .uint, .bool] {
-            for rows in 1...4 {
-                let type = ValueType(scalar, rows: rows)
-                let records = (0..<rows).map { index in
-                    let part = rows == 1 ? "value" : "value[\(index)]"
-                    return scalar == .float
-                        ? "ts_record(node, 0, floatBitsToUint(\(part)));"
-                        : "ts_record(node, \(scalar == .int ? 1 : 2), uint(\(part)));"
+    /// Passes the result of each of the author's calls and operators through a probe. `record` is the body of
+    /// `void ts_record(int node, int kind, uint bits)`. The kinds are float, int and uint.
+    private func program(_ source: ShaderSource, declarations: String, record: String) throws -> Program {
+        let isConstant = source.model.nodesNeededAsConstants()
+        let probed = source.rewritten { rewrite in
+            rewrite.declare("\(declarations) void ts_record(int node, int kind, uint bits) { \(record) }")
+            for node in source.tree.allNodes
+            where [.call, .binary, .assignment].contains(node.kind) && !isConstant[node.id] {
+                guard node.operator != .comma, node.operator != .assign, let type = source.model.type(of: node).value,
+                    type.columns == 1, type.scalar != .double, !node.keyToken.span.file.isHostText,
+                    node.statement?.isQualified(by: "const") != true
+                else { continue }
+                let kind = type.scalar == .float ? "0, floatBitsToUint" : type.scalar == .int ? "1, uint" : "2, uint"
+                let records = (0..<type.rows).map {
+                    "ts_record(node, \(kind)(value\(type.rows == 1 ? "" : "[\($0)]")));"
                 }
-                head += "\(type) ts_probe_\(type)(\(type) value, int node) { \(records.joined()) return value; }"
+                rewrite.add(
+                    function: "\(type) ts_probe_\(type)(\(type) value, int node) { \(records.joined()) return value; }")
+                rewrite.edits.wrap(node, "ts_probe_\(type)(", ", \(node.id))")
             }
         }
-        let fragment = try ShaderCompiler.compile(source.rewritten(by: rewriter, head: head))
+        let fragment = try ShaderCompiler.compile(probed)
         return Program([job.shaders[.vertex], fragment].compactMap(\.self))
     }
 
@@ -103,9 +85,9 @@ struct Bisection {
                 ? Double(Float(bitPattern: bits)) : kind == 1 ? Double(Int32(bitPattern: bits)) : Double(bits))
     }
 
-    private func stepsOnEngine(_ source: ShaderSource, _ rewriter: Rewriter) throws -> [Step] {
+    private func stepsOnEngine(_ source: ShaderSource) throws -> [Step] {
         let program = try program(
-            source, rewriter, declarations: "", record: "uvec3 \(Self.watched) = uvec3(node, kind, bits);")
+            source, declarations: "", record: "uvec3 \(Self.watched) = uvec3(node, kind, bits);")
         let trace = try job.replacing(program).trace(
             pixel: pixel, Trace.Request(watching: Self.watched, upTo: Self.mostSteps))
         return (trace?.watched ?? []).map {
@@ -113,11 +95,11 @@ struct Bisection {
         }
     }
 
-    private func stepsOnGPU(_ source: ShaderSource, _ rewriter: Rewriter) throws -> [Step] {
+    private func stepsOnGPU(_ source: ShaderSource) throws -> [Step] {
         guard var draw = job.command.draw else { return [] }
         let here = "ivec2(gl_FragCoord.xy) == ivec2(\(pixel % job.size.width), \(pixel / job.size.width))"
         let probed = try program(
-            source, rewriter,
+            source,
             declarations: "layout(std430) buffer \(Self.block) { uvec4 ts_steps[]; }; int ts_step_count = 0;",
             record:
                 "if (\(here) && ts_step_count < \(Self.mostSteps)) ts_steps[ts_step_count] = uvec4(node, kind, bits, 1); ts_step_count++;"

@@ -21,7 +21,7 @@ package struct Feedback {
                     writer >= index || read.source == .lastFrame(image)
                 else { return nil }
                 let calls = source.tree.nodes(.call).filter {
-                    $0.arguments.contains { $0.text == sampler } && $0.text != "textureSize"
+                    $0.arguments.contains { $0.text == sampler } && source.model.builtIn(calledBy: $0)?.kind != .size
                 }
                 let lookup = calls.first { $0.function?.keyToken.span.file.name == source.file } ?? calls.first
                 return Feedback(

@@ -46,13 +46,16 @@ package struct Inspector {
             let fragment = changed.passes[index].program[.fragment], let output = fragment.interface.colourOutput,
             !changed.passes[index].program.writesMemory, let edits = watch.edits(to: fragment.source)
         else { throw failure }
-        let source = fragment.source.rewritten(
-            by: edits, head: "uniform vec2 \(Watch.range); vec4 ts_watched = vec4(0.0);",
-            tail: """
-                void main() { ts_unwatched(); vec2 cell = floor(gl_FragCoord.xy / 8.0); \(output.name) = vec4(ts_watched.a == 0.0 \
-                ? vec3(0.14, 0.1, 0.2) + 0.06 * mod(cell.x + cell.y, 2.0) \
-                : (ts_watched.rgb - \(Watch.range).x) / (\(Watch.range).y - \(Watch.range).x), 1.0); }
-                """)
+        let source = fragment.source.rewritten {
+            $0.edits = edits
+            $0.declare("uniform vec2 \(Watch.range); vec4 ts_watched = vec4(0.0);")
+            $0.wrapMain(
+                after: """
+                    vec2 ts_cell = floor(gl_FragCoord.xy / 8.0); \(output.name) = vec4(ts_watched.a == 0.0
+                    ? vec3(0.14, 0.1, 0.2) + 0.06 * mod(ts_cell.x + ts_cell.y, 2.0)
+                    : (ts_watched.rgb - \(Watch.range).x) / (\(Watch.range).y - \(Watch.range).x), 1.0);
+                    """)
+        }
         guard let shader = try? ShaderCompiler.compile(source) else { throw failure }
         drawing.moreTargets = []
         var (pass, image) = (changed.passes[index], changed.image(drawing.target)!)

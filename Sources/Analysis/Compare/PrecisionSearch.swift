@@ -8,6 +8,8 @@ import TargetShading
 
 /// Finds the roundings of one draw that change pixels by themselves, by drawing with only some of them.
 struct PrecisionSearch {
+    /// Of the changed pixels, what a site must move by itself to be named. An overflow is worth naming for fewer.
+    private static let roundingPercent = 10, overflowPercent = 2
     private static let mostFindings = 6
 
     private let job: DrawJob
@@ -46,7 +48,8 @@ struct PrecisionSearch {
             guard let first = range.first, let last = range.last else { continue }
             let probe = HalfPrecision.Probe(sites: first.id..<last.id + 1, onlyOverflow: onlyOverflow)
             let pixels = try moved(by: probe)
-            guard (onlyOverflow ? 50 : 10) * pixels.count > sample.count else { continue }
+            guard 100 * pixels.count > (onlyOverflow ? Self.overflowPercent : Self.roundingPercent) * sample.count
+            else { continue }
             if range.count > 1 {
                 let middle = range.startIndex + range.count / 2
                 waiting += [(range[middle...], onlyOverflow), (range[..<middle], onlyOverflow)]
@@ -109,8 +112,8 @@ private struct ForwardSlice {
             for node in start.lineage {
                 if node.kind.isExpression { nodes.insert(node.id) }
                 let target =
-                    node.isWrite
-                    ? node[0]?.rootName : node.kind == .jump ? node.function : node.kind == .declarator ? node : nil
+                    node.target?.rootName
+                    ?? (node.kind == .jump ? node.function : node.kind == .declarator ? node : nil)
                 if let symbol = target.flatMap(model.symbol) { symbols.insert(symbol.node.id) }
                 if node.kind.isStatement { break }
             }

@@ -5,9 +5,14 @@ import SceneModel
 
 /// What other rounding changes in the buffers and images that one dispatch writes.
 struct SensitiveWords {
+    /// A real in a buffer moves plainly by two steps of an 8-bit colour, or by so many times its own rounding.
+    private static let plainMove = 0x1p-7, plainRoundings = 32.0
+    /// Fewer than one word in so many lie on an edge by chance.
+    private static let rarity = 1000
+
     let job: DispatchJob
     private let trials: [Int]
-    /// Those that move plainly, if more than one in a thousand of their buffer or image do.
+    /// Those that move plainly, unless they are rare in their buffer or image.
     private var visible: [(resource: ResourceID, word: Int)] = []
     /// The first real that moves at all.
     private var example: (resource: ResourceID, word: Int)?
@@ -24,13 +29,14 @@ struct SensitiveWords {
             for moved in rounded.compactMap({ $0[resource] }) {
                 for element in elements.differing(moved, exact) {
                     if example == nil, element.scalar.isReal { example = (resource, element.word) }
-                    // In a buffer, as much as would show in a colour.
                     let slack = elements.slack(at: element, moved, exact, tolerance: criteria.tolerance)
-                    let least = elements.image == nil && element.scalar.isReal ? max(32 * slack, 0x1p-7) : slack
+                    let least =
+                        elements.image == nil && element.scalar.isReal
+                        ? max(Self.plainRoundings * slack, Self.plainMove) : slack
                     if elements.distance(at: element, moved, exact) > least { words.insert(element.word) }
                 }
             }
-            if 1000 * words.count > exact.count { visible += words.sorted().map { (resource, $0) } }
+            if Self.rarity * words.count > exact.count { visible += words.sorted().map { (resource, $0) } }
         }
     }
 

@@ -2,10 +2,10 @@ import Diagnostics
 import SceneModel
 
 extension Watch {
-    /// Edits that rename `main`, and store the variable in `ts_watched` wherever it gets the value that is watched.
+    /// Edits that store the variable in `ts_watched` wherever it gets the value that is watched.
     /// Nil if there is no such place.
     func edits(to source: ShaderSource) -> Rewriter? {
-        var rewriter = source.renamingMain(to: "ts_unwatched")
+        var rewriter = Rewriter(source.tree)
         let count = function.map { capture(inFunction: $0, with: &rewriter) } ?? captureOnLine(with: &rewriter)
         return count > 0 && type.arrayLength == nil ? rewriter : nil
     }
@@ -28,7 +28,7 @@ extension Watch {
         }
         let assigned = found.filter { node in
             node.kind == .declarator
-                ? node.initializer != nil : node.lineage.contains { $0.isWrite && $0[0]?.rootName == node }
+                ? node.initializer != nil : node.lineage.contains { $0.target?.rootName == node }
         }
         let chosen = assigned.isEmpty ? Array(found.prefix(1)) : assigned
         for node in chosen {
@@ -58,7 +58,7 @@ extension Watch {
                 count += 1
             }
             guard root == "return", definition.typeSpecifier?.text == type.description else { continue }
-            for jump in body.subtree.map({ tree[$0] }) where jump.kind == .jump && jump.text == "return" {
+            for jump in body.descendants where jump.jump == .return {
                 rewriter.replace(token: jump.key, with: "{ \(type) ts_result = (")
                 rewriter.replace(
                     token: jump.tokenRange.upperBound - 1, with: "); \(store("ts_result")) return ts_result; }")

@@ -47,7 +47,8 @@ extension Debugger {
     /// glslang folds a constant away. Empty if its value is not plain from the text.
     private func constant(_ symbol: Symbol) -> [DebugValue] {
         guard symbol.isQualified(by: "const"), let type = symbol.type.value,
-            let numbers = constants.components(of: symbol.node.initializer), numbers.count == type.components
+            let numbers = log.info.source.model.constants.components(of: symbol.node.initializer),
+            numbers.count == type.components
         else { return [] }
         return DebugValue.values(of: [(symbol.name, type)], cells: numbers.map { StepLog.Cell($0) }[...])
     }

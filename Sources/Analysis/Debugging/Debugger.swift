@@ -28,7 +28,6 @@ package final class Debugger {
     package var stopsAtUndefined = true
     /// By stop.
     let places: [SourcePlace]
-    lazy var constants = Constants(log.info.source.model)
 
     package init(_ execution: Execution) {
         self.execution = execution

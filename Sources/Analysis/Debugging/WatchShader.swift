@@ -41,21 +41,23 @@ struct WatchShader {
         for (symbol, number) in locals {
             guard let number else {
                 if symbol.kind == .local, symbol.isQualified(by: "const") {
-                    body += "const \(symbol.spelledType) \(symbol.node.tokens.words);"
+                    body += "const \(symbol.spelledType) \(symbol.node.code);"
                 }
                 continue
             }
             guard words.contains(symbol.name) else { continue }
             let leaves = info.variables[number].leaves
             let isNumeric = leaves.count == 1 && leaves[0].path == symbol.name
-            let sizes = symbol.node.children(.arraySize).map(\.tokens.words).joined()
+            let sizes = symbol.node.children(.arraySize).map(\.code).joined()
             body += isNumeric ? "\(leaves[0].type) \(symbol.name);" : "\(symbol.spelledType) \(symbol.name)\(sizes);"
             Self.restore(number, of: info, capacity: capacity, head: &head, body: &body)
         }
         func source(ending last: String) -> ShaderSource {
             let loop = "for (int ts_step = 0; ts_step < \(Self.prefix)Count; ts_step++) { \(body) \(last); }"
-            return info.source.rewritten(
-                by: info.source.renamingMain(to: "ts_debugged"), tail: head + "void main() { \(loop) }")
+            return info.source.rewritten {
+                $0.declareAtEnd(head)
+                $0.replaceMain(with: loop)
+            }
         }
         let expression = "(\(words.joined(separator: " ")))"
         let type = try isCondition ? .bool : Self.type(ofLastStatementIn: source(ending: expression))
@@ -71,7 +73,7 @@ struct WatchShader {
         preprocessor.run(SourceFile(text, name: "expression", isHostText: true))
         let compiled = Dictionary(symbols.map { (Naming.authorsName($0.name), $0.name) }) { $1 }
         let words = preprocessor.output[start...].map(\.text).map {
-            compiled[$0] ?? BuiltIns.olderLookups[$0] ?? ($0 == "gl_FragColor" ? Naming.colourOutput : $0)
+            compiled[$0] ?? BuiltIn.olderLookups[$0]?.rawValue ?? ($0 == "gl_FragColor" ? Naming.colourOutput : $0)
         }
         guard !words.isEmpty, Set(words).isDisjoint(with: [";", "{", "}"]) else {
             throw Diagnostic(.badExpression, "write one GLSL expression")
@@ -86,7 +88,7 @@ struct WatchShader {
     }
 
     private static func type(ofLastStatementIn source: ShaderSource) throws -> GLSLType {
-        let type = source.tree.nodes(.expressionStatement).last?[0].map(source.model.type) ?? .unknown
+        let type = source.tree.nodes(.expressionStatement).last?.value.map(source.model.type) ?? .unknown
         guard type.element == .unknown || type == .void || !source.tree.errors.isEmpty else { return type }
         _ = try ShaderCompiler.compile(source)
         throw Diagnostic(.badExpression, "this expression has no value that can be shown")
@@ -154,15 +156,11 @@ struct WatchShader {
 extension Symbol {
     fileprivate var spelledType: String {
         guard let type = (node.kind == .declarator ? node.parent : node)?.typeSpecifier else { return "" }
-        return type.kind == .typeName ? type.tokens.words : type.text
+        return type.kind == .typeName ? type.code : type.text
     }
 
     /// A shared variable, a storage block, or a member of one.
     fileprivate var isMemory: Bool {
         node.lineage.contains { $0.kind == .declaration && $0.isQualified(by: "shared", "buffer") }
     }
-}
-
-extension ArraySlice<Token> {
-    fileprivate var words: String { map(\.text).joined(separator: " ") }
 }

@@ -20,12 +20,13 @@ extension Fixer {
         let before = try sensitivity(of: scene, from: state.screen.cpu, in: state, at: timeline).pixels
         for sources in candidates {
             guard let whole = try preview(fixing: sources.places, of: sources, from: state, at: timeline),
-                10 * whole.sensitivity.pixels <= 8 * before
+                whole.sensitivity.pixels <= FixPolicy.clearGain.of(before)
             else { continue }
-            let most = whole.sensitivity.pixels + min(whole.sensitivity.pixels / 10 + 3, before / 20)
+            let loss = FixPolicy.trimmingLoss
+            let most = whole.sensitivity.pixels + min(loss.ofBest.of(whole.sensitivity.pixels), loss.ofStart.of(before))
             let least = try trimmed(whole, of: sources, toMoveAtMost: most, from: state, at: timeline)
             guard let best = try trying({ try outcome(of: least, from: state, at: timeline) }) ?? nil,
-                10 * best.sensitivePixels <= 9 * state.sensitivePixels
+                best.sensitivePixels <= FixPolicy.progress.of(state.sensitivePixels)
             else { continue }
             accept(best.attempt, for: finding, changedPixels: best.changed)
             state = try best.frame.explained(best.predicted, criteria)

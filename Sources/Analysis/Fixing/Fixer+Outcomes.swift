@@ -16,7 +16,7 @@ extension Fixer {
     struct Sensitivity {
         /// Of those that were sensitive before the fix.
         let pixels: Int
-        /// Of all, and by over 8/255.
+        /// Of all, and by enough to be plain to see.
         let plainly: Int
     }
 
@@ -48,7 +48,7 @@ extension Fixer {
         }
         return Sensitivity(
             pixels: moves.indices.count { moves[$0] > criteria.tolerance && state.screen.verdicts[$0] == .sensitive },
-            plainly: moves.count { 255 * $0 > 8 })
+            plainly: moves.count { 255 * $0 > FixPolicy.plainDifference })
     }
 
     /// Nil if the fix spoils the picture.
@@ -56,10 +56,11 @@ extension Fixer {
         var attempt = attempt
         let picture = try SceneRunner(attempt.scene).render(timeline, on: CPUBackend())
         let changed = changedPixels(from: state.screen.cpu.colours, to: picture.colours)
-        // Four trials miss a few of the pixels that lie on an edge.
         let steady = changed.count { state.screen.verdicts[$0] == .ok }
         guard PictureStatistics(state.screen.cpu).resembles(PictureStatistics(picture)) else { return nil }
-        if 200 * steady > state.screen.counts.total, 2 * steady > state.sensitivePixels {
+        if steady > FixPolicy.edgePixels.of(state.screen.counts.total),
+            steady > FixPolicy.halving.of(state.sensitivePixels)
+        {
             guard PictureStatistics(state.screen.cpu).differsOnlyInDetail(from: PictureStatistics(picture)) else {
                 return nil
             }
@@ -74,7 +75,8 @@ extension Fixer {
     func outcome(of preview: Preview, from state: Comparison, at timeline: Timeline) throws -> Outcome? {
         let frame = try checkedFrame(of: preview.attempt.scene, at: timeline)
         let predicted = try frame.predict(criteria)
-        let most = preview.attempt.fix.effect == .reseeds ? state.sensitivePixels / 2 : state.sensitivePixels * 21 / 20
+        let most = (preview.attempt.fix.effect == .reseeds ? FixPolicy.halving : FixPolicy.noise).of(
+            state.sensitivePixels)
         guard predicted.counts[.undefined] <= state.screen.counts[.undefined], predicted.counts[.sensitive] <= most
         else { return nil }
         return Outcome(attempt: preview.attempt, frame: frame, predicted: predicted, changed: preview.changed)

@@ -31,7 +31,9 @@ extension Fixer {
             seen.insert(Precisions.Key($0)).inserted && Fix(raising: $0)?.edits.allSatisfy(mayEdit) == true
         }
         let best = try judged(raising: raised).counts
-        guard try best.verdict == .ok || 2 * best.changed <= judged(raising: []).counts.changed else { return found }
+        guard try best.verdict == .ok || best.changed <= FixPolicy.halving.of(judged(raising: []).counts.changed) else {
+            return found
+        }
         var length = raised.count
         while length > 1 {
             length = (length + 1) / 2
@@ -39,7 +41,9 @@ extension Fixer {
                 let fewer = Array(raised[..<start] + raised.dropFirst(start + length))
                 let counts = try judged(raising: fewer).counts
                 // Half of what lint lets pass, so that the next frame is likely to pass too.
-                let isAsGood = counts.verdict <= best.verdict && counts.changed <= best.changed + counts.total / 200
+                let isAsGood =
+                    counts.verdict <= best.verdict
+                    && counts.changed <= best.changed + FixPolicy.edgePixels.of(counts.total)
                 if isAsGood { raised = fewer }
             }
         }

@@ -52,11 +52,12 @@ extension Fixer {
             }
             accept(outcome.attempt, for: finding, changedPixels: outcome.changed)
             state = try outcome.result ?? outcome.frame.explained(outcome.predicted, criteria)
-            if 10 * state.sensitivePixels <= 9 * proven.state.sensitivePixels { proven = (self, state) }
+            if state.sensitivePixels <= FixPolicy.progress.of(proven.state.sensitivePixels) { proven = (self, state) }
         }
         (self, state) = proven
     }
 
+    /// So many fixes in a row may gain nothing, in case a later one shows what they gain together.
     private static let mostUnproven = 4
 
     /// Replaces each hash in turn, which takes only a plain draw to prove. Returns whether any was.
@@ -109,12 +110,13 @@ extension Fixer {
             }
             let before = try known ?? sensitivity(of: scene, from: state.screen.cpu, in: state, at: timeline)
             known = before
-            // Rounding can turn many faint differences into fewer that are plain to see.
-            guard 10 * preview.sensitivity.plainly <= 11 * before.plainly + 100 else { continue }
-            let isPromising = 10 * preview.sensitivity.pixels <= 9 * before.pixels
+            guard preview.sensitivity.plainly <= FixPolicy.plainGrowth.of(before.plainly) else { continue }
+            let isPromising = preview.sensitivity.pixels <= FixPolicy.progress.of(before.pixels)
             let outcome =
                 try isPromising ? trying { try self.outcome(of: preview, from: state, at: timeline) } ?? nil : nil
-            if let outcome, 10 * outcome.sensitivePixels <= 8 * (best?.sensitivePixels ?? state.sensitivePixels) {
+            if let outcome,
+                outcome.sensitivePixels <= FixPolicy.clearGain.of(best?.sensitivePixels ?? state.sensitivePixels)
+            {
                 best = outcome
             } else if preview.attempt.fix.effect == .local {
                 neutral.append(preview)

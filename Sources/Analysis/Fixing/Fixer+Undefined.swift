@@ -61,7 +61,7 @@ extension Fixer {
                 }
             } else {
                 // A later fix is less natural, so it must do clearly better.
-                let place = ranked.firstIndex { 2 * changed.count < $0.changed } ?? ranked.count
+                let place = ranked.firstIndex { changed.count < FixPolicy.halving.of($0.changed + 1) } ?? ranked.count
                 ranked.insert((attempt, changed.count), at: place)
             }
         }
@@ -82,7 +82,9 @@ extension Fixer {
         for other in next.findings {
             guard let otherKey = other.key else { continue }
             // One cause may need several edits, each of which must take a good part of it.
-            if edits.isSame(otherKey, as: key), other.isFault || 2 * other.pixels > finding.pixels { return nil }
+            if edits.isSame(otherKey, as: key), other.isFault || other.pixels > FixPolicy.halving.of(finding.pixels) {
+                return nil
+            }
             let isOld = state.findings.contains { $0.key.map { edits.isSame(otherKey, as: $0) } == true }
             if !isOld, edits.wrote(otherKey) || edits.isAtSamePlace(otherKey, as: key) { return nil }
         }
@@ -97,9 +99,9 @@ extension Fixer {
 extension Finding {
     /// A write out of range. Clamping its index would spoil another element.
     fileprivate var isStrayWrite: Bool {
-        guard isFault, code == .indexOutOfRange, let node = causes.first?.node else { return false }
-        return node.lineage.contains {
-            ($0.isWrite || $0.text.hasPrefix("atomic")) && $0[0]?.subtree.contains(node.id) == true
+        guard isFault, code == .indexOutOfRange, let cause = causes.first, let node = cause.node else { return false }
+        return node.lineage.flatMap(cause.occurrence.source.model.changedOperands).contains {
+            $0.subtree.contains(node.id)
         }
     }
 }

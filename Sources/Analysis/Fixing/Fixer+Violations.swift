@@ -48,7 +48,7 @@ extension Fixer {
                     let after = try trying({ try colours(of: attempt.scene) })
                 else { continue }
                 let changed = changedPixels(from: original, to: after).count
-                guard 100 * changed <= original.count else { continue }
+                guard changed <= FixPolicy.respelling.of(original.count) else { continue }
                 var seen: Set<Diagnostic> = []
                 accept(
                     attempt, for: group.filter { seen.insert($0.diagnostic).inserted }.map(Finding.init),

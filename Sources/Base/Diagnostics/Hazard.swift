@@ -4,6 +4,31 @@ package typealias Hazard = Diagnostic.Code
 extension Hazard {
     package typealias Wording = (problem: String, suggestion: String)
 
+    /// What an occurrence is about. Names are the author's.
+    package enum Subject: Hashable, Sendable {
+        case unnamed
+        case variable(String), outParameter(String), function(String)
+        /// As a message shows it, with `$a` and `$b` for its operands.
+        case operation(String)
+
+        fileprivate var phrase: String {
+            switch self {
+            case .unnamed: "a value"
+            case .variable(let name): "'\(name)'"
+            case .outParameter(let name): "the out parameter '\(name)'"
+            case .function(let name): "\(name)()"
+            case .operation(let text): text
+            }
+        }
+    }
+
+    /// The problem, with its subject and example operands filled in.
+    package func message(about subject: Subject = .unnamed, operands: [String] = []) -> String {
+        zip(["$a", "$b"], operands).reduce(wording.problem.replacing("$name", with: subject.phrase)) {
+            $0.replacing($1.0, with: $1.1)
+        }
+    }
+
     /// The codes that have a wording here.
     package static let hazards: [Hazard] = allCases.filter { $0.wordingIfHazard != nil }
 

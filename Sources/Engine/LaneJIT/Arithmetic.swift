@@ -89,9 +89,9 @@ extension Opcode {
         case .wordSubtract: a &- b
         case .wordMultiply: a &* b
         case .intDivide: choose(b == 0, 0, whole(quotient))
-        case .intModulo: choose(b == 0, ones, a &- b &* whole(quotient.roundedDown))
-        case .uintDivide: choose(b == 0, ones, unsignedQuotient)
-        case .uintModulo: choose(b == 0, ones, a &- b &* unsignedQuotient)
+        case .intModulo: choose(b == 0, 0, a &- b &* whole(quotient.roundedDown))
+        case .uintDivide: choose(b == 0, 0, unsignedQuotient)
+        case .uintModulo: choose(b == 0, 0, a &- b &* unsignedQuotient)
         case .intMultiplyHigh: high("sext")
         case .uintMultiplyHigh: high("zext")
         case .and, .logicalAnd: a & b

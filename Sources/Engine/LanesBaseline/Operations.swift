@@ -89,9 +89,9 @@ extension Interpreter {
         // A float64 quotient of 32-bit integers truncates to the right answer, and unlike integer division it vectorises.
         case .intDivide: map(x) { (a: Int32, b: Int32) in b == 0 ? 0 : (Double(a) / Double(b)).int32 }
         case .intModulo:
-            map(x) { (a: Int32, b: Int32) in b == 0 ? -1 : a &- b &* (Double(a) / Double(b)).rounded(.down).int32 }
-        case .uintDivide: map(x) { (a: UInt32, b: UInt32) in b == 0 ? .max : a / b }
-        case .uintModulo: map(x) { (a: UInt32, b: UInt32) in b == 0 ? .max : a % b }
+            map(x) { (a: Int32, b: Int32) in b == 0 ? 0 : a &- b &* (Double(a) / Double(b)).rounded(.down).int32 }
+        case .uintDivide: map(x) { (a: UInt32, b: UInt32) in b == 0 ? 0 : a / b }
+        case .uintModulo: map(x) { (a: UInt32, b: UInt32) in b == 0 ? 0 : a % b }
         case .intMultiplyHigh: map(x) { (a: Int32, b: Int32) in a.multipliedFullWidth(by: b).high }
         case .uintMultiplyHigh: map(x) { (a: UInt32, b: UInt32) in a.multipliedFullWidth(by: b).high }
         case .and, .logicalAnd: map(x) { (a: UInt32, b: UInt32) in a & b }

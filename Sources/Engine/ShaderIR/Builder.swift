@@ -1,7 +1,5 @@
 /// Appends nodes. Its arithmetic is on scalars, and knows nothing of SPIR-V.
 package final class Builder {
-    /// What a message calls a variable that has no name.
-    package static let temporary = "a value"
     /// Every program begins with these two values, and with the check for an unset temporary.
     static let unset: Value = 0, zeroWord: Value = 1, unsetTemporaryCheck: Int32 = 0
 
@@ -29,7 +27,7 @@ package final class Builder {
         self.contracts = contracts
         emit(.unset, isReal: true)
         _ = word(0)
-        _ = check(.unsetVariable, name: Self.temporary)
+        _ = check(.unsetVariable)
     }
 
     private func append(_ node: Node) -> Value {
@@ -117,7 +115,7 @@ package final class Builder {
     package func nameUnset(_ variable: Int32, as name: String, count: Int) {
         guard count > 0, program.checksHazards, program.group(of: variable).unsetCheck == Self.unsetTemporaryCheck
         else { return }
-        let named = check(.unsetVariable, name: "the out parameter '\(name)'")
+        let named = check(.unsetVariable, of: .outParameter(name))
         program.groups[Int(program.variables[Int(variable)].group)].unsetCheck = named
     }
 
@@ -183,8 +181,8 @@ package final class Builder {
 
     // MARK: Hazards
 
-    package func check(_ hazard: Hazard, name: String = "") -> Int32 {
-        let key = Metadata.Check(hazard, name: name)
+    package func check(_ hazard: Hazard, of subject: Hazard.Subject = .unnamed) -> Int32 {
+        let key = Metadata.Check(hazard, of: subject)
         if let number = checkNumbers[key] { return number }
         metadata.checks.append(key)
         checkNumbers[key] = Int32(metadata.checks.count - 1)

@@ -4,12 +4,11 @@
 package struct Metadata: Sendable {
     package struct Check: Hashable, Sendable {
         package var hazard: Hazard
-        /// The variable, function or operation that the message names.
-        package var name: String
+        package var subject: Hazard.Subject
 
-        package init(_ hazard: Hazard, name: String = "") {
+        package init(_ hazard: Hazard, of subject: Hazard.Subject = .unnamed) {
             self.hazard = hazard
-            self.name = name
+            self.subject = subject
         }
     }
 

@@ -129,9 +129,12 @@ package final class Executable: Sendable {
 
     func node(ofInstruction index: Int) -> SyntaxNode? { source.node(ofSpan: code.origins[index].span) }
     /// An occurrence at an instruction, placed in the author's own code.
-    func occurrence(of hazard: Hazard, at instruction: Int, named name: String, message: String) -> HazardOccurrence {
+    func occurrence(
+        of hazard: Hazard, at instruction: Int, about subject: Hazard.Subject = .unnamed, operands: [String] = []
+    ) -> HazardOccurrence {
         var occurrence = HazardOccurrence(
-            hazard: hazard, place: place(ofInstruction: instruction), message: message, name: name,
+            hazard: hazard, place: place(ofInstruction: instruction),
+            message: hazard.message(about: subject, operands: operands), subject: subject,
             operation: code.instructions[instruction].op, source: marked.original)
         marked.locate(&occurrence, at: node(ofInstruction: instruction))
         return occurrence

@@ -14,6 +14,8 @@ package final class HazardLog: Sendable {
         let place: SourcePlace
         let other: SourcePlace?
         let isHarmless: Bool
+        /// All outputs are read at one place, the end of the shader.
+        let output: Hazard.Subject?
     }
 
     private struct Entry {
@@ -128,7 +130,7 @@ package final class HazardLog: Sendable {
     func bit(for occurrence: HazardOccurrence, rank: Int = 0) -> UInt32 {
         let key = Key(
             hazard: occurrence.hazard, place: occurrence.place, other: occurrence.other?.place,
-            isHarmless: occurrence.isHarmless)
+            isHarmless: occurrence.isHarmless, output: occurrence.hazard == .unsetOutput ? occurrence.subject : nil)
         return state.withLock { state in
             if let index = state.indices[key] {
                 if rank < state.entries[index].rank {

@@ -7,8 +7,7 @@ package struct HazardOccurrence: Sendable {
     package let hazard: Hazard
     package var place: SourcePlace
     package var message: String
-    /// The variable, function or operation that the message names.
-    package let name: String
+    package let subject: Hazard.Subject
     /// What the engine was doing, which may be one step of a built-in function.
     package let operation: Opcode
     package var source: ShaderSource

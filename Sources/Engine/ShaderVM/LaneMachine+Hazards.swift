@@ -23,11 +23,10 @@ extension LaneMachine {
             b = text(x.c, isReal: x.isReal)
         default:
             check.hazard = cause == .notANumber ? .notANumber : cause == .infinity ? .infinity : .roundingAmplified
-            check.name = x.op.phrase
+            check.subject = .operation(x.op.phrase)
         }
-        let message = check.hazard.wording.problem.replacing("$name", with: check.name).replacing("$a", with: a)
-            .replacing("$b", with: b)
-        var occurrence = executable.occurrence(of: check.hazard, at: instruction, named: check.name, message: message)
+        var occurrence = executable.occurrence(
+            of: check.hazard, at: instruction, about: check.subject, operands: [a, b])
         occurrence.pass = bindings.pass
         if x.takesReals { occurrence.operands = [real(x.a, lane: lane), real(x.b, lane: lane)] }
         if cause == .notANumber, occurrence.operands.contains(where: \.isInfinite) {

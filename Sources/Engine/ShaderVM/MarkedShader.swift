@@ -31,20 +31,24 @@ struct MarkedShader: Sendable {
     init(marking shader: Shader) {
         self.init(shader)
         let model = original.model
-        let found = FoldedHazards(model).marks + Self.operandsOutOfOrder(in: model)
+        let found =
+            Self.undefinedConstants(in: model) + Self.subnormalFactors(in: model) + Self.operandsOutOfOrder(in: model)
         guard !found.isEmpty else { return }
         let isConstant = model.nodesNeededAsConstants()
         let marks = found.filter { !isConstant[$0.node.id] && model.type(of: $0.node).value != nil }
         var rewriter = Rewriter(model.tree)
         var head = ""
-        for (index, mark) in marks.enumerated().sorted(by: { $0.element.node.id > $1.element.node.id }) {
+        for (index, mark) in marks.enumerated() {
             let type = model.type(of: mark.node)
             head += "\(type) \(Self.prefix)\(index)(const \(type) value) { return value; }"
-            rewriter.insert("\(Self.prefix)\(index)(", before: mark.node)
-            rewriter.insert(")", after: mark.node)
+            rewriter.wrap(mark.node, in: "\(Self.prefix)\(index)")
         }
-        model.demoteConstants(holding: Set(marks.map(\.node.id)), with: &rewriter)
-        guard let marked = try? ShaderCompiler.compile(original.rewritten(by: rewriter, head: head)) else { return }
+        rewriter.demoteConstants(holding: Set(marks.map(\.node.id)), in: model)
+        let source = original.rewritten {
+            $0.declare(head)
+            $0.edits = rewriter
+        }
+        guard let marked = try? ShaderCompiler.compile(source) else { return }
         self.shader = marked
         self.marks = marks
         let code = rewriter.origins
@@ -68,11 +72,37 @@ struct MarkedShader: Sendable {
         }
     }
 
+    /// Each compiler folds these in its own way.
+    private static func undefinedConstants(in model: SemanticModel) -> [Mark] {
+        let constants = model.constants
+        return (model.tree.nodes(.call) + model.tree.nodes(.binary)).compactMap { node in
+            guard let (hazard, operands) = constants.hazard(of: node, in: model) else { return nil }
+            let shown = operands.map { $0.rounded() == $0 ? $0.compact : $0.significant(6) }
+            return Mark(node: node, hazard: hazard, message: hazard.message(operands: shown))
+        }
+    }
+
+    /// A compiler may keep such a constant until it has met a large one, or flush it at once.
+    private static func subnormalFactors(in model: SemanticModel) -> [Mark] {
+        let constants = model.constants
+        func isProduct(_ node: SyntaxNode?) -> Bool { [.multiply, .divide].contains(node?.operator) }
+        return (model.tree.nodes(.literal) + model.tree.nodes(.binary)).compactMap { node in
+            guard model.type(of: node) == .value(.float), constants[node] == 0, isProduct(node.user) else { return nil }
+            let isLost =
+                node.kind == .literal
+                ? Constants.value(ofLiteral: node.keyToken, as: .value(.float)) != 0
+                : isProduct(node) && constants.operands(of: node)?.first?.contains(0) == false
+            let message = "this constant is below 1.2e-38, so a GPU may flush it to 0 before it is multiplied"
+            return isLost ? Mark(node: node, hazard: .subnormalBits, message: message) : nil
+        }
+    }
+
     private static func operandsOutOfOrder(in model: SemanticModel) -> [Mark] {
-        SideEffects(model).conflicts.map { conflict in
-            let name = "'\(Naming.authorsName(conflict.read.tokens.map(\.text).joined()))'"
-            let message = Hazard.operandOrder.wording.problem.replacing("$name", with: name)
-            return Mark(node: conflict.read, hazard: .operandOrder, message: message)
+        model.sideEffects.conflicts.map { conflict in
+            let name = Naming.authorsName(conflict.read.tokens.map(\.text).joined())
+            return Mark(
+                node: conflict.read, hazard: .operandOrder, message: Hazard.operandOrder.message(about: .variable(name))
+            )
         }
     }
 }

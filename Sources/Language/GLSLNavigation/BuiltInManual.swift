@@ -106,10 +106,10 @@ enum BuiltInManual {
         return Dictionary(uniqueKeysWithValues: named)
     }()
 
-    static func summary(of name: String) -> String { entries[BuiltIns.olderLookups[name] ?? name]?.summary ?? "" }
+    static func summary(of name: String) -> String { entries[BuiltIn(named: name)?.rawValue ?? name]?.summary ?? "" }
 
     static func description(of name: String, as signature: Signature) -> Description {
-        let names = entries[BuiltIns.olderLookups[name] ?? name]?.parameters ?? []
+        let names = entries[BuiltIn(named: name)?.rawValue ?? name]?.parameters ?? []
         let parameters = signature.parameters.enumerated().map { index, type in
             ((type == .unknown ? "" : "\(type) ") + (index < names.count ? names[index] : "x\(index)"))
         }

@@ -86,7 +86,7 @@ extension CodeIndex {
         let text = (structures + blocks.map(\.structureText) + declarations.filter { !structures.contains($0) })
             .joined()
         let model = SemanticModel(SourceFile(text + "void main() { \(preprocessor.output.spelled); }", name: "").tokens)
-        switch model.tree.nodes(.expressionStatement).last?[0].map(model.type) {
+        switch model.tree.nodes(.expressionStatement).last?.value.map(model.type) {
         case .structure(let id, _):
             return model.symbols[id].parts.map { model.symbols[$0] }.map {
                 Completion(name: $0.name, kind: .member, detail: $0.declaration)
@@ -127,13 +127,17 @@ extension CodeIndex {
                 "void", "float", "int", "uint", "bool", "double", "mat2", "mat3", "mat4", "sampler2D", "sampler3D",
                 "samplerCube", "image2D",
             ]
-        let named = (BuiltIns.names + ["transpose", "outerProduct", "texture2D", "textureCube"]).map { name in
-            let form = BuiltIns.overloads(of: name).first.map { BuiltInManual.description(of: name, as: $0).code }
-            let detail = form ?? BuiltIns.type(ofVariable: name)?.description
-            return Completion(
-                name: name, kind: form == nil ? .global : .function, detail: detail,
-                text: BuiltInManual.summary(of: name), isBuiltIn: true)
-        }
+        let named =
+            (BuiltIn.allCases.map(\.rawValue).sorted() + BuiltInVariables.names.sorted() + ["texture2D", "textureCube"])
+            .map { name in
+                let form = BuiltIn(named: name)?.overloads.first.map {
+                    BuiltInManual.description(of: name, as: $0).code
+                }
+                let detail = form ?? BuiltInVariables.type(of: name)?.description
+                return Completion(
+                    name: name, kind: form == nil ? .global : .function, detail: detail,
+                    text: BuiltInManual.summary(of: name), isBuiltIn: true)
+            }
         return named + (types + Token.keywords.sorted()).map { Completion(name: $0, kind: .keyword, isBuiltIn: true) }
     }()
 }

@@ -23,17 +23,17 @@ extension CodeIndex {
             if node.kind == .member {
                 return Description(code: "\(model.type(of: node)) \(word.text)", isVariable: true)
             }
-            if let signature = BuiltIns.overloads(of: word.text).best(for: node.arguments.map(model.type)) {
+            if let signature = model.builtInSignature(of: node) {
                 return BuiltInManual.description(of: word.text, as: signature)
             }
         }
-        if let type = BuiltIns.type(ofVariable: word.text), type != .unknown {
+        if let type = BuiltInVariables.type(of: word.text), type != .unknown {
             return Description(
                 code: "\(type) \(word.text)", text: BuiltInManual.summary(of: word.text), isVariable: true)
         }
         let inScope = symbolsInScope(in: word.span.file, at: word.span.range.lowerBound).last { $0.name == word.text }
         return inScope.map(description)
-            ?? BuiltIns.overloads(of: word.text).first.map { BuiltInManual.description(of: word.text, as: $0) }
+            ?? BuiltIn(named: word.text)?.overloads.first.map { BuiltInManual.description(of: word.text, as: $0) }
     }
 
     private func description(of symbol: Symbol) -> Description {
@@ -73,7 +73,7 @@ extension CodeIndex {
                 names.map { _ in .unknown }
             )
         }
-        let builtIn = BuiltIns.overloads(of: name.text)
+        let builtIn = BuiltIn(named: name.text)?.overloads ?? []
         let single = builtIn.filter { !$0.parameters.contains { $0.value?.scalar == .double } }
         forms += (single.isEmpty ? builtIn : single).filter { seen.insert($0.parameters).inserted }.map {
             (BuiltInManual.description(of: name.text, as: $0), $0.parameters)

@@ -14,16 +14,9 @@ extension SemanticModel {
                 guard let node, let from = type(of: node).value, let scalar = expected.value?.scalar,
                     from.scalar != scalar
                 else { return nil }
-                return ImplicitConversion(
-                    node: node, from: from, to: ValueType(scalar, rows: from.rows, columns: from.columns))
+                return ImplicitConversion(node: node, from: from, to: from.of(scalar))
             }
         }
-    }
-
-    /// The overload of a built-in function that a call chooses.
-    package func builtInSignature(of call: SyntaxNode) -> Signature? {
-        guard call.kind == .call, symbol(of: call) == nil else { return nil }
-        return BuiltIns.overloads(of: call.text).best(for: call.arguments.map(type))
     }
 
     /// The type that `{ … }` stands for, from where it stands.
@@ -45,17 +38,17 @@ extension SemanticModel {
     /// For some of a node's children, a type whose scalar they must have.
     private func expectedTypes(under node: SyntaxNode) -> [(SyntaxNode?, GLSLType)] {
         switch node.kind {
-        case .binary where ![",", "<<", ">>"].contains(node.text):
-            guard let left = node[0].flatMap({ type(of: $0).value }),
-                let right = node[1].flatMap({ type(of: $0).value }),
+        case .binary where node.operator != .comma && node.operator?.isShift == false:
+            guard let left = node.left.flatMap({ type(of: $0).value }),
+                let right = node.right.flatMap({ type(of: $0).value }),
                 let scalar = left.scalar.unified(with: right.scalar)
             else { return [] }
             return node.children.map { ($0, .value(ValueType(scalar))) }
-        case .assignment where node.text != "<<=" && node.text != ">>=": return [(node[1], type(of: node))]
-        case .conditional: return [(node[1], type(of: node)), (node[2], type(of: node))]
+        case .assignment where node.operator?.isShift == false: return [(node.right, type(of: node))]
+        case .conditional: return [(node.whenTrue, type(of: node)), (node.whenFalse, type(of: node))]
         case .declarator: return [(node.initializer, symbol(of: node)?.type ?? .unknown)]
-        case .jump: return [(node[0], node.function.flatMap(symbol)?.type ?? .unknown)]
-        case .caseLabel: return [(node[0], node.parent?.parent?[0].map(type) ?? .unknown)]
+        case .jump: return [(node.value, node.function.flatMap(symbol)?.type ?? .unknown)]
+        case .caseLabel: return [(node.value, node.parent?.parent?.condition.map(type) ?? .unknown)]
         case .initializerList: return node.children.enumerated().map { ($1, partType($0, of: listType(of: node))) }
         case .call:
             if let function = symbol(of: node), function.kind == .function {
@@ -68,31 +61,5 @@ extension SemanticModel {
             return node.arguments.enumerated().map { ($1, partType($0, of: type(of: node))) }
         default: return []
         }
-    }
-
-    /// For each node, whether it is a constant expression (section 4.3.3). The variables in `also` count as constants.
-    package func constantExpressions(also: Set<Int> = []) -> [Bool] {
-        var isConstant = [Bool](repeating: false, count: tree.nodeCount)
-        for id in isConstant.indices {
-            let node = tree[id]
-            let areOperandsConstant = node.children.allSatisfy { isConstant[$0.id] }
-            switch node.kind {
-            case .literal, .method, .arraySize: isConstant[id] = true
-            case .name:
-                guard let symbol = symbol(of: node) else {
-                    isConstant[id] = node.text.hasPrefix("gl_Max")
-                    break
-                }
-                let isDeclaredConstant = symbol.kind != .parameter && symbol.isQualified(by: "const")
-                isConstant[id] = isDeclaredConstant || also.contains(symbol.node.id)
-            case .call:
-                let varies = ["tex", "dFd", "fwidth", "noise"].contains(where: node.text.hasPrefix)
-                isConstant[id] = areOperandsConstant && (symbol(of: node).map { $0.kind == .structure } ?? !varies)
-            case .binary, .prefix, .parenthesized, .member, .index, .conditional, .initializerList:
-                isConstant[id] = areOperandsConstant && !node.isWrite && node.text != ","
-            default: break
-            }
-        }
-        return isConstant
     }
 }

@@ -33,7 +33,8 @@ struct Resolver {
             let structure = visibleStructure(named: node.text, in: model)
             model.references[node.id] = structure
             let element = structure.map { model.symbols[$0].type } ?? GLSLType(builtIn: node.text) ?? .unknown
-            model.types[node.id] = element.sized(by: node)
+            let type = model.sized(element, by: node)
+            model.types[node.id] = type
             if let function = node.parent, function.kind == .function, let owner = owners.last {
                 model.symbols[owner].type = model.types[node.id]
             }
@@ -41,7 +42,7 @@ struct Resolver {
         case .name:
             let symbol = visible[node.text]?.last
             model.references[node.id] = symbol
-            if symbol == nil, BuiltIns.type(ofVariable: node.text) == nil {
+            if symbol == nil, !BuiltInVariables.contains(node.text) {
                 model.undeclared[node.text, default: []].append(node)
             }
         case .call: model.references[node.id] = visibleStructure(named: node.text, in: model)
@@ -72,7 +73,7 @@ struct Resolver {
     /// A variable comes into scope after its own initialiser.
     private mutating func declareVariable(_ node: SyntaxNode, in model: inout SemanticModel) {
         guard let declaration = node.kind == .parameter ? node : node.parent else { return }
-        let type = (declaration.typeSpecifier.map(model.type) ?? .unknown).sized(by: node)
+        let type = model.sized(declaration.typeSpecifier.map(model.type) ?? .unknown, by: node)
         let isMember = declaration.parent?.kind == .structure || declaration.parent?.kind == .interfaceBlock
         let kind: Symbol.Kind =
             node.kind == .parameter ? .parameter : isMember ? .member : scopes.count == 1 ? .global : .local
@@ -86,7 +87,8 @@ struct Resolver {
 
     private mutating func declareStructure(_ node: SyntaxNode, in model: inout SemanticModel) {
         let symbol = owners.removeLast()
-        model.types[node.id] = model.symbols[symbol].type.sized(by: node)
+        let type = model.sized(model.symbols[symbol].type, by: node)
+        model.types[node.id] = type
         if node.kind == .structure {
             show(symbol, as: node.text)
         } else if node.parent?.children(.declarator).isEmpty == true {
@@ -104,16 +106,5 @@ struct Resolver {
         else { return }
         model.functions[function.name] =
             overloads + [Signature(result: function.type, parameters: parameters, symbol: number)]
-    }
-}
-
-extension GLSLType {
-    /// As an array, if the node has sizes in square brackets.
-    func sized(by node: SyntaxNode) -> GLSLType {
-        let sizes = node.children(.arraySize)
-        guard sizes.count <= 8 else { return .unknown }
-        return sizes.reversed().reduce(self) { element, size in
-            .array(of: element, length: size[0].flatMap { $0.kind == .literal ? $0.tokens.first?.integer : nil })
-        }
     }
 }

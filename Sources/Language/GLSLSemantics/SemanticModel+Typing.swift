@@ -3,6 +3,8 @@ import GLSLSyntax
 extension SemanticModel {
     /// Of one name. Any more are not told apart, which keeps the time linear.
     static let mostOverloads = 256
+    /// Of an array. Types are nested values, so this bounds the recursion over one.
+    private static let mostDimensions = 8
 
     /// From its children's types. Returns whether they fit; if not, its type is unknown.
     @discardableResult
@@ -19,7 +21,7 @@ extension SemanticModel {
         switch parent.kind {
         case .declarator: return type.converts(to: symbol(of: parent)?.type ?? .unknown)
         case .ifStatement, .whileLoop, .doLoop: return type.converts(to: .bool)
-        case .forLoop: return parent[1] != expression || type.converts(to: .bool)
+        case .forLoop: return parent.condition != expression || type.converts(to: .bool)
         case .switchStatement, .arraySize: return type.converts(to: .value(ValueType(.uint)))
         case .jump:
             let function = parent.lineage.first { $0.kind == .function }
@@ -29,19 +31,20 @@ extension SemanticModel {
     }
 
     private mutating func resolve(_ node: SyntaxNode) -> GLSLType? {
-        func operand(_ index: Int) -> GLSLType { node[index].map(type) ?? .unknown }
+        func typed(_ part: SyntaxNode?) -> GLSLType { part.map(type) ?? .unknown }
         switch node.kind {
         case .literal: return .value(ValueType(Self.scalar(ofLiteral: node.text)))
         case .name:
-            return symbol(of: node)?.type ?? BuiltIns.type(ofVariable: node.text) ?? assumedTypes[node.text] ?? .unknown
-        case .parenthesized: return operand(0)
-        case .prefix, .postfix: return Operators.unary(node.text, operand(0))
-        case .binary: return Operators.binary(node.text, operand(0), operand(1))
-        case .assignment: return Operators.assignment(node.text, operand(0), operand(1))
-        case .conditional: return Operators.conditional(operand(0), operand(1), operand(2))
-        case .index: return Operators.index(operand(0), operand(1))
+            return symbol(of: node)?.type ?? BuiltInVariables.type(of: node.text) ?? assumedTypes[node.text] ?? .unknown
+        case .parenthesized: return typed(node.operand)
+        case .prefix, .postfix: return node.operator.flatMap { Operators.unary($0, typed(node.operand)) }
+        case .binary: return node.operator.flatMap { Operators.binary($0, typed(node.left), typed(node.right)) }
+        case .assignment: return node.operator.flatMap { Operators.assignment($0, typed(node.left), typed(node.right)) }
+        case .conditional:
+            return Operators.conditional(typed(node.condition), typed(node.whenTrue), typed(node.whenFalse))
+        case .index: return Operators.index(typed(node.operand), typed(node.index))
         case .method: return .int
-        case .member: return resolveMember(node, of: operand(0))
+        case .member: return resolveMember(node, of: typed(node.operand))
         case .call: return resolveCall(node)
         default: return .unknown
         }
@@ -62,17 +65,34 @@ extension SemanticModel {
         let arguments = node.arguments.map(type)
         let structure = symbol(of: node).flatMap { $0.kind == .structure ? $0 : nil }
         if let element = structure?.type ?? (functions[node.text] == nil ? GLSLType(builtIn: node.text) : nil) {
-            let made = element.sized(by: node)
+            let made = sized(element, by: node)
             return constructs(made, from: arguments) ? made : nil
         }
         let own = functions[node.text] ?? []
-        let builtIn = BuiltIns.overloads(of: node.text)
+        let builtIn = BuiltIn(named: node.text)?.overloads ?? []
         let signature = (own.isEmpty ? builtIn : own + builtIn).best(for: arguments)
         references[node.id] = signature?.symbol
-        if signature == nil, case .opaque(let sampler) = arguments.first, !BuiltIns.checkedSamplers.contains(sampler) {
-            return .unknown
-        }
-        return signature?.result
+        guard signature == nil, case .opaque(let sampler) = arguments.first else { return signature?.result }
+        if ["sampler2D", "samplerCube", "sampler3D"].contains(sampler) { return nil }
+        // A sampler of integers takes the same arguments as one of floats. Other samplers are not modelled.
+        let scalar: ValueType.Scalar? = ["i": .int, "u": .uint][sampler.prefix(1)]
+        let ofFloats = builtIn.best(for: [.opaque(String(sampler.dropFirst()))] + arguments.dropFirst())?.result
+        return scalar.flatMap { ofFloats == .value(.vector(4)) ? .value(ValueType($0, rows: 4)) : ofFloats } ?? .unknown
+    }
+
+    /// As an array, if the node has sizes in square brackets. They have been typed already.
+    mutating func sized(_ element: GLSLType, by node: SyntaxNode) -> GLSLType {
+        let sizes = node.children(.arraySize)
+        guard sizes.count <= Self.mostDimensions else { return .unknown }
+        return sizes.reversed().reduce(element) { .array(of: $0, length: $1.value.flatMap { length(given: $0) }) }
+    }
+
+    private mutating func length(given size: SyntaxNode) -> Int? {
+        if size.kind == .literal { return size.keyToken.integer }
+        var known = exchange(&lengths, with: Constants())
+        known.evaluate(through: size, in: self)
+        lengths = known
+        return lengths[size].flatMap { $0 > 0 ? Int(exactly: $0) : nil }
     }
 
     private func constructs(_ type: GLSLType, from arguments: [GLSLType]) -> Bool {

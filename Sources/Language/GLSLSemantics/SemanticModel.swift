@@ -1,7 +1,8 @@
-// Names and types for a syntax tree, and the rewrites that need them. glslang decides what is valid GLSL, so the
+// Names and types for a syntax tree, and what follows from them: constants, side effects and calls. glslang decides what is valid GLSL, so the
 // checker here may answer "unknown". This target knows no dialect and no compiler.
 import Diagnostics
 import GLSLSyntax
+import Synchronization
 
 /// Something that the text declares.
 package struct Symbol: Sendable {
@@ -40,6 +41,21 @@ package struct SemanticModel: Sendable {
     var members: [Int: [String: Int]] = [:]
     /// Stands in for the declarations of undeclared names.
     var assumedTypes: [String: GLSLType] = [:]
+    /// The constants up to the last array size that needed them.
+    var lengths = Constants()
+
+    /// What is worked out when it is first asked for, and then shared by every copy of the model.
+    private final class Analyses: Sendable {
+        let constants = Mutex<Constants?>(nil)
+        let callGraph = Mutex<CallGraph?>(nil)
+        let sideEffects = Mutex<SideEffects?>(nil)
+    }
+
+    private let analyses = Analyses()
+
+    package var constants: Constants { analyses.constants.withLock { $0.made { Constants(self) } } }
+    package var callGraph: CallGraph { analyses.callGraph.withLock { $0.made { CallGraph(self) } } }
+    package var sideEffects: SideEffects { analyses.sideEffects.withLock { $0.made { SideEffects(self) } } }
 
     package init(_ tree: SyntaxTree) {
         self.tree = tree
@@ -59,6 +75,43 @@ package struct SemanticModel: Sendable {
 
     /// What a node declares or names. Nil for what is built in or undeclared.
     package func symbol(of node: SyntaxNode) -> Symbol? { references[node.id].map { symbols[$0] } }
+
+    /// The types of a function's parameters, or of a structure's members.
+    package func partTypes(of symbol: Symbol) -> [GLSLType] { symbol.parts.map { symbols[$0].type } }
+
+    /// Nil for any other node, and for a call of the author's own function of the same name.
+    package func builtIn(calledBy node: SyntaxNode?) -> BuiltIn? {
+        node.flatMap { $0.kind == .call && references[$0.id] == nil ? BuiltIn(named: $0.text) : nil }
+    }
+
+    /// The overload of a built-in function that a call chooses.
+    package func builtInSignature(of call: SyntaxNode) -> Signature? {
+        builtIn(calledBy: call)?.overloads.best(for: call.arguments.map(type))
+    }
+
+    /// The scalar, vector or matrix that a constructor names.
+    package func constructed(by node: SyntaxNode) -> ValueType? {
+        node.kind == .call ? ValueType(glsl: node.text) : nil
+    }
+
+    /// Each argument of a call, with how it is passed.
+    package func arguments(of call: SyntaxNode) -> [(node: SyntaxNode, passing: Signature.Passing)] {
+        guard call.kind == .call else { return [] }
+        let arguments = call.arguments
+        // All overloads with as many parameters pass them alike.
+        var passing = builtIn(calledBy: call)?.overloads.first { $0.passing.count == arguments.count }?.passing
+        if let function = symbol(of: call), function.kind == .function {
+            passing = function.parts.map { symbols[$0] }.map {
+                $0.isQualified(by: "out") ? .out : $0.isQualified(by: "inout") ? .inout : .in
+            }
+        }
+        return Array(zip(arguments, passing ?? arguments.map { _ in .in }))
+    }
+
+    /// What a node changes by itself: the target of an assignment, or the `out` and `inout` arguments of a call.
+    package func changedOperands(of node: SyntaxNode) -> [SyntaxNode] {
+        node.target.map { [$0] } ?? arguments(of: node).filter { $1 == .out || $1 == .inout }.map(\.node)
+    }
 
     /// Global variables, functions, and structures wherever they are declared.
     package var globalNames: Set<String> {
@@ -83,5 +136,13 @@ package struct SemanticModel: Sendable {
             let origin = symbol.flatMap { $0.node == node ? nil : " (line \($0.node.place.line))" } ?? ""
             return ": \(node.kind.isExpression ? type(of: node) : symbol!.type)" + origin
         }
+    }
+}
+
+extension Optional {
+    fileprivate mutating func made(by make: () -> Wrapped) -> Wrapped {
+        let value = self ?? make()
+        self = value
+        return value
     }
 }

@@ -1,84 +1,106 @@
 import GLSLSyntax
 
-/// Which variables each expression changes, by itself or through the functions that it calls.
-package struct SideEffects {
+/// What each expression may change, by itself or through the functions that it calls. It errs towards a change.
+package struct SideEffects: Sendable {
     /// An operand that a later operand of the same operator or call changes. Some compilers read it before the change
     /// and some after.
-    package struct Conflict {
+    package struct Conflict: Sendable {
         /// Such as `s` or `hit.position`.
         package let read: SyntaxNode
         package let writer: SyntaxNode
     }
 
-    private let model: SemanticModel
-    /// By node: the ids of the declarators and parameters that it changes.
-    private var written: [Set<Int>]
-    /// By name, for all overloads together.
-    private var globalsWritten: [String: Set<Int>] = [:]
+    /// A variable, or a part of one.
+    private struct Place: Hashable {
+        /// Stands for what no expression reads: a discard, a barrier, or a store to an image that was passed in.
+        static let elsewhere = Place(declaration: nil, path: [])
 
-    package init(_ model: SemanticModel) {
-        self.model = model
-        written = Array(repeating: [], count: model.tree.nodeCount)
-        for id in written.indices {
-            let node = model.tree[id]
-            if node.kind.isExpression { written[id] = variablesWritten(by: node) }
-            guard node.kind == .function else { continue }
-            let variables = node.subtree.reduce(into: Set<Int>()) { $0.formUnion(written[$1]) }
-            globalsWritten[node.text, default: []].formUnion(variables.filter { !node.subtree.contains($0) })
+        /// The id of its declarator or parameter. Nil for a built-in variable, whose name then starts the path.
+        let declaration: Int?
+        /// Members and constant indices. Nil for an index that varies.
+        let path: [String?]
+
+        func overlaps(_ other: Place) -> Bool {
+            self != .elsewhere && other != .elsewhere && declaration == other.declaration
+                && zip(path, other.path).allSatisfy { $0 == nil || $1 == nil || $0 == $1 }
         }
     }
 
-    package func isPure(_ node: SyntaxNode) -> Bool { written[node.id].isEmpty }
+    /// By expression or function. One that changes nothing is left out.
+    private var changes: [Int: Set<Place>] = [:]
+    package private(set) var conflicts: [Conflict] = []
 
-    /// The arguments that a call passes as `out` or `inout`.
-    package func outArguments(of call: SyntaxNode) -> [SyntaxNode] {
-        guard call.kind == .call, let function = model.symbol(of: call), function.kind == .function else { return [] }
-        let pairs = zip(call.arguments, function.parts.map { model.symbols[$0] })
-        return pairs.filter { $1.isQualified(by: "out", "inout") }.map(\.0)
+    init(_ model: SemanticModel) {
+        let graph = model.callGraph
+        for item in graph.withCallees(model.tree.root.children) {
+            var all: Set<Place> = []
+            for node in item.descendants {
+                if node.jump == .discard { all.insert(.elsewhere) }
+                guard node.kind.isExpression else { continue }
+                let own = ownChanges(of: node, in: model).union(
+                    graph.definitions(calledBy: node).flatMap { changes[$0.id] ?? [] })
+                let whole = node.children.reduce(own) { $0.union(changes[$1.id] ?? []) }
+                if !whole.isEmpty { changes[node.id] = whole }
+                all.formUnion(own)
+            }
+            changes[item.id] = all.filter { !item.subtree.contains($0.declaration ?? -1) }
+        }
+        conflicts = changes.keys.sorted().flatMap {
+            conflicts(among: Self.unorderedOperands(of: model.tree[$0], in: model), in: model)
+        }
     }
 
-    package var conflicts: [Conflict] {
-        written.indices.filter { !written[$0].isEmpty }.flatMap { conflicts(among: operands(of: model.tree[$0])) }
+    /// Whether an expression, or a call of a function, does nothing but give a value.
+    package func isPure(_ node: SyntaxNode) -> Bool { changes[node.id]?.isEmpty ?? true }
+
+    private func ownChanges(of node: SyntaxNode, in model: SemanticModel) -> Set<Place> {
+        let operands = model.changedOperands(of: node)
+        let isUnknown = model.symbol(of: node)?.kind == .function && model.callGraph.definitions(calledBy: node).isEmpty
+        let isShared = [.memory, .atomic, .barrier].contains(model.builtIn(calledBy: node)?.kind)
+        let reachesElsewhere = isUnknown || (isShared && (!operands.isEmpty || node.arguments.isEmpty))
+        return Set(operands.map { Self.place(of: $0, in: model) } + (reachesElsewhere ? [.elsewhere] : []))
     }
 
-    private func variablesWritten(by node: SyntaxNode) -> Set<Int> {
-        let targets = node.isWrite ? node.children.prefix(1) : outArguments(of: node)[...]
-        let own = Set(targets.compactMap(variable)).union(node.kind == .call ? globalsWritten[node.text] ?? [] : [])
-        return node.children.reduce(own) { $0.union(written[$1.id]) }
+    private static func place(of expression: SyntaxNode, in model: SemanticModel) -> Place {
+        guard let name = expression.rootName else { return .elsewhere }
+        let declaration = model.symbol(of: name)?.node.id
+        var path: [String?] = declaration == nil ? [name.text] : []
+        for step in name.lineage.dropFirst().prefix(while: { expression.subtree.contains($0.id) })
+        where step.kind != .parenthesized {
+            // A compiler may read or write a whole vector for one of its components.
+            guard step.operand.flatMap({ model.type(of: $0).value }) == nil else { break }
+            path.append(step.kind == .member ? step.text : model.constants[step.index]?.description)
+        }
+        return Place(declaration: declaration, path: path)
     }
 
-    private func variable(of path: SyntaxNode) -> Int? { path.rootName.flatMap(model.symbol)?.node.id }
-
-    /// Those that are evaluated with nothing to order them.
-    private func operands(of node: SyntaxNode) -> [SyntaxNode] {
-        if node.kind == .binary, ![",", "&&", "||"].contains(node.text) { return node.children }
-        guard node.kind == .call else { return [] }
-        let outs = outArguments(of: node)
-        return node.arguments.filter { !outs.contains($0) }
+    private static func unorderedOperands(of node: SyntaxNode, in model: SemanticModel) -> [SyntaxNode] {
+        if let symbol = node.binaryOperator { return symbol == .comma || symbol.shortCircuits ? [] : node.children }
+        return model.arguments(of: node).filter { $1 == .in }.map(\.node)
     }
 
-    private func conflicts(among operands: [SyntaxNode]) -> [Conflict] {
+    private func conflicts(among operands: [SyntaxNode], in model: SemanticModel) -> [Conflict] {
         guard let last = operands.lastIndex(where: { !isPure($0) }) else { return [] }
         return (0..<last).flatMap { index in
-            pendingReads(in: operands[index]).compactMap { read in
-                guard let variable = variable(of: read) else { return nil }
-                let writer = operands[(index + 1)...].first { written[$0.id].contains(variable) }
+            Self.pendingReads(in: operands[index], in: model).compactMap { read in
+                let place = Self.place(of: read, in: model)
+                let writer = operands[(index + 1)...].first { changes[$0.id]?.contains(where: place.overlaps) == true }
                 return writer.map { Conflict(read: read, writer: $0) }
             }
         }
     }
 
     /// A call takes its arguments at once on every compiler. Other reads may wait until their value is wanted.
-    private func pendingReads(in operand: SyntaxNode) -> [SyntaxNode] {
+    private static func pendingReads(in operand: SyntaxNode, in model: SemanticModel) -> [SyntaxNode] {
         var reads: [SyntaxNode] = []
         var work = [operand]
         while let node = work.popLast() {
             if node.rootName != nil, node.kind != .parenthesized {
                 reads.append(node)
             } else if node.kind == .call {
-                if let type = ValueType(glsl: node.text), type.components == 1 { work += node.arguments }
+                if model.constructed(by: node)?.components == 1 { work += node.arguments }
             } else if !node.isWrite, node.kind != .conditional {
-                work += node.text == "," ? node.children.suffix(1) : node.children[...]
+                work += node.operator == .comma ? node.children.suffix(1) : node.children[...]
             }
         }
         return reads

@@ -1,5 +1,7 @@
 import GLSLSyntax
 
+package enum ShaderStage: String, Sendable { case vertex, fragment, compute }
+
 /// Where a shader is meant to run.
 package enum Target: String, CaseIterable, Sendable {
     case desktop, webgl1, webgl2, phone, metal

@@ -1,65 +1,25 @@
 import GLSLSemantics
 import GLSLSyntax
 
-/// The first versions of desktop GLSL and of GLSL ES that have something, and the extensions that bring it to earlier ones.
-struct Availability: Sendable {
-    static let never = Int.max
+/// When the parts of GLSL came. Those of built-in functions are in their rows.
+extension Availability {
+    static let removed = Self(110, 100, isRemoved: true)
+    static let arraysAsValues = Self(120, 300)
+    static let integers = Self(130, 300, "EXT_gpu_shader4")
+    static let cLike = Self(420, nil, "ARB_shading_language_420pack")
+    static let arraysOfArrays = Self(430, 310, "ARB_arrays_of_arrays")
 
-    var desktop: Int
-    var es: Int
-    var extensions: [String] = []
-    /// It is in the first versions, and left GLSL ES with 3.00 and the core profile with 4.20.
-    var isRemoved = false
-
-    static let removed = Availability(desktop: 110, es: 100, isRemoved: true)
-    static let arraysAsValues = Availability(desktop: 120, es: 300)
-    static let integers = Availability(desktop: 130, es: 300, extensions: ["GL_EXT_gpu_shader4"])
-    static let doubles = Availability(desktop: 400, es: never, extensions: ["GL_ARB_gpu_shader_fp64"])
-    static let cLike = Availability(desktop: 420, es: never, extensions: ["GL_ARB_shading_language_420pack"])
-    static let arraysOfArrays = Availability(desktop: 430, es: 310, extensions: ["GL_ARB_arrays_of_arrays"])
-    static let compute = Availability(desktop: 430, es: 310, extensions: ["GL_ARB_compute_shader"])
-
-    /// Each row is `desktop es extensions…: names`, with `-` for never.
+    /// Each row is `desktop es extensions…: names`, with `-` for never. What the first versions have is left out.
     private static func table(_ rows: String) -> [String: Availability] {
         var table: [String: Availability] = [:]
         for row in rows.split(separator: "\n") {
             let sides = row.split(separator: ":").map { $0.split(separator: " ").map(String.init) }
-            let availability = Availability(
-                desktop: Int(sides[0][0]) ?? never, es: Int(sides[0][1]) ?? never,
-                extensions: sides[0].dropFirst(2).map { "GL_" + $0 })
+            var availability = Availability(Int(sides[0][0]), Int(sides[0][1]))
+            availability.extensions = sides[0].dropFirst(2).map { "GL_" + $0 }
             for name in sides[1] { table[name] = availability }
         }
         return table
     }
-
-    /// Those that the first versions have are left out.
-    static let functions = table(
-        """
-        110 300 OES_standard_derivatives: dFdx dFdy fwidth
-        110 -: noise1 noise2 noise3 noise4
-        120 300: transpose outerProduct
-        130 300: sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf
-        130 300: texture textureProj textureLod textureOffset texelFetch texelFetchOffset textureProjOffset textureSize
-        130 300: textureLodOffset textureProjLod textureProjLodOffset textureGrad textureGradOffset textureProjGrad
-        130 300: textureProjGradOffset
-        140 300: inverse
-        150 300: determinant
-        330 300 ARB_shader_bit_encoding ARB_gpu_shader5: floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat
-        400 300 ARB_shading_language_packing: packUnorm2x16 unpackUnorm2x16
-        420 300 ARB_shading_language_packing: packSnorm2x16 unpackSnorm2x16 packHalf2x16 unpackHalf2x16
-        400 310 ARB_shading_language_packing ARB_gpu_shader5: packUnorm4x8 unpackUnorm4x8 packSnorm4x8 unpackSnorm4x8
-        400 310 ARB_gpu_shader5: frexp ldexp bitfieldExtract bitfieldInsert bitfieldReverse bitCount findLSB findMSB
-        400 310 ARB_gpu_shader5: uaddCarry usubBorrow umulExtended imulExtended
-        400 310 ARB_gpu_shader5 ARB_texture_gather: textureGather textureGatherOffset
-        400 320 ARB_gpu_shader5: fma textureGatherOffsets interpolateAtCentroid interpolateAtSample interpolateAtOffset
-        400 - ARB_gpu_shader_fp64: packDouble2x32 unpackDouble2x32
-        400 - ARB_texture_query_lod: textureQueryLod
-        420 310 ARB_shader_image_load_store: imageLoad imageStore imageSize memoryBarrier
-        430 310 ARB_compute_shader: barrier groupMemoryBarrier memoryBarrierShared memoryBarrierBuffer memoryBarrierImage
-        430 310 ARB_compute_shader: atomicAdd atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExchange atomicCompSwap
-        430 - ARB_texture_query_levels: textureQueryLevels
-        450 - ARB_derivative_control: dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse
-        """)
 
     static let variables = table(
         """
@@ -110,17 +70,10 @@ struct Availability: Sendable {
         switch GLSLType(builtIn: name) {
         case .value(let type) where type.scalar == .double: self = .doubles
         case .value(let type) where type.scalar == .uint: self = .integers
-        case .value where name.contains("x"): self.init(desktop: 120, es: 300)
-        case .opaque: self = Self.samplers[name] ?? Availability(desktop: 150, es: 310)
+        case .value where name.contains("x"): self = Availability(120, 300)
+        case .opaque: self = Self.samplers[name] ?? Availability(150, 310)
         default: return nil
         }
-    }
-
-    init(desktop: Int, es: Int, extensions: [String] = [], isRemoved: Bool = false) {
-        self.desktop = desktop
-        self.es = es
-        self.extensions = extensions
-        self.isRemoved = isRemoved
     }
 }
 

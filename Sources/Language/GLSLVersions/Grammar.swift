@@ -1,6 +1,7 @@
 // Holds code to one version of GLSL, and to what WebGL adds to that. The code has compiled as GLSL 4.50 already, so only
 // the differences from 4.50 are checked. This target knows no dialect and no compiler.
 import Diagnostics
+import GLSLRewrites
 import GLSLSemantics
 import GLSLSyntax
 
@@ -44,7 +45,7 @@ package struct Grammar: Sendable {
         if feature.isRemoved {
             return version.isES ? version.number < 300 : version.number < 420 || isCompatibilityProfile
         }
-        return version.number >= (version.isES ? feature.es : feature.desktop)
+        return version.number >= (version.isES ? feature.es : feature.desktop) ?? .max
             || !extensions.isDisjoint(with: feature.extensions)
     }
 }
@@ -60,8 +61,8 @@ package struct Violation: Sendable {
         case respell(String)
         /// The node declares a name, which is to change wherever it is used.
         case rename
-        /// The node is a call or an operator, for which these functions can stand.
-        case emulate(Emulation)
+        /// The node is a call or an operator, for which this function can stand.
+        case emulate(Helper)
         case useConstructor
         /// The node is a qualifier, or the initialiser of a uniform, and a host can do without it.
         case remove

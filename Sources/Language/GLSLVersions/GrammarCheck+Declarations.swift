@@ -45,7 +45,7 @@ extension GrammarCheck {
         case .precision: require(Availability.qualifiers["highp"], "precision statements", at: node)
         case .interfaceBlock:
             let isUniform = node.parent?.isQualified(by: "uniform") == true
-            require(Availability(desktop: 140, es: isUniform ? 300 : 310), "interface blocks", at: node)
+            require(Availability(140, isUniform ? 300 : 310), "interface blocks", at: node)
         case .structure where version.isES && node.parent?.parent?.kind == .structure:
             report(.missingFeature, "\(version) has no struct that is defined inside another", at: node)
         case .function where version.isES && node.parent?.kind != .unit:
@@ -54,7 +54,7 @@ extension GrammarCheck {
             report(.missingFeature, "\(version) has no lone semicolon outside functions", at: node, isRefused: false)
         case .switchStatement:
             require(.integers, "switch", at: node)
-            guard version.isES, let body = node.body, let last = body[body.childCount - 1], last.kind == .caseLabel
+            guard version.isES, let last = node.body?.children.last, last.kind == .caseLabel
             else { break }
             report(.missingFeature, "\(version) wants a statement after the last label; add break", at: last)
         case .declarator: check(declarator: node)
@@ -82,10 +82,8 @@ extension GrammarCheck {
             }
             let isAtEnds = node.parent?.qualifiers.contains { $0.text == (isVertex ? "in" : "out") } == true
             guard !isAtEnds, node.tokens.contains(where: { $0.text == "location" }) else { break }
-            let extensions = ["GL_ARB_separate_shader_objects", "GL_ARB_explicit_uniform_location"]
-            require(
-                Availability(desktop: 410, es: 310, extensions: extensions), "layout(location) here", at: node,
-                remedy: .remove)
+            let availability = Availability(410, 310, "ARB_separate_shader_objects", "ARB_explicit_uniform_location")
+            require(availability, "layout(location) here", at: node, remedy: .remove)
         default:
             require(
                 Availability.qualifiers[word], "`\(word)`", at: node,
@@ -98,14 +96,15 @@ extension GrammarCheck {
         if case .array(let element, _) = symbol.type {
             if case .array = element { require(.arraysOfArrays, "arrays of arrays", at: node) }
             let sizes = node.children(.arraySize) + (node.parent?.typeSpecifier?.children(.arraySize) ?? [])
-            if version.isES, symbol.kind != .member, node.initializer == nil, sizes.contains(where: { $0[0] == nil }) {
+            if version.isES, symbol.kind != .member, node.initializer == nil, sizes.contains(where: { $0.value == nil })
+            {
                 report(.missingFeature, "\(version) has no arrays without a size", at: node)
             }
         }
-        guard let value = node.initializer, value[0]?.text != Naming.unsetMarker else { return }
+        guard let value = node.initializer, value.argument(0)?.text != Naming.unsetMarker else { return }
         if symbol.isQualified(by: "uniform") {
             return require(
-                Availability(desktop: 120, es: Availability.never), "initialisers for uniforms", at: node,
+                Availability(120, nil), "initialisers for uniforms", at: node,
                 remedy: .remove)
         }
         guard !isConstant[value.id] else { return }
@@ -124,7 +123,7 @@ extension GrammarCheck {
     private func isPlainRead(_ node: SyntaxNode) -> Bool {
         let symbol = model.symbol(of: node)
         if node.kind == .name { return symbol?.isQualified(by: "varying", "attribute") == false }
-        return !node.isWrite && symbol?.kind != .function && !node.text.hasPrefix("texture")
+        return !node.isWrite && symbol?.kind != .function && model.builtIn(calledBy: node)?.level == nil
     }
 
     mutating func check(_ symbol: Symbol) {
@@ -145,15 +144,12 @@ extension GrammarCheck {
 
     /// GLSL ES 1.00 lets a shader add overloads, and 3.00 does not.
     private func isBuiltIn(_ function: Symbol) -> Bool {
-        let overloads = BuiltIns.overloads(of: function.name)
-        let isOlder = BuiltIns.olderLookups[function.name] != nil
-        let availability = isOlder ? Availability.removed : Availability.functions[function.name]
-        guard !overloads.isEmpty, availability.map(grammar.has) ?? true, !function.name.hasPrefix("image"),
-            !function.name.hasPrefix("atomic")
+        guard let builtIn = BuiltIn(named: function.name),
+            grammar.has(BuiltIn.olderLookups[function.name] == nil ? builtIn.row.availability : .removed)
         else { return false }
         guard version == .es100 else { return true }
-        let parameters = function.parts.map { model.symbols[$0].type }
-        return parameters.first?.value?.scalar != .int && overloads.contains { $0.parameters == parameters }
+        let parameters = model.partTypes(of: function)
+        return parameters.first?.value?.scalar != .int && builtIn.overloads.contains { $0.parameters == parameters }
     }
 
     /// A fragment shader has no default precision for floats.

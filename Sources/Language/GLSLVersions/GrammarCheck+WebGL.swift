@@ -23,7 +23,7 @@ extension GrammarCheck {
                 report(.targetLimit, "\(browser) takes names of at most \(longestName) characters", at: symbol.node)
             }
             guard symbol.kind == .structure else { continue }
-            let members = symbol.parts.map { model.symbols[$0].type }
+            let members = model.partTypes(of: symbol)
             let inner = members.compactMap { if case .structure(let id, _) = $0.element { depths[id] } else { nil } }
             depths[id] = 1 + (inner.max() ?? 0)
             vectors[id] = min(members.reduce(0) { $0 + count($1) }, 1 << 30)
@@ -48,13 +48,8 @@ extension GrammarCheck {
 
     /// Other compilers mind only the calls that `main` can reach.
     mutating func checkCalleesAreDefined() {
-        func parameters(_ function: SyntaxNode) -> [GLSLType]? {
-            model.symbol(of: function)?.parts.map { model.symbols[$0].type.element }
-        }
-        for call in model.tree.nodes(.call) {
-            guard let callee = model.symbol(of: call)?.node, callee.kind == .function, callee.body == nil,
-                !model.tree.definitions(of: callee.text).contains(where: { parameters($0) == parameters(callee) })
-            else { continue }
+        for call in model.tree.nodes(.call)
+        where model.symbol(of: call)?.kind == .function && model.callGraph.definitions(calledBy: call).isEmpty {
             report(
                 .undeclared, "\(browser) wants a body for every function that is called, and \(call.text)() has none",
                 at: call)
@@ -82,15 +77,14 @@ extension GrammarCheck {
                 remedy: loop.kind == .whileLoop ? .boundLoop : nil)
         }
         var counters: Set<Int> = []
-        let effects = SideEffects(model)
         for loop in model.tree.nodes(.forLoop) {
-            if let counter = loop[0]?.children(.declarator).first { counters.insert(counter.id) }
-            guard let problem = problem(of: loop, effects) else { continue }
+            if let counter = loop.loopStart?.children(.declarator).first { counters.insert(counter.id) }
+            guard let problem = problem(of: loop) else { continue }
             report(.loopForm, "in \(browser) a loop \(problem)", at: loop, remedy: .boundLoop)
         }
         let isFixed = model.constantExpressions(also: counters)
         for access in model.tree.nodes(.index) {
-            guard let base = access[0], let index = access[1], !isFixed[index.id] else { continue }
+            guard let base = access.operand, let index = access.index, !isFixed[index.id] else { continue }
             let isUniform = base.rootName.flatMap(model.symbol)?.isQualified(by: "uniform") == true
             guard code.stage == .fragment || !isUniform || model.type(of: access).value == nil else { continue }
             report(
@@ -98,8 +92,8 @@ extension GrammarCheck {
         }
     }
 
-    private func problem(of loop: SyntaxNode, _ effects: SideEffects) -> String? {
-        guard let declarators = loop[0]?.children(.declarator), declarators.count == 1,
+    private func problem(of loop: SyntaxNode) -> String? {
+        guard let declarators = loop.loopStart?.children(.declarator), declarators.count == 1,
             let type = model.symbol(of: declarators[0])?.type.value, type.components == 1, type.scalar != .bool
         else { return "must declare one int or float as its counter" }
         func isCounter(_ node: SyntaxNode?) -> Bool {
@@ -107,16 +101,13 @@ extension GrammarCheck {
         }
         func isFixed(_ node: SyntaxNode?) -> Bool { node.map { isConstant[$0.id] } == true }
         guard isFixed(declarators[0].initializer) else { return "must start its counter at a constant" }
-        guard let test = loop[1]?.withoutBrackets, ["<", ">", "<=", ">=", "==", "!="].contains(test.text),
-            isCounter(test[0]),
-            isFixed(test[1])
+        guard let test = loop.condition?.withoutBrackets, test.operator?.isComparison == true, isCounter(test.left),
+            isFixed(test.right)
         else { return "must compare its counter with a constant" }
-        guard let step = loop[2]?.withoutBrackets, step.isWrite, isCounter(step[0]),
-            step.kind != .assignment || (["+=", "-="].contains(step.text) && isFixed(step[1]))
+        guard let step = loop.loopStep?.withoutBrackets, isCounter(step.target),
+            step.kind != .assignment || ([.add, .subtract].contains(step.operator) && isFixed(step.right))
         else { return "must step its counter by a constant" }
-        let changesCounter = loop.body?.descendants.contains { node in
-            (node.isWrite && isCounter(node[0])) || effects.outArguments(of: node).contains(where: isCounter)
-        }
+        let changesCounter = loop.body?.descendants.flatMap(model.changedOperands).contains(where: isCounter)
         return changesCounter == true ? "must not change its counter in its body" : nil
     }
 }

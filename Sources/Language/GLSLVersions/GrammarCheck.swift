@@ -1,9 +1,13 @@
 import Diagnostics
+import GLSLRewrites
 import GLSLSemantics
 import GLSLSyntax
 
 /// One pass over a shader. This file has its expressions, and its extensions have the rest.
 struct GrammarCheck {
+    private static let emulations = HelperLibrary(
+        [.once("determinants"), .sizes("emulations"), .matrices("emulations")], suffix: "Emulated")
+
     let code: WrittenCode
     let grammar: Grammar
     let isConstant: [Bool]
@@ -23,8 +27,8 @@ struct GrammarCheck {
 
     /// The first use of a double, for a target that has none.
     static func doubles(in code: WrittenCode) -> [Violation] {
-        let nodes = (0..<code.model.tree.nodeCount).lazy.map { code.model.tree[$0] }
-        guard let node = nodes.first(where: { code.model.type(of: $0).value?.scalar == .double }) else { return [] }
+        guard let node = code.model.tree.allNodes.first(where: { code.model.type(of: $0).value?.scalar == .double })
+        else { return [] }
         return [
             Violation(
                 code: .missingFeature, message: "Metal has no doubles", place: node.place, node: node, remedy: nil,
@@ -35,8 +39,7 @@ struct GrammarCheck {
     mutating func run() {
         checkDirectives()
         checkConversions()
-        for id in 0..<model.tree.nodeCount {
-            let node = model.tree[id]
+        for node in model.tree.allNodes {
             if node.kind.isExpression { check(expression: node) } else { check(declaring: node) }
         }
         for symbol in model.symbols { check(symbol) }
@@ -80,8 +83,7 @@ struct GrammarCheck {
     ) {
         guard let feature, !grammar.has(feature) else { return }
         let first = version.isES ? feature.es : feature.desktop
-        let since =
-            feature.isRemoved || first == Availability.never ? "" : "; \(GLSLVersion(first, isES: version.isES)) has"
+        let since = first.flatMap { feature.isRemoved ? nil : "; \(GLSLVersion($0, isES: version.isES)) has" } ?? ""
         report(.missingFeature, "\(version) has no \(what())\(since)", at: node, remedy: remedy())
     }
 
@@ -118,17 +120,17 @@ struct GrammarCheck {
             report(
                 .missingFeature, "in \(browser), ?: cannot give a struct, an array or void; use if", at: node,
                 remedy: .select)
-        case .member where node[0].flatMap({ model.type(of: $0).value?.rows }) == 1:
+        case .member where node.operand.flatMap({ model.type(of: $0).value?.rows }) == 1:
             require(.cLike, "swizzles of scalars", at: node, remedy: .spread)
         case .method:
-            guard let operand = node[0].map(model.type) else { break }
+            guard let operand = node.operand.map(model.type) else { break }
             require(operand.value == nil ? .arraysAsValues : .cLike, "length() of \(operand)", at: node)
         case .initializerList: require(.cLike, "initialisers in braces", at: node, remedy: .useConstructor)
         case .index:
-            guard case .array(.opaque, _) = node[0].map(model.type), let index = node[1], !isConstant[index.id],
+            guard case .array(.opaque, _) = node.operand.map(model.type), let index = node.index, !isConstant[index.id],
                 version != .es100
             else { break }
-            require(Availability(desktop: 400, es: 320), "samplers that are chosen at run time", at: node)
+            require(Availability(400, 320), "samplers that are chosen at run time", at: node)
         default: break
         }
     }
@@ -139,22 +141,22 @@ struct GrammarCheck {
         case .double: require(.doubles, "doubles", at: node)
         case .float where node.text.last == "f" || node.text.last == "F":
             require(
-                Availability(desktop: 120, es: 300), "suffix f", at: node,
+                Availability(120, 300), "suffix f", at: node,
                 remedy: .respell(String(node.text.dropLast())))
         default: break
         }
     }
 
     private mutating func check(operator node: SyntaxNode) {
-        let symbol = node.kind == .assignment ? String(node.text.dropLast()) : node.text
+        guard let symbol = node.operator else { return }
         let types = node.children.map(model.type)
-        if ["%", "<<", ">>", "&", "|", "^", "~"].contains(symbol) {
+        if symbol.needsIntegers {
             require(
                 .integers, "operator \(node.text)", at: node,
-                remedy: node.text == "%" ? Emulation(remainderOf: types).map { .emulate($0) } : nil)
-        } else if ["=", "==", "!="].contains(node.text), types.contains(where: holdsArray) {
+                remedy: node.binaryOperator == .remainder ? Self.emulating("remainder", types) : nil)
+        } else if symbol == .assign || symbol.isEquality, types.contains(where: holdsArray) {
             require(.arraysAsValues, "\(node.text) for arrays", at: node)
-        } else if symbol == ",", grammar.isWebGL, version != .es100,
+        } else if symbol == .comma, grammar.isWebGL, version != .es100,
             types.contains(where: { $0 == .void || holdsArray($0) })
         {
             report(.missingFeature, "in \(browser), an operand of a comma cannot be void or hold an array", at: node)
@@ -166,47 +168,51 @@ struct GrammarCheck {
         guard model.symbol(of: node) == nil, !code.hostFunctions.contains(node.text) else { return }
         let name = node.text
         if let type = Availability(ofType: name) { return require(type, "type \(name)", at: node) }
-        if let modern = BuiltIns.olderLookups[name] { return check(olderLookup: node, modern: modern) }
-        guard let signature = model.builtInSignature(of: node) else { return }
-        let what = "\(name)(\(signature.parameters.map(\.description).joined(separator: ", ")))"
+        if let modern = BuiltIn.olderLookups[name] { return check(olderLookup: node, modern: modern) }
+        guard let builtIn = model.builtIn(calledBy: node), let parameters = model.builtInSignature(of: node)?.parameters
+        else { return }
         require(
-            Availability.functions[name] ?? overload(name, signature), what, at: node,
-            remedy: Self.remedy(forCall: node, signature))
+            Self.availability(of: builtIn, taking: parameters),
+            "\(name)(\(parameters.map(\.description).joined(separator: ", ")))",
+            at: node, remedy: Self.remedy(for: builtIn, taking: parameters))
     }
 
-    /// For a function that every version has, though not for all types. Desktop GLSL would convert the integers.
-    private func overload(_ name: String, _ signature: Signature) -> Availability? {
-        let scalars = signature.parameters.compactMap(\.value?.scalar)
-        if name == "mix", scalars.last == .bool {
-            return scalars[0] == .float
-                ? .integers : Availability(desktop: 450, es: 310, extensions: ["GL_EXT_shader_integer_mix"])
+    /// Some functions are in every version, though not for all types. Desktop GLSL would convert the integers.
+    private static func availability(of builtIn: BuiltIn, taking parameters: [GLSLType]) -> Availability {
+        let scalars = parameters.compactMap(\.value?.scalar)
+        if builtIn == .mix, scalars.last == .bool {
+            return scalars[0] == .float ? .integers : Availability(450, 310, "EXT_shader_integer_mix")
         }
-        let isOfIntegers = ["abs", "sign", "min", "max", "clamp"].contains(name) && scalars.first == .int
-        return isOfIntegers ? Availability(desktop: 110, es: 300) : nil
+        return builtIn.kind == .selection && scalars.first == .int ? Availability(110, 300) : builtIn.row.availability
     }
 
-    private static func remedy(forCall node: SyntaxNode, _ signature: Signature) -> Violation.Remedy? {
-        if ["dFdx", "dFdy", "fwidth"].contains(node.text) { return .addExtension("GL_OES_standard_derivatives") }
-        if node.text == "texture" || node.text == "textureProj" {
-            let shape = signature.parameters[0].description.dropFirst("sampler".count)
-            return .respell("texture\(shape)\(node.text.dropFirst("texture".count))")
+    private static func remedy(for builtIn: BuiltIn, taking parameters: [GLSLType]) -> Violation.Remedy? {
+        let shape = parameters.first?.description.dropFirst("sampler".count) ?? ""
+        return switch builtIn {
+        case .dFdx, .dFdy, .fwidth: .addExtension("GL_OES_standard_derivatives")
+        case .texture: .respell("texture\(shape)")
+        case .textureProj: .respell("texture\(shape)Proj")
+        default: emulating(builtIn.rawValue, parameters)
         }
-        return Emulation(of: node.text, signature).map { .emulate($0) }
     }
 
-    private mutating func check(olderLookup node: SyntaxNode, modern: String) {
+    private static func emulating(_ name: String, _ parameters: [GLSLType]) -> Violation.Remedy? {
+        emulations.helper(name, taking: parameters).map { .emulate($0) }
+    }
+
+    private mutating func check(olderLookup node: SyntaxNode, modern: BuiltIn) {
         let name = node.text
         guard grammar.has(.removed) else {
-            return require(.removed, "\(name)(); write \(modern)()", at: node, remedy: .respell(modern))
+            return require(.removed, "\(name)(); write \(modern)()", at: node, remedy: .respell(modern.rawValue))
         }
         guard version.isES else { return }
         let extensionName = "GL_EXT_shader_texture_lod"
         if name.contains("3D") {
             require(Availability(ofType: "sampler3D"), name + "()", at: node)
         } else if name.hasSuffix("EXT") {
-            let feature = Availability(desktop: Availability.never, es: Availability.never, extensions: [extensionName])
+            let feature = Availability(nil, nil, "EXT_shader_texture_lod")
             require(feature, "\(name)() without \(extensionName)", at: node, remedy: .addExtension(extensionName))
-        } else if modern.contains("Grad") || (modern.contains("Lod") && code.stage == .fragment) {
+        } else if modern.level == .gradients || (modern.level == .explicit && code.stage == .fragment) {
             report(
                 .missingFeature, "\(version) has no \(name)() here; \(extensionName) has \(name)EXT()", at: node,
                 remedy: .respell(name + "EXT"))
@@ -225,7 +231,7 @@ struct GrammarCheck {
 extension SyntaxNode {
     /// A decimal whole number, perhaps negative, as a literal of another scalar type. Nil for any other expression.
     package func asLiteral(of type: ValueType) -> String? {
-        if kind == .prefix, text == "-", type.scalar == .float { return self[0]?.asLiteral(of: type).map { "-" + $0 } }
+        if self.operator == .negate, type.scalar == .float { return operand?.asLiteral(of: type).map { "-" + $0 } }
         guard kind == .literal, let value = keyToken.integer, "\(value)" == text, value <= Int32.max else { return nil }
         return type.scalar == .uint ? text + "u" : text + ".0"
     }

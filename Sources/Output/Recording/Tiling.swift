@@ -82,20 +82,14 @@ struct Tiling {
 
     private static func tiled(_ program: Program) throws -> Program {
         let (vertex, fragment) = (program[.vertex]!.source, program[.fragment]!.source)
-        var shifted = Rewriter(fragment.tree)
-        for name in fragment.tree.nodes(.name) where name.text == "gl_FragCoord" {
-            shifted.replace(name, with: "(gl_FragCoord + vec4(\(tileCorner), 0, 0))")
+        let placing = vertex.rewritten {
+            $0.declare("uniform vec4 ts_tile_view;")
+            $0.wrapMain(after: "gl_Position.xy = gl_Position.xy * ts_tile_view.xy + gl_Position.w * ts_tile_view.zw;")
         }
-        return try Program(
-            ShaderCompiler.compile(
-                vertex.rewritten(
-                    by: vertex.renamingMain(to: "ts_untiled"), head: "uniform vec4 ts_tile_view;",
-                    tail:
-                        "void main() { ts_untiled(); gl_Position.xy = gl_Position.xy * ts_tile_view.xy + gl_Position.w * ts_tile_view.zw; }"
-                )),
-            ShaderCompiler.compile(
-                fragment.rewritten(
-                    by: shifted,
-                    head: "uniform vec2 \(tileCorner);")))
+        let shading = fragment.rewritten {
+            $0.declare("uniform vec2 \(tileCorner);")
+            $0.replace(variable: "gl_FragCoord", with: "(gl_FragCoord + vec4(\(tileCorner), 0, 0))")
+        }
+        return try Program([placing, shading].map(ShaderCompiler.compile))
     }
 }

@@ -65,7 +65,9 @@ struct CodePrinter {
         let isInStatement = item == nil && !closes && token.text != "else"
         let startsLine = item != nil || closes || (token.text == "else" && tree.tokens[text: index - 1] != "}")
         if startsLine || (isOnNewLine && isInStatement && token.text != "{") { endLine() }
-        write(token.text, indent: depth + (isInStatement ? 1 : 0), afterSpace: wantsSpace(before: index))
+        write(
+            token.text, indent: depth + (isInStatement ? 1 : 0),
+            afterSpace: tree.wantsSpace(before: index, owners: owners))
         if isBrace, token.text == "{" { depth += 1 }
         if !span.file.isHostText { previous = span }
     }
@@ -93,16 +95,5 @@ struct CodePrinter {
         }
         comments[key] = waiting
         return leading
-    }
-
-    private func wantsSpace(before index: Int) -> Bool {
-        guard index > 0 else { return false }
-        let (left, right) = (tree.tokens[index - 1], tree.tokens[index])
-        let (leftOwner, rightOwner) = (tree[owners[index - 1]], tree[owners[index]])
-        if leftOwner.kind == .prefix, leftOwner.key == index - 1 { return right.kind == .symbol && right.text != "(" }
-        if ["(", "[", "."].contains(left.text) || [")", "]", "[", ",", ";", "."].contains(right.text) { return false }
-        if right.text == ":" { return rightOwner.kind != .caseLabel }
-        if right.text == "(" { return ![.call, .function, .method, .qualifier].contains(rightOwner.kind) }
-        return rightOwner.kind != .postfix || rightOwner.key != index
     }
 }

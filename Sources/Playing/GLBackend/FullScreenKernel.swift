@@ -19,9 +19,6 @@ struct FullScreenKernel {
     }
 
     static let side = 8
-    private static let implicitLookups: Set<String> = [
-        "texture", "textureProj", "textureOffset", "textureProjOffset",
-    ]
 
     /// Why a draw of this kind needs the rasteriser, whatever its shader.
     static func obstacle(to draw: Command.Draw, target: ImageShape) -> String? {
@@ -43,57 +40,44 @@ struct FullScreenKernel {
             throw Obstacle(reason: "its output is not a vec4")
         }
         guard program.images.isEmpty else { throw Obstacle(reason: "it has storage images") }
-        let tree = fragment.source.tree
-        let needsDerivatives = tree.nodes(.call).map(\.text).contains {
-            $0.hasPrefix("dFd") || $0.hasPrefix("fwidth") || $0 == "textureQueryLod"
-                || usesMipmaps && implicitLookups.contains($0)
+        let model = fragment.source.model
+        let needsDerivatives = model.tree.nodes(.call).contains {
+            model.builtIn(calledBy: $0)?.takesDerivatives(withMipmaps: usesMipmaps) == true
         }
-        let discards = tree.nodes(.jump).filter { $0.text == "discard" }
+        let discards = model.tree.nodes(.jump).filter { $0.jump == .discard }
         if needsDerivatives, !hasDerivatives {
             throw Obstacle(reason: "it needs derivatives, which this driver's compute shaders lack")
         }
         if needsDerivatives, !discards.isEmpty || !fragment.interface.blocks.isEmpty {
             throw Obstacle(reason: "it needs derivatives, and discards or uses a buffer")
         }
-        var rewriter = try rewriteInterface(of: fragment.source, varyings: varyings.values)
-        for discard in discards {
-            guard discard.lineage.first(where: { $0.kind == .function })?.text == "main" else {
-                throw Obstacle(reason: "it discards inside a function")
-            }
-            rewriter.replace(discard, with: "{ ts_is_kept = false; return; }")
+        if let variable = model.globals(qualifiedBy: "in", "out").first(where: { BuiltInVariables.contains($0.name) }) {
+            throw Obstacle(reason: "it redeclares \(variable.name)")
         }
-        let head = """
-            layout(local_size_x = \(side), local_size_y = \(side)) in; \(needsDerivatives ? "layout(derivative_group_quadsNV) in;" : "") \
-            layout(binding = 0) writeonly uniform image2D ts_target; bool ts_is_kept = true; \(varyings.declarations) \
-            vec4 ts_FragCoord = vec4(vec2(gl_GlobalInvocationID.xy) + 0.5, 0.5, 1.0); \
-            vec4 a_texcoord = vec4(ts_FragCoord.xy / vec2(imageSize(ts_target)), 0.0, 1.0), \
-            a_position = vec4(2.0 * a_texcoord.xy - 1.0, 0.0, 1.0), a_normal = vec4(0.0, 0.0, 1.0, 0.0);
-            """
-        // Beyond the edge an invocation still helps its quad to take derivatives, as a helper fragment would.
-        let tail = """
-            void main() { bool is_inside = all(lessThan(ivec2(gl_GlobalInvocationID.xy), imageSize(ts_target))); \
-            \(output.name) = vec4(0.0); if (\(needsDerivatives) || is_inside) ts_fragment(); \
-            if (is_inside && ts_is_kept) imageStore(ts_target, ivec2(gl_GlobalInvocationID.xy), \(output.name)); }
-            """
+        guard discards.allSatisfy({ $0.function?.isMain == true }) else {
+            throw Obstacle(reason: "it discards inside a function")
+        }
         return fragment.source.rewritten(
-            by: rewriter, head: head, tail: tail, as: .compute,
-            adding: needsDerivatives ? ["GL_NV_compute_shader_derivatives"] : [])
-    }
-
-    /// Inputs and outputs become plain globals.
-    private static func rewriteInterface(of source: ShaderSource, varyings: [String: String]) throws(Obstacle)
-        -> Rewriter
-    {
-        var rewriter = source.renamingMain(to: "ts_fragment")
-        for variable in source.model.globals(qualifiedBy: "in", "out") {
-            guard !variable.name.hasPrefix("gl_") else { throw Obstacle(reason: "it redeclares \(variable.name)") }
-            for qualifier in variable.node.parent?.qualifiers ?? [] { rewriter.remove(qualifier) }
-            if let value = varyings[variable.name] { rewriter.insert("= " + value, after: variable.node) }
+            as: .compute, adding: needsDerivatives ? ["GL_NV_compute_shader_derivatives"] : []
+        ) { rewrite in
+            rewrite.declare("layout(local_size_x = \(side), local_size_y = \(side)) in;")
+            if needsDerivatives { rewrite.declare("layout(derivative_group_quadsNV) in;") }
+            rewrite.declare("layout(binding = 0) writeonly uniform image2D ts_target; bool ts_is_kept = true;")
+            rewrite.declare("vec4 ts_kernel_pixel = vec4(vec2(gl_GlobalInvocationID.xy) + 0.5, 0.5, 1.0);")
+            rewrite.computeVaryings(varyings, at: "ts_kernel_pixel.xy / vec2(imageSize(ts_target))")
+            rewrite.makePrivate("out")
+            rewrite.replace(variable: "gl_FragCoord", with: "ts_kernel_pixel")
+            rewrite.replace(variable: "gl_FrontFacing", with: "true")
+            for discard in discards { rewrite.edits.replace(discard, with: "{ ts_is_kept = false; return; }") }
+            // Beyond the edge an invocation still helps its quad to take derivatives, as a helper fragment would.
+            rewrite.wrapMain(
+                before: """
+                    bool ts_is_inside = all(lessThan(ivec2(gl_GlobalInvocationID.xy), imageSize(ts_target)));
+                    \(output.name) = vec4(0.0); if (\(needsDerivatives) || ts_is_inside)
+                    """,
+                after:
+                    "if (ts_is_inside && ts_is_kept) imageStore(ts_target, ivec2(gl_GlobalInvocationID.xy), \(output.name));"
+            )
         }
-        for name in source.tree.nodes(.name) {
-            if name.text == "gl_FragCoord" { rewriter.replace(name, with: "ts_FragCoord") }
-            if name.text == "gl_FrontFacing" { rewriter.replace(name, with: "true") }
-        }
-        return rewriter
     }
 }

@@ -39,15 +39,16 @@ extension GLBackend {
     /// A dispatch cannot start at a later work group. So each slice starts them all, and those outside its shares end at once.
     func sliceable(_ source: ShaderSource) -> ShaderSource {
         guard source.stage == .compute, slicer?.slicesEverything == true else { return source }
-        return source.rewritten(
-            by: source.renamingMain(to: "ts_unsliced_main"),
-            tail: """
-                uniform uvec2 ts_shares; \
-                void main() { vec3 id = vec3(gl_WorkGroupID), count = vec3(gl_NumWorkGroups); \
-                float place = ((id.x / count.x + id.y) / count.y + id.z) / count.z; \
-                uint share = min(uint(place * \(Self.shares).0), \(Self.shares - 1)u); \
-                if (share >= ts_shares.x && share < ts_shares.y) ts_unsliced_main(); }
-                """)
+        return source.rewritten {
+            $0.declareAtEnd("uniform uvec2 ts_shares;")
+            $0.wrapMain(
+                before: """
+                    vec3 id = vec3(gl_WorkGroupID), count = vec3(gl_NumWorkGroups);
+                    float place = ((id.x / count.x + id.y) / count.y + id.z) / count.z;
+                    uint share = min(uint(place * \(Self.shares).0), \(Self.shares - 1)u);
+                    if (share >= ts_shares.x && share < ts_shares.y)
+                    """)
+        }
     }
 
     /// `program` is bound. `groups` is their number, or 1 if a buffer gives it.

@@ -13,18 +13,16 @@ struct GLIntrinsics {
     /// whole if it has all those with which it began.
     func applied(to source: ShaderSource) -> ShaderSource {
         guard hasBallot else { return source }
-        var rewriter = Rewriter(source.tree)
-        var head = ""
-        if let body = source.tree.definitions(of: Intrinsic.isQuadWhole.name).first?.body {
-            rewriter.replace(body, with: "{ return ts_quad() == ts_quad_at_start; }")
-            head = """
-                uint ts_quad() { return uint(ballotARB(true) >> (gl_SubGroupInvocationARB & ~3u)) & 15u; }
-                uint ts_quad_at_start = ts_quad();
-                """
+        return source.rewritten(adding: Self.extensions) { rewrite in
+            if let body = source.tree.definitions(of: Intrinsic.isQuadWhole.name).first?.body {
+                rewrite.edits.replace(body, with: "{ return ts_quad() == ts_quad_at_start; }")
+                rewrite.declare(
+                    "uint ts_quad() { return uint(ballotARB(true) >> (gl_SubGroupInvocationARB & ~3u)) & 15u; }")
+                rewrite.declare("uint ts_quad_at_start = ts_quad();")
+            }
+            if sharesLevels, let body = source.tree.definitions(of: Intrinsic.sharedLevel.name).first?.body {
+                rewrite.edits.replace(body, with: "{ return readFirstInvocationARB(level); }")
+            }
         }
-        if sharesLevels, let body = source.tree.definitions(of: Intrinsic.sharedLevel.name).first?.body {
-            rewriter.replace(body, with: "{ return readFirstInvocationARB(level); }")
-        }
-        return rewriter.isEmpty ? source : source.rewritten(by: rewriter, head: head, adding: Self.extensions)
     }
 }

@@ -91,13 +91,7 @@ struct GLProgram {
         let program = glCreateProgram()
         var status: GLint = 0
         var log = [CChar](repeating: 0, count: 4096)
-        for var source in sources {
-            if source.written?.zeroesOutsideFetches == true { source = source.withGuardedFetches() }
-            if source.stage == .vertex {
-                var rewriter = Rewriter(source.tree)
-                rewriter.removeLayouts(ofAttributesIn: source.model)
-                if !rewriter.isEmpty { source = source.rewritten(by: rewriter) }
-            }
+        for source in sources.map(\.forDriver) {
             let kind =
                 source.stage == .vertex
                 ? GL_VERTEX_SHADER : source.stage == .fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER
@@ -132,5 +126,20 @@ struct GLProgram {
         let reason = entry.firstRange(of: "error").map { entry[$0.upperBound...].drop { $0 == ":" } } ?? entry
         return Diagnostic(
             .driverCompile, "the driver refuses this shader: \(reason.trimmed)", at: source.place(ofLine: line))
+    }
+}
+
+extension ShaderSource {
+    private static let fetches = HelperLibrary([.samplers("fetch")], prefix: Naming.hostPrefix)
+
+    /// Where its host does, `texelFetch` outside the image then gives zero. Exact shading has seen to that already.
+    fileprivate var forDriver: ShaderSource {
+        rewritten { rewrite in
+            if stage == .vertex { rewrite.removeAttributeLayouts() }
+            guard written?.zeroesOutsideFetches == true, !isExact else { return }
+            for call in tree.nodes(.call) where model.builtIn(calledBy: call)?.level == .fetch {
+                rewrite.redirect(call, to: Self.fetches, as: "texelFetchOrZero")
+            }
+        }
     }
 }

@@ -30,22 +30,15 @@ final class LoopWatch {
 
     /// The same shader, raising the flag of the program `id`.
     func watching(_ source: ShaderSource, of id: ResourceID) -> ShaderSource {
-        guard [SyntaxKind.forLoop, .whileLoop, .doLoop].contains(where: { !source.tree.nodes($0).isEmpty }) else {
-            return source
-        }
+        guard source.tree.allNodes.contains(where: \.kind.isLoop) else { return source }
         if flags[id] == nil { flags[id] = Self.makeFlag(at: source.place) }
-        var rewriter = source.renamingMain(to: "ts_unwatched_main")
-        for jump in source.tree.nodes(.jump) where jump.text == "discard" {
-            rewriter.replace(jump, with: "{ ts_check_loops(); discard; }")
+        return source.rewritten { rewrite in
+            rewrite.declare("layout(std430, binding = \(binding)) buffer ts_loop_watch { int ts_was_cut, ts_two; };")
+            rewrite.declare(
+                "void ts_check_loops() { int n = 0; while (n < ts_two) n++; if (n < ts_two) ts_was_cut = 1; }")
+            for jump in rewrite.discards { rewrite.edits.replace(jump, with: "{ ts_check_loops(); discard; }") }
+            rewrite.wrapMain(after: "ts_check_loops();")
         }
-        return source.rewritten(
-            by: rewriter,
-            head: """
-                layout(std430, binding = \(binding)) buffer ts_loop_watch { int ts_was_cut, ts_two; }; \
-                void ts_check_loops() { int turns = 0; while (turns < ts_two) turns++; \
-                if (turns < ts_two) ts_was_cut = 1; }
-                """,
-            tail: "void main() { ts_unwatched_main(); ts_check_loops(); }")
     }
 
     func bind(_ program: ResourceID) {

@@ -70,7 +70,7 @@ package struct FloatScreen {
             if var drawing = pass.drawing, drawing.target == image.name {
                 if clamps, blends {
                     drawing.clear = drawing.clear?.clamped(lowerBound: .zero, upperBound: .one)
-                    try pass.finishColour(as: "ts_unclamped") { ("", "\($0) = clamp(\($0), 0.0, 1.0);") }
+                    try pass.finishColour { ("", "\($0) = clamp(\($0), 0.0, 1.0);") }
                     if [.add, .premultiplied].contains(drawing.state.blend), isDimmed(image.name, after: index) {
                         followers.append(try Self.copy(floats, to: floats, as: "clamp(colour, 0.0, 1.0)"))
                     }
@@ -112,7 +112,7 @@ package struct FloatScreen {
         var program = try Program(
             ShaderCompiler.compile(ShaderSource(hostText: vertex, stage: .vertex)),
             ShaderCompiler.compile(ShaderSource(hostText: fragment, stage: .fragment)))
-        program.passThrough = ([:], "")
+        program.passThrough = PassThrough()
         var pass = Pass("copy", program: program, work: .draw(Drawing(target: target)))
         pass.reads[copied] = Read(.thisFrame(source), Sampling(filter: .nearest))
         return pass
@@ -148,19 +148,21 @@ extension Pass {
     fileprivate mutating func repeatColour(at location: Int) throws {
         guard var type = program[.fragment]?.interface.colourOutput?.type else { return }
         type.arrayLength = nil
-        try finishColour(as: "ts_unrepeated") {
+        try finishColour {
             ("layout(location = \(location)) out \(type) ts_repeated;", "ts_repeated = \($0);")
         }
     }
 
-    /// Renames `main`, and runs a statement after it. `code` is given the colour's variable.
+    /// Runs a statement after `main`. `code` is given the colour's variable.
     fileprivate mutating func finishColour(
-        as name: String, _ code: (String) -> (declaration: String, statement: String)
+        _ code: (String) -> (declaration: String, statement: String)
     ) throws {
         guard let fragment = program[.fragment], let output = fragment.interface.colourOutput else { return }
         let (declaration, statement) = code(output.name + (output.type.arrayLength == nil ? "" : "[0]"))
-        let source = fragment.source.rewritten(
-            by: fragment.source.renamingMain(to: name), tail: "\(declaration) void main() { \(name)(); \(statement) }")
+        let source = fragment.source.rewritten {
+            $0.declareAtEnd(declaration)
+            $0.wrapMain(after: statement)
+        }
         try replaceShader(with: source)
     }
 
@@ -179,11 +181,12 @@ extension Pass {
                 pass.images[uniform.name] = floats
             }
             for call in shader.source.tree.nodes(.call)
-            where call.text == "imageLoad" && names.contains(call.arguments.first?.text ?? "") {
-                edits.insert("unpackUnorm4x8(packUnorm4x8(", before: call)
-                edits.insert("))", after: call)
+            where shader.source.model.builtIn(calledBy: call) == .imageLoad
+                && names.contains(call.arguments.first?.text ?? "")
+            {
+                edits.wrap(call, "unpackUnorm4x8(packUnorm4x8(", "))")
             }
-            try pass.replaceShader(with: shader.source.rewritten(by: edits))
+            try pass.replaceShader(with: shader.source.rewritten { $0.edits = edits })
         }
         return pass
     }

@@ -14,7 +14,7 @@ extension Importer {
             $0.type == .vector($0.type.rows) ? varyings($0) : nil
         }
         var program = Program(vertex, fragment)
-        program.passThrough = (values, declarations)
+        program.passThrough = PassThrough(values: values, declarations: declarations)
         return program
     }
 

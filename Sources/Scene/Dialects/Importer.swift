@@ -61,9 +61,7 @@ final class Importer {
         }
         let found = options.dialect ?? Dialect(of: source, files: files)
         let before = graph
-        do { try read(source, as: found) } catch let error as Diagnostic
-            where options.dialect == nil && FlutterDialect.isWanted(by: error)
-        {
+        do { try read(source, as: found) } catch  where options.dialect == nil && FlutterDialect.isWanted(by: files) {
             graph = before
             try read(source, as: .flutter)
         }

@@ -10,31 +10,37 @@ extension CheckedGraph {
         guard !graph.isExact else { return self }
         var changed = graph
         changed.isExact = true
-        changed.passes = try graph.passes.map { pass in try placing(at: pass.place) { try pass.exact() } }
+        changed.passes = try graph.passes.map { pass in try placing(at: pass.place) { try pass.exact(in: graph) } }
         return try CheckedGraph(changed)
     }
 }
 
 extension Pass {
-    fileprivate func exact() throws -> Pass {
+    fileprivate func exact(in graph: Graph) throws -> Pass {
         let samplers = SamplerStates(reads)
+        let resources = ExactRewriter.Resources(
+            samplers: samplers, targets: drawing?.targets.count ?? 0,
+            images: images.mapValues {
+                graph.image($0)?.format.channelBits == 16 && graph.image($0)?.format.scalar == .float
+            })
         let computesVaryings = varyingsFollowPosition
         var pass = self
         pass.program = Program(
             try program.shaders.map { shader in
-                let passThrough = computesVaryings && shader.source.stage == .fragment ? program.passThrough : nil
-                let entry = try ExactEntry(shader: shader, passThrough: passThrough).source()
-                return try ShaderCompiler.compile(ExactRewriter.rewrite(entry, samplers: samplers))
+                let varyings = computesVaryings && shader.source.stage == .fragment ? program.passThrough : nil
+                return try ShaderCompiler.compile(ExactRewriter.rewrite(shader, for: resources, varyings: varyings))
             })
-        pass.program.passThrough = computesVaryings ? ([:], "") : nil
+        pass.program.passThrough = computesVaryings ? PassThrough() : nil
         pass.uniforms.merge(samplers.uniforms) { $1 }
         pass.uniforms[ExactRewriter.hiddenZero] = .computed([])
         for name in reads.keys { pass.reads[name]?.sampling.isExact = true }
         if let drawing {
             // A colour that is blended is not the one that is stored.
-            let bits: Expression = drawing.state.blend == .replace ? .channelBits(drawing.target) : .number(32)
-            pass.uniforms[ExactEntry.targetBits] = .computed([bits])
-            pass.uniforms[ExactEntry.targetSize] = .host(.targetWidth, .targetHeight)
+            for (location, target) in drawing.targets.enumerated() {
+                let bits: Expression = drawing.state.blend == .replace ? .channelBits(target) : .number(32)
+                pass.uniforms[ExactRewriter.targetBits(location)] = .computed([bits])
+            }
+            pass.uniforms[ExactRewriter.targetSize] = .host(.targetWidth, .targetHeight)
         }
         return pass
     }

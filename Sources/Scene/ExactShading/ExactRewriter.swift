@@ -1,226 +1,212 @@
 import Diagnostics
 import SceneModel
+import Synchronization
 
 /// Replaces each operation whose result a driver may choose by a call of a function that leaves it no choice.
+///
+/// Its bits are in stored goldens. So what it folds, and the order of the arithmetic in its helpers, cannot change.
 struct ExactRewriter {
-    /// Text on each side of a node, and in place of its operator or name.
-    private struct Edit {
-        var before = ""
-        var key: String?
-        var after = ""
+    /// What a pass reads and writes.
+    struct Resources {
+        let samplers: SamplerStates
+        let targets: Int
+        /// By uniform: whether a storage image holds float16s.
+        let images: [String: Bool]
     }
 
     /// A uniform. llvmpipe takes a product with a constant 0 to be 0, even if it is `precise` and the other factor NaN.
     static let hiddenZero = Naming.exactPrefix + "zero"
+    /// Below this, a constant times itself is 0.
+    private static let vanishingFactor = 0x1p-63
+    /// By the macros of their lookups, or nil for the one without any.
+    private static let libraries = Mutex<[[String: String]?: HelperLibrary]>([:])
 
-    private let model: SemanticModel
-    private let constants: Constants
-    private let effects: SideEffects
-    private let samplers: SamplerStates
-    private var library: FunctionLibrary
-    private var operators = OperatorFunctions()
-    /// By node, outermost first.
-    private var edits: [Int: [Edit]] = [:]
-    /// The nodes that a literal replaces.
-    private var folded: [Int: String] = [:]
+    var rewrite: Rewrite
+    let library: HelperLibrary
+    let constants: Constants
+    private let resources: Resources
+    /// The nodes that are no longer constant expressions.
+    private var changed: Set<Int> = []
 
-    static func rewrite(_ source: ShaderSource, samplers: SamplerStates) throws -> ShaderSource {
-        var exact = ExactRewriter(source, samplers: samplers)
-        try exact.plan()
-        let rewriter = exact.rewriter()
-        exact.library.add(exact.operators.definitions.joined(separator: "\n"))
-        let called = Set(rewriter.tokens.lazy.map(\.text).filter { $0.hasPrefix(Naming.exactPrefix) })
-        let declarations = "uniform float \(hiddenZero);" + samplers.declarations
-        return source.rewritten(by: rewriter, head: declarations + exact.library.definitions(of: called))
+    var model: SemanticModel { rewrite.model }
+
+    static func rewrite(_ shader: Shader, for resources: Resources, varyings: PassThrough?) throws
+        -> ShaderSource
+    {
+        let source = try withDefinedInputs(shader.source, computing: varyings)
+        let hasSamplers = source.model.symbols.contains { SamplerStates.isSampler($0.type.element) }
+        let library = library(withLookups: hasSamplers ? resources.samplers.macros(in: source.stage) : nil)
+        var result = try source.rewritten { rewrite in
+            var exact = ExactRewriter(
+                rewrite: rewrite, library: library, constants: source.model.constants, resources: resources)
+            exact.rewrite.declare(resources.samplers.declarations)
+            try exact.replaceOperations()
+            if source.stage == .fragment { exact.defineOutputs(of: shader.interface, targets: resources.targets) }
+            rewrite = exact.rewrite
+        }
+        result.isExact = true
+        return result
     }
 
-    private init(_ source: ShaderSource, samplers: SamplerStates) {
-        model = source.model
-        constants = Constants(model)
-        effects = SideEffects(model)
-        self.samplers = samplers
-        library = .exact(
-            hasMipmaps: samplers.hasMipmaps, hasGradients: source.stage == .fragment,
-            hasVerticalWraps: samplers.hasVerticalWraps)
+    static func library(withLookups macros: [String: String]?) -> HelperLibrary {
+        libraries.withLock { known in
+            let parts: [HelperLibrary.Part] = [
+                .sizes("exact/arithmetic"), .sizes("exact/transcendentals"), .sizes("float16"), .once("determinants"),
+                .matrices("exact/matrices"), .once("exact/storing"),
+            ]
+            let defines = Arithmetic.exact.macros.merging(macros ?? [:]) { $1 }.merging(["EXACT": "1"]) { $1 }
+            let library =
+                known[macros]
+                ?? HelperLibrary(
+                    parts + (macros == nil ? [] : [.samplers("exact/lookups")]), defining: defines,
+                    prefix: Naming.exactPrefix, isPrecise: true)
+            known[macros] = library
+            return library
+        }
     }
 
     /// Parents come before their children, so that what a parent puts around an operand goes outside the operand's own.
-    private mutating func plan() throws {
-        let isConstant = model.nodesNeededAsConstants()
-        let earlyReads = Set(effects.conflicts.map(\.read.id))
+    private mutating func replaceOperations() throws {
+        let mustStay = model.nodesNeededAsConstants()
+        let earlyReads = Set(model.sideEffects.conflicts.map(\.read.id))
+        let madeFloats = Set(model.implicitConversions.filter { $0.to.scalar == .float }.map(\.node.id))
         var id = model.tree.nodeCount - 1
         while id >= 0 {
             let node = model.tree[id]
             id -= 1
-            if node.kind == .binary, type(of: node) == .float, let value = constants[node] {
-                folded[node.id] = "(\(Float(value)))"
+            if !mustStay[node.id], mayZeroProduct(node, isMadeFloat: madeFloats.contains(node.id)) {
+                wrap(node, "(", "- \(rewrite.add(library["zero"])))")
+            }
+            if node.kind == .binary, type(of: node) == .float, constants.isPlainArithmetic(node),
+                let value = constants[node]
+            {
+                rewrite.edits.replace(node, with: "(\(Float(value)))")
                 id = node.subtree.lowerBound - 1
-            } else if !isConstant[node.id] {
-                if earlyReads.contains(node.id), let type = type(of: node) { wrap(node, in: operators.identity(type)) }
+            } else if !mustStay[node.id] {
+                if earlyReads.contains(node.id), let type = type(of: node) { wrap(node, identity(type) + "(", ")") }
                 try visit(node)
             }
         }
+        rewrite.edits.demoteConstants(holding: changed, in: model)
     }
 
-    private func rewriter() -> Rewriter {
-        var rewriter = Rewriter(model.tree)
-        model.tree.walk { node in
-            if let literal = folded[node.id] { rewriter.replace(node, with: literal) }
-            for edit in edits[node.id] ?? [] {
-                rewriter.insert(edit.before, before: node)
-                if let key = edit.key { rewriter.replace(token: node.key, with: key) }
-            }
-        } leave: { node in
-            for edit in (edits[node.id] ?? []).reversed() { rewriter.insert(edit.after, after: node) }
-        }
-        model.demoteConstants(holding: Set(edits.keys), with: &rewriter)
-        return rewriter
-    }
+    func type(of node: SyntaxNode?) -> ValueType? { node.flatMap { model.type(of: $0).value } }
 
-    private func type(of node: SyntaxNode?) -> ValueType? { node.flatMap { model.type(of: $0).value } }
-    private mutating func add(_ edit: Edit, to node: SyntaxNode) { edits[node.id, default: []].append(edit) }
-
-    private mutating func wrap(_ node: SyntaxNode, in function: String) {
-        add(Edit(before: function + "(", after: ")"), to: node)
+    /// With `key`, its operator or name is replaced too.
+    mutating func wrap(_ node: SyntaxNode, _ before: String, _ after: String, key: String? = nil) {
+        rewrite.edits.wrap(node, before, after)
+        if let key { rewrite.edits.replace(token: node.key, with: key) }
+        changed.insert(node.id)
     }
 
     private mutating func visit(_ node: SyntaxNode) throws {
         switch node.kind {
-        case .binary: visit(operator: node, symbol: node.text)
-        case .assignment: visit(operator: node, symbol: String(node.text.dropLast()))
-        case .prefix, .postfix:
-            guard node.isWrite, let type = type(of: node), type.scalar == .float else { break }
-            let function = operators.increment(node.text, type, isPrefix: node.kind == .prefix)
-            add(Edit(before: function + "(", key: "", after: ")"), to: node)
-        case .literal where constants[node] == 0 && isFactor(node): add(Edit(key: Self.hiddenZero), to: node)
+        case .binary, .assignment: visit(operator: node)
+        case .prefix, .postfix: visit(increment: node)
         case .index: visit(index: node)
         case .call: try visit(call: node)
-        case .name where node.text == Naming.unsetMarker: add(Edit(key: "0"), to: node)
         case .parameter where SamplerStates.isSampler(model.symbol(of: node)?.type ?? .unknown):
-            add(Edit(after: ", ivec3 " + (node.isNamed ? SamplerStates.parameterName(for: node.text) : "")), to: node)
+            wrap(node, "", ", ivec3 " + (node.isNamed ? SamplerStates.parameterName(for: node.text) : ""))
         default: break
         }
     }
 
-    // MARK: Operators
-
-    private mutating func visit(operator node: SyntaxNode, symbol: String) {
-        guard let first = node[0], let second = node[1], var left = type(of: first), var right = type(of: second),
-            let result = type(of: node)
-        else { return }
-        if symbol == "<<" || symbol == ">>" {
-            guard !(0...31).contains(constants[second] ?? -1) else { return }
-            return add(Edit(before: "((", after: ") & \(right.scalar)(31))"), to: second)
+    /// Whether it is a whole constant with a zero that may come to be a factor, so that the compiler must not see it.
+    /// Tables, the headings of loops and what is never multiplied stay constant, which keeps them quick.
+    private func mayZeroProduct(_ node: SyntaxNode, isMadeFloat: Bool) -> Bool {
+        guard let values = constants.components(of: node), let user = node.parent,
+            constants.components(of: user) == nil,
+            isMadeFloat || type(of: node)?.scalar == .float || model.constructed(by: user)?.scalar == .float,
+            type(of: node)?.scalar != .bool
+        else { return false }
+        let builtIn = model.builtIn(calledBy: user)
+        // `mix` multiplies by what its share lacks of 1.
+        guard
+            values.contains(where: { abs($0) < Self.vanishingFactor })
+                || (builtIn == .mix && user.argument(2) == node && values.contains(1))
+        else {
+            return false
         }
-        guard let scalar = scalarNeedingFunction(symbol, left.scalar, right.scalar, in: node) else { return }
-        left.scalar = scalar
-        right.scalar = scalar
-        let isIndexed = first.subtree.contains { model.tree[$0].kind == .index }
-        let form: OperatorFunctions.Form = node.kind == .binary ? .plain : isIndexed ? .assigning : .reversed
-        let function = operators.binary(symbol, left, right, result: result, form: form)
-        if form == .reversed {
-            add(Edit(key: "= \(function)(", after: ", \(first.tokens.map(\.text).joined(separator: " ")))"), to: node)
-        } else {
-            add(Edit(before: function + "(", key: ",", after: ")"), to: node)
+        if let builtIn { return builtIn.kind == .arithmetic }
+        if let symbol = user.operator, symbol != .assign { return symbol == .multiply || symbol == .divide }
+        let isInTable = node.lineage.contains {
+            $0.kind == .initializerList || model.type(of: $0) != model.type(of: $0).element
         }
-    }
-
-    /// The type in which an operator works, or nil if all drivers agree on it anyway. Doubles are left alone.
-    private func scalarNeedingFunction(
-        _ symbol: String, _ left: ValueType.Scalar, _ right: ValueType.Scalar, in node: SyntaxNode
-    ) -> ValueType.Scalar? {
-        if left == .double || right == .double { return nil }
-        if left == .float || right == .float {
-            return ["+", "-", "*", "/", "<", ">", "<=", ">="].contains(symbol) ? .float : nil
-        }
-        guard symbol == "/" || symbol == "%" else { return nil }
-        let scalar: ValueType.Scalar = left == .uint || right == .uint ? .uint : .int
-        let isSignDefined = symbol == "/" || scalar == .uint || constants[node[0]] ?? -1 >= 0
-        return constants[node[1]] ?? 0 > 0 && isSignDefined ? nil : scalar
-    }
-
-    /// Whether a literal is an operand of a float product, or a component of one.
-    private func isFactor(_ literal: SyntaxNode) -> Bool {
-        let user = literal.lineage.dropFirst().first { node in
-            let isConstructor = node.kind == .call && ValueType(glsl: node.text)?.scalar == .float
-            return node.kind != .parenthesized && !isConstructor
-        }
-        return ["*", "*="].contains(user?.text) && type(of: user)?.scalar == .float
+        let statement = node.statement
+        let isInHeading = statement?.kind == .forLoop || statement?.parent?.loopStart == statement
+        return !isInTable && !isInHeading && statement?.isQualified(by: "const") != true
     }
 
     /// An index is clamped, as in WebGL.
     private mutating func visit(index node: SyntaxNode) {
-        guard let base = node[0], let index = node[1], constants[index] == nil else { return }
-        let length: String
-        switch model.type(of: base) {
-        case .value(let type): length = "\(type.columns > 1 ? type.columns : type.rows)"
-        case .array(.opaque, _): return
-        case .array(_, let count?): length = "\(count)"
-        case .array where effects.isPure(base) && !isInBuffer(base):
-            length = base.tokens.map(\.text).joined(separator: " ") + ".length()"
-        default: return
-        }
-        add(Edit(before: "clamp(int((", after: ")), 0, \(length) - 1)"), to: index)
-    }
-
-    private func isInBuffer(_ array: SyntaxNode) -> Bool {
-        model.symbol(of: array)?.node.lineage.contains { $0.kind == .interfaceBlock } ?? false
+        guard let base = node.operand, let index = node.index, constants[index] == nil else { return }
+        let type = model.type(of: base)
+        if case .opaque = type.element { return }
+        let isInBuffer = model.symbol(of: base)?.node.lineage.contains { $0.kind == .interfaceBlock } ?? false
+        let canAsk = type != type.element && model.sideEffects.isPure(base) && !isInBuffer
+        guard let length = type.indexCount?.description ?? (canAsk ? base.code + ".length()" : nil) else { return }
+        wrap(index, "clamp(int((", ")), 0, \(length) - 1)")
     }
 
     // MARK: Calls
 
     private mutating func visit(call node: SyntaxNode) throws {
-        if model.symbol(of: node) != nil { return try passStates(to: node) }
-        if let made = ValueType(glsl: node.text) { return limitConversions(in: node, to: made.scalar) }
-        guard let first = node.arguments.first else { return }
-        if SamplerStates.isSampler(model.type(of: first)) { return try visit(lookup: node, in: first) }
-        let types = node.arguments.compactMap(type)
-        guard let result = type(of: node), types.count == node.arguments.count,
-            result.scalar == .float || types[0].scalar == .float,
-            !types.contains(where: { $0.scalar == .double || $0.scalar == .bool })
-        else { return }
-        let floats = types.map { ValueType(.float, rows: $0.rows, columns: $0.columns) }
-        let function = operators.matrixFunction(node.text, floats, result: result) ?? libraryFunction(for: node)
-        if let function { add(Edit(key: function), to: node) }
-    }
-
-    private func libraryFunction(for call: SyntaxNode) -> String? {
-        var name = String(call.text.replacing("Fine", with: "").replacing("Coarse", with: ""))
-        if name == "pow", let exponent = constants[call[1]], [1, 2, 3, 4].contains(exponent) {
+        if let made = model.constructed(by: node) { return limitConversions(in: node, to: made.scalar) }
+        guard let builtIn = model.builtIn(calledBy: node) else { return try passStates(to: node) }
+        var name = builtIn.rawValue
+        switch builtIn.kind {
+        case .lookup: return try visit(lookup: node, builtIn)
+        case .memory where builtIn == .imageStore: return roundStore(node)
+        case .derivative(let plain): name = plain.rawValue
+        default: break
+        }
+        if builtIn == .pow, constants.isPlainArithmetic(node.argument(1)), let exponent = constants[node.argument(1)],
+            [1, 2, 3, 4].contains(exponent)
+        {
             name += exponent.compact
         }
-        return library.has(Naming.exactPrefix + name) && !call.text.hasPrefix(Naming.exactPrefix)
-            ? Naming.exactPrefix + name : nil
+        if rewrite.redirect(node, to: library, as: name) { changed.insert(node.id) }
+    }
+
+    /// Drivers round to 8 bits alike, but some cut a float16 short. An image that was passed in is known if all are alike.
+    private mutating func roundStore(_ call: SyntaxNode) {
+        guard let image = call.argument(0)?.tokens.map(\.text).joined(), let colour = call.argument(2),
+            resources.images[image] ?? resources.images.values.allSatisfy(\.self), !resources.images.isEmpty
+        else { return }
+        wrap(colour, rewrite.add(library["nearestHalf", .vector(4)]) + "(", ")")
     }
 
     private mutating func limitConversions(in constructor: SyntaxNode, to scalar: ValueType.Scalar) {
         guard scalar == .int || scalar == .uint, constants[constructor] == nil else { return }
         for argument in constructor.arguments {
-            guard let type = type(of: argument), type.scalar == .float, type.columns == 1 else { continue }
-            wrap(argument, in: Naming.exactPrefix + (scalar == .int ? "withinInt" : "withinUInt"))
+            guard let type = type(of: argument), type == .vector(type.rows) else { continue }
+            wrap(argument, rewrite.add(library[scalar == .int ? "withinInt" : "withinUInt", type]) + "(", ")")
         }
     }
 
     private mutating func passStates(to call: SyntaxNode) throws {
         for argument in call.arguments where SamplerStates.isSampler(model.type(of: argument)) {
-            add(Edit(after: ", " + (try samplers.state(of: argument, in: model))), to: argument)
+            wrap(argument, "", ", " + (try resources.samplers.state(of: argument, in: model)))
         }
     }
 
-    private mutating func visit(lookup node: SyntaxNode, in sampler: SyntaxNode) throws {
-        guard node.text != "textureSize", node.text != "textureQueryLevels" else { return }
-        let function = Naming.exactPrefix + node.text.replacing("Proj", with: "")
-        let shape = model.type(of: sampler)
-        guard library.has(function), shape == .opaque("sampler2D") || node.text != "textureGather" else {
-            throw Diagnostic(.unsupported, "exact shading has no \(node.text) for a \(shape)", at: node.place)
+    private mutating func visit(lookup node: SyntaxNode, _ builtIn: BuiltIn) throws {
+        guard let sampler = node.argument(0).map(model.type), SamplerStates.isSampler(sampler),
+            var parameters = model.builtInSignature(of: node)?.parameters, let position = node.argument(1)
+        else { return }
+        if builtIn.row.unprojected != nil, let whole = parameters[1].value {
+            let size = sampler == .opaque("sampler2D") ? 2 : 3
+            wrap(position, rewrite.add(library["projected\(size)", whole]) + "(", ")")
+            parameters[1] = .value(.vector(size))
         }
+        parameters.insert(.value(ValueType(.int, rows: 3)), at: 1)
+        let name = (builtIn.row.unprojected ?? builtIn).rawValue
         // One level for the whole quad spares the loop over levels.
-        let isLevelConstant = node.childCount == 3 && constants[node[2]] != nil
-        let isShared = isLevelConstant && !node.text.contains("Proj") && library.has(function + "Shared")
-        add(Edit(key: isShared ? function + "Shared" : function), to: node)
-        try passStates(to: node)
-        if node.text.contains("Proj"), let position = node[1] {
-            wrap(position, in: Naming.exactPrefix + (shape == .opaque("sampler2D") ? "projected2" : "projected3"))
+        let shared = constants[node.argument(2)] == nil ? nil : library.helper(name + "Shared", taking: parameters)
+        guard let helper = shared ?? library.helper(name, taking: parameters) else {
+            throw Diagnostic(.unsupported, "exact shading has no \(builtIn) for a \(sampler)", at: node.place)
         }
+        wrap(node, "", "", key: rewrite.add(helper))
+        try passStates(to: node)
     }
 }

@@ -5,8 +5,6 @@ import SceneModel
 /// channels. The first two are constants, so a compiler drops the code for the others. A function that takes a sampler
 /// is given its state too.
 struct SamplerStates {
-    /// A global that says whether the pixel's column and row are odd.
-    static let parity = Naming.exactPrefix + "parity"
     private static let types = ["sampler2D", "sampler3D", "samplerCube"].map(GLSLType.opaque)
 
     private let reads: [(sampler: String, read: Read)]
@@ -17,10 +15,16 @@ struct SamplerStates {
     static func parameterName(for sampler: String) -> String { Naming.exactPrefix + "state_" + sampler }
     private static func uniformName(_ index: Int) -> String { Naming.exactPrefix + "bits\(index)" }
 
-    var hasMipmaps: Bool { reads.contains { $0.read.sampling.filter == .mipmap } }
-    var hasVerticalWraps: Bool { reads.contains { $0.read.sampling.verticalWrap != nil } }
-    var declarations: String {
-        "vec2 \(Self.parity) = vec2(0);" + reads.indices.map { "uniform int \(Self.uniformName($0));" }.joined()
+    var declarations: String { reads.indices.map { "uniform int \(Self.uniformName($0));" }.joined() }
+    private var hasVerticalWraps: Bool { reads.contains { $0.read.sampling.verticalWrap != nil } }
+
+    /// What `lookups.glsl` must be able to do: choose a level, take derivatives for that, and wrap each way differently.
+    func macros(in stage: ShaderStage) -> [String: String] {
+        let hasMipmaps = reads.contains { $0.read.sampling.filter == .mipmap }
+        let needs = [
+            "MIPMAPS": hasMipmaps, "GRADIENTS": hasMipmaps && stage == .fragment, "VERTICAL_WRAPS": hasVerticalWraps,
+        ]
+        return needs.compactMapValues { $0 ? "1" : nil }
     }
 
     var uniforms: [String: UniformSource] {

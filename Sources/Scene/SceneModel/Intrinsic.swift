@@ -8,8 +8,3 @@ package enum Intrinsic: String, CaseIterable, Sendable {
 
     package var name: String { Naming.exactPrefix + rawValue }
 }
-
-extension Program {
-    /// Whether it has been rewritten for exact shading.
-    package var isExact: Bool { shaders.contains { !$0.source.tree.definitions(of: Naming.exactMain).isEmpty } }
-}

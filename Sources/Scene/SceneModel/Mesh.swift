@@ -78,17 +78,6 @@ package enum Mesh: Hashable, Sendable {
     }
 }
 
-extension Rewriter {
-    /// A mesh feeds a vertex shader's inputs by name. A location in the shader would override the one bound to that name.
-    package mutating func removeLayouts(ofAttributesIn model: SemanticModel) {
-        for attribute in model.globals(qualifiedBy: "in") {
-            for qualifier in attribute.node.parent?.qualifiers ?? [] where qualifier.text == "layout" {
-                remove(qualifier)
-            }
-        }
-    }
-}
-
 /// Vertices and indices from a model. It may be large, so two are equal only if they are one.
 package final class IndexedMesh: Hashable, Sendable {
     package let primitive: Mesh.Primitive

@@ -1,4 +1,5 @@
 import Diagnostics
+@_exported import GLSLRewrites
 @_exported import GLSLSemantics
 @_exported import GLSLSyntax
 
@@ -97,9 +98,8 @@ package struct Shader: Sendable {
 /// A vertex and a fragment shader, or one compute shader.
 package struct Program: Sendable {
     package let shaders: [Shader]
-    /// Set if the vertex shader only passes the mesh through: each varying as GLSL that is linear in the mesh's
-    /// attributes, and the uniforms that this needs.
-    package var passThrough: (values: [String: String], declarations: String)?
+    /// Set if the vertex shader only passes the mesh through.
+    package var passThrough: PassThrough?
 
     package init(_ shaders: Shader...) { self.shaders = shaders }
     package init(_ shaders: [Shader]) { self.shaders = shaders }
@@ -121,6 +121,7 @@ package struct Program: Sendable {
         return merged
     }
 
+    package var isExact: Bool { shaders.contains(where: \.source.isExact) }
     package var samplers: [ShaderInterface.Sampler] { shaders.flatMap(\.interface.samplers) }
     package var blocks: [ShaderInterface.Block] { shaders.flatMap(\.interface.blocks) }
     package var images: [ShaderInterface.StorageImage] { shaders.flatMap(\.interface.images) }

@@ -85,7 +85,7 @@ struct CompileErrors {
     }
 
     private func isUnknownFunction(_ name: String) -> Bool {
-        BuiltIns.overloads(of: name).isEmpty && GLSLType(builtIn: name) == nil && !source.model.declaresCallable(name)
+        BuiltIn(named: name) == nil && GLSLType(builtIn: name) == nil && !source.model.declaresCallable(name)
     }
 
     private mutating func undeclared(_ name: String, at place: SourcePlace) -> Diagnostic {
@@ -99,7 +99,9 @@ struct CompileErrors {
     private mutating func suggestion(for name: String) -> String {
         // Each search looks at every name.
         guard name.count > 2, faultyStatements.count <= 20 else { return "" }
-        let names = (knownNames.map(Naming.authorsName) + BuiltIns.names).filter { $0 != name && $0 != "main" }
+        let names =
+            (knownNames.map(Naming.authorsName) + (BuiltIn.allCases.map(\.rawValue) + BuiltInVariables.names).sorted())
+            .filter { $0 != name && $0 != "main" }
         return name.closest(among: names).map { "; did you mean '\($0)'?" } ?? ""
     }
 }

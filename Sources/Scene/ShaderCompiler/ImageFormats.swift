@@ -20,7 +20,7 @@ extension ShaderSource {
             calls.filter { model.declaresCallable($0.text) }.flatMap(\.arguments).compactMap(\.rootName?.text))
         // An atomic function needs the format.
         let atomic = Set(
-            calls.filter { $0.text.hasPrefix("imageAtomic") }.compactMap(\.arguments.first?.rootName?.text))
+            calls.filter { model.builtIn(calledBy: $0)?.kind == .atomic }.compactMap(\.arguments.first?.rootName?.text))
         let hidden = Set(formats.filter { passed.contains($0.key) && !atomic.contains($0.key) }.values.map(\.token))
         return formats.filter { hidden.contains($1.token) }
     }

@@ -33,12 +33,14 @@ struct SpanMatcher {
         var found: [(order: Int, name: String, path: SyntaxNode)] = []
         for name in tree.nodes(.name) {
             var path = name
-            while let parent = path.parent, parent.kind == .member || parent.kind == .index, parent[0] == path {
+            while let parent = path.parent, parent.kind == .member || parent.kind == .index, parent.operand == path {
                 path = parent
             }
             // The target of an assignment is reached after its value, and a plain variable is stored to without a load.
-            let assignment = path.parent.flatMap { $0.kind == .assignment && $0[0] == path ? $0 : nil }
-            if assignment?.text != "=" || path != name { found.append((assignment?.id ?? path.id, name.text, path)) }
+            let assignment = path.parent.flatMap { $0.kind == .assignment && $0.left == path ? $0 : nil }
+            if assignment?.operator != .assign || path != name {
+                found.append((assignment?.id ?? path.id, name.text, path))
+            }
         }
         for use in found.sorted(by: { $0.order > $1.order }) {
             uses[statements[use.path.id], default: [:]][use.name, default: []].append(use.path)
@@ -66,14 +68,14 @@ struct SpanMatcher {
         case SpvOpStore:
             let variable = chains[x[0]]?.variable ?? names[x[0]] ?? ""
             return move(from: start) { node in
-                node.kind == .declarator ? node.text == variable : node.isWrite && node[0]?.rootName?.text == variable
+                node.kind == .declarator ? node.text == variable : node.target?.rootName?.text == variable
             }
         case SpvOpLoopMerge: return start.lineage.first(where: \.kind.isLoop) ?? start
         case SpvOpBranch: return start.kind.isExpression ? model.tree[statements[start.id]] : start
         case SpvOpVectorExtractDynamic, SpvOpVectorInsertDynamic:
             return ancestor(of: start) { $0.kind == .index } ?? start
         case SpvOpConvertFToS, SpvOpConvertFToU:
-            return ancestor(of: start) { $0.kind == .call && ValueType(glsl: $0.text)?.scalar.isReal == false } ?? start
+            return ancestor(of: start) { model.constructed(by: $0)?.scalar.isReal == false } ?? start
         default:
             guard let origin = Origin(of: x.op) else { return start }
             let found = ancestor(of: start) {
@@ -105,56 +107,53 @@ struct SpanMatcher {
 
     /// Most nodes give one instruction. Matrices are added by column, and aggregates compared by part.
     private func capacity(of node: SyntaxNode) -> Int {
-        if node.text == "==" || node.text == "!=", let operand = node[0].map(model.type), operand != .unknown {
+        if node.operator?.isEquality == true, let operand = node.left.map(model.type), operand != .unknown {
             return operand.value?.columns ?? .max
         }
         let columns = model.type(of: node).value?.columns ?? 1
-        if node.kind == .call { return node.text == "matrixCompMult" ? columns : 1 }
-        guard columns > 1, !node.text.hasPrefix("*") else { return 1 }
+        if node.kind == .call { return model.builtIn(calledBy: node) == .matrixCompMult ? columns : 1 }
+        guard columns > 1, node.operator != .multiply else { return 1 }
         // A matrix is divided by a scalar as a reciprocal and a product.
-        return node.text.hasPrefix("/") && node[1].flatMap({ model.type(of: $0).value })?.columns == 1 ? 2 : columns
+        return node.operator == .divide && node.right.flatMap({ model.type(of: $0).value })?.columns == 1 ? 2 : columns
     }
 }
 
 /// What in the source may give an instruction.
 private enum Origin {
-    case operators([String], orCalls: [String])
-    case negation, authorsFunction, builtInFunction, reinterpretation
+    case operators([Operator], orCalls: [BuiltIn] = [])
+    /// A test for inequality, or a conversion to bool.
+    case inequality
+    case authorsFunction, builtInFunction, reinterpretation
 
     private static let byOpcode: [UInt32: Origin] = {
-        func binary(_ symbol: String, _ calls: String...) -> Origin {
-            .operators([symbol, symbol + "="], orCalls: calls)
-        }
-        func comparison(_ symbol: String, _ calls: String...) -> Origin { .operators([symbol], orCalls: calls) }
+        func either(_ symbol: Operator, _ calls: BuiltIn...) -> Origin { .operators([symbol], orCalls: calls) }
         let rows: [(Origin, [SpvOp])] = [
-            (.operators(["+", "+=", "++"], orCalls: []), [SpvOpFAdd, SpvOpIAdd]),
-            (.operators(["-", "-=", "--"], orCalls: []), [SpvOpFSub, SpvOpISub]),
+            (.operators([.add, .increment]), [SpvOpFAdd, SpvOpIAdd]),
+            (.operators([.subtract, .decrement]), [SpvOpFSub, SpvOpISub]),
             (
-                binary("*", "matrixCompMult", "dot"),
+                either(.multiply, .matrixCompMult, .dot),
                 [
                     SpvOpFMul, SpvOpIMul, SpvOpVectorTimesScalar, SpvOpVectorTimesMatrix, SpvOpMatrixTimesVector,
                     SpvOpMatrixTimesMatrix,
                 ]
             ),
-            (.operators(["*", "*=", "/", "/="], orCalls: []), [SpvOpMatrixTimesScalar]),
-            (binary("/"), [SpvOpFDiv, SpvOpSDiv, SpvOpUDiv]), (binary("%"), [SpvOpSMod, SpvOpUMod]),
-            (binary("<<"), [SpvOpShiftLeftLogical]),
-            (binary(">>"), [SpvOpShiftRightLogical, SpvOpShiftRightArithmetic]),
-            (binary("&"), [SpvOpBitwiseAnd]), (binary("|"), [SpvOpBitwiseOr]), (binary("^"), [SpvOpBitwiseXor]),
-            (comparison("<", "lessThan"), [SpvOpFOrdLessThan, SpvOpSLessThan, SpvOpULessThan]),
-            (comparison(">", "greaterThan"), [SpvOpFOrdGreaterThan, SpvOpSGreaterThan, SpvOpUGreaterThan]),
-            (comparison("<=", "lessThanEqual"), [SpvOpFOrdLessThanEqual, SpvOpSLessThanEqual, SpvOpULessThanEqual]),
+            (.operators([.multiply, .divide]), [SpvOpMatrixTimesScalar]),
+            (either(.divide), [SpvOpFDiv, SpvOpSDiv, SpvOpUDiv]), (either(.remainder), [SpvOpSMod, SpvOpUMod]),
+            (either(.shiftLeft), [SpvOpShiftLeftLogical]),
+            (either(.shiftRight), [SpvOpShiftRightLogical, SpvOpShiftRightArithmetic]),
+            (either(.bitAnd), [SpvOpBitwiseAnd]), (either(.bitOr), [SpvOpBitwiseOr]),
+            (either(.bitXor), [SpvOpBitwiseXor]),
+            (either(.less, .lessThan), [SpvOpFOrdLessThan, SpvOpSLessThan, SpvOpULessThan]),
+            (either(.greater, .greaterThan), [SpvOpFOrdGreaterThan, SpvOpSGreaterThan, SpvOpUGreaterThan]),
+            (either(.atMost, .lessThanEqual), [SpvOpFOrdLessThanEqual, SpvOpSLessThanEqual, SpvOpULessThanEqual]),
             (
-                comparison(">=", "greaterThanEqual"),
+                either(.atLeast, .greaterThanEqual),
                 [SpvOpFOrdGreaterThanEqual, SpvOpSGreaterThanEqual, SpvOpUGreaterThanEqual]
             ),
-            (comparison("==", "equal"), [SpvOpFOrdEqual, SpvOpIEqual, SpvOpLogicalEqual]),
-            (
-                .operators(["!=", "^^"], orCalls: ["notEqual", "bool", "bvec2", "bvec3", "bvec4"]),
-                [SpvOpFUnordNotEqual, SpvOpFOrdNotEqual, SpvOpINotEqual, SpvOpLogicalNotEqual]
-            ),
-            (comparison("&&"), [SpvOpLogicalAnd]), (comparison("||"), [SpvOpLogicalOr]), (comparison("~"), [SpvOpNot]),
-            (.negation, [SpvOpFNegate, SpvOpSNegate]), (.authorsFunction, [SpvOpFunctionCall]),
+            (either(.equal, .equal), [SpvOpFOrdEqual, SpvOpIEqual, SpvOpLogicalEqual]),
+            (.inequality, [SpvOpFUnordNotEqual, SpvOpFOrdNotEqual, SpvOpINotEqual, SpvOpLogicalNotEqual]),
+            (either(.and), [SpvOpLogicalAnd]), (either(.or), [SpvOpLogicalOr]), (either(.bitNot), [SpvOpNot]),
+            (either(.negate), [SpvOpFNegate, SpvOpSNegate]), (.authorsFunction, [SpvOpFunctionCall]),
             (.reinterpretation, [SpvOpBitcast]),
             (
                 .builtInFunction,
@@ -175,29 +174,24 @@ private enum Origin {
             uniqueKeysWithValues: rows.flatMap { origin, opcodes in opcodes.map { ($0.rawValue, origin) } })
     }()
 
-    /// The built-in functions that become instructions which are not matched.
-    private static let unmatchedCalls: Set<String> = ["any", "all", "not"]
-
     init?(of op: SpvOp) {
         guard let origin = Self.byOpcode[op.rawValue] else { return nil }
         self = origin
     }
 
     func fits(_ node: SyntaxNode, in model: SemanticModel) -> Bool {
+        let builtIn = model.builtIn(calledBy: node)
         switch self {
         case .operators(let symbols, let calls):
-            if node.kind == .call { return calls.contains(node.text) }
-            let isSign = node.kind == .prefix && (node.text == "-" || node.text == "+")
-            return !isSign && symbols.contains(node.text)
-        case .negation: return node.kind == .prefix && node.text == "-"
+            return node.operator.map(symbols.contains) ?? builtIn.map(calls.contains) ?? false
+        case .inequality:
+            return [.notEqual, .xor].contains(node.operator) || builtIn == .notEqual
+                || model.constructed(by: node)?.scalar == .bool
         case .authorsFunction:
             return node.kind == .call && model.declaresCallable(node.text) && model.symbol(of: node)?.kind != .structure
-        case .reinterpretation: return node.kind == .call && node.text.contains("BitsTo")
-        case .builtInFunction:
-            guard node.kind == .call, model.symbol(of: node) == nil, !Self.unmatchedCalls.contains(node.text) else {
-                return false
-            }
-            return !BuiltIns.overloads(of: node.text).isEmpty
+        case .reinterpretation: return builtIn?.kind == .bitCast
+        // `any`, `all` and `not` become instructions that are not matched.
+        case .builtInFunction: return builtIn != nil && builtIn?.kind != .logic
         }
     }
 }

@@ -4,7 +4,9 @@ import SceneModel
 package struct HalfPrecision {
     /// Chooses which of the roundings happen, in a shader that was rewritten for probing.
     package struct Probe {
-        package static let uniform = Naming.hostPrefix + "probe"
+        /// A trace shows the steps of a probe, and hides those of `Naming.targetPrefix`.
+        fileprivate static let prefix = Naming.hostPrefix + "probed_"
+        package static let uniform = prefix + "sites"
         /// A variable that a trace can watch, which takes each value before it is rounded.
         package static let watched = "value_to_round"
 
@@ -29,11 +31,16 @@ package struct HalfPrecision {
         case update
     }
 
+    private static let parts: [HelperLibrary.Part] = [
+        .sizes("float16"), .sizes("targets/phone"), .matrices("targets/phone"),
+    ]
+    private static let library = HelperLibrary(parts, prefix: Naming.targetPrefix)
+    private static let probingLibrary = HelperLibrary(parts, defining: ["PROBING": "1"], prefix: Probe.prefix)
+
     private let original: ShaderSource
     private let code: WrittenCode
     private let precisions: Precisions
     private let isConstant: [Bool]
-    private let constants: Constants
     private var roundings: [Int: Rounding] = [:]
 
     private var model: SemanticModel { code.model }
@@ -47,12 +54,9 @@ package struct HalfPrecision {
         self.code = code
         precisions = Precisions(code, raising: raised)
         isConstant = code.model.constantExpressions()
-        constants = Constants(code.model)
         let mustStay = model.nodesNeededAsConstants()
-        let effects = SideEffects(model)
-        for id in 0..<model.tree.nodeCount where !mustStay[id] && model.tree[id].keyTokenIsAuthors {
-            plan(model.tree[id], effects)
-        }
+        for node in model.tree.allNodes where !mustStay[node.id] && !node.tokenRange.isEmpty && node.keyToken.isAuthors
+        { plan(node) }
         if roundings.isEmpty { return nil }
     }
 
@@ -62,7 +66,7 @@ package struct HalfPrecision {
         model.type(of: node).value.flatMap { $0.scalar == .bool || $0.scalar == .double ? nil : $0 }
     }
 
-    private mutating func plan(_ node: SyntaxNode, _ effects: SideEffects) {
+    private mutating func plan(_ node: SyntaxNode) {
         let isLow = precisions.levels[node.id] == .half
         switch node.kind {
         case .declarator:
@@ -70,30 +74,31 @@ package struct HalfPrecision {
             if precisions.level(of: symbol) == .half, symbol?.isQualified(by: "const") == false {
                 narrow(node.initializer)
             }
-        case .jump where precisions.level(of: node.function.flatMap(model.symbol)) == .half: narrow(node[0])
-        case .assignment where isLow && node.text == "=": narrow(node[1])
+        case .jump where precisions.level(of: node.function.flatMap(model.symbol)) == .half: narrow(node.value)
+        case .assignment where isLow && node.operator == .assign: narrow(node.right)
         case .assignment, .prefix, .postfix:
-            guard node.isWrite, isLow, let target = node[0], effects.isPure(target), let type = number(node) else {
+            guard isLow, let target = node.target, model.sideEffects.isPure(target), let type = number(node) else {
                 break
             }
             // Counters of whole numbers stay as they are, so that loops keep their form.
-            let isValueUsed = node.parent?.kind.isExpression == true && node.parent?.text != ","
+            let isValueUsed = node.parent?.kind.isExpression == true && node.parent?.operator != .comma
             guard node.kind == .assignment || (type.scalar == .float && !isValueUsed) else { break }
-            if precisions.operandLevel(of: node) == .half { narrow(node[1]) }
+            if precisions.operandLevel(of: node) == .half { narrow(node.right) }
             roundings[node.id] = .update
-        case .binary where !isConstant[node.id] && node.text != "," && precisions.operandLevel(of: node) == .half:
+        case .binary
+        where !isConstant[node.id] && node.operator != .comma && precisions.operandLevel(of: node) == .half:
             node.children.forEach { narrow($0) }
-            if ["+", "-", "*", "/", "<<"].contains(node.text), isLow, number(node) != nil {
+            if node.operator?.isArithmetic == true || node.operator == .shiftLeft, isLow, number(node) != nil {
                 roundings[node.id] = .result
             }
-        case .call: plan(call: node, effects)
+        case .call: plan(call: node)
         case .name: plan(read: node)
         default: break
         }
     }
 
-    private mutating func plan(call node: SyntaxNode, _ effects: SideEffects) {
-        let outputs = effects.outArguments(of: node)
+    private mutating func plan(call node: SyntaxNode) {
+        let outputs = model.changedOperands(of: node)
         if let callee = model.symbol(of: node) {
             for (argument, part) in zip(node.arguments, callee.parts) where !outputs.contains(argument) {
                 if precisions.level(of: model.symbols[part]) == .half, !isConstant[node.id] { narrow(argument) }
@@ -101,14 +106,19 @@ package struct HalfPrecision {
             return
         }
         guard precisions.levels[node.id] == .half, !isConstant[node.id], let type = number(node) else { return }
-        if !node.text.hasPrefix("tex") { node.arguments.prefix(node.text == "modf" ? 1 : .max).forEach { narrow($0) } }
-        let isCopy =
-            ValueType(glsl: node.text) != nil
-            && node.arguments.allSatisfy { number($0)?.scalar ?? type.scalar == type.scalar }
-        guard !isCopy, !["abs", "sign", "floor", "ceil", "min", "max", "clamp", "step"].contains(node.text) else {
-            return
+        let builtIn = model.builtIn(calledBy: node)
+        if builtIn?.level == nil {
+            for argument in node.arguments where !outputs.contains(argument) { narrow(argument) }
         }
-        roundings[node.id] = HalfFunctions.steps[node.text] == nil ? .result : .steps
+        let isCopy =
+            model.constructed(by: node) != nil
+            && node.arguments.allSatisfy { number($0)?.scalar ?? type.scalar == type.scalar }
+        guard !isCopy, builtIn?.kind != .selection else { return }
+        roundings[node.id] = steps(of: node, in: Self.library) == nil ? .result : .steps
+    }
+
+    private func steps(of call: SyntaxNode, in library: HelperLibrary, adding site: [GLSLType] = []) -> Helper? {
+        model.builtInSignature(of: call).flatMap { library.helper(call.text, taking: $0.parameters + site) }
     }
 
     /// Uniforms, varyings and constants are rounded as they are read.
@@ -126,7 +136,7 @@ package struct HalfPrecision {
     private mutating func narrow(_ node: SyntaxNode?) {
         guard let node, let type = number(node), roundings[node.id] == nil else { return }
         if isConstant[node.id] {
-            let values = constants.components(of: node)
+            let values = model.constants.components(of: node)
             let fits = values?.allSatisfy { type.scalar == .float ? Double(Float16($0)) == $0 : abs($0) < 32768 }
             if fits != true { roundings[node.id] = .result }
         } else if precisions.levels[node.id] != .half || node.rootName?.text == "gl_FragCoord" {
@@ -137,42 +147,34 @@ package struct HalfPrecision {
     // MARK: The new code
 
     package func source(probing isProbing: Bool = false) -> ShaderSource {
-        var functions = HalfFunctions(isProbing: isProbing)
-        var rewriter = Rewriter(model.tree)
-        model.tree.walk { node in
-            guard let rounding = roundings[node.id], let type = number(node) else { return }
-            switch rounding {
-            case .result: rewriter.insert(functions.rounding(type) + "(", before: node)
-            case .steps:
-                let parameters = model.builtInSignature(of: node)?.parameters.compactMap(\.value) ?? []
-                rewriter.replace(token: node.key, with: functions.inSteps(node.text, parameters, result: type))
-            case .update:
-                let target = node[0]?.tokens.map(\.text).joined(separator: " ") ?? ""
-                let start =
-                    "= \(functions.rounding(type))(\(target) \(node.kind == .assignment ? node.text.dropLast() : node.text.prefix(1)) ("
-                if node.kind == .prefix {
-                    rewriter.replace(node, with: target + start + "1.0")
-                } else {
-                    rewriter.replace(token: node.key, with: start + (node.kind == .postfix ? "1.0" : ""))
-                }
+        let library = isProbing ? Self.probingLibrary : Self.library
+        let site: [GLSLType] = isProbing ? [.int] : []
+        var rewrite = Rewrite(model, file: original.file)
+        for node in sites {
+            guard let type = number(node), let half = library.helper("half", taking: [.value(type)] + site) else {
+                continue
             }
-        } leave: { node in
             let ending = isProbing ? ", \(node.id))" : ")"
             switch roundings[node.id] {
-            case .result: rewriter.insert(ending, after: node)
-            case .steps: rewriter.replace(token: node.tokenRange.upperBound - 1, with: ending)
-            case .update: rewriter.insert(")" + ending, after: node)
-            case nil: break
+            case .steps:
+                let function = steps(of: node, in: library, adding: site).map { rewrite.add($0) }
+                rewrite.edits.replace(token: node.key, with: function ?? node.text)
+                rewrite.edits.replace(token: node.tokenRange.upperBound - 1, with: ending)
+            case .update:
+                let target = node.target?.code ?? ""
+                let symbol =
+                    node.operator == .increment ? .add : node.operator == .decrement ? .subtract : node.operator
+                let start = "= \(rewrite.add(half))(\(target) \(symbol?.rawValue ?? "") ("
+                rewrite.edits.replace(token: node.key, with: node.kind == .assignment ? start : "")
+                rewrite.edits.wrap(node, "", (node.kind == .assignment ? "" : start + "1.0") + ")" + ending)
+            default:
+                let function = rewrite.add(half)
+                rewrite.edits.wrap(node, function + "(", ending)
             }
         }
-        model.demoteConstants(holding: Set(roundings.keys), with: &rewriter)
+        rewrite.edits.demoteConstants(holding: Set(roundings.keys), in: model)
         var rounded = code
-        let head = SourceFile(functions.definitions.joined(separator: "\n"), name: original.file, isHostText: true)
-        rounded.model = SemanticModel(head.tokens + rewriter.tokens)
+        rounded.model = SemanticModel(rewrite.tokens)
         return ShaderSource(modernizing: rounded, file: original.file)
     }
-}
-
-extension SyntaxNode {
-    fileprivate var keyTokenIsAuthors: Bool { !tokenRange.isEmpty && keyToken.isAuthors }
 }

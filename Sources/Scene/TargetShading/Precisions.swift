@@ -56,14 +56,15 @@ package struct Precisions {
     private mutating func declare(_ type: SyntaxNode, defaults: [String: Level], raised: Set<Key>) {
         guard let declaration = type.parent else { return }
         let kind: String
+        var isOpaque = false
         switch model.type(of: type).element {
         case .value(let value) where value.scalar == .float: kind = "float"
         case .value(let value) where value.scalar == .int || value.scalar == .uint: kind = "int"
-        case .opaque(let name): kind = name
+        case .opaque(let name): (kind, isOpaque) = (name, true)
         default: return
         }
         let isAuthors = (declaration.children(.declarator).first ?? declaration).keyToken.isAuthors
-        var level = isAuthors || kind.hasPrefix("sampler") ? defaults[kind] ?? .full : .full
+        var level = isAuthors || isOpaque ? defaults[kind] ?? .full : .full
         if declaration.isQualified(by: "mediump", "lowp") { level = .half }
         if declaration.isQualified(by: "highp") || (isAuthors && raised.contains(Key(declaration))) { level = .full }
         levels[type.id] = level
@@ -75,20 +76,22 @@ package struct Precisions {
 
     private func level(of node: SyntaxNode) -> Level? {
         if model.type(of: node).value?.scalar == .bool { return nil }
-        let first = node[0].flatMap { levels[$0.id] }
+        let first = node.children.first.flatMap { levels[$0.id] }
         switch node.kind {
         case .name:
             if let symbol = model.symbol(of: node) { return level(of: symbol) }
             return node.text == "gl_FragCoord" && hasLowFragCoord ? .half : .full
         case .member: return model.symbol(of: node).map(level) ?? first
         case .index, .assignment: return first
-        case .binary where node.text == "<<" || node.text == ">>": return first
-        case .binary where node.text == ",": return node[1].flatMap { levels[$0.id] }
+        case .binary where node.operator?.isShift == true: return first
+        case .binary where node.operator == .comma: return node.right.flatMap { levels[$0.id] }
         case .call:
             if let symbol = model.symbol(of: node) { return symbol.kind == .function ? level(of: symbol) : nil }
-            let isAlwaysFull = ["textureSize", "floatBits", "intBits", "uintBits", "pack", "unpack"].contains(
-                where: node.text.hasPrefix)
-            return isAlwaysFull ? .full : node.text.hasPrefix("tex") ? first : operandLevel(of: node)
+            switch model.builtIn(calledBy: node)?.kind {
+            case .size, .bitCast, .packing: return .full
+            case .lookup: return first
+            default: return operandLevel(of: node)
+            }
         case .method: return nil
         default: return operandLevel(of: node)
         }

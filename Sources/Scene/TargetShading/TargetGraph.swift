@@ -10,7 +10,9 @@ extension CheckedGraph {
         try replacingShaders { shader in
             switch shader.source.target {
             case .desktop: nil
-            case .webgl1, .webgl2: try shader.source.withZeroedVariables()
+            case .webgl1, .webgl2:
+                shader.source.tree.tokens.contains(where: \.isAuthors)
+                    ? try shader.source.rewritten { try $0.zeroUnsetVariables(.marked) } : nil
             case .phone: HalfPrecision(shader.source)?.source()
             case .metal: shader.source.withFastMath()
             }
@@ -49,41 +51,13 @@ extension CheckedGraph {
 }
 
 extension ShaderSource {
-    /// Nil if an importer has done that already.
-    fileprivate func withZeroedVariables() throws -> ShaderSource? {
-        guard !model.globalNames.contains(Naming.unsetMarker), tree.tokens.contains(where: \.isAuthors) else {
-            return nil
-        }
-        let (code, startOfMain) = try ZeroInitializer.apply(to: model)
-        let zeroed = replacingCode(with: code)
-        var rewriter = Rewriter(zeroed.tree)
-        if let body = zeroed.tree.definitions(of: "main").first?.body {
-            rewriter.insert(startOfMain, afterToken: body.key)
-        }
-        return zeroed.rewritten(by: rewriter, head: "int \(Naming.unsetMarker) = 0;")
-    }
+    private static let fastMath = HelperLibrary([.sizes("targets/metal")], prefix: Naming.targetPrefix)
 
-    /// Metal's default arithmetic takes it that no value is NaN or infinite, makes tanh of two exponentials, and rounds
-    /// halves away from zero.
-    fileprivate func withFastMath() -> ShaderSource? {
-        let bodies = [
-            "isnan": "return R(false);", "isinf": "return R(false);",
-            "tanh": "R e = exp(2.0 * x); return (e - 1.0) / (e + 1.0);",
-            "round": "R whole = trunc(x); return whole + sign(x) * step(0.5, abs(x - whole));",
-        ]
-        let isConstant = model.nodesNeededAsConstants()
-        var rewriter = Rewriter(tree)
-        var functions: Set<String> = []
-        var changed: Set<Int> = []
-        for call in tree.nodes(.call) where !isConstant[call.id] {
-            guard let body = bodies[call.text], let signature = model.builtInSignature(of: call) else { continue }
-            let name = Naming.targetPrefix + call.text
-            let result = signature.result.description
-            functions.insert("\(result) \(name)(\(signature.parameters[0]) x) { \(body.replacing("R", with: result)) }")
-            rewriter.replace(token: call.key, with: name)
-            changed.insert(call.id)
+    fileprivate func withFastMath() -> ShaderSource {
+        rewritten { rewrite in
+            let isConstant = model.nodesNeededAsConstants()
+            let changed = tree.nodes(.call).filter { !isConstant[$0.id] && rewrite.redirect($0, to: Self.fastMath) }
+            rewrite.edits.demoteConstants(holding: Set(changed.map(\.id)), in: model)
         }
-        model.demoteConstants(holding: changed, with: &rewriter)
-        return changed.isEmpty ? nil : rewritten(by: rewriter, head: functions.sorted().joined())
     }
 }

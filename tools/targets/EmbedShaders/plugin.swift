@@ -7,7 +7,8 @@ struct EmbedShaders: BuildToolPlugin {
     func createBuildCommands(context: PluginContext, target: any Target) throws -> [Command] {
         let root = target.directoryURL
         let files = try FileManager.default.subpathsOfDirectory(atPath: root.path)
-            .filter { $0.contains("/") && !URL(fileURLWithPath: $0).lastPathComponent.hasPrefix(".") }.sorted()
+            .filter { $0.contains("/") && !URL(fileURLWithPath: $0).lastPathComponent.hasPrefix(".") }
+            .filter { !root.appending(path: $0).pathExtension.isEmpty }.sorted()
         let output = context.pluginWorkDirectoryURL.appending(path: "EmbeddedFiles.swift")
         return [
             .buildCommand(

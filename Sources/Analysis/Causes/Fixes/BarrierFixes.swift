@@ -1,6 +1,9 @@
 import SceneModel
 
 extension Cause {
+    /// Each pair gives a few fixes, and each of those costs a search for races.
+    private static let mostPairs = 8
+
     /// Places for a barrier that may end a race within a work group: between the two accesses, at the end of a loop around
     /// both, or both of those.
     package func barrierFixes(in context: FixContext) -> [Fix] {
@@ -28,18 +31,11 @@ extension Cause {
     /// The two accesses, or the calls that lead to them, as they stand in one function. The innermost come first.
     private func pairs(_ first: SyntaxNode, _ second: SyntaxNode, in model: SemanticModel) -> [(SyntaxNode, SyntaxNode)]
     {
-        func uses(_ access: SyntaxNode) -> [SyntaxNode] {
-            var found = [access]
-            var index = 0
-            while index < found.count {
-                let function = found[index].function?.text
-                found += model.tree.nodes(.call).filter { $0.text == function && !found.contains($0) }
-                index += 1
-            }
-            return found
+        let others = model.callGraph.callsLeading(to: second)
+        let all = model.callGraph.callsLeading(to: first).flatMap { a in
+            others.filter { $0.function == a.function }.map { (a, $0) }
         }
-        let others = uses(second)
-        return Array(uses(first).flatMap { a in others.filter { $0.function == a.function }.map { (a, $0) } }.prefix(8))
+        return Array(all.prefix(Self.mostPairs))
     }
 }
 

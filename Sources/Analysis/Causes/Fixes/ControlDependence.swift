@@ -16,7 +16,7 @@ struct ControlDependence {
                 if let condition, !conditions.contains(condition), !isUniform(condition) {
                     conditions.append(condition)
                 }
-                work += [condition].compactMap(\.self) + jumps(passingBy: inner) + calls(of: inner)
+                work += [condition].compactMap(\.self) + jumps(passingBy: inner) + model.callGraph.calls(to: inner)
             }
         }
     }
@@ -31,30 +31,23 @@ struct ControlDependence {
                 $0.kind == .function || ($0.kind.isStatement && $0.kind != .block && Self.jumps(leaving: $0).isEmpty)
             }
             guard let whole, seen.insert(whole.id).inserted else { continue }
-            if whole.kind == .function { work += calls(of: whole) } else { found.append(whole) }
+            if whole.kind == .function { work += model.callGraph.calls(to: whole) } else { found.append(whole) }
         }
         return found
     }
 
     private static func condition(deciding node: SyntaxNode) -> SyntaxNode? {
-        guard let parent = node.parent else { return nil }
-        let condition: SyntaxNode? =
-            switch parent.kind {
-            case .ifStatement, .conditional: parent[0] == node ? nil : parent[0]
-            case .binary where parent.text == "&&" || parent.text == "||": parent[0] == node ? nil : parent[0]
-            case .forLoop: parent[0] == node ? nil : parent[1]
-            case .whileLoop: parent[0]
-            case .doLoop: parent[1]
-            default: nil
-            }
-        return condition?.kind.isExpression == true ? condition : nil
+        guard let parent = node.parent, parent.kind != .switchStatement, parent.loopStart != node else { return nil }
+        let condition = parent.operator?.shortCircuits == true ? parent.left : parent.condition
+        // A loop's condition decides whether it is tested again.
+        return condition?.kind.isExpression == true && (condition != node || parent.kind.isLoop) ? condition : nil
     }
 
     /// Those that may take a pixel past a node: any in the loop around it, and any in the statements before it.
     private func jumps(passingBy node: SyntaxNode) -> [SyntaxNode] {
         guard let parent = node.parent else { return [] }
-        if parent.kind.isLoop, parent.kind != .forLoop || parent[0] != node {
-            return parent.body.map(Self.jumps(leaving:))?.filter { $0.text != "continue" } ?? []
+        if parent.kind.isLoop, parent.loopStart != node {
+            return parent.body.map(Self.jumps(leaving:))?.filter { $0.jump != .continue } ?? []
         }
         return parent.kind == .block ? parent.children.filter { $0.id < node.id }.flatMap(Self.jumps(leaving:)) : []
     }
@@ -62,17 +55,9 @@ struct ControlDependence {
     private static func jumps(leaving statement: SyntaxNode) -> [SyntaxNode] {
         statement.descendants.filter { jump in
             guard jump.kind == .jump else { return false }
-            guard jump.text == "break" || jump.text == "continue" else { return true }
-            let target = jump.lineage.first { $0.kind.isLoop || ($0.kind == .switchStatement && jump.text == "break") }
+            guard jump.jump == .break || jump.jump == .continue else { return true }
+            let target = jump.lineage.first { $0.kind.isLoop || ($0.kind == .switchStatement && jump.jump == .break) }
             return target.map { !statement.subtree.contains($0.id) } ?? false
-        }
-    }
-
-    private func calls(of node: SyntaxNode) -> [SyntaxNode] {
-        guard node.kind == .function, let function = model.symbol(of: node) else { return [] }
-        let types = function.parts.map { model.symbols[$0].type }
-        return model.tree.nodes(.call).filter { call in
-            call.text == node.text && model.symbol(of: call)?.parts.map { model.symbols[$0].type } == types
         }
     }
 
@@ -85,10 +70,12 @@ struct ControlDependence {
             guard let loop = symbol.node.parent?.parent, loop.kind == .forLoop, let start = symbol.node.initializer
             else { return false }
             let writes = loop.descendants.filter {
-                $0.isWrite && $0[0]?.rootName.flatMap(model.symbol)?.node == symbol.node
+                $0.target?.rootName.flatMap(model.symbol)?.node == symbol.node
             }
             return isUniform(start)
-                && writes.allSatisfy { $0.parent == loop && $0[1]?.descendants.contains { $0.kind == .name } != true }
+                && writes.allSatisfy {
+                    $0.parent == loop && $0.right?.descendants.contains { $0.kind == .name } != true
+                }
         }
     }
 }

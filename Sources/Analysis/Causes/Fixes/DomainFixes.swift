@@ -20,21 +20,15 @@ extension Site {
             [changing([0: "clamp($0, -1.0, 1.0)"])]
                 + outOfRangeStandIns("\(node.text)(clamp($0, -1.0, 1.0))", insideFrom: "abs($0)", to: literal("1.0"))
         case .hyperbolicDomain:
-            [changing([0: node.text == "acosh" ? "max($0, 1.0)" : "clamp($0, -0.9999999, 0.9999999)"])]
+            [changing([0: builtIn == .acosh ? "max($0, 1.0)" : "clamp($0, -0.9999999, 0.9999999)"])]
         case .atanOrigin: [changing([1: "#0 + 1e-20"])]
-        case .normalizeZero:
-            [
-                calling(
-                    "normalizeOrZero", ["vector"], "return vector * inversesqrt(max(dot(vector, vector), 1e-36));",
-                    comment: "normalize() of a zero vector is undefined."),
-                changing([0: "#0 + 1e-15"]), changing([0: "#0 - 1e-15"]),
-            ]
+        case .normalizeZero: [calling("normalizeOrZero"), changing([0: "#0 + 1e-15"]), changing([0: "#0 - 1e-15"])]
         case .clampReversed: [replacing(with: "min(max($0, $1), $2)")]
         case .smoothstepEqualEdges, .smoothstepReversed: smoothstepFixes
         case .tanhOverflow: [changing([0: "clamp($0, -20.0, 20.0)"])]
-        case .roundAtHalf: [renaming(to: "roundEven"), replacing(with: "floor(#0 + 0.5)")]
+        case .roundAtHalf: [advised(Fix([renaming(to: "roundEven")])), replacing(with: "floor(#0 + 0.5)")]
         case .constantZeroDivisor: finiteFixes(isOverflow: false)
-        case .fetchOutOfRange: [fetchFix]
+        case .fetchOutOfRange: [calling("texelFetchOrZero")]
         case .derivativeInDivergentFlow: derivativeFixes
         case .operandOrder: orderFixes
         default: integerFixes(for: hazard)
@@ -61,7 +55,7 @@ extension Site {
         let general = [changing([0: "max($0, 0.0)"]), changing([0: "abs($0)"]), changing([0: "max($0, 1e-20)"])]
         let rest = general + [replacing(with: signed)] + outOfRangeStandIns("pow(abs($0), $1)")
         let products = [1: "($0)", 2: "(#0 * #0)", 3: "(#0 * #0 * #0)", 4: "((#0 * #0) * (#0 * #0))"]
-        guard let exponent = constants[node[1]].flatMap({ Int(exactly: $0) }) else { return rest }
+        guard let exponent = constants[node.argument(1)].flatMap({ Int(exactly: $0) }) else { return rest }
         let effect: Fix.Effect = products[exponent] == nil ? .local : .asDrivers
         let natural =
             exponent % 2 == 0 ? changing([0: "abs($0)"], effect: effect) : replacing(with: signed, effect: effect)
@@ -69,43 +63,23 @@ extension Site {
     }
 
     private var smoothstepFixes: [Fix?] {
-        let body =
-            "$T share = clamp((value - from) / (to - from + 1e-30), 0.0, 1.0);\nreturn share * share * (3.0 - 2.0 * share);"
-        let isAlwaysEqual = constants[node[0]] != nil && constants[node[0]] == constants[node[1]]
-        return [
-            isAlwaysEqual ? replacing(with: "step($0, $2)") : nil,
-            calling(
-                "smoothstepAnyEdges", ["from", "to", "value"], body,
-                comment: "smoothstep() is undefined unless its edges rise."),
-        ]
-    }
-
-    /// Desktop drivers and WebGL 2 all give zero.
-    private var fetchFix: Fix? {
-        guard let position = type(of: node[1]) else { return nil }
-        let body = """
-            bool isInside = all(greaterThanEqual(texel, \(position)(0))) && all(lessThan(texel, textureSize(image, level)));
-            return isInside ? texelFetch(image, texel, level) : vec4(0);
-            """
-        return calling(
-            "texelFetchOrZero", ["image", "texel", "level"], body,
-            comment: "texelFetch() outside the image is undefined.")
+        let isAlwaysEqual =
+            constants[node.argument(0)] != nil && constants[node.argument(0)] == constants[node.argument(1)]
+        return [isAlwaysEqual ? replacing(with: "step($0, $2)") : nil, calling("smoothstepAnyEdges")]
     }
 
     /// Desktop drivers make the change first, so the operand that makes it moves to the front.
     private var orderFixes: [Fix?] {
-        guard let conflict = SideEffects(model).conflicts.first(where: { $0.read == node }), let type,
+        guard let conflict = model.sideEffects.conflicts.first(where: { $0.read == node }), let type,
             let whole = site(conflict.writer.parent), let changed = self.type(of: conflict.writer)
         else { return [] }
         let isSwappable =
-            whole.node.kind == .binary && ["+", "*"].contains(whole.node.text)
+            [.add, .multiply].contains(whole.node.binaryOperator)
             && whole.node.children.allSatisfy { self.type(of: $0)?.columns == 1 }
         let swapped = isSwappable ? whole.replacing(with: "#1 \(whole.node.text) #0", effect: .asDrivers) : nil
         var helpers = Helpers(at: self)
-        let identity = helpers.add(
-            "valueNow", "\(type)", "\(type) value", "return value;",
-            comment: "Reads a variable before the operands after it can change it.")
-        let early = helpers.added(to: replacing(with: "\(identity)($0)", from: [node]))
+        let identity = helpers.add("valueNow", taking: [.value(type)])
+        let early = helpers.added(to: identity.flatMap { replacing(with: "\($0)($0)", from: [node]) })
         return [swapped, whole.hoisting(conflict.writer, as: changed), early]
     }
 
@@ -113,17 +87,12 @@ extension Site {
     private func hoisting(_ operand: SyntaxNode, as type: ValueType) -> Fix? {
         guard let statement = node.statement, statement.parent?.kind == .block, !statement.kind.isLoop,
             !node.lineage.prefix(while: { $0 != statement }).contains(where: {
-                ["?", "&&", "||", ","].contains($0.text)
+                $0.kind == .conditional || [.and, .or, .comma].contains($0.operator)
             }),
             let span = span(of: operand)
         else { return nil }
-        let name = freeName("changed")
+        let name = model.freeName("changed")
         return Fix(
             [inserting("\(type) \(name) = \(span.text);", before: statement), TextEdit(span, name)], effect: .asDrivers)
-    }
-
-    func freeName(_ base: String) -> String {
-        let taken = Set(model.symbols.map(\.name))
-        return (1...).lazy.map { $0 == 1 ? base : base + String($0) }.first { !taken.contains($0) } ?? base
     }
 }

@@ -17,6 +17,9 @@ package struct ErrorSources {
         fileprivate var filter: Sampling.Filter?
     }
 
+    /// Of the significand: one more than an 8-bit colour shows.
+    private static let feedbackBits = 9
+
     package let kind: Kind
     /// In the order of the text.
     package let calls: [Call]
@@ -28,27 +31,26 @@ package struct ErrorSources {
     ) -> [ErrorSources] {
         guard context.hasIntegers else { return [] }
         let model = source.model
-        let constants = Constants(model)
         // A sampler that is a function's parameter is known only if all that it may be are alike.
         let commonFilter = Set(filters.values).count == 1 ? filters.values.first : nil
         let calls = model.tree.nodes(.call).compactMap { node -> Call? in
-            guard let function = node.function, model.symbol(of: function)?.isReferenced == true,
+            guard let function = node.function, model.callGraph.isReachable(function),
                 node.keyToken.isAuthors,
                 function.text != "textureBilinear", let site = Site(node, in: model, context: context)
             else { return nil }
-            let isBuiltIn = model.symbol(of: node) == nil
+            let first = node.argument(0)
             switch kind {
             case .filter:
-                guard isBuiltIn, ["texture", "textureLod"].contains(node.text), let sampler = node[0],
+                guard [.texture, .textureLod].contains(site.builtIn), let sampler = first,
                     model.type(of: sampler) == .opaque("sampler2D"), let filter = filters[sampler.text] ?? commonFilter
                 else { return nil }
                 return filter == .nearest ? nil : Call(site: site, filter: filter)
             case .trigonometry:
-                let isWanted = isBuiltIn && ["sin", "cos", "asin", "acos"].contains(node.text)
-                return isWanted && node[0].flatMap(constants.components) == nil ? Call(site: site) : nil
+                let isWanted = [.sin, .cos, .asin, .acos].contains(site.builtIn)
+                return isWanted && model.constants.components(of: first) == nil ? Call(site: site) : nil
             case .feedback:
                 let isRounded = node.parent?.text == "roundedTo"
-                return feedback.contains(node[0]?.text ?? "") && site.type == .vector(4) && !isRounded
+                return feedback.contains(first?.text ?? "") && site.type == .vector(4) && !isRounded
                     ? Call(site: site) : nil
             }
         }
@@ -70,22 +72,15 @@ package struct ErrorSources {
             let site = call.site
             switch kind {
             case .filter:
+                let mipmapped = site.builtIn == .texture ? "textureMipmapped" : "textureTrilinear"
                 return [
-                    TextEdit(
-                        site.node.keyToken.span, helpers.addLookup(for: site.node, isMipmapped: call.filter == .mipmap))
+                    helpers.add(call.filter == .mipmap ? mipmapped : "textureLinear", standingFor: site).map(
+                        site.renaming)
                 ]
-            case .trigonometry:
-                return [
-                    site.type.map {
-                        TextEdit(site.node.keyToken.span, helpers.addPolynomial(for: site.node.text, of: $0))
-                    }
-                ]
+            case .trigonometry: return [helpers.add(site.node.text + "Precise", standingFor: site).map(site.renaming)]
             case .feedback:
-                let (start, end) = (site.span.range.lowerBound, site.span.range.upperBound)
-                return [
-                    TextEdit(Span(site.span.file, start..<start), helpers.addRounding(of: .vector(4)) + "("),
-                    TextEdit(Span(site.span.file, end..<end), ", 9)"),
-                ]
+                return site.surrounding(
+                    site.node, helpers.addRounding(of: .vector(4)) + "(", ", \(Self.feedbackBits))", beside: site.node)
             }
         }
         return helpers.added(to: Fix(edits))

@@ -4,6 +4,10 @@ import SceneModel
 extension Site {
     /// The bits of the significand that are kept, most first.
     private static let keptBits = [14, 11, 9]
+    /// Steps that people take for a normal or a gradient.
+    private static let tinySteps = 1e-9...2e-3
+    /// Each is rounded at every turn. A loop that carries more is no march along a ray.
+    private static let mostCarried = 4
 
     /// Two GPUs whose values are a few ulps apart nearly always round them to the same shorter float. Done at each turn of a
     /// loop, that keeps their paths together.
@@ -16,7 +20,8 @@ extension Site {
 
     /// A value that should lie on a jump then does so on every GPU, however large it is.
     var operandRoundingFix: Fix? {
-        guard context.hasIntegers, let type = type(of: node[0]), type.scalar == .float, type.columns == 1 else {
+        guard context.hasIntegers, let type = type(of: node.argument(0)), type.scalar == .float, type.columns == 1
+        else {
             return nil
         }
         var helpers = Helpers(at: self)
@@ -28,11 +33,11 @@ extension Site {
     var widerStepFixes: [Fix?] {
         guard let nodes = node.function?.body?.descendants else { return [] }
         let callees = nodes.filter { $0.kind == .call && model.symbol(of: $0)?.kind == .function }.map(\.text)
-        guard callees.count > Set(callees).count, !nodes.contains(where: \.kind.isLoop) || node.text == "normalize"
+        guard callees.count > Set(callees).count, !nodes.contains(where: \.kind.isLoop) || builtIn == .normalize
         else { return [] }
         let constants = constants
         let steps = nodes.filter {
-            $0.childCount == 0 && type(of: $0) == .float && (1e-9...2e-3).contains(constants[$0] ?? 0)
+            $0.children.isEmpty && type(of: $0) == .float && Self.tinySteps.contains(constants[$0] ?? 0)
         }
         return ["10.0", "100.0"].map { factor in
             Fix(
@@ -44,14 +49,9 @@ extension Site {
 
     /// The loops around the node, and around the calls that lead to it. The outermost come first.
     private var enclosingLoops: [SyntaxNode] {
-        var places = [node]
-        var functions: [SyntaxNode] = []
         var loops: [SyntaxNode] = []
-        while let place = places.popLast(), functions.count < 32 {
+        for place in model.callGraph.callsLeading(to: node) {
             loops += place.lineage.filter { $0.kind.isLoop && $0.body?.kind == .block && !loops.contains($0) }
-            guard let function = place.function, !functions.contains(function) else { continue }
-            functions.append(function)
-            places += model.tree.nodes(.call).filter { model.symbol(of: $0)?.node == function }.reversed()
         }
         let mayRunLong = loops.filter { !carriedVariables(of: $0).isEmpty }
         return mayRunLong.sorted { $0.subtree.count > $1.subtree.count }
@@ -60,27 +60,29 @@ extension Site {
     /// The floats that one turn hands to the next and that steer it. A sum that is only added to does not.
     private func carriedVariables(of loop: SyntaxNode) -> [Symbol] {
         guard let body = loop.body else { return [] }
-        let nodes = loop.children.dropFirst(loop.kind == .forLoop ? 1 : 0).flatMap(\.descendants)
-        let targets = nodes.filter { $0.kind == .assignment }.compactMap { $0[0]?.rootName }
+        let nodes = loop.children.filter { $0 != loop.loopStart }.flatMap(\.descendants)
+        let targets = nodes.filter { $0.kind == .assignment }.compactMap { $0.target?.rootName }
         var carried: [Symbol] = []
         for symbol in targets.compactMap(model.symbol) where !carried.contains(where: { $0.node == symbol.node }) {
             let uses = nodes.filter { $0.kind == .name && model.symbol(of: $0)?.node == symbol.node }
             let firstStatement = uses.first { body.subtree.contains($0.id) }?.statement
             let isSetFirst =
-                firstStatement?[0]?.text == "=" && uses.count { $0.statement == firstStatement } == 1
-                && firstStatement?[0]?[0]?.text == symbol.name
+                firstStatement?.value?.operator == .assign && uses.count { $0.statement == firstStatement } == 1
+                && firstStatement?.value?.target.flatMap(model.symbol)?.node == symbol.node
             guard symbol.type.value?.scalar == .float, symbol.type.value?.columns == 1,
                 !body.subtree.contains(symbol.node.id),
                 uses.contains(where: { !targets.contains($0) }), !isSetFirst
             else { continue }
             carried.append(symbol)
         }
-        return carried.count > 4 ? [] : carried
+        return carried.count > Self.mostCarried ? [] : carried
     }
 
     /// At the start of this block.
     private func rounding(_ variables: [Symbol], to bits: Int) -> Fix? {
-        guard let first = node[0], !first.tokens.contains(where: { $0.text == "roundedTo" }) else { return nil }
+        guard let first = node.children.first, !first.tokens.contains(where: { $0.text == "roundedTo" }) else {
+            return nil
+        }
         var helpers = Helpers(at: self)
         let statements = variables.compactMap { variable -> String? in
             let name = Naming.authorsName(variable.name)
@@ -90,5 +92,4 @@ extension Site {
         fix?.isLastResort = true
         return helpers.added(to: fix)
     }
-
 }

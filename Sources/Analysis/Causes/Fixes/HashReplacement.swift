@@ -35,13 +35,13 @@ struct HashReplacement {
     /// For `sin`, `cos`, `fract` or `mod` of a huge number: the same of a hash that is spread over one period.
     var periodicFix: Fix? {
         var helpers = Helpers(at: site)
-        guard let argument = site.node[0], let seed = seed(withoutFactors(argument), isComponentwise: true),
+        guard let argument = site.node.argument(0), let seed = seed(withoutFactors(argument), isComponentwise: true),
             let call = call(hashing: seed, rounds: true, with: &helpers)
         else { return nil }
         let text: String? =
-            switch site.node.text {
-            case "fract": call
-            case "mod": site.operand(site.node[1]).map { "(\($0) * \(call))" }
+            switch site.builtIn {
+            case .fract: call
+            case .mod: site.operand(site.node.argument(1)).map { "(\($0) * \(call))" }
             default: "\(site.node.text)(6.2831853 * \(call))"
             }
         return helpers.added(to: text.flatMap(replaced))
@@ -64,11 +64,11 @@ struct HashReplacement {
         else { return nil }
         let parameters = function.children(.parameter)
         let isOverwritten = function.descendants.contains { node in
-            node.isWrite && node.id < site.node.id
-                && node[0]?.rootName.flatMap(site.model.symbol).map { parameters.contains($0.node) } == true
+            node.id < site.node.id
+                && node.target?.rootName.flatMap(site.model.symbol).map { parameters.contains($0.node) } == true
         }
         guard isOverwritten else { return helpers.added(to: replaced(by: call)) }
-        let name = site.freeName("hashed")
+        let name = site.model.freeName("hashed")
         guard var fix = replaced(by: name), let first = site.insertingFirst("\(type) \(name) = \(call);", in: function)
         else { return nil }
         fix.edits.insert(first, at: 0)
@@ -99,7 +99,7 @@ struct HashReplacement {
         let types = used.compactMap { site.model.symbol(of: $0)?.type.value }
         let whole = ValueType.vector(types.reduce(0) { $0 + $1.components })
         let mixesComponents = nodes.contains {
-            $0.text == "dot" || $0.kind == .member || site.type(of: $0)?.columns ?? 1 > 1
+            site.model.builtIn(calledBy: $0) == .dot || $0.kind == .member || site.type(of: $0)?.columns ?? 1 > 1
         }
         guard types.count == used.count, (1...4).contains(whole.rows),
             mixesComponents || nodes.count(where: shapes.isFraction) > 1
@@ -111,12 +111,12 @@ struct HashReplacement {
     }
 
     private var seedInArgument: Seed? {
-        guard let argument = site.node[0] else { return nil }
-        let waves = argument.descendants.filter(HashShapes.isWave)
+        guard let argument = site.node.argument(0) else { return nil }
+        let waves = argument.descendants.filter(shapes.isWave)
         let others = argument.descendants.filter { node in
             isVariable(node) && !waves.contains { $0.subtree.contains(node.id) }
         }
-        let start = waves.count == 1 && others.isEmpty ? waves[0][0] ?? argument : argument
+        let start = waves.count == 1 && others.isEmpty ? waves[0].argument(0) ?? argument : argument
         let inner = withoutFactors(start)
         if let vector = mixedVector(in: inner) { return seed(vector, isComponentwise: false) }
         if start == argument, !waves.isEmpty || inner.descendants.contains(where: shapes.isFraction),
@@ -132,13 +132,13 @@ struct HashReplacement {
         let floats = ValueType.vector(own.rows)
         let outside = site.node.descendants.filter { !node.subtree.contains($0.id) }
         return Seed(
-            text: own == floats && node.text != "," ? text : "\(floats)((\(text)))", type: floats,
+            text: own == floats && node.operator != .comma ? text : "\(floats)((\(text)))", type: floats,
             isComponentwise: isComponentwise && floats == type, salt: numbers(in: outside))
     }
 
     /// For a hash of several sines: every variable that goes into it.
     private func seedOfVariables(in argument: SyntaxNode) -> Seed? {
-        guard SideEffects(site.model).isPure(argument) else { return nil }
+        guard site.model.sideEffects.isPure(argument) else { return nil }
         var parts: [(text: String, rows: Int)] = []
         for name in argument.descendants where isVariable(name) {
             guard name.kind == .name else { return nil }
@@ -163,13 +163,14 @@ struct HashReplacement {
     /// The operand of a product or a dot product that is not a constant, if the other is.
     private func varyingOperand(of node: SyntaxNode) -> SyntaxNode? {
         let varying = node.children.filter { !isConstant($0) }
-        return node.childCount == 2 && varying.count == 1 ? varying[0].withoutBrackets : nil
+        return node.children.count == 2 && varying.count == 1 ? varying[0].withoutBrackets : nil
     }
 
     /// A large factor only hides the seed. A small seed needs its factor, or rounding it would leave little.
     private func withoutFactors(_ start: SyntaxNode) -> SyntaxNode {
         var node = start.withoutBrackets
-        while ["*", "mod"].contains(node.text), node.children.allSatisfy({ site.type(of: $0)?.columns == 1 }),
+        while node.binaryOperator == .multiply || site.model.builtIn(calledBy: node) == .mod,
+            node.children.allSatisfy({ site.type(of: $0)?.columns == 1 }),
             let inner = varyingOperand(of: node)
         {
             node = inner
@@ -179,81 +180,39 @@ struct HashReplacement {
 
     /// `p` in `dot(p, c)`, `p * matrix` or `vec2(dot(p, c), dot(p, d))`, each perhaps with a constant added.
     private func mixedVector(in node: SyntaxNode) -> SyntaxNode? {
-        if node.text == "dot" || (node.text == "*" && node.children.contains { site.type(of: $0)?.columns ?? 1 > 1 }) {
+        if site.model.builtIn(calledBy: node) == .dot
+            || (node.binaryOperator == .multiply && node.children.contains { site.type(of: $0)?.columns ?? 1 > 1 })
+        {
             return varyingOperand(of: node)
         }
-        guard node.kind == .call, ValueType(glsl: node.text) != nil else { return nil }
+        guard site.model.constructed(by: node) != nil else { return nil }
         let vectors = node.children.compactMap { mixedVector(in: withoutFactors($0)) }
-        let isOne = vectors.count == node.childCount && Set(vectors.map { $0.tokens.map(\.text) }).count == 1
+        let isOne = vectors.count == node.children.count && Set(vectors.map { $0.tokens.map(\.text) }).count == 1
         return isOne ? vectors.first : nil
     }
 
     private func numbers(in nodes: [SyntaxNode]) -> [Double] {
-        nodes.filter { $0.childCount == 0 }.flatMap { shapes.constants.components(of: $0) ?? [] }
+        nodes.filter(\.children.isEmpty).flatMap { shapes.constants.components(of: $0) ?? [] }
     }
 
     // MARK: The new hash
 
+    private static func library(_ macros: [String: String]) -> HelperLibrary {
+        HelperLibrary([.sizes("fixes/hashes")], defining: macros)
+    }
+
+    /// Of a seed that is rounded first, so that its last bits do not matter.
+    static let ofRounded = library(["INTEGERS": "1", "HASH": "_stableHash", "MIX": "_hashRounded"])
+    private static let ofBits = library(["INTEGERS": "1", "HASH": "_bitHash", "MIX": "_hashBits"])
+    private static let withoutIntegers = library(["HASH": "_stableHash", "MIX": "_hashRounded"])
+
     private func call(hashing seed: Seed, rounds: Bool, with helpers: inout Helpers) -> String? {
-        let mixer = HashMixer(hasIntegers: site.context.hasIntegers, rounds: rounds, with: &helpers)
+        let library = !site.context.hasIntegers ? Self.withoutIntegers : rounds ? Self.ofRounded : Self.ofBits
         let salt = seed.salt.reduce(UInt32(1)) { ($0 ^ Float($1).bitPattern) &* 0x9E37_79B1 } >> 22
-        let axes = seed.type.rows == 1 ? ["seed"] : "xyzw".prefix(seed.type.rows).map { "seed.\($0)" }
-        let start = "\(mixer.state)(salt)"
-        let values = (0..<type.rows).map { index in
-            let state =
-                seed.isComponentwise
-                ? mixer.adding(axes[index], to: start)
-                : type.rows == 1 ? "state" : mixer.adding("\(index).0", to: "state")
-            return mixer.fraction(of: state)
-        }
-        let first =
-            seed.isComponentwise ? "" : "\(mixer.state) state = \(axes.reduce(start) { mixer.adding($1, to: $0) });\n"
-        let result = type.rows == 1 ? values[0] : "\(type)(\(values.joined(separator: ", ")))"
         let name =
             (rounds ? "stableHash" : "bitHash") + (type.rows == 1 ? "" : seed.isComponentwise ? "Each" : "\(type.rows)")
-        let function = helpers.add(name, type.description, "\(seed.type) seed, float salt", "\(first)return \(result);")
-        return "\(function)(\(seed.text), \(salt).0)"
-    }
-}
-
-/// The step that mixes one float into a hash's state.
-struct HashMixer {
-    let state: String
-    private let function: String
-
-    init(hasIntegers: Bool, rounds: Bool, with helpers: inout Helpers) {
-        state = hasIntegers ? "uint" : "vec2"
-        if !hasIntegers {
-            // A Feistel network on whole numbers below 2²⁴, which floats hold exactly however the sums are arranged.
-            function = helpers.add(
-                "hashRounded", state, "vec2 state, float value",
-                """
-                vec3 digits = mod(floor(floor(value * 1024.0 + 0.5) / vec3(1.0, 2048.0, 4194304.0)), 2048.0);
-                state = mod(state + vec2(digits.x, digits.y + 7.0 * digits.z), 2048.0);
-                for (int turn = 0; turn < 5; turn++)
-                    state = vec2(state.y, mod(state.x + floor(state.y * (state.y + 1237.0) / 16.0) + 719.0, 2048.0));
-                return state;
-                """,
-                comment:
-                    "The same on every GPU with highp floats. The value is rounded first, so its last bits do not matter."
-            )
-            return
+        return library.helper(name, taking: [.value(seed.type), .value(.float)]).map {
+            "\(helpers.add($0))(\(seed.text), \(salt).0)"
         }
-        let bits =
-            rounds
-            ? "uint bits = (floatBitsToUint(abs(value) + 2.0) + 256u) >> 9;\nstate += value < -1e-4 ? ~bits : bits;\n"
-            : "state += value == 0.0 ? 0u : floatBitsToUint(value);\n"
-        function = helpers.add(
-            rounds ? "hashRounded" : "hashBits", state, "uint state, float value",
-            bits
-                + "state = (state ^ state >> 16) * 0x9E3779B1u;\nstate = (state ^ state >> 15) * 0x85EBCA6Bu;\nreturn state ^ state >> 13;",
-            comment: "An integer hash, the same on every GPU."
-                + (rounds ? " The value is rounded first, so its last bits do not matter." : ""))
-    }
-
-    func adding(_ value: String, to state: String) -> String { "\(function)(\(state), \(value))" }
-
-    func fraction(of state: String) -> String {
-        self.state == "uint" ? "float(\(state) >> 8) / 16777216.0" : "dot(\(state), vec2(2048.0, 1.0)) / 4194304.0"
     }
 }

@@ -2,51 +2,50 @@ import SceneModel
 
 /// The functions that a fix adds to a file. One that an earlier fix added is used again.
 struct Helpers {
+    static let library = HelperLibrary(
+        [.sizes("fixes/arithmetic"), .samplers("fixes/lookups"), .samplers("fetch")], defining: Arithmetic.fixed.macros)
+
     private let site: Site
+    private var names: [Helper: String] = [:]
     private var lines: [String] = []
     /// The end of the last function that is used again. New ones may call it, so they come after it.
     private var earliest: Int?
 
     init(at site: Site) { self.site = site }
 
-    /// Returns the function's name, which has a number if `base` is taken. `body` has a line for each statement.
-    mutating func add(_ base: String, _ result: String, _ parameters: String, _ body: String, comment: String = "")
-        -> String
-    {
-        let types = parameters.split(separator: ",").map { String($0.split(separator: " ")[0]) }
-        let newline = site.span.file.newline
-        let statements = body.split(separator: "\n").map { newline + "    " + $0 }.joined()
-        return add(base, parameterTypes: types, comment: comment) { name in
-            let heading = "\(result) \(name)(\(parameters))"
-            return heading.count + body.count < 100 && !body.contains("\n")
-                ? "\(heading) { \(body) }" : "\(heading) {\(statements)\(newline)}"
-        }
+    /// With all that it needs. Returns its name, which has a number if its own is taken.
+    mutating func add(_ helper: Helper) -> String {
+        for needed in helper.withDependencies where names[needed] == nil { place(needed) }
+        return names[helper] ?? helper.name
     }
 
-    mutating func addVariable(_ base: String, _ type: String, _ value: String, comment: String) -> String {
-        add(base, parameterTypes: [], comment: comment) { "\(type) \($0) = \(value);" }
+    /// Nil if the library has no such overload.
+    mutating func add(_ name: String, taking parameters: [GLSLType]) -> String? {
+        Self.library.helper(name, taking: parameters).map { add($0) }
     }
 
-    private mutating func add(_ base: String, parameterTypes: [String], comment: String, definition: (String) -> String)
-        -> String
-    {
+    /// One that takes the arguments of a call of a built-in function.
+    mutating func add(_ name: String, standingFor call: Site) -> String? {
+        call.model.builtInSignature(of: call.node).flatMap { add(name, taking: $0.parameters) }
+    }
+
+    mutating func addRounding(of type: ValueType) -> String { add(Self.library["roundedTo", type, ValueType(.int)]) }
+
+    private mutating func place(_ helper: Helper) {
         let file = site.span.file
         let sharing = site.context.sources.filter { $0.tree.tokens.contains { $0.span.file.name == file.name } }
-        var name = base
-        for number in 2... {
-            let text = definition(name)
-            if lines.contains(text) { break }
+        for number in 1... {
+            let name = helper.name + (number == 1 ? "" : "\(helper.name.last?.isNumber == true ? "_" : "")\(number)")
+            names[helper] = name
+            let text = helper.lines { names[$0] ?? $0.name }.joined(separator: file.newline)
             if let known = earlierDefinition(of: name, reading: text) {
                 if known.file === file { earliest = max(earliest ?? 0, known.range.upperBound) }
-                break
+                return
             }
-            if !sharing.contains(where: { Self.declares(name, parameterTypes, in: $0.model) }) {
-                lines += (comment.isEmpty ? [] : ["// " + comment]) + [text]
-                break
+            guard sharing.contains(where: { helper.isDeclared(in: $0.model, as: name) }) else {
+                return lines += [helper.comment, text].compactMap(\.self)
             }
-            name = "\(base)\(base.last?.isNumber == true ? "_" : "")\(number)"
         }
-        return name
     }
 
     /// Other passes may use a macro, so it counts only on what its own file defines.
@@ -73,13 +72,6 @@ struct Helpers {
             earliest != nil ? file.newline + text : (isOwnLine ? "" : file.newline) + text + file.newline + file.newline
         fix.edits.insert(TextEdit(Span(file, start..<start), padded), at: 0)
         return fix
-    }
-
-    private static func declares(_ name: String, _ types: [String], in model: SemanticModel) -> Bool {
-        model.symbols.contains { symbol in
-            guard symbol.name == name else { return false }
-            return symbol.kind != .function || symbol.parts.map { model.symbols[$0].type.description } == types
-        }
     }
 
     /// Before the file's first function or the site's own line, whichever is first, with the comments above that.
@@ -127,16 +119,9 @@ struct Helpers {
 
 extension Site {
     /// Calls a new function in place of a built-in one, with the same arguments.
-    func calling(_ name: String, _ parameters: [String], _ body: String, comment: String, effect: Fix.Effect = .local)
-        -> Fix?
-    {
-        guard let type, parameters.count == node.childCount else { return nil }
+    func calling(_ name: String) -> Fix? {
         var helpers = Helpers(at: self)
-        let list = zip(node.children, parameters).map { "\(model.type(of: $0)) \($1)" }.joined(separator: ", ")
-        let function = helpers.add(
-            name, type.description, list, body.replacing("$T", with: type.description), comment: comment)
-        var fix = helpers.added(to: renaming(to: function))
-        fix?.effect = effect
-        return fix
+        let function = helpers.add(name, standingFor: self)
+        return helpers.added(to: Fix([function.map(renaming)]))
     }
 }

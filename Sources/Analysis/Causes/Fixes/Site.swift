@@ -2,6 +2,9 @@ import SceneModel
 
 /// A node that is to be edited, where its author spelt it: in the code itself, or in the body of a macro.
 struct Site {
+    /// Longer advice would not fit on a line of a terminal.
+    private static let longestAdvice = 100
+
     let node: SyntaxNode
     let model: SemanticModel
     let context: FixContext
@@ -15,7 +18,8 @@ struct Site {
         self.span = span
     }
 
-    var constants: Constants { Constants(model) }
+    var constants: Constants { model.constants }
+    var builtIn: BuiltIn? { model.builtIn(calledBy: node) }
     var type: ValueType? { type(of: node) }
     func type(of part: SyntaxNode?) -> ValueType? { part.flatMap { model.type(of: $0).value } }
     func site(_ other: SyntaxNode?) -> Site? { other.flatMap { Site($0, in: model, context: context) } }
@@ -25,7 +29,8 @@ struct Site {
     /// In brackets, unless it binds as tightly as a name does. A macro's argument may be any expression.
     func operand(_ part: SyntaxNode?, ofSum isOfSum: Bool = false) -> String? {
         guard let part, let text = text(of: part) else { return nil }
-        let fitsSum = isOfSum && ["+", "-", "*", "/"].contains(part.text)
+        let fitsSum =
+            isOfSum && (part.binaryOperator?.isArithmetic == true || [.negate, .plus].contains(part.operator))
         let isLoose = [.binary, .conditional, .assignment, .prefix].contains(part.kind) && !fitsSum
         let isArgument = node.keyToken.expansion != nil && part.keyToken.expansion !== node.keyToken.expansion
         return isLoose || isArgument ? "(\(text))" : text
@@ -47,7 +52,7 @@ struct Site {
             else {
                 return nil
             }
-            if used.contains(index), !SideEffects(model).isPure(parts[index]) { return nil }
+            if used.contains(index), !model.sideEffects.isPure(parts[index]) { return nil }
             used.append(index)
             result += text
         }
@@ -57,7 +62,7 @@ struct Site {
     /// Rewrites some of the node's children, in each of whose templates `$0` is that child.
     func changing(_ templates: [Int: String], effect: Fix.Effect = .local) -> Fix? {
         let edits = templates.sorted { $0.key < $1.key }.map { index, template -> TextEdit? in
-            guard let part = node[index], let span = span(of: part) else { return nil }
+            guard let part = node.argument(index), let span = span(of: part) else { return nil }
             return filled(template, from: [part]).map { TextEdit(span, $0) }
         }
         return advised(Fix(edits, effect: effect))
@@ -71,7 +76,38 @@ struct Site {
         return advised(Fix([TextEdit(span, text)], effect: effect))
     }
 
-    func renaming(to name: String) -> Fix? { advised(Fix([TextEdit(node.keyToken.span, name)])) }
+    func renaming(to name: String) -> TextEdit { TextEdit(node.keyToken.span, name) }
+
+    /// Text on each side of a part, where the code that uses it is spelt.
+    func surrounding(_ part: SyntaxNode, _ before: String, _ after: String, beside user: SyntaxNode? = nil)
+        -> [TextEdit?]
+    {
+        let user = user ?? (part.kind.isStatement ? part : part.parent ?? part)
+        guard let span = part.spelling(beside: user.keyToken) else { return [nil] }
+        let ends = [(span.range.lowerBound, before), (span.range.upperBound, after)]
+        return ends.filter { !$1.isEmpty }.map { TextEdit(Span(span.file, $0..<$0), $1) }
+    }
+
+    /// The same changes to the author's text. What is taken out takes one of the gaps beside it along.
+    func textEdits(_ edits: [SyntaxEdit]) -> [TextEdit?] {
+        edits.flatMap { edit -> [TextEdit?] in
+            switch edit {
+            case .wrap(let part, let before, let after): return surrounding(part, before, after, beside: node)
+            case .replace(let tokens, let text):
+                guard let range = node.tree.spelling(of: tokens, beside: node.keyToken)?.range else { return [nil] }
+                let blank = UInt8(ascii: " ")
+                let takesNext = text.isEmpty && span.file.bytes.dropFirst(range.upperBound).first == blank
+                let takesLast =
+                    (text.isEmpty || text == ",") && !takesNext && span.file.bytes[..<range.lowerBound].last == blank
+                return [
+                    TextEdit(
+                        Span(
+                            span.file, range.lowerBound - (takesLast ? 1 : 0)..<range.upperBound + (takesNext ? 1 : 0)),
+                        text)
+                ]
+            }
+        }
+    }
 
     /// Puts statements before one that stands in a block, on a line of their own if that one has its own.
     func inserting(_ statements: String, before statement: SyntaxNode) -> TextEdit? {
@@ -91,7 +127,7 @@ struct Site {
         return TextEdit(Span(site.span.file, end..<end), " \(statements) ")
     }
 
-    private func advised(_ fix: Fix?) -> Fix? {
+    func advised(_ fix: Fix?) -> Fix? {
         guard var fix else { return nil }
         var bytes = Array(span.file.bytes[span.range])
         for edit in fix.edits.reversed() {
@@ -103,7 +139,15 @@ struct Site {
             bytes.replaceSubrange(start..<start + range.count, with: edit.text.utf8)
         }
         let text = String(decoding: bytes, as: UTF8.self)
-        if text.onOneLine.count <= 100, !text.contains("//") { fix.advice = "write `\(text.onOneLine)`" }
+        if text.onOneLine.count <= Self.longestAdvice, !text.contains("//") { fix.advice = "write `\(text.onOneLine)`" }
         return fix
+    }
+}
+
+extension SemanticModel {
+    /// The author's `main`, or the function that a host's calls.
+    var authorsEntryPoint: SyntaxNode? {
+        let called = (tree.main?.descendants ?? []).flatMap(callGraph.definitions(calledBy:))
+        return ([tree.main].compactMap(\.self) + called).first { !$0.keyToken.span.file.isHostText }
     }
 }

@@ -23,7 +23,7 @@ extension UnsetValue {
     }
 
     private func first(zeroing name: String, _ type: GLSLType, at site: Site) -> Fix? {
-        let text = statements(zeroing: name, type, depth: 0)
+        guard let text = statements(zeroing: name, type) else { return nil }
         let function = Naming.authorsName(declaration.function?.keyToken.span.text ?? "")
         return Fix([site.insertingFirst(text, in: declaration.function)], advice: "begin \(function)() with `\(text)`")
     }
@@ -48,46 +48,20 @@ extension UnsetValue {
             return Fix(
                 [TextEdit(Span(site.span.file, end..<end), " = " + zero)], advice: "declare it as `\(name) = \(zero)`")
         }
-        let text = statements(zeroing: name, type, depth: 0)
+        guard let text = statements(zeroing: name, type) else { return nil }
         if model.symbol(of: declaration)?.kind == .global {
-            let entry = model.tree.nodes(.function).last {
-                $0.body != nil && $0.keyToken.span.text.hasPrefix("main") && $0.place.line > 0
-            }
-            return Fix([site.insertingFirst(text, in: entry)], advice: "begin the shader with `\(text)`")
+            return Fix(
+                [site.insertingFirst(text, in: model.authorsEntryPoint)], advice: "begin the shader with `\(text)`")
         }
         guard let end = site.span(of: declaration.parent)?.range.upperBound else { return nil }
         return Fix(
             [TextEdit(Span(site.span.file, end..<end), " " + text)], advice: "follow its declaration with `\(text)`")
     }
 
-    /// Nil for what holds an array.
-    private func zero(of type: GLSLType) -> String? {
-        switch type {
-        case .value(let value):
-            let scalar = [.int: "0", .uint: "0u", .bool: "false"][value.scalar] ?? "0.0"
-            return value.components == 1 ? scalar : "\(value)(\(scalar))"
-        case .structure(let id, let name):
-            let members = model.symbols[id].parts.map { zero(of: model.symbols[$0].type) }
-            guard !members.contains(nil) else { return nil }
-            return "\(Naming.authorsName(name))(\(members.compactMap(\.self).joined(separator: ", ")))"
-        default: return nil
-        }
-    }
+    private func zero(of type: GLSLType) -> String? { Zeroes(model, style: .forAuthor).value(of: type) }
 
-    private func statements(zeroing target: String, _ type: GLSLType, depth: Int) -> String {
-        if let zero = zero(of: type) { return "\(target) = \(zero);" }
-        switch type {
-        case .array(let element, let length):
-            let index = depth == 0 ? "element" : "element\(depth)"
-            let body = statements(zeroing: "\(target)[\(index)]", element, depth: depth + 1)
-            return
-                "for (int \(index) = 0; \(index) < \(length.map(String.init) ?? target + ".length()"); \(index)++) { \(body) }"
-        case .structure(let id, _):
-            let members = model.symbols[id].parts.map { model.symbols[$0] }
-            return members.map {
-                statements(zeroing: "\(target).\(Naming.authorsName($0.name))", $0.type, depth: depth)
-            }.joined(separator: " ")
-        default: return ""
-        }
+    private func statements(zeroing target: String, _ type: GLSLType) -> String? {
+        var zeroes = Zeroes(model, style: .forAuthor)
+        return try? zeroes.statements(zeroing: target, type)
     }
 }

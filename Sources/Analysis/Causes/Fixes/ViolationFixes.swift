@@ -14,12 +14,9 @@ extension Fix {
         self.init(edits, effect: .spelling)
     }
 
-    /// The entry point is the author's `main`, or the function that a host's calls.
     private static func initialisingInEntry(_ violations: [Violation], _ context: FixContext) -> [TextEdit?] {
         let model = violations[0].written.model
-        let calls = model.tree.definitions(of: "main").flatMap(\.descendants).filter { $0.kind == .call }
-        let candidates = model.tree.definitions(of: "main") + calls.flatMap { model.tree.definitions(of: $0.text) }
-        guard let entry = candidates.first(where: { !$0.keyToken.span.file.isHostText }),
+        guard let entry = model.authorsEntryPoint,
             let site = Site(entry, in: model, context: context)
         else { return [nil] }
         let declarators = violations.compactMap { $0.node.flatMap(site.site) }
@@ -28,7 +25,7 @@ extension Fix {
             return [nil]
         }
         let assignments = zip(declarators, statements).map { "\($0.node.keyToken.span.text) = \($1);" }
-        return declarators.map { $0.replacingInitialiser(with: "") }
+        return declarators.flatMap { $0.textEdits($0.node.replacingInitializer(with: "")) }
             + assignments.map { site.insertingFirst($0, in: entry) }
     }
 }
@@ -43,27 +40,25 @@ extension Violation {
         }
         guard let node, let site = Site(node, in: written.model, context: context) else { return nil }
         switch remedy {
-        case .convert(let type): return site.site(node.parent)?.converting(node, to: type)
-        case .respell(let text): return site.renaming(to: text)
-        case .dropConst: return site.site(node.parent?.qualifiers.first { $0.text == "const" })?.removing
-        case .remove where node.kind == .qualifier: return site.removing
-        // The panel reads a default from such a comment.
-        case .remove:
-            return Fix([site.text(of: node.initializer).flatMap { site.replacingInitialiser(with: " /* = \($0) */") }])
         case .rename: return site.renamingSymbol
-        case .emulate(let emulation): return site.calling(emulation)
-        case .useConstructor: return site.asConstructor
-        case .spread: return site.replacing(with: node.text.count == 1 ? "#0" : "\(written.model.type(of: node))($0)")
         case .boundLoop: return site.boundingLoop
         case .declareOutput: return declaringOutput(site)
-        default: return nil
+        // An operand is converted where it is used.
+        case .convert: return site.site(node.parent).flatMap(editing)
+        default: return editing(at: site)
         }
+    }
+
+    private func editing(at site: Site) -> Fix? {
+        var helpers = Helpers(at: site)
+        let edits = edits { helpers.add($0) }
+        return helpers.added(to: edits.flatMap { Fix(site.textEdits($0)) })
     }
 
     /// The file that the scene names, rather than an include.
     private var mainFile: SourceFile? {
         written.directives.versionLine?.file
-            ?? written.model.tree.definitions(of: "main").first.map(\.keyToken.siteSpan.file).flatMap {
+            ?? written.model.tree.main.map(\.keyToken.siteSpan.file).flatMap {
                 $0.isHostText ? nil : $0
             }
     }
@@ -90,7 +85,7 @@ extension Violation {
     private func declaringOutput(_ site: Site) -> Fix? {
         let uses = written.model.tree.nodes(.name).filter { $0.text == "gl_FragColor" && $0.keyToken.isAuthors }
         guard let first = uses.first?.function, let start = site.site(first)?.span else { return nil }
-        let name = site.freeName("fragColor")
+        let name = site.model.freeName("fragColor")
         let declaration = TextEdit(
             Span(start.file, start.range.lowerBound..<start.range.lowerBound), "out vec4 \(name);" + start.file.newline)
         return Fix([declaration] + uses.map { TextEdit($0.keyToken.span, name) })
@@ -98,42 +93,17 @@ extension Violation {
 }
 
 extension Site {
-    /// With a space after it.
-    fileprivate var removing: Fix? {
-        let end = span.range.upperBound + (span.file.bytes.dropFirst(span.range.upperBound).first == 32 ? 1 : 0)
-        return Fix([TextEdit(Span(span.file, span.range.lowerBound..<end), "")])
-    }
-
-    fileprivate func replacingInitialiser(with text: String) -> TextEdit? {
-        let before = node.children(.arraySize).last.map(span) ?? node.keyToken.span
-        guard let start = before?.range.upperBound, let end = span(of: node.initializer)?.range.upperBound, start < end
-        else {
-            return nil
-        }
-        return TextEdit(Span(span.file, start..<end), text)
-    }
-
-    /// Where the operand is used, since a macro that stands for it may be used as an integer elsewhere.
-    fileprivate func converting(_ operand: SyntaxNode, to type: ValueType) -> Fix? {
-        guard let span = span(of: operand) else { return nil }
-        if let literal = operand.asLiteral(of: type), span.text == operand.tokens.map(\.text).joined() {
-            return Fix([TextEdit(span, literal)])
-        }
-        let (start, end) = (span.range.lowerBound, span.range.upperBound)
-        if operand.kind == .parenthesized, span.text.hasPrefix("("), operand[0]?.text != "," {
-            return Fix([TextEdit(Span(span.file, start..<start), "\(type)")])
-        }
-        return Fix([TextEdit(Span(span.file, start..<start), "\(type)("), TextEdit(Span(span.file, end..<end), ")")])
-    }
+    /// The most that a `mediump` counter can reach.
+    private static let mostTurns = 32767
 
     /// In every pass that shares the declaration. The name of a uniform is part of what its host sets, so that stays.
     fileprivate var renamingSymbol: Fix? {
         guard model.symbol(of: node)?.isQualified(by: "uniform") == false else { return nil }
         let plain = node.text.split(separator: "_").joined(separator: "_")
-        let name = freeName(plain.hasPrefix("webgl_") ? "my_" + plain : plain == node.text ? plain + "_" : plain)
+        let name = model.freeName(plain.hasPrefix("webgl_") ? "my_" + plain : plain == node.text ? plain + "_" : plain)
         let declared = node.keyToken.span
         let edits = context.sources.compactMap(\.written?.model).flatMap { model -> [TextEdit] in
-            let named = (0..<model.tree.nodeCount).map { model.tree[$0] }.filter { $0.text == node.text }
+            let named = model.tree.allNodes.filter { $0.text == node.text }
             let declarations = named.filter { model.symbol(of: $0)?.node == $0 }
             guard
                 let own = declarations.first(where: {
@@ -148,40 +118,27 @@ extension Site {
         return Fix(edits)
     }
 
-    fileprivate func calling(_ emulation: Emulation) -> Fix? {
-        var helpers = Helpers(at: self)
-        let names = emulation.functions.map { helpers.add(emulation.name, $0.result, $0.parameters, $0.body) }
-        guard let name = names.last else { return nil }
-        return helpers.added(to: node.kind == .call ? renaming(to: name) : replacing(with: "\(name)($0, $1)"))
-    }
-
-    fileprivate var asConstructor: Fix? {
-        guard let last = node.tokens.last, let tail = span(of: node[node.childCount - 1]) else { return nil }
-        let closing = Span(span.file, tail.range.upperBound..<last.span.range.upperBound)
-        let between = closing.text.dropLast().drop { $0 == "," }
-        return Fix([TextEdit(node.keyToken.span, "\(model.listType(of: node))("), TextEdit(closing, between + ")")])
-    }
-
-    /// A loop of fixed length that leaves early. A `mediump` counter can reach the bound.
+    /// A loop of fixed length that leaves early.
     fileprivate var boundingLoop: Fix? {
-        let isFor = node.kind == .forLoop
-        guard let body = node.body, let bodySpan = span(of: body), let test = node[isFor ? 1 : 0] else { return nil }
+        guard let body = node.body, let bodySpan = span(of: body) else { return nil }
+        let test = node.condition
         var first = text(of: test).map { "if (!(\($0))) break;" } ?? ""
         var edits: [TextEdit?] = []
         var ending = body.kind == .block ? "" : " }"
-        if isFor, let counter = node[0]?.children(.declarator).first, type(of: counter.initializer) == ValueType(.int),
-            constants[counter.initializer] != nil, node[2]?.text == "++", test[0]?.text == counter.text,
-            constants[test[1]] == nil
+        if let counter = node.loopStart?.children(.declarator).first, type(of: counter.initializer) == ValueType(.int),
+            constants[counter.initializer] != nil, node.loopStep?.operator == .increment,
+            test?.left?.text == counter.text,
+            constants[test?.right] == nil
         {
-            edits.append(span(of: test).map { TextEdit($0, "\(counter.text) < 32767") })
+            edits.append(span(of: test).map { TextEdit($0, "\(counter.text) < \(Self.mostTurns)") })
         } else {
-            let turn = freeName("turn")
-            var heading = "for (int \(turn) = 0; \(turn) < 32767; \(turn)++) "
-            if isFor, let start = text(of: node[0]), start != ";" {
+            let turn = model.freeName("turn")
+            var heading = "for (int \(turn) = 0; \(turn) < \(Self.mostTurns); \(turn)++) "
+            if let start = text(of: node.loopStart) {
                 heading = "{ \(start) " + heading
                 ending += " }"
             }
-            if isFor, let step = text(of: node[2]) { first = "if (\(turn) > 0) \(step); " + first }
+            if let step = text(of: node.loopStep) { first = "if (\(turn) > 0) \(step); " + first }
             edits.append(TextEdit(Span(span.file, span.range.lowerBound..<bodySpan.range.lowerBound), heading))
         }
         let start = bodySpan.range.lowerBound + (body.kind == .block ? 1 : 0)

@@ -66,7 +66,7 @@ package struct DebugInfo: Sendable {
 
     init(_ source: ShaderSource) {
         self.source = source
-        calls = [Call(definition: source.tree.definitions(of: "main").first, caller: nil, site: nil)]
+        calls = [Call(definition: source.tree.main, caller: nil, site: nil)]
     }
 }
 

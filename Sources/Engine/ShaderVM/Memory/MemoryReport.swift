@@ -38,7 +38,7 @@ final class MemoryReport {
     }
 
     func node(at instruction: Int) -> SyntaxNode? {
-        executable.occurrence(of: .dataRace, at: instruction, named: "", message: "").node
+        executable.occurrence(of: .dataRace, at: instruction).node
     }
 
     private func enter(_ occurrence: HazardOccurrence) -> UInt32 {
@@ -50,19 +50,18 @@ final class MemoryReport {
     /// For a hazard whose wording names only the word.
     func access(_ hazard: Hazard, at instruction: Int, word: Int) -> UInt32 {
         if let bit = bits[HazardAt(hazard: hazard, instruction: instruction)] { return bit }
-        let name = "'\(element(word, at: instruction))'"
-        let message = hazard.wording.problem.replacing("$name", with: name)
-        let bit = enter(executable.occurrence(of: hazard, at: instruction, named: name, message: message))
+        let bit = enter(
+            executable.occurrence(of: hazard, at: instruction, about: .variable(element(word, at: instruction))))
         bits[HazardAt(hazard: hazard, instruction: instruction)] = bit
         return bit
     }
 
     func divergence(at barrier: Int, reachedBy count: Int, without absent: Int) -> UInt32 {
         if let bit = bits[HazardAt(hazard: .barrierDivergence, instruction: barrier)] { return bit }
-        let problem = Hazard.barrierDivergence.wording.problem.replacing("$a", with: "\(count)").replacing(
-            "$b", with: "\(groupSize)")
-        let message = "\(problem); \(describe(absent)) has returned or gone another way"
-        let bit = enter(executable.occurrence(of: .barrierDivergence, at: barrier, named: "barrier", message: message))
+        var occurrence = executable.occurrence(
+            of: .barrierDivergence, at: barrier, operands: ["\(count)", "\(groupSize)"])
+        occurrence.message += "; \(describe(absent)) has returned or gone another way"
+        let bit = enter(occurrence)
         bits[HazardAt(hazard: .barrierDivergence, instruction: barrier)] = bit
         return bit
     }
@@ -74,7 +73,7 @@ final class MemoryReport {
         let name = "'\(element(word, at: Int(second.instruction)))'"
         var sides = [first, second].map { access in
             (
-                occurrence: executable.occurrence(of: .dataRace, at: Int(access.instruction), named: name, message: ""),
+                occurrence: executable.occurrence(of: .dataRace, at: Int(access.instruction)),
                 invocation: Int(access.invocation) - 1
             )
         }

@@ -5,12 +5,27 @@ import ShaderIR
 
 /// GLSL's built-in functions, by the formulas of its specification (4.50, chapter 8), with their domains checked.
 extension Translator {
+    /// The functions of each component that have restrictions, with the comparison for their type of argument.
+    private static let restricted: [UInt32: (builtIn: BuiltIn, less: Opcode)] = {
+        let ofReals: [(GLSLstd450, BuiltIn)] = [
+            (GLSLstd450Asin, .asin), (GLSLstd450Acos, .acos), (GLSLstd450Atan2, .atan), (GLSLstd450Tanh, .tanh),
+            (GLSLstd450Acosh, .acosh), (GLSLstd450Atanh, .atanh), (GLSLstd450Pow, .pow), (GLSLstd450Log, .log),
+            (GLSLstd450Log2, .log2), (GLSLstd450Sqrt, .sqrt), (GLSLstd450InverseSqrt, .inversesqrt),
+            (GLSLstd450Round, .round), (GLSLstd450FClamp, .clamp), (GLSLstd450SmoothStep, .smoothstep),
+        ]
+        var table = Dictionary(uniqueKeysWithValues: ofReals.map { ($0.rawValue, (builtIn: $1, less: Opcode.less)) })
+        table[GLSLstd450SClamp.rawValue] = (.clamp, .intLess)
+        table[GLSLstd450UClamp.rawValue] = (.clamp, .uintLess)
+        return table
+    }()
+
     func builtIn(_ x: Module.Instruction) throws -> [Value] {
         let function = GLSLstd450(x[3])
         if let result = try geometric(function, x) ?? packing(function, x) ?? interpolated(function, x) {
             return result
         }
-        return try eachComponent(of: x, from: 4) { v in
+        return try eachComponent(of: x, from: 4) { arguments in
+            let v = Self.restricted[x[3]].map { builder.checked(arguments, for: $0.builtIn, by: $0.less) } ?? arguments
             guard let result = builder.transcendental(function, v) ?? builder.common(function, v) else {
                 throw refusal("built-in function \(x[3]) of GLSL.std.450")
             }
@@ -27,9 +42,7 @@ extension Translator {
         case GLSLstd450Distance: return [length(zip(try operand(0), try operand(1)).map(b.subtract))]
         case GLSLstd450Normalize:
             let v = try operand(0)
-            let square = b.dot(v, v)
-            let scale = b.emit(
-                .inverseRoot, b.guarded(square, .normalizeZero, where: b.emit(.equal, square, b.real(0))))
+            let scale = b.emit(.inverseRoot, b.checked([b.dot(v, v)], for: .normalize, by: .less)[0])
             return v.map { b.multiply($0, scale) }
         case GLSLstd450Cross:
             let (p, q) = (try operand(0), try operand(1))
@@ -155,11 +168,38 @@ extension Translator {
 }
 
 extension Builder {
+    /// The arguments of a function, made undefined wherever they break one of its restrictions.
+    fileprivate func checked(_ arguments: [Value], for builtIn: BuiltIn, by less: Opcode) -> [Value] {
+        func value(_ term: Restriction.Term) -> Value {
+            switch term {
+            case .number(let number): real(number)
+            case .magnitude: emit(.absolute, arguments[0])
+            case .fraction: emit(.subtract, arguments[0], emit(.floor, arguments[0]))
+            case .x, .y, .z: arguments[term.position ?? 0]
+            }
+        }
+        func test(_ condition: Restriction.Condition) -> Value {
+            let op: Opcode = condition.relation == .less ? less : condition.relation == .atMost ? .lessOrEqual : .equal
+            return emit(op, value(condition.left), value(condition.right))
+        }
+        let known: [Double?] = arguments.map { less == .less ? constantValue($0) : nil }
+        var checked = arguments
+        for restriction in builtIn.row.restrictions
+        where !restriction.conditions.contains(where: { $0.holds(for: known) == false }) {
+            let position = restriction.position
+            checked[position] = guarded(
+                checked[position], restriction.hazard, other: arguments.dropFirst(position + 1).first ?? noValue,
+                where: restriction.conditions.map(test).reduce(noValue) {
+                    $0 == noValue ? $1 : emit(.logicalAnd, $0, $1)
+                })
+        }
+        return checked
+    }
+
     fileprivate func transcendental(_ function: GLSLstd450, _ v: [Value]) -> Value? {
         let (x, zero, one) = (v[0], real(0), real(1))
         func exp(_ x: Value) -> Value { emit(.exp2, multiply(x, real(M_LOG2E))) }
         func log(_ x: Value) -> Value { multiply(emit(.log2, x), real(M_LN2)) }
-        func positive(_ hazard: Hazard) -> Value { guarded(x, hazard, where: emit(.lessOrEqual, x, zero)) }
         switch function {
         case GLSLstd450Radians: return multiply(x, real(.pi / 180))
         case GLSLstd450Degrees: return multiply(x, real(180 / .pi))
@@ -167,53 +207,35 @@ extension Builder {
         case GLSLstd450Cos: return emit(.cosine, x)
         case GLSLstd450Tan: return divide(emit(.sine, x), emit(.cosine, x))
         case GLSLstd450Asin, GLSLstd450Acos:
-            let x = guarded(x, .asinDomain, where: less(one, emit(.absolute, x)))
             let other = emit(.squareRoot, multiply(subtract(one, x), add(one, x)))
             return function == GLSLstd450Asin
                 ? emit(.atan2, x, other, payload: .inverseSine) : emit(.atan2, other, x, payload: .inverseSine)
         case GLSLstd450Atan: return emit(.atan2, x, one)
-        case GLSLstd450Atan2:
-            return emit(
-                .atan2,
-                guarded(
-                    x, .atanOrigin, other: v[1],
-                    where: emit(.logicalAnd, emit(.equal, x, zero), emit(.equal, v[1], zero))),
-                v[1])
+        case GLSLstd450Atan2: return emit(.atan2, x, v[1])
         case GLSLstd450Sinh: return multiply(subtract(exp(x), exp(emit(.negate, x))), real(0.5))
         case GLSLstd450Cosh: return multiply(add(exp(x), exp(emit(.negate, x))), real(0.5))
         case GLSLstd450Tanh:
-            let square = exp(
-                multiply(clamp(guarded(x, .tanhOverflow, where: less(real(44), emit(.absolute, x))), -20, 20), real(2)))
+            let square = exp(multiply(clamp(x, -20, 20), real(2)))
             return divide(subtract(square, one), add(square, one))
         case GLSLstd450Asinh:
             let size = log(add(emit(.absolute, x), emit(.squareRoot, add(multiply(x, x), one))))
             return select(less(x, zero), emit(.negate, size), size)
-        case GLSLstd450Acosh:
-            let x = guarded(x, .hyperbolicDomain, where: less(x, one))
-            return log(add(x, emit(.squareRoot, subtract(multiply(x, x), one))))
-        case GLSLstd450Atanh:
-            let x = guarded(x, .hyperbolicDomain, where: emit(.lessOrEqual, one, emit(.absolute, x)))
-            return multiply(log(divide(add(one, x), subtract(one, x))), real(0.5))
+        case GLSLstd450Acosh: return log(add(x, emit(.squareRoot, subtract(multiply(x, x), one))))
+        case GLSLstd450Atanh: return multiply(log(divide(add(one, x), subtract(one, x))), real(0.5))
         case GLSLstd450Pow:
-            var base = guarded(x, .powNegativeBase, other: v[1], where: less(x, zero))
-            if constantValue(v[1]) ?? 0 <= 0 {
-                base = guarded(
-                    base, .powZeroBase, other: v[1],
-                    where: emit(.logicalAnd, emit(.equal, x, zero), emit(.lessOrEqual, v[1], zero)))
-            }
             // Drivers multiply these out, so that is the picture their authors know.
             switch constantValue(v[1]) {
-            case 1: return base
-            case 2: return multiply(base, base)
-            case 4: return multiply(multiply(base, base), multiply(base, base))
-            default: return emit(.exp2, multiply(v[1], emit(.log2, base)))
+            case 1: return x
+            case 2: return multiply(x, x)
+            case 4: return multiply(multiply(x, x), multiply(x, x))
+            default: return emit(.exp2, multiply(v[1], emit(.log2, x)))
             }
         case GLSLstd450Exp: return exp(x)
         case GLSLstd450Exp2: return emit(.exp2, x)
-        case GLSLstd450Log: return log(positive(.logDomain))
-        case GLSLstd450Log2: return emit(.log2, positive(.logDomain))
-        case GLSLstd450Sqrt: return emit(.squareRoot, guarded(x, .sqrtNegative, where: less(x, zero)))
-        case GLSLstd450InverseSqrt: return emit(.inverseRoot, positive(.inversesqrtDomain))
+        case GLSLstd450Log: return log(x)
+        case GLSLstd450Log2: return emit(.log2, x)
+        case GLSLstd450Sqrt: return emit(.squareRoot, x)
+        case GLSLstd450InverseSqrt: return emit(.inverseRoot, x)
         default: return nil
         }
     }
@@ -225,11 +247,7 @@ extension Builder {
         func smaller(_ a: Value, _ b: Value) -> Value { select(emit(order, a, b), a, b) }
         func larger(_ a: Value, _ b: Value) -> Value { select(emit(order, a, b), b, a) }
         switch function {
-        case GLSLstd450Round:
-            return emit(
-                .roundEven,
-                guarded(x, .roundAtHalf, where: emit(.equal, emit(.subtract, x, emit(.floor, x)), real(0.5))))
-        case GLSLstd450RoundEven: return emit(.roundEven, x)
+        case GLSLstd450Round, GLSLstd450RoundEven: return emit(.roundEven, x)
         case GLSLstd450Trunc: return emit(.truncate, x)
         case GLSLstd450Floor: return emit(.floor, x)
         case GLSLstd450Ceil: return emit(.ceiling, x)
@@ -242,18 +260,12 @@ extension Builder {
         case GLSLstd450FMax: return emit(.maximum, x, v[1])
         case GLSLstd450SMin, GLSLstd450UMin: return smaller(x, v[1])
         case GLSLstd450SMax, GLSLstd450UMax: return larger(x, v[1])
-        case GLSLstd450FClamp:
-            return emit(
-                .minimum, emit(.maximum, x, guarded(v[1], .clampReversed, other: v[2], where: less(v[2], v[1]))), v[2])
-        case GLSLstd450SClamp, GLSLstd450UClamp:
-            return smaller(larger(x, guarded(v[1], .clampReversed, other: v[2], where: emit(order, v[2], v[1]))), v[2])
+        case GLSLstd450FClamp: return emit(.minimum, emit(.maximum, x, v[1]), v[2])
+        case GLSLstd450SClamp, GLSLstd450UClamp: return smaller(larger(x, v[1]), v[2])
         case GLSLstd450FMix: return mix(x, v[1], v[2])
         case GLSLstd450Step: return select(less(v[1], x), real(0), real(1))
         case GLSLstd450SmoothStep:
-            let edge = guarded(
-                guarded(x, .smoothstepEqualEdges, other: v[1], where: emit(.equal, x, v[1])), .smoothstepReversed,
-                other: v[1], where: less(v[1], x))
-            let t = clamp(divide(subtract(v[2], edge), subtract(v[1], edge)), 0, 1)
+            let t = clamp(divide(subtract(v[2], x), subtract(v[1], x)), 0, 1)
             return multiply(multiply(t, t), subtract(real(3), multiply(real(2), t)))
         case GLSLstd450Fma: return add(multiply(x, v[1]), v[2])
         case GLSLstd450Ldexp: return multiply(x, emit(.exp2, emit(.fromInt, v[1])))

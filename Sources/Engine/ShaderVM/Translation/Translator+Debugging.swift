@@ -171,7 +171,7 @@ extension Translator {
 
     /// The variable and the members that the current node names, if it is the one that made this pointer.
     private func names(leadingTo pointer: AccessChain, isWrite: Bool) -> [SyntaxNode] {
-        guard let node = currentNode, let path = isWrite && node.isWrite ? node[0] : node,
+        guard let node = currentNode, case let path = isWrite ? node.target ?? node : node,
             let root = path.kind == .declarator ? path : path.rootName,
             Naming.authorsName(root.text) == Naming.authorsName(String(pointer.name.prefix { $0 != "." && $0 != "[" }))
         else { return [] }

@@ -89,7 +89,7 @@ extension Translator {
     }
 
     private func undefined(_ argument: ID, by mark: MarkedShader.Mark) throws -> [Value] {
-        let check = builder.check(mark.hazard, name: mark.message)
+        let check = builder.check(mark.hazard, of: .operation(mark.message))
         return try (pointers[argument].map(load) ?? value(argument)).map { builder.undefined($0, check: check) }
     }
 
@@ -257,8 +257,13 @@ extension Translator {
     private func integer(_ op: SpvOp, _ v: [Value]) throws -> Value {
         let b = builder
         let (p, q) = (v[0], v.count > 1 ? v[1] : noValue)
-        func divided(_ op: Opcode, _ p: Value) -> Value {
-            b.emit(op, b.guarded(p, .integerDivisionByZero, where: b.emit(.wordEqual, q, b.word(0))), q)
+        // The operation itself gives 0 for a divisor of 0.
+        func divided(_ op: Opcode, _ p: Value, byZero undefined: UndefinedOperation) -> Value {
+            func isZero() -> Value { b.emit(.wordEqual, q, b.word(0)) }
+            let result = b.emit(op, b.guarded(p, .integerDivisionByZero, where: isZero()), q)
+            let number = Int(undefined.number(in: .engine))
+            guard number != 0, b.constantValue(q) ?? 0 == 0 else { return result }
+            return b.emit(.or, result, b.emit(.and, isZero(), b.word(number)))
         }
         func shifted(_ op: Opcode) -> Value {
             b.emit(op, b.guarded(p, .shiftOutOfRange, other: q, where: b.emit(.uintLess, b.word(31), q)), q)
@@ -277,13 +282,16 @@ extension Translator {
             func overflows() -> Value {
                 b.emit(.logicalAnd, b.emit(.wordEqual, p, b.word(1 << 31)), b.emit(.wordEqual, q, b.word(-1)))
             }
-            return divided(.intDivide, b.guarded(p, .integerDivisionOverflow, other: q, where: overflows()))
-        case SpvOpUDiv: return divided(.uintDivide, p)
-        case SpvOpUMod: return divided(.uintModulo, p)
+            return divided(
+                .intDivide, b.guarded(p, .integerDivisionOverflow, other: q, where: overflows()),
+                byZero: .signedQuotientByZero)
+        case SpvOpUDiv: return divided(.uintDivide, p, byZero: .unsignedQuotientByZero)
+        case SpvOpUMod: return divided(.uintModulo, p, byZero: .remainderByZero)
         case SpvOpSMod:
             return divided(
-                .intModulo,
-                b.guarded(p, .remainderNegative, other: q, where: b.emit(.intLess, b.emit(.or, p, q), b.word(0))))
+                UndefinedOperation.negativeRemainder.result(in: .engine) == .ofTheBits ? .uintModulo : .intModulo,
+                b.guarded(p, .remainderNegative, other: q, where: b.emit(.intLess, b.emit(.or, p, q), b.word(0))),
+                byZero: .remainderByZero)
         case SpvOpShiftLeftLogical: return shifted(.shiftLeft)
         case SpvOpShiftRightLogical: return shifted(.shiftRight)
         case SpvOpShiftRightArithmetic: return shifted(.shiftRightSigned)

@@ -121,9 +121,11 @@ extension Translator {
         guard kinds(of: type).count <= Limits.engineScalars else {
             throw refusal("a variable of more than \(Limits.engineScalars) numbers")
         }
-        let description = !name.isEmpty ? "'\(name)'" : hazard == .unsetOutput ? "position" : Builder.temporary
+        // The one output that has no name is the block of a vertex shader's built-in variables.
+        let subject: Hazard.Subject =
+            !name.isEmpty ? .variable(name) : hazard == .unsetOutput ? .variable("gl_Position") : .unnamed
         let first = builder.declare(
-            kinds(of: type), unsetCheck: builder.check(hazard, name: description), values: values)
+            kinds(of: type), unsetCheck: builder.check(hazard, of: subject), values: values)
         return AccessChain(space: .variable, type: type, offset: Int(first), name: name)
     }
 

@@ -85,7 +85,7 @@ final class Translator {
     func call(_ id: ID, returning kinds: [Bool]) throws -> [Value] {
         let function = module.functions[id]!
         let result = builder.declare(
-            kinds, unsetCheck: builder.check(.missingReturn, name: "\(name(ofFunction: id))()"))
+            kinds, unsetCheck: builder.check(.missingReturn, of: .function(name(ofFunction: id))))
         try builder.block { label in
             frames.append(Frame(function: function, returnLabel: label, result: result))
             defer { frames.removeLast() }

@@ -9,7 +9,7 @@ package enum GLSLType: Hashable, Sendable, CustomStringConvertible {
     case opaque(String)
     /// A structure or an interface block, by its symbol's number.
     case structure(id: Int, name: String)
-    /// The length is known only where it is written as a number.
+    /// The length is nil where it is left out, or is a constant that `Constants` cannot work out.
     indirect case array(of: GLSLType, length: Int?)
 
     package static let bool = value(ValueType(.bool))
@@ -38,6 +38,12 @@ package enum GLSLType: Hashable, Sendable, CustomStringConvertible {
     }()
 
     package var value: ValueType? { if case .value(let type) = self { type } else { nil } }
+
+    /// How many elements, columns or components an index chooses among, if that is known.
+    package var indexCount: Int? {
+        if case .array(_, let length) = self { return length }
+        return value.map { $0.columns > 1 ? $0.columns : $0.rows }
+    }
 
     /// Itself, without any array around it.
     package var element: GLSLType { if case .array(let inner, _) = self { inner.element } else { self } }

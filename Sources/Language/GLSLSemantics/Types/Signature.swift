@@ -1,7 +1,15 @@
 /// One overload of a function.
 package struct Signature: Sendable {
+    package enum Passing: String, Sendable {
+        case `in`, out, `inout`
+        /// The argument must be a constant expression.
+        case const
+    }
+
     package var result: GLSLType
     package var parameters: [GLSLType]
+    /// Of a built-in function's parameters.
+    package var passing: [Passing] = []
     /// The author's function, or nil for a built-in one.
     package var symbol: Int?
 

@@ -27,6 +27,15 @@ package struct ValueType: Hashable, Sendable, CustomStringConvertible {
     package static let float = ValueType(.float)
     package static func vector(_ rows: Int) -> ValueType { ValueType(.float, rows: rows) }
 
+    /// Of floats.
+    package static let matrices = (2...4).flatMap { columns in
+        (2...4).map { ValueType(.float, rows: $0, columns: columns) }
+    }
+
+    package var transposed: ValueType { ValueType(scalar, rows: columns, columns: rows) }
+    /// The same shape, of another scalar.
+    package func of(_ other: Scalar) -> ValueType { ValueType(other, rows: rows, columns: columns) }
+
     package var components: Int { rows * columns * (arrayLength ?? 1) }
 
     package var description: String {
@@ -53,16 +62,6 @@ package struct ValueType: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension ValueType {
-    /// GLSL for the determinant of these columns and rows of a matrix `a`.
-    package static func determinant(columns: [Int], rows: [Int]) -> String {
-        guard columns.count > 1 else { return "a[\(columns[0])][\(rows[0])]" }
-        let terms = rows.enumerated().map { index, row in
-            let minor = determinant(columns: Array(columns.dropFirst()), rows: rows.filter { $0 != row })
-            return (index == 0 ? "" : index % 2 == 0 ? " + " : " - ") + "a[\(columns[0])][\(row)] * \(minor)"
-        }
-        return "(\(terms.joined()))"
-    }
-
     /// Why this type cannot hold these components, if it cannot.
     package func objection(to values: [Double]) -> String? {
         switch scalar {

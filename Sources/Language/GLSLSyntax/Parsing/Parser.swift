@@ -82,7 +82,8 @@ struct Parser {
         finished.append(id)
         records.append(
             SyntaxTree.Record(
-                kind: kind, tokens: Int32(start.token)..<Int32(position), key: Int32(key ?? start.token),
+                kind: kind, operator: Operator(tokens[text: key ?? start.token], in: kind),
+                tokens: Int32(start.token)..<Int32(position), key: Int32(key ?? start.token),
                 children: firstChild..<Int32(childLists.count), firstDescendant: Int32(start.records)))
     }
 

@@ -176,6 +176,7 @@ package struct Preprocessor {
         guard let path = places.first(where: files.exists) else {
             // Nothing is learnt of whether a file exists, if it could not have been included.
             try files.project?.checkQuotable(places[0])
+            files.missingIncludes.insert(name)
             throw Diagnostic(.missingInclude, "cannot find \(written); looked for \(places.joined(separator: ", "))")
         }
         let identity = Files.resolved(path) ?? path

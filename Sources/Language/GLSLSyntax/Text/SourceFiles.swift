@@ -9,6 +9,8 @@ package final class SourceFiles {
     package private(set) var paths: Set<String> = []
     /// By the names that diagnostics give them.
     package private(set) var sources: [String: SourceFile] = [:]
+    /// As their `#include` lines spell them.
+    package internal(set) var missingIncludes: Set<String> = []
     /// Nil if any file may be read.
     package var scope: ReadScope?
     /// Nil if no file is a stranger's, as for Twinshade's own code.

@@ -1,11 +1,11 @@
-extension SyntaxNode {
-    /// The text that stands for this node beside `anchor`: in the same macro's body, or outside all macros if the anchor
-    /// is. Within a body, an argument is spelt as the parameter's name. Nil if the node cannot be found there.
-    package func spelling(beside anchor: Token) -> Span? {
+extension SyntaxTree {
+    /// The text that stands for these tokens beside `anchor`: in the same macro's body, or outside all macros if the anchor
+    /// is. Within a body, an argument is spelt as the parameter's name. Nil if they cannot be found there.
+    package func spelling(of tokenRange: Range<Int>, beside anchor: Token) -> Span? {
         let file = anchor.span.file
         func located(_ index: Int) -> Range<Int>? {
-            guard tree.tokens.indices.contains(index) else { return nil }
-            let token = tree.tokens[index]
+            guard tokens.indices.contains(index) else { return nil }
+            let token = tokens[index]
             let uses = token.expansion.map { Array(sequence(first: $0, next: \.parent)) } ?? []
             let span =
                 token.expansion === anchor.expansion ? token.span : uses.first { $0.parent === anchor.expansion }?.call
@@ -28,6 +28,13 @@ extension SyntaxNode {
         let last = located(tokenRange.upperBound - 1) == nil ? lexeme(after: start..<end)?.upperBound : end
         return Span(file, (first ?? start)..<(last ?? end))
     }
+
+}
+
+extension SyntaxNode {
+    package func spelling(beside anchor: Token) -> Span? { tree.spelling(of: tokenRange, beside: anchor) }
+    /// Its tokens, with a space between each two.
+    package var code: String { tokens.map(\.text).joined(separator: " ") }
 
     /// As the author wrote it, on one line and in backticks.
     package var quotation: String? {

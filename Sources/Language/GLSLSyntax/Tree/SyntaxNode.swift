@@ -10,6 +10,7 @@ package struct SyntaxNode: Equatable, Sendable {
     private var record: SyntaxTree.Record { tree.records[id] }
 
     package var kind: SyntaxKind { record.kind }
+    package var `operator`: Operator? { record.operator }
     package var tokenRange: Range<Int> { Int(record.tokens.lowerBound)..<Int(record.tokens.upperBound) }
     package var tokens: ArraySlice<Token> { tree.tokens[tokenRange] }
     /// The index of the token that `SyntaxKind` names: an operator, a keyword or a name.
@@ -22,57 +23,14 @@ package struct SyntaxNode: Equatable, Sendable {
     package var lineage: some Sequence<SyntaxNode> { sequence(first: self) { $0.parent } }
     /// The ids of its descendants and itself.
     package var subtree: ClosedRange<Int> { Int(record.firstDescendant)...id }
-    package var childCount: Int { record.children.count }
+    var childCount: Int { record.children.count }
     package var children: [SyntaxNode] { record.children.map { tree[Int(tree.childLists[Int($0)])] } }
 
-    package subscript(index: Int) -> SyntaxNode? {
+    subscript(index: Int) -> SyntaxNode? {
         index >= 0 && index < childCount ? tree[Int(tree.childLists[Int(record.children.lowerBound) + index])] : nil
     }
 
     package func children(_ kind: SyntaxKind) -> [SyntaxNode] { children.filter { $0.kind == kind } }
-
-    // MARK: Parts, by name
-
-    /// Of a function, a parameter or a declaration.
-    package var typeSpecifier: SyntaxNode? {
-        let node = self[qualifiers.count]
-        return node?.kind == .typeName || node?.kind == .structure || node?.kind == .interfaceBlock ? node : nil
-    }
-
-    package var qualifiers: [SyntaxNode] {
-        var found: [SyntaxNode] = []
-        while let next = self[found.count], next.kind == .qualifier { found.append(next) }
-        return found
-    }
-
-    package func isQualified(by words: String...) -> Bool { qualifiers.contains { words.contains($0.text) } }
-
-    /// Of a function or a loop.
-    package var body: SyntaxNode? {
-        let node = self[kind == .doLoop ? 0 : childCount - 1]
-        return kind == .function && node?.kind != .block ? nil : node
-    }
-
-    /// Of a declarator.
-    package var initializer: SyntaxNode? { self[childCount - 1].flatMap { $0.kind.isExpression ? $0 : nil } }
-
-    /// Of a call.
-    package var arguments: [SyntaxNode] { children.filter(\.kind.isExpression) }
-
-    /// Whether a parameter or a structure has a name.
-    package var isNamed: Bool { kind == .structure ? text != "struct" : key != typeSpecifier?.key }
-
-    /// Whether it assigns to its first child.
-    package var isWrite: Bool {
-        kind == .assignment || ((kind == .prefix || kind == .postfix) && (text == "++" || text == "--"))
-    }
-
-    /// The variable's name in an expression such as `a.b[i].c`.
-    package var rootName: SyntaxNode? {
-        var node: SyntaxNode? = self
-        while node?.kind == .member || node?.kind == .index || node?.kind == .parenthesized { node = node?[0] }
-        return node?.kind == .name ? node : nil
-    }
 
     // MARK: Places
 

@@ -21,6 +21,18 @@ extension SyntaxTree {
         return file.encoding.encode(String(decoding: text, as: UTF8.self))
     }
 
+    /// As a person lays code out. `owners` is what `owners()` gives.
+    package func wantsSpace(before index: Int, owners: [Int]) -> Bool {
+        guard index > 0 else { return false }
+        let (left, right) = (tokens[index - 1], tokens[index])
+        let (leftOwner, rightOwner) = (self[owners[index - 1]], self[owners[index]])
+        if leftOwner.kind == .prefix, leftOwner.key == index - 1 { return right.kind == .symbol && right.text != "(" }
+        if ["(", "[", "."].contains(left.text) || [")", "]", "[", ",", ";", "."].contains(right.text) { return false }
+        if right.text == ":" { return rightOwner.kind != .caseLabel }
+        if right.text == "(" { return ![.call, .function, .method, .qualifier].contains(rightOwner.kind) }
+        return rightOwner.kind != .postfix || rightOwner.key != index
+    }
+
     /// A node to a line, indented, for tests and debugging. `note` adds to a node's line.
     package func dump(note: (SyntaxNode) -> String? = { _ in nil }) -> String {
         var lines: [String] = []

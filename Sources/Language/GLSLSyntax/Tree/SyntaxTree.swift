@@ -6,6 +6,7 @@ import Diagnostics
 package final class SyntaxTree: Sendable {
     struct Record {
         let kind: SyntaxKind
+        let `operator`: Operator?
         let tokens: Range<Int32>
         let key: Int32
         /// Into `childLists`.
@@ -50,6 +51,10 @@ package final class SyntaxTree: Sendable {
     package func definitions(of name: String) -> [SyntaxNode] {
         root.children.filter { $0.kind == .function && $0.text == name && $0.body != nil }
     }
+
+    package var main: SyntaxNode? { definitions(of: "main").first }
+    /// Children first.
+    package var allNodes: some RandomAccessCollection<SyntaxNode> { records.indices.lazy.map { self[$0] } }
 
     /// Calls `enter` before a node's children and `leave` after them, in the order of the text.
     package func walk(enter: (SyntaxNode) -> Void, leave: (SyntaxNode) -> Void) {

@@ -34,7 +34,7 @@ struct MetalProgram {
         }
         let block = "layout(std140) uniform \(UniformStruct.typeName) \(uniforms.body) \(UniformStruct.variable);"
         for shader in [pass.program[.vertex], pass.program[.fragment]].compactMap(\.self) {
-            let plain = try shader.source.withZeroes().withPlainLoops().withOneOutput(shader.interface)
+            let plain = try shader.source.preparedForMetal().withOneOutput(shader.interface)
             let source = try uniforms.applied(to: plain, head: uniforms.members.isEmpty ? "" : block)
             var translator = try MetalTranslator(source)
             for variable in translator.module.globals where !translator.module.isBuiltIn(variable) {

@@ -4,30 +4,20 @@ import SceneModel
 /// Rewrites a fragment shader as a function of its arguments alone, with no rasteriser before it or after it.
 /// The arguments are uniforms that only `main` reads, so that they show nowhere but in its signature.
 struct PixelFunction {
-    static let output = "ts_result"
-    private static let missingFunctions = ["textureGather", "textureQueryLod", "interpolateAt"]
-
     let scene: SwiftUIScene
 
     func source() throws -> ShaderSource {
-        let source = try scene.shader.source.withZeroes().withPlainLoops()
-        var rewriter = source.renamingMain(to: "ts_authorsMain")
-        let varyings = makeInterfacePrivate(in: source, with: &rewriter)
-        try replaceBuiltIns(in: source, with: &rewriter)
-        let derivatives = try turnDerivatives(in: source, with: &rewriter)
-        let discards = replaceDiscards(in: source, with: &rewriter)
-        let clear = scene.pass.drawing?.clear ?? .zero
-        let main = """
-            out vec4 \(Self.output);
-            void main() {
-                ts_authorsMain();
-                \(Self.output) = \(scene.shader.interface.paddedColour);
-                \(discards ? "if (ts_isDiscarded) \(Self.output) = vec4(\(clear.x), \(clear.y), \(clear.z), \(clear.w));" : "")
-            }
-            """
-        let head = varyings + derivatives + (discards ? "bool ts_isDiscarded = false;" : "")
-        let rewritten = source.rewritten(by: rewriter, head: head, tail: main)
-        return try scene.uniforms.applied(to: rewritten, head: arguments + UniformValues(scene: scene).declaration)
+        let source = try scene.shader.source.preparedForMetal().rewritten { rewrite in
+            try refuseWhatIsMissing(from: rewrite.model)
+            rewrite.computeVaryings(
+                scene.pass.program.passThrough!, at: "ts_fragCoord.xy / \(UniformValues.resolution)")
+            rewrite.replace(variable: "gl_FragCoord", with: "ts_fragCoord")
+            rewrite.replace(variable: "gl_FrontFacing", with: "true")
+            rewrite.gatherOutputs(of: scene.shader.interface)
+            turnDerivatives(in: &rewrite)
+            replaceDiscards(in: &rewrite)
+        }
+        return try scene.uniforms.applied(to: source, head: arguments + UniformValues(scene: scene).declaration)
     }
 
     /// Rounding to 1/256 of a pixel takes out the error of going through points, which a hash would magnify.
@@ -42,62 +32,39 @@ struct PixelFunction {
             """
     }
 
-    /// Makes inputs and outputs plain globals, and returns the declarations from which the inputs are worked out.
-    private func makeInterfacePrivate(in source: ShaderSource, with rewriter: inout Rewriter) -> String {
-        let passThrough = scene.pass.program.passThrough!
-        var attributes: Set<String> = []
-        for variable in source.model.globals(qualifiedBy: "in", "out") {
-            for qualifier in variable.node.parent?.qualifiers ?? [] { rewriter.remove(qualifier) }
-            guard variable.isReferenced, var value = passThrough.values[variable.name] else { continue }
-            for attribute in Mesh.basicAttributes where value.contains(attribute) {
-                value = value.replacing(attribute, with: "ts_" + attribute)
-                attributes.insert(attribute)
+    private func refuseWhatIsMissing(from model: SemanticModel) throws {
+        for node in model.tree.allNodes {
+            if node.kind == .declarator, BuiltInVariables.contains(node.text) {
+                throw SwiftUIScene.refusal("its own layout for \(node.text)", at: node.place)
             }
-            rewriter.insert("= " + value, after: variable.node)
-        }
-        let uv = "ts_fragCoord.xy / \(UniformValues.resolution)"
-        let values = zip(Mesh.basicAttributes, ["2.0 * (\(uv)) - 1.0, 0, 1", "\(uv), 0, 1", "0, 0, 1, 0"])
-        return passThrough.declarations
-            + values.filter { attributes.contains($0.0) }.map { "vec4 ts_\($0) = vec4(\($1));" }.joined()
-    }
-
-    private func replaceBuiltIns(in source: ShaderSource, with rewriter: inout Rewriter) throws {
-        for node in source.tree.nodes(.name) where node.text.hasPrefix("gl_") && !node.text.hasPrefix("gl_Max") {
-            switch node.text {
-            case "gl_FragCoord": rewriter.replace(node, with: "ts_fragCoord")
-            case "gl_FrontFacing": rewriter.replace(node, with: "true")
-            default: throw SwiftUIScene.refusal(node.text, at: node.place)
+            let isVariable =
+                node.kind == .name && BuiltInVariables.contains(node.text) && !BuiltInVariables.isLimit(node.text)
+            let isMissing = [.lookup(.gather), .lookup(.query), .interpolation].contains(
+                model.builtIn(calledBy: node)?.kind)
+            if isMissing || (isVariable && !["gl_FragCoord", "gl_FrontFacing"].contains(node.text)) {
+                throw SwiftUIScene.refusal(node.text, at: node.place)
             }
-        }
-        if let redeclared = source.tree.nodes(.declarator).first(where: { $0.text.hasPrefix("gl_") }) {
-            throw SwiftUIScene.refusal("its own layout for \(redeclared.text)", at: redeclared.place)
         }
     }
 
-    /// SwiftUI does not say which way its target's rows run, so the shader measures that. Returns what it must declare.
-    private func turnDerivatives(in source: ShaderSource, with rewriter: inout Rewriter) throws -> String {
-        var declaration = ""
-        for call in source.tree.nodes(.call) where source.model.symbol(of: call) == nil {
-            if Self.missingFunctions.contains(where: call.text.hasPrefix) {
-                throw SwiftUIScene.refusal(call.text, at: call.place)
-            }
-            guard call.text.hasPrefix("dFdy") else { continue }
-            rewriter.insert("(ts_up *", before: call)
-            rewriter.insert(")", after: call)
-            declaration = "float ts_up = dFdy(ts_fragCoord.y) < 0.0 ? -1.0 : 1.0;"
-        }
-        return declaration
+    /// SwiftUI does not say which way its target's rows run, so the shader measures that.
+    private func turnDerivatives(in rewrite: inout Rewrite) {
+        let calls = rewrite.tree.nodes(.call).filter { rewrite.model.builtIn(calledBy: $0)?.kind == .derivative(.dFdy) }
+        for call in calls { rewrite.edits.wrap(call, "(ts_up *", ")") }
+        if !calls.isEmpty { rewrite.declare("float ts_up = dFdy(ts_fragCoord.y) < 0.0 ? -1.0 : 1.0;") }
     }
 
     /// Only a fragment function can discard. Here the pixel is marked, and the function that it is in returns.
-    private func replaceDiscards(in source: ShaderSource, with rewriter: inout Rewriter) -> Bool {
-        let discards = source.tree.nodes(.jump).filter { $0.text == "discard" }
-        for node in discards {
-            let function = node.lineage.first { $0.kind == .function }
-            let type = function.flatMap(source.model.symbol)?.type ?? .void
+    private func replaceDiscards(in rewrite: inout Rewrite) {
+        guard !rewrite.discards.isEmpty else { return }
+        for node in rewrite.discards {
+            let type = node.function.flatMap(rewrite.model.symbol)?.type ?? .void
             let leaving = type == .void ? "return;" : "\(type) ts_unused; return ts_unused;"
-            rewriter.replace(node, with: "{ ts_isDiscarded = true; \(leaving) }")
+            rewrite.edits.replace(node, with: "{ ts_isDiscarded = true; \(leaving) }")
         }
-        return !discards.isEmpty
+        let clear = scene.pass.drawing?.clear ?? .zero
+        rewrite.declare("bool ts_isDiscarded = false;")
+        rewrite.wrapMain(
+            after: "if (ts_isDiscarded) \(Rewrite.result) = vec4(\(clear.x), \(clear.y), \(clear.z), \(clear.w));")
     }
 }

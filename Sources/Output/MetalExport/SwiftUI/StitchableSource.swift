@@ -71,7 +71,7 @@ struct StitchableSource {
             values.append("picture_\(index), { \(read.sampling.filter == .nearest), \(wrap) }")
         }
         lines.append(
-            "float4 straight_colour = \(space)::\(Self.entry)(\(values.joined(separator: ", "))).\(PixelFunction.output);"
+            "float4 straight_colour = \(space)::\(Self.entry)(\(values.joined(separator: ", "))).\(Rewrite.result);"
         )
         lines.append("return \(space)::ts_premultiplied(straight_colour);")
         return """

@@ -44,7 +44,10 @@ struct UniformStruct {
         for node in source.tree.nodes(.name) where source.model.symbol(of: node)?.isQualified(by: "uniform") == true {
             if let value = values[node.text] { rewriter.replace(node, with: value) }
         }
-        return source.rewritten(by: rewriter, head: head)
+        return source.rewritten {
+            $0.declare(head)
+            $0.edits = rewriter
+        }
     }
 
     /// Puts an author's struct, or an array of them, together again. Nil if it is not used.

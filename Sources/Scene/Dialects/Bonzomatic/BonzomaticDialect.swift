@@ -26,12 +26,14 @@ struct BonzomaticDialect {
     func read(_ source: SourceFile) throws {
         let code = try importer.preprocess(source)
         let model = SemanticModel(code.tree)
+        var rewrite = Rewrite(model, file: source.name)
+        rewrite.declare(Self.lookups)
+        rewrite.edits = Self.edits(to: model)
         // Its window ignores alpha.
         let output = model.globals(qualifiedBy: "out").first { $0.type == .value(.vector(4)) }
-        let main = "void main() { ts_main(); \(output.map { $0.name + ".a = 1.0;" } ?? "") }"
+        rewrite.wrapMain(after: output.map { $0.name + ".a = 1.0;" } ?? "")
         let fragment = try importer.compile(
-            source.host(Self.lookups).tokens + Self.rewritten(model) + source.host(main).tokens, stage: .fragment,
-            file: source.name, directives: code.directives)
+            rewrite.tokens, stage: .fragment, file: source.name, directives: code.directives)
         var pass = Pass(
             "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
         )
@@ -49,7 +51,7 @@ struct BonzomaticDialect {
         }
     }
 
-    private static func rewritten(_ model: SemanticModel) -> [Token] {
+    private static func edits(to model: SemanticModel) -> Rewriter {
         var rewriter = Rewriter(model.tree)
         for type in model.tree.nodes(.typeName) where type.text == "sampler1D" {
             rewriter.replace(token: type.key, with: "sampler2D")
@@ -58,7 +60,6 @@ struct BonzomaticDialect {
         where model.symbol(of: call) == nil && call.arguments.first.map(model.type) == .opaque("sampler1D") {
             rewriter.replace(token: call.key, with: "ts_1D_" + call.text)
         }
-        for function in model.tree.definitions(of: "main") { rewriter.replace(token: function.key, with: "ts_main") }
         // The fork's template declares these in every shader.
         for image in model.globals(qualifiedBy: "uniform")
         where image.name.hasPrefix("computeTex") && !image.isReferenced {
@@ -66,7 +67,7 @@ struct BonzomaticDialect {
                 rewriter.remove(declaration)
             }
         }
-        return rewriter.tokens
+        return rewriter
     }
 
     private func read(for sampler: ShaderInterface.Sampler) -> Read {

@@ -18,28 +18,20 @@ struct FlutterDialect {
     init(_ importer: Importer) { self.importer = importer }
 
     /// Its header may be named only in an include.
-    static func isWanted(by error: Diagnostic) -> Bool {
-        error.all.contains { $0.code == .missingInclude && $0.message.contains(header) }
-    }
+    static func isWanted(by files: SourceFiles) -> Bool { files.missingIncludes.contains(header) }
 
     func read(_ source: SourceFile) throws {
         var code = importer.preprocessor(defines: [:])
         code.suppliedIncludes = [Self.header]
         try code.read([source])
         let model = SemanticModel(code.tree)
-        var rewriter = Rewriter(model.tree)
-        for name in model.tree.nodes(.name) where name.text == "gl_FragCoord" {
-            rewriter.replace(token: name.key, with: "ts_FragCoord()")
-        }
-        for function in model.tree.definitions(of: "main") { rewriter.replace(token: function.key, with: "ts_main") }
+        var rewrite = Rewrite(model, file: source.name)
+        rewrite.declare(Importer.highPrecision + Self.head)
+        rewrite.replace(variable: "gl_FragCoord", with: "ts_FragCoord()")
         // Flutter works in premultiplied alpha, and Twinshade in straight.
         let colour = model.globals(qualifiedBy: "out").first?.name ?? "gl_FragColor"
-        let main =
-            model.tree.definitions(of: "main").isEmpty
-            ? "" : "void main() { ts_main(); if (\(colour).a > 0.0) \(colour).rgb /= min(\(colour).a, 1.0); }"
-        let fragment = try importer.compile(
-            source.host(Importer.highPrecision + Self.head).tokens + rewriter.tokens + source.host(main).tokens,
-            stage: .fragment, file: source.name)
+        rewrite.wrapMain(after: "if (\(colour).a > 0.0) \(colour).rgb /= min(\(colour).a, 1.0);")
+        let fragment = try importer.compile(rewrite.tokens, stage: .fragment, file: source.name)
         var pass = Pass(
             "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
         )

@@ -78,13 +78,12 @@ private struct PartAdditions {
     /// Each is given its value there, and may use `a_texcoord` and any of `attributes`.
     private var varyings: [(type: String, name: String, value: String)] = []
     private var attributes: [String] = []
-    private var rewriter: Rewriter
-    private var fragmentTail: String = ""
+    private var rewrite: Rewrite
     private var needsVertexAlpha: Bool = false
 
     init(to fragment: Shader) {
         self.fragment = fragment
-        rewriter = Rewriter(fragment.source.tree)
+        rewrite = Rewrite(fragment.source.model, file: fragment.source.file)
     }
 
     /// A shader looks up every map at `v_texcoord`, or near it. For a map with coordinates of its own, the difference is
@@ -104,8 +103,7 @@ private struct PartAdditions {
                 }
                 let attribute: String = Mesh.texcoordAttributes[set - 1]
                 let shift: String = attribute + "_shift"
-                rewriter.insert("\(shift) + (", before: point)
-                rewriter.insert(")", after: point)
+                rewrite.edits.wrap(point, "\(shift) + (", ")")
                 guard !attributes.contains(attribute) else { continue }
                 attributes.append(attribute)
                 varyings.append(("vec2", shift, "\(attribute) - vec2(a_texcoord)"))
@@ -125,18 +123,15 @@ private struct PartAdditions {
         needsVertexAlpha = true
         if material.maps[.baseColour] != nil {
             varyings.append(("vec2", "ts_mask_texcoord", "vec2(a_texcoord)"))
-            fragmentTail += "uniform sampler2D \(Material.maskSampler);"
+            rewrite.declareAtEnd("uniform sampler2D \(Material.maskSampler);")
             alpha += " * texture(\(Material.maskSampler), ts_mask_texcoord).a"
         }
         var ending: String = "if (ts_alpha < \(cutoff - Self.cutoffSlack)) discard;"
         if let output = fragment.interface.colourOutput, output.type == .vector(4) {
             ending += "\(output.name).a = 1.0;"
         }
-        for function in fragment.source.tree.nodes(.function) where function.text == "main" {
-            rewriter.replace(token: function.key, with: "ts_unmasked")
-        }
         // The lookup comes first, while every pixel of the quad is still there to give it a derivative.
-        fragmentTail += "void main() { float ts_alpha = \(alpha); ts_unmasked(); \(ending) }"
+        rewrite.wrapMain(before: "float ts_alpha = \(alpha);", after: ending)
     }
 
     func program(with vertex: Shader) throws -> Program {
@@ -153,14 +148,14 @@ private struct PartAdditions {
         if !declared.contains(where: { $0.name == "a_texcoord" }) { declarations += "in vec2 a_texcoord;" }
         declarations += varyings.map { "out \($0.type) \($0.name);" }.joined()
         let start: String = vertexStart + varyings.map { "\($0.name) = \($0.value);" }.joined()
-        let wrapped: Shader = try ShaderCompiler.compile(
-            vertex.source.rewritten(
-                by: vertex.source.renamingMain(to: "ts_placed"),
-                tail: "\(declarations) void main() { \(start) ts_placed(); }"))
-        guard !varyings.isEmpty else { return Program(wrapped, fragment) }
-        let head: String = varyings.map { "in \($0.type) \($0.name);" }.joined()
-        return Program(
-            wrapped, try ShaderCompiler.compile(fragment.source.rewritten(by: rewriter, head: head, tail: fragmentTail))
-        )
+        let placing: ShaderSource = vertex.source.rewritten {
+            $0.declareAtEnd(declarations)
+            $0.wrapMain(before: start)
+        }
+        let shading: ShaderSource = fragment.source.rewritten {
+            $0 = rewrite
+            $0.declare(varyings.map { "in \($0.type) \($0.name);" }.joined())
+        }
+        return try Program([placing, shading].map(ShaderCompiler.compile))
     }
 }

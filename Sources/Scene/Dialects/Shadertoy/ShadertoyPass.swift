@@ -89,13 +89,14 @@ struct ShadertoyPass {
 
     private func compile(_ importer: Importer) throws -> (Shader, [Int: ImageShape]) {
         let model = SemanticModel(code.tree)
-        let hasMain = kind != .sound && !model.tree.definitions(of: "main").isEmpty
-        let call = hasMain ? source.host("ts_main();").tokens : try entryCall(in: model)
-        let (zeroed, startOfMain) = try ZeroInitializer.apply(to: model)
-        let body = zeroed.flatMap { $0.text == "main" ? $0.replaced(by: "ts_main") : [$0] }
-        let wanted = Set([body, call].joined().lazy.map(\.text)).subtracting(model.globalNames)
-        var head = Importer.highPrecision + "int ts_unset = 0;\n"
-        head += Self.uniforms.filter { wanted.contains($0.key) }.map { "uniform \($1) \($0);\n" }.joined()
+        let hasMain = kind != .sound && model.tree.main != nil
+        let call = hasMain ? [] : try entryCall(in: model)
+        let wanted = Set([model.tree.tokens, call].joined().lazy.map(\.text)).subtracting(model.globalNames)
+        var rewrite = Rewrite(model, file: source.name)
+        rewrite.declare(Importer.highPrecision)
+        if !hasMain { rewrite.replaceMain(with: call) }
+        try rewrite.zeroUnsetVariables(.marked)
+        var head = Self.uniforms.filter { wanted.contains($0.key) }.map { "uniform \($1) \($0);\n" }.joined()
         if wanted.contains("st_assert") { head += "void st_assert(bool a) {} void st_assert(bool a, int b) {}\n" }
         var before = hasMain ? "" : "vec4 ts_colour = vec4(ts_unset); vec2 ts_pixel = gl_FragCoord.xy;"
         var after = hasMain ? "" : "gl_FragColor = ts_colour;"
@@ -116,14 +117,14 @@ struct ShadertoyPass {
             before +=
                 "vec3 ts_origin = vec3(0.0), ts_ray = normalize(ts_face * vec3(2.0 * ts_pixel / ts_size - 1.0, 1.0));"
         }
-        let main = source.host("void main() {" + before).tokens + startOfMain + call + source.host(after + "}").tokens
-        let code = additions + body + main
+        rewrite.declare(head)
+        rewrite.wrapMain(before: before, after: after)
         let numbers = (0..<10).filter { wanted.contains("iChannel\($0)") }
-        let shapes = self.shapes(of: numbers, in: importer.graph) { source.host(head).tokens + code }
-        let samplers = numbers.map { "uniform \(shapes[$0]!.samplerType) iChannel\($0);\n" }.joined()
+        let shapes = self.shapes(of: numbers, in: importer.graph) { additions + rewrite.tokens }
+        rewrite.declare(numbers.map { "uniform \(shapes[$0]!.samplerType) iChannel\($0);" }.joined())
+        rewrite.declare(additions)
         let shader = try importer.compile(
-            source.host(head + samplers).tokens + code, stage: .fragment, file: source.name,
-            directives: self.code.directives)
+            rewrite.tokens, stage: .fragment, file: source.name, directives: code.directives)
         return (shader, shapes)
     }
 

@@ -17,14 +17,12 @@ struct SpriteKitDialect {
         #define float4x4 mat4
         #define M_PI_F 3.14159265358979
         #define texture2D ts_premultiplied
-        #define main ts_main
         uniform sampler2D u_texture; uniform float u_time, u_path_length; in vec2 v_tex_coord;
         const vec4 v_color_mix = vec4(1.0);
         #define v_path_distance (v_tex_coord.x * u_path_length)
         vec4 ts_premultiplied(sampler2D image, vec2 uv) { vec4 c = textureLod(image, uv, 0.0); return vec4(c.rgb * c.a, c.a); }
         vec4 SKDefaultShading() { return ts_premultiplied(u_texture, v_tex_coord); }
         """
-    private static let main = "void main() { ts_main(); if (gl_FragColor.a > 0.0) gl_FragColor.rgb /= gl_FragColor.a; }"
     private static let sizeNames = [
         "u_sprite_size", "u_resolution", "a_size", "u_size", "size", "a_sprite_size", "resolution",
     ]
@@ -41,10 +39,10 @@ struct SpriteKitDialect {
             (name, candidates(for: name, uses: uses).compactMap(GLSLType.init(builtIn:)))
         }
         let types = TypeInference.types(for: choices, in: model)
-        let uniforms = types.sorted { $0.key < $1.key }.map { "uniform \($1) \($0);\n" }.joined()
-        let fragment = try importer.compile(
-            source.host(uniforms).tokens + code.output + source.host(Self.main).tokens, stage: .fragment,
-            file: source.name)
+        var rewrite = Rewrite(model, file: source.name)
+        rewrite.declare(types.sorted { $0.key < $1.key }.map { "uniform \($1) \($0);" }.joined())
+        rewrite.wrapMain(after: "if (gl_FragColor.a > 0.0) gl_FragColor.rgb /= gl_FragColor.a;")
+        let fragment = try importer.compile(rewrite.tokens, stage: .fragment, file: source.name)
         var pass = Pass(
             "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
         )
@@ -86,7 +84,7 @@ struct SpriteKitDialect {
         }
         let isSampled = uses.contains { use in
             use.parent?.kind == .call && ["ts_premultiplied", "texture"].contains(use.parent?.text)
-                && use.parent?[0] == use
+                && use.parent?.argument(0) == use
         }
         if isSampled { return ["sampler2D"] }
         let letters = uses.compactMap(\.parent).filter { $0.kind == .member }.flatMap(\.text)

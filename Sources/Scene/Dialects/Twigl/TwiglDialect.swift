@@ -61,22 +61,21 @@ struct TwiglDialect {
             defines: ["GL_ES": "1", "__VERSION__": "300", "FC": "gl_FragCoord"])
         let written = SemanticModel(code.tree)
         let outputs = ["o", "o0", "o1"].filter { written.undeclared[$0] != nil }
-        var head = Importer.highPrecision + "int ts_unset = 0;"
+        var head = Importer.highPrecision
         head += Self.uniforms.sorted { $0.key < $1.key }.filter { written.undeclared[$0.key] != nil }.map {
             "uniform \($1) \($0);"
         }.joined()
         head += outputs.map { "layout(location = \($0 == "o1" ? 1 : 0)) out vec4 \($0);" }.joined()
         head += TwiglLibrary.code(for: Set(code.output.map(\.text)).subtracting(written.globalNames))
         // A browser starts every variable and output at zero, and these shaders count on it.
-        let (zeroed, start) = try ZeroInitializer.apply(to: written)
+        var rewrite = Rewrite(written, file: source.name)
+        rewrite.declare(head)
+        try rewrite.zeroUnsetVariables(.marked)
         let colours = outputs + written.globals(qualifiedBy: "out").map(\.name)
-        let main = (colours.isEmpty ? ["gl_FragColor"] : colours).map { "\($0) = vec4(0);" }.joined() + "ts_main(); }"
-        let tokens =
-            source.host(head).tokens + zeroed.flatMap { $0.text == "main" ? $0.replaced(by: "ts_main") : [$0] }
-            + source.host("void main() {").tokens + start
-            + source.host(main).tokens
+        rewrite.wrapMain(before: (colours.isEmpty ? ["gl_FragColor"] : colours).map { "\($0) = vec4(0);" }.joined())
         try addPasses(
-            for: importer.compile(tokens, stage: .fragment, file: source.name), hasTwoTargets: colours.count > 1,
+            for: importer.compile(rewrite.tokens, stage: .fragment, file: source.name),
+            hasTwoTargets: colours.count > 1,
             file: source.name)
     }
 
