@@ -68,14 +68,16 @@ struct ExactRewriter {
     /// Parents come before their children, so that what a parent puts around an operand goes outside the operand's own.
     private mutating func replaceOperations() throws {
         let mustStay = model.nodesNeededAsConstants()
+        let isConstant = model.constantExpressions()
         let earlyReads = Set(model.sideEffects.conflicts.map(\.read.id))
         let madeFloats = Set(model.implicitConversions.filter { $0.to.scalar == .float }.map(\.node.id))
         var id = model.tree.nodeCount - 1
         while id >= 0 {
             let node = model.tree[id]
             id -= 1
-            if !mustStay[node.id], mayZeroProduct(node, isMadeFloat: madeFloats.contains(node.id)) {
-                wrap(node, "(", "- \(rewrite.add(library["zero"])))")
+            let isFloat = madeFloats.contains(node.id) || type(of: node)?.scalar == .float
+            if isConstant[node.id], !mustStay[node.id], mayZeroProduct(node, isFloat: isFloat, among: isConstant) {
+                wrap(node, "(", "+ \(rewrite.add(library["zero"])))")
             }
             if node.kind == .binary, type(of: node) == .float, constants.isPlainArithmetic(node),
                 let value = constants[node]
@@ -111,20 +113,22 @@ struct ExactRewriter {
         }
     }
 
-    /// Whether it is a whole constant with a zero that may come to be a factor, so that the compiler must not see it.
+    /// Whether a whole constant may hold a zero that comes to be a factor, so that the compiler must not see it.
     /// Tables, the headings of loops and what is never multiplied stay constant, which keeps them quick.
-    private func mayZeroProduct(_ node: SyntaxNode, isMadeFloat: Bool) -> Bool {
-        guard let values = constants.components(of: node), let user = node.parent,
-            constants.components(of: user) == nil,
-            isMadeFloat || type(of: node)?.scalar == .float || model.constructed(by: user)?.scalar == .float,
-            type(of: node)?.scalar != .bool
+    private func mayZeroProduct(_ node: SyntaxNode, isFloat: Bool, among isConstant: [Bool]) -> Bool {
+        guard let user = node.parent, constants.components(of: user) == nil, let scalar = type(of: node)?.scalar,
+            isFloat || (scalar != .bool && model.constructed(by: user)?.scalar == .float)
         else { return false }
         let builtIn = model.builtIn(calledBy: user)
-        // `mix` multiplies by what its share lacks of 1.
-        guard
-            values.contains(where: { abs($0) < Self.vanishingFactor })
-                || (builtIn == .mix && user.argument(2) == node && values.contains(1))
-        else {
+        if let values = constants.components(of: node) {
+            // `mix` multiplies by what its share lacks of 1, and `pow` by the logarithm of its base.
+            let oneIsZero =
+                (builtIn == .mix && user.argument(2) == node) || (builtIn == .pow && user.argument(0) == node)
+            // A sum would lose the sign of −0.
+            guard values.contains(where: { abs($0) < Self.vanishingFactor || (oneIsZero && $0 == 1) }),
+                !values.contains(where: { $0 == 0 && $0.sign == .minus })
+            else { return false }
+        } else if isConstant[user.id] {
             return false
         }
         if let builtIn { return builtIn.kind == .arithmetic }

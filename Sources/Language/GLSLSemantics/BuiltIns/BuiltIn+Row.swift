@@ -7,7 +7,7 @@ extension BuiltIn {
         /// - F, I, U and B are floats, ints, uints and bools, of one to four components that agree within an overload.
         /// - N is any kind of number, and R a float or a double. n and r are their scalars.
         /// - M is a matrix, with its `column`, `row` and `transposed`. Q is a square one.
-        /// - S is a sampler, P a position in it, H one with a divisor, X one in texels, and Z its size.
+        /// - S is a sampler, P a position in it, H one with a divisor, X one in texels, and Z its size. W is no volume.
         /// - J is a storage image, G its texel and g that texel's scalar. `?` is any type.
         let forms: String
         package let kind: Kind
@@ -129,11 +129,11 @@ extension Signature {
     /// Each way to read the letters of a form.
     private static func meanings(of letters: Set<String>) -> [Meaning] {
         func named(_ names: [String: String]) -> Meaning { names.compactMapValues(GLSLType.init(builtIn:)) }
-        if letters.contains("S") {
+        if letters.contains("P") || letters.contains("S") {
             return [
-                ["S": "sampler2D", "P": "vec2", "X": "ivec2", "H": "vec3", "Z": "ivec2"],
-                ["S": "sampler2D", "P": "vec2", "X": "ivec2", "H": "vec4", "Z": "ivec2"],
-                ["S": "samplerCube", "P": "vec3", "Z": "ivec2"],
+                ["S": "sampler2D", "W": "sampler2D", "P": "vec2", "X": "ivec2", "H": "vec3", "Z": "ivec2"],
+                ["S": "sampler2D", "W": "sampler2D", "P": "vec2", "X": "ivec2", "H": "vec4", "Z": "ivec2"],
+                ["S": "samplerCube", "W": "samplerCube", "P": "vec3", "Z": "ivec2"],
                 ["S": "sampler3D", "P": "vec3", "X": "ivec3", "H": "vec4", "Z": "ivec3"],
             ].map(named)
         }

@@ -126,10 +126,10 @@ package enum BuiltIn: String, CaseIterable, Sendable {
         case .textureProjGradOffset: .lookup("vec4 S H P P const:X", .gradients, projecting: .textureGradOffset)
         case .texelFetch: .lookup("vec4 S X int", .fetch)
         case .texelFetchOffset: .lookup("vec4 S X int const:X", .fetch)
-        case .textureGather: Row("vec4 S P | vec4 S P const:int", .lookup(.gather), since: .gathers)
-        case .textureGatherOffset: Row("vec4 S P X | vec4 S P X const:int", .lookup(.gather), since: .gathers)
+        case .textureGather: Row("vec4 W P | vec4 W P const:int", .lookup(.gather), since: .gathers)
+        case .textureGatherOffset: Row("vec4 W P X | vec4 W P X const:int", .lookup(.gather), since: .gathers)
         case .textureGatherOffsets:
-            Row("vec4 S P const:? | vec4 S P const:? const:int", .lookup(.gather), since: .shader5(es: 320))
+            Row("vec4 W P const:? | vec4 W P const:? const:int", .lookup(.gather), since: .shader5(es: 320))
         case .textureQueryLod: Row("vec2 S P", .lookup(.query), since: Availability(400, nil, "ARB_texture_query_lod"))
         case .textureSize: Row("Z S int", .size, since: .glsl130)
         case .textureQueryLevels: Row("int S", .size, since: Availability(430, nil, "ARB_texture_query_levels"))

@@ -104,6 +104,9 @@ I _remainder(I a, I b) { return I(_remainder(U(a), U(b))); }
     N _bitfieldExtract(N a, int offset, int bits) { FIELD; return bitfieldExtract(a, from, count); } \
     N _bitfieldInsert(N a, N b, int offset, int bits) { FIELD; return bitfieldInsert(a, b, from, count); }
 FIELDS(I) FIELDS(U)
+// Mesa mixes the components up when it folds these.
+void _umulExtended(U a, U b, out U high, out U low) { umulExtended(a + U(_zero), b, high, low); }
+void _imulExtended(I a, I b, out I high, out I low) { imulExtended(a + I(_zero), b, high, low); }
 
 // A derivative is 0 where a neighbour took another path.
 T _dFdx(T x) { return mix(T(0), dFdxFine(x), B(_isQuadWhole())); }
