@@ -6,7 +6,6 @@ import Media
 import Pixels
 import Recording
 import SceneLoading
-import SceneModel
 
 /// A loaded scene: a built-in one, a shader file in any dialect, or a scene folder.
 ///

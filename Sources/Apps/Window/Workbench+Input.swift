@@ -1,6 +1,5 @@
 import CGLFW
 import CImGui
-import Diagnostics
 import Glibc
 import Pixels
 import Platform

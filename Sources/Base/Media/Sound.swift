@@ -1,6 +1,5 @@
 import CKissFFT
 import Glibc
-import Pixels
 
 /// Looping stereo sound at 44,100 samples a second, and the views of it that shaders read.
 package struct Sound: Equatable, Sendable {

@@ -1,6 +1,3 @@
-import Diagnostics
-import Platform
-
 /// What ffprobe says of a file's first video stream.
 struct VideoProbe {
     /// In seconds. The length is 0 if the file does not give it.

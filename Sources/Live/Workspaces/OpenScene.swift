@@ -1,8 +1,6 @@
 import Compare
 import Diagnostics
-import Fixing
 import Platform
-import Profiling
 import SceneLoading
 import SceneModel
 import Sessions

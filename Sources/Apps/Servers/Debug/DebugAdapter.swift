@@ -4,7 +4,6 @@ import Diagnostics
 import JSON
 import Messaging
 import Platform
-import SceneModel
 
 /// The Debug Adapter Protocol. The run is recorded whole at its launch, so every step is a move through that record.
 package final class DebugAdapter {

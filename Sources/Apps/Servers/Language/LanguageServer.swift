@@ -1,5 +1,4 @@
 import Diagnostics
-import GLSLNavigation
 import JSON
 import Messaging
 import Pixels

@@ -1,5 +1,4 @@
 import CImGui
-import Diagnostics
 import Platform
 
 typealias Rect = ui_rect

@@ -1,6 +1,4 @@
 import CImGui
-import Diagnostics
-import Glibc
 
 /// The panel's controls. Each draws itself, and returns what the user did to it in this frame.
 struct Controls {

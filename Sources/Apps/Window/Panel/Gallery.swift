@@ -1,5 +1,4 @@
 import CImGui
-import Diagnostics
 import Dialects
 import Pixels
 import Platform

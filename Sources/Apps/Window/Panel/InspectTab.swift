@@ -2,11 +2,9 @@ import CImGui
 import Compare
 import Diagnostics
 import Pixels
-import Platform
 import SceneLoading
 import SceneModel
 import Sessions
-import ShaderVM
 
 /// The pixel inspector.
 extension Workbench {

@@ -1,4 +1,3 @@
-import CImGui
 import Diagnostics
 import Pixels
 import Platform

@@ -1,7 +1,6 @@
 import CImGui
 import Diagnostics
 import Pixels
-import Platform
 import Profiling
 import Sessions
 

@@ -1,6 +1,5 @@
 import Diagnostics
 import Numbers
-import Platform
 import SceneLoading
 import SceneModel
 import Sessions

@@ -1,6 +1,3 @@
-import Glibc
-import Numbers
-import Pixels
 import SceneLoading
 import SceneModel
 

@@ -3,7 +3,6 @@ import Diagnostics
 import JSON
 import Platform
 import SceneLoading
-import SceneModel
 
 /// Which knob, key or OSC address moves which parameter, in a file beside the scene's presets.
 package struct MIDIMap: Sendable {

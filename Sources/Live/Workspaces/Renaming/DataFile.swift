@@ -2,7 +2,6 @@ import Diagnostics
 import GLSLNavigation
 import JSON
 import Platform
-import SceneLoading
 import SceneModel
 
 /// One of Twinshade's JSON files, and the places in it that name a shader's uniforms, samplers and macros.

@@ -1,8 +1,6 @@
 import Diagnostics
-import Dialects
 import GLSLNavigation
 import Platform
-import SceneLoading
 import SceneModel
 import Sessions
 
