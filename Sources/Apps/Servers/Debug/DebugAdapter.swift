@@ -215,13 +215,12 @@ package final class DebugAdapter {
         do {
             send(head.adding(["success": true, "body": try body()]))
         } catch {
-            let errors = Diagnostic(error).all.map {
+            let error = Diagnostic(error)
+            let errors = error.all.map {
                 $0.place?.line ?? 0 > 0 && $0.place?.file != "message" ? $0.description : $0.message
             }
             let isLaunch = request["command"]?.string == "launch"
-            let whole =
-                isLaunch && Diagnostic(error).place?.line == 0
-                ? Diagnostic(error).description : errors.joined(separator: "\n")
+            let whole = isLaunch && error.place?.line == 0 ? error.description : errors.joined(separator: "\n")
             // Braces in a message's `format` name its variables, so the text goes in as one of those.
             let shown: JSON = ["id": 1, "format": "{text}", "variables": ["text": whole] as JSON, "showUser": isLaunch]
             send(head.adding(["success": false, "message": whole, "body": ["error": shown] as JSON]))

@@ -5,10 +5,11 @@ import Platform
 import SceneModel
 import Workspaces
 
-/// The requests that the text alone can answer. Each returns nil while it must wait for the latest edit to be checked.
+/// The requests that the text alone can answer. Each throws `NotYet` until the latest edit has been checked.
 extension LanguageServer {
-    /// A document as its scene has read it.
+    /// A request, with its document as its scene has read it.
     struct Context {
+        let request: Request
         let scene: OpenScene
         let check: SourceCheck
         let file: SourceFile
@@ -19,33 +20,27 @@ extension LanguageServer {
     }
 
     /// The result is null for a document that is not open, or that `body` has nothing to say about.
-    func withContext(of request: Request, _ body: (Context) throws -> (any JSONConvertible)?) throws -> JSON? {
+    func withContext(of request: Request, _ body: (Context) throws -> (any JSONConvertible)?) throws -> JSON {
         let path = try path(of: request.parameters.required("textDocument"))
         let position = try request.parameters["position"].map(TextPosition.init)
         guard workspace.text(at: path) != nil else { return JSON(.null) }
-        guard let scene = workspace.scene(of: path), scene.isChecked else { return nil }
+        guard let scene = workspace.scene(of: path), scene.isChecked else { throw NotYet() }
         guard let check = scene.check, let file = check.files[path] else { return JSON(.null) }
-        do {
-            return try body(
-                Context(scene: scene, check: check, file: file, offset: position.map(file.bytes.offset) ?? 0))?.json
-                ?? JSON(.null)
-        } catch is NotYet {
-            return nil
-        }
+        let offset = position.map(file.bytes.offset) ?? 0
+        let context = Context(request: request, scene: scene, check: check, file: file, offset: offset)
+        return try body(context)?.json ?? JSON(.null)
     }
 
-    /// Thrown by a body whose answer is still being worked out.
-    struct NotYet: Error {}
-
-    func completions(_ request: Request) throws -> JSON? {
+    func completions(_ request: Request) throws -> JSON {
         let path = try path(of: request.parameters.required("textDocument"))
         let position = try TextPosition(request.parameters.required("position"))
         guard let text = workspace.text(at: path) else { return JSON(.null) }
-        guard let scene = workspace.scene(of: path) else { return nil }
+        guard let scene = workspace.scene(of: path) else { throw NotYet() }
         guard let check = scene.check, let file = check.files[path],
             scene.isChecked || TextChange(from: file.bytes, to: text).isWithinStatement
         else {
-            return scene.isChecked ? JSON(.null) : nil
+            guard scene.isChecked else { throw NotYet() }
+            return JSON(.null)
         }
         let kinds: [Completion.Kind: Int] = [
             .local: 6, .global: 6, .member: 5, .function: 3, .structure: 22, .macro: 21, .keyword: 14,
@@ -61,22 +56,20 @@ extension LanguageServer {
         return ["isIncomplete": false, "items": items]
     }
 
-    func signatures(_ request: Request) throws -> JSON? {
-        try withContext(of: request) { context in
-            guard let (all, active, argument) = context.check.index.signatures(in: context.file, at: context.offset)
-            else { return nil }
-            let signatures = all.map { form -> JSON in
-                [
-                    "label": form.code, "documentation": form.text.isEmpty ? nil : form.text,
-                    "parameters": form.parameters.map { ["label": $0] as JSON },
-                ]
-            }
-            return ["signatures": signatures, "activeSignature": active, "activeParameter": argument] as JSON
+    func signatures(_ context: Context) -> JSON? {
+        guard let (all, active, argument) = context.check.index.signatures(in: context.file, at: context.offset)
+        else { return nil }
+        let signatures = all.map { form -> JSON in
+            [
+                "label": form.code, "documentation": form.text.isEmpty ? nil : form.text,
+                "parameters": form.parameters.map { ["label": $0] as JSON },
+            ]
         }
+        return ["signatures": signatures, "activeSignature": active, "activeParameter": argument] as JSON
     }
 
-    func definitions(_ request: Request) throws -> JSON? {
-        try withContext(of: request) { $0.word.map($0.check.index.definitions)?.map(documents.location) }
+    func definitions(_ context: Context) -> [JSON]? {
+        context.word.map(context.check.index.definitions)?.map(documents.location)
     }
 
     /// A name in an include may be used by every scene that has it.
@@ -95,34 +88,28 @@ extension LanguageServer {
         return found
     }
 
-    func references(_ request: Request) throws -> JSON? {
-        try withContext(of: request) { context in
-            let skipsDeclarations = request.parameters["context"]?["includeDeclaration"]?.bool == false
-            return try inEveryScene(context) { index, word in
-                let skipped = skipsDeclarations ? index.definitions(of: word) : []
-                return index.references(to: word).filter { span in
-                    !skipped.contains { $0.file === span.file && $0.range == span.range }
-                }
-            }.map(documents.location)
-        }
-    }
-
-    func highlights(_ request: Request) throws -> JSON? {
-        try withContext(of: request) { context in
-            context.word.map(context.check.index.references)?.filter { $0.file === context.file }.map {
-                ["range": $0] as JSON
+    func references(_ context: Context) throws -> [JSON] {
+        let skipsDeclarations = context.request.parameters["context"]?["includeDeclaration"]?.bool == false
+        return try inEveryScene(context) { index, word in
+            let skipped = skipsDeclarations ? index.definitions(of: word) : []
+            return index.references(to: word).filter { span in
+                !skipped.contains { $0.file === span.file && $0.range == span.range }
             }
+        }.map(documents.location)
+    }
+
+    func highlights(_ context: Context) -> [JSON]? {
+        context.word.map(context.check.index.references)?.filter { $0.file === context.file }.map {
+            ["range": $0] as JSON
         }
     }
 
-    func prepareRename(_ request: Request) throws -> JSON? {
-        try withContext(of: request) { context in
-            try context.word.map(context.check.index.checkRenaming)
-            return context.word?.span
-        }
+    func prepareRename(_ context: Context) throws -> Span? {
+        try context.word.map(context.check.index.checkRenaming)
+        return context.word?.span
     }
 
-    func rename(_ request: Request) throws -> JSON? {
+    func rename(_ request: Request) throws -> JSON {
         let name = try request.parameters.required("newName").asString()
         return try withContext(of: request) { context in
             guard let word = context.word else { return nil }

@@ -11,30 +11,24 @@ import Workspaces
 
 /// The requests that need the scene to be run.
 extension LanguageServer {
-    func hover(_ request: Request) throws -> JSON? {
-        try withContext(of: request) { context in
-            guard let word = context.word, let description = context.check.index.description(of: word) else {
-                return nil
-            }
-            var blocks: [(text: String, isCode: Bool)] = [(description.code, true), (description.text, false)]
-            switch description.isVariable ? context.scene.values : .ready(nil) {
-            case .pending where !request.isLate(after: 3): throw NotYet()
-            case .pending: blocks.append(("The scene is still being run.", false))
-            case .ready(let values):
-                guard let values, let value = values.value(in: word.span.file.name, at: word.span.range.lowerBound)
-                else { break }
-                blocks.append((Self.text(of: value, among: values, context.scene.settings), true))
-            }
-            let formats = client?["textDocument"]?["hover"]?["contentFormat"]?.array?.compactMap(\.string) ?? []
-            let isMarkdown = formats.contains("markdown")
-            let text = blocks.filter { !$0.text.isEmpty }.map {
-                isMarkdown ? Self.markdown($0.text, isCode: $0.isCode) : $0.text
-            }
-            return [
-                "contents": ["kind": isMarkdown ? "markdown" : "plaintext", "value": text.joined(separator: "\n\n")]
-                    as JSON, "range": word.span,
-            ] as JSON
+    func hover(_ context: Context) throws -> JSON? {
+        guard let word = context.word, let description = context.check.index.description(of: word) else { return nil }
+        var blocks: [(text: String, isCode: Bool)] = [(description.code, true), (description.text, false)]
+        switch description.isVariable ? context.scene.values : .ready(nil) {
+        case .pending where !context.request.isLate(after: 3): throw NotYet()
+        case .pending: blocks.append(("The scene is still being run.", false))
+        case .ready(let values):
+            guard let values, let value = values.value(in: word.span.file.name, at: word.span.range.lowerBound)
+            else { break }
+            blocks.append((Self.text(of: value, among: values, context.scene.settings), true))
         }
+        let formats = client?["textDocument"]?["hover"]?["contentFormat"]?.array?.compactMap(\.string) ?? []
+        let isMarkdown = formats.contains("markdown")
+        let text = blocks.filter { !$0.text.isEmpty }.map {
+            isMarkdown ? Self.markdown($0.text, isCode: $0.isCode) : $0.text
+        }
+        let contents: JSON = ["kind": isMarkdown ? "markdown" : "plaintext", "value": text.joined(separator: "\n\n")]
+        return ["contents": contents, "range": word.span] as JSON
     }
 
     private static func text(of value: FrameValues.Value, among values: FrameValues, _ settings: EditorSettings)
@@ -70,7 +64,7 @@ extension LanguageServer {
     }
 
     /// For the findings on the lines of a range. Only edits that have been proved are offered.
-    func fixes(_ request: Request) throws -> JSON? {
+    func fixes(_ request: Request) throws -> JSON {
         let only = request.parameters["context"]?["only"]?.array?.compactMap(\.string)
         guard only?.contains("quickfix") != false else { return ([] as [JSON]).json }
         return try withContext(of: request) { context in
@@ -109,24 +103,22 @@ extension LanguageServer {
     }
 
     /// At the end of each line that takes at least a hundredth of the frame.
-    func costs(_ request: Request) throws -> JSON? {
-        try withContext(of: request) { context in
-            let range = try context.file.bytes.range(request.parameters.required("range"))
-            guard case .ready(let profiled) = context.scene.profile else { throw NotYet() }
-            let lines =
-                profiled?.profile.lines.filter { $0.place.file == context.file.name && $0.cost.inclusiveShare >= 0.01 }
-                ?? []
-            return lines.sorted { $0.place < $1.place }.compactMap { line -> JSON? in
-                guard let end = context.file.bytes(ofLine: line.place.line)?.endIndex, range.lowerBound <= end,
-                    end <= range.upperBound
-                else { return nil }
-                let (own, whole) = (Profile.percent(line.cost.share), Profile.percent(line.cost.inclusiveShare))
-                let label = own == whole ? own : "\(own); \(whole) with calls"
-                return [
-                    "position": context.file.position(at: end), "label": label, "paddingLeft": true,
-                    "tooltip": "Of the frame's cost. " + Profile.caveat,
-                ]
-            }
+    func costs(_ context: Context) throws -> [JSON] {
+        let range = try context.file.bytes.range(context.request.parameters.required("range"))
+        guard case .ready(let profiled) = context.scene.profile else { throw NotYet() }
+        let lines =
+            profiled?.profile.lines.filter { $0.place.file == context.file.name && $0.cost.inclusiveShare >= 0.01 }
+            ?? []
+        return lines.sorted { $0.place < $1.place }.compactMap { line -> JSON? in
+            guard let end = context.file.bytes(ofLine: line.place.line)?.endIndex, range.lowerBound <= end,
+                end <= range.upperBound
+            else { return nil }
+            let (own, whole) = (Profile.percent(line.cost.share), Profile.percent(line.cost.inclusiveShare))
+            let label = own == whole ? own : "\(own); \(whole) with calls"
+            return [
+                "position": context.file.position(at: end), "label": label, "paddingLeft": true,
+                "tooltip": "Of the frame's cost. " + Profile.caveat,
+            ]
         }
     }
 }

@@ -24,6 +24,9 @@ package final class LanguageServer {
         func isLate(after seconds: Double) -> Bool { Machine.now > arrival + seconds }
     }
 
+    /// Thrown for a request whose answer is still being worked out.
+    struct NotYet: Error {}
+
     let workspace: Workspace
     let stream: MessageStream
     let link: EditorLink?
@@ -107,8 +110,10 @@ package final class LanguageServer {
     /// Returns false if it must wait.
     private func answer(_ request: Request) -> Bool {
         do {
-            guard let result = try result(of: request) else { return false }
+            let result = try result(of: request)
             stream.send(["jsonrpc": "2.0", "id": request.id, "result": result])
+        } catch is NotYet {
+            return false
         } catch let failure as Failure {
             refuse(request.id, failure, "\(request.method) cannot be served: \(failure)")
         } catch {
@@ -118,7 +123,7 @@ package final class LanguageServer {
         return true
     }
 
-    private func result(of request: Request) throws -> JSON? {
+    private func result(of request: Request) throws -> JSON {
         if request.method == "initialize", client == nil { return initialize(request.parameters) }
         guard client != nil else { throw Failure.notInitialized }
         guard !isShutDown, request.method != "initialize" else { throw Failure.invalidRequest }
@@ -128,19 +133,19 @@ package final class LanguageServer {
             isShutDown = true
             return JSON(.null)
         case "textDocument/completion": return try completions(request)
-        case "textDocument/hover": return try hover(request)
-        case "textDocument/signatureHelp": return try signatures(request)
-        case "textDocument/definition", "textDocument/declaration": return try definitions(request)
-        case "textDocument/references": return try references(request)
-        case "textDocument/documentHighlight": return try highlights(request)
-        case "textDocument/prepareRename": return try prepareRename(request)
+        case "textDocument/hover": return try withContext(of: request, hover)
+        case "textDocument/signatureHelp": return try withContext(of: request, signatures)
+        case "textDocument/definition", "textDocument/declaration": return try withContext(of: request, definitions)
+        case "textDocument/references": return try withContext(of: request, references)
+        case "textDocument/documentHighlight": return try withContext(of: request, highlights)
+        case "textDocument/prepareRename": return try withContext(of: request, prepareRename)
         case "textDocument/rename": return try rename(request)
         case "textDocument/documentSymbol": return try outline(request)
         case "workspace/symbol": return symbols(matching: request.parameters["query"]?.string ?? "")
         case "textDocument/documentColor": return try colours(request)
         case "textDocument/colorPresentation": return try spellColour(request)
         case "textDocument/codeAction": return try fixes(request)
-        case "textDocument/inlayHint": return try costs(request)
+        case "textDocument/inlayHint": return try withContext(of: request, costs)
         default: throw Failure.unknownMethod
         }
     }
