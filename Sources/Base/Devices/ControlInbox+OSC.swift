@@ -34,8 +34,7 @@ extension ControlInbox {
         let descriptor = Glibc.socket(address.ai_family, address.ai_socktype | Int32(SOCK_CLOEXEC.rawValue), 0)
         guard bind(descriptor, address.ai_addr, address.ai_addrlen) == 0 else {
             defer { Glibc.close(descriptor) }
-            throw Diagnostic(
-                .noDevice, "cannot listen on port \(port) of \(host): \(String(cString: strerror(errno)).lowercased())")
+            throw Diagnostic(.noDevice, "cannot listen on port \(port) of \(host): \(Files.reason)")
         }
         return descriptor
     }

@@ -34,10 +34,9 @@ package struct FramePattern: Sendable {
 
     package var existingFrames: [Int] {
         let start = Path.name(of: prefix + "0").dropLast()
-        let numbers = Files.names(in: Path.folder(of: prefix + "0").isEmpty ? "." : Path.folder(of: prefix + "0"))
-            .compactMap { name in
-                name.hasPrefix(start) ? Int(name.dropFirst(start.count).prefix { $0.isASCII && $0.isNumber }) : nil
-            }
+        let numbers = Files.names(in: Path.folder(of: prefix + "0")).compactMap { name in
+            name.hasPrefix(start) ? Int(name.dropFirst(start.count).prefix { $0.isASCII && $0.isNumber }) : nil
+        }
         return Set(numbers).sorted().filter { Files.exists(path(frame: $0)) }
     }
 

@@ -21,9 +21,7 @@ extension Picture {
             return try image.convertedToSRGB().oriented(byEXIF: image.exif)
         }
     }
-}
 
-extension Picture {
     /// The memory that an image file's pixels will take. The usual formats' headers tell, and others are decoded.
     package static func decodedBytes(of file: [UInt8]) throws -> Int {
         var width: Int32 = 0

@@ -110,7 +110,8 @@ package enum Files {
         try file.commit()
     }
 
-    static var reason: String { String(cString: strerror(errno)).lowercased() }
+    /// What `errno` says, for a message.
+    package static var reason: String { String(cString: strerror(errno)).lowercased() }
 
     static func status(_ path: String) -> stat? {
         var status = stat()

@@ -107,11 +107,7 @@ extension Session {
             Analyser.FloatsQuestion(
                 moment: $0, image: inspection.shownImage, watch: inspection.watch, range: inspection.watchRange)
         }
-        return analyser.floats.state(for: question) { asked in
-            Analysis.inspect(
-                snapshot.scene!, image: asked.image, watch: asked.watch.map { ($0, asked.range) }, at: asked.moment,
-                on: jobs)
-        }
+        return analyser.floats.state(for: question) { Analysis.inspect(snapshot.scene!, for: $0, on: jobs) }
     }
 
     private func trace(at moment: Analysis.Moment?) -> BackgroundJob<[TraceRow]>.State? {

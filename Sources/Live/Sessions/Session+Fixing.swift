@@ -67,32 +67,30 @@ extension Session {
 
     func fix(at moment: Analysis.Moment?) -> BackgroundJob<ProposedFix?>.State? {
         if fixRequests.request?.question.moment != moment { fixRequests.request = nil }
-        let finding = fixRequests.request?.finding
         return fixRequests.job.state(for: fixRequests.request?.question) { question in
-            let (shown, files) = (snapshot.scene!, files)
-            return jobs.startOnCPU(nil) { job in
-                let scene = try files.scene(like: shown, on: finding?.targets.first ?? shown.target)
-                let proposal = try Self.proposal(for: finding, in: scene, from: files, at: question.moment.timeline) {
-                    try job.update()
+            let (shown, files, finding) = (snapshot.scene!, files, fixRequests.request!.finding)
+            return jobs.startOnCPU { watcher -> ProposedFix in
+                let scene = try files.scene(like: shown, on: finding.targets.first ?? shown.target)
+                return try Self.proposal(for: finding, in: scene, from: files, at: question.moment.timeline) {
+                    try watcher(nil)
                 }
-                try job.update { $0 = proposal }
             }
         }
     }
 
     private static func proposal(
-        for finding: Finding?, in scene: Scene, from files: FileStore, at timeline: Timeline,
+        for finding: Finding, in scene: Scene, from files: FileStore, at timeline: Timeline,
         willDraw: @escaping @Sendable () throws -> Void
     ) throws -> ProposedFix {
         var fixer = Fixer(scene, draft: Draft(over: files.overlay(for: scene.request)))
         fixer.willDraw = willDraw
-        if finding?.isAboutGrammar == true {
+        if finding.isAboutGrammar {
             try fixer.fixViolations(at: timeline)
-        } else if finding?.isAboutPrecision == true {
+        } else if finding.isAboutPrecision {
             try fixer.fixPrecision(at: timeline)
-        } else if finding?.code == .dataRace {
+        } else if finding.code == .dataRace {
             try fixer.fixRaces(at: timeline, only: finding)
-        } else if finding?.verdict == .sensitive {
+        } else if finding.verdict == .sensitive {
             try fixer.fixRounding(at: timeline, only: finding)
         } else {
             try fixer.fixUndefined(at: timeline, only: finding)

@@ -240,7 +240,6 @@ package final class Session {
     /// Tells the render loop what the snapshot asks for, and in the same step whatever `add` asks of it.
     func sendSettings(adding add: (inout RenderChannel.PendingActions) -> Void = { _ in }) {
         let inspection = snapshot.inspection
-        let transport = snapshot.transport
         let revision = snapshot.editor?.revision ?? 0
         let isEdited = revision != sentRevision || inspection.watchRange != sentWatchRange
         sentRevision = revision
@@ -253,10 +252,7 @@ package final class Session {
             add(&settings.pending)
             settings.edits = edits
             settings.size = snapshot.isVisible ? snapshot.size : nil
-            settings.isPaused = transport.isPaused
-            settings.speed = transport.speed
-            settings.loopEnd = transport.loops ? transport.length : nil
-            settings.restartsOnReload = transport.restartsOnReload
+            settings.transport = snapshot.transport
             settings.image = inspection.shownImage
             settings.watch = inspection.watch
             settings.savesHistory = snapshot.usesLiveHistory

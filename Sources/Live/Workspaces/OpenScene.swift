@@ -140,24 +140,27 @@ package final class OpenScene {
     package var values: Answer<FrameValues> { answer(.values, from: results?.values) }
     package var profile: Answer<Analysis.Profiled> { answer(.profile, from: results?.profile) }
 
-    /// Asking starts the work.
     private func answer<Value>(_ kind: Session.AnalysisKind, from state: BackgroundJob<Value?>.State?) -> Answer<Value>
     {
-        guard isChecked else { return .pending }
-        guard canRun, runRevision != revision || session?.snapshot.status.error == nil else { return .ready(nil) }
-        lastUse = Machine.now
-        kinds.insert(kind)
-        return state?.isDone == true ? .ready(state?.value) : .pending
+        guard ask(for: kind) else { return .ready(nil) }
+        return isChecked && state?.isDone == true ? .ready(state?.value) : .pending
     }
 
-    package var hasFindings: Bool {
-        if case .ready = answer(.findings, from: nil as BackgroundJob<Int?>.State?) { true } else { linted != nil }
+    /// Asking starts the work, once the text has been checked. Returns false if the scene cannot be run.
+    private func ask(for kind: Session.AnalysisKind) -> Bool {
+        guard isChecked else { return true }
+        guard canRun, runRevision != revision || session?.snapshot.status.error == nil else { return false }
+        lastUse = Machine.now
+        kinds.insert(kind)
+        return true
     }
+
+    package var hasFindings: Bool { !ask(for: .findings) || linted != nil }
 
     /// An edit that has been proved to fix it.
     package func fix(for finding: Finding) -> Answer<ProposedFix> {
         if let known = fixes[finding.diagnostic] { return .ready(known) }
-        if case .ready = answer(.findings, from: nil as BackgroundJob<Int?>.State?) { return .ready(nil) }
+        guard ask(for: .findings) else { return .ready(nil) }
         guard fixing == nil, results != nil else { return .pending }
         fixing = finding.diagnostic
         session?.send(.fix(.propose(finding)))

@@ -23,15 +23,14 @@ package struct SourceCheck: Sendable {
     private let stamps: [String: Files.Stamp?]
 
     init(of name: String, settings: EditorSettings, store: FileStore, willCheck: () throws -> Void) throws {
-        let parsed = Parsed()
+        let parsed = Mutex<[(SemanticModel, Dialect)]>([])
         var request = settings.request(for: name)
-        request.options.didParse = { model, dialect in parsed.all.withLock { $0.append((model, dialect)) } }
+        request.options.didParse = { model, dialect in parsed.withLock { $0.append((model, dialect)) } }
         let read = store.sourceFiles(for: request)
         var found = request.sourceDiagnostics(files: read)
-        var (models, dialect) = parsed.all.withLock {
+        var (models, dialect) = parsed.withLock {
             ($0.map(\.0).filter { $0.tree.tokens.contains(where: \.isAuthors) }, $0.first?.1)
         }
-        let written = models
         var targets = Dictionary(found.map { ($0, settings.targets[0]) }) { $1 }
         for target in settings.targets.dropFirst() {
             try willCheck()
@@ -40,7 +39,7 @@ package struct SourceCheck: Sendable {
         }
         let shaders = read.sources.values.filter { Path.fileExtension(of: $0.name) != "json" }
         // An importer stops at a mistake in a directive, and an editor must go on.
-        if written.isEmpty
+        if models.isEmpty
             || found.contains(where: { [.preprocessor, .missingInclude, .unknownDirective].contains($0.code) })
         {
             models += shaders.map { source in
@@ -89,8 +88,4 @@ package struct SourceCheck: Sendable {
         else { return span }
         return Span(container, literal.edit(span.range, to: "").0)
     }
-}
-
-private final class Parsed: Sendable {
-    let all = Mutex<[(SemanticModel, Dialect)]>([])
 }

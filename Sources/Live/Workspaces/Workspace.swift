@@ -71,7 +71,7 @@ package final class Workspace {
     package func edits(for wish: Renaming.Wish) throws -> [Renaming.Edit]? {
         let state = renamer.state(for: SIMD2(wish.asked, Double(revision))) { _ in
             jobs.startOnCPU { [settings, store, folders, open = documents.keys.sorted()] watcher in
-                var renaming = Renaming(wish, settings: settings, store: store, open: open, folders: folders) {
+                var renaming = Renaming(wish: wish, settings: settings, store: store, open: open, folders: folders) {
                     try watcher(nil)
                 }
                 return try renaming.edits()

@@ -89,22 +89,21 @@ package enum Analysis {
         package var cpu: Picture?
     }
 
-    static func inspect(
-        _ scene: Scene, image: String, watch: (Watch, range: [Double])?, at moment: Moment, on jobs: JobRunner
-    ) -> BackgroundJob<Floats> {
+    static func inspect(_ scene: Scene, for asked: Analyser.FloatsQuestion, on jobs: JobRunner) -> BackgroundJob<Floats>
+    {
         jobs.start(Floats()) { job, device in
-            var scene = try watch.map { try Inspector(scene).drawing($0.0) } ?? scene
-            scene.parameters[Watch.range] = watch?.range
+            var scene = try asked.watch.map { try Inspector(scene).drawing($0) } ?? scene
+            scene.parameters[Watch.range] = asked.watch == nil ? nil : asked.range
             if case .gl = device {
                 let gpu = try withGPU(device) { gpu in
                     gpu.willExecute = { try job.update() }
-                    return try Inspector(scene).floats(of: image, at: moment.timeline, on: gpu)
+                    return try Inspector(scene).floats(of: asked.image, at: asked.moment.timeline, on: gpu)
                 }
                 try job.update { $0.gpu = gpu }
             }
             let engine = CPUBackend()
             engine.watcher = { _ in try job.update() }
-            let cpu = try Inspector(scene).floats(of: image, at: moment.timeline, on: engine)
+            let cpu = try Inspector(scene).floats(of: asked.image, at: asked.moment.timeline, on: engine)
             try job.update { $0.cpu = cpu }
         }
     }
@@ -117,17 +116,14 @@ package enum Analysis {
     }
 
     static func profile(_ scene: Scene, at moment: Moment, on jobs: JobRunner) -> BackgroundJob<Profiled?> {
-        jobs.startOnCPU(nil) { job in
-            let profile = try Profiler(scene).profile(moment.timeline) { _ in try job.update() }
-            let profiled = Profiled(profile: profile, heatMap: profile.heat.picture, greatest: profile.heat.greatest)
-            try job.update { $0 = profiled }
+        jobs.startOnCPU { watcher -> Profiled in
+            let profile = try Profiler(scene).profile(moment.timeline, watcher: watcher)
+            return Profiled(profile: profile, heatMap: profile.heat.picture, greatest: profile.heat.greatest)
         }
     }
 
     static func trace(_ scene: Scene, pixel: SIMD2<Int>, pass: String?, at moment: Moment, on jobs: JobRunner)
-        -> BackgroundJob<
-            [TraceRow]
-        >
+        -> BackgroundJob<[TraceRow]>
     {
         jobs.startOnCPU([]) { job in
             let result = try Tracer(scene).trace(moment.timeline, .pixel(x: pixel.x, y: pixel.y), pass: pass) { _ in

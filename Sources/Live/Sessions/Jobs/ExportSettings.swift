@@ -25,11 +25,9 @@ package struct ExportSettings: Sendable {
 
     func screenshot(of scene: Scene, at shown: Timeline, on jobs: JobRunner) -> BackgroundJob<ExportProgress> {
         let output = Output(freePath(for: scene, ending: ".png"), format: .png)
-        var still = Still(shown.resized(to: size ?? shown.size), to: output)
-        still.quality = quality
-        nonisolated(unsafe) let settings = still
         return jobs.start(ExportProgress(message: "Drawing \(output.path)")) { job, device in
-            var still = settings
+            var still = Still(shown.resized(to: size ?? shown.size), to: output)
+            still.quality = quality
             still.progress = { _ in try job.update() }
             try still.write(scene, on: device)
             try job.update { $0 = ExportProgress(share: 1, message: "Saved \(output.path)") }
@@ -55,8 +53,7 @@ package struct ExportSettings: Sendable {
             recorder.fit(&scene)
             recorder.quality = quality
             recorder.progress = { done, total in
-                if job.wasCancelled { throw Diagnostic.cancelled }
-                job.report { $0.share = Double(done) / Double(total + 1) }
+                try job.update { $0.share = Double(done) / Double(total + 1) }
             }
             let summary = try recorder.record(scene, on: device)
             job.report {

@@ -44,8 +44,7 @@ package final class PerformanceLog: @unchecked Sendable {
         self.path = path
         descriptor = open(path.systemText, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0o666)
         guard descriptor >= 0 else {
-            throw Diagnostic(
-                .unwritable, "cannot write: \(String(cString: strerror(errno)).lowercased())", at: SourcePlace(path))
+            throw Diagnostic(.unwritable, "cannot write: \(Files.reason)", at: SourcePlace(path))
         }
         header = ["format": Performance.format, "version": Performance.version, "scene": scene]
     }

@@ -17,11 +17,7 @@ final class RenderChannel: Sendable {
         var keyboard = Keyboard()
         /// The momentary parameters that are to be true in the next frame.
         var events: Set<String> = []
-        var isPaused = false
-        var speed = 1.0
-        /// Where time goes back to 0.
-        var loopEnd: Double?
-        var restartsOnReload = false
+        var transport = Transport()
         var image = Graph.screen
         var watch: Watch?
         var savesHistory = false

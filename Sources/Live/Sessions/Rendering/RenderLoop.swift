@@ -111,7 +111,7 @@ final class RenderLoop {
                 channel.wait(upTo: 3600)
                 continue
             }
-            let isMoving = !settings.isPaused && changesOverTime(player) && !hasFailed
+            let isMoving = !settings.transport.isPaused && changesOverTime(player) && !hasFailed
             if !isMoving {
                 pacing.suspend()
                 follow(player, playing: nil)
@@ -174,7 +174,7 @@ final class RenderLoop {
 
     private func reload(hasNewText: Bool) {
         guard let live else { return }
-        let restarts = (live.takeChange() || hasNewText) && settings.restartsOnReload
+        let restarts = (live.takeChange() || hasNewText) && settings.transport.restartsOnReload
         var watchError: Diagnostic?
         live.variant = { [settings] scene in
             do { return try settings.watch.map(Inspector(scene).drawing) ?? scene } catch {
@@ -238,13 +238,13 @@ final class RenderLoop {
     private func play(_ player: Player, isMoving: Bool) {
         // Timing a pass means waiting for it, which a moving scene can afford only now and then.
         gpu?.timer = !isMoving || frame.frame % 16 == 0 ? timer : nil
-        pacing.speed = settings.speed
+        pacing.speed = settings.transport.speed
         let dropped = pacing.droppedSeconds
         let seconds = isMoving ? pacing.tick(at: clock.now, stepRate: player.graph.stepRate) : nil
         tick(by: seconds ?? 0)
         if pacing.droppedSeconds > dropped { lastDrop = clock.now }
-        if isMoving, let end = settings.loopEnd, frame.time >= end {
-            frame.time = frame.time.truncatingRemainder(dividingBy: end)
+        if isMoving, settings.transport.loops, frame.time >= settings.transport.length {
+            frame.time = frame.time.truncatingRemainder(dividingBy: settings.transport.length)
             frame.frame = 0
             player.restart()
             log?.hasRestarted = true
@@ -269,9 +269,9 @@ final class RenderLoop {
 
     /// Tells the speaker and the log where the scene has got to. Nil seconds are a pause.
     private func follow(_ player: Player, playing seconds: Double?) {
-        let speed = seconds == nil ? 0 : settings.speed
+        let speed = seconds == nil ? 0 : settings.transport.speed
         devices.follow(time: frame.time, speed: speed)
-        log?.advance(playing: seconds, speed: settings.speed, wall: clock.now)
+        log?.advance(playing: seconds, speed: settings.transport.speed, wall: clock.now)
         log?.note(frame, speed: speed, of: player, sounds: devices.takeSounds)
     }
 

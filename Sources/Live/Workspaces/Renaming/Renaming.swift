@@ -34,8 +34,8 @@ package struct Renaming {
     let wish: Wish
     let settings: EditorSettings
     let store: FileStore
-    private let open: [String]
-    private let folders: [String]
+    let open: [String]
+    let folders: [String]
     let pause: () throws -> Void
 
     /// By canonical path, and then by offset.
@@ -45,18 +45,6 @@ package struct Renaming {
     private(set) var checks: [String: SourceCheck] = [:]
 
     var old: String { wish.word.text }
-
-    init(
-        _ wish: Wish, settings: EditorSettings, store: FileStore, open: [String], folders: [String],
-        pause: @escaping () throws -> Void
-    ) {
-        self.wish = wish
-        self.settings = settings
-        self.store = store
-        self.open = open
-        self.folders = folders
-        self.pause = pause
-    }
 
     mutating func edits() throws -> [Edit] {
         guard let check = wish.check else { return [] }
@@ -159,7 +147,7 @@ package struct Renaming {
         let wanted: Set<String> = Set(read.values.flatMap(named))
         let broken: [String] = reaches.keys.filter { checks[$0]!.diagnostics.contains { $0.severity == .error } }
         for path in near.paths(with: old) where read[path] == nil && Path.fileExtension(of: path) != "json" {
-            guard let file = near.file(at: path), file.tokens.contains(where: { $0.text == old }) else { continue }
+            guard let file = near.file(at: path), file.tokens.mentions(old) else { continue }
             let isPartner: Bool = broken.contains { reaches[$0] == .interface && Self.areNamesakes($0, path) }
             if isPartner || wanted.contains(path) || named(in: file).contains(where: { spans[$0] != nil }) {
                 throw refusal(
