@@ -65,6 +65,11 @@ extension Arguments {
         if has(.json) { return Console.print(json: json()) }
         Console.print(text().lines.map { String($0).printable }.joined(separator: "\n"))
     }
+
+    /// Under `--github`. The runner reads its commands from standard error too, which leaves standard output to `--json`.
+    func annotate(_ annotation: @autoclosure () -> String?) {
+        if has(.github), let text = annotation() { Console.print(text, asError: has(.json)) }
+    }
 }
 
 /// A bar on standard error, drawn only on a terminal.

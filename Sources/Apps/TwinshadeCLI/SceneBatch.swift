@@ -1,6 +1,7 @@
 import Causes
 import Compare
 import Diagnostics
+import JSON
 import SceneLoading
 import SceneModel
 
@@ -68,5 +69,11 @@ struct SceneBatch {
             throw Diagnostic(.noScenes, "no file here is a whole shader", at: SourcePlace(arguments.operands[0]))
         }
         return results
+    }
+
+    /// An object for each result of `each`, and then one for each failure.
+    func json<T>(of results: [(scene: String, result: T)], _ describe: (T) -> JSON) -> [JSON] {
+        results.map { (["scene": $0.scene] as JSON).adding(describe($0.result)) }
+            + failures.map { ["scene": $0.scene, "error": $0.error] as JSON }
     }
 }

@@ -54,6 +54,7 @@ extension Option {
         "target", "NAME", help: "compute as desktop, webgl1, webgl2, phone or metal does (desktop)")
     static let targets = Option(
         "target", "NAMES", help: "desktop, webgl1, webgl2, phone or metal; several with commas, or all (desktop)")
+    static let github = Option("github", help: "print annotations for GitHub Actions")
     static let followLinks = Option("follow-links", help: "write through links that lead out of the folder")
 
     static let scene = [
@@ -75,9 +76,9 @@ extension Arguments {
             guard let named = name == "all" ? Target.allCases : Target(rawValue: name).map({ [$0] }) else {
                 throw Diagnostic.unknown(.unknownChoice, name, among: Target.allCases.map(\.rawValue) + ["all"])
             }
-            targets += named.filter { !targets.contains($0) }
+            targets += named
         }
-        return targets.isEmpty ? [.desktop] : targets
+        return targets.isEmpty ? [.desktop] : targets.uniqued
     }
 
     /// For a command that takes one target.
@@ -120,13 +121,6 @@ extension Arguments {
         return request
     }
 
-    /// The code that is exported is the code that is drawn here, whatever WebGL would make of it as it stands.
-    func webRequest(for name: String) throws -> SceneRequest {
-        var request = try request(for: name)
-        request.options.isForWeb = true
-        return request
-    }
-
     var allowedPaths: [String] { all(.allow) + all(.confineTo).suffix(1) }
 
     func readScope(folder: String) -> ReadScope? {
@@ -136,9 +130,7 @@ extension Arguments {
     func dumpPaths() throws -> [String] { try pairs(.dump).map(\.1) }
 
     /// Loads the scene that the operand names and reports its warnings.
-    func scene(_ request: SceneRequest? = nil) throws -> Scene {
-        try scenes([request ?? self.request(for: operands[0])])[0]
-    }
+    func scene() throws -> Scene { try scenes([request(for: operands[0])])[0] }
 
     /// A warning that several have is reported once.
     func scenes(_ requests: [SceneRequest]) throws -> [Scene] {

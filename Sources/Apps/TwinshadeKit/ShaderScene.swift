@@ -61,12 +61,7 @@ public struct ShaderScene: Sendable {
 
     /// Holds the GPU's frame to the CPU's.
     public func compare(_ frame: Frame = Frame()) throws(TwinshadeError) -> Assessment {
-        try publicly {
-            Assessment(
-                try device(.cpu) == .reference
-                    ? ReferenceComparer(scene).compare(frame.timeline())
-                    : EngineComparer(scene).compare(frame.timeline()))
-        }
+        try publicly { Assessment(try EngineComparer(scene).compare(frame.timeline())) }
     }
 
     /// Predicts, on the CPU alone, what may look different on another GPU.

@@ -33,13 +33,17 @@ extension Subcommand {
     ) { arguments in
         var timeline = try arguments.timeline()
         let criteria = try arguments.criteria()
-        let usesBrowser = try arguments.choice(against) == Baseline.browser
+        let baseline: Baseline? = try arguments.choice(against)
+        let usesBrowser = baseline == .browser
         if usesBrowser, let option = [image, .precision, .dump, .gpu, .shading].first(where: arguments.has) {
             throw Diagnostic(.usage, "\(option.name) does not go with --against browser")
         }
-        let scene = try arguments.scene(usesBrowser ? arguments.webRequest(for: arguments.operands[0]) : nil)
+        var request = try arguments.request(for: arguments.operands[0])
+        // The code that is exported is the code that is drawn here, whatever WebGL would make of it as it stands.
+        request.options.isForWeb = usesBrowser
+        let scene = try arguments.scenes([request])[0]
         try arguments.refuseClashes(among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
-        let usesReference = try arguments.choice(against) == Baseline.reference
+        let usesReference = baseline == .reference
         if usesReference, let warning = ReferencePlayer.staleWarning(for: scene) { Console.report(warning) }
         var comparison: Comparison
         if usesBrowser {

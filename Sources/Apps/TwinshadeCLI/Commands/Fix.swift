@@ -47,9 +47,7 @@ extension Subcommand {
         let left = reports.reduce(0) { $0 + $1.result.left.count }
         let isDone = left == 0 && (draft.isEmpty || arguments.has(write))
         if arguments.has(.json) {
-            let scenes =
-                reports.map { (["scene": $0.scene] as JSON).adding($0.result.json) }
-                + batch.failures.map { ["scene": $0.scene, "error": $0.error] as JSON }
+            let scenes = batch.json(of: reports) { $0.json }
             let json: JSON = [
                 "ok": isDone && batch.failures.isEmpty, "written": arguments.has(write) ? draft.paths : [],
                 "diff": diff,

@@ -19,7 +19,8 @@ extension Subcommand {
             do { paths = try SceneTimer(scene).paths(on: arguments.gpu()) } catch let error as Diagnostic
                 where error.code == .noGL
             {}
-            arguments.print(SceneInfo(scene).text(paths: paths), json: SceneInfo(scene).json(paths: paths))
+            let info = SceneInfo(scene: scene, paths: paths)
+            arguments.print(info.text(), json: info.json())
             return .success
         }
         let (renderer, version) = try withGPU(arguments.gpu()) { ($0.renderer, $0.version) }
@@ -38,14 +39,14 @@ extension Subcommand {
 /// A scene as `info` describes it.
 private struct SceneInfo {
     let scene: Scene
-
-    init(_ scene: Scene) { self.scene = scene }
+    /// How each pass is shaded, by its name.
+    let paths: [String: String]
 
     /// Without those that an importer added for its own use.
     private var inputs: [Input] { scene.graph.inputs.filter { !$0.isHidden } }
     private var texts: [(key: String, value: String)] { scene.imported.textInputs.sorted(by: <) }
 
-    func text(paths: [String: String]) -> String {
+    func text() -> String {
         let parameters = scene.graph.parameters.map { parameter in
             var limits =
                 parameter.range.map {
@@ -82,7 +83,7 @@ private struct SceneInfo {
         return lines.joined(separator: "\n")
     }
 
-    func json(paths: [String: String]) -> JSON {
+    func json() -> JSON {
         let parameters = scene.graph.parameters.map { parameter -> JSON in
             func json(_ value: [Double]) -> JSON { parameter.isDecimal ? parameter.text(of: value).json : value.json }
             return [

@@ -5,7 +5,6 @@ import Platform
 import Reports
 import SceneLoading
 
-private let github = Option("github", help: "print annotations for GitHub Actions")
 private let allTrials = Option(
     "all-trials", help: "try every rounding on every pixel, for full counts; -o and --report do too")
 private let sarif = Option("sarif", "FILE", help: "write the findings as SARIF, for code scanning")
@@ -17,7 +16,7 @@ extension Subcommand {
             It needs no GL driver. A folder stands for the scenes in it. `// twinshade: allow CODE` accepts a finding on its line.
             With no --time it looks across the first 5 s. The exit status is 1 on any verdict but ok, and 2 if a scene cannot be drawn.
             """,
-        options: Option.judging + [.targets, .searchDuration, allTrials, github, sarif] + Option.moment + Option.scene
+        options: Option.judging + [.targets, .searchDuration, allTrials, .github, sarif] + Option.moment + Option.scene
             + [.dump]
             + Option.headless,
         shares: { $0.has(.report) || $0.has(.sideBySide) || $0.has(sarif) },
@@ -70,10 +69,7 @@ extension Subcommand {
 
         let errors = batch.failures.flatMap { $0.error.placed(at: SourcePlace($0.scene)).all }
         let diagnostics = (results.flatMap(\.result.diagnostics) + errors).uniqued
-        // The runner reads its commands from standard error too, which leaves standard output to --json.
-        if arguments.has(github) {
-            for diagnostic in diagnostics { Console.print(diagnostic.annotation, asError: arguments.has(.json)) }
-        }
+        for diagnostic in diagnostics { arguments.annotate(diagnostic.annotation) }
         if let path = arguments[sarif] {
             try Files.write(Array((SARIF(diagnostics, version: Twinshade.version).json.text() + "\n").utf8), to: path)
         }
@@ -87,9 +83,7 @@ extension Subcommand {
             let counts = Verdict.allCases.filter(verdicts.contains).map { verdict in
                 "\(verdicts.count { $0 == verdict }) \(verdict.name)"
             }
-            let scenes =
-                results.map { (["scene": $0.scene] as JSON).adding($0.result.json) }
-                + batch.failures.map { ["scene": $0.scene, "error": $0.error] as JSON }
+            let scenes = batch.json(of: results) { $0.json }
             arguments.print(
                 (counts + (batch.failures.isEmpty ? [] : ["\(batch.failures.count) could not be drawn"])).joined(
                     separator: ", "),

@@ -11,7 +11,6 @@ private let time = Option("time", "SECONDS", help: "of cases that give none (0.5
 private let filter = Option("filter", "TEXT", help: "only the cases with this in their name")
 private let report = Option("report", "DIR", help: "where failures leave their pages (DIR/test-report)")
 private let junit = Option("junit", "FILE", help: "write the results as JUnit XML")
-private let github = Option("github", help: "print annotations for GitHub Actions")
 
 private enum Drawer: String, CaseIterable { case cpu, gpu }
 
@@ -23,7 +22,7 @@ extension Subcommand {
             The exit status is 1 if a picture differs or has no golden, and 2 if a scene cannot be drawn.
             """,
         options: [
-            update, backend, size, time, .tolerance, .exact, filter, report, junit, github, .allow, .confine,
+            update, backend, size, time, .tolerance, .exact, filter, report, junit, .github, .allow, .confine,
             .confineTo,
             .followLinks,
         ] + Option.gpus
@@ -48,10 +47,7 @@ extension Subcommand {
             let result = suite.run(test, gpu: gpu, updates: arguments.has(update))
             result.warnings.forEach(Console.report)
             if !arguments.has(.json) { Console.print(result.line.printable) }
-            // The runner reads its commands from standard error too, which leaves standard output to --json.
-            if arguments.has(github), let annotation = result.annotation {
-                Console.print(annotation, asError: arguments.has(.json))
-            }
+            arguments.annotate(result.annotation)
             return result
         }
         guard results.contains(where: { $0.outcome != .skipped }) else {
