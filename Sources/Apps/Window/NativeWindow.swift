@@ -27,7 +27,7 @@ final class NativeWindow {
     let handle: OpaquePointer
     /// Where the window was before it took the whole screen.
     private var windowed: SIMD4<Int32>?
-    private var events: [Event] = []
+    fileprivate var events: [Event] = []
     private let isWayland: Bool
     private var openingPixels: (_ scale: Float) -> PixelSize
     /// What was last asked of the display, in its units: pixels on X11, and points on Wayland.
@@ -66,9 +66,8 @@ final class NativeWindow {
         glfwSetWindowUserPointer(handle, Unmanaged.passUnretained(self).toOpaque())
         glfwSetCursorPosCallback(handle) { handle, x, y in
             // The pointer is in the window's units, which on a HiDPI screen are not the framebuffer's pixels.
-            var (width, height): (Int32, Int32) = (1, 1)
-            glfwGetWindowSize(handle, &width, &height)
-            post(.moved(to: SIMD2(x / Double(max(width, 1)), y / Double(max(height, 1)))), to: handle)
+            let size = owner(of: handle).units
+            post(.moved(to: SIMD2(x / Double(max(size.x, 1)), y / Double(max(size.y, 1)))), to: handle)
         }
         glfwSetMouseButtonCallback(handle) { handle, button, action, _ in
             guard button == GLFW_MOUSE_BUTTON_LEFT || button == GLFW_MOUSE_BUTTON_RIGHT else { return }
@@ -153,10 +152,9 @@ final class NativeWindow {
             guard newValue, let monitor = glfwGetPrimaryMonitor(), let mode = glfwGetVideoMode(monitor)?.pointee else {
                 return
             }
-            var (x, y, width, height): (Int32, Int32, Int32, Int32) = (0, 0, 0, 0)
+            var (x, y): (Int32, Int32) = (0, 0)
             glfwGetWindowPos(handle, &x, &y)
-            glfwGetWindowSize(handle, &width, &height)
-            windowed = SIMD4(x, y, width, height)
+            windowed = SIMD4(lowHalf: SIMD2(x, y), highHalf: units)
             glfwSetWindowMonitor(handle, monitor, 0, 0, mode.width, mode.height, mode.refreshRate)
         }
     }
@@ -214,8 +212,6 @@ final class NativeWindow {
         followScale()
         return exchange(&events, with: [])
     }
-
-    fileprivate func append(_ event: Event) { events.append(event) }
 }
 
 private func owner(of handle: OpaquePointer?) -> NativeWindow {
@@ -223,5 +219,5 @@ private func owner(of handle: OpaquePointer?) -> NativeWindow {
 }
 
 private func post(_ event: NativeWindow.Event, to handle: OpaquePointer?) {
-    owner(of: handle).append(event)
+    owner(of: handle).events.append(event)
 }

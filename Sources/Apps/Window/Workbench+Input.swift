@@ -85,8 +85,7 @@ extension Workbench {
         if input.pointer.isRightHeld { send(.edit(.rightDrag(by: change))) }
         // While a frame is being examined, the pointer belongs to the inspector.
         if input.drag?.kind == .scene || (isOverPicture && tab != .inspect && comparing.view == .off) {
-            input.pointer.position = SIMD2(
-                position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
+            input.pointer.position = pointerPosition(at: position)
         }
         guard let drag = input.drag else { return }
         if drag.kind == .wipe { return comparing.wipe = min(max(position.x, 0), 1) }
@@ -96,6 +95,11 @@ extension Workbench {
         guard drag.hasMoved || hypot(pull.x, pull.y) > 4 else { return }
         input.drag?.hasMoved = true
         send(.edit(.tilt(toward: pull * SIMD2(1, -1))))
+    }
+
+    /// As the scene sees it: in pixels from the bottom left.
+    private func pointerPosition(at position: SIMD2<Double>) -> SIMD2<Double> {
+        SIMD2(position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
     }
 
     private func press(at position: SIMD2<Double>) {
@@ -111,8 +115,7 @@ extension Workbench {
             input.drag = (.wipe, controls.mouse, false)
         } else {
             input.drag = (.scene, controls.mouse, false)
-            input.pointer.position = SIMD2(
-                position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
+            input.pointer.position = pointerPosition(at: position)
             input.pointer.press = input.pointer.position
             input.pointer.drag = input.pointer.position
             input.pointer.isHeld = true

@@ -53,7 +53,7 @@ package final class Workbench {
     private(set) var scale: Float = 0
     private(set) var gallery: Gallery?
     private(set) var message: (text: String, isError: Bool, until: Double)?
-    private(set) var activity: (text: String, since: Double)?
+    private var activity: (text: String, since: Double)?
     private(set) var lastPicture = 0.0
     var presetName: String?
     var chosenMembers: [String: Int] = [:]
@@ -173,8 +173,11 @@ package final class Workbench {
         let current = session.activity
         if current != activity?.text { activity = current.map { ($0, Machine.now) } }
         let isWorking = session.isBusy || gallery?.thumbnails.state.isDone == false
-        return isWorking || message != nil || activity.map { Machine.now - $0.since > 0.3 } == true
+        return isWorking || message != nil || slowActivity != nil
     }
+
+    /// What the render loop is doing, once that has taken long enough to be worth a notice.
+    var slowActivity: String? { activity.flatMap { Machine.now - $0.since > 0.3 ? $0.text : nil } }
 
     private func drawFrame(seconds: Double) {
         if window.scale != scale {

@@ -105,6 +105,9 @@ enum Canvas {
         polygon([[0, -r], [r, 0], [0, r], [-r, 0]], at: centre, ink)
     }
 
+    /// The whole of a texture.
+    static func image(_ texture: UInt32, in rect: Rect) { ui_image(rect, texture, Rect(0, 0, 1, 1)) }
+
     static func width(of text: String, _ face: Face = .body) -> Float { ui_measure(face.rawValue, text, 0).width }
     static func height(of text: String, _ face: Face = .body, width: Float) -> Float {
         ui_measure(face.rawValue, text, width).height

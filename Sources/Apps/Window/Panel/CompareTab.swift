@@ -151,7 +151,6 @@ extension Workbench {
     func comparisonOverlay(in rect: Rect) {
         if let fix = analyses.fix?.value { return fixOverlay(for: fix, in: rect) }
         guard let moment = analyses.moment, let progress = analyses.comparison?.value else { return }
-        let whole = Rect(0, 0, 1, 1)
         if comparing.view == .wipe || (comparing.view != .off && progress.comparison == nil) {
             var right = rect
             _ = right.cutLeft(comparing.view == .wipe ? Float(comparing.wipe) * rect.width : 0)
@@ -163,10 +162,10 @@ extension Workbench {
                 let isPhone = snapshot.scene?.target == .phone
                 wipe(to: texture, in: rect, labels: isPhone ? ("Phone", "highp") : ("GPU", "CPU"))
             } else {
-                ui_image(rect, texture, whole)
+                Canvas.image(texture, in: rect)
             }
         } else if comparing.view != .off, let picture = comparing.view == .map ? progress.map : progress.difference {
-            ui_image(rect, textures.texture("cpu", version: "\(moment) \(comparing.view)") { picture }, whole)
+            Canvas.image(textures.texture("cpu", version: "\(moment) \(comparing.view)") { picture }, in: rect)
         }
         guard tab == .compare, let finding = progress.comparison?.findings.first(where: { $0.id == comparing.chosen }),
             !finding.reached.isEmpty
@@ -176,6 +175,6 @@ extension Workbench {
             for pixel in finding.reached { words[pixel] = finding.verdict.ink.rawValue.byteSwapped & 0xB0FF_FFFF }
             return Picture(size: moment.size, bytes: words.withUnsafeBytes(Array.init))
         }
-        ui_image(rect, mask, whole)
+        Canvas.image(mask, in: rect)
     }
 }

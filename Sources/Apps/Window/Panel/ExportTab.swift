@@ -1,39 +1,38 @@
-import Diagnostics
 import Pixels
 import Sessions
 
 /// What the tab offers.
 private enum Choices {
-    static let formats: [(label: String, ending: String)] = [
+    static let formats: [(label: String, value: String)] = [
         ("mp4 (H.264)", ".mp4"), ("WebM (VP9)", ".webm"), ("ProRes 4444", ".mov"), ("GIF", ".gif"),
         ("PNG frames", "/%05d.png"), ("EXR frames", "/%05d.exr"),
     ]
-    static let sizes: [(label: String, size: PixelSize?)] = [
+    static let sizes: [(label: String, value: PixelSize?)] = [
         ("As the window", nil), ("640 × 360", PixelSize(640, 360)), ("1280 × 720", PixelSize(1280, 720)),
         ("1920 × 1080", PixelSize(1920, 1080)),
         ("1080 × 1080", PixelSize(1080, 1080)), ("3840 × 2160", PixelSize(3840, 2160)),
     ]
-    static let rates = [24.0, 25, 30, 50, 60]
+    static let sides: [(label: String, value: Int)] = [("Off", 1), ("2 × 2", 2), ("3 × 3", 3), ("4 × 4", 4)]
+    static let moments: [(label: String, value: Int)] = [
+        ("Off", 1), ("4 moments", 4), ("8 moments", 8), ("16 moments", 16), ("32 moments", 32),
+    ]
+    static let rates: [(label: String, value: Double)] = [("24", 24), ("25", 25), ("30", 30), ("50", 50), ("60", 60)]
 }
 
 extension Workbench {
     func exportTab(in column: inout Rect) {
-        func choose(_ label: String, _ labels: [String], _ current: Int) -> Int {
-            controls.menu(label, labels, controls.row(label, in: &column), current: current) ?? current
+        func choose<Value: Equatable>(
+            _ title: String, _ value: inout Value, from choices: [(label: String, value: Value)]
+        ) {
+            let current = choices.firstIndex { $0.value == value } ?? 0
+            let chosen = controls.menu(
+                title, choices.map { $0.label }, controls.row(title, in: &column), current: current)
+            value = choices[chosen ?? current].value
         }
         var export = snapshot.exportSettings
-        let (sides, moments) = ([1, 2, 3, 4], [1, 4, 8, 16, 32])
-        let size = Choices.sizes.firstIndex { $0.size == export.size } ?? 0
-        export.size = Choices.sizes[choose("Size", Choices.sizes.map(\.label), size)].size
-        export.quality.supersample =
-            sides[
-                choose("Supersampling", sides.map { $0 == 1 ? "Off" : "\($0) × \($0)" }, export.quality.supersample - 1)
-            ]
-        export.quality.moments =
-            moments[
-                choose(
-                    "Motion blur", moments.map { $0 == 1 ? "Off" : "\($0) moments" },
-                    moments.firstIndex(of: export.quality.moments)!)]
+        choose("Size", &export.size, from: Choices.sizes)
+        choose("Supersampling", &export.quality.supersample, from: Choices.sides)
+        choose("Motion blur", &export.quality.moments, from: Choices.moments)
         export.folder =
             controls.field("folder", export.folder, controls.row("Folder", in: &column), face: .body) ?? export.folder
         send(.setExportSettings(export))
@@ -43,10 +42,8 @@ extension Workbench {
             send(.saveFrame)
         }
         controls.heading("recording", in: &column)
-        let format = Choices.formats.firstIndex { $0.ending == export.ending } ?? 0
-        export.ending = Choices.formats[choose("Format", Choices.formats.map(\.label), format)].ending
-        let rate = Choices.rates.firstIndex(of: export.fps) ?? 0
-        export.fps = Choices.rates[choose("Frames a second", Choices.rates.map(\.compact), rate)]
+        choose("Format", &export.ending, from: Choices.formats)
+        choose("Frames a second", &export.fps, from: Choices.rates)
         send(.setExportSettings(export))
         lengthField("seconds", controls.row("Seconds", in: &column))
         _ = column.cutTop(4)

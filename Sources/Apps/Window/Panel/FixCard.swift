@@ -1,4 +1,3 @@
-import CImGui
 import Diagnostics
 import Platform
 import Sessions
@@ -33,7 +32,7 @@ extension Workbench {
 
     func fixOverlay(for fix: ProposedFix, in rect: Rect) {
         let version = "\(analyses.moment.map { "\($0)" } ?? "") \(fix.diff)"
-        ui_image(rect, textures.texture("before fix", version: version) { fix.before }, Rect(0, 0, 1, 1))
+        Canvas.image(textures.texture("before fix", version: version) { fix.before }, in: rect)
         wipe(to: textures.texture("after fix", version: version) { fix.after }, in: rect, labels: ("Before", "After"))
     }
 }

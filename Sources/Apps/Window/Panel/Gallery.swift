@@ -1,4 +1,3 @@
-import CImGui
 import Dialects
 import Pixels
 import Platform
@@ -49,9 +48,8 @@ extension Workbench {
                     let frame = card.cutTop(height, gap: 6)
                     Canvas.fill(frame, .surface, rounding: 0)
                     if let picture = pictures[entry.request.name] {
-                        ui_image(
-                            frame, textures.texture("thumbnail " + entry.request.name, version: "") { picture },
-                            Rect(0, 0, 1, 1))
+                        let texture = textures.texture("thumbnail " + entry.request.name, version: "") { picture }
+                        Canvas.image(texture, in: frame)
                     }
                     Canvas.outline(
                         frame, touch.hovered ? .accent : .control, rounding: 0, thickness: touch.hovered ? 2 : 1)

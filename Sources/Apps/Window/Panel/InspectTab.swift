@@ -75,15 +75,11 @@ extension Workbench {
         guard let value = colour(pixel) else { return }
         for (channel, letter) in "rgba".enumerated() {
             // A variable is drawn scaled to its range, which is undone here.
-            let number =
-                Double(value[channel])
-                * (inspection.watch == nil || channel == 3 ? 1 : inspection.watchRange[1] - inspection.watchRange[0])
+            let range: [Double] = inspection.watch == nil || channel == 3 ? [0, 1] : inspection.watchRange
+            let number = Double(value[channel]) * (range[1] - range[0])
             var row = room.cutTop(18)
             Canvas.text(String(letter), in: row.cutLeft(16), .dim, .code)
-            Canvas.text(
-                (number + (inspection.watch == nil || channel == 3 ? 0 : inspection.watchRange[0])).significant(7),
-                in: row,
-                number.isFinite ? .text : .bad, .code)
+            Canvas.text((number + range[0]).significant(7), in: row, number.isFinite ? .text : .bad, .code)
         }
     }
 }

@@ -1,5 +1,4 @@
 import Diagnostics
-import Platform
 import Sessions
 
 /// What floats over the picture: errors, notices and the help sheet.
@@ -61,10 +60,7 @@ extension Workbench {
     func notice(over picture: Rect) {
         let lagging =
             status.isDroppingSteps && !transport.isPaused ? "The simulation cannot keep up, so time runs slow" : nil
-        guard
-            let text = message?.text ?? activity.flatMap({ Machine.now - $0.since > 0.3 ? $0.text + "…" : nil })
-                ?? lagging
-        else { return }
+        guard let text = message?.text ?? slowActivity.map({ $0 + "…" }) ?? lagging else { return }
         let width = min(Canvas.width(of: text) + 28, picture.width - 24)
         Canvas.region(
             "notice", Rect(picture.centre.x - width / 2, picture.y + 44, width, 32), .floating, rounding: 16,

@@ -1,4 +1,3 @@
-import CImGui
 import Diagnostics
 import Pixels
 import Profiling
@@ -60,7 +59,7 @@ extension Workbench {
         guard tab == .profile, showsPanel, showsHeatMap, let moment = analyses.moment,
             let profiled = analyses.profile?.value
         else { return }
-        ui_image(rect, textures.texture("heat", version: "\(moment)") { profiled.heatMap }, Rect(0, 0, 1, 1))
+        Canvas.image(textures.texture("heat", version: "\(moment)") { profiled.heatMap }, in: rect)
         let label = "Brightest: \(Profile.count(Double(profiled.greatest))) additions"
         chip(label, Rect(rect.x + 10, rect.y + 10, Canvas.width(of: label, .strong) + 20, 24))
     }

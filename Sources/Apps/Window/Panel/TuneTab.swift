@@ -21,15 +21,11 @@ extension Workbench {
             Canvas.paragraph("uniform float gain; // = 1 in 0..2", in: &column, .text, .code)
         }
         // Parameters named like `genome2.radius` or `lights[2].colour` are shown a member of the family at a time.
-        var families: [(name: String, members: [String])] = []
-        for parameter in parameters {
-            guard let member = parameter.member else { continue }
-            let family = String(member.prefix { !$0.isNumber && $0 != "[" })
-            if !families.contains(where: { $0.name == family }) { families.append((family, [])) }
-            let index = families.firstIndex { $0.name == family }!
-            if !families[index].members.contains(member) { families[index].members.append(member) }
-        }
-        for (family, members) in families {
+        func familyName(of member: String) -> String { String(member.prefix { !$0.isNumber && $0 != "[" }) }
+        let allMembers: [String] = parameters.compactMap(\.member).uniqued
+        let families: [String] = allMembers.map(familyName).uniqued
+        for family in families {
+            let members: [String] = allMembers.filter { familyName(of: $0) == family }
             var row = column.cutTop(28, gap: 8)
             Canvas.text(family, in: row.cutLeft(90), .dim, .strong)
             let (current, labels) = (
