@@ -13,6 +13,8 @@ enum Interruption {
     private static let cause = Atomic(Reason.none)
     private static let firstSignal = Atomic<UInt64>(0)
     private static let hasWorkToKeep = Atomic(false)
+    /// After a timeout, a job has this long to finish the files in flight.
+    private static let graceSeconds: Double = 2
 
     /// Why the job should stop, if it should.
     static var reason: Diagnostic? {
@@ -74,7 +76,7 @@ enum Interruption {
         }
         guard seconds > timeout else { return nil }
         cause.store(.timeout, ordering: .relaxed)
-        if isWorthWaitingFor, seconds < timeout + 2 { return nil }
+        if isWorthWaitingFor, seconds < timeout + graceSeconds { return nil }
         let advice = compile == nil ? "look for a loop that never ends" : "the driver is still compiling this shader"
         return Diagnostic(.timeout, "no result after \(timeout.compact) s; \(advice)", at: compile?.place)
     }

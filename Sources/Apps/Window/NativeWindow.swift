@@ -23,6 +23,8 @@ final class NativeWindow {
 
     private static let isOpen = Mutex(false)
     private static let isWoken = Atomic(false)
+    /// A gamepad's stick does not come to rest at exactly zero.
+    private static let deadZone: Float = 0.3
 
     let handle: OpaquePointer
     /// Where the window was before it took the whole screen.
@@ -165,7 +167,7 @@ final class NativeWindow {
         guard (GLFW_JOYSTICK_1...GLFW_JOYSTICK_16).contains(where: { glfwGetGamepadState($0, &state) != 0 }) else {
             return nil
         }
-        return hypot(state.axes.0, state.axes.1) > 0.3 ? SIMD2(Double(state.axes.0), -Double(state.axes.1)) : nil
+        return hypot(state.axes.0, state.axes.1) > deadZone ? SIMD2(Double(state.axes.0), -Double(state.axes.1)) : nil
     }
 
     func copy(_ text: String) { glfwSetClipboardString(handle, text) }

@@ -21,6 +21,11 @@ struct InputState {
 }
 
 extension Workbench {
+    /// In points. A hand that clicks may move this far without meaning to drag.
+    private static let clickSlack: Double = 4
+    /// In points. The wipe's line is too thin to hit, so a press this near takes hold of it.
+    private static let wipeReach: Double = 14
+
     /// ImGui sees only the state at each frame, so a frame takes at most one press or release, and a move before it
     /// has a frame of its own. Returns the events of this one.
     func takeEvents() -> [NativeWindow.Event] {
@@ -92,7 +97,7 @@ extension Workbench {
         input.pointer.drag = input.pointer.position
         send(.edit(.drag(by: change)))
         let pull = SIMD2<Double>(controls.mouse - drag.start)
-        guard drag.hasMoved || hypot(pull.x, pull.y) > 4 else { return }
+        guard drag.hasMoved || hypot(pull.x, pull.y) > Self.clickSlack else { return }
         input.drag?.hasMoved = true
         send(.edit(.tilt(toward: pull * SIMD2(1, -1))))
     }
@@ -110,7 +115,7 @@ extension Workbench {
             send(.trace(pixel: hoveredPixel))
             send(.setPaused(true))
         } else if comparing.view == .wipe || analyses.fix?.value != nil,
-            abs(position.x - comparing.wipe) * Double(imageRect.width) < 14
+            abs(position.x - comparing.wipe) * Double(imageRect.width) < Self.wipeReach
         {
             input.drag = (.wipe, controls.mouse, false)
         } else {

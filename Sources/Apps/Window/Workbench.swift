@@ -31,6 +31,11 @@ package final class Workbench {
         package init(start: FrameInput) { self.start = start }
     }
 
+    /// In seconds. A notice of anything quicker would only flicker.
+    private static let noticeDelay: Double = 0.3
+    /// In seconds. A wheel has no release, so a rest this long ends its step of undo.
+    private static let wheelRest: Double = 0.4
+
     let window: NativeWindow
     let backend: GLBackend
     let textures: Textures
@@ -177,7 +182,7 @@ package final class Workbench {
     }
 
     /// What the render loop is doing, once that has taken long enough to be worth a notice.
-    var slowActivity: String? { activity.flatMap { Machine.now - $0.since > 0.3 ? $0.text : nil } }
+    var slowActivity: String? { activity.flatMap { Machine.now - $0.since > Self.noticeDelay ? $0.text : nil } }
 
     private func drawFrame(seconds: Double) {
         if window.scale != scale {
@@ -198,7 +203,9 @@ package final class Workbench {
         sendInput()
         send(.analyse(wantedAnalyses))
         layOut()
-        if !ui_is_editing(), input.drag == nil, !input.pointer.isRightHeld, Machine.now - input.lastWheel > 0.4 {
+        if !ui_is_editing(), input.drag == nil, !input.pointer.isRightHeld,
+            Machine.now - input.lastWheel > Self.wheelRest
+        {
             send(.edit(.endStep))
         }
         sendViewport()

@@ -37,6 +37,9 @@ package struct Video: Sendable {
 
 /// Decodes a video's frames. Reading on is cheap; going back or far ahead starts ffmpeg again.
 package final class VideoReader {
+    /// In frames. Further ahead, starting ffmpeg again is taken to be quicker than reading on.
+    private static let longestSkip = 120
+
     private let video: Video
     private var decoder: Subprocess?
     private var next = 0
@@ -47,7 +50,7 @@ package final class VideoReader {
         // Only these can be entered at an exact frame. The rest are decoded from their start.
         let canSeek = ["mp4", "m4v", "mov", "mkv", "webm", "flv", "ogv", "wmv"].contains(
             Path.fileExtension(of: video.path))
-        if decoder == nil || frame < next || (canSeek && frame > next + 120) {
+        if decoder == nil || frame < next || (canSeek && frame > next + Self.longestSkip) {
             next = canSeek ? frame : 0
             let seek =
                 next == 0

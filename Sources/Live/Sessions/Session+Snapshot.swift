@@ -6,6 +6,9 @@ import SceneModel
 
 /// How time runs.
 package struct Transport: Sendable {
+    /// In seconds. The shortest still holds a frame at 60 a second.
+    package static let lengths: ClosedRange<Double> = 0.02...100_000
+
     package var isPaused = false
     package var speed = 1.0
     package var loops = false

@@ -58,6 +58,6 @@ extension Session {
 
     func setLength(_ seconds: Double) {
         guard !seconds.isNaN else { return }
-        snapshot.transport.length = min(max(seconds, 0.02), 100_000)
+        snapshot.transport.length = min(max(seconds, Transport.lengths.lowerBound), Transport.lengths.upperBound)
     }
 }

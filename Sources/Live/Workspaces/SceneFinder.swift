@@ -9,6 +9,8 @@ import Sessions
 package struct SceneFinder: Sendable {
     private static let mostFiles = 5000
     private static let mostAttempts = 8
+    /// Each user that is followed means a search through every neighbour.
+    private static let mostUsers = 50
     static let extensions = SceneNames.shaderExtensions + ["vert", "vs", "vsh", "comp", "h", "inc", "glsli"]
 
     private let settings: EditorSettings
@@ -38,7 +40,7 @@ package struct SceneFinder: Sendable {
         var users = [path]
         // Users of users, from the nearest out.
         var next = 0
-        while next < min(users.count, 50) {
+        while next < min(users.count, Self.mostUsers) {
             let used = users[next]
             let name = Path.name(of: used)
             let isCommon = Path.stem(of: used).lowercased() == "common"

@@ -11,11 +11,14 @@ import Workspaces
 
 /// The requests that need the scene to be run.
 extension LanguageServer {
+    /// Seconds that a request waits for a run. A hover has its text to show meanwhile, and a fix has nothing.
+    private static let patience: (hover: Double, findings: Double, fix: Double) = (3, 30, 60)
+
     func hover(_ context: Context) throws -> JSON? {
         guard let word = context.word, let description = context.check.index.description(of: word) else { return nil }
         var blocks: [(text: String, isCode: Bool)] = [(description.code, true), (description.text, false)]
         switch description.isVariable ? context.scene.values : .ready(nil) {
-        case .pending where !context.request.isLate(after: 3): throw NotYet()
+        case .pending where !context.request.isLate(after: Self.patience.hover): throw NotYet()
         case .pending: blocks.append(("The scene is still being run.", false))
         case .ready(let values):
             guard let values, let value = values.value(in: word.span.file.name, at: word.span.range.lowerBound)
@@ -71,13 +74,13 @@ extension LanguageServer {
             let range = try context.file.bytes.range(request.parameters.required("range"))
             let lines = context.file.line(at: range.lowerBound)...context.file.line(at: range.upperBound)
             let isInvoked = request.parameters["context"]?["triggerKind"]?.number != 2
-            if isInvoked, !context.scene.hasFindings, !request.isLate(after: 30) { throw NotYet() }
+            if isInvoked, !context.scene.hasFindings, !request.isLate(after: Self.patience.findings) { throw NotYet() }
             return try context.scene.findings.compactMap { finding -> JSON? in
                 guard let span = context.check.span(of: finding.place), span.file === context.file,
                     lines.overlaps(span.line...span.file.line(at: span.range.upperBound))
                 else { return nil }
                 switch context.scene.fix(for: finding) {
-                case .pending where !request.isLate(after: 60): throw NotYet()
+                case .pending where !request.isLate(after: Self.patience.fix): throw NotYet()
                 case .ready(let fix?): return try action(for: fix, of: finding, at: span, in: context.check)
                 default: return nil
                 }

@@ -72,7 +72,7 @@ extension Workbench {
 
     func lengthField(_ id: String, _ rect: Rect) {
         guard let typed = controls.field(id, "\(transport.length.significant(5)) s", rect) else { return }
-        if let seconds = TypedValue.number(typed.prefix { $0 != "s" }.trimmed), (0.02...100_000).contains(seconds) {
+        if let seconds = TypedValue.number(typed.prefix { $0 != "s" }.trimmed), Transport.lengths.contains(seconds) {
             send(.setLength(seconds: seconds))
         }
     }

@@ -4,6 +4,9 @@ import SceneModel
 /// Edits with their history, and the gestures that make them. Positions run from (0, 0) at the top left of the picture
 /// to (1, 1), so that neither its size nor its pixel density enters.
 package struct ParameterEditor: Sendable {
+    /// Each step keeps all the edits, so the history is bounded.
+    private static let mostUndoSteps = 1000
+
     /// As loaded, and with the edits.
     package var loaded: Scene { didSet { scene = edits.applied(to: loaded) } }
     package private(set) var scene: Scene
@@ -79,7 +82,7 @@ package struct ParameterEditor: Sendable {
 
     private mutating func change(_ body: (inout Edits) -> Void) {
         if !isInStep {
-            past = past.suffix(999) + [edits]
+            past = past.suffix(Self.mostUndoSteps - 1) + [edits]
             future = []
             isInStep = true
         }

@@ -11,6 +11,9 @@ import SceneModel
 /// Loads and plays the scene on a thread and a back end of its own, so that neither a compile nor a slow frame
 /// holds up the client. It advances the scene through the same call as the recorder.
 final class RenderLoop {
+    /// The client signals every change, so a loop with nothing to do can sleep for long.
+    private static let idleSeconds: Double = 3600
+
     private let channel: RenderChannel
     private let clock: any SessionClock
     private let backend: any Backend
@@ -100,7 +103,7 @@ final class RenderLoop {
             if settings.isStopping { return }
             guard let size = settings.size else {
                 pacing.suspend()
-                channel.wait(upTo: 3600)
+                channel.wait(upTo: Self.idleSeconds)
                 continue
             }
             needsFrame = needsFrame || pending.redraws || size != frame.size
@@ -108,7 +111,7 @@ final class RenderLoop {
             frame.size = size
             try perform(pending)
             guard let player = live?.player else {
-                channel.wait(upTo: 3600)
+                channel.wait(upTo: Self.idleSeconds)
                 continue
             }
             let isMoving = !settings.transport.isPaused && changesOverTime(player) && !hasFailed
@@ -123,7 +126,7 @@ final class RenderLoop {
             }
             // A window takes a frame when the display can show it, which ties this loop to the display's refresh.
             if !(isMoving || needsFrame || player.isRefining) || channel.status.withLock({ $0.ready != nil }) {
-                channel.wait(upTo: log == nil ? 3600 : PerformanceLog.beat)
+                channel.wait(upTo: log == nil ? Self.idleSeconds : PerformanceLog.beat)
             } else if case let seconds = pacing.wait(at: clock.now), seconds > 0 {
                 channel.wait(upTo: seconds)
             } else {
