@@ -1,6 +1,5 @@
 import CGLFW
 import CImGui
-import Diagnostics
 import Glibc
 import Pixels
 import Platform
@@ -22,6 +21,11 @@ struct InputState {
 }
 
 extension Workbench {
+    /// In points. A hand that clicks may move this far without meaning to drag.
+    private static let clickSlack: Double = 4
+    /// In points. The wipe's line is too thin to hit, so a press this near takes hold of it.
+    private static let wipeReach: Double = 14
+
     /// ImGui sees only the state at each frame, so a frame takes at most one press or release, and a move before it
     /// has a frame of its own. Returns the events of this one.
     func takeEvents() -> [NativeWindow.Event] {
@@ -86,17 +90,21 @@ extension Workbench {
         if input.pointer.isRightHeld { send(.edit(.rightDrag(by: change))) }
         // While a frame is being examined, the pointer belongs to the inspector.
         if input.drag?.kind == .scene || (isOverPicture && tab != .inspect && comparing.view == .off) {
-            input.pointer.position = SIMD2(
-                position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
+            input.pointer.position = pointerPosition(at: position)
         }
         guard let drag = input.drag else { return }
         if drag.kind == .wipe { return comparing.wipe = min(max(position.x, 0), 1) }
         input.pointer.drag = input.pointer.position
         send(.edit(.drag(by: change)))
         let pull = SIMD2<Double>(controls.mouse - drag.start)
-        guard drag.hasMoved || hypot(pull.x, pull.y) > 4 else { return }
+        guard drag.hasMoved || hypot(pull.x, pull.y) > Self.clickSlack else { return }
         input.drag?.hasMoved = true
         send(.edit(.tilt(toward: pull * SIMD2(1, -1))))
+    }
+
+    /// As the scene sees it: in pixels from the bottom left.
+    private func pointerPosition(at position: SIMD2<Double>) -> SIMD2<Double> {
+        SIMD2(position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
     }
 
     private func press(at position: SIMD2<Double>) {
@@ -107,13 +115,12 @@ extension Workbench {
             send(.trace(pixel: hoveredPixel))
             send(.setPaused(true))
         } else if comparing.view == .wipe || analyses.fix?.value != nil,
-            abs(position.x - comparing.wipe) * Double(imageRect.width) < 14
+            abs(position.x - comparing.wipe) * Double(imageRect.width) < Self.wipeReach
         {
             input.drag = (.wipe, controls.mouse, false)
         } else {
             input.drag = (.scene, controls.mouse, false)
-            input.pointer.position = SIMD2(
-                position.x * Double(pictureSize.width), (1 - position.y) * Double(pictureSize.height))
+            input.pointer.position = pointerPosition(at: position)
             input.pointer.press = input.pointer.position
             input.pointer.drag = input.pointer.position
             input.pointer.isHeld = true

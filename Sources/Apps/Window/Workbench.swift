@@ -31,6 +31,11 @@ package final class Workbench {
         package init(start: FrameInput) { self.start = start }
     }
 
+    /// In seconds. A notice of anything quicker would only flicker.
+    private static let noticeDelay: Double = 0.3
+    /// In seconds. A wheel has no release, so a rest this long ends its step of undo.
+    private static let wheelRest: Double = 0.4
+
     let window: NativeWindow
     let backend: GLBackend
     let textures: Textures
@@ -53,7 +58,7 @@ package final class Workbench {
     private(set) var scale: Float = 0
     private(set) var gallery: Gallery?
     private(set) var message: (text: String, isError: Bool, until: Double)?
-    private(set) var activity: (text: String, since: Double)?
+    private var activity: (text: String, since: Double)?
     private(set) var lastPicture = 0.0
     var presetName: String?
     var chosenMembers: [String: Int] = [:]
@@ -173,8 +178,11 @@ package final class Workbench {
         let current = session.activity
         if current != activity?.text { activity = current.map { ($0, Machine.now) } }
         let isWorking = session.isBusy || gallery?.thumbnails.state.isDone == false
-        return isWorking || message != nil || activity.map { Machine.now - $0.since > 0.3 } == true
+        return isWorking || message != nil || slowActivity != nil
     }
+
+    /// What the render loop is doing, once that has taken long enough to be worth a notice.
+    var slowActivity: String? { activity.flatMap { Machine.now - $0.since > Self.noticeDelay ? $0.text : nil } }
 
     private func drawFrame(seconds: Double) {
         if window.scale != scale {
@@ -195,7 +203,9 @@ package final class Workbench {
         sendInput()
         send(.analyse(wantedAnalyses))
         layOut()
-        if !ui_is_editing(), input.drag == nil, !input.pointer.isRightHeld, Machine.now - input.lastWheel > 0.4 {
+        if !ui_is_editing(), input.drag == nil, !input.pointer.isRightHeld,
+            Machine.now - input.lastWheel > Self.wheelRest
+        {
             send(.edit(.endStep))
         }
         sendViewport()

@@ -11,6 +11,9 @@ import SceneModel
 /// Loads and plays the scene on a thread and a back end of its own, so that neither a compile nor a slow frame
 /// holds up the client. It advances the scene through the same call as the recorder.
 final class RenderLoop {
+    /// The client signals every change, so a loop with nothing to do can sleep for long.
+    private static let idleSeconds: Double = 3600
+
     private let channel: RenderChannel
     private let clock: any SessionClock
     private let backend: any Backend
@@ -100,7 +103,7 @@ final class RenderLoop {
             if settings.isStopping { return }
             guard let size = settings.size else {
                 pacing.suspend()
-                channel.wait(upTo: 3600)
+                channel.wait(upTo: Self.idleSeconds)
                 continue
             }
             needsFrame = needsFrame || pending.redraws || size != frame.size
@@ -108,10 +111,10 @@ final class RenderLoop {
             frame.size = size
             try perform(pending)
             guard let player = live?.player else {
-                channel.wait(upTo: 3600)
+                channel.wait(upTo: Self.idleSeconds)
                 continue
             }
-            let isMoving = !settings.isPaused && changesOverTime(player) && !hasFailed
+            let isMoving = !settings.transport.isPaused && changesOverTime(player) && !hasFailed
             if !isMoving {
                 pacing.suspend()
                 follow(player, playing: nil)
@@ -123,7 +126,7 @@ final class RenderLoop {
             }
             // A window takes a frame when the display can show it, which ties this loop to the display's refresh.
             if !(isMoving || needsFrame || player.isRefining) || channel.status.withLock({ $0.ready != nil }) {
-                channel.wait(upTo: log == nil ? 3600 : PerformanceLog.beat)
+                channel.wait(upTo: log == nil ? Self.idleSeconds : PerformanceLog.beat)
             } else if case let seconds = pacing.wait(at: clock.now), seconds > 0 {
                 channel.wait(upTo: seconds)
             } else {
@@ -174,7 +177,7 @@ final class RenderLoop {
 
     private func reload(hasNewText: Bool) {
         guard let live else { return }
-        let restarts = (live.takeChange() || hasNewText) && settings.restartsOnReload
+        let restarts = (live.takeChange() || hasNewText) && settings.transport.restartsOnReload
         var watchError: Diagnostic?
         live.variant = { [settings] scene in
             do { return try settings.watch.map(Inspector(scene).drawing) ?? scene } catch {
@@ -238,13 +241,13 @@ final class RenderLoop {
     private func play(_ player: Player, isMoving: Bool) {
         // Timing a pass means waiting for it, which a moving scene can afford only now and then.
         gpu?.timer = !isMoving || frame.frame % 16 == 0 ? timer : nil
-        pacing.speed = settings.speed
+        pacing.speed = settings.transport.speed
         let dropped = pacing.droppedSeconds
         let seconds = isMoving ? pacing.tick(at: clock.now, stepRate: player.graph.stepRate) : nil
         tick(by: seconds ?? 0)
         if pacing.droppedSeconds > dropped { lastDrop = clock.now }
-        if isMoving, let end = settings.loopEnd, frame.time >= end {
-            frame.time = frame.time.truncatingRemainder(dividingBy: end)
+        if isMoving, settings.transport.loops, frame.time >= settings.transport.length {
+            frame.time = frame.time.truncatingRemainder(dividingBy: settings.transport.length)
             frame.frame = 0
             player.restart()
             log?.hasRestarted = true
@@ -269,9 +272,9 @@ final class RenderLoop {
 
     /// Tells the speaker and the log where the scene has got to. Nil seconds are a pause.
     private func follow(_ player: Player, playing seconds: Double?) {
-        let speed = seconds == nil ? 0 : settings.speed
+        let speed = seconds == nil ? 0 : settings.transport.speed
         devices.follow(time: frame.time, speed: speed)
-        log?.advance(playing: seconds, speed: settings.speed, wall: clock.now)
+        log?.advance(playing: seconds, speed: settings.transport.speed, wall: clock.now)
         log?.note(frame, speed: speed, of: player, sounds: devices.takeSounds)
     }
 
