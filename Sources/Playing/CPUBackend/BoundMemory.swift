@@ -13,6 +13,9 @@ struct CPUBuffer {
 
 /// The buffers and storage images of one command.
 struct BoundMemory {
+    /// The search for races in less than this is not worth a check for room.
+    private static let smallBytes = 64 << 20
+
     fileprivate(set) var buffers: [ResourceID: CPUBuffer] = [:]
     fileprivate(set) var images: [ResourceID: CPUImage] = [:]
     private(set) var written: Set<ResourceID> = []
@@ -46,7 +49,7 @@ struct BoundMemory {
     /// The record of accesses takes 6 bytes for each byte that is written, and as much again for each that is read.
     func requireRoomForRaces() throws {
         let bytes = written.reduce(0) { $0 + (buffers[$1]?.bytes.count ?? 16 * images[$1]!.texels.count) }
-        if bytes > 64 << 20 { try Memory.require(8 * bytes, for: "the search for races") }
+        if bytes > Self.smallBytes { try Memory.require(8 * bytes, for: "the search for races") }
     }
 
     var writtenNames: Set<String> { Set(ids.filter { written.contains($1) }.keys) }

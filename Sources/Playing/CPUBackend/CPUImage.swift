@@ -136,4 +136,11 @@ extension Array where Element: BitwiseCopyable {
             (0..<bytes.count / 4).map { bytes.loadUnaligned(fromByteOffset: 4 &* $0, as: UInt32.self) }
         }
     }
+
+    /// Its bytes, sixteen at a time.
+    package var asColours: [Colour] {
+        withUnsafeBytes { bytes in
+            (0..<bytes.count / 16).map { bytes.loadUnaligned(fromByteOffset: 16 &* $0, as: Colour.self) }
+        }
+    }
 }

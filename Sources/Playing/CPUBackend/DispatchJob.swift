@@ -36,14 +36,6 @@ package struct DispatchJob: Job {
         return (open!, worker)
     }
 
-    private func bindings(inTrial trial: Int, log: HazardLog?) -> Bindings {
-        var bindings = bindings
-        bindings.rounding = bindings.rounding.inTrial(trial)
-        bindings.log = log
-        bindings.costs = nil
-        return bindings
-    }
-
     package func words(inTrial trial: Int) throws -> [ResourceID: [UInt32]] {
         var bindings = bindings(inTrial: trial, log: nil)
         // A picture cannot show this error, but a stored number near zero does.

@@ -33,9 +33,7 @@ package struct DrawJob: Job {
     /// The spans at which a trial's rounding becomes visible on its way to these pixels, each with the indices of those that it reaches.
     package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, reached: [Int])] {
         func taints(with log: HazardLog) throws -> [UInt32] {
-            var bindings = bindings
-            bindings.rounding = bindings.rounding.inTrial(trial)
-            bindings.log = log
+            var bindings = self.bindings(inTrial: trial, log: log)
             bindings.pairsLanes = true
             var (target, depth) = (target, depth)
             target.taints = []
@@ -83,9 +81,7 @@ package struct DrawJob: Job {
     }
 
     package func words(inTrial trial: Int) throws -> [ResourceID: [UInt32]] {
-        var bindings = bindings
-        bindings.rounding = bindings.rounding.inTrial(trial)
-        bindings.log = nil
+        let bindings = self.bindings(inTrial: trial, log: nil)
         var (target, depth, others) = (target, depth, moreTargets)
         var words = try run(
             for: Executable.Purpose(bindings.rounding), bindings: bindings, on: &target, &depth, others: &others
@@ -164,14 +160,11 @@ package struct DrawJob: Job {
 
     /// The engine shades a pixel once, at its centre.
     private func refuseWorkPerSample() throws {
-        let tree = shaders[.fragment]!.source.tree
-        let isAboutSamples = { (name: String) in
-            ["gl_Sample", "gl_NumSamples", "interpolateAt"].contains(where: name.hasPrefix)
-        }
-        let found =
-            tree.nodes(.qualifier).first { ["centroid", "sample"].contains($0.text) }
-            ?? (tree.nodes(.name) + tree.nodes(.call)).first { isAboutSamples($0.text) }
-        guard let found else { return }
+        let model = shaders[.fragment]!.source.model
+        let qualifier = model.tree.nodes(.qualifier).first { ["centroid", "sample"].contains($0.text) }
+        let variable = model.tree.nodes(.name).first { $0.text.hasPrefix("gl_Sample") || $0.text == "gl_NumSamples" }
+        let call = model.tree.nodes(.call).first { model.builtIn(calledBy: $0)?.kind == .interpolation }
+        guard let found = qualifier ?? variable ?? call else { return }
         throw Diagnostic(
             .cpuUnsupported, "the CPU engine cannot run '\(found.text)' with multisampling", at: found.place)
     }

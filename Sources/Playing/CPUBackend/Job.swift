@@ -25,6 +25,15 @@ extension Job {
         return job
     }
 
+    /// To run it again in a trial of other rounding. Its work is not counted twice.
+    func bindings(inTrial trial: Int, log: HazardLog?) -> Bindings {
+        var bindings = self.bindings
+        bindings.rounding = bindings.rounding.inTrial(trial)
+        bindings.log = log
+        bindings.costs = nil
+        return bindings
+    }
+
     /// Of its last shader.
     package var file: String { shaders.shaders[shaders.shaders.count - 1].source.file }
 }

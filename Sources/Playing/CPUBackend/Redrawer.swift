@@ -22,9 +22,7 @@ package final class Redrawer {
 
     /// The colours that these pixels get in a trial of other rounding, or in trial 0 with none.
     package func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
-        var bindings = job.bindings
-        bindings.rounding = bindings.rounding.inTrial(trial)
-        bindings.log = nil
+        let bindings = job.bindings(inTrial: trial, log: nil)
         let start = job.draw.face * job.size.count
         if job.usesSamples {
             target = job.target

@@ -9,6 +9,8 @@ import Synchronization
 package final class GLBackend: Backend {
     /// GLEW keeps its findings in globals.
     private static let glew = Mutex(())
+    /// A draw of no more than this takes too little time to be mistaken for compiling.
+    private static let fewPrimitives = 1024
 
     package let renderer: Renderer
     package private(set) lazy var capabilities: Capabilities = {
@@ -192,7 +194,9 @@ package final class GLBackend: Backend {
 
     /// The first draw of a few triangles takes no time of its own on this thread, so all that it takes is compiling.
     private func watchingFirstUse(of program: ResourceID, in draw: Command.Draw, _ issue: () -> Void) {
-        guard unused.remove(program) != nil, draw.mesh.primitiveCount * draw.instances <= 1024 else { return issue() }
+        guard unused.remove(program) != nil, draw.mesh.primitiveCount * draw.instances <= Self.fewPrimitives else {
+            return issue()
+        }
         if renderer.isSoftware { glFinish() }
         DriverCompile.watching(programs[program]!.source, issue)
     }

@@ -22,13 +22,12 @@ struct GLImage {
 
     init(_ layout: ImageLayout) throws {
         self.layout = layout
-        let format = layout.format.internalFormat
-        self.format = GLenum(format)
+        format = GLenum(layout.format.internalFormat)
         glCreateTextures(target, 1, &name)
         if layout.shape == .volume {
-            glTextureStorage3D(name, GLsizei(layout.levels), GLenum(format), width, height, layers)
+            glTextureStorage3D(name, GLsizei(layout.levels), format, width, height, layers)
         } else {
-            glTextureStorage2D(name, GLsizei(layout.levels), GLenum(format), width, height)
+            glTextureStorage2D(name, GLsizei(layout.levels), format, width, height)
         }
         do { try checkGL("make an image of \(layout.size)") } catch {
             glDeleteTextures(1, [name])

@@ -66,7 +66,10 @@ struct GLMeshes {
         let uploaded: GLMesh
     }
 
-    /// Most recently used last. A slider can ask for any number of grids.
+    /// A slider can ask for any number of grids.
+    private static let mostGenerated = 8
+
+    /// Most recently used last.
     private var generated: [(source: Mesh, uploaded: GLMesh)] = []
     /// A model's are kept for as long as anything holds the model.
     private var parts: [Part] = []
@@ -75,7 +78,7 @@ struct GLMeshes {
         guard case .indexed(let source) = mesh else {
             let known = generated.firstIndex { $0.source == mesh }
             generated.append(known.map { generated.remove(at: $0) } ?? (mesh, GLMesh(mesh)))
-            if generated.count > 8 { generated.removeFirst().uploaded.delete() }
+            if generated.count > Self.mostGenerated { generated.removeFirst().uploaded.delete() }
             return generated[generated.count - 1].uploaded
         }
         if let known = parts.first(where: { $0.source === source }) { return known.uploaded }

@@ -1,4 +1,5 @@
 import CGL
+import Diagnostics
 import Pixels
 import SceneModel
 
@@ -22,7 +23,7 @@ package final class PNGCompressor {
 
     /// Whether this back end would rather compute, and an image fits in one dispatch and one buffer.
     package static func suits(_ size: PixelSize, on backend: GLBackend) -> Bool {
-        backend.prefersCompute && groups(for: size) <= 65535 && bound(for: size) <= backend.largestBuffer
+        backend.prefersCompute && groups(for: size) <= Limits.workGroups && bound(for: size) <= backend.largestBuffer
     }
 
     init(size: PixelSize) throws {

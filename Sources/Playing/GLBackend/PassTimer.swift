@@ -4,6 +4,9 @@ import CGL
 package final class PassTimer {
     package typealias Entry = (pass: String, runs: Int, seconds: Double)
 
+    /// Each query is a GL object, so they are not left to pile up.
+    private static let mostQueries = 4096
+
     private var entries: [Entry] = []
     private var queries: [(pass: String, name: GLuint)] = []
 
@@ -24,7 +27,7 @@ package final class PassTimer {
             }
             return add(seconds, to: pass)
         }
-        if queries.count > 4096 { collect() }
+        if queries.count > Self.mostQueries { collect() }
         var name: GLuint = 0
         glGenQueries(1, &name)
         queries.append((pass, name))

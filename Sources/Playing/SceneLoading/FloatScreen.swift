@@ -104,18 +104,26 @@ package struct FloatScreen {
     }
 
     private static func copy(_ source: String, to target: String, as value: String = "colour") throws -> Pass {
-        let vertex = "in vec4 a_position; void main() { gl_Position = a_position; }"
         let fragment = """
             uniform sampler2D \(copied); out vec4 result;
             void main() { vec4 colour = texelFetch(\(copied), ivec2(gl_FragCoord.xy), 0); result = \(value); }
             """
-        var program = try Program(
-            ShaderCompiler.compile(ShaderSource(hostText: vertex, stage: .vertex)),
-            ShaderCompiler.compile(ShaderSource(hostText: fragment, stage: .fragment)))
+        var program = try Program(fullScreen: fragment)
         program.passThrough = PassThrough()
         var pass = Pass("copy", program: program, work: .draw(Drawing(target: target)))
         pass.reads[copied] = Read(.thisFrame(source), Sampling(filter: .nearest))
         return pass
+    }
+}
+
+extension Program {
+    /// From one of Twinshade's own fragment shaders.
+    package init(fullScreen fragment: String) throws {
+        let vertex = "in vec4 a_position; void main() { gl_Position = a_position; }"
+        let sources = [
+            ShaderSource(hostText: vertex, stage: .vertex), ShaderSource(hostText: fragment, stage: .fragment),
+        ]
+        self.init(try sources.map(ShaderCompiler.compile))
     }
 }
 

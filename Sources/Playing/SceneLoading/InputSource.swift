@@ -131,8 +131,7 @@ struct InputSource {
             }
             var request = SceneRequest(name)
             request.isExact = isExact
-            let scene = try Scene(request, files: files, depth: depth + 1)
-            content = .scene(scene)
+            content = .scene(try Scene(request, files: files, depth: depth + 1))
         case .embedded(let name, let bytes):
             content = .picture(
                 try placing(at: SourcePlace(name)) { try input.fitted(Picture(decoding: bytes, from: name)) })

@@ -22,14 +22,12 @@ package struct Presets: Sendable {
     /// `file` is the scene's shader or scene.json. A built-in scene has no folder, so its presets lie in the user's configuration.
     package init(beside file: String, for request: SceneRequest? = nil) throws {
         let isBuiltIn = file.hasPrefix(SceneNames.builtInFolder)
-        if isBuiltIn {
+        if let name = SceneNames.builtInName(ofFile: file) {
             let home = Machine.variable("XDG_CONFIG_HOME") ?? Path.join(Machine.variable("HOME") ?? "", ".config")
-            path = Path.join(
-                home,
-                "twinshade/\(Path.folder(of: String(file.dropFirst(SceneNames.builtInFolder.count)))).presets.json")
+            path = Path.join(home, "twinshade/\(name).presets.json")
             let own = Path.join(Path.folder(of: file), "presets.json")
             if let text = try? SceneNames.newFiles().source(own).text {
-                builtIn = try Self.entries(in: text, file: own)
+                builtIn = try Self.entries(in: JSON(parsing: text, at: SourcePlace(own)))
             }
         } else {
             path =
@@ -61,13 +59,12 @@ package struct Presets: Sendable {
     }
 
     private mutating func reload() throws {
-        let text = try Files.exists(path) ? Files.text(path) : nil
-        entries = try text.map { try Self.entries(in: $0, file: path) } ?? []
-        schema = try text.flatMap { try JSON(parsing: $0, at: SourcePlace(path))["$schema"] }
+        let root: JSON? = try Files.exists(path) ? JSON(parsing: Files.text(path), at: SourcePlace(path)) : nil
+        entries = try root.map(Self.entries(in:)) ?? []
+        schema = root?["$schema"]
     }
 
-    private static func entries(in text: String, file: String) throws -> [(name: String, values: Values)] {
-        let root = try JSON(parsing: text, at: SourcePlace(file))
+    private static func entries(in root: JSON) throws -> [(name: String, values: Values)] {
         try root.requireVersion(Self.version)
         try root.allow(keys: ["version", "presets"])
         return try root.required("presets").asMembers().map {

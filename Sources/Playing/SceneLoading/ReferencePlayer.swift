@@ -34,10 +34,8 @@ package final class ReferencePlayer {
         for (name, feed) in feeds { if let picture = try feed.nextPicture(for: frame) { pictures[name] = picture } }
         let tables = try state ?? tables(at: frame)
         return try explainingWhatIsMissing {
-            guard
-                let reference = try makeReference(
-                    named: name, input: input(at: frame.time, size: frame.size, state: tables))
-            else {
+            let input = try self.input(at: frame.time, size: frame.size, state: tables)
+            guard let reference = try makeReference(named: name, input: input) else {
                 throw Diagnostic.unknown(.unknownReference, name, among: SceneNames.builtInNames)
             }
             return reference

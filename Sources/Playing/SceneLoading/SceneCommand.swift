@@ -16,22 +16,20 @@ package struct SceneCommand {
 
     /// A shell command that runs `verb` on this scene as it stands, at the timeline's first frame.
     package func line(_ verb: String, at timeline: Timeline, adding more: [String] = []) -> String {
-        var words = [
-            "twinshade", verb, scene.request.name.hasPrefix("-") ? "./" + scene.request.name : scene.request.name,
-            "--size",
-            timeline.size.description,
-        ]
+        let options = scene.request.options
+        let name = scene.request.name.hasPrefix("-") ? "./" + scene.request.name : scene.request.name
+        var words = ["twinshade", verb, name, "--size", timeline.size.description]
         if timeline.start != 0 { words += ["--time", timeline.start.compact] }
         if timeline.fps != 60 { words += ["--fps", timeline.fps.compact] }
         words += settings.flatMap { ["--set", "\($0)=\($1)"] } + scene.keyframes.arguments.flatMap { ["--key", $0] }
-        words += scene.request.options.inputs.flatMap { ["--input", "\($0)=\($1)"] }
-        if let model = scene.request.options.model { words += ["--model", model] }
-        if let path = scene.request.options.vertexShader { words += ["--vertex-shader", path] }
-        words += scene.request.options.defines.sorted(by: <).flatMap { ["-D", "\($0)=\($1)"] }
-        words += scene.request.options.includeFolders.flatMap { ["-I", $0] }
-        if scene.request.options.isMultisampled { words.append("--msaa") }
-        if let dialect = scene.request.options.dialect { words += ["--dialect", dialect.rawValue] }
-        if let folder = scene.request.options.mediaFolder { words += ["--media", folder] }
+        words += options.inputs.flatMap { ["--input", "\($0)=\($1)"] }
+        if let model = options.model { words += ["--model", model] }
+        if let path = options.vertexShader { words += ["--vertex-shader", path] }
+        words += options.defines.sorted(by: <).flatMap { ["-D", "\($0)=\($1)"] }
+        words += options.includeFolders.flatMap { ["-I", $0] }
+        if options.isMultisampled { words.append("--msaa") }
+        if let dialect = options.dialect { words += ["--dialect", dialect.rawValue] }
+        if let folder = options.mediaFolder { words += ["--media", folder] }
         if scene.target != .desktop { words += ["--target", scene.target.rawValue] }
         if scene.request.isExact, verb != "trace" { words.append("--exact") }
         return (words + more).map(\.shellQuoted).joined(separator: " ")

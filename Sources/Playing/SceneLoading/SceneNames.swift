@@ -48,16 +48,21 @@ package enum SceneNames {
         Files.isFolder(name) || isBuiltIn(name) ? name : Path.folder(of: name)
     }
 
+    /// The name of the built-in scene that a file belongs to, if it is one of theirs.
+    package static func builtInName(ofFile path: String) -> String? {
+        path.hasPrefix(builtInFolder) ? Path.folder(of: String(path.dropFirst(builtInFolder.count))) : nil
+    }
+
     static func isBuiltIn(_ name: String) -> Bool {
         builtInNames.contains(name) || name.hasPrefix(builtInFolder)
     }
 
     /// A built-in name always means the built-in scene; `./julia` means the folder.
-    static func path(for name: String, in files: SourceFiles? = nil) throws -> String {
+    static func path(for name: String, in files: SourceFiles) throws -> String {
         if isBuiltIn(name) {
             return builtInFolder + name.trimmingPrefix(builtInFolder)
         }
-        if Files.exists(name) || files?.exists(name) == true { return name }
+        if Files.exists(name) || files.exists(name) { return name }
         let folder = Path.folder(of: name)
         if folder.isEmpty, Path.fileExtension(of: name).isEmpty {
             throw Diagnostic.unknown(.unknownScene, name, among: builtInNames)
