@@ -35,12 +35,11 @@ struct Amplifier: Sendable {
         operands = occurrence.operands
         let model = occurrence.source.model
         let builtIn = model.builtIn(calledBy: seen)
-        let shapes = HashShapes(model)
+        let shapes = HashShapes(model: model)
         if let hash = shapes.hash(around: seen, takesFractionOfLargeNumber: occurrence.operation == .subtract) {
             node = hash
-            kind =
-                (shapes.isHashFunction(hash.function) ? hash.function ?? hash : hash).descendants.contains(
-                    where: shapes.isWave) ? .sineHash : .hash
+            let whole = shapes.isHashFunction(hash.function) ? hash.function ?? hash : hash
+            kind = whole.descendants.contains(where: shapes.isWave) ? .sineHash : .hash
             return
         }
         if let bits = shapes.floatBits(reaching: seen) {

@@ -13,25 +13,19 @@ struct HashShapes {
     private static let fieldDistance = 3
 
     let model: SemanticModel
-    let constants: Constants
-
-    init(_ model: SemanticModel) {
-        self.model = model
-        constants = model.constants
-    }
 
     func isWave(_ node: SyntaxNode) -> Bool { [.sin, .cos, .tan].contains(model.builtIn(calledBy: node)) }
 
     /// `fract(x)`, or `mod(x, 1.0)`.
     func isFraction(_ node: SyntaxNode) -> Bool {
         let builtIn = model.builtIn(calledBy: node)
-        return builtIn == .fract || (builtIn == .mod && constants[node.argument(1)] == 1)
+        return builtIn == .fract || (builtIn == .mod && model.constants[node.argument(1)] == 1)
     }
 
     /// A sine, a cosine, a fraction, or a remainder by a constant.
     func isPeriodic(_ node: SyntaxNode) -> Bool {
         let builtIn = model.builtIn(calledBy: node)
-        return [.sin, .cos, .fract].contains(builtIn) || (builtIn == .mod && constants[node.argument(1)] != nil)
+        return [.sin, .cos, .fract].contains(builtIn) || (builtIn == .mod && model.constants[node.argument(1)] != nil)
     }
 
     /// For an operation on integers, the call that gives it a float's bits: in its own function, or in one that calls that.
@@ -96,7 +90,7 @@ struct HashShapes {
     private func isLarge(_ factor: SyntaxNode) -> Bool {
         guard !factor.descendants.contains(where: isWave) else { return false }
         return factor.descendants.contains {
-            constants.components(of: $0)?.contains { abs($0) >= Self.largeFactor } == true
+            model.constants.components(of: $0)?.contains { abs($0) >= Self.largeFactor } == true
         }
     }
 

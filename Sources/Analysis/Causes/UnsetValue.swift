@@ -74,8 +74,9 @@ struct UnsetValue: Sendable {
     private static func earlyReturn(in function: SyntaxNode?, before variable: String) -> SyntaxNode? {
         let nodes = function?.body?.descendants ?? []
         let writes = nodes.filter { node in
-            node.target?.rootName.map { $0.keyToken.isAuthors || $0.text == Naming.colourOutput } == true
-                && node.target?.rootName.map { Naming.authorsName($0.text) } == variable
+            guard let name = node.target?.rootName else { return false }
+            return (name.keyToken.isAuthors || name.text == Naming.colourOutput)
+                && Naming.authorsName(name.text) == variable
         }
         return nodes.first { jump in
             jump.jump == .return

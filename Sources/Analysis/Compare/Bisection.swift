@@ -21,6 +21,12 @@ struct Bisection {
     private struct Step {
         let node: Int
         let value: Double
+
+        init(node: UInt32, kind: UInt32, bits: UInt32) {
+            let scalar: ValueType.Scalar = kind == 0 ? .float : kind == 1 ? .int : .uint
+            self.node = Int(node)
+            value = scalar.value(of: bits)
+        }
     }
 
     private static let mostSteps = 200_000
@@ -78,20 +84,13 @@ struct Bisection {
         return Program([job.shaders[.vertex], fragment].compactMap(\.self))
     }
 
-    private static func step(node: UInt32, kind: UInt32, bits: UInt32) -> Step {
-        Step(
-            node: Int(node),
-            value: kind == 0
-                ? Double(Float(bitPattern: bits)) : kind == 1 ? Double(Int32(bitPattern: bits)) : Double(bits))
-    }
-
     private func stepsOnEngine(_ source: ShaderSource) throws -> [Step] {
         let program = try program(
             source, declarations: "", record: "uvec3 \(Self.watched) = uvec3(node, kind, bits);")
         let trace = try job.replacing(program).trace(
             pixel: pixel, Trace.Request(watching: Self.watched, upTo: Self.mostSteps))
         return (trace?.watched ?? []).map {
-            Self.step(node: UInt32($0.values[0]), kind: UInt32($0.values[1]), bits: UInt32($0.values[2]))
+            Step(node: UInt32($0.values[0]), kind: UInt32($0.values[1]), bits: UInt32($0.values[2]))
         }
     }
 
@@ -121,7 +120,7 @@ struct Bisection {
             let entries = (0..<Self.mostSteps).lazy.map {
                 bytes.loadUnaligned(fromByteOffset: 16 * $0, as: SIMD4<UInt32>.self)
             }
-            return entries.prefix { $0.w == 1 }.map { Self.step(node: $0.x, kind: $0.y, bits: $0.z) }
+            return entries.prefix { $0.w == 1 }.map { Step(node: $0.x, kind: $0.y, bits: $0.z) }
         }
     }
 }

@@ -12,6 +12,11 @@ package struct CheckedFrame {
     /// frame to `finish` while it still exists.
     package typealias Play = (CPUBackend, _ atFrame: () -> Void, _ finish: (ResourceID) -> Void) throws -> Void
 
+    /// Each trial plays the whole frame again, unless it is a single draw.
+    private static let mostTrials = 8
+    /// How many of a draw's pixels are redrawn to see whether it moves, and how many of those are enough to go on with.
+    private static let smallSample = 1024, largeSample = 16384, enoughMoved = 128
+
     package let log: HazardLog
     /// The frame's draws.
     package private(set) var jobs: [DrawJob] = []
@@ -124,9 +129,7 @@ package struct CheckedFrame {
     }
 
     private func orderFindings(_ criteria: Criteria) throws -> [Finding] {
-        let suspects = taints.indices.filter {
-            taints[$0] & Taint.order != 0 && taints[$0] & criteria.undefinedBits == 0
-        }
+        let suspects = taints.indices.filter { criteria.dependsOnlyOnOrder(taints[$0]) }
         return try order.findings(among: log.orderedAtomics, at: suspects, of: picture, tolerance: criteria.tolerance) {
             order in
             let cpu = CPUBackend(precision: precision, sharing: programs)
@@ -166,7 +169,7 @@ package struct CheckedFrame {
         let judged = try PixelVerdicts(
             gpu: screenshot, cpu: Picture(size: picture.size, colours: shown(picture.colours)),
             tolerance: criteria.tolerance,
-            mostTrials: onlyDraw?.mostTrials ?? 8, isUndefined: { isUndefined[$0] },
+            mostTrials: onlyDraw?.mostTrials ?? Self.mostTrials, isUndefined: { isUndefined[$0] },
             rerun: { shown(try colours(inTrial: $0)($1)) })
         var comparison = try conclusion(
             judged, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
@@ -191,7 +194,8 @@ package struct CheckedFrame {
         // A simulation may have drifted, so the difference is carried over to this frame.
         for pixel in comparison.reordered { shown[pixel] += theirs[pixel] - ours[pixel] }
         let judged = try PixelVerdicts(
-            gpu: Picture(size: picture.size, colours: shown), cpu: picture, tolerance: criteria.tolerance, mostTrials: 8
+            gpu: Picture(size: picture.size, colours: shown), cpu: picture, tolerance: criteria.tolerance,
+            mostTrials: Self.mostTrials
         ) { try colours(inTrial: $0)($1) }
         var verdicts = screen.verdicts
         for pixel in comparison.reordered { verdicts[pixel] = judged.verdicts[pixel] }
@@ -246,13 +250,9 @@ package struct CheckedFrame {
         var found = try amplifiers(in: jobs)
         let moving = try dispatches.map { try SensitiveWords($0, trials: trials, criteria: criteria) }
         for words in moving { found += try words.amplifiers(total: total) }
-        if found.isEmpty,
-            let drift = try moving.first(where: { repeated.contains($0.job.command.pass) && $0.hasMoved })?.drift(
-                total: total)
-        {
-            found = [drift]
-        }
-        if found.isEmpty { found = try driftingFeedback(criteria).map { $0.finding(pixels: total) } }
+        let drifting = moving.first { repeated.contains($0.job.command.pass) && $0.hasMoved }
+        if found.isEmpty, let drift = try drifting?.drift(total: total) { found = [drift] }
+        if found.isEmpty, let loop = try driftingFeedback(criteria) { found = [loop.finding(pixels: total)] }
         found += try amplifiers(in: firstJobs)
         comparison.add(found)
         if found.isEmpty {
@@ -278,14 +278,14 @@ package struct CheckedFrame {
             return (isScreen ? 10 : 1000) * moved.count > sample.count ? moved.map { sample[$0] } : []
         }
         // A larger sample is wanted only where few move.
-        let first = try moving(among: candidates.evenSample(of: 1024))
-        return isScreen || first.count >= 128 || candidates.count <= 1024
-            ? first : try moving(among: candidates.evenSample(of: 16384))
+        let first = try moving(among: candidates.evenSample(of: Self.smallSample))
+        return isScreen || first.count >= Self.enoughMoved || candidates.count <= Self.smallSample
+            ? first : try moving(among: candidates.evenSample(of: Self.largeSample))
     }
 
     /// The first feedback whose image ends up otherwise when every frame rounds otherwise.
-    private func driftingFeedback(_ criteria: Criteria) throws -> [Feedback] {
-        guard !feedback.isEmpty else { return [] }
+    private func driftingFeedback(_ criteria: Criteria) throws -> Feedback? {
+        guard !feedback.isEmpty else { return nil }
         func images(trial: Int) throws -> [String: [Colour]] {
             let cpu = CPUBackend(trial: trial, sharing: programs)
             var targets: [String: ResourceID] = [:]
@@ -299,7 +299,7 @@ package struct CheckedFrame {
         let drifting = feedback.first { loop in
             zip(exact[loop.writer] ?? [], rounded[loop.writer] ?? []).contains { distance($0, $1) > criteria.tolerance }
         }
-        return [drifting ?? feedback[0]]
+        return drifting ?? feedback[0]
     }
 }
 

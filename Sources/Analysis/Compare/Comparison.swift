@@ -45,7 +45,7 @@ package struct Comparison: Sendable {
 
     package var verdict: Verdict {
         if vertices?.passes == false || step?.mismatches ?? 0 > 0 { return .mismatch }
-        let ignored = allowed.isEmpty ? [] : accepted
+        let ignored = accepted
         let others = storage.map(\.verdict).filter { !ignored.contains($0) } + findings.filter(\.isFault).map(\.verdict)
         return others.reduce(deciding.verdict, max)
     }
@@ -79,6 +79,7 @@ package struct Comparison: Sendable {
 
     /// The kinds of verdict that only allowed findings account for.
     private var accepted: [Verdict] {
+        guard !allowed.isEmpty else { return [] }
         let undefined = Set(findings.filter { $0.verdict == .undefined }.flatMap(\.reached)).count
         return Set(allowed.map(\.verdict)).filter { verdict in
             verdict == .undefined
@@ -91,16 +92,11 @@ package struct Comparison: Sendable {
             ?? passes.first { $0.judged.counts.verdict(ignoring: [.undefined]) != .ok }?.name
     }
 
-    /// Gravest first, and within a kind the widest.
-    package var rankedFindings: [Finding] {
-        findings.sorted {
-            ($1.verdict, $1.pixels, $0.place, $0.code.rawValue) < ($0.verdict, $0.pixels, $1.place, $1.code.rawValue)
-        }
-    }
+    package var rankedFindings: [Finding] { findings.ranked }
 
     /// The finished frame, unless an earlier image is worse. What is undefined there counts only if it reaches the frame.
     private var deciding: (verdict: Verdict, counts: PixelCounts, pass: String?) {
-        let ignored = allowed.isEmpty ? [] : accepted
+        let ignored = accepted
         return passes.filter { !$0.drawsScreen }.reduce((screen.counts.verdict(ignoring: ignored), screen.counts, nil))
         { worst, pass in
             let verdict = pass.judged.counts.verdict(ignoring: ignored + [.undefined])

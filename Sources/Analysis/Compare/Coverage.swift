@@ -24,15 +24,13 @@ extension Comparison {
     /// Nil for a prediction, which checks no GPU.
     package var coverage: Coverage? {
         guard against != .rounding else { return nil }
-        let setAside = screen.counts[.sensitive] + screen.counts[.undefined]
+        let setAside = screen.counts.setAside
         return Coverage(
             directly: screen.counts.total - setAside - exactMismatches, exactly: exactMatches + exactMismatches,
             unchecked: setAside - exactMatches)
     }
 
-    var hasPixelsSetAside: Bool {
-        ([screen] + passes.map(\.judged)).contains { $0.counts[.sensitive] + $0.counts[.undefined] > 0 }
-    }
+    var hasPixelsSetAside: Bool { ([screen] + passes.map(\.judged)).contains { $0.counts.setAside > 0 } }
 
     /// Takes in a comparison of the same frame with exact shading, for the pixels that this one has set aside.
     mutating func recheck(by exact: Comparison) {

@@ -22,20 +22,19 @@ struct Elements {
     /// Nil for a buffer.
     let image: ImageLayout?
     private let shape: MemoryShape?
-    private let imageScalar: ValueType.Scalar?
 
     init(_ resource: ResourceID, of job: any Job, image: ImageLayout?) {
         name = job.command.names[resource] ?? ""
         self.image = image
-        imageScalar = image?.format.scalar
         shape = job.shaders.blocks.first { $0.isWritten && job.command.buffers[$0.name] == resource }?.shape
     }
 
     /// Those whose bits differ, in order. Padding is taken for integers.
     func differing(_ a: [UInt32], _ b: [UInt32]) -> [Element] {
+        let plain: ValueType.Scalar = image?.format.scalar ?? .uint
         var found: [Element] = []
         for word in a.indices where a[word] != b[word] && found.last?.words.contains(word) != true {
-            let (scalar, start) = shape?.scalar(at: 4 * word) ?? (imageScalar ?? .uint, 4 * word)
+            let (scalar, start) = shape?.scalar(at: 4 * word) ?? (plain, 4 * word)
             found.append(Element(word: start / 4, scalar: scalar))
         }
         return found

@@ -46,14 +46,13 @@ package struct EngineComparer {
     {
         var comparison = try compared(scene)
         guard !scene.graph.isExact, comparison.hasPixelsSetAside else { return comparison }
-        if (comparison.findings + comparison.allowed).contains(where: { $0.isFault || $0.code == .atomicOrder }) {
+        let found = comparison.findings + comparison.allowed
+        if found.contains(where: { $0.isFault || $0.code == .atomicOrder }) {
             comparison.notes.append(
                 "what was set aside is unchecked: exact shading does not define what invocations do with memory")
             return comparison
         }
-        if !seesSplitQuads,
-            (comparison.findings + comparison.allowed).contains(where: { $0.code == .derivativeInDivergentFlow })
-        {
+        if !seesSplitQuads, found.contains(where: { $0.code == .derivativeInDivergentFlow }) {
             comparison.notes.append(
                 "what was set aside is unchecked: on this driver, exact shading cannot define a derivative in divergent flow"
             )

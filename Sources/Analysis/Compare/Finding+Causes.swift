@@ -9,6 +9,10 @@ import ShaderVM
 extension Finding {
     /// Occurrences that are named in no more than a twentieth of the widest's pixels are left out.
     private static let leastShare = 20
+    /// Looking for amplifiers is slow, so only so many pixels or words are followed.
+    private static let sampleSize = 256
+
+    private typealias Reach = (occurrence: HazardOccurrence, reached: [Int])
 
     /// The widest of the causes speaks for all.
     private init(_ causes: [Cause], verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
@@ -19,9 +23,7 @@ extension Finding {
     }
 
     /// Each group has one key, and starts with its widest cause.
-    private static func grouped(_ found: [(occurrence: HazardOccurrence, reached: [Int])]) -> [(
-        causes: [Cause], reached: [Int]
-    )] {
+    private static func grouped(_ found: [Reach]) -> [(causes: [Cause], reached: [Int])] {
         let ranked = found.sorted {
             ($1.reached.count, $1.occurrence.origins.count, $0.occurrence.place) < (
                 $0.reached.count, $0.occurrence.origins.count, $1.occurrence.place
@@ -90,11 +92,11 @@ extension Finding {
 
     private static func sensitive<Place>(
         at places: [Place], in pass: String, trials: [Int], total: Int, reached pixels: [Int],
-        _ amplifiers: ([Place], _ trial: Int) throws -> [(occurrence: HazardOccurrence, reached: [Int])]
+        _ amplifiers: ([Place], _ trial: Int) throws -> [Reach]
     ) throws -> [Finding] {
-        let sample = places.evenSample(of: 256)
+        let sample = places.evenSample(of: sampleSize)
         guard !sample.isEmpty else { return [] }
-        var found: [(occurrence: HazardOccurrence, reached: [Int])] = []
+        var found: [Reach] = []
         for trial in trials where 10 * Set(found.flatMap(\.reached)).count < 9 * sample.count {
             found += try amplifiers(sample, trial)
         }
@@ -119,9 +121,16 @@ extension Finding {
 }
 
 extension [Finding] {
+    /// Gravest first, and within a kind the widest.
+    package var ranked: [Finding] {
+        sorted {
+            ($1.verdict, $1.pixels, $0.place, $0.code.rawValue) < ($0.verdict, $0.pixels, $1.place, $1.code.rawValue)
+        }
+    }
+
     /// Without those whose cause an earlier one has, as in a file that several passes share.
     package var distinct: [Finding] {
         var seen: Set<Cause.Key> = []
-        return filter { $0.causes.first.map { seen.insert($0.key).inserted } ?? true }
+        return filter { $0.key.map { seen.insert($0).inserted } ?? true }
     }
 }

@@ -31,9 +31,12 @@ package struct Finding: Sendable {
     /// Where several were asked for, those that have it.
     package var targets: [Target] = []
 
+    /// That of its widest cause.
+    package var key: Cause.Key? { causes.first?.key }
+
     package func hasSameCause(as other: Finding) -> Bool {
-        guard let key = causes.first?.key else { return code == other.code && place == other.place }
-        return key == other.causes.first?.key
+        guard let key else { return code == other.code && place == other.place }
+        return key == other.key
     }
 
     package var diagnostic: Diagnostic {

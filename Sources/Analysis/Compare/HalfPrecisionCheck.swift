@@ -54,16 +54,12 @@ package struct HalfPrecisionCheck {
         var firstSite: (node: SyntaxNode, pass: String)?
         for pass in scene.authorsGraph.passes {
             guard let job = jobs[pass.name] else { continue }
-            let shaders = pass.program.shaders.compactMap { shader in
-                HalfPrecision(shader.source).map {
-                    (sites: $0.sites, model: shader.source.written?.model ?? shader.source.model)
-                }
-            }
-            for (sites, model) in shaders {
+            for source in pass.program.shaders.map(\.source) {
+                guard let sites = HalfPrecision(source)?.sites else { continue }
                 firstSite = firstSite ?? (sites[0], pass.name)
                 let pixels = job.command.drawsScreen ? changed : Array(0..<job.size.count)
                 findings += try PrecisionSearch(job, among: pixels, criteria: criteria).findings(
-                    in: sites, of: model, reached: changed)
+                    in: sites, of: source.written?.model ?? source.model, reached: changed)
             }
         }
         guard findings.isEmpty, let firstSite else { return findings }

@@ -182,8 +182,7 @@ package final class PassComparer: Backend {
         let ours = drawsOfScreen.isEmpty ? storesToScreen.last?.cpu ?? cpu.readImage(screen) : cpu.readImage(screen)
         let layers = drawsOfScreen + storesToScreen
         let reordered = taints.indices.filter { pixel in
-            taints[pixel] & Taint.order != 0 && taints[pixel] & criteria.undefinedBits == 0
-                && layers.contains { $0.verdicts[pixel] == .undefined }
+            criteria.dependsOnlyOnOrder(taints[pixel]) && layers.contains { $0.verdicts[pixel] == .undefined }
         }
         let isReordered = Set(reordered)
         let frame = PixelVerdicts(merging: layers, gpu: theirs, cpu: ours) {

@@ -20,6 +20,8 @@ package struct PixelCounts: Equatable, Sendable {
 
     package subscript(verdict: Verdict) -> Int { counts[Int(verdict.rawValue)] }
     package var total: Int { counts.reduce(0, +) }
+    /// Those on which two sides may differ.
+    package var setAside: Int { self[.sensitive] + self[.undefined] }
 
     /// Whether enough pixels have this verdict for the picture to: over 1% if sensitive, and otherwise over 0.01%.
     package func exceeds(_ verdict: Verdict) -> Bool { isMany(self[verdict], verdict) }
@@ -67,7 +69,7 @@ package struct PixelVerdicts: Sendable {
         var (pixelsLeft, lastFruitful) = (max(2 * ours.count, 1 << 18), 0)
         var movements = Movements(size: cpu.size, count: ours.count)
         for trial in 1...mostTrials {
-            let isDecisive = lastFruitful > 0 && 10_000 * unexplained.count > ours.count
+            let isDecisive = lastFruitful > 0 && PixelCounts.isMany(unexplained.count, .mismatch, among: ours.count)
             let isWorthwhile = trial <= (isDecisive ? max(1024, 8 * lastFruitful) : 256)
             guard !unexplained.isEmpty, trial <= 4 || (isWorthwhile && pixelsLeft > unexplained.count) else { break }
             pixelsLeft -= unexplained.count

@@ -11,6 +11,8 @@ struct PrecisionSearch {
     /// Of the changed pixels, what a site must move by itself to be named. An overflow is worth naming for fewer.
     private static let roundingPercent = 10, overflowPercent = 2
     private static let mostFindings = 6
+    /// The greatest finite 16-bit float.
+    private static let greatestHalf = 65504.0
 
     private let job: DrawJob
     private let tolerance: Float
@@ -71,8 +73,8 @@ struct PrecisionSearch {
         let scalar = model.type(of: site).value?.scalar ?? .float
         let subject =
             (site.quotation ?? "this expression") + (largest.map { " reaches \($0.significant(6))" } ?? " is large")
-        let step = largest.map { " of " + Double(Float16(min($0, 65504)).ulp).significant(3) } ?? ""
-        let limit = scalar == .float ? 65504 : scalar == .int ? 32767 : 65535
+        let step = largest.map { " of " + Double(Float16(min($0, Self.greatestHalf)).ulp).significant(3) } ?? ""
+        let limit = scalar == .float ? Int(Self.greatestHalf) : scalar == .int ? 32767 : 65535
         let overflows = probe.onlyOverflow || scalar != .float
         let code: Diagnostic.Code = overflows ? .mediumpOverflow : .mediumpPrecision
         return Finding(

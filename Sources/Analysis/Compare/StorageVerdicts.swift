@@ -10,6 +10,8 @@ struct StorageVerdicts {
     typealias Element = Elements.Element
 
     private static let mostTrials = 64
+    /// A few trials show only part of the range, so a real may be off by this many times what they moved it.
+    private static let movementMargin = 4.0
 
     let resource: ResourceID
     let elements: Elements
@@ -76,7 +78,7 @@ struct StorageVerdicts {
         for element in mismatches {
             let movement = max(movements[element] ?? 0, elements.distance(at: element, moved, cpu))
             movements[element] = movement
-            if element.scalar.isReal ? excess(at: element) <= 4 * movement : movement > 0 {
+            if element.scalar.isReal ? excess(at: element) <= Self.movementMargin * movement : movement > 0 {
                 sensitive.append(element)
             } else {
                 left.append(element)
@@ -172,10 +174,5 @@ struct StorageVerdicts {
 }
 
 extension ImageLayout {
-    func picture(of words: [UInt32]) -> Picture {
-        let colours = words.withUnsafeBytes { raw in
-            (0..<words.count / 4).map { raw.loadUnaligned(fromByteOffset: 16 * $0, as: Colour.self) }
-        }
-        return Picture(size: size, layers: layers, colours: colours)
-    }
+    func picture(of words: [UInt32]) -> Picture { Picture(size: size, layers: layers, colours: words.asColours) }
 }

@@ -17,10 +17,7 @@ package struct TraceRow: Sendable {
 extension ShaderTrace {
     /// Spans on one line read alike, and are given once.
     private func causeTexts(of assignment: Trace.Assignment) -> [String] {
-        var seen: Set<String> = []
-        return causes(of: assignment).map { "\($0.hazard.rawValue) at line \($0.place.line)" }.filter {
-            seen.insert($0).inserted
-        }
+        causes(of: assignment).map { "\($0.hazard.rawValue) at line \($0.place.line)" }.uniqued
     }
 
     /// With `showsTurns`, each value says which turns of its loops it is from.

@@ -29,12 +29,13 @@ package struct Tracer {
     ) throws -> ShaderTrace {
         // The frame's earlier passes are run whole: the traced one may read anything that they write.
         let checked = try CheckedFrame(of: scene, at: timeline, precision: precision, watcher: watcher)
-        var result = try checked.trace(subject, pass: pass, Trace.Request(watching: watch))
+        let request = Trace.Request(watching: watch)
+        var result = try checked.trace(subject, pass: pass, request)
         if let watch, result.trace.watched.isEmpty {
             throw Diagnostic.unknown(.unknownVariable, watch, among: result.trace.names)
         }
         try result.findCauses(in: checked.log) {
-            try checked.redrawn(with: $0).trace(subject, pass: pass, Trace.Request(watching: watch)).trace
+            try checked.redrawn(with: $0).trace(subject, pass: pass, request).trace
         }
         return result
     }

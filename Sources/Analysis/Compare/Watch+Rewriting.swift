@@ -32,7 +32,7 @@ extension Watch {
         }
         let chosen = assigned.isEmpty ? Array(found.prefix(1)) : assigned
         for node in chosen {
-            guard let statement = node.lineage.first(where: \.kind.isStatement) else { continue }
+            guard let statement = node.statement else { continue }
             let loop = [statement, statement.parent].compactMap(\.self).first { $0.kind.isLoop && $0.body != statement }
             if let body = loop?.body {
                 rewriter.insert("{ " + store(node.text), before: body)
@@ -54,7 +54,7 @@ extension Watch {
         for definition in tree.nodes(.function) where Naming.authorsName(definition.text) == function {
             guard let body = definition.body else { continue }
             if let parameter = definition.children(.parameter).last(where: isNamed) {
-                rewriter.insert(tree.tokens[body.key].replaced(by: store(parameter.text)), afterToken: body.key)
+                rewriter.insert(body.keyToken.replaced(by: store(parameter.text)), afterToken: body.key)
                 count += 1
             }
             guard root == "return", definition.typeSpecifier?.text == type.description else { continue }

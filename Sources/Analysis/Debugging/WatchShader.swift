@@ -9,6 +9,8 @@ import ShaderVM
 struct WatchShader {
     private static let result = "twinshadeValue"
     private static let prefix = Naming.hostPrefix + "state"
+    /// Bounds the uniforms that carry the variables of one run's steps.
+    private static let mostScalars = 4096
 
     private let execution: Execution
     private let variables: [Int]
@@ -33,7 +35,7 @@ struct WatchShader {
         self.execution = execution
         variables = globals + locals.filter { words.contains($0.symbol.name) }.compactMap(\.variable)
         let scalars = variables.reduce(1) { $0 + info.variables[$1].scalarCount }
-        capacity = max(1, min(steps, 4096 / scalars))
+        capacity = max(1, min(steps, Self.mostScalars / scalars))
 
         var head = "uniform int \(Self.prefix)Count;"
         var body = ""

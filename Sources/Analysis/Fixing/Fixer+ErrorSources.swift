@@ -25,10 +25,10 @@ extension Fixer {
             let loss = FixPolicy.trimmingLoss
             let most = whole.sensitivity.pixels + min(loss.ofBest.of(whole.sensitivity.pixels), loss.ofStart.of(before))
             let least = try trimmed(whole, of: sources, toMoveAtMost: most, from: state, at: timeline)
-            guard let best = try trying({ try outcome(of: least, from: state, at: timeline) }) ?? nil,
+            guard let best = try trying({ try outcome(of: least, from: state, at: timeline) }),
                 best.sensitivePixels <= FixPolicy.progress.of(state.sensitivePixels)
             else { continue }
-            accept(best.attempt, for: finding, changedPixels: best.changed)
+            accept(best.attempt, for: [finding], changedPixels: best.changed)
             state = try best.frame.explained(best.predicted, criteria)
             return true
         }
@@ -52,7 +52,7 @@ extension Fixer {
         fixing places: [Int], of sources: ErrorSources, from state: Comparison, at timeline: Timeline
     ) throws -> Preview? {
         guard let fix = sources.fix(at: places), let attempt = attempt(fix) else { return nil }
-        return try trying { try preview(of: attempt, from: state, at: timeline) } ?? nil
+        return try trying { try preview(of: attempt, from: state, at: timeline) }
     }
 
     /// Leaves out halves of the places, then quarters and so on.

@@ -54,16 +54,16 @@ extension Fixer {
     /// Nil if the fix spoils the picture.
     func preview(of attempt: Attempt, from state: Comparison, at timeline: Timeline) throws -> Preview? {
         var attempt = attempt
-        let picture = try SceneRunner(attempt.scene).render(timeline, on: CPUBackend())
+        let picture = try attempt.scene.drawnByEngine(at: timeline)
         let changed = changedPixels(from: state.screen.cpu.colours, to: picture.colours)
         let steady = changed.count { state.screen.verdicts[$0] == .ok }
-        guard PictureStatistics(state.screen.cpu).resembles(PictureStatistics(picture)) else { return nil }
+        let before = PictureStatistics(state.screen.cpu)
+        let after = PictureStatistics(picture)
+        guard before.resembles(after) else { return nil }
         if steady > FixPolicy.edgePixels.of(state.screen.counts.total),
             steady > FixPolicy.halving.of(state.sensitivePixels)
         {
-            guard PictureStatistics(state.screen.cpu).differsOnlyInDetail(from: PictureStatistics(picture)) else {
-                return nil
-            }
+            guard before.differsOnlyInDetail(from: after) else { return nil }
             attempt.fix.effect = .reseeds
         }
         return Preview(

@@ -11,7 +11,7 @@ extension Fixer {
     /// Returns the findings that are left.
     @discardableResult
     package mutating func fixPrecision(at timeline: Timeline) throws -> [Finding] {
-        let full = try SceneRunner(scene).render(timeline, on: CPUBackend())
+        let full = try scene.drawnByEngine(at: timeline)
         func judged(raising declarations: [SyntaxNode]) throws -> PixelVerdicts {
             try willDraw()
             return try HalfPrecisionCheck(scene).verdicts(

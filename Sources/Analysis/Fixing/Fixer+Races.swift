@@ -20,7 +20,7 @@ extension Fixer {
     private typealias State = (frame: CheckedFrame, faults: [Finding])
 
     private func faults(of scene: Scene, at timeline: Timeline) throws -> State {
-        let frame = try CheckedFrame(of: scene, at: timeline) { [willDraw] _ in try willDraw() }
+        let frame = try checkedFrame(of: scene, at: timeline)
         let faults = try frame.undefinedFindings(criteria).filter { $0.isFault && !$0.isAllowed }
         return (frame, faults.sorted { ($0.place, $0.message) < ($1.place, $1.message) })
     }

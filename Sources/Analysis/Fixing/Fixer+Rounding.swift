@@ -34,9 +34,7 @@ extension Fixer {
         var proven = (fixer: self, state: state)
         let most = only == nil ? Self.mostChanges : changes.count + 1
         while changes.count < most {
-            let open = state.sensitiveFindings.filter {
-                $0.key.map(failed.contains) == false && only?.hasSameCause(as: $0) != false
-            }
+            let open = state.sensitiveFindings.filter { isOpen($0, only: only) }
             guard let finding = open.first, let key = finding.key else { break }
             if case let hashes = open.filter({ $0.causes[0].isHash }), !hashes.isEmpty, !asLastResort {
                 guard try replace(hashes, in: state.screen, at: timeline) else { continue }
@@ -50,7 +48,7 @@ extension Fixer {
                 failed.append(key)
                 continue
             }
-            accept(outcome.attempt, for: finding, changedPixels: outcome.changed)
+            accept(outcome.attempt, for: [finding], changedPixels: outcome.changed)
             state = try outcome.result ?? outcome.frame.explained(outcome.predicted, criteria)
             if state.sensitivePixels <= FixPolicy.progress.of(proven.state.sensitivePixels) { proven = (self, state) }
         }
@@ -73,12 +71,13 @@ extension Fixer {
             let current = PictureStatistics(picture)
             var kept: Attempt?
             for attempt in attempts(at: finding) {
-                let drawn = try trying { try SceneRunner(attempt.scene).render(timeline, on: CPUBackend()) }
+                let drawn = try trying { try attempt.scene.drawnByEngine(at: timeline) }
                 guard let drawn, [current, inTrials].contains(where: PictureStatistics(drawn).resembles) else {
                     continue
                 }
                 accept(
-                    attempt, for: finding, changedPixels: changedPixels(from: picture.colours, to: drawn.colours).count)
+                    attempt, for: [finding],
+                    changedPixels: changedPixels(from: picture.colours, to: drawn.colours).count)
                 picture = drawn
                 kept = attempt
                 break
@@ -105,15 +104,13 @@ extension Fixer {
         var neutral: [Preview] = []
         var known: Sensitivity?
         for attempt in attempts(at: finding, asLastResort: asLastResort) {
-            guard let preview = try trying({ try preview(of: attempt, from: state, at: timeline) }) ?? nil else {
-                continue
-            }
+            guard let preview = try trying({ try preview(of: attempt, from: state, at: timeline) }) else { continue }
             let before = try known ?? sensitivity(of: scene, from: state.screen.cpu, in: state, at: timeline)
             known = before
             guard preview.sensitivity.plainly <= FixPolicy.plainGrowth.of(before.plainly) else { continue }
             let isPromising = preview.sensitivity.pixels <= FixPolicy.progress.of(before.pixels)
-            let outcome =
-                try isPromising ? trying { try self.outcome(of: preview, from: state, at: timeline) } ?? nil : nil
+            let outcome: Outcome? =
+                try isPromising ? trying { try self.outcome(of: preview, from: state, at: timeline) } : nil
             if let outcome,
                 outcome.sensitivePixels <= FixPolicy.clearGain.of(best?.sensitivePixels ?? state.sensitivePixels)
             {
@@ -126,9 +123,7 @@ extension Fixer {
         guard best == nil else { return best }
         // Another cause may hide what this fix gains.
         for preview in neutral.prefix(2) where state.sensitiveFindings.count > 1 {
-            guard var outcome = try trying({ try outcome(of: preview, from: state, at: timeline) }) ?? nil else {
-                continue
-            }
+            guard var outcome = try trying({ try outcome(of: preview, from: state, at: timeline) }) else { continue }
             let result = try outcome.frame.explained(outcome.predicted, criteria)
             let edits = outcome.attempt.edits
             let isLeft = result.findings.compactMap(\.key).contains { key in

@@ -17,42 +17,39 @@ extension Fixer {
     @discardableResult
     package mutating func fixUndefined(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
         var state = try examine(scene, at: timeline)
-        let before = changes.count
-        try repeatInRounds { fixer in
-            let open = state.findings.filter {
-                $0.key.map(fixer.failed.contains) == false && only?.hasSameCause(as: $0) != false && !$0.isStrayWrite
+        let most = only == nil ? Self.mostChanges : min(Self.mostChanges, changes.count + 1)
+        var hasStaleFailures: Bool
+        // A fix can make another possible, so failures get another round.
+        repeat {
+            failed = []
+            hasStaleFailures = false
+            while changes.count < most {
+                let open = state.findings.filter { isOpen($0, only: only) && !$0.isStrayWrite }
+                // A derivative's fix takes derivatives of conditions, so those must be defined first.
+                let finding = open.first { $0.code != .derivativeInDivergentFlow } ?? open.first
+                guard let finding, let key = finding.key else { break }
+                if let next = try fix(finding, in: state, at: timeline) {
+                    state = next
+                    if !failed.isEmpty { hasStaleFailures = true }
+                } else {
+                    failed.append(key)
+                }
             }
-            // A derivative's fix takes derivatives of conditions, so those must be defined first.
-            let finding = open.first { $0.code != .derivativeInDivergentFlow } ?? open.first
-            guard let finding, let key = finding.key, only == nil || fixer.changes.count == before else {
-                return false
-            }
-            if let next = try fixer.fix(finding, in: state, at: timeline) {
-                state = next
-            } else {
-                fixer.failed.append(key)
-            }
-            return true
-        }
+        } while hasStaleFailures
         return state.findings
     }
 
     private func examine(_ scene: Scene, at timeline: Timeline) throws -> State {
-        let frame = try CheckedFrame(of: scene, at: timeline) { [willDraw] _ in try willDraw() }
+        let frame = try checkedFrame(of: scene, at: timeline)
         let findings = try frame.undefinedFindings(criteria).filter { $0.verdict == .undefined && !$0.isAllowed }
         return State(
-            colours: frame.picture.colours, isUndefined: try frame.undefinedPixels(criteria),
-            findings: findings.sorted {
-                ($1.pixels, $0.place, $0.code.rawValue) < ($0.pixels, $1.place, $1.code.rawValue)
-            })
+            colours: frame.picture.colours, isUndefined: try frame.undefinedPixels(criteria), findings: findings.ranked)
     }
 
     private mutating func fix(_ finding: Finding, in state: State, at timeline: Timeline) throws -> State? {
         var ranked: [(attempt: Attempt, changed: Int)] = []
         for attempt in attempts(at: finding) {
-            guard let picture = try trying({ try SceneRunner(attempt.scene).render(timeline, on: CPUBackend()) }) else {
-                continue
-            }
+            guard let picture = try trying({ try attempt.scene.drawnByEngine(at: timeline) }) else { continue }
             let changed = changedPixels(from: state.colours, to: picture.colours)
             guard changed.allSatisfy({ state.isUndefined[$0] }) else { continue }
             if changed.isEmpty || attempt.fix.effect == .asDrivers {
@@ -91,7 +88,7 @@ extension Fixer {
         guard !spreads, next.findings.count(where: \.isFault) <= state.findings.count(where: \.isFault) else {
             return nil
         }
-        accept(attempt, for: finding, changedPixels: changed)
+        accept(attempt, for: [finding], changedPixels: changed)
         return next
     }
 }

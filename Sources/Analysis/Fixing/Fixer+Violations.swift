@@ -25,10 +25,7 @@ extension Fixer {
     private mutating func fixViolations(at timeline: Timeline, keepingVersion: Bool) throws {
         guard !scene.imported.violations.isEmpty else { return }
         let small = timeline.resized(toAtMost: Self.checkedPixels)
-        func colours(of scene: Scene) throws -> [Colour] {
-            try SceneRunner(scene).render(small, on: CPUBackend()).colours
-        }
-        let original = try colours(of: scene)
+        let original = try scene.drawnByEngine(at: small).colours
         var tried: Set<Diagnostic> = []
         func identity(_ violation: Violation) -> Diagnostic {
             Diagnostic(violation.code, violation.message, at: draft.originalPlace(of: violation.place))
@@ -45,9 +42,9 @@ extension Fixer {
             for group in groups where !isFixed {
                 guard let attempt = Fix(for: group, in: context).flatMap({ attempt($0) }),
                     attempt.scene.imported.violations.weight < scene.imported.violations.weight,
-                    let after = try trying({ try colours(of: attempt.scene) })
+                    let after = try trying({ try attempt.scene.drawnByEngine(at: small) })
                 else { continue }
-                let changed = changedPixels(from: original, to: after).count
+                let changed = changedPixels(from: original, to: after.colours).count
                 guard changed <= FixPolicy.respelling.of(original.count) else { continue }
                 var seen: Set<Diagnostic> = []
                 accept(

@@ -1,3 +1,4 @@
+import CPUBackend
 import Causes
 import Compare
 import Diagnostics
@@ -29,6 +30,8 @@ package struct Fixer {
 
     /// More would be a diff that nobody reads.
     static let mostChanges = 200
+    /// Each fix that is tried costs a compile and a draw, so only a finding's widest causes give theirs.
+    private static let mostCauses = 3
 
     package var criteria = Criteria()
     /// Folders in which files may be edited, besides the scene's own.
@@ -108,29 +111,13 @@ package struct Fixer {
         return shown
     }
 
-    /// Calls `step` until it has nothing to try. A fix can make another possible, so failures get a second round.
-    mutating func repeatInRounds(_ step: (inout Fixer) throws -> Bool) throws {
-        var count: Int
-        repeat {
-            count = changes.count
-            failed = []
-            var hasStaleFailures = false
-            while changes.count < Self.mostChanges {
-                let (before, failures) = (changes.count, failed.count)
-                guard try step(&self) else { break }
-                if changes.count > before, failures > 0 { hasStaleFailures = true }
-            }
-            if !hasStaleFailures { return }
-        } while changes.count > count
-    }
-
     var sources: [ShaderSource] { scene.graph.passes.flatMap { $0.program.shaders.map(\.source) } }
     var context: FixContext { FixContext(sources: sources, hasIntegers: scene.imported.hasIntegers) }
 
     /// Those of a finding's fixes that compile, made one at a time as they are asked for.
     mutating func attempts(at finding: Finding, asLastResort: Bool = false) -> some Sequence<Attempt> {
         var fixes: [Fix] = []
-        for fix in finding.causes.prefix(3).flatMap({ $0.fixes(in: context) })
+        for fix in finding.causes.prefix(Self.mostCauses).flatMap({ $0.fixes(in: context) })
         where fix.isLastResort == asLastResort && isAllowed(fix) {
             let isKnown = fixes.contains {
                 $0.edits.map(\.text) == fix.edits.map(\.text)
@@ -138,13 +125,7 @@ package struct Fixer {
             }
             if !isKnown { fixes.append(fix) }
         }
-        var waiting = fixes[...]
-        return AnyIterator { [self] in
-            while let fix = waiting.popFirst() {
-                if let attempt = compiled(fix) { return attempt }
-            }
-            return nil
-        }
+        return fixes.lazy.compactMap { [self] fix -> Attempt? in compiled(fix) }
     }
 
     /// Nil if it may not be made, or does not compile.
@@ -175,10 +156,6 @@ package struct Fixer {
         return outside.isEmpty
     }
 
-    mutating func accept(_ attempt: Attempt, for finding: Finding, changedPixels: Int) {
-        accept(attempt, for: [finding], changedPixels: changedPixels)
-    }
-
     mutating func accept(_ attempt: Attempt, for findings: [Finding], changedPixels: Int) {
         changes += findings.map {
             Change(
@@ -192,8 +169,13 @@ package struct Fixer {
         scene = attempt.scene
     }
 
+    /// Whether a finding has a cause that has not failed, and is the `only` one if that is given.
+    func isOpen(_ finding: Finding, only: Finding?) -> Bool {
+        finding.key.map(failed.contains) == false && only?.hasSameCause(as: finding) != false
+    }
+
     /// Nil if the fixed scene cannot be drawn, as when a loop no longer ends.
-    func trying<T>(_ draw: () throws -> T) throws -> T? {
+    func trying<T>(_ draw: () throws -> T?) throws -> T? {
         try willDraw()
         do { return try draw() } catch  where !error.isCancellation { return nil }
     }
@@ -210,6 +192,8 @@ package struct Fixer {
     }
 }
 
-extension Finding {
-    var key: Cause.Key? { causes.first?.key }
+extension Scene {
+    func drawnByEngine(at timeline: Timeline) throws -> Picture {
+        try SceneRunner(self).render(timeline, on: CPUBackend())
+    }
 }

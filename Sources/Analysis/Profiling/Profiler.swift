@@ -5,6 +5,9 @@ import SceneModel
 
 /// Measures a scene's work.
 package struct Profiler {
+    /// In characters. A minified shader may be all one line.
+    private static let longestLine = 200
+
     let scene: Scene
 
     package init(_ scene: Scene) { self.scene = scene }
@@ -20,6 +23,6 @@ package struct Profiler {
             engine.didCount = { if pass == nil || $0.pass == pass { tally.add($0) } }
             try player.advance(timeline[0])
         }
-        return tally.profile { String(scene.files.line(at: $0)?.trimmed.prefix(200) ?? "") }
+        return tally.profile { String(scene.files.line(at: $0)?.trimmed.prefix(Self.longestLine) ?? "") }
     }
 }

@@ -46,17 +46,14 @@ extension Site {
         guard let range = span(of: last)?.range else { return [nil] }
         let file = span.file
         let indentation = file.indentation(at: range.lowerBound)
-        let gap = indentation.map { file.newline + $0 } ?? " "
+        let space = indentation.map { file.newline + $0 } ?? " "
         // A comment that ends the line stays with its statement.
         let end = indentation == nil ? range.upperBound : file.endOfLine(ifOnlyCommentAfter: range.upperBound)
-        guard node.kind != .block else { return [TextEdit(Span(file, end..<end), gap + statements)] }
+        guard node.kind != .block else { return [TextEdit(file.gap(at: end), space + statements)] }
         guard let loop = span(of: node.parent), node.tokenRange.lowerBound > 0 else { return [nil] }
         let opening = node.tree.tokens[node.tokenRange.lowerBound - 1].siteSpan.range.upperBound
         let closing = indentation == nil ? " " : file.newline + (file.indentation(at: loop.range.lowerBound) ?? "")
-        return [
-            TextEdit(Span(file, opening..<opening), " {"),
-            TextEdit(Span(file, end..<end), gap + statements + closing + "}"),
-        ]
+        return [TextEdit(file.gap(at: opening), " {"), TextEdit(file.gap(at: end), space + statements + closing + "}")]
     }
 }
 

@@ -24,7 +24,7 @@ extension Site {
         if restores {
             edits += restorations(of: flag, after: dependence.conditions.flatMap(dependence.statementsRejoining))
         }
-        edits.append(TextEdit(node.keyToken.span, guarded))
+        edits.append(renaming(to: guarded))
         return helpers.added(to: Fix(edits))
     }
 

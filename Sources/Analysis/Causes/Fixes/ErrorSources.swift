@@ -12,9 +12,11 @@ package struct ErrorSources {
         case feedback
     }
 
-    package struct Call {
-        fileprivate let site: Site
-        fileprivate var filter: Sampling.Filter?
+    private struct Call {
+        let site: Site
+        var filter: Sampling.Filter?
+
+        var offset: Int { site.span.range.lowerBound }
     }
 
     /// Of the significand: one more than an 8-bit colour shows.
@@ -22,7 +24,7 @@ package struct ErrorSources {
 
     package let kind: Kind
     /// In the order of the text.
-    package let calls: [Call]
+    private let calls: [Call]
 
     /// One for each file of a pass. `filters` are its samplers', and `feedback` names those that read an earlier frame.
     package static func all(
@@ -55,17 +57,16 @@ package struct ErrorSources {
             }
         }
         return Dictionary(grouping: calls, by: \.site.span.file.name).sorted { $0.key < $1.key }.map {
-            ErrorSources(
-                kind: kind, calls: $0.value.sorted { $0.site.span.range.lowerBound < $1.site.span.range.lowerBound })
+            ErrorSources(kind: kind, calls: $0.value.sorted { $0.offset < $1.offset })
         }
     }
 
     /// Where each call is spelt. The uses of a macro share one place.
-    package var places: [Int] { Set(calls.map(\.site.span.range.lowerBound)).sorted() }
+    package var places: [Int] { Set(calls.map(\.offset)).sorted() }
 
     /// For the calls at some of those places.
     package func fix(at places: [Int]) -> Fix? {
-        let chosen = calls.filter { places.contains($0.site.span.range.lowerBound) }
+        let chosen = calls.filter { places.contains($0.offset) }
         guard let first = chosen.first else { return nil }
         var helpers = Helpers(at: first.site)
         let edits = chosen.flatMap { call -> [TextEdit?] in
@@ -73,10 +74,8 @@ package struct ErrorSources {
             switch kind {
             case .filter:
                 let mipmapped = site.builtIn == .texture ? "textureMipmapped" : "textureTrilinear"
-                return [
-                    helpers.add(call.filter == .mipmap ? mipmapped : "textureLinear", standingFor: site).map(
-                        site.renaming)
-                ]
+                let name = call.filter == .mipmap ? mipmapped : "textureLinear"
+                return [helpers.add(name, standingFor: site).map(site.renaming)]
             case .trigonometry: return [helpers.add(site.node.text + "Precise", standingFor: site).map(site.renaming)]
             case .feedback:
                 return site.surrounding(

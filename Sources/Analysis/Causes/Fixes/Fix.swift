@@ -54,7 +54,16 @@ package struct FixContext: Sendable {
     }
 }
 
+extension Span {
+    /// The empty spans at its two ends, where an edit inserts text.
+    var start: Span { file.gap(at: range.lowerBound) }
+    var end: Span { file.gap(at: range.upperBound) }
+}
+
 extension SourceFile {
+    /// The empty span before a byte.
+    func gap(at offset: Int) -> Span { Span(self, offset..<offset) }
+
     /// The ending of its first line.
     var newline: String {
         guard let first = bytes.firstIndex(where: { $0 == 10 || $0 == 13 }), bytes[first] == 13 else { return "\n" }

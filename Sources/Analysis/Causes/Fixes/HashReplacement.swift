@@ -24,7 +24,7 @@ struct HashReplacement {
         guard let type = site.type else { return nil }
         self.site = site
         self.type = type
-        shapes = HashShapes(site.model)
+        shapes = HashShapes(model: site.model)
     }
 
     var fixes: [Fix?] {
@@ -76,9 +76,7 @@ struct HashReplacement {
     }
 
     private func replaced(by text: String) -> Fix? {
-        let comments = site.span.file.allComments.filter {
-            site.span.range.contains($0.span.range.lowerBound) && !text.contains($0.span.text)
-        }
+        let comments = site.comments.filter { !text.contains($0.span.text) }
         let kept = comments.map { " " + $0.span.text + ($0.isBlock ? "" : site.span.file.newline) }.joined()
         return Fix([TextEdit(site.span, text + kept)], effect: .reseeds)
     }
@@ -158,11 +156,9 @@ struct HashReplacement {
         return site.model.symbol(of: node)?.isQualified(by: "const") != true
     }
 
-    private func isConstant(_ node: SyntaxNode) -> Bool { !node.descendants.contains(where: isVariable) }
-
     /// The operand of a product or a dot product that is not a constant, if the other is.
     private func varyingOperand(of node: SyntaxNode) -> SyntaxNode? {
-        let varying = node.children.filter { !isConstant($0) }
+        let varying = node.children.filter { $0.descendants.contains(where: isVariable) }
         return node.children.count == 2 && varying.count == 1 ? varying[0].withoutBrackets : nil
     }
 
@@ -187,12 +183,12 @@ struct HashReplacement {
         }
         guard site.model.constructed(by: node) != nil else { return nil }
         let vectors = node.children.compactMap { mixedVector(in: withoutFactors($0)) }
-        let isOne = vectors.count == node.children.count && Set(vectors.map { $0.tokens.map(\.text) }).count == 1
+        let isOne = vectors.count == node.children.count && Set(vectors.map(\.code)).count == 1
         return isOne ? vectors.first : nil
     }
 
     private func numbers(in nodes: [SyntaxNode]) -> [Double] {
-        nodes.filter(\.children.isEmpty).flatMap { shapes.constants.components(of: $0) ?? [] }
+        nodes.filter(\.children.isEmpty).flatMap { site.constants.components(of: $0) ?? [] }
     }
 
     // MARK: The new hash

@@ -70,7 +70,7 @@ struct Helpers {
         let isOwnLine = file.indentation(at: start) != nil
         let padded =
             earliest != nil ? file.newline + text : (isOwnLine ? "" : file.newline) + text + file.newline + file.newline
-        fix.edits.insert(TextEdit(Span(file, start..<start), padded), at: 0)
+        fix.edits.insert(TextEdit(file.gap(at: start), padded), at: 0)
         return fix
     }
 

@@ -23,9 +23,8 @@ extension Amplifier {
     /// Leaves 14 bits of the significand. A sine is there only to scramble, and drivers agree on too few of its bits.
     private func bitsFix(at site: Site) -> Fix? {
         let scalar = site.builtIn == .floatBitsToUint ? "u" : ""
-        guard let wave = node.argument(0)?.withoutBrackets, HashShapes(site.model).isWave(wave),
-            site.type(of: wave) == .float,
-            let angle = wave.argument(0)
+        guard let wave = node.argument(0)?.withoutBrackets, HashShapes(model: site.model).isWave(wave),
+            site.type(of: wave) == .float, let angle = wave.argument(0)
         else {
             return site.replacing(with: "(($0 + 256\(scalar)) >> 9)", from: [node], effect: .reseeds)
         }

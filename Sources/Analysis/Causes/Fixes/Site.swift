@@ -21,6 +21,8 @@ struct Site {
     var constants: Constants { model.constants }
     var builtIn: BuiltIn? { model.builtIn(calledBy: node) }
     var type: ValueType? { type(of: node) }
+    /// Those inside the node.
+    var comments: [Comment] { span.file.allComments.filter { span.range.contains($0.span.range.lowerBound) } }
     func type(of part: SyntaxNode?) -> ValueType? { part.flatMap { model.type(of: $0).value } }
     func site(_ other: SyntaxNode?) -> Site? { other.flatMap { Site($0, in: model, context: context) } }
     func span(of part: SyntaxNode?) -> Span? { part?.spelling(beside: node.keyToken) }
@@ -71,7 +73,6 @@ struct Site {
     /// Rewrites the whole node. Nil if that would lose a comment.
     func replacing(with template: String, from parts: [SyntaxNode]? = nil, effect: Fix.Effect = .local) -> Fix? {
         guard let text = filled(template, from: parts ?? node.children) else { return nil }
-        let comments = span.file.allComments.filter { span.range.contains($0.span.range.lowerBound) }
         guard comments.allSatisfy({ text.contains($0.span.text) }) else { return nil }
         return advised(Fix([TextEdit(span, text)], effect: effect))
     }
@@ -84,8 +85,7 @@ struct Site {
     {
         let user = user ?? (part.kind.isStatement ? part : part.parent ?? part)
         guard let span = part.spelling(beside: user.keyToken) else { return [nil] }
-        let ends = [(span.range.lowerBound, before), (span.range.upperBound, after)]
-        return ends.filter { !$1.isEmpty }.map { TextEdit(Span(span.file, $0..<$0), $1) }
+        return [TextEdit(span.start, before), TextEdit(span.end, after)].filter { !$0.text.isEmpty }.map(Optional.some)
     }
 
     /// The same changes to the author's text. What is taken out takes one of the gaps beside it along.
@@ -99,12 +99,8 @@ struct Site {
                 let takesNext = text.isEmpty && span.file.bytes.dropFirst(range.upperBound).first == blank
                 let takesLast =
                     (text.isEmpty || text == ",") && !takesNext && span.file.bytes[..<range.lowerBound].last == blank
-                return [
-                    TextEdit(
-                        Span(
-                            span.file, range.lowerBound - (takesLast ? 1 : 0)..<range.upperBound + (takesNext ? 1 : 0)),
-                        text)
-                ]
+                let widened = range.lowerBound - (takesLast ? 1 : 0)..<range.upperBound + (takesNext ? 1 : 0)
+                return [TextEdit(Span(span.file, widened), text)]
             }
         }
     }
@@ -113,8 +109,7 @@ struct Site {
     func inserting(_ statements: String, before statement: SyntaxNode) -> TextEdit? {
         guard let start = span(of: statement)?.range.lowerBound else { return nil }
         let indentation = node.keyToken.expansion == nil ? span.file.indentation(at: start) : nil
-        return TextEdit(
-            Span(span.file, start..<start), statements + (indentation.map { span.file.newline + $0 } ?? " "))
+        return TextEdit(span.file.gap(at: start), statements + (indentation.map { span.file.newline + $0 } ?? " "))
     }
 
     /// Puts statements first in the body of a function, other than those that an importer has put there.
@@ -123,8 +118,7 @@ struct Site {
         if let first = body.children.first(where: { $0.tokens.contains(where: \.isAuthors) }) {
             return site.inserting(statements, before: first)
         }
-        let end = body.keyToken.span.range.upperBound
-        return TextEdit(Span(site.span.file, end..<end), " \(statements) ")
+        return TextEdit(site.span.file.gap(at: body.keyToken.span.range.upperBound), " \(statements) ")
     }
 
     func advised(_ fix: Fix?) -> Fix? {

@@ -39,14 +39,12 @@ extension UnsetValue {
         if let outer = brace.file.indentation(at: start), let inner, body.tokens.last?.expansion == nil {
             text = "\(inner.trimmingPrefix(outer))return \(zero);\(brace.file.newline)\(outer)"
         }
-        return Fix([TextEdit(Span(brace.file, start..<start), text)], advice: "end it with `return \(zero);`")
+        return Fix([TextEdit(brace.start, text)], advice: "end it with `return \(zero);`")
     }
 
     private func initializer(for name: String, _ type: GLSLType, at site: Site) -> Fix? {
         if let zero = zero(of: type) {
-            let end = site.span.range.upperBound
-            return Fix(
-                [TextEdit(Span(site.span.file, end..<end), " = " + zero)], advice: "declare it as `\(name) = \(zero)`")
+            return Fix([TextEdit(site.span.end, " = " + zero)], advice: "declare it as `\(name) = \(zero)`")
         }
         guard let text = statements(zeroing: name, type) else { return nil }
         if model.symbol(of: declaration)?.kind == .global {
@@ -54,8 +52,7 @@ extension UnsetValue {
                 [site.insertingFirst(text, in: model.authorsEntryPoint)], advice: "begin the shader with `\(text)`")
         }
         guard let end = site.span(of: declaration.parent)?.range.upperBound else { return nil }
-        return Fix(
-            [TextEdit(Span(site.span.file, end..<end), " " + text)], advice: "follow its declaration with `\(text)`")
+        return Fix([TextEdit(site.span.file.gap(at: end), " " + text)], advice: "follow its declaration with `\(text)`")
     }
 
     private func zero(of type: GLSLType) -> String? { Zeroes(model, style: .forAuthor).value(of: type) }

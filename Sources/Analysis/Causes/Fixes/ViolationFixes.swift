@@ -72,22 +72,21 @@ extension Violation {
         }
         guard let start = leading?.first?.span.range.lowerBound else { return nil }
         let padding = file.indentation(at: start) == nil ? file.newline : ""
-        return TextEdit(Span(file, start..<start), padding + (lines + "\n").replacing("\n", with: file.newline))
+        return TextEdit(file.gap(at: start), padding + (lines + "\n").replacing("\n", with: file.newline))
     }
 
     private func settingVersion(_ version: GLSLVersion) -> Fix? {
         if let line = written.directives.versionLine { return Fix([TextEdit(line, version.directive)]) }
         guard let file = mainFile else { return nil }
         let start = file.bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0
-        return Fix([TextEdit(Span(file, start..<start), version.directive + file.newline)])
+        return Fix([TextEdit(file.gap(at: start), version.directive + file.newline)])
     }
 
     private func declaringOutput(_ site: Site) -> Fix? {
         let uses = written.model.tree.nodes(.name).filter { $0.text == "gl_FragColor" && $0.keyToken.isAuthors }
-        guard let first = uses.first?.function, let start = site.site(first)?.span else { return nil }
+        guard let first = uses.first?.function, let function = site.site(first)?.span else { return nil }
         let name = site.model.freeName("fragColor")
-        let declaration = TextEdit(
-            Span(start.file, start.range.lowerBound..<start.range.lowerBound), "out vec4 \(name);" + start.file.newline)
+        let declaration = TextEdit(function.start, "out vec4 \(name);" + function.file.newline)
         return Fix([declaration] + uses.map { TextEdit($0.keyToken.span, name) })
     }
 }
@@ -142,9 +141,9 @@ extension Site {
             edits.append(TextEdit(Span(span.file, span.range.lowerBound..<bodySpan.range.lowerBound), heading))
         }
         let start = bodySpan.range.lowerBound + (body.kind == .block ? 1 : 0)
-        edits.append(TextEdit(Span(span.file, start..<start), body.kind == .block ? " " + first : "{ \(first) "))
+        edits.append(TextEdit(span.file.gap(at: start), body.kind == .block ? " " + first : "{ \(first) "))
         let end = bodySpan.range.upperBound
-        return Fix(edits + (ending.isEmpty ? [] : [TextEdit(Span(span.file, end..<end), ending)]))
+        return Fix(edits + (ending.isEmpty ? [] : [TextEdit(span.file.gap(at: end), ending)]))
     }
 }
 
@@ -156,7 +155,7 @@ extension Fix {
             self.init([qualifier.spelling(beside: anchor).map { TextEdit($0, "highp") }])
         } else {
             let type = declaration.typeSpecifier?.spelling(beside: anchor)
-            self.init([type.map { TextEdit(Span($0.file, $0.range.lowerBound..<$0.range.lowerBound), "highp ") }])
+            self.init([type.map { TextEdit($0.start, "highp ") }])
         }
     }
 
