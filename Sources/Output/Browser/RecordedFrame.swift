@@ -37,11 +37,7 @@ struct RecordedFrame {
                 let picture =
                     bytes.count == 4 * size.count * layers
                     ? Picture(size: size, layers: layers, bytes: bytes)
-                    : Picture(
-                        size: size, layers: layers,
-                        colours: bytes.withUnsafeBytes { raw in
-                            (0..<raw.count / 16).map { raw.loadUnaligned(fromByteOffset: 16 * $0, as: Colour.self) }
-                        })
+                    : Picture(size: size, layers: layers, colours: bytes.asColours)
                 return (image?["name"]?.string ?? "", picture)
             }
         }

@@ -117,7 +117,9 @@ extension GoldenSuite {
         }
         result.renderer = renderer
         reportFolder.remove(newPicture(of: test))
-        func keepPicture() throws {
+        func failKeepingPicture(_ message: String) throws {
+            result.outcome = .failed
+            result.message = message
             try reportFolder.write(picture.png(), to: newPicture(of: test))
             result.newPicture = newPicture(of: test)
         }
@@ -127,23 +129,18 @@ extension GoldenSuite {
                 (result.outcome, result.message) = (.updated, path)
             }
         } else if !Files.exists(path) {
-            (result.outcome, result.message) = (.failed, "there is no golden; --update writes \(path)")
-            try keepPicture()
+            try failKeepingPicture("there is no golden; --update writes \(path)")
             return nil
         } else if case let size = try stored.get().size, size != picture.size {
-            (result.outcome, result.message) = (
-                .failed, "the golden is \(size) and the case \(picture.size); --update replaces it"
-            )
-            try keepPicture()
+            try failKeepingPicture("the golden is \(size) and the case \(picture.size); --update replaces it")
             return nil
         } else if case let judged = PixelVerdicts(picture, against: try stored.get(), tolerance: test.tolerance),
             let worst = judged.worstPixel
         {
             let (x, y) = picture.size.positionFromTop(of: worst)
-            result.outcome = .failed
-            result.message =
-                "\(judged.counts[.mismatch]) pixels differ from the golden, by up to \(Double(judged.differences[worst]).fixed(0))/255 at \(x),\(y)"
-            try keepPicture()
+            let largest = Double(judged.differences[worst]).fixed(0)
+            try failKeepingPicture(
+                "\(judged.counts[.mismatch]) pixels differ from the golden, by up to \(largest)/255 at \(x),\(y)")
             return Comparison(renderer: renderer, against: .golden, screen: judged)
         }
         guard device == .cpu else { return nil }
@@ -152,14 +149,12 @@ extension GoldenSuite {
         var criteria = Criteria()
         criteria.tolerance = test.tolerance
         let comparison = try EngineComparer(scene).compare(test.timeline, on: gpu, criteria: criteria)
-        (result.renderer, result.setAside) = (
-            comparison.renderer, comparison.screen.counts[.sensitive] + comparison.screen.counts[.undefined]
-        )
+        result.renderer = comparison.renderer
+        result.setAside = comparison.screen.counts.setAside
         result.coverage = comparison.coverage
         guard comparison.verdict == .mismatch else { return nil }
-        (result.outcome, result.message) = (
-            .failed, "the CPU matches the golden, but the GPU differs from it and nothing explains why"
-        )
+        result.outcome = .failed
+        result.message = "the CPU matches the golden, but the GPU differs from it and nothing explains why"
         return comparison
     }
 }

@@ -44,7 +44,7 @@ extension Shader {
             if case .numeric(let value, _) = type { value.scalar == .double } else { false }
         }
         guard hasDoubles else { return }
-        let first = (0..<source.tree.nodeCount).lazy.map { source.tree[$0] }.first { node in
+        let first = source.tree.allNodes.first { node in
             let type = node.kind == .typeName ? ValueType(glsl: node.text) : source.model.type(of: node).value
             return type?.scalar == .double
         }

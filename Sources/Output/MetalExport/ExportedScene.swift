@@ -23,17 +23,14 @@ struct ExportedScene {
     var name: String {
         let file = scene.imported.file
         guard Path.name(of: file) == "scene.json" else { return Path.stem(of: file) }
-        if file.hasPrefix(SceneNames.builtInFolder) {
-            return Path.folder(of: String(file.dropFirst(SceneNames.builtInFolder.count)))
-        }
-        return Path.name(of: Path.folder(of: Files.resolved(file) ?? file))
+        return SceneNames.builtInName(ofFile: file) ?? Path.name(of: Path.folder(of: Files.resolved(file) ?? file))
     }
 
-    /// The first lines of every source file.
+    /// The first lines of every source file, and the blank one after them.
     var heading: String {
         let origin =
             "// Written by `twinshade export` from \(name.asComment). Another export will not replace an edit."
-        return origin + (scene.imported.summary.map { "\n// \($0.asComment)" } ?? "")
+        return origin + (scene.imported.summary.map { "\n// \($0.asComment)" } ?? "") + "\n\n"
     }
 
     /// By parameter name.
@@ -87,8 +84,7 @@ struct ExportedScene {
 extension Pass {
     /// The samplers that are used, each once, with what they read.
     var usedReads: [(sampler: String, read: Read)] {
-        var seen: Set<String> = []
-        let names = program.samplers.filter { $0.isUsed && seen.insert($0.name).inserted }.map(\.name)
+        let names = program.samplers.filter(\.isUsed).map(\.name).uniqued
         return names.compactMap { name in reads[name].map { (name, $0) } }
     }
 }

@@ -9,6 +9,8 @@ import SceneModel
 struct FrameFiles {
     /// What comes before the fingerprint in a frame's comment.
     private static let signature = "Twinshade "
+    /// Encoders put the comment before the pixels, within so many bytes of the start.
+    private static let headBytes = 1024
 
     let pattern: FramePattern
     private let recorder: Recorder
@@ -129,7 +131,7 @@ struct FrameFiles {
     }
 
     private func storedComment(of frame: Int) throws -> String? {
-        let head = try Files.read(pattern.path(frame: frame), limit: .max, stoppingAfter: 1024)
+        let head = try Files.read(pattern.path(frame: frame), limit: .max, stoppingAfter: Self.headBytes)
         guard let signature = head.firstRange(of: Array(Self.signature.utf8)) else { return nil }
         let digits = String(decoding: head[signature.upperBound...].prefix(Fingerprint.digits), as: UTF8.self)
         return digits.count == Fingerprint.digits && digits.allSatisfy(\.isHexDigit) ? Self.signature + digits : nil

@@ -59,6 +59,8 @@ package struct Recorder {
     package var framesKept: Int { gifTiming?.frames ?? frames }
     package var rateKept: Double { gifTiming?.fps ?? timeline.fps }
 
+    private var seconds: Double { Double(frames) / timeline.fps }
+    private var holdsSound: Bool { [.mp4, .webm, .prores].contains(output.format) }
     private var gifTiming: GIFTiming? { output.format == .gif ? GIFTiming(frames: frames, fps: timeline.fps) : nil }
 
     @discardableResult
@@ -66,7 +68,7 @@ package struct Recorder {
         _ = try quality.samples(of: timeline[0])[0].size.checked(
             as: quality.supersample > 1 ? "the supersampled frame" : "the frame")
         try output.refuseToReplace(scene.files.paths + (soundPath.map { [$0] } ?? []), frames: frames)
-        if soundPath != nil, ![.mp4, .webm, .prores].contains(output.format) {
+        if soundPath != nil, !holdsSound {
             throw Diagnostic(.usage, "only mp4, WebM and ProRes hold sound")
         }
         guard output.format.isStill else {
@@ -108,13 +110,10 @@ package struct Recorder {
         var settings = FrameStream.Settings(
             format: output.format, size: timeline.size, fps: rateKept, quality: output.quality)
         if let soundPath { _ = try (Files.read(soundPath, limit: .max, stoppingAfter: 0), Sound(path: soundPath)) }
-        settings.sound = (soundPath ?? scene.soundPath).map {
-            ($0, timeline.start, Double(frames) / timeline.fps)
-        }
-        let scratch =
-            try soundPath == nil && [.mp4, .webm, .prores].contains(output.format) ? madeSound(of: scene) : nil
+        settings.sound = (soundPath ?? scene.soundPath).map { ($0, timeline.start, seconds) }
+        let scratch = try soundPath == nil && holdsSound ? madeSound(of: scene) : nil
         defer { withExtendedLifetime(scratch) {} }
-        if let scratch { settings.sound = (Path.join(scratch.path, "sound.wav"), 0, Double(frames) / timeline.fps) }
+        if let scratch { settings.sound = (Path.join(scratch.path, "sound.wav"), 0, seconds) }
         settings.loopsSound = scratch == nil
         let stream = try FrameStream(settings, to: output.path)
         let count = framesKept
@@ -123,10 +122,8 @@ package struct Recorder {
         if summary.partialPath != nil {
             guard summary.written > 0 else { throw Diagnostic(.interrupted, "stopped before the first frame") }
             // Part of a video must not replace a whole one.
-            let (folder, stem, ending) = (
-                Path.folder(of: output.path), Path.stem(of: output.path), Path.fileExtension(of: output.path)
-            )
-            if Files.size(output.path) ?? 0 > 0 { summary.partialPath = Path.join(folder, "\(stem).partial.\(ending)") }
+            let name = "\(Path.stem(of: output.path)).partial.\(Path.fileExtension(of: output.path))"
+            if Files.size(output.path) ?? 0 > 0 { summary.partialPath = Path.join(Path.folder(of: output.path), name) }
         }
         try stream.finish(as: summary.partialPath == output.path ? nil : summary.partialPath)
         return summary
@@ -136,10 +133,9 @@ package struct Recorder {
     private func madeSound(of scene: Scene) throws -> ScratchFolder? {
         guard scene.imported.hasSoundPass || scene.performance != nil else { return nil }
         let folder = try ScratchFolder()
-        let seconds: Double? = try SoundWriter(scene).write(
-            of: timeline, seconds: Double(frames) / timeline.fps, to: Path.join(folder.path, "sound.wav")
-        ) { try progress(0, frames) }
-        return seconds == nil ? nil : folder
+        let path = Path.join(folder.path, "sound.wav")
+        let written = try SoundWriter(scene).write(of: timeline, seconds: seconds, to: path) { try progress(0, frames) }
+        return written == nil ? nil : folder
     }
 
     /// A stream has little to encode, and nor has a frame that the GPU compressed.

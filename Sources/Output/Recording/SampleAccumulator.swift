@@ -1,7 +1,7 @@
 import Diagnostics
 import Pixels
+import SceneLoading
 import SceneModel
-import ShaderCompiler
 
 /// Averages samples in linear light, weighted by their alpha, on the back end that drew them.
 final class SampleAccumulator {
@@ -36,12 +36,8 @@ final class SampleAccumulator {
     init(size: PixelSize, supersample: Int, samples: SampleType, keepsAlpha: Bool, on backend: any Backend) throws {
         (self.backend, side) = (backend, supersample)
         uniforms = ["side": [Double(side)], "clamps": [samples == .float ? 0 : 1], "is_opaque": [keepsAlpha ? 0 : 1]]
-        func shader(_ stage: ShaderStage, _ text: String) throws -> Shader {
-            try ShaderCompiler.compile(ShaderSource(hostText: text, stage: stage))
-        }
-        let vertex = try shader(.vertex, "in vec4 a_position; void main() { gl_Position = a_position; }")
-        try backend.load(Program(vertex, shader(.fragment, Self.gather)), as: gathering)
-        try backend.load(Program(vertex, shader(.fragment, Self.develop)), as: developing)
+        try backend.load(Program(fullScreen: Self.gather), as: gathering)
+        try backend.load(Program(fullScreen: Self.develop), as: developing)
         try backend.createImage(sum, layout: ImageLayout(size: size, format: .rgba32f))
         try backend.createImage(result, layout: ImageLayout(size: size, format: samples == .byte ? .rgba8 : .rgba32f))
     }

@@ -15,14 +15,13 @@ extension Comparison {
             ? passes.map { stage($0.name, $0.judged, options: " --pass \($0.name.shellQuoted)") } : []
         let items = rankedFindings.map { finding in
             var mask = [UInt8](repeating: 0, count: 4 * screen.cpu.size.count)
-            for pixel in 0..<screen.cpu.size.count { mask[4 * pixel + 3] = 255 }
             for pixel in finding.reached { mask.replaceSubrange(4 * pixel..<4 * pixel + 3, with: [255, 255, 255]) }
             return Report.Item(
                 code: finding.code.rawValue, message: finding.message, suggestion: finding.suggestion,
                 place: finding.place,
                 pixels: finding.pixels,
                 verdict: finding.verdict, pass: finding.pass,
-                mask: finding.reached.isEmpty ? nil : Picture(size: screen.cpu.size, bytes: mask))
+                mask: finding.reached.isEmpty ? nil : Picture(size: screen.cpu.size, bytes: mask).opaque)
         }
         return Report(
             scene: scene, verdict: verdict,

@@ -2,7 +2,7 @@ import Media
 
 extension Markup {
     /// A whole page, whose policy allows only its own style sheet, its own script if it has one, and embedded images.
-    static func page(title: String, style: String, script: String? = nil, body: Markup) -> Markup {
+    package static func page(title: String, style: String, script: String? = nil, body: Markup) -> Markup {
         func digest(_ code: String) -> String { base64(sha256(Array(code.utf8))) }
         let scriptRule = script.map { "script-src 'sha256-\(digest($0))'; " as Markup }
         let policy: Markup = """

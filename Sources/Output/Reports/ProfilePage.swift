@@ -7,6 +7,8 @@ package struct ProfilePage {
     /// Bars come in so many steps, because the page's policy forbids `style` attributes.
     private static let steps = 50
     private static let mostRows = 12
+    /// A smaller idle share would only clutter the listing.
+    private static let leastIdle = 0.005
 
     private let profile: Profile
     private let scene: String
@@ -17,8 +19,7 @@ package struct ProfilePage {
     package init(_ profile: Profile, scene: String, line: (SourcePlace) -> String?) {
         self.profile = profile
         self.scene = scene
-        var seen: Set<String> = []
-        files = profile.lines.map(\.place.file).filter { seen.insert($0).inserted }.map { file in
+        files = profile.lines.map(\.place.file).uniqued.map { file in
             var lines: [String] = []
             while let text = line(SourcePlace(file, line: lines.count + 1)) { lines.append(text) }
             return (file, lines)
@@ -96,7 +97,7 @@ package struct ProfilePage {
             let figures = [
                 cost.share > 0 ? Profile.percent(cost.share) : "",
                 cost.inclusiveShare > cost.share ? Profile.percent(cost.inclusiveShare) : "",
-                cost.idle >= 0.005 ? Profile.percent(cost.idle) : "",
+                cost.idle >= Self.leastIdle ? Profile.percent(cost.idle) : "",
                 cost.lookups > 0 ? Profile.count(cost.lookups) : "",
             ]
             let step = cost.share > 0 ? Int((cost.share / top * Double(Self.steps)).rounded()) : 0

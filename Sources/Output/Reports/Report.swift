@@ -18,13 +18,6 @@ package struct Report {
         /// White where the finding reaches and black elsewhere, at the size of the final frame.
         package var mask: Picture?
 
-        package init(
-            code: String, message: String, suggestion: String, place: SourcePlace, pixels: Int, verdict: Verdict,
-            pass: String, mask: Picture?
-        ) {
-            (self.code, self.message, self.suggestion, self.place) = (code, message, suggestion, place)
-            (self.pixels, self.verdict, self.pass, self.mask) = (pixels, verdict, pass, mask)
-        }
     }
 
     package struct Stage {
@@ -33,9 +26,6 @@ package struct Report {
         /// The command line that traces the worst pixel.
         package var traceCommand: String?
 
-        package init(name: String, judged: PixelVerdicts, traceCommand: String?) {
-            (self.name, self.judged, self.traceCommand) = (name, judged, traceCommand)
-        }
     }
 
     package var scene: String
@@ -51,15 +41,6 @@ package struct Report {
     /// Text by `SourcePlace.file`. A finding whose file is absent is shown without source.
     package var sources: [String: String]
     package var notes: [String]
-
-    package init(
-        scene: String, verdict: Verdict, leftLabel: String, rightLabel: String, stages: [Stage],
-        firstDifferingStage: String?, findings: [Item], sources: [String: String], notes: [String]
-    ) {
-        (self.scene, self.verdict, self.leftLabel, self.rightLabel) = (scene, verdict, leftLabel, rightLabel)
-        (self.stages, self.firstDifferingStage) = (stages, firstDifferingStage)
-        (self.findings, self.sources, self.notes) = (findings, sources, notes)
-    }
 
     /// `encodePNG` is only given pictures of one layer.
     package func html(encodePNG: (Picture) -> [UInt8]) -> String {

@@ -1,6 +1,7 @@
 import Compare
 import Diagnostics
 import Pixels
+import Platform
 import SceneModel
 import ShaderVM
 
@@ -215,7 +216,7 @@ struct ReportPage {
 
 /// Not `isNewline`: a compiler does not count form feeds or Unicode's separators.
 private func sourceLines(_ text: String) -> [String] {
-    var lines = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" || $0 == "\r" }
+    var lines = text.withUnixLineEndings.lines
     if lines.last == "" { lines.removeLast() }
     return lines.map(String.init)
 }

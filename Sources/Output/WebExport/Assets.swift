@@ -37,7 +37,7 @@ struct Assets {
         return id
     }
 
-    mutating func add(_ bytes: [UInt8], isPNG: Bool) throws -> String {
+    mutating func add(_ bytes: [UInt8], isPNG: Bool = false) throws -> String {
         if let known = mediaIDs[bytes] { return known }
         mediaBytes += bytes.count
         guard mediaBytes <= Limits.webMediaBytes else {

@@ -21,12 +21,6 @@ struct CodePrinter {
         return printer.lines.joined(separator: "\n") + "\n"
     }
 
-    private init(tree: SyntaxTree, owners: [Int], dropped: [Span]) {
-        self.tree = tree
-        self.owners = owners
-        self.dropped = dropped
-    }
-
     private mutating func endLine() {
         if !line.trimmed.isEmpty { lines.append(line) }
         line = ""

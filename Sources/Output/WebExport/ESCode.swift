@@ -95,18 +95,11 @@ struct ESCode {
             }
             guard !violations.isEmpty else { return }
             let refusals = violations.filter { !ESRewriter.canFix($0) }.prefix(Limits.errors)
-            if let error = Diagnostic(
-                all: refusals.map {
-                    Diagnostic(.cannotExport, "cannot export for the web: " + $0.message, at: $0.place)
-                }
-            ) {
-                throw error
-            }
+            if let error = Diagnostic(all: refusals.map { webRefusal($0.message, at: $0.place) }) { throw error }
             var fixes = ESRewriter(rewrite: Rewrite(model, file: source.file))
             fixes.fix(violations)
             apply(fixes.rewrite)
         }
-        throw Diagnostic(
-            .cannotExport, "cannot export for the web: its constants depend on each other too deeply", at: source.place)
+        throw webRefusal("its constants depend on each other too deeply", at: source.place)
     }
 }

@@ -14,19 +14,15 @@ struct SceneDescription {
 
     init(_ scene: Scene) { self.scene = scene }
 
-    private func refusal(_ reason: String, at place: SourcePlace? = nil) -> Diagnostic {
-        Diagnostic(.cannotExport, "cannot export for the web: " + reason, at: place)
-    }
-
     func json(adding assets: inout Assets) throws -> JSON {
         if let pass = graph.passes.first(where: { $0.drawing == nil }) {
-            throw refusal("WebGL 2 has no compute shaders, and pass '\(pass.name)' is one", at: pass.place)
+            throw webRefusal("WebGL 2 has no compute shaders, and pass '\(pass.name)' is one", at: pass.place)
         }
         if let buffer = graph.buffers.first {
-            throw refusal("WebGL 2 has no storage buffers, such as '\(buffer.name)'")
+            throw webRefusal("WebGL 2 has no storage buffers, such as '\(buffer.name)'")
         }
         let lacking: [GraphFeature] = [.unusualImages, .storageImages, .severalTargets]
-        if let what = lacking.compactMap({ $0.use(in: graph) }).first { throw refusal("\(what) are not exported") }
+        if let what = lacking.compactMap({ $0.use(in: graph) }).first { throw webRefusal("\(what) are not exported") }
         let others = graph.inputs.compactMap {
             if case .scene(let other) = scene.content(of: $0) { other } else { nil }
         }
@@ -105,11 +101,9 @@ struct SceneDescription {
             case .indexed(let mesh):
                 [
                     "primitive": mesh.primitive.rawValue,
-                    "vertices": try assets.add(mesh.vertices.withUnsafeBytes(Array.init), isPNG: false),
-                    "indices": try assets.add(mesh.indices.withUnsafeBytes(Array.init), isPNG: false),
-                    "moreTexcoords": try mesh.moreTexcoords.map {
-                        try assets.add($0.withUnsafeBytes(Array.init), isPNG: false)
-                    },
+                    "vertices": try assets.add(mesh.vertices.withUnsafeBytes(Array.init)),
+                    "indices": try assets.add(mesh.indices.withUnsafeBytes(Array.init)),
+                    "moreTexcoords": try mesh.moreTexcoords.map { try assets.add($0.withUnsafeBytes(Array.init)) },
                 ] as JSON
             case .grid(let columns, let rows): [columns, rows].json
             }
@@ -135,21 +129,23 @@ struct SceneDescription {
         let byteFormat: JSON = ["format": (input.decodesSRGB ? TexelFormat.srgba8 : .rgba8).rawValue]
         let content = scene.content(of: input)
         if content.isMoving, input.shape != .flat || (input.decodesSRGB && graph.isExact) {
-            throw refusal("input '\(input.name)' moves, so it must be flat, and with --exact not sRGB", at: input.place)
+            throw webRefusal(
+                "input '\(input.name)' moves, so it must be flat, and with --exact not sRGB", at: input.place)
         }
         switch content {
         case .keyboard:
             return common.adding(byteFormat).adding([
                 "kind": "keyboard", "hasReleases": input.hasReleasedKeys ? true : nil,
             ])
-        case .heard: throw refusal("a page cannot replay a performance", at: input.place)
-        case .frames: throw refusal("input '\(input.name)' is numbered frames; make a video of them", at: input.place)
+        case .heard: throw webRefusal("a page cannot replay a performance", at: input.place)
+        case .frames:
+            throw webRefusal("input '\(input.name)' is numbered frames; make a video of them", at: input.place)
         case .video(let video, _):
-            let id = try assets.add(video.webFile(), isPNG: false)
+            let id = try assets.add(video.webFile())
             return common.adding(byteFormat).adding(["kind": "video", "id": id, "duration": video.duration])
         case .scene(let other):
             guard !input.decodesSRGB else {
-                throw refusal("a scene cannot play in the sRGB input '\(input.name)'", at: input.place)
+                throw webRefusal("a scene cannot play in the sRGB input '\(input.name)'", at: input.place)
             }
             let size = input.sceneSize.map { [$0.width, $0.height] }
             return common.adding(byteFormat).adding([
@@ -162,10 +158,10 @@ struct SceneDescription {
                 case .wave(let width): ("wave", width)
                 case .spectrum(let width): ("spectrum", width)
                 case .magnitudes:
-                    throw refusal("a page has no spectrum of the kind that '\(input.name)' needs", at: input.place)
+                    throw webRefusal("a page has no spectrum of the kind that '\(input.name)' needs", at: input.place)
                 }
             let bytes = try path.map(sound.webFile) ?? sound.leftSamples.withUnsafeBytes(Array.init)
-            let id = try assets.add(bytes, isPNG: false)
+            let id = try assets.add(bytes)
             return common.adding(byteFormat).adding([
                 "kind": path == nil ? "samples" : "sound", "id": id, "layout": layout, "width": width,
                 "monoGain": Double(sound.monoGain),
@@ -184,6 +180,10 @@ struct SceneDescription {
             ])
         }
     }
+}
+
+func webRefusal(_ reason: String, at place: SourcePlace? = nil) -> Diagnostic {
+    Diagnostic(.cannotExport, "cannot export for the web: " + reason, at: place)
 }
 
 extension Expression: JSONConvertible {

@@ -1,7 +1,7 @@
-import Diagnostics
-import JSON
 // Writes a scene as one HTML file for WebGL 2. The script that plays it is in `page/`, and follows SceneModel's player.
 // This target knows no dialect.
+import Diagnostics
+import JSON
 import Media
 import Platform
 import Reports

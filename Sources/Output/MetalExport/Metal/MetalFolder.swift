@@ -8,23 +8,25 @@ import SceneModel
 /// A scene as Metal functions, pictures, and a manifest that tells an app how to draw with them.
 struct MetalFolder {
     private let scene: Scene
+    private let exported: ExportedScene
     /// Starts every function's name, so that several exports fit in one library.
     private let prefix: String
 
     init(_ scene: Scene) {
         self.scene = scene
-        prefix = ExportedScene(scene).name.snakeCased(or: "scene")
+        exported = ExportedScene(scene)
+        prefix = exported.name.snakeCased(or: "scene")
     }
 
     func export() throws -> SourceExport {
-        try ExportedScene(scene).requireExportable()
+        try exported.requireExportable()
         var export = SourceExport()
         let passes = try addPasses(to: &export)
         let inputs = try addInputs(to: &export)
-        export.add("\(prefix)_present.metal", text: ExportedScene(scene).heading + "\n\n" + presenting)
-        let tracks = try ExportedScene(scene).sampledTracks()
+        export.add("\(prefix)_present.metal", text: exported.heading + presenting)
+        let tracks = try exported.sampledTracks()
         let manifest: JSON = [
-            "version": 1, "name": ExportedScene(scene).name, "summary": scene.imported.summary,
+            "version": 1, "name": exported.name, "summary": scene.imported.summary,
             "parameters": scene.graph.parameters.map {
                 Manifest.entry(for: $0, value: scene.parameters[$0.name]!, track: tracks[$0.name])
             },
@@ -48,7 +50,7 @@ struct MetalFolder {
                 }
             programs[sources] = program
             for function in program.functions {
-                export.add("\(function.name).metal", text: ExportedScene(scene).heading + "\n\n" + function.text)
+                export.add("\(function.name).metal", text: exported.heading + function.text)
             }
             return Manifest.entry(for: pass, program: program)
         }
@@ -57,7 +59,7 @@ struct MetalFolder {
     private func addInputs(to export: inout SourceExport) throws -> [JSON] {
         let inputs = scene.graph.inputs
         var scope = NameScope()
-        return zip(inputs, try ExportedScene(scene).firstPictures(of: inputs, warnings: &export.warnings)).map {
+        return zip(inputs, try exported.firstPictures(of: inputs, warnings: &export.warnings)).map {
             input, picture in
             var file = "\(prefix)_\(scope.claim(input.name.snakeCased(or: "input")))"
             var format = input.decodesSRGB ? TexelFormat.srgba8 : .rgba8

@@ -25,7 +25,9 @@ enum HostArgument: String, CaseIterable {
         }
     }
 
-    var floats: Int {
+    var inShader: ShaderArgument { ShaderArgument(name: rawValue, floats: floats) }
+
+    private var floats: Int {
         switch self {
         case .time, .frame: 1
         case .button: 2
@@ -53,7 +55,9 @@ struct ParameterArgument {
         return ends.isEmpty || ends.contains { $0.magnitude > 0x1p24 }
     }
 
-    var floats: Int { parameter.type.components * (isSplit ? 2 : 1) }
+    var inShader: ShaderArgument {
+        ShaderArgument(name: metalName, floats: parameter.type.components * (isSplit ? 2 : 1))
+    }
 }
 
 /// An argument of the stitchable function, after the position.
@@ -73,7 +77,6 @@ struct ShaderArgument {
 extension SwiftUIScene {
     var arguments: [ShaderArgument] {
         [ShaderArgument(name: "size", floats: 2), ShaderArgument(name: "scale", floats: 1)]
-            + hostArguments.map { ShaderArgument(name: $0.rawValue, floats: $0.floats) }
-            + parameters.map { ShaderArgument(name: $0.metalName, floats: $0.floats) }
+            + hostArguments.map(\.inShader) + parameters.map(\.inShader)
     }
 }

@@ -30,20 +30,20 @@ struct SwiftUIPackage {
     static let stackedAsset = "stacked"
     private static let catalogue = "Pictures.xcassets"
 
-    private let scene: Scene
+    private let exported: ExportedScene
     private let drawable: SwiftUIScene
     private let names: PackageNames
 
     init(_ scene: Scene) throws {
-        self.scene = scene
+        exported = ExportedScene(scene)
         drawable = try SwiftUIScene(scene)
-        names = PackageNames(scene: ExportedScene(scene).name)
+        names = PackageNames(scene: exported.name)
     }
 
     func export() throws -> SourceExport {
         var export = SourceExport()
         let folder = "Sources/\(names.module)/"
-        let heading = ExportedScene(scene).heading + "\n\n"
+        let heading = exported.heading
         let metal = try StitchableSource(scene: drawable, names: names).text()
         export.add(folder + "\(names.module).metal", text: heading + metal)
         let hasStackedImage = try addPictures(in: folder + Self.catalogue, to: &export)
@@ -54,19 +54,18 @@ struct SwiftUIPackage {
         for (_, read) in drawable.pass.usedReads where read.sampling.filter == .mipmap {
             let message = "SwiftUI has no mipmaps, so '\(read.source.name)' is always read at its full size"
             export.warnings.append(
-                ExportedScene(scene).warning(message, at: scene.graph.graph.input(read.source.name)?.place))
+                exported.warning(message, at: exported.scene.graph.graph.input(read.source.name)?.place))
         }
         return export
     }
 
     /// Returns whether the last has transparency, and so has been added a second time, stacked.
     private func addPictures(in catalogue: String, to export: inout SourceExport) throws -> Bool {
-        let pictures = try ExportedScene(scene).firstPictures(of: drawable.pictures, warnings: &export.warnings)
+        let pictures = try exported.firstPictures(of: drawable.pictures, warnings: &export.warnings)
         var last: Picture?
         for (index, (input, picture)) in zip(drawable.pictures, pictures).enumerated() {
             if case .floats = picture.texels {
-                export.warnings.append(
-                    ExportedScene(scene).warning("input '\(input.name)' is cut to 8 bits", at: input.place))
+                export.warnings.append(exported.warning("input '\(input.name)' is cut to 8 bits", at: input.place))
             }
             let upright = input.isUpright ? picture : picture.flipped
             addAsset(upright, named: "picture\(index)", in: catalogue, to: &export)

@@ -23,9 +23,9 @@ struct UniformValues {
     private func value(of uniform: ShaderInterface.Variable) -> String {
         let type = uniform.type
         if case .parameter(let name) = scene.pass.uniforms[uniform.name], type == .vector(type.rows),
-            argument(ofParameter: name).glslType == type
+            parameter(named: name).inShader.glslType == type
         {
-            return argument(ofParameter: name).glslName
+            return parameter(named: name).inShader.glslName
         }
         let parts: [String] =
             switch scene.pass.uniforms[uniform.name]! {
@@ -38,14 +38,13 @@ struct UniformValues {
         return type.arrayLength == nil ? elements[0] : "\(type)(\(elements.joined(separator: ", ")))"
     }
 
-    private func argument(ofParameter name: String) -> ShaderArgument {
-        let parameter = scene.parameters.first { $0.parameter.name == name }!
-        return ShaderArgument(name: parameter.metalName, floats: parameter.floats)
+    private func parameter(named name: String) -> ParameterArgument {
+        scene.parameters.first { $0.parameter.name == name }!
     }
 
     private func component(_ index: Int, ofParameter name: String) -> String {
-        let parameter = scene.parameters.first { $0.parameter.name == name }!
-        let argument = argument(ofParameter: name)
+        let parameter = self.parameter(named: name)
+        let argument = parameter.inShader
         guard parameter.isSplit else { return argument[index] }
         return
             "\(parameter.parameter.type.scalar)(uint(\(argument[2 * index])) << 16 | uint(\(argument[2 * index + 1])))"
@@ -81,7 +80,7 @@ struct UniformValues {
     }
 
     private func glsl(_ value: HostValue) -> String {
-        let argument = HostArgument(carrying: value).map { ShaderArgument(name: $0.rawValue, floats: $0.floats) }
+        let argument = HostArgument(carrying: value)?.inShader
         switch value {
         case .width, .targetWidth: return "\(Self.resolution).x"
         case .height, .targetHeight: return "\(Self.resolution).y"

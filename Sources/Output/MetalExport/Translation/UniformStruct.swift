@@ -82,11 +82,5 @@ struct UniformStruct {
 
 extension GLSLType {
     /// Whether it is a sampler, or an array of them.
-    fileprivate var isOpaque: Bool {
-        switch self {
-        case .opaque: true
-        case .array(let element, _): element.isOpaque
-        default: false
-        }
-    }
+    fileprivate var isOpaque: Bool { if case .opaque = element { true } else { false } }
 }
