@@ -1,6 +1,5 @@
 import Diagnostics
 import SceneModel
-import ShaderIR
 
 /// Comments such as `// twinshade: allow nan, infinity`, by which an author accepts the findings on a line.
 package enum Allowance {

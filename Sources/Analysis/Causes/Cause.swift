@@ -2,7 +2,6 @@
 // This target draws nothing and writes no file.
 import Diagnostics
 import SceneModel
-import ShaderIR
 import ShaderVM
 
 /// What in the source is to blame for an occurrence.

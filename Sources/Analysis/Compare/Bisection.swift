@@ -1,7 +1,5 @@
 import CPUBackend
-import Causes
 import Diagnostics
-import Pixels
 import SceneModel
 import ShaderCompiler
 import ShaderVM

@@ -1,7 +1,5 @@
 import CPUBackend
-import Diagnostics
 import SceneModel
-import ShaderVM
 
 /// The NaNs that passes have left in buffers. A buffer is a result in its own right, so these are findings even if no
 /// pixel shows them.

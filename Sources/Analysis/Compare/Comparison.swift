@@ -1,6 +1,5 @@
 import Diagnostics
 import JSON
-import Pixels
 import SceneModel
 
 /// The outcome of `compare` or `lint` for one frame.

@@ -1,6 +1,4 @@
 import CPUBackend
-import Diagnostics
-import Pixels
 import SceneModel
 
 /// Reads the words of a buffer or an image as the numbers that a shader means by them.

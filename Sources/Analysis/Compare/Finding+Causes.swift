@@ -1,7 +1,6 @@
 import CPUBackend
 import Causes
 import Diagnostics
-import Pixels
 import SceneModel
 import ShaderVM
 

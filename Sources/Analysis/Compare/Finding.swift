@@ -3,9 +3,7 @@ import Causes
 import Diagnostics
 import GLSLVersions
 import JSON
-import Pixels
 import SceneModel
-import ShaderVM
 
 /// A line that makes pixels differ between GPUs, or may.
 package struct Finding: Sendable {

@@ -1,5 +1,4 @@
 import CPUBackend
-import Diagnostics
 import Pixels
 import SceneLoading
 import SceneModel

@@ -3,7 +3,6 @@ import Diagnostics
 import JSON
 import Pixels
 import SceneLoading
-import SceneModel
 import ShaderVM
 
 /// How much of a scene's time to look at.

@@ -1,4 +1,3 @@
-import Diagnostics
 import GLBackend
 import Numbers
 import Pixels

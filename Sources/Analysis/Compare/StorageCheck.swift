@@ -1,4 +1,3 @@
-import Diagnostics
 import JSON
 
 /// How the elements of one buffer or image came out, over all the runs of a pass that were judged.

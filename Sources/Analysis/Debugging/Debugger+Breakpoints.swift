@@ -1,7 +1,5 @@
 import Diagnostics
 import Platform
-import SceneModel
-import ShaderVM
 
 extension Debugger {
     package struct Breakpoint {

@@ -1,6 +1,5 @@
 import Compare
 import Diagnostics
-import Platform
 import SceneModel
 import ShaderVM
 

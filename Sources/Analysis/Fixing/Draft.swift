@@ -1,5 +1,4 @@
 // Tries fixes on a copy of the author's text, proves each on the engine, and writes those that hold.
-import Causes
 import Diagnostics
 import Dialects
 import Platform

@@ -1,7 +1,6 @@
 import Causes
 import Compare
 import SceneLoading
-import SceneModel
 
 /// Where an amplifier has no fix, the errors that feed it may have one. All the calls of a kind are fixed at once, since
 /// any one of them can be enough to change a pixel. Those that make no difference are then put back.

@@ -1,7 +1,5 @@
-import CPUBackend
 import Causes
 import Compare
-import Pixels
 import SceneLoading
 import SceneModel
 import TargetShading

@@ -1,8 +1,6 @@
 import Causes
 import Compare
-import Diagnostics
 import SceneLoading
-import SceneModel
 import ShaderIR
 import ShaderVM
 

@@ -1,7 +1,4 @@
-import CPUBackend
-import Causes
 import Compare
-import Pixels
 import SceneLoading
 
 /// A new hash holds if the picture keeps its look. Any other fix must leave the steady pixels as they are, and lead to

@@ -1,5 +1,3 @@
-import CPUBackend
-import Causes
 import Compare
 import Pixels
 import SceneLoading

@@ -1,11 +1,8 @@
-import CPUBackend
 import Causes
 import Compare
 import Diagnostics
 import GLSLVersions
-import Pixels
 import SceneLoading
-import SceneModel
 
 /// A fix of something that a grammar forbids holds if the scene still loads, less is forbidden, and the picture stays.
 extension Fixer {

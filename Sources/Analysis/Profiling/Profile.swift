@@ -1,7 +1,6 @@
 // Where a frame's work goes, from counts that the CPU engine takes. docs/profiling.md gives the model.
 import Diagnostics
 import JSON
-import Pixels
 
 /// Shares are of the frame's whole cost, from 0 to 1. Every list has the costliest first.
 package struct Profile: Sendable {

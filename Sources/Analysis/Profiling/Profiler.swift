@@ -1,7 +1,6 @@
 import CPUBackend
 import Diagnostics
 import SceneLoading
-import SceneModel
 
 /// Measures a scene's work.
 package struct Profiler {

@@ -3,7 +3,6 @@ import Diagnostics
 import JSON
 import Media
 import Pixels
-import Reports
 import SceneLoading
 import SceneModel
 import WebExport

@@ -1,4 +1,3 @@
-import Compare
 import Diagnostics
 import JSON
 import Platform

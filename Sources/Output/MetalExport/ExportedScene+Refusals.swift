@@ -1,5 +1,4 @@
 import Diagnostics
-import SceneLoading
 import SceneModel
 import ShaderCompiler
 

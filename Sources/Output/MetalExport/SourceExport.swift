@@ -1,7 +1,6 @@
 // Writes a scene as Metal, or as a Swift package for SwiftUI. The GLSL is rewritten, compiled again, and translated by
 // SPIRV-Cross. This target knows no dialect and no back end.
 import Diagnostics
-import Platform
 import SceneLoading
 
 /// The files of an export, before they are written.

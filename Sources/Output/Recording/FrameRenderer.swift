@@ -1,6 +1,4 @@
-import CPUBackend
 import Diagnostics
-import GLBackend
 import Media
 import Pixels
 import SceneLoading

@@ -1,7 +1,6 @@
 import Diagnostics
 import GLBackend
 import Media
-import Pixels
 import Platform
 import SceneLoading
 import SceneModel

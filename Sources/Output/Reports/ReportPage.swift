@@ -2,8 +2,6 @@ import Compare
 import Diagnostics
 import Pixels
 import Platform
-import SceneModel
-import ShaderVM
 
 /// The report's markup. All of a user's text is in elements, where the script only shows, hides or copies it.
 struct ReportPage {

@@ -3,10 +3,8 @@
 import Diagnostics
 import JSON
 import Media
-import Platform
 import Reports
 import SceneLoading
-import SceneModel
 
 package struct WebPage {
     private static let scripts = [

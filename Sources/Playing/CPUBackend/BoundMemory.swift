@@ -1,6 +1,4 @@
 import Diagnostics
-import LaneCode
-import Pixels
 import Platform
 import SceneModel
 import ShaderVM

@@ -1,5 +1,4 @@
 import LaneCode
-import Pixels
 import SceneModel
 
 /// An image as a draw samples it.

@@ -1,4 +1,3 @@
-import LaneCode
 import SceneModel
 import ShaderVM
 

@@ -1,5 +1,4 @@
 import Diagnostics
-import LaneCode
 import SceneModel
 import ShaderVM
 

@@ -1,4 +1,3 @@
-import LaneCode
 import Pixels
 import ShaderVM
 

@@ -1,5 +1,4 @@
 import CGL
-import Pixels
 import SceneModel
 
 /// Cuts slow draws and dispatches into slices that each take a short time. Other contexts get the GPU in between, and a

@@ -1,5 +1,4 @@
 import CGL
-import Diagnostics
 import SceneModel
 
 /// Running full-screen draws as compute shaders.

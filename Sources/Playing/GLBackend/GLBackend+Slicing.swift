@@ -1,5 +1,4 @@
 import CGL
-import Pixels
 import SceneModel
 
 /// How a draw and a dispatch are each run in slices.

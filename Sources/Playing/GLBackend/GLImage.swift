@@ -1,5 +1,4 @@
 import CGL
-import Diagnostics
 import Pixels
 import SceneModel
 

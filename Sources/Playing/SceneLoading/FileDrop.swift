@@ -2,7 +2,6 @@ import Diagnostics
 import Dialects
 import Models
 import Platform
-import SceneModel
 
 /// What it means to drop a file on a scene.
 package enum FileDrop {

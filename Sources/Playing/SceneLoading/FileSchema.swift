@@ -1,5 +1,3 @@
-import Diagnostics
-import Dialects
 import JSON
 import Models
 import Numbers

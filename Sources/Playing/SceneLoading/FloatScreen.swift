@@ -1,5 +1,4 @@
 import Diagnostics
-import Pixels
 import SceneModel
 import ShaderCompiler
 

@@ -1,5 +1,4 @@
 import Diagnostics
-import Dialects
 import Glibc
 import Media
 import Pixels

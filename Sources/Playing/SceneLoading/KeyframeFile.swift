@@ -1,7 +1,6 @@
 import Diagnostics
 import JSON
 import Numbers
-import Platform
 import SceneModel
 
 /// Keyframes as text: `NAME@TIME=VALUE:HOW` on a command line, and a file of them. docs/recording.md describes both.

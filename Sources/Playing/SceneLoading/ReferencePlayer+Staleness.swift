@@ -1,6 +1,5 @@
 import Diagnostics
 import Media
-import SceneModel
 
 extension ReferencePlayer {
     /// Whether it has compute passes, and they are still those of a built-in scene.

@@ -1,5 +1,4 @@
 import Diagnostics
-import SceneModel
 
 /// Writes a scene, with its values and keys, as a command line.
 package struct SceneCommand {

@@ -1,5 +1,4 @@
 import Diagnostics
-import Dialects
 import Models
 import Platform
 import SceneModel

@@ -1,8 +1,6 @@
 import CPUBackend
-import Diagnostics
 import Media
 import Pixels
-import Platform
 import SceneModel
 
 /// What a scene sounds like by scene time: its sound pass, or else its first sound file. One thread at a time may use it.

@@ -1,6 +1,5 @@
 import Diagnostics
 import SceneModel
-import ShaderIR
 
 /// Fixes for an operation that is given a value outside its domain.
 extension Site {

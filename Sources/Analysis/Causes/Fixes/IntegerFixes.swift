@@ -1,6 +1,5 @@
 import Diagnostics
 import SceneModel
-import ShaderIR
 
 /// Fixes for integer operations, conversions and indices.
 extension Site {

@@ -1,4 +1,3 @@
-import Diagnostics
 import SceneModel
 
 /// Rewrites a fragment shader as a function of its arguments alone, with no rasteriser before it or after it.

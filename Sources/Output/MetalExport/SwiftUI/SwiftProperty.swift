@@ -1,4 +1,3 @@
-import Diagnostics
 import SceneModel
 
 /// A parameter as Swift: its type, its default, and the way back to numbers.

@@ -1,9 +1,7 @@
-import Diagnostics
 import JSON
 import Media
 import Pixels
 import SceneLoading
-import SceneModel
 
 /// The names in a package. Each has a suffix, so that none can be a keyword or one of SwiftUI's.
 struct PackageNames {

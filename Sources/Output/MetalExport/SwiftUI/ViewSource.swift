@@ -1,5 +1,3 @@
-import SceneModel
-
 /// The public Swift of a package: its parameters, its view and its modifier.
 struct ViewSource {
     let scene: SwiftUIScene

@@ -1,7 +1,5 @@
 import Diagnostics
 import JSON
-import Pixels
-import Platform
 import SceneModel
 import Synchronization
 
