@@ -3,7 +3,6 @@ import Diagnostics
 import JSON
 import Media
 import Pixels
-import Reports
 import SceneLoading
 import SceneModel
 import WebExport
@@ -37,11 +36,7 @@ struct RecordedFrame {
                 let picture =
                     bytes.count == 4 * size.count * layers
                     ? Picture(size: size, layers: layers, bytes: bytes)
-                    : Picture(
-                        size: size, layers: layers,
-                        colours: bytes.withUnsafeBytes { raw in
-                            (0..<raw.count / 16).map { raw.loadUnaligned(fromByteOffset: 16 * $0, as: Colour.self) }
-                        })
+                    : Picture(size: size, layers: layers, colours: bytes.asColours)
                 return (image?["name"]?.string ?? "", picture)
             }
         }

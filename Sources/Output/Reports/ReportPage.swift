@@ -1,8 +1,7 @@
 import Compare
 import Diagnostics
 import Pixels
-import SceneModel
-import ShaderVM
+import Platform
 
 /// The report's markup. All of a user's text is in elements, where the script only shows, hides or copies it.
 struct ReportPage {
@@ -215,7 +214,7 @@ struct ReportPage {
 
 /// Not `isNewline`: a compiler does not count form feeds or Unicode's separators.
 private func sourceLines(_ text: String) -> [String] {
-    var lines = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" || $0 == "\r" }
+    var lines = text.withUnixLineEndings.lines
     if lines.last == "" { lines.removeLast() }
     return lines.map(String.init)
 }

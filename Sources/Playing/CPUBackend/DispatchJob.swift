@@ -1,5 +1,4 @@
 import Diagnostics
-import LaneCode
 import SceneModel
 import ShaderVM
 
@@ -34,14 +33,6 @@ package struct DispatchJob: Job {
             return open!.bindings
         }
         return (open!, worker)
-    }
-
-    private func bindings(inTrial trial: Int, log: HazardLog?) -> Bindings {
-        var bindings = bindings
-        bindings.rounding = bindings.rounding.inTrial(trial)
-        bindings.log = log
-        bindings.costs = nil
-        return bindings
     }
 
     package func words(inTrial trial: Int) throws -> [ResourceID: [UInt32]] {

@@ -1,5 +1,4 @@
 import Diagnostics
-import Dialects
 import Glibc
 import Media
 import Pixels
@@ -131,8 +130,7 @@ struct InputSource {
             }
             var request = SceneRequest(name)
             request.isExact = isExact
-            let scene = try Scene(request, files: files, depth: depth + 1)
-            content = .scene(scene)
+            content = .scene(try Scene(request, files: files, depth: depth + 1))
         case .embedded(let name, let bytes):
             content = .picture(
                 try placing(at: SourcePlace(name)) { try input.fitted(Picture(decoding: bytes, from: name)) })
