@@ -1,4 +1,3 @@
-import Diagnostics
 import Platform
 import SceneModel
 
@@ -21,7 +20,7 @@ package enum Dialect: String, CaseIterable, Sendable {
         let hasDirective = code.directives.contains(where: ShadertoyFile.claims)
         if ISFHeader.isPresent(in: source) {
             self = .isf
-        } else if words.contains("FlutterFragCoord"), !declared.contains("FlutterFragCoord") {
+        } else if leavesUndeclared("FlutterFragCoord") {
             self = .flutter
         } else if hasMain, !code.interfaceNames.isDisjoint(with: ["fGlobalTime", "v2Resolution"]) {
             self = .bonzomatic

@@ -42,6 +42,6 @@ package struct ImportOptions: Sendable {
 
     /// From an object whose values are text or numbers.
     package static func defines(_ json: JSON) throws -> [String: String] {
-        Dictionary(try json.asMembers().map { ($0, $1.string ?? $1.text()) }) { $1 }
+        Dictionary(try json.asMembers().map { ($0, $1.written) }) { $1 }
     }
 }

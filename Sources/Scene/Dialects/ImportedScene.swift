@@ -48,7 +48,7 @@ package struct ImportedScene: Sendable {
         // A reference knows only its scene's own model.
         reference = options.model == nil ? importer.reference : nil
         model = importer.view?.model
-        warnings = importer.warnings
+        warnings = importer.warnings.uniqued
         violations = importer.violations
         textInputs = importer.textInputs
         let versions = files.sources.values.compactMap(\.declaredVersion)

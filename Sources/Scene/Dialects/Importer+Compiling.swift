@@ -1,4 +1,5 @@
 import Diagnostics
+import Pixels
 import SceneModel
 
 /// Ways to compile a file that leaves something unsaid.
@@ -57,10 +58,15 @@ extension Preprocessor {
 
 extension ImageShape {
     var samplerType: String { self == .flat ? "sampler2D" : self == .cube ? "samplerCube" : "sampler3D" }
+
+    func standIn(variant: Int) -> StandIn {
+        self == .cube ? .sky : self == .volume ? .volumeNoise : .photo(variant: variant)
+    }
 }
 
 extension UniformSource {
     static let resolution = computed([.host(.targetWidth), .host(.targetHeight), .number(1)])
+    static let pointerFromZeroToOne = computed([.host(.pointerX) / .host(.width), .host(.pointerY) / .host(.height)])
     static let dateWithMonthFromZero = computed([
         .host(.year), .host(.month) - .number(1), .host(.day), .host(.seconds),
     ])

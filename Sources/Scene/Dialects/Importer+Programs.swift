@@ -3,11 +3,17 @@ import SceneModel
 
 /// Vertex shaders for fragment shaders that come without one.
 extension Importer {
+    /// A pass that runs a fragment shader for each pixel of its target.
+    func fullScreenPass(_ name: String, running fragment: Shader, drawing: Drawing = Drawing()) throws -> Pass {
+        Pass(name, program: try program(for: fragment), work: .draw(drawing))
+    }
+
     /// Pairs a fragment shader with a vertex shader that passes the mesh through.
     /// `varyings` gives, by name, a vec4 made from `a_position` and `a_texcoord`; `declarations` serves those.
-    func program(for fragment: Shader, varyings: (ShaderInterface.Variable) -> String?, declarations: String = "")
-        throws -> Program
-    {
+    func program(
+        for fragment: Shader, varyings: (ShaderInterface.Variable) -> String? = PlainDialect.varying,
+        declarations: String = ""
+    ) throws -> Program {
         let (vertex, values) = try vertexShader(
             for: fragment, declarations: declarations, start: "gl_Position = a_position;"
         ) {

@@ -31,7 +31,8 @@ final class Importer {
     var meshTarget = Graph.screen
     /// The expressions that a scene file has given names.
     var values: [String: Expression] = [:]
-    private(set) var warnings: [Diagnostic] = []
+    /// Passes that share a file may each give the same one.
+    var warnings: [Diagnostic] = []
     /// What the target, or a file's own `#version`, forbids. Each place has one, though several passes share it.
     private(set) var violations: [Violation] = []
     /// Set by a dialect whose host chooses the version of GLSL, or adds to its functions.
@@ -39,7 +40,6 @@ final class Importer {
     /// The declarator of each uniform that an author wrote, by the author's name for it.
     private(set) var declarations: [String: SyntaxNode] = [:]
 
-    private var warned: Set<Diagnostic> = []
     private var violated: Set<Diagnostic> = []
     private var openedFiles: Set<String> = []
 
@@ -55,7 +55,9 @@ final class Importer {
         defer { if dialect != "scene" { keepImagesReadEarly() } }
         if Path.fileExtension(of: source.name) == "json" || source.text.first(where: { !$0.isWhitespace }) == "{" {
             let root = try JSON(parsing: source.text, at: SourcePlace(source.name))
-            guard let export = try ShadertoyJSON(root, file: source.name) else { return try SceneFile(self).read(root) }
+            guard let export = try ShadertoyJSON(root, file: source.name) else {
+                return try SceneFile(importer: self).read(root)
+            }
             dialect = Dialect.shadertoy.rawValue
             return try export.read(into: self)
         }
@@ -72,12 +74,12 @@ final class Importer {
         switch found {
         case .plain, .sandbox: try PlainDialect(self, source: source, isSandbox: found == .sandbox).read()
         case .shadertoy: try ShadertoyFile(self).read(source)
-        case .isf: try ISFDialect(self).read(source)
-        case .bonzomatic: try BonzomaticDialect(self).read(source)
-        case .flutter: try FlutterDialect(self).read(source)
-        case .twigl: try TwiglDialect(self).read(source)
-        case .transition: try TransitionDialect(self).read(source)
-        case .spritekit: try SpriteKitDialect(self).read(source)
+        case .isf: try ISFDialect(importer: self).read(source)
+        case .bonzomatic: try BonzomaticDialect(importer: self).read(source)
+        case .flutter: try FlutterDialect(importer: self).read(source)
+        case .twigl: try TwiglDialect(importer: self).read(source)
+        case .transition: try TransitionDialect(importer: self).read(source)
+        case .spritekit: try SpriteKitDialect(importer: self).read(source)
         }
     }
 
@@ -131,8 +133,7 @@ final class Importer {
         let text =
             "uniform sampler2D ts_image; in vec2 ts_uv; void main() { gl_FragColor = texture(ts_image, ts_uv);\(opaque ? " gl_FragColor.a = 1.0;" : "") }"
         let fragment = try compile(hostText: text, stage: .fragment, file: file)
-        var pass = Pass(
-            "show", program: try program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing()))
+        var pass = try fullScreenPass("show", running: fragment)
         pass.reads["ts_image"] = Read(.thisFrame(image))
         graph.passes.append(pass)
     }
@@ -140,8 +141,7 @@ final class Importer {
     func warn(
         _ code: Diagnostic.Code, _ message: String, at place: SourcePlace?, severity: Diagnostic.Severity = .warning
     ) {
-        let warning = Diagnostic(code, message, at: place, severity: severity)
-        if warned.insert(warning).inserted { warnings.append(warning) }
+        warnings.append(Diagnostic(code, message, at: place, severity: severity))
     }
 
     func preprocessor(defines: [String: String], claims: @escaping (String) -> Bool = { _ in false }) -> Preprocessor {
@@ -215,8 +215,7 @@ final class Importer {
                 graph.inputs.append(input)
             }
             if sampler.isUsed, let index = graph.inputs.firstIndex(where: { $0.name == name && $0.source == .blank }) {
-                graph.inputs[index].source = .standIn(
-                    sampler.shape == .cube ? .sky : sampler.shape == .volume ? .volumeNoise : .photo(variant: index))
+                graph.inputs[index].source = .standIn(sampler.shape.standIn(variant: index))
             }
             pass.reads[sampler.name] = Read(.input(name), sampling)
         }

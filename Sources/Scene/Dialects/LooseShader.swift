@@ -1,4 +1,3 @@
-import Diagnostics
 import GLSLVersions
 import Platform
 import SceneModel
@@ -26,7 +25,7 @@ package struct LooseShader {
     /// Returns what the target forbids.
     package func compile(files: SourceFiles, options: ImportOptions) throws -> [Violation] {
         let importer = Importer(files: files, options: options)
-        let partner = Path.join(Path.folder(of: source.name), Path.stem(of: source.name) + ".fs")
+        let partner = source.namesake("fs")
         // Such a vertex shader uses what the header of its fragment shader declares.
         if stage == .vertex, files.exists(partner), case let fragment = try files.source(partner),
             ISFHeader.isPresent(in: fragment)

@@ -10,9 +10,8 @@ struct Outline {
     private var models: [SemanticModel]
 
     init(_ source: SourceFile, files: SourceFiles) {
-        let tokens = source.tokens
-        let lines = tokens.lines.filter { $0.first?.text == "#" }.map { Array($0.dropFirst()) }
-        words = Set(tokens.map(\.text))
+        let lines = source.directiveLines
+        words = Set(source.tokens.map(\.text))
         directives = lines.map { $0[text: $0[text: 0] == "pragma" ? 1 : 0] }
         macros = lines.filter { $0[text: 0] == "define" }.map { $0[text: 1] }
         models = [SemanticModel(SyntaxTree(outlineOf: source))]

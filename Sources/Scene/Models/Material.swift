@@ -1,4 +1,3 @@
-import Diagnostics
 import SceneModel
 
 /// What a file says of a surface, in the terms of glTF and of Wavefront's .mtl.

@@ -49,6 +49,7 @@ package struct Model: Sendable {
     private static let mostSortedParts: Int = 32
 
     package static let fileExtensions = ["glb", "gltf", "obj", "ply", "stl"]
+    package static let adviceWhenTooLarge: String = "give it fewer vertices or smaller textures"
 
     /// A path, or the name of a shape.
     package let name: String
@@ -62,6 +63,8 @@ package struct Model: Sendable {
     package var warnings: [Diagnostic] = []
     /// The corners of the box around it.
     package let least: SIMD3<Double>, greatest: SIMD3<Double>
+
+    package var middle: SIMD3<Double> { (least + greatest) / 2 }
 
     package static func isFile(_ name: String) -> Bool { fileExtensions.contains(Path.fileExtension(of: name)) }
 

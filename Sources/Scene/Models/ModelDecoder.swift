@@ -7,9 +7,8 @@ struct ModelDecoder {
     let answer: WorkerAnswer
     let reader: ModelReader
 
-    private var format: String { Path.fileExtension(of: reader.path) }
     /// glslViewer turns Wavefront's v to count from the top, as glTF's does.
-    private var countsFromTop: Bool { format == "obj" }
+    private var countsFromTop: Bool { reader.format == "obj" }
 
     func model() throws -> Model {
         if let complaint = answer.text().lines.first(where: { $0.contains("out-of-range") }) {
@@ -35,7 +34,7 @@ struct ModelDecoder {
                 primitives += indices.count / primitive.corners
                 guard primitives <= Limits.modelPrimitives else { throw Diagnostic.largeModel(primitives) }
                 // Each facet of an STL file has a normal of its own.
-                let isFaceted: Bool = format == "stl" && attributes.contains(.normal)
+                let isFaceted: Bool = reader.format == "stl" && attributes.contains(.normal)
                 var builder = try MeshBuilder(
                     primitive, corners: indices, vertexCount: vertices.count, attributes: attributes,
                     moreTexcoords: moreTexcoords, sharesVertices: primitive != .points && !isFaceted
@@ -47,7 +46,7 @@ struct ModelDecoder {
                 parts.append(
                     Model.Part(
                         name: name, mesh: builder.mesh, material: material,
-                        attributes: builder.attributes.union(format == "obj" ? .white : [])))
+                        attributes: builder.attributes.union(reader.format == "obj" ? .white : [])))
             }
         }
         guard !parts.isEmpty else { throw Diagnostic.emptyModel }
@@ -93,7 +92,7 @@ struct ModelDecoder {
             if key == "$tex.file" { written[map] = words.trimmed }
             if key == "$tex.mapmodeu", numbers == [clampMode] { clamped.insert(map) }
         }
-        if format == "ply" || format == "stl" || material.name == "DefaultMaterial" { material.values = [:] }
+        if ["ply", "stl"].contains(reader.format) || material.name == "DefaultMaterial" { material.values = [:] }
         if let opacity = material.values[.opacity]?.first, opacity < 1 { material.alpha = .blend }
         // Exporters name the colour's own map here to say that its alpha counts, which it does anyway.
         material.hasSeparateOpacityMap = written[.opacity].map { $0 != written[.baseColour] } ?? false

@@ -1,6 +1,5 @@
 import Diagnostics
 import Platform
-import SceneModel
 
 /// Checks an OBJ, MTL, PLY or STL file, and respells what assimp misreads. assimp reads a cut-off file without a word,
 /// knows no encoding but UTF-8, and rounds positions to floats at once.

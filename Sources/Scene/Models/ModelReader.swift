@@ -26,6 +26,9 @@ final class ModelReader {
         self.files = files
     }
 
+    /// The extension of its file.
+    var format: String { Path.fileExtension(of: path) }
+
     static func read(_ path: String, files: SourceFiles) throws -> Model {
         let reader = ModelReader(path, files: files)
         if let (model, digests) = latest.withLock({ $0 }), model.name == path,
@@ -34,9 +37,8 @@ final class ModelReader {
             return model
         }
         var model: Model = try reader.imported(origin: .zero)
-        let middle: SIMD3<Double> = (model.least + model.greatest) / 2
-        if max(middle.max(), -middle.min()) > farthestMiddle * (model.greatest - model.least).max() {
-            model = try reader.imported(origin: middle)
+        if max(model.middle.max(), -model.middle.min()) > farthestMiddle * (model.greatest - model.least).max() {
+            model = try reader.imported(origin: model.middle)
         }
         latest.withLock { $0 = (model, reader.digests) }
         return model
@@ -58,9 +60,7 @@ final class ModelReader {
 
     /// `origin` is taken from each position before that is rounded to a float.
     private func imported(origin: SIMD3<Double>) throws -> Model {
-        if ["gltf", "glb"].contains(Path.fileExtension(of: path)) {
-            return try GLTFScene.model(readBy: self, origin: origin)
-        }
+        if ["gltf", "glb"].contains(format) { return try GLTFScene.model(readBy: self, origin: origin) }
         var model: Model = try Worker.run(CWORKER_MODEL, on: Path.name(of: path)) {
             try self.fileForAssimp(named: $0, origin: origin)
         } decoding: {
@@ -82,7 +82,6 @@ final class ModelReader {
             try ModelFile.prepared(saved, from: file, origin: origin)
         }
         if file == path {
-            let format: String = Path.fileExtension(of: path)
             hasFlatFaces = format == "stl" || (format == "obj" && ModelFile.asksForFlatFaces(bytes))
         } else {
             definitions.merge(WavefrontDefinition.all(in: String(decoding: bytes, as: UTF8.self), from: file)) { $1 }
@@ -110,8 +109,4 @@ extension [UInt8] {
         withUnsafeBytes { hasher.combine(bytes: $0) }
         return hasher.finalize()
     }
-}
-
-extension Model {
-    package static let adviceWhenTooLarge: String = "give it fewer vertices or smaller textures"
 }

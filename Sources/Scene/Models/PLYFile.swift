@@ -50,8 +50,7 @@ struct PLYFile {
             let isRemark: Bool = ["comment", "obj_info"].contains(words.first)
             // assimp passes over a line that it cannot read, and would draw what is left.
             if !isRemark, line.startIndex > 0, line.contains(where: \.isForeignToPLY) {
-                throw Self.foreignCharacter(
-                    at: line.startIndex, in: bytes, problem: "a character that is not plain ASCII")
+                throw foreignCharacter(at: line.startIndex, problem: "a character that is not plain ASCII")
             }
             switch words.first {
             case "format": format = words.dropFirst().first.flatMap(Format.init) ?? .ascii
@@ -94,7 +93,7 @@ struct PLYFile {
             }
         }
         if format == .ascii, let odd = bytes[bodyStart..<position].firstIndex(where: \.isForeignToPLY) {
-            throw Self.foreignCharacter(at: odd, in: bytes, problem: "something that is not a number")
+            throw foreignCharacter(at: odd, problem: "something that is not a number")
         }
         var file: [UInt8] = header(isPadded: isPadded)
         if format != .ascii, bytes.starts(with: file), !isPadded { return bytes }
@@ -105,7 +104,7 @@ struct PLYFile {
         return file
     }
 
-    private static func foreignCharacter(at offset: Int, in bytes: [UInt8], problem: String) -> Diagnostic {
+    private func foreignCharacter(at offset: Int, problem: String) -> Diagnostic {
         .damagedModel("line \(1 + bytes[..<offset].count { $0 == .newline }) holds \(problem)")
     }
 

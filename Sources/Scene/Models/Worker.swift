@@ -1,7 +1,6 @@
 import CWorker
 import Diagnostics
 import Glibc
-import Platform
 
 /// Runs a library on a model's bytes in another process, where a crash or an endless loop does no harm.
 final class Worker {

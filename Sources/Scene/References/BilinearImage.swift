@@ -14,7 +14,7 @@ struct BilinearImage {
 
     func colour(at uv: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {
         // GPUs keep 8 bits of a position between texels, and may round the result to 8 bits.
-        let position = uv * SIMD2(Double(size.width), Double(size.height)) - 0.5 + noise.error(upTo: [0x1p-8, 0x1p-8])
+        let position = uv * extent - 0.5 + noise.error(upTo: [0x1p-8, 0x1p-8])
         let corner = position.rounded(.down)
         var sum = Colour(repeating: Float(noise.error(upTo: [1.5 / 255, 0]).x))
         for row in 0...1 {

@@ -6,6 +6,9 @@ import Pixels
 /// The deep Mandelbrot set with no step skipped: plain perturbation in doubles where they reach, and beyond that
 /// every pixel in full precision.
 package struct DeepZoom: Reference {
+    /// As a power of ten. In a smaller view the squares of distances come near the least normal double.
+    private static let leastLogHeight = -140.0
+
     private let palette: Palette
     private let centre: (x: LongDecimal, y: LongDecimal)
     /// The view's height, as a power of ten.
@@ -21,7 +24,7 @@ package struct DeepZoom: Reference {
         logHeight = log10(4) - (try input.decimal("zoom")).log10
         aspect = input.frame.x / input.frame.y
         iterations = try input.whole("iterations", in: 1...100_000_000)
-        guard logHeight > -140 else { return }
+        guard logHeight > Self.leastLogHeight else { return }
         var orbit = [SIMD2<Double>.zero]
         _ = survivedSteps(x: centre.x, y: centre.y) { orbit.append($0) }
         self.orbit = orbit

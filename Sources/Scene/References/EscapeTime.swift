@@ -25,8 +25,8 @@ struct EscapeTime: Reference {
         palette = Palette(input: input)
         zoom = try input.number("zoom")
         offset = try input.vector("offset")
-        aspect = Double(input.size.width) / Double(input.size.height)
-        iterations = Int(min(max(try input.number("iterations"), 0), 1e9))
+        aspect = input.frame.x / input.frame.y
+        iterations = try input.whole("iterations", in: 0...1_000_000_000)
         c = kind == .mandelbrot || kind == .burningShip ? nil : try input.vector("c")
         isComponentwise = try kind == .sierpinski && input.flag("componentwise")
         trap = kind == .juliaImage ? try input.image("image") : nil
@@ -48,7 +48,7 @@ struct EscapeTime: Reference {
             n += 1
         }
         if trap != nil { return Colour(SIMD3(repeating: min(Float(n) / 80, 1)), 1) }
-        guard n < iterations else { return Colour(0, 0, 0, 1) }
+        guard n < iterations else { return .black }
         guard palette.isSmooth else { return palette.colour(after: Double(n)) }
         for _ in 0..<6 where (z * z).sum() < 1e4 {
             z = step(z, c: c, noise: &noise)

@@ -46,7 +46,7 @@ struct Genie: Reference {
         cut = t > firstStage ? (gather[move], reach) : nil
         image = try input.image("image")
         background = try input.image("background")
-        snap = 0x1p-7 / SIMD2(Double(input.size.width), Double(input.size.height))
+        snap = 0x1p-7 / input.frame
     }
 
     func colour(at p: SIMD2<Double>, noise: inout RoundingNoise) -> Colour {

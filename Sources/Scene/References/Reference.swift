@@ -45,8 +45,6 @@ package struct ReferenceInput {
         return decimal
     }
 
-    func rows(of name: String, _ columns: String...) throws -> [[Double]] { try rows(of: name, columns) }
-
     func rows(of name: String, _ columns: [String]) throws -> [[Double]] {
         guard let table = tables[name], case let found = columns.compactMap({ table[$0] }), found.count == columns.count
         else { throw Missing(name: name) }

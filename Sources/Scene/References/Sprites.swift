@@ -37,7 +37,7 @@ struct Crates: Reference {
         guard let world = input.provided["bodies.world"] else { throw ReferenceInput.Missing(name: "bodies") }
         let scale = input.frame.min() / world
         frame = input.frame
-        crates = try input.rows(of: "bodies", "x", "y", "angle", "size").map {
+        crates = try input.rows(of: "bodies", ["x", "y", "angle", "size"]).map {
             ((SIMD2($0[0], $0[1]) - world / 2) * scale, SIMD2(cos($0[2]), sin($0[2])), $0[3] * scale)
         }
         image = try input.image("image")

@@ -25,7 +25,7 @@ package struct SwarmSimulation: Simulation {
             return SwarmRule.Particle(
                 position: SIMD2(row[0], row[1]), velocity: SIMD2(row[2], row[3]), genome: Int(row[4]))
         }
-        guard let camera = try input.rows(of: "camera", "x", "y", "reach").first else {
+        guard let camera = try input.rows(of: "camera", ["x", "y", "reach"]).first else {
             throw ReferenceInput.Missing(name: "camera")
         }
         (centre, reach) = (SIMD2(camera[0], camera[1]), camera[2])

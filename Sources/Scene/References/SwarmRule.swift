@@ -1,4 +1,3 @@
-import Glibc
 import Platform
 
 /// Swarm Chemistry, one step at a time. The state is kept in float32, as on the GPU, and the arithmetic is in doubles.

@@ -1,4 +1,3 @@
-import Diagnostics
 import Pixels
 import Synchronization
 

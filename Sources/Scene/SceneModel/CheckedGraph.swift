@@ -11,12 +11,10 @@ package struct CheckedGraph: Sendable {
     package init(_ graph: Graph) throws {
         self.graph = graph
         let derived = graph.derivedValues.map { name, components in
-            var type = ValueType.float
-            type.arrayLength = components.count
-            return Parameter(name, type: type)
+            Parameter(name, type: ValueType(.float, arrayLength: components.count))
         }
         parametersByName = Dictionary((graph.parameters + derived).map { ($0.name, $0) }) { first, _ in first }
-        let parts: Int = graph.passes.count { if case .indexed = $0.drawing?.geometry { true } else { false } }
+        let parts: Int = graph.passes.count(where: \.drawsModel)
         let most: Int = Limits.passes + min(parts, Limits.modelPasses)
         guard graph.passes.count <= most else {
             throw Diagnostic(.tooLarge, "the scene has \(graph.passes.count) passes; the limit is \(most)")
@@ -208,7 +206,7 @@ package struct CheckedGraph: Sendable {
         }
         for block in pass.program.blocks.map(\.name) {
             let name = pass.buffers[block] ?? block
-            guard pass.buffers[block] != nil, graph.buffers.contains(where: { $0.name == name }) else {
+            guard pass.buffers[block] != nil, graph.buffer(name) != nil else {
                 throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
             }
         }
@@ -269,8 +267,8 @@ package struct CheckedGraph: Sendable {
         if case .indirect(let name, _) = pass.work, graph.buffer(name) == nil {
             throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
         }
-        if pass.drawing == nil { return try check(pass.dispatchExpressions) }
-        guard let drawing = pass.drawing, let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
+        guard let drawing = pass.drawing else { return try check(pass.dispatchExpressions) }
+        guard let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
         else { throw Diagnostic(.missingKey, "pass '\(pass.name)' needs a vertex and a fragment shader") }
         try check([drawing.instances])
         if case .grid(let columns, let rows) = drawing.geometry { try check([columns, rows]) }

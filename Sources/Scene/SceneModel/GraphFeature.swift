@@ -21,7 +21,7 @@ package enum GraphFeature: CaseIterable, Sendable {
             let attributes = graph.passes.compactMap { $0.program[.vertex] }.flatMap(\.interface.inputs).filter(
                 \.isUsed)
             let areBasic = attributes.map(\.name).allSatisfy(Mesh.basicAttributes.contains)
-            let drawsModel = graph.passes.contains { if case .indexed = $0.drawing?.geometry { true } else { false } }
+            let drawsModel = graph.passes.contains(where: \.drawsModel)
             return drawsModel || !graph.derivedValues.isEmpty || !areBasic ? "models and their cameras" : nil
         case .multisampling: return graph.images.contains(where: \.isMultisampled) ? "multisampled images" : nil
         case .depthLookups:

@@ -17,6 +17,9 @@ package struct Keyframes: Sendable {
         package init(time: Double, value: [Double]) { (self.time, self.value) = (time, value) }
     }
 
+    /// In seconds. A frame's time is a sum that may fall just short of the key that it stands for.
+    private static let slack = 1e-9
+
     /// By parameter name. Keys are in order of time, and a track has at least one.
     package private(set) var tracks: [String: (parameter: Parameter, keys: [Key])] = [:]
 
@@ -65,7 +68,7 @@ package struct Keyframes: Sendable {
         var values = applied(to: parameters, at: frame.time)
         for (name, track) in tracks where track.parameter.isMomentary {
             let fires = track.keys.contains {
-                $0.value != [0] && $0.time <= frame.time + 1e-9 && $0.time > frame.time - frame.delta + 1e-9
+                $0.value != [0] && $0.time <= frame.time + Self.slack && $0.time > frame.time - frame.delta + Self.slack
             }
             values[name] = [fires ? 1 : 0]
         }
@@ -73,8 +76,7 @@ package struct Keyframes: Sendable {
     }
 
     private static func value(of parameter: Parameter, keys: [Key], at time: Double) -> [Double] {
-        // A frame's time is a sum that may fall just short of the key that it stands for.
-        let next = keys.sortedPrefixLength { $0.time <= time + 1e-9 }
+        let next = keys.sortedPrefixLength { $0.time <= time + slack }
         guard next > 0, next < keys.count else { return keys[max(0, next - 1)].value }
         let (from, to) = (keys[next - 1], keys[next])
         let t = to.easing((time - from.time) / (to.time - from.time))

@@ -45,6 +45,8 @@ package struct Pass: Sendable {
 
     package var drawing: Drawing? { if case .draw(let drawing) = work { drawing } else { nil } }
 
+    var drawsModel: Bool { if case .indexed = drawing?.geometry { true } else { false } }
+
     /// The images that it draws or stores into, other than a depth image.
     package var writtenImages: [String] {
         (drawing?.targets ?? []) + program.images.filter(\.isWritten).compactMap { images[$0.name] }

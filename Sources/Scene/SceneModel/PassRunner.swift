@@ -98,8 +98,8 @@ final class PassRunner {
                 pass: pass.name, program: programs[number], work: work, uniforms: values, textures: textures,
                 buffers: pass.buffers.compactMapValues { resources.buffers[$0]?.id },
                 drawsScreen: pass.drawing?.target == Graph.screen)
-            command.images = pass.images.mapValues { resources.image(.current($0))!.id }
-            for name in writtenImages[number] { command.names[resources.image(.current(name))!.id] = name }
+            command.images = pass.images.mapValues { resources.image($0)!.id }
+            for name in writtenImages[number] { command.names[resources.image(name)!.id] = name }
             for name in pass.buffers.values {
                 if let buffer = resources.buffers[name] { command.names[buffer.id] = name }
             }
@@ -123,12 +123,12 @@ final class PassRunner {
             }
             try execute(.indirect(buffer: buffer.id, offset: offset))
         case .draw(let drawing):
-            let target = resources.image(.current(drawing.target))!
-            let depth = drawing.depthTarget.flatMap { resources.image(.current($0)) }
+            let target = resources.image(drawing.target)!
+            let depth = drawing.depthTarget.flatMap { resources.image($0) }
             if let depth, depth.layout.size != target.layout.size {
                 throw Diagnostic(.badSize, "pass '\(pass.name)' has a target and a depth image of different sizes")
             }
-            let more = drawing.moreTargets.map { resources.image(.current($0))! }
+            let more = drawing.moreTargets.map { resources.image($0)! }
             guard more.allSatisfy({ $0.layout.size == target.layout.size && $0.layout.shape == target.layout.shape })
             else {
                 throw Diagnostic(.badSize, "the targets of pass '\(pass.name)' differ in size or shape")

@@ -46,14 +46,14 @@ package final class Player {
     /// The commands of the latest frame, without those of its simulation steps.
     package var commands: [Command] { runner.commands }
     /// The finished frame. It exists once `advance` has been called.
-    package var screen: ResourceID { resources.image(.current(Graph.screen))!.id }
+    package var screen: ResourceID { resources.image(Graph.screen)!.id }
     package var hasFeedback: Bool { graph.hasFeedback || feeds.values.contains(where: \.hasFeedback) }
     /// False for a still picture, which a window need not draw again.
     package var changesOverTime: Bool {
         graph.changesOverTime || !keyframes.tracks.isEmpty || feeds.values.contains(where: \.changesOverTime)
     }
 
-    package func image(_ name: String) -> (id: ResourceID, layout: ImageLayout)? { resources.image(.current(name)) }
+    package func image(_ name: String) -> (id: ResourceID, layout: ImageLayout)? { resources.image(name) }
 
     package func table(_ name: String) -> Table? {
         guard let buffer = graph.graph.buffer(name), let (id, bytes) = resources.buffers[name] else { return nil }
@@ -204,7 +204,9 @@ package final class Player {
 extension Graph {
     /// How many simulation steps have been taken at a time.
     package func steps(at time: Double) throws -> Int {
-        let steps = max(0, time * (stepRate ?? 0) + 1e-6)
+        // In steps. A time that rounding has left just short of a step counts as reaching it.
+        let slack = 1e-6
+        let steps = max(0, time * (stepRate ?? 0) + slack)
         guard steps <= Double(Limits.steps) else {
             throw Diagnostic(.tooLarge, "more than \(Limits.steps) simulation steps lead up to that time")
         }

@@ -1,10 +1,9 @@
 import Diagnostics
-import Glibc
 import Pixels
 
 /// The images and buffers that a `Player` holds on its back end.
 final class Resources {
-    enum Role: Hashable {
+    private enum Role: Hashable {
         case current(String)
         /// A copy made when the frame began.
         case previous(String)
@@ -42,7 +41,7 @@ final class Resources {
         readFromLastFrame = Set(reads.filter { $0.source == .lastFrame($0.source.name) }.map(\.source.name))
     }
 
-    func image(_ role: Role) -> Image? { images[role] }
+    func image(_ name: String) -> Image? { images[.current(name)] }
 
     func image(toRead source: Read.Source, whileWriting written: [String]) throws -> ResourceID {
         if case .lastFrame(let name) = source { return images[.previous(name)]!.id }
@@ -100,16 +99,13 @@ final class Resources {
         var lostContents = false
         for buffer in graph.buffers {
             guard let bytes = sizes[buffer.name], buffers[buffer.name]?.bytes != bytes else { continue }
-            if let old = buffers.removeValue(forKey: buffer.name) { backend.release(old.id) }
-            let id = ResourceID()
-            try backend.createBuffer(id, bytes: [UInt8](repeating: 0, count: bytes))
-            buffers[buffer.name] = (id, bytes)
+            try fill(buffer.name, with: [UInt8](repeating: 0, count: bytes))
             lostContents = true
         }
         return lostContents
     }
 
-    /// Gives a provided buffer its contents.
+    /// Gives a buffer its contents, and makes it anew if their size has changed.
     func fill(_ name: String, with bytes: [UInt8]) throws {
         if let old = buffers[name], old.bytes == bytes.count { return backend.write(bytes, toBuffer: old.id) }
         if let old = buffers.removeValue(forKey: name) { backend.release(old.id) }

@@ -1,4 +1,3 @@
-import Diagnostics
 @_exported import GLSLRewrites
 @_exported import GLSLSemantics
 @_exported import GLSLSyntax
@@ -126,4 +125,9 @@ package struct Program: Sendable {
     package var blocks: [ShaderInterface.Block] { shaders.flatMap(\.interface.blocks) }
     package var images: [ShaderInterface.StorageImage] { shaders.flatMap(\.interface.images) }
     package var writesMemory: Bool { blocks.contains(where: \.isWritten) || images.contains(where: \.isWritten) }
+}
+
+extension Naming {
+    /// The variable that a path starts from: `lights` for `lights[1].colour`.
+    package static func variable(in path: String) -> String { String(path.prefix { $0 != "." && $0 != "[" }) }
 }

@@ -21,7 +21,7 @@ extension Module {
     }
 
     func longestWrittenArray() -> (length: Int, token: Int) {
-        let body = functions.values.flatMap { $0.blocks.values.joined() }
+        let body = instructions
         var lengths: [ID: Int] = [:]
         for global in globals where global.storage == SpvStorageClassPrivate {
             if case .array(_, let length) = types[global.type] { lengths[global.id] = length }

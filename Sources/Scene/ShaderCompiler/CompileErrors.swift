@@ -1,9 +1,11 @@
 import Diagnostics
-import GLSLSemantics
 import SceneModel
 
 /// Turns glslang's complaints into one error for each mistake, at its place in the author's code.
 struct CompileErrors {
+    /// Past this many faulty statements no name is suggested, because each search looks at every name.
+    private static let mostSuggestions = 20
+
     private let source: ShaderSource
     private let owners: [Int]
     /// The statements that have an error already. Most later complaints about one are its echo.
@@ -18,9 +20,8 @@ struct CompileErrors {
     }
 
     static func explain(_ complaints: [Glslang.Complaint], in source: ShaderSource) -> Diagnostic {
-        var errors = source.tree.errors.isEmpty ? describe(complaints, in: source) : afterSyntaxErrors(in: source)
-        errors = Array(errors.prefix(Limits.errors))
-        return Diagnostic(all: errors)
+        let errors = source.tree.errors.isEmpty ? describe(complaints, in: source) : afterSyntaxErrors(in: source)
+        return Diagnostic(all: Array(errors.prefix(Limits.errors)))
             ?? Diagnostic(.compile, "glslang refuses this shader, and gives no reason", at: source.place)
     }
 
@@ -97,8 +98,7 @@ struct CompileErrors {
     }
 
     private mutating func suggestion(for name: String) -> String {
-        // Each search looks at every name.
-        guard name.count > 2, faultyStatements.count <= 20 else { return "" }
+        guard name.count > 2, faultyStatements.count <= Self.mostSuggestions else { return "" }
         let names =
             (knownNames.map(Naming.authorsName) + (BuiltIn.allCases.map(\.rawValue) + BuiltInVariables.names).sorted())
             .filter { $0 != name && $0 != "main" }

@@ -1,6 +1,5 @@
 import CWorker
 import Diagnostics
-import GLSLSemantics
 import Glibc
 import Platform
 import SceneModel
@@ -19,8 +18,6 @@ package enum Glslang {
         case compiled([UInt32])
         case rejected([Complaint])
     }
-
-    static func startWorker() { cworker_prepare() }
 
     /// The token that a line number of glslang's stands for, if any.
     static func token(onLine line: Int) -> Int? { line >= firstLine ? line - firstLine : nil }

@@ -1,4 +1,3 @@
-import GLSLSemantics
 import SceneModel
 
 /// GLSL lets a function take any storage image, and glslang only one with no format. So the formats of the images that are

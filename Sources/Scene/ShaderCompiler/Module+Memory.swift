@@ -1,5 +1,4 @@
 import CWorker
-import GLSLSemantics
 import SceneModel
 
 /// How blocks, counters and shared variables lie in memory. What has no layout of its own is packed.

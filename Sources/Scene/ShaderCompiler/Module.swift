@@ -1,6 +1,5 @@
 @_exported import CWorker
 import Diagnostics
-import GLSLSemantics
 import SceneModel
 
 /// A SPIR-V module from glslang, indexed by id.
@@ -115,6 +114,9 @@ package struct Module {
         guard functions[entryPoint] != nil else { throw Diagnostic(.badSPIRV, "the SPIR-V has no entry point") }
     }
 
+    /// Of all the functions, in no order.
+    var instructions: [Instruction] { functions.values.flatMap { $0.blocks.values.joined() } }
+
     private func memberOfNamelessBlock(in x: Instruction) -> String? {
         guard x.op == SpvOpAccessChain, names[x[2]] == "", let block = globals.first(where: { $0.id == x[2] }),
             let member = constants[x[3]]
@@ -148,12 +150,8 @@ package struct Module {
         case (SpvOpConstantFalse, _): return [0]
         case (SpvOpConstantComposite, _): return constant.words(from: 2).flatMap { scalars(ofConstant: $0) ?? [] }
         case (SpvOpConstant, .numeric(let type, _)):
-            switch type.scalar {
-            case .float: return [Double(Float(bitPattern: constant[2]))]
-            case .double: return [Double(bitPattern: UInt64(constant[3]) << 32 | UInt64(constant[2]))]
-            case .int: return [Double(Int32(bitPattern: constant[2]))]
-            default: return [Double(constant[2])]
-            }
+            guard type.scalar == .double else { return [type.scalar.value(of: constant[2])] }
+            return [Double(bitPattern: UInt64(constant[3]) << 32 | UInt64(constant[2]))]
         default: return nil
         }
     }

@@ -1,6 +1,5 @@
 import CWorker
 import Diagnostics
-import GLSLSemantics
 import SceneModel
 
 extension Module {
@@ -112,7 +111,7 @@ extension Module {
     private func writtenVariables() -> Set<ID> {
         var parents: [ID: ID] = [:]
         var written: [ID] = []
-        for x in functions.values.lazy.flatMap(\.blocks.values).joined() {
+        for x in instructions {
             switch x.op {
             case SpvOpAccessChain, SpvOpImageTexelPointer: parents[x[1]] = x[2]
             case SpvOpLoad: if case .image = types[x[0]] { parents[x[1]] = x[2] }
@@ -128,7 +127,7 @@ extension Module {
 
     private func usedPointers() -> Set<ID> {
         var used: Set<ID> = []
-        for instruction in functions.values.lazy.flatMap(\.blocks.values).joined() {
+        for instruction in instructions {
             switch instruction.op {
             case SpvOpLoad, SpvOpAccessChain, SpvOpArrayLength, SpvOpImageTexelPointer: used.insert(instruction[2])
             case SpvOpStore, SpvOpAtomicStore: used.insert(instruction[0])

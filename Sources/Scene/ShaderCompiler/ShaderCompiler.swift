@@ -1,6 +1,6 @@
 // GLSL to SPIR-V through glslang, and what a shader declares, with no GL. This target knows no dialect.
+import CWorker
 import Diagnostics
-import GLSLSemantics
 import SceneModel
 import Synchronization
 
@@ -11,7 +11,7 @@ package enum ShaderCompiler {
     >([])
 
     /// Starts the slow part of the first compile, and returns at once.
-    package static func prepare() { Glslang.startWorker() }
+    package static func prepare() { cworker_prepare() }
 
     /// Throws the first error, which carries the others.
     package static func compile(_ source: ShaderSource) throws -> Shader {
@@ -35,7 +35,7 @@ extension ShaderInterface {
     fileprivate func ordered(as source: ShaderSource) -> ShaderInterface {
         let declared = source.model.globals(qualifiedBy: "uniform").map(\.name)
         let positions = Dictionary(zip(declared, 0...)) { first, _ in first }
-        let keys = uniforms.map { positions[String($0.name.prefix { $0 != "." && $0 != "[" })] ?? 0 }
+        let keys = uniforms.map { positions[Naming.variable(in: $0.name)] ?? 0 }
         var ordered = self
         ordered.uniforms = uniforms.indices.sorted { (keys[$0], $0) < (keys[$1], $1) }.map { uniforms[$0] }
         let hidden = source.formatsOfPassedImages

@@ -1,6 +1,4 @@
 import CWorker
-import GLSLSemantics
-import GLSLSyntax
 import SceneModel
 
 /// Finds the syntax node that each SPIR-V instruction of a shader comes from. docs/front-end.md has the reasoning.
@@ -77,7 +75,7 @@ struct SpanMatcher {
         case SpvOpConvertFToS, SpvOpConvertFToU:
             return ancestor(of: start) { model.constructed(by: $0)?.scalar.isReal == false } ?? start
         default:
-            guard let origin = Origin(of: x.op) else { return start }
+            guard let origin = Origin.byOpcode[x.op.rawValue] else { return start }
             let found = ancestor(of: start) {
                 origin.fits($0, in: model) && counts[$0.id, default: 0] < capacity(of: $0)
             }
@@ -125,7 +123,7 @@ private enum Origin {
     case inequality
     case authorsFunction, builtInFunction, reinterpretation
 
-    private static let byOpcode: [UInt32: Origin] = {
+    static let byOpcode: [UInt32: Origin] = {
         func either(_ symbol: Operator, _ calls: BuiltIn...) -> Origin { .operators([symbol], orCalls: calls) }
         let rows: [(Origin, [SpvOp])] = [
             (.operators([.add, .increment]), [SpvOpFAdd, SpvOpIAdd]),
@@ -173,11 +171,6 @@ private enum Origin {
         return Dictionary(
             uniqueKeysWithValues: rows.flatMap { origin, opcodes in opcodes.map { ($0.rawValue, origin) } })
     }()
-
-    init?(of op: SpvOp) {
-        guard let origin = Self.byOpcode[op.rawValue] else { return nil }
-        self = origin
-    }
 
     func fits(_ node: SyntaxNode, in model: SemanticModel) -> Bool {
         let builtIn = model.builtIn(calledBy: node)

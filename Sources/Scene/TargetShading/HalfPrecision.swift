@@ -118,7 +118,10 @@ package struct HalfPrecision {
     }
 
     private func steps(of call: SyntaxNode, in library: HelperLibrary, adding site: [GLSLType] = []) -> Helper? {
-        model.builtInSignature(of: call).flatMap { library.helper(call.text, taking: $0.parameters + site) }
+        guard let builtIn = model.builtIn(calledBy: call) else { return nil }
+        return model.builtInSignature(of: call).flatMap {
+            library.helper(builtIn.rawValue, taking: $0.parameters + site)
+        }
     }
 
     /// Uniforms, varyings and constants are rounded as they are read.

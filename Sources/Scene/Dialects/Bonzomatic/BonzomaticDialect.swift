@@ -1,5 +1,3 @@
-import Diagnostics
-import Platform
 import SceneModel
 
 /// A shader for Bonzomatic, or for its fork that adds images to scatter into.
@@ -19,24 +17,20 @@ struct BonzomaticDialect {
         int ts_1D_textureSize(sampler2D row, int level) { return textureSize(row, 0).x; }
         """
 
-    private let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
+    let importer: Importer
 
     func read(_ source: SourceFile) throws {
         let code = try importer.preprocess(source)
         let model = SemanticModel(code.tree)
         var rewrite = Rewrite(model, file: source.name)
         rewrite.declare(Self.lookups)
-        rewrite.edits = Self.edits(to: model)
+        Self.adapt(&rewrite)
         // Its window ignores alpha.
         let output = model.globals(qualifiedBy: "out").first { $0.type == .value(.vector(4)) }
         rewrite.wrapMain(after: output.map { $0.name + ".a = 1.0;" } ?? "")
         let fragment = try importer.compile(
             rewrite.tokens, stage: .fragment, file: source.name, directives: code.directives)
-        var pass = Pass(
-            "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
-        )
+        var pass = try importer.fullScreenPass("main", running: fragment)
         for sampler in pass.program.samplers { pass.reads[sampler.name] = read(for: sampler) }
         for image in pass.program.images.map(\.name) where image.hasPrefix("computeTex") {
             importer.graph.images.append(
@@ -51,23 +45,22 @@ struct BonzomaticDialect {
         }
     }
 
-    private static func edits(to model: SemanticModel) -> Rewriter {
-        var rewriter = Rewriter(model.tree)
+    private static func adapt(_ rewrite: inout Rewrite) {
+        let model = rewrite.model
         for type in model.tree.nodes(.typeName) where type.text == "sampler1D" {
-            rewriter.replace(token: type.key, with: "sampler2D")
+            rewrite.edits.replace(token: type.key, with: "sampler2D")
         }
         for call in model.tree.nodes(.call)
         where model.symbol(of: call) == nil && call.arguments.first.map(model.type) == .opaque("sampler1D") {
-            rewriter.replace(token: call.key, with: "ts_1D_" + call.text)
+            rewrite.edits.replace(token: call.key, with: "ts_1D_" + call.text)
         }
         // The fork's template declares these in every shader.
         for image in model.globals(qualifiedBy: "uniform")
         where image.name.hasPrefix("computeTex") && !image.isReferenced {
             if let declaration = image.node.parent, declaration.children(.declarator).count == 1 {
-                rewriter.remove(declaration)
+                rewrite.edits.remove(declaration)
             }
         }
-        return rewriter
     }
 
     private func read(for sampler: ShaderInterface.Sampler) -> Read {
@@ -94,9 +87,7 @@ struct BonzomaticDialect {
         let text =
             "uniform usampler2D ts_front; out uvec4 ts_back; void main() { ts_back = texelFetch(ts_front, ivec2(gl_FragCoord.xy), 0); }"
         let fragment = try importer.compile(hostText: text, stage: .fragment, file: file)
-        var pass = Pass(
-            back, program: try importer.program(for: fragment, varyings: PlainDialect.varying),
-            work: .draw(Drawing(target: back)))
+        var pass = try importer.fullScreenPass(back, running: fragment, drawing: Drawing(target: back))
         pass.reads["ts_front"] = Read(.thisFrame(front), Sampling(filter: .nearest))
         importer.graph.passes.append(pass)
     }

@@ -1,5 +1,4 @@
 import Diagnostics
-import Platform
 import SceneModel
 
 /// A fragment shader for Flutter. An app sets its uniforms by position, so here the usual ones are known by their names.
@@ -13,9 +12,7 @@ struct FlutterDialect {
         vec2 FlutterFragCoord() { return ts_FragCoord().xy; }
         """
 
-    private let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
+    let importer: Importer
 
     /// Its header may be named only in an include.
     static func isWanted(by files: SourceFiles) -> Bool { files.missingIncludes.contains(header) }
@@ -32,9 +29,7 @@ struct FlutterDialect {
         let colour = model.globals(qualifiedBy: "out").first?.name ?? "gl_FragColor"
         rewrite.wrapMain(after: "if (\(colour).a > 0.0) \(colour).rgb /= min(\(colour).a, 1.0);")
         let fragment = try importer.compile(rewrite.tokens, stage: .fragment, file: source.name)
-        var pass = Pass(
-            "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
-        )
+        var pass = try importer.fullScreenPass("main", running: fragment)
         // As `setImageSampler` has it by default: FilterQuality.none, and clamped.
         importer.bindInputs(of: &pass, sampling: Sampling(filter: .nearest))
         for index in importer.graph.inputs.indices {

@@ -1,5 +1,3 @@
-import Diagnostics
-import Platform
 import SceneModel
 
 /// The Interactive Shader Format: one shader, run once for each pass that its header lists.
@@ -23,9 +21,7 @@ struct ISFDialect {
         void isf_vertShaderInit() { gl_Position = a_position; isf_FragNormCoord = a_texcoord; }
         """
 
-    private let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
+    let importer: Importer
 
     func read(_ source: SourceFile) throws {
         let header = try ISFHeader(source)
@@ -56,14 +52,13 @@ struct ISFDialect {
                 return try importer.preprocess(text.host(head), text, defines: defines)
             }
         }
-        let stem = Path.join(Path.folder(of: source.name), Path.stem(of: source.name))
-        let vertexFile = ["vs", "VS", "vert"].map { "\(stem).\($0)" }.first {
+        let vertexFile = ["vs", "VS", "vert"].map(source.namesake).first {
             $0 != source.name && importer.files.exists($0)
         }
         let fragment = try compile(source, stage: .fragment)
         let program =
             try vertexFile.map { Program(try compile(importer.files.source($0), stage: .vertex), fragment) }
-            ?? importer.program(for: fragment, varyings: PlainDialect.varying)
+            ?? importer.program(for: fragment)
         var drawn = Set(graph.images.filter(\.isKept).map(\.name))
         for (index, target) in targets.enumerated() {
             var pass = Pass(

@@ -85,7 +85,7 @@ struct ISFHeader {
         {
             parameter.range = least...greatest
         }
-        let labels = json[loosely: "LABELS"]?.array?.map { $0.string ?? $0.text() } ?? []
+        let labels = json[loosely: "LABELS"]?.array?.map(\.written) ?? []
         if type.scalar == .int { parameter.choices = Array(zip(labels, numbers("VALUES"))) }
         var value =
             [numbers("DEFAULT"), numbers("IDENTITY"), Array(numbers("VALUES").prefix(1))].first { !$0.isEmpty }
@@ -112,7 +112,7 @@ struct ISFHeader {
             for (key, side) in [("WIDTH", \ImageResource.width), ("HEIGHT", \.height)] {
                 guard let size = json[loosely: key] else { continue }
                 importer.graph.images[index][keyPath: side] = try placing(at: size.place) {
-                    try Expression(parsing: size.string ?? size.text(), names: names)
+                    try Expression(parsing: size.written, names: names)
                 }
             }
         }
@@ -142,10 +142,8 @@ extension JSON {
         try (self[loosely: key] ?? required(key)).asString()
     }
 
-    fileprivate func asList() -> [JSON] { array ?? [self] }
-
     fileprivate func isOn(_ key: String) -> Bool { self[loosely: key]?.numbers.first ?? 0 != 0 }
 
     /// Authors write numbers as numbers, truth values or text.
-    fileprivate var numbers: [Double] { asList().compactMap { TypedValue.number($0.string ?? $0.text()) } }
+    fileprivate var numbers: [Double] { asList().compactMap { TypedValue.number($0.written) } }
 }

@@ -10,7 +10,7 @@ extension Importer {
     /// The first becomes the one that the camera frames.
     func loadModel(_ name: String) throws -> Model {
         var model = try Model.load(name, files: files)
-        for warning in model.warnings { warn(warning.code, warning.message, at: warning.place) }
+        warnings += model.warnings
         for case .file(let path) in model.joinedParts.compactMap(\.material).flatMap({
             $0.samplers.sorted { $0.key < $1.key }
         }).map(\.value.source)

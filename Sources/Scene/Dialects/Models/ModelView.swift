@@ -11,18 +11,20 @@ struct ModelView {
         var light = SIMD3<Double>(0, 10, 10)
     }
 
+    /// In diagonals of its box. Any farther from the origin, and a radius from there would frame mostly empty space.
+    private static let farthestMiddle = 0.75
+
     let model: Model
     /// To the farther of two corners of its box, from `origin`.
     let radius: Double
     /// The model's own origin, unless it lies far from that; then its middle.
     let origin: SIMD3<Double>
-    private let middle: SIMD3<Double>
 
     init(_ model: Model) {
         func length(_ v: SIMD3<Double>) -> Double { (v * v).sum().squareRoot() }
         self.model = model
-        middle = (model.least + model.greatest) / 2
-        origin = length(middle) > 0.75 * length(model.greatest - model.least) ? middle : .zero
+        let isFarOff = length(model.middle) > Self.farthestMiddle * length(model.greatest - model.least)
+        origin = isFarOff ? model.middle : .zero
         let reach = max(length(model.least - origin), length(model.greatest - origin))
         radius = reach > 0 ? reach : 0.5
     }
@@ -61,7 +63,7 @@ struct ModelView {
             case "u_camera": .init(named: "ts_eye")
             case "u_cameraDistance": [.parameter("ts_camera_lengths", component: 0)]
             case "u_area": [.number(radius)]
-            case "u_model": (-middle).expressions
+            case "u_model": (-model.middle).expressions
             case "u_modelMatrix": modelMatrix.components
             case "u_viewMatrix": matrix("view").components
             case "u_inverseViewMatrix": matrix("frame", by: "camera").components
@@ -78,10 +80,10 @@ struct ModelView {
     /// How far before the camera a point of the model lies.
     func depth(of point: SIMD3<Double>) -> Expression {
         let view = Matrix(named: "ts_camera_view")
-        return 0 - (0..<4).map { view[$0][2] }.dot((point - middle).expressions + [1])
+        return 0 - (0..<4).map { view[$0][2] }.dot((point - model.middle).expressions + [1])
     }
 
-    private var modelMatrix: Matrix { Matrix(scaling: [1, 1, 1], moving: (-middle).expressions) }
+    private var modelMatrix: Matrix { Matrix(scaling: [1, 1, 1], moving: (-model.middle).expressions) }
 
     private func parameters(_ viewpoints: Viewpoints) -> [Parameter] {
         func parameter(_ name: String, _ value: [Double], in range: ClosedRange<Double>? = nil, _ summary: String)

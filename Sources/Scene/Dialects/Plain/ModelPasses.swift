@@ -1,7 +1,5 @@
 import Diagnostics
 import Models
-import Pixels
-import Platform
 import SceneModel
 
 /// The passes that draw a model with a plain shader, as glslViewer orders them: the shadow map, the scene's buffers,
@@ -30,7 +28,7 @@ struct ModelPasses {
         let (importer, source) = (dialect.importer, dialect.source)
         self.dialect = dialect
         model = try importer.loadModel(name)
-        let namesake = Path.join(Path.folder(of: source.name), Path.stem(of: source.name) + ".vert")
+        let namesake = source.namesake("vert")
         vertexFile = try (importer.options.vertexShader ?? (importer.files.exists(namesake) ? namesake : nil)).map(
             importer.files.source)
         shadowSide = importer.options.defines["LIGHT_SHADOWMAP_SIZE"].flatMap(Double.init) ?? 2048
@@ -38,10 +36,8 @@ struct ModelPasses {
         let pieces = try importer.parts(of: model, for: [source, vertexFile].compactMap(\.self))
         parts = try importer.compileEach(of: pieces) { [self] in try shaded($0, with: $0.macros) }
         // A test of FLOOR may lie in a branch that the model does not take.
-        let conditions = source.tokens.lines.filter {
-            ["ifdef", "ifndef", "if", "elif"].contains(Array($0)[text: 1]) && $0.first?.text == "#"
-        }
-        guard dialect.tested.contains("FLOOR") || conditions.joined().contains(where: { $0.text == "FLOOR" }),
+        let conditions = source.directiveLines.filter { ["ifdef", "ifndef", "if", "elif"].contains($0[text: 0]) }
+        guard dialect.tested.contains("FLOOR") || conditions.contains(where: { $0.mentions("FLOOR") }),
             let view = importer.view
         else { return }
         let part = view.floor

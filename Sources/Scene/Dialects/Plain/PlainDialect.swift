@@ -1,5 +1,4 @@
 import Diagnostics
-import Models
 import SceneModel
 
 /// A fragment shader that declares what it uses, in the conventions of glslViewer and The Book of Shaders,
@@ -154,16 +153,17 @@ final class PlainDialect {
             switch isSandbox || uniform.name == "ts_surface" ? uniform.name : "" {
             case "time": .host(.time)
             case "resolution": .resolution
-            case "mouse": .computed([.host(.pointerX) / .host(.width), .host(.pointerY) / .host(.height)])
+            case "mouse": .pointerFromZeroToOne
             case "surfaceSize", "ts_surface": .computed([.host(.width) / .host(.height), .number(1)])
             default:
-                Self.hostUniform(uniform, reads: pass.reads) ?? PlainUniforms(importer).source(of: uniform, in: pass)
+                Self.hostUniform(uniform, reads: pass.reads)
+                    ?? PlainUniforms(importer: importer).source(of: uniform, in: pass)
             }
         }
     }
 
     private func noteWhatNeedsAModel() {
-        let conditions = source.tokens.lines.filter { $0.first?.text == "#" }.joined().map(\.text)
+        let conditions = source.directiveLines.joined().map(\.text)
         guard
             let macro = ["BACKGROUND", "FLOOR", "SCENE_BUFFER_0"].first(where: {
                 tested.contains($0) && conditions.contains($0) && importer.options.defines[$0] == nil
@@ -194,7 +194,7 @@ final class PlainDialect {
         case "u_date": return .dateWithMonthFromZero
         default:
             guard uniform.name.hasSuffix("Resolution"),
-                let image = reads[String(uniform.name.dropLast(10))]?.source.name
+                let image = reads[String(uniform.name.dropLast("Resolution".count))]?.source.name
             else { return nil }
             return .computed((0..<3).map { .extent(image, axis: $0) })
         }

@@ -18,9 +18,7 @@ struct PlainUniforms {
     /// After the name of a video.
     private static let unsupportedEndings = ["Time", "Fps", "Duration", "CurrentFrame", "TotalFrames"]
 
-    private let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
+    let importer: Importer
 
     static func setDefaults(in graph: inout Graph) {
         // That of its camera's exposure.

@@ -6,7 +6,6 @@ import SceneModel
 extension SceneFile {
     /// `texts` are the inputs whose kind is text, which only providers read.
     func addProvidedBuffer(_ name: String, _ json: JSON, texts: [(key: String, value: JSON)]) throws {
-
         var context = ProviderContext(parameters: importer.graph.parameters) { json in
             let name = try json.asString()
             guard let input = texts.first(where: { $0.key == name })?.value else {
@@ -20,7 +19,7 @@ extension SceneFile {
         }
         importer.graph.buffers.append(BufferResource(name, provider: try context.source(json)))
         importer.graph.parameters = context.parameters
-        for warning in context.warnings { importer.warn(warning.code, warning.message, at: warning.place) }
+        importer.warnings += context.warnings
     }
 
     func buffer(_ name: String, _ json: JSON) throws -> BufferResource {

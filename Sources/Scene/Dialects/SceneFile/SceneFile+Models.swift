@@ -7,7 +7,7 @@ import SceneModel
 extension SceneFile {
     func readOptions(_ root: JSON) throws {
         importer.options.defines.merge(try root["defines"].map(ImportOptions.defines) ?? [:]) { users, _ in users }
-        importer.files.includeFolders += try root["include"].map { try ($0.array ?? [$0]).map(path) } ?? []
+        importer.files.includeFolders += try root["include"]?.asList().map(path) ?? []
         if try root["multisample"]?.asBool() == true { importer.options.isMultisampled = true }
         importer.viewpoints.camera = try root["view_from"].map(point) ?? importer.viewpoints.camera
         importer.viewpoints.light = try root["light_from"].map(point) ?? importer.viewpoints.light

@@ -54,7 +54,7 @@ extension SceneFile {
             let geometry = try json["mesh"].map(geometry) ?? (json["vertex"] == nil ? .fullScreen : .quad)
             let program =
                 json["vertex"] == nil
-                ? try importer.program(for: shader(.fragment), varyings: PlainDialect.varying)
+                ? try importer.program(for: shader(.fragment))
                 : try Program(shader(.vertex), shader(.fragment))
             pass = Pass(name, program: program, work: .draw(try drawing(json, geometry: geometry)))
         }
@@ -89,7 +89,7 @@ extension SceneFile {
                 .badValue, "work groups have one to three counts; any more are ignored, and any missing are 1",
                 at: groups.place)
         }
-        guard (try? groups.asMembers()) != nil else { return .compute(groups: try expressions(groups)) }
+        guard groups.members != nil else { return .compute(groups: try expressions(groups)) }
         try groups.allow(keys: ["buffer", "offset"])
         return .indirect(
             buffer: try groups.required("buffer").asString(), offset: try groups["offset"].map(expression) ?? .number(0)
@@ -163,14 +163,14 @@ extension SceneFile {
     }
 
     private func drawing(_ json: JSON, geometry: Drawing.Geometry) throws -> Drawing {
-        let targets = try json["target"].map { try ($0.array ?? [$0]).map { try $0.asString() } } ?? [Graph.screen]
+        let targets = try json["target"]?.asList().map { try $0.asString() } ?? [Graph.screen]
         guard let first = targets.first else { throw json.mistake("the list of targets is empty") }
         var drawing = Drawing(target: first, geometry: geometry)
         drawing.moreTargets = Array(targets.dropFirst())
         if let instances = json["instances"] { drawing.instances = try expression(instances) }
         if let clear = json["clear"] {
             let parts = try placing(at: clear.place) {
-                try Parameter("clear", type: .vector(4)).parse(clear.string ?? clear.text())
+                try Parameter("clear", type: .vector(4)).parse(clear.written)
             }
             drawing.clear = Colour(parts.map(Float.init))
         }

@@ -9,10 +9,10 @@ import SceneModel
 package struct SceneFile {
     package static let name = "scene.json"
     package static let version = 1
+    /// A value holds a copy of each value that it names, so a chain of them could double at every link.
+    private static let mostTerms = 10 * Limits.nesting
 
     let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
 
     func read(_ root: JSON) throws {
         try root.requireVersion(Self.version)
@@ -46,9 +46,8 @@ package struct SceneFile {
         }
         for (name, json) in try members(root["values"]) {
             let value = try expression(json)
-            guard value.terms <= 10 * Limits.nesting else {
-                throw Diagnostic(
-                    .tooDeep, "'\(name)' comes to more than \(10 * Limits.nesting) terms", at: json.place)
+            guard value.terms <= Self.mostTerms else {
+                throw Diagnostic(.tooDeep, "'\(name)' comes to more than \(Self.mostTerms) terms", at: json.place)
             }
             importer.values[name] = value
         }
@@ -96,7 +95,7 @@ package struct SceneFile {
     }
 
     /// A list of expressions, or a single one.
-    func expressions(_ json: JSON) throws -> [Expression] { try (json.array ?? [json]).map(expression) }
+    func expressions(_ json: JSON) throws -> [Expression] { try json.asList().map(expression) }
 
     private func parameter(_ name: String, _ json: JSON) throws -> Parameter {
         try json.allow(keys: ["type", "default", "range", "choices", "summary", "log", "restarts"])
@@ -123,7 +122,7 @@ package struct SceneFile {
             parameter.range = ends[0]...ends[1]
         }
         if let value = json["default"] {
-            parameter.defaultValue = try placing(at: value.place) { try parameter.parse(value.string ?? value.text()) }
+            parameter.defaultValue = try placing(at: value.place) { try parameter.parse(value.written) }
         }
         parameter.defaultValue = parameter.clamped(parameter.defaultValue)
         return parameter

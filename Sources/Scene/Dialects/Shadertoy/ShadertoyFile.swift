@@ -36,13 +36,10 @@ final class ShadertoyFile {
 
     func read(_ source: SourceFile) throws {
         let isImageTab = Path.stem(of: source.name).lowercased() == "image"
-        let sound =
-            try Dialect.mayHaveSound(source)
-            ? source : (isImageTab ? tab("sound", beside: source) : nil).map(importer.files.source)
+        let sound = try Dialect.mayHaveSound(source) ? source : isImageTab ? tab("sound", beside: source) : nil
         importer.hasSoundPass = sound != nil
         guard importer.options.isForSound, let sound else { return try add(source, isMain: true) }
-        var code = ShadertoyPass.preprocessor(for: importer, claims: Self.claims)
-        try code.read([try commonFile(for: sound).map(importer.files.source), sound].compactMap(\.self))
+        let code = try preprocess(sound)
         var pass = ShadertoyPass(name: "sound", kind: .sound, target: Graph.screen, code: code, source: sound)
         for line in code.ownDirectives { try placing(at: line[0].place) { try obey(line, in: &pass) } }
         try pass.add(to: importer)
@@ -59,9 +56,7 @@ final class ShadertoyFile {
             image = "_" + image
         }
         targets[identity] = image
-        var code = ShadertoyPass.preprocessor(for: importer, claims: Self.claims)
-        let common = try commonFile(for: source).map(importer.files.source)
-        try code.read([common, source].compactMap(\.self))
+        let code = try preprocess(source)
         guard code.output.mentions("main") || code.output.mentions("mainImage") || code.isMacro("mainImage") else {
             let reason =
                 code.output.mentions("mainSound")
@@ -71,7 +66,7 @@ final class ShadertoyFile {
         var pass = ShadertoyPass(
             name: isMain ? "image" : image, kind: isMain ? .image : .buffer, target: isMain ? Graph.screen : image,
             code: code, source: source)
-        pass.missingChannel = { .standIn($1 == .cube ? .sky : $1 == .volume ? .volumeNoise : .photo(variant: $0)) }
+        pass.missingChannel = { channel, shape in .standIn(shape.standIn(variant: channel)) }
         if !isMain { importer.graph.images.append(ImageResource(image, format: .rgba32f)) }
         for line in code.ownDirectives { try placing(at: line[0].place) { try obey(line, in: &pass) } }
         guard isMain, importer.graph.image(image) != nil else { return try pass.add(to: importer) }
@@ -82,18 +77,19 @@ final class ShadertoyFile {
     }
 
     /// Tabs saved under the site's own names share the `Common` beside them.
-    private func commonFile(for source: SourceFile) -> String? {
+    private func preprocess(_ source: SourceFile) throws -> Preprocessor {
         let stem = Path.stem(of: source.name).lowercased()
-        guard stem == "image" || stem == "sound" || stem.hasPrefix("buf") || stem.hasPrefix("cube"),
-            !source.tokens.mentions("include")
-        else { return nil }
-        return tab("common", beside: source)
+        let isTab = stem == "image" || stem == "sound" || stem.hasPrefix("buf") || stem.hasPrefix("cube")
+        let common = try isTab && !source.tokens.mentions("include") ? tab("common", beside: source) : nil
+        return try ShadertoyPass.preprocess([common, source].compactMap(\.self), for: importer, claims: Self.claims)
     }
 
-    private func tab(_ name: String, beside source: SourceFile) -> String? {
+    private func tab(_ name: String, beside source: SourceFile) throws -> SourceFile? {
         let folder = Path.folder(of: source.name)
-        return Files.names(in: folder).first { $0.lowercased() == name + "." + Path.fileExtension(of: source.name) }.map
-        { Path.join(folder, $0) }
+        let found = Files.names(in: folder).first {
+            $0.lowercased() == name + "." + Path.fileExtension(of: source.name)
+        }
+        return try found.map { try importer.files.source(Path.join(folder, $0)) }
     }
 
     private func obey(_ line: [Token], in pass: inout ShadertoyPass) throws {
@@ -114,8 +110,7 @@ final class ShadertoyFile {
             if !pass.additions.mentions("iKeyboard") { pass.additions += pass.source.host(text).tokens }
         case "iVertex":
             let source = try importer.files.source(localPath(try quoted(line), at: line[0].place))
-            var code = ShadertoyPass.preprocessor(for: importer)
-            try code.read([source])
+            let code = try ShadertoyPass.preprocess([source], for: importer)
             pass.vertex = try importer.compile(code, stage: .vertex, file: source.name)
         case let name where name.hasPrefix("iChannel"):
             guard let channel = Int(name.dropFirst(8)), (0..<10).contains(channel) else {
@@ -155,11 +150,11 @@ final class ShadertoyFile {
         if !isRemote, path == pass.source.name || ["glsl", "frag", "fs", "fsh"].contains(Path.fileExtension(of: path)) {
             let identity = Files.resolved(path) ?? path
             if targets[identity] == nil { try add(importer.files.source(path), isMain: false) }
-            if importer.graph.image(targets[identity]!) == nil {
-                importer.graph.images.append(ImageResource(targets[identity]!, format: .rgba32f))
+            let image = targets[identity]!
+            if importer.graph.image(image) == nil {
+                importer.graph.images.append(ImageResource(image, format: .rgba32f))
             }
-            pass.channels[channel] = Read(
-                .thisFrame(targets[identity]!), Sampling(filter: filter, wrap: wrap ?? .clamp))
+            pass.channels[channel] = Read(.thisFrame(image), Sampling(filter: filter, wrap: wrap ?? .clamp))
             return
         }
         let shape: ImageShape = try setting("Type") == "cubemap" ? .cube : .flat

@@ -89,7 +89,7 @@ package struct ShadertoyJSON {
     }
 
     private static func imageName(for id: JSON?) -> String? {
-        guard let id = id.map({ $0.string ?? $0.text() }) else { return nil }
+        guard let id = id?.written else { return nil }
         return cubeIDs.contains(id)
             ? "cubeA" : bufferIDs.firstIndex { $0.contains(id) }.map { "buffer" + ["A", "B", "C", "D"][$0] }
     }
@@ -121,9 +121,8 @@ package struct ShadertoyJSON {
             isForSound ? [.sound: "sound"] : [.buffer: "buffer", .cubemap: "cubemap", .image: "image"]
         let drawn = kinds.flatMap { kind, type in all(type).map { (kind, $0.name, $0.json) } }
         _ = try importer.compileEach(of: drawn) { kind, name, json in
-            var code = ShadertoyPass.preprocessor(for: importer)
             let text = try source(of: json, named: name, files: importer.files)
-            try code.read(common + [text])
+            let code = try ShadertoyPass.preprocess(common + [text], for: importer)
             var pass = ShadertoyPass(
                 name: name, kind: kind, target: kind == .image || kind == .sound ? Graph.screen : name, code: code,
                 source: text)
@@ -144,7 +143,7 @@ package struct ShadertoyJSON {
     private func read(_ json: JSON, as name: String, channel: Int, targets: [String: String], importer: Importer) throws
         -> Read
     {
-        func setting(_ key: String) -> String? { json["sampler"]?[key].map { $0.string ?? $0.text() } }
+        func setting(_ key: String) -> String? { json["sampler"]?[key]?.written }
         let kind = (json["ctype"] ?? json["type"])?.string ?? "texture"
         var sampling = Sampling(
             filter: setting("filter").flatMap(Sampling.Filter.init) ?? .linear,

@@ -1,4 +1,3 @@
-import Diagnostics
 import Pixels
 import SceneModel
 
@@ -30,31 +29,32 @@ struct ShadertoyPass {
     var vertex: Shader?
 
     /// The site is WebGL 2. For WebGL 1 it adds derivatives, and the newer names of lookups.
-    static func preprocessor(for importer: Importer, claims: @escaping (String) -> Bool = { _ in false })
-        -> Preprocessor
-    {
+    static func preprocess(
+        _ sources: [SourceFile], for importer: Importer, claims: @escaping (String) -> Bool = { _ in false }
+    ) throws -> Preprocessor {
         let version: GLSLVersion = importer.options.target == .webgl1 ? .es100 : .es300
         importer.host = (version, ["texture", "textureLod", "textureGrad", "dFdx", "dFdy", "fwidth"])
         let defines = [
             "GL_ES": "1", "__VERSION__": "\(version.number)",
             "HW_PERFORMANCE": importer.options.target == .phone ? "0" : "1",
         ]
-        return importer.preprocessor(defines: defines, claims: claims)
+        var code = importer.preprocessor(defines: defines, claims: claims)
+        try code.read(sources)
+        return code
     }
 
     /// The name by which `--input` knows a channel.
     func inputName(_ channel: Int) -> String { (kind == .image ? "" : name + ".") + "iChannel\(channel)" }
 
     func add(to importer: Importer) throws {
-        var (fragment, shapes) = try compile(importer)
-        let program =
-            try vertex.map { Program($0, fragment) } ?? importer.program(for: fragment, varyings: PlainDialect.varying)
+        let (fragment, shapes) = try compile(importer)
+        let program = try vertex.map { Program($0, fragment) } ?? importer.program(for: fragment)
         var pass = Pass(name, program: program, work: .draw(Drawing(target: target)))
         var channels = channels
         for sampler in fragment.interface.samplers where sampler.name.hasPrefix("iChannel") {
             guard let number = Int(sampler.name.dropFirst(8)) else { continue }
             if channels[number] == nil {
-                let shape = shapes.removeValue(forKey: number) ?? .flat
+                let shape = shapes[number] ?? .flat
                 importer.graph.inputs.append(
                     Input(inputName(number), source: missingChannel(number, shape), shape: shape))
                 channels[number] = Read(.input(inputName(number)), Sampling(filter: .mipmap, wrap: .repeat))
@@ -180,7 +180,6 @@ struct ShadertoyPass {
         case "iMouseButton": return .host(.held, .rightHeld)
         case "iDate": return .dateWithMonthFromZero
         case "iSampleRate": return .computed([.number(44100)])
-
         case "iChannelResolution":
             return .computed(
                 (0..<30).map { index in

@@ -27,9 +27,7 @@ struct SpriteKitDialect {
         "u_sprite_size", "u_resolution", "a_size", "u_size", "size", "a_sprite_size", "resolution",
     ]
 
-    private let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
+    let importer: Importer
 
     func read(_ source: SourceFile) throws {
         let code = try importer.preprocess(source.host(Importer.highPrecision + Self.head), source)
@@ -38,16 +36,14 @@ struct SpriteKitDialect {
         let choices = undeclared.map { name, uses in
             (name, candidates(for: name, uses: uses).compactMap(GLSLType.init(builtIn:)))
         }
-        let types = TypeInference.types(for: choices, in: model)
+        let types = TypeInference.types(for: choices, in: model).sorted { $0.key < $1.key }
         var rewrite = Rewrite(model, file: source.name)
-        rewrite.declare(types.sorted { $0.key < $1.key }.map { "uniform \($1) \($0);" }.joined())
+        rewrite.declare(types.map { "uniform \($1) \($0);" }.joined())
         rewrite.wrapMain(after: "if (gl_FragColor.a > 0.0) gl_FragColor.rgb /= gl_FragColor.a;")
         let fragment = try importer.compile(rewrite.tokens, stage: .fragment, file: source.name)
-        var pass = Pass(
-            "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
-        )
+        var pass = try importer.fullScreenPass("main", running: fragment)
         importer.bindInputs(of: &pass, sampling: Sampling())
-        for (name, type) in types.sorted(by: { $0.key < $1.key }) {
+        for (name, type) in types {
             guard let type = type.value, !(Self.sizeNames.contains(name) && type.rows > 1) else { continue }
             let value = guessedValue(of: name, type: type, after: importer.graph.parameters)
             importer.graph.parameters.append(Parameter(name, type: type, default: value))
@@ -59,7 +55,7 @@ struct SpriteKitDialect {
         }
         importer.addConventionalGestures()
         guard !types.isEmpty else { return }
-        let list = types.sorted { $0.key < $1.key }.map { name, type in
+        let list = types.map { name, type in
             "\(type) \(name)" + (importer.graph.parameter(name).map { " = " + $0.text(of: $0.defaultValue) } ?? "")
         }
         importer.warn(

@@ -14,9 +14,7 @@ struct TransitionDialect {
         vec4 getToColor(vec2 uv) { return ts_cover(ts_to, uv); }
         """
 
-    private let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
+    let importer: Importer
 
     func read(_ source: SourceFile) throws {
         let code = try importer.preprocess(source, defines: Importer.esDefines)
@@ -28,9 +26,7 @@ struct TransitionDialect {
             source.host(head).tokens + code.output
             + source.host("void main() { gl_FragColor = transition(ts_uv); }").tokens
         let fragment = try importer.compile(tokens, stage: .fragment, file: source.name, directives: code.directives)
-        var pass = Pass(
-            "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(Drawing())
-        )
+        var pass = try importer.fullScreenPass("main", running: fragment)
         for (index, name) in ["from", "to"].enumerated() {
             importer.graph.inputs.append(Input(name, source: .standIn(.photo(variant: index))))
             pass.reads["ts_" + name] = Read(.input(name))

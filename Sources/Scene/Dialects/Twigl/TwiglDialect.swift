@@ -1,6 +1,4 @@
-import Diagnostics
 import Pixels
-import Platform
 import SceneModel
 
 /// twigl's modes. "Classic" is a whole shader. In "geek" the uniforms have one letter, in "geeker" they go undeclared, and in "geekest" so may
@@ -19,9 +17,7 @@ struct TwiglDialect {
     /// Those of them that GLSL Sandbox does not have too.
     private static let ownNames = ["frame", "sound", "backbuffer0", "backbuffer1"]
 
-    private let importer: Importer
-
-    init(_ importer: Importer) { self.importer = importer }
+    let importer: Importer
 
     static func claims(_ source: SourceFile, _ code: Outline) -> Bool { isShortForm(code) || isClassic(source, code) }
 
@@ -75,20 +71,18 @@ struct TwiglDialect {
         rewrite.wrapMain(before: (colours.isEmpty ? ["gl_FragColor"] : colours).map { "\($0) = vec4(0);" }.joined())
         try addPasses(
             for: importer.compile(rewrite.tokens, stage: .fragment, file: source.name),
-            hasTwoTargets: colours.count > 1,
-            file: source.name)
+            hasTwoTargets: colours.count > 1)
     }
 
     /// It draws floats, which are the next frame's back buffer, and shows the first target without alpha.
-    private func addPasses(for fragment: Shader, hasTwoTargets: Bool, file: String) throws {
+    private func addPasses(for fragment: Shader, hasTwoTargets: Bool) throws {
         let targets = hasTwoTargets ? ["b0", "b1"] : ["b0"]
         importer.graph.images += targets.map { ImageResource($0, format: .rgba32f) }
         var drawing = Drawing(target: targets[0])
         drawing.moreTargets = Array(targets.dropFirst())
         // It clears each frame, which shows where a pixel is discarded.
         if fragment.source.tree.tokens.mentions("discard") { drawing.clear = Colour(0, 0, 0, 1) }
-        var pass = Pass(
-            "main", program: try importer.program(for: fragment, varyings: PlainDialect.varying), work: .draw(drawing))
+        var pass = try importer.fullScreenPass("main", running: fragment, drawing: drawing)
         for sampler in pass.program.samplers where sampler.isUsed {
             let name = Self.shortNames[sampler.name] ?? sampler.name
             if let image = name == "b" ? "b0" : targets.first(where: { $0 == name }) {
@@ -96,11 +90,12 @@ struct TwiglDialect {
             }
         }
         importer.bindInputs(of: &pass, sampling: Sampling())
-        let mouse = UniformSource.computed([.host(.pointerX) / .host(.width), .host(.pointerY) / .host(.height)])
         // It counts a frame before it draws it, so the first is 1.
         let frame = UniformSource.computed([.host(.frame) + .number(1)])
-        let sources: [String: UniformSource] = ["r": .resolution, "m": mouse, "t": .host(.time), "f": frame]
+        let sources: [String: UniformSource] = [
+            "r": .resolution, "m": .pointerFromZeroToOne, "t": .host(.time), "f": frame,
+        ]
         try importer.add(pass) { sources[Self.shortNames[$0.name] ?? $0.name] }
-        try importer.show(targets[0], opaque: true, file: file)
+        try importer.show(targets[0], opaque: true, file: fragment.source.file)
     }
 }

@@ -1,5 +1,4 @@
 import CWorker
-import Diagnostics
 import JSON
 
 /// The elements of an accessor, as floats.

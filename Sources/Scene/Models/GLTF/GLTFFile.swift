@@ -30,7 +30,7 @@ final class GLTFFile {
         let saved: [UInt8] = try reader.use(reader.path) ?? []
         guard !saved.isEmpty else { throw Diagnostic.damagedModel("the file is empty") }
         let text: String
-        if saved.starts(with: "glTF".utf8) || (Path.fileExtension(of: reader.path) == "glb" && saved.contains(0)) {
+        if saved.starts(with: "glTF".utf8) || (reader.format == "glb" && saved.contains(0)) {
             let chunks: [(name: String, body: ArraySlice<UInt8>)] = try Self.chunks(of: saved)
             guard let first = chunks.first, first.name == "JSON" else {
                 throw Diagnostic.damagedModel("it has no JSON")
