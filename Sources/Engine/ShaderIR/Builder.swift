@@ -49,9 +49,7 @@ package final class Builder {
         isReal: Bool? = nil
     ) -> Value {
         if a == unset, op.isArithmetic || op == .checkDefined { return unset }
-        var node = Node(op, a, b, c, payload: payload)
-        if let isReal { node.isReal = isReal }
-        return append(node)
+        return append(Node(op, a, b, c, payload: payload, isReal: isReal))
     }
 
     /// The nodes that `body` appends belong to a call of `function` at the current span.
@@ -77,6 +75,15 @@ package final class Builder {
         emit(.output, value, payload: .output(port: Int32(metadata.outputs.count - 1)))
     }
 
+    /// Adds a note, which shows these values to a trace or a debugger. One with none only marks its place.
+    package func note(_ name: String, showing values: [Value]) {
+        let number = Int32(metadata.notes.count)
+        metadata.notes.append(name)
+        for (component, value) in (values.isEmpty ? [noValue] : values).enumerated() {
+            emit(.traceValue, value, payload: .note(number, component: Int32(component)))
+        }
+    }
+
     // MARK: Constants
 
     package func real(_ value: Double) -> Value { constant(value, isReal: true) }
@@ -92,10 +99,7 @@ package final class Builder {
         return value
     }
 
-    package func constantValue(_ value: Value) -> Double? {
-        guard case .constant(let entry) = program.nodes[Int(value)].payload else { return nil }
-        return metadata.table[Int(entry)]
-    }
+    package func constantValue(_ value: Value) -> Double? { program.constant(value) }
 
     // MARK: Variables
 
@@ -119,12 +123,19 @@ package final class Builder {
         program.groups[Int(program.variables[Int(variable)].group)].unsetCheck = named
     }
 
-    package func load(_ variable: Int32) -> Value { access(Node(.load), variable) }
+    package func load(_ variable: Int32) -> Value { access(Node(.load, variable: variable)) }
 
     package func store(_ value: Value, in variable: Int32, declares: Bool = false) {
-        var node = Node(.store, value)
+        var node = Node(.store, value, variable: variable)
         node.declares = declares
-        access(node, variable)
+        access(node)
+    }
+
+    /// Of adjacent variables.
+    package func load(count: Int, from first: Int32) -> [Value] { (0..<count).map { load(first + Int32($0)) } }
+
+    package func store(_ values: [Value], from first: Int32) {
+        for (index, value) in values.enumerated() { store(value, in: first + Int32(index)) }
     }
 
     /// A gather, scatter or sample: an access that may touch any of the variable's group.
@@ -133,14 +144,13 @@ package final class Builder {
         _ op: Opcode, _ variable: Int32, _ a: Value = noValue, _ b: Value = noValue, payload: Payload = .empty
     ) -> Value {
         program.groups[Int(program.variables[Int(variable)].group)].isPinned = true
-        return access(Node(op, a, b, payload: payload), variable)
+        return access(Node(op, a, b, payload: payload, variable: variable))
     }
 
     @discardableResult
-    private func access(_ node: Node, _ variable: Int32) -> Value {
+    private func access(_ node: Node) -> Value {
         var node = node
-        node.variable = variable
-        node.isReal = program.variables[Int(variable)].isReal
+        node.isReal = program.variables[Int(node.variable)].isReal
         return append(node)
     }
 

@@ -11,9 +11,9 @@ extension ScalarProgram {
             } else if index == 0 {
                 text += "once a draw:\n"
             }
-            if [.otherwise, .join, .endLoop].contains(node.op) { depth -= 1 }
+            if node.isEnd || node.op == .otherwise { depth -= 1 }
             var line = String(repeating: "  ", count: depth) + words(of: node, at: index).joined(separator: " ")
-            if [.beginIf, .otherwise, .beginBlock, .beginLoop].contains(node.op) { depth += 1 }
+            if node.isBeginning || node.op == .otherwise { depth += 1 }
             let calls = callChain(of: node).map { "in \($0.function) at \(describe($0.span))" }
             let origin = (node.span == 0 ? [] : [describe(node.span)]) + calls
             if !origin.isEmpty {

@@ -55,13 +55,13 @@ package struct LoopSlice {
             parents[index] = open.last
             if doubtful.isEmpty { certainNodes.insert(index) }
             guard node.isControl else { continue }
-            if [.beginIf, .beginBlock, .beginLoop].contains(node.op) {
+            if node.isBeginning {
                 open.append(index)
                 if node.op == .beginIf { doubtful.insert(index) }
             } else if let region = open.last(where: { program.nodes[$0].label == node.label }) {
                 markers[region, default: []].append(index)
                 if node.op == .exit { doubtful.insert(region) }
-                if node.op == .join || node.op == .endLoop { doubtful.remove(open.removeLast()) }
+                if node.isEnd { doubtful.remove(open.removeLast()) }
             } else {
                 outwardExits.append(index)
             }
@@ -98,20 +98,15 @@ package struct LoopSlice {
         first.memory != second.memory || addresses(from: first.a).overlaps(addresses(from: second.a))
     }
 
-    private func constant(_ value: Value) -> Double? {
-        guard case .constant(let entry) = program.nodes[Int(value)].payload else { return nil }
-        return program.metadata.table[Int(entry)]
-    }
-
     /// What an index can be, if it is a constant added to an invocation's number, which cannot wrap round.
     private func indices(from value: Value) -> ClosedRange<Double>? {
-        if let number = constant(value) { return number <= Double(UInt16.max) ? number...number : nil }
+        if let number = program.constant(value) { return number <= Double(UInt16.max) ? number...number : nil }
         let node: Node = program.nodes[Int(value)]
         switch (node.op, node.payload) {
         case (.input, .input(let port)):
             return Self.counters.contains(program.metadata.inputs[Int(port)].name) ? Self.anywhere : nil
         case (.checkDefined, _): return indices(from: node.a)
-        case (.wordAdd, _) where constant(node.a) != nil || constant(node.b) != nil:
+        case (.wordAdd, _) where program.constant(node.a) != nil || program.constant(node.b) != nil:
             return indices(from: node.a).flatMap { first in indices(from: node.b).map { first + $0 } }
         default: return nil
         }
@@ -120,13 +115,14 @@ package struct LoopSlice {
     /// An address is a member's offset, plus what the indices of arrays add to that. An index that is out of range sets all
     /// the bits of the address, so that nothing is touched.
     private func addresses(from value: Value) -> ClosedRange<Double> {
-        if let address = constant(value) { return address...address }
+        if let address = program.constant(value) { return address...address }
         let node: Node = program.nodes[Int(value)]
         switch node.op {
         case .wordAdd: return addresses(from: node.a) + addresses(from: node.b)
         case .wordMultiply:
             let clamped: Node = program.nodes[Int(node.a)]
-            guard clamped.op == .uintMinimum, let range = indices(from: clamped.a), let stride = constant(node.b),
+            guard clamped.op == .uintMinimum, let range = indices(from: clamped.a),
+                let stride = program.constant(node.b),
                 stride > 0
             else { return Self.anywhere }
             return stride * range.lowerBound...stride * range.upperBound

@@ -22,25 +22,31 @@ package struct Node: Hashable, Sendable {
     package var b: Value
     package var c: Value
     /// Negative unless the operation reads or writes one.
-    package var variable: Int32 = -1
+    package var variable: Int32
     /// Where in the source it comes from. Only the front end knows what the number means; 0 is unknown.
     package var span = 0
     /// The innermost inlined call around it, in `Metadata.calls`. Nil in the entry point.
     package var call: Int32?
 
+    /// `isReal` is for the operations that carry either type.
     package init(
-        _ op: Opcode, _ a: Value = noValue, _ b: Value = noValue, _ c: Value = noValue, payload: Payload = .empty
+        _ op: Opcode, _ a: Value = noValue, _ b: Value = noValue, _ c: Value = noValue, payload: Payload = .empty,
+        variable: Int32 = -1, isReal: Bool? = nil
     ) {
         self.op = op
         self.a = a
         self.b = b
         self.c = c
         self.payload = payload
-        isReal = op.result == .real
+        self.variable = variable
+        self.isReal = isReal ?? (op.result == .real)
     }
 
     package var writesVariable: Bool { op.effect == .writesVariable }
     package var isControl: Bool { op.effect == .control }
+    /// Of an if, a block or a loop.
+    var isBeginning: Bool { op == .beginIf || op == .beginBlock || op == .beginLoop }
+    var isEnd: Bool { op == .join || op == .endLoop }
 
     /// Of a control node.
     package var label: Int32 {

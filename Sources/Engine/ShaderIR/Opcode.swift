@@ -73,7 +73,6 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
     @inlinable package static var gradientY: Int { 7 }
     @inlinable package static var colour: Int { 10 }
     @inlinable package static var count: Int { 14 }
-
 }
 
 package enum AtomicOperation: UInt8, Sendable {

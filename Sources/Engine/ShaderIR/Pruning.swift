@@ -27,12 +27,10 @@ extension StoreForwarding {
         var markers: [Value: [Value]] = [:]
         var open: [Value] = []
         for (index, node) in zip(Value(0)..., nodes) {
-            if node.op == .otherwise || node.op == .join || node.op == .endLoop {
-                markers[open[open.count - 1], default: []].append(index)
-            }
-            if node.op == .join || node.op == .endLoop { open.removeLast() }
+            if node.isEnd || node.op == .otherwise { markers[open[open.count - 1], default: []].append(index) }
+            if node.isEnd { open.removeLast() }
             if !isUniform[Int(index)] { parents[Int(index)] = open.last ?? noValue }
-            if node.op == .beginIf || node.op == .beginBlock || node.op == .beginLoop { open.append(index) }
+            if node.isBeginning { open.append(index) }
             if node.writesVariable, !overwritten.contains(index) {
                 writers[program.unit(of: node.variable), default: []].append(index)
             }

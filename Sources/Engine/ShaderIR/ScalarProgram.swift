@@ -21,6 +21,12 @@ package struct ScalarProgram: Sendable {
         return group.isPinned ? group.scalars.lowerBound : variable
     }
 
+    /// Nil unless it is known while translating.
+    func constant(_ value: Value) -> Double? {
+        guard case .constant(let entry) = nodes[Int(value)].payload else { return nil }
+        return metadata.table[Int(entry)]
+    }
+
     /// The inlined calls around a node, innermost first.
     package func callChain(of node: Node) -> [Metadata.Call] { metadata.callChain(from: node.call) }
 

@@ -17,7 +17,6 @@ struct StoreForwarding {
     }
 
     private let regions: Regions
-    private let checksHazards: Bool
     private var known: [Value]
     private var knownLog: [(variable: Int32, old: Value)] = []
     private var shared: [Node: Value] = [:]
@@ -32,14 +31,14 @@ struct StoreForwarding {
     private var collectors: [Int32: Int32] = [:]
     /// The node being visited, whose span and call go to every node that is made for it.
     private var current = Node(.unset)
+    private var checksHazards: Bool { program.checksHazards }
     private var unset: Value { Builder.unset }
 
     init(_ source: ScalarProgram) {
         regions = Regions(source)
-        checksHazards = source.checksHazards
         program = source
         program.nodes = []
-        if checksHazards {
+        if source.checksHazards {
             for block in Set(regions.all.filter(\.value.isIf).keys.compactMap(regions.influence)).sorted() {
                 let variable = Int32(program.variables.count)
                 collectors[block] = variable
@@ -77,7 +76,8 @@ struct StoreForwarding {
         case .host: return append(node)
         case .accessesMemory: return append(checksHazards && node.b != noValue ? dependingOnConditions(node) : node)
         case .needsNeighbours where node.op == .isQuadWhole: return append(node)
-        case .pure where node.op == .divide && checksHazards && isZero(node.b): return dividingByZero(share(node))
+        case .pure where node.op == .divide && checksHazards && program.constant(node.b) == 0:
+            return dividingByZero(share(node))
         case .pure, .readsConstants, .needsNeighbours: return share(node)
         }
         return noValue
@@ -88,11 +88,7 @@ struct StoreForwarding {
         var write = write
         for scope in scopes {
             var causes = [scope.condition]
-            if let collector = collectors[scope.label] {
-                var read = Node(.load)
-                read.variable = collector
-                causes.append(append(read))
-            }
+            if let collector = collectors[scope.label] { causes.append(append(Node(.load, variable: collector))) }
             for cause in causes where cause != noValue && !isClean(cause) {
                 write.a = share(Node(.select, cause, write.a, write.a))
             }
@@ -100,18 +96,12 @@ struct StoreForwarding {
         return write
     }
 
-    private func isZero(_ value: Value) -> Bool {
-        guard case .constant(let entry) = program.nodes[Int(value)].payload else { return false }
-        return program.metadata.table[Int(entry)] == 0
-    }
-
     /// Only here, with variables promoted, does it show that a divisor is a constant.
     private mutating func dividingByZero(_ quotient: Value) -> Value {
         let always = share(Node(.wordEqual, Builder.zeroWord, Builder.zeroWord))
-        var check = Node(.checkDefined, quotient, always, payload: .check(Int32(program.metadata.checks.count)))
-        check.isReal = true
+        let number = Int32(program.metadata.checks.count)
         program.metadata.checks.append(Metadata.Check(.constantZeroDivisor))
-        return share(check)
+        return share(Node(.checkDefined, quotient, always, payload: .check(number), isReal: true))
     }
 
     private func isClean(_ value: Value) -> Bool { program.nodes[Int(value)].op == .broadcast }
@@ -171,9 +161,8 @@ struct StoreForwarding {
     private mutating func blamingUnset(_ value: Value, read: Node) -> Value {
         let scalars = read.op == .load ? read.variable..<read.variable + 1 : program.group(of: read.variable).scalars
         guard checksHazards, value == unset || scalars.contains(where: { mayBeUnset[Int($0)] }) else { return value }
-        var node = Node(.blameUnset, value, payload: .check(program.group(of: read.variable).unsetCheck))
-        node.isReal = read.isReal
-        return share(node)
+        let check = program.group(of: read.variable).unsetCheck
+        return share(Node(.blameUnset, value, payload: .check(check), isReal: read.isReal))
     }
 
     private mutating func store(_ node: Node) {
@@ -189,9 +178,7 @@ struct StoreForwarding {
     }
 
     private mutating func addTaint(_ variable: Int32, with value: Value) {
-        var node = Node(.addTaint, value)
-        node.variable = variable
-        append(node)
+        append(Node(.addTaint, value, variable: variable))
         forget(variable)
     }
 
@@ -208,8 +195,7 @@ struct StoreForwarding {
                 for variable in regions.outerVariables(writtenIn: node.label) { forget(variable) }
             }
             if let collector = collectors[node.label] {
-                var start = Node(.store, Builder.zeroWord)
-                start.variable = collector
+                var start = Node(.store, Builder.zeroWord, variable: collector)
                 start.declares = true
                 append(start)
             }
@@ -226,11 +212,7 @@ struct StoreForwarding {
             let condition = close().condition
             var cause = region.reach == nil ? condition : noValue
             append(node)
-            if let collector = collectors[node.label] {
-                var read = Node(.load)
-                read.variable = collector
-                cause = append(read)
-            }
+            if let collector = collectors[node.label] { cause = append(Node(.load, variable: collector)) }
             for variable in regions.outerVariables(writtenIn: node.label) {
                 forget(variable)
                 if checksHazards, cause != noValue, !isClean(cause) { addTaint(variable, with: cause) }

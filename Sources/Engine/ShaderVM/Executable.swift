@@ -102,9 +102,8 @@ package final class Executable: Sendable {
         fragCoordLayout = FragCoordLayout(
             hasUpperLeftOrigin: modes.contains(SpvExecutionModeOriginUpperLeft.rawValue),
             hasIntegerCentres: modes.contains(SpvExecutionModePixelCenterInteger.rawValue))
-        let ports = program.metadata
-        inputs = code.inputSlots.sorted { $0.key < $1.key }.map { (ports.inputs[Int($0)], $1) }
-        outputs = code.outputSlots.sorted { $0.key < $1.key }.map { (ports.outputs[Int($0)], $1) }
+        inputs = code.inputSlots.sorted { $0.key < $1.key }.map { (program.metadata.inputs[Int($0)], $1) }
+        outputs = code.outputSlots.sorted { $0.key < $1.key }.map { (program.metadata.outputs[Int($0)], $1) }
     }
 
     /// The optimised IR from which an executable is assembled.
@@ -123,6 +122,8 @@ package final class Executable: Sendable {
         #endif
         return program
     }
+
+    var invocationsPerGroup: Int { workGroupSize.x * workGroupSize.y * workGroupSize.z }
 
     /// The one that spans refer to.
     var source: ShaderSource { marked.shader.source }

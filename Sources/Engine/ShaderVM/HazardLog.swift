@@ -1,6 +1,5 @@
 import Diagnostics
 import LaneCode
-import ShaderIR
 import Synchronization
 
 /// Gives each occurrence its bit of taint. One log serves all of a scene's passes, so that bits keep their meaning in images.

@@ -31,6 +31,8 @@ package final class LaneMachine: LaneHost {
     private var stretchRunner: StretchRunner?
     /// How many batches in a row the kernel has given up.
     private var failures = 0
+    /// A failure runs its batch twice. So after this many in a row, the kernel is tried on only one batch in this many.
+    private static let retryInterval = 4
     private var counter: CostCounter?
     let bindings: Bindings
     /// Nil for a shader that touches no memory that may change.
@@ -195,7 +197,7 @@ package final class LaneMachine: LaneHost {
     /// Returns whether a kernel has run the batch. One that keeps giving up is tried less often.
     private func runKernel(active: LaneMask) -> Bool {
         guard let runner, !executable.inputs.contains(where: { batch.isTainted[Int($0.slot)] }) else { return false }
-        let isTried = failures < 4 || failures % 4 == 0
+        let isTried = failures < Self.retryInterval || failures % Self.retryInterval == 0
         guard isTried, EngineHardware.flushingSubnormals({ runner.run(on: self, active: active) }) else {
             failures += 1
             return false
@@ -319,6 +321,10 @@ package final class LaneMachine: LaneHost {
             : Double(Float(bitPattern: words(slot)[lane]))
     }
 
+    func number(_ slot: Int32, lane: Int, as scalar: ValueType.Scalar) -> Double {
+        scalar.isReal ? real(slot, lane: lane) : scalar.value(of: words(slot)[lane])
+    }
+
     /// Keeps subnormals and the bits of a NaN, in which shaders store integers.
     package func single(_ slot: Int32, lane: Int) -> Float {
         batch.isDouble ? Float(real(slot, lane: lane)) : Float(bitPattern: words(slot)[lane])
@@ -398,9 +404,8 @@ package final class LaneMachine: LaneHost {
         guard let (lane, trace) = probe, active.contains(lane) else { return }
         let x = batch.code[instruction]
         let note = executable.notes[x.note]
-        let word = words(x.a)[lane]
         let scalar = x.noteComponent < note.indices ? .int : note.type?.scalar ?? .uint
-        let value = scalar.isReal ? real(x.a, lane: lane) : scalar.value(of: word)
+        let value = number(x.a, lane: lane, as: scalar)
         trace.record(
             note, component: x.noteComponent, value: value, taint: taint(x.a, lane: lane), source: executable.source)
     }

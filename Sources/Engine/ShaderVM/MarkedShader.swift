@@ -1,7 +1,6 @@
 import Diagnostics
 import SceneModel
 import ShaderCompiler
-import ShaderIR
 
 /// A shader in which the hazards that SPIR-V no longer shows are marked: those that glslang folds into a constant, and
 /// operands whose order it has chosen. Each such expression goes through a function of its own, which the translator

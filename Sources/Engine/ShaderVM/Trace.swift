@@ -113,7 +113,7 @@ package final class Trace {
     package private(set) var longestLoop: SourcePlace?
 
     private var mostTurns = 0
-    private let watch: String?
+    private let request: Request
     private var open = [Group(nil, place: SourcePlace(""))]
     private var pending: Assignment?
     private var matches: [Assignment] = []
@@ -121,14 +121,7 @@ package final class Trace {
     /// By span. Finding a place takes a search, and a loop asks for the same ones at every turn.
     private var places: [Int: SourcePlace] = [:]
 
-    private let mostMatches: Int
-    private let watchesHostText: Bool
-
-    package init(_ request: Request) {
-        watch = request.watch
-        mostMatches = request.most ?? Self.mostWatched
-        watchesHostText = request.most != nil
-    }
+    package init(_ request: Request) { self.request = request }
 
     func record(_ note: TraceNote, component: Int, value: Double, taint: UInt32, source: ShaderSource) {
         if component == 0 {
@@ -164,9 +157,10 @@ package final class Trace {
 
     private func flush() {
         guard let assignment = exchange(&pending, with: nil) else { return }
-        let root = String(assignment.name.prefix { $0 != "." && $0 != "[" })
+        let root = Naming.variable(in: assignment.name)
         let isAuthors = assignment.place.line > 0
-        if root == watch || assignment.name == watch, isAuthors || watchesHostText, matches.count < mostMatches {
+        let isWatched = root == request.watch || assignment.name == request.watch
+        if isWatched, isAuthors || request.most != nil, matches.count < request.most ?? Self.mostWatched {
             matches.append(assignment)
         }
         guard isAuthors else { return }

@@ -6,9 +6,7 @@ extension LaneMachine {
     func note(_ note: DebugInfo.Note, at instruction: Int, active: LaneMask) {
         let x = batch.code[instruction]
         let scalar = note.scalars.isEmpty ? .uint : note.scalars[x.noteComponent]
-        func value(in lane: Int) -> Double {
-            scalar.isReal ? real(x.a, lane: lane) : scalar.value(of: words(x.a)[lane])
-        }
+        func value(in lane: Int) -> Double { number(x.a, lane: lane, as: scalar) }
         if let (lane, trace) = probe, active.contains(lane) {
             if trace.steps == nil { trace.steps = StepLog(executable.debugInfo!, uniforms: uniformValues) }
             trace.steps?.record(note, StepLog.Cell(value(in: lane), taint: taint(x.a, lane: lane)))

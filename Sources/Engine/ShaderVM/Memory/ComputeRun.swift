@@ -13,8 +13,7 @@ package struct ComputeRun {
     package var pause: @Sendable () throws -> Void = {}
 
     package init(_ executable: Executable, groups: SIMD3<Int>) throws {
-        let size = executable.workGroupSize
-        guard groups.x * groups.y * groups.z <= Limits.engineInvocations / (size.x * size.y * size.z) else {
+        guard groups.x * groups.y * groups.z <= Limits.engineInvocations / executable.invocationsPerGroup else {
             throw Diagnostic(
                 .tooLarge, "the CPU engine cannot run more than \(Limits.engineInvocations) invocations in one dispatch"
             )

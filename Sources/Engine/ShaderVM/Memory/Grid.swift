@@ -16,7 +16,7 @@ struct Grid {
         self.groups = groups
         let size = executable.workGroupSize
         self.size = size
-        groupSize = size.x * size.y * size.z
+        groupSize = executable.invocationsPerGroup
         lanes = Lanes.count / (pairsLanes ? 2 : 1)
         groupsPerJob = executable.memoryUse?.mayWait == true ? 1 : max(1, lanes / groupSize)
         let positions = (0..<groupSize).map { Self.position(of: $0, in: size) }

@@ -23,7 +23,7 @@ final class MemoryReport {
         self.bindings = bindings
         self.log = log
         self.describe = describe
-        groupSize = executable.workGroupSize.x * executable.workGroupSize.y * executable.workGroupSize.z
+        groupSize = executable.invocationsPerGroup
     }
 
     /// A word of the memory that an instruction accesses, as the author would write it.
@@ -88,9 +88,7 @@ final class MemoryReport {
             "\(race.node?.quotation ?? "this") \(race.operation.verb) \(name) in \(describe(sides[0].invocation)), and "
             + "\(other.node?.quotation ?? "the code") at \(line) \(other.operation.verb) it in \(describe(sides[1].invocation))"
         let entries = [first, second].map { executable.code.instructions[Int($0.instruction)].buffer }
-
-        let isShared =
-            executable.metadata.buffers[executable.code.instructions[Int(second.instruction)].buffer].sharedWords != nil
+        let isShared = executable.metadata.buffers[entries[1]].sharedWords != nil
         let isOneGroup = sides[0].invocation / groupSize == sides[1].invocation / groupSize
         if isOneGroup { race.barrierIsForShared = isShared }
         if isHarmless {

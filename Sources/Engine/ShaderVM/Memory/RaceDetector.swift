@@ -1,5 +1,4 @@
 import LaneCode
-import ShaderIR
 
 /// Finds accesses to one word, by two invocations, that nothing orders. docs/compute.md gives the rules.
 ///

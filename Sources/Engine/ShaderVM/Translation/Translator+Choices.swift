@@ -35,12 +35,8 @@ extension Translator {
         if first.test == noValue { return try body(first.name) }
         let result = builder.declare(kinds, values: kinds.map { builder.constant(0, isReal: $0) })
         for choice in choices {
-            try builder.branch(choice.test) {
-                for (index, value) in try body(choice.name).enumerated() {
-                    builder.store(value, in: result + Int32(index))
-                }
-            }
+            try builder.branch(choice.test) { builder.store(try body(choice.name), from: result) }
         }
-        return kinds.indices.map { builder.load(result + Int32($0)) }
+        return builder.load(count: kinds.count, from: result)
     }
 }

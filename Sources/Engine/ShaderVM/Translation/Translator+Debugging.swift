@@ -16,12 +16,8 @@ extension Translator {
     private var currentNode: SyntaxNode? { shader.source.node(ofSpan: builder.span) }
 
     private func emit(_ event: DebugInfo.Note.Event, _ values: [Value] = [], as scalars: [ValueType.Scalar] = []) {
-        let number = Int32(builder.metadata.notes.count)
-        builder.metadata.notes.append("")
         debug?.info.notes.append(DebugInfo.Note(event: event, scalars: scalars))
-        for (component, value) in (values.isEmpty ? [noValue] : values).enumerated() {
-            builder.emit(.traceValue, value, payload: .note(number, component: Int32(component)))
-        }
+        builder.note("", showing: values)
     }
 
     // MARK: Stops
@@ -85,12 +81,6 @@ extension Translator {
 
     // MARK: Variables
 
-    private func leaves(of type: ID, named name: String) -> [(path: String, type: ValueType)] {
-        module.leaves(of: type, named: name).compactMap { path, leaf in
-            if case .value(let type) = leaf { (path, type) } else { nil }
-        }
-    }
-
     private func addVariable(_ name: String, type: ID, kind: DebugInfo.Variable.Kind, declaration: SyntaxNode? = nil)
         -> Int
     {
@@ -108,9 +98,9 @@ extension Translator {
 
     /// An input that is not used may have no partner in the vertex shader.
     func noteInputs() throws {
-        let used = Set(shader.interface.inputs.filter(\.isUsed).map { $0.name.prefix { $0 != "." && $0 != "[" } })
+        let used = usedInputs
         for global in module.globals where debug != nil && global.storage == SpvStorageClassInput {
-            guard case let name = module.linkName(of: global), name.hasPrefix("gl_") || used.contains(name[...]),
+            guard case let name = module.linkName(of: global), name.hasPrefix("gl_") || used.contains(name),
                 let pointer = pointers[global.id], let variable = pointer.followed?.variable
             else { continue }
             emitStore(try load(pointer), of: pointer.type, in: variable, isBinding: true)
@@ -173,7 +163,7 @@ extension Translator {
     private func names(leadingTo pointer: AccessChain, isWrite: Bool) -> [SyntaxNode] {
         guard let node = currentNode, case let path = isWrite ? node.target ?? node : node,
             let root = path.kind == .declarator ? path : path.rootName,
-            Naming.authorsName(root.text) == Naming.authorsName(String(pointer.name.prefix { $0 != "." && $0 != "[" }))
+            Naming.authorsName(root.text) == Naming.authorsName(Naming.variable(in: pointer.name))
         else { return [] }
         return root.lineage.prefix { $0.id <= path.id }.filter { $0 == root || $0.kind == .member }
     }

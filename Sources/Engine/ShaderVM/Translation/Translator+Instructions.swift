@@ -316,5 +316,4 @@ extension Translator {
         default: throw refusal("SPIR-V instruction \(op.rawValue)")
         }
     }
-
 }

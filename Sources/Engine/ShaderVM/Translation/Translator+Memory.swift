@@ -36,6 +36,13 @@ extension Translator {
         if case .numeric(let value, _) = module.types[type] { value } else { nil }
     }
 
+    /// The numbers, vectors, matrices and arrays of those in a type, each by its whole path.
+    func leaves(of type: ID, named name: String) -> [(path: String, type: ValueType)] {
+        module.leaves(of: type, named: name).compactMap { path, leaf in
+            if case .value(let type) = leaf { (path, type) } else { nil }
+        }
+    }
+
     func type(of id: ID) -> ID { module.constants[id]?[0] ?? values[id]?.type ?? 0 }
 
     func value(_ id: ID) throws -> [Value] {
@@ -105,9 +112,8 @@ extension Translator {
         let name = module.linkName(of: global)
         let isFlat = module.decoration(SpvDecorationFlat, of: global.id) != nil
         let isLinear = module.decoration(SpvDecorationNoPerspective, of: global.id) != nil
-        return module.leaves(of: global.type, named: name == "gl_PerVertex" ? "" : name).flatMap {
-            name, leaf -> [Metadata.Port] in
-            guard case .value(let type) = leaf else { return [] }
+        return leaves(of: global.type, named: name == "gl_PerVertex" ? "" : name).flatMap {
+            name, type -> [Metadata.Port] in
             let interpolation: Metadata.Port.Interpolation =
                 isFlat || !type.scalar.isReal ? .flat : isLinear ? .linear : .smooth
             return (0..<type.components).map {
@@ -267,8 +273,7 @@ extension Translator {
     private func tableEntries(of constant: ID) -> [Double] {
         let type = type(of: constant)
         var numbers = (module.scalars(ofConstant: constant) ?? kinds(of: type).map { _ in 0 })[...]
-        return module.leaves(of: type, named: "").flatMap { _, leaf -> [Double] in
-            guard case .value(let type) = leaf else { return [] }
+        return leaves(of: type, named: "").flatMap { _, type -> [Double] in
             defer { numbers = numbers.dropFirst(type.components) }
             return numbers.prefix(type.components).map(type.scalar.tableEntry)
         }

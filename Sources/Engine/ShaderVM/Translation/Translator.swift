@@ -57,7 +57,6 @@ final class Translator {
         scopes = purpose == .tracing ? [] : nil
         debug = purpose == .debugging ? DebugState(info: DebugInfo(marked.shader.source)) : nil
         writtenBlocks = Set(shader.interface.blocks.filter(\.isWritten).map(\.name))
-
     }
 
     func translate() throws {
@@ -91,7 +90,7 @@ final class Translator {
             defer { frames.removeLast() }
             try walk(from: function.entry, until: nil)
         }
-        return kinds.indices.map { builder.load(result + Int32($0)) }
+        return builder.load(count: kinds.count, from: result)
     }
 
     private var frame: Frame {
@@ -119,7 +118,7 @@ final class Translator {
                 if instruction.op == SpvOpPhi {
                     define(
                         instruction,
-                        kinds(of: instruction[0]).indices.map { builder.load(frame.phis[instruction[1]]! + Int32($0)) })
+                        builder.load(count: kinds(of: instruction[0]).count, from: frame.phis[instruction[1]]!))
                 } else {
                     try translate(instruction)
                 }
@@ -127,13 +126,12 @@ final class Translator {
             guard let last = block.last else { return }
             if last.span != 0 { builder.span = last.span }
             noteStatement(of: last)
-            next = try leave(label, by: last, merge: merge, until: stop)
+            next = try leave(label, by: last, merge: merge)
         }
     }
 
     /// Translates a block's last instruction, with any construct that it opens. Returns where control goes on.
-    private func leave(_ label: ID, by x: Module.Instruction, merge: Module.Instruction?, until stop: ID?) throws -> ID?
-    {
+    private func leave(_ label: ID, by x: Module.Instruction, merge: Module.Instruction?) throws -> ID? {
         switch x.op {
         case SpvOpBranch:
             guard let merge else {
@@ -161,9 +159,7 @@ final class Translator {
             // glslang ends a function that has no last return by returning something unset.
             let isMissing =
                 module.constants[x[0]]?.op == SpvOpUndef || values[x[0]] == nil && module.constants[x[0]] == nil
-            for (index, scalar) in (isMissing ? [] : try value(x[0])).enumerated() {
-                builder.store(scalar, in: frame.result + Int32(index))
-            }
+            if !isMissing { builder.store(try value(x[0]), from: frame.result) }
             builder.exit(frame.returnLabel)
         case SpvOpReturn, SpvOpUnreachable: builder.exit(frame.returnLabel)
         case SpvOpKill, SpvOpTerminateInvocation:
@@ -224,19 +220,22 @@ final class Translator {
             }
             let scalars = try value(phi[edge])
             if let first = frame.phis[phi[1]] {
-                for (index, scalar) in scalars.enumerated() { builder.store(scalar, in: first + Int32(index)) }
+                builder.store(scalars, from: first)
             } else {
                 frame.phis[phi[1]] = builder.declare(kinds(of: phi[0]), values: scalars)
             }
         }
     }
 
-    /// The varyings or attributes that the shader uses, each at its declaration.
+    /// The names of the varyings or attributes that the shader uses.
+    var usedInputs: Set<String> { Set(shader.interface.inputs.filter(\.isUsed).map { Naming.variable(in: $0.name) }) }
+
+    /// Shows those to a trace, each at its declaration.
     private func showInputs() throws {
         let declared = shader.source.model.globals(qualifiedBy: "in")
-        let used = Set(shader.interface.inputs.filter(\.isUsed).map { $0.name.prefix { $0 != "." && $0 != "[" } })
+        let used = usedInputs
         let inputs = module.globals.filter {
-            $0.storage == SpvStorageClassInput && used.contains(module.linkName(of: $0)[...])
+            $0.storage == SpvStorageClassInput && used.contains(module.linkName(of: $0))
         }
         for symbol in declared {
             guard let input = inputs.first(where: { module.names[$0.id] == symbol.name }) else { continue }
@@ -249,14 +248,10 @@ final class Translator {
     /// Shows values to a trace. An empty name marks a loop's turn.
     func note(_ name: String, type: ValueType?, _ scalars: [Value], at indices: [Value] = [], isPartial: Bool = false) {
         guard let scopes else { return }
-        let number = Int32(notes.count)
-        builder.metadata.notes.append(name)
         notes.append(
             TraceNote(
                 name: name, type: type, span: builder.span, scopes: scopes, isPartial: isPartial, indices: indices.count
             ))
-        for (component, scalar) in (scalars.isEmpty ? [noValue] : indices + scalars).enumerated() {
-            builder.emit(.traceValue, scalar, payload: .note(number, component: Int32(component)))
-        }
+        builder.note(name, showing: scalars.isEmpty ? [] : indices + scalars)
     }
 }
