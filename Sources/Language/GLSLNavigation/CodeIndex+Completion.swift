@@ -71,20 +71,13 @@ extension CodeIndex {
         preprocessor.run(
             SourceFile((usesMacro ? macros.map { $0.line.text + "\n" }.joined() : "") + operand.spelled, name: ""))
         let words = Set(preprocessor.output.map(\.text))
-        let declarations = symbols.filter { $0.kind == .structure || words.contains($0.name) }.map { symbol in
-            guard symbol.kind == .structure else {
-                return symbol.kind == .function ? symbol.declaration + ";" : "\(symbol.type) \(symbol.name);"
-            }
-            return symbol.node.structureText
+        let named = symbols.filter { words.contains($0.name) }
+        let structures = symbols.filter { $0.kind == .structure }.map(\.node)
+        let blocks = named.compactMap { $0.node.parent?.typeSpecifier }.filter { $0.kind == .interfaceBlock }
+        let declarations = named.filter { $0.kind != .structure }.map { symbol -> String in
+            symbol.kind == .function ? symbol.declaration + ";" : "\(symbol.type) \(symbol.name);"
         }
-        let blocks = symbols.filter { words.contains($0.name) }.compactMap { $0.node.parent?.typeSpecifier }.filter {
-            $0.kind == .interfaceBlock
-        }
-        let structures = zip(symbols.filter { $0.kind == .structure || words.contains($0.name) }, declarations).filter {
-            $0.0.kind == .structure
-        }.map(\.1)
-        let text = (structures + blocks.map(\.structureText) + declarations.filter { !structures.contains($0) })
-            .joined()
+        let text = (structures + blocks).map(\.structureText).joined() + declarations.joined()
         let model = SemanticModel(SourceFile(text + "void main() { \(preprocessor.output.spelled); }", name: "").tokens)
         switch model.tree.nodes(.expressionStatement).last?.value.map(model.type) {
         case .structure(let id, _):

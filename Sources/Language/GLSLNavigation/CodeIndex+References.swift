@@ -7,7 +7,7 @@ import Platform
 struct Occurrence {
     /// What is one thing in all the models.
     enum Identity: Hashable {
-        case declared(file: String, offset: Int)
+        case declared(at: Span.Key)
         /// Stages and passes agree on these by name.
         case interface
         case host
@@ -25,22 +25,16 @@ extension CodeIndex {
     func occurrences(of name: String) -> [Occurrence] {
         models.flatMap { model -> [Occurrence] in
             let functions = model.symbols.filter { $0.kind == .function && $0.name == name }
-            func parameters(_ function: Symbol) -> [GLSLType] { function.parts.map { model.symbols[$0].type } }
-            return (0..<model.tree.nodeCount).compactMap { id in
-                let node = model.tree[id]
+            return model.tree.allNodes.compactMap { node -> Occurrence? in
                 guard node.text == name, let symbol = model.symbol(of: node), node.keyToken.isSpelt,
                     node.kind != .parameter || node.isNamed
                 else { return nil }
-                let first =
-                    (symbol.kind == .function
-                    ? functions.first { parameters($0) == parameters(symbol) } ?? symbol : symbol).node.keyToken
+                let sameOverload = functions.first { model.partTypes(of: $0) == model.partTypes(of: symbol) }
+                let first = (symbol.kind == .function ? sameOverload ?? symbol : symbol).node.keyToken
                 let isInterface =
                     symbol.kind == .global && symbol.isQualified(by: "in", "out", "varying", "attribute", "uniform")
                 let identity: Occurrence.Identity =
-                    !first.isSpelt
-                    ? .host
-                    : isInterface
-                        ? .interface : .declared(file: first.span.file.name, offset: first.span.range.lowerBound)
+                    !first.isSpelt ? .host : isInterface ? .interface : .declared(at: first.span.key)
                 return Occurrence(node: node, symbol: symbol, model: model, identity: identity)
             }
         }
@@ -173,7 +167,7 @@ extension CodeIndex {
 }
 
 extension Span {
-    fileprivate struct Key: Hashable {
+    struct Key: Hashable {
         let file: String
         let offset: Int
     }

@@ -89,6 +89,9 @@ extension SourceFile {
 }
 
 extension Symbol {
+    /// A constant's value is shown unless it has this many tokens, as a table does, which would crowd out the rest.
+    private static let tokensInLongConstant = 40
+
     /// As it is declared, without a body or a variable's initialiser.
     var declaration: String {
         switch node.kind {
@@ -105,7 +108,7 @@ extension Symbol {
     }
 
     private var declarator: String {
-        let isShort = isQualified(by: "const") && node.tokens.count < 40
+        let isShort = isQualified(by: "const") && node.tokens.count < Self.tokensInLongConstant
         return isShort ? node.tokens.spelled : name + node.children(.arraySize).map(\.tokens.spelled).joined()
     }
 
