@@ -37,7 +37,7 @@ import Testing
         ("v = vec3(1, 0, 1)[i];", "index-out-of-range:4:208"),
         ("float a[2] = float[](0., 1.); a[i] = .2; v = a[0];", "index-out-of-range:4:224"),
         ("v = zero / float(i);", "nan:4:16"), ("v = 1. / float(i);", "infinity:4:16"),
-        ("v = pow(-2., .5);", "pow-negative-base:4:256"), ("v = sqrt(sinh(-3.));", "nan:4:256"),
+        ("v = pow(-2., .5);", "pow-negative-base:4:256"), ("v = sqrt(sinh(-3.));", "sqrt-negative:4:256"),
         ("v = sqrt(cos(3.));", "sqrt-negative:4:256"),
         // Constants that the compiler folds.
         ("v = float(7 / 0);", "integer-division-by-zero:4:256"), ("v = float(-7 % 3);", "remainder-negative:4:256"),

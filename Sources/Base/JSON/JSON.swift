@@ -104,3 +104,11 @@ extension JSON {
         return value
     }
 }
+
+extension JSON {
+    /// A string without its quotes, or any other value as JSON spells it.
+    package var written: String { string ?? text() }
+
+    /// A single value counts as a list of one.
+    package func asList() -> [JSON] { array ?? [self] }
+}

@@ -41,7 +41,7 @@ extension JSON: ExpressibleByDictionaryLiteral {
         for case (let key, let value?) in members {
             let json = value.json
             written.append((key, json))
-            let numbers = (json.array ?? [json]).compactMap(\.number)
+            let numbers = json.asList().compactMap(\.number)
             guard !numbers.allSatisfy(\.isFinite) else { continue }
             let texts = numbers.map { $0.isNaN ? "nan" : $0.compact }
             written.append((key + "_text", json.array == nil ? texts[0].json : texts.json))

@@ -45,8 +45,8 @@ package struct Node: Hashable, Sendable {
     package var writesVariable: Bool { op.effect == .writesVariable }
     package var isControl: Bool { op.effect == .control }
     /// Of an if, a block or a loop.
-    var isBeginning: Bool { op == .beginIf || op == .beginBlock || op == .beginLoop }
-    var isEnd: Bool { op == .join || op == .endLoop }
+    package var isBeginning: Bool { op == .beginIf || op == .beginBlock || op == .beginLoop }
+    package var isEnd: Bool { op == .join || op == .endLoop }
 
     /// Of a control node.
     package var label: Int32 {

@@ -127,16 +127,6 @@ package struct SemanticModel: Sendable {
     package func globals(qualifiedBy words: String...) -> [Symbol] {
         symbols.filter { symbol in symbol.kind == .global && words.contains { symbol.isQualified(by: $0) } }
     }
-
-    /// The tree with each node's type, and the line that declares each name.
-    package func dump() -> String {
-        tree.dump { node in
-            guard node.kind.isExpression || references[node.id] != nil else { return nil }
-            let symbol = symbol(of: node)
-            let origin = symbol.flatMap { $0.node == node ? nil : " (line \($0.node.place.line))" } ?? ""
-            return ": \(node.kind.isExpression ? type(of: node) : symbol!.type)" + origin
-        }
-    }
 }
 
 extension Optional {

@@ -28,7 +28,7 @@ package struct EditorSettings: Sendable {
         if let names = json["targets"] ?? json["target"] {
             new.targets =
                 try names.string == "all"
-                ? Target.allCases : (names.array ?? [names]).map { try $0.asCase(.unknownChoice) }.uniqued
+                ? Target.allCases : names.asList().map { try $0.asCase(.unknownChoice) }.uniqued
             if new.targets.isEmpty { new.targets = [.desktop] }
         }
         new.size = try json["size"].map { try PixelSize(written: $0.asString()).checked(as: "the size") } ?? size
@@ -37,7 +37,7 @@ package struct EditorSettings: Sendable {
         new.analyses = try json["analyse"]?.asBool() ?? analyses
         new.template.preset = try json["preset"]?.asString() ?? template.preset
         var options = template.options
-        options.settings = try json["set"]?.asMembers().map { ($0, $1.string ?? $1.text()) } ?? options.settings
+        options.settings = try json["set"]?.asMembers().map { ($0, $1.written) } ?? options.settings
         options.inputs =
             try json["input"]?.asMembers().map { ($0, Self.input(try $1.asString(), from: folder)) } ?? options.inputs
         options.defines = try json["defines"].map(ImportOptions.defines) ?? options.defines

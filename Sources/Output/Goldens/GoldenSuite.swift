@@ -137,7 +137,7 @@ package final class GoldenSuite {
         test.timeline.start = try json.number("time", in: -1e9...1e9, default: defaults.timeline.start)
         test.tolerance = Float(try json.number("tolerance", in: 0...255, default: Double(defaults.tolerance)))
         test.request.preset = try json["preset"]?.asString()
-        test.request.options.settings = try json["set"]?.asMembers().map { ($0, $1.string ?? $1.text()) } ?? []
+        test.request.options.settings = try json["set"]?.asMembers().map { ($0, $1.written) } ?? []
         test.request.options.model = try json["model"].map {
             try Model.isFile($0.asString()) ? path($0.asString()) : $0.asString()
         }

@@ -60,7 +60,7 @@ extension Keyframes {
                     key["spline"]?.asBool() == true ? "spline" : nil,
                 ]
                 return Entry(
-                    name: name, time: time, value: value.string ?? value.text(), manners: manners.compactMap(\.self),
+                    name: name, time: time, value: value.written, manners: manners.compactMap(\.self),
                     place: key.place)
             }
         }

@@ -68,7 +68,7 @@ package struct Presets: Sendable {
         try root.requireVersion(Self.version)
         try root.allow(keys: ["version", "presets"])
         return try root.required("presets").asMembers().map {
-            ($0, try $1.asMembers().map { ($0, $1.string ?? $1.text()) })
+            ($0, try $1.asMembers().map { ($0, $1.written) })
         }
     }
 }

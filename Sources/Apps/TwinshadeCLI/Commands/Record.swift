@@ -116,7 +116,7 @@ private func fit(_ timeline: inout Timeline, to scene: Scene, _ arguments: Argum
 
 private func recordSound(_ arguments: Arguments) throws -> Status {
     if let option = (Option.writing + [.small, audio, resume, shard, .dump]).first(where: arguments.has) {
-        throw Diagnostic(.usage, "--\(option.name) is for pictures, and a .wav holds only sound")
+        throw Diagnostic(.usage, "\(option.name) is for pictures, and a .wav holds only sound")
     }
     let path = try arguments.required(output)
     let scene = try Scene(allowingSoundAlone: arguments.request(for: arguments.operands[0]))

@@ -32,20 +32,4 @@ extension SyntaxTree {
         if right.text == "(" { return ![.call, .function, .method, .qualifier].contains(rightOwner.kind) }
         return rightOwner.kind != .postfix || rightOwner.key != index
     }
-
-    /// A node to a line, indented, for tests and debugging. `note` adds to a node's line.
-    package func dump(note: (SyntaxNode) -> String? = { _ in nil }) -> String {
-        var lines: [String] = []
-        var depth = 0
-        walk { node in
-            let showsKey = ![.unit, .declaration, .expressionStatement, .empty, .missing].contains(node.kind)
-            let text = node.kind == .skipped ? node.tokens.spelled : showsKey ? node.text : nil
-            let words = ["\(node.kind)", text, note(node)].compactMap(\.self)
-            lines.append(String(repeating: "  ", count: depth) + words.joined(separator: " "))
-            depth += 1
-        } leave: { _ in
-            depth -= 1
-        }
-        return (lines + errors.map(\.diagnostic.description)).joined(separator: "\n") + "\n"
-    }
 }

@@ -58,7 +58,7 @@ struct PerformanceTracks: Sendable {
         }
         if try line["restart"]?.asBool() == true { restarts.entries.append((at, true)) }
         for (name, text) in try line["set"]?.asMembers() ?? [] {
-            guard let parameter = graph.parameter(name), let value = try? parameter.parse(text.string ?? text.text())
+            guard let parameter = graph.parameter(name), let value = try? parameter.parse(text.written)
             else {
                 leaveOut(name, in: line)
                 continue

@@ -42,7 +42,7 @@ final class GLTFFile {
         }
         root = try JSON(parsing: text, at: SourcePlace(reader.path))
         let version: JSON = try root.required("asset").required("version")
-        guard (version.string ?? version.text()).hasPrefix("2") else { throw Self.otherVersion(version.text()) }
+        guard version.written.hasPrefix("2") else { throw Self.otherVersion(version.text()) }
         if let least = root["asset"]?["minVersion"], least.string != "2.0" { throw Self.otherVersion(least.text()) }
         try checkExtensions()
     }
@@ -204,7 +204,7 @@ extension JSON {
     /// As many numbers as the default has. Each fits in a float.
     func numbers(_ key: String, default fallback: [Double]) throws -> [Double] {
         guard let member = self[key] else { return fallback }
-        let numbers: [Double] = try (member.array ?? [member]).map { try $0.asNumber() }
+        let numbers: [Double] = try member.asList().map { try $0.asNumber() }
         guard numbers.count == fallback.count, numbers.allSatisfy({ Float($0).isFinite }) else {
             throw member.mistake("\"\(key)\" must be \(fallback.count) finite numbers")
         }

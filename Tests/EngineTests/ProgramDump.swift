@@ -1,7 +1,9 @@
+import ShaderIR
+
 extension ScalarProgram {
     /// A node to a line: `%` marks values, `v` variables and `L` labels. After the semicolon come the span and the
     /// inlined calls, innermost first, with each span as `describe` words it.
-    package func dump(describingSpans describe: (Int) -> String = { String($0) }) -> String {
+    func dump(describingSpans describe: (Int) -> String = { String($0) }) -> String {
         let spanColumn = 56
         var text = ""
         var depth = 1
