@@ -246,6 +246,26 @@ import Testing
         #expect(fixer.draft.isEmpty && left.count == 1 && fixer.refusedFiles == [folder["b.glsl"]])
     }
 
+    @Test(arguments: [
+        ("v = float(bitfieldExtract(255, i++, 4)) / 16.;", "", "i++"),
+        ("v = P(x) + .5; if (x > 5.) v = P(x++);", "#define P(a) pow(a, 3.)", "(a)"),
+        ("int a[2] = int[](8, 9); a[n()] /= i; v = float(a[0]) / 9.;", "int k = 0; int n() { return k++; }", "[n()]"),
+    ])
+    func noEffectIsRepeated(body: String, before: String, effect: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body, before: before)])
+        let fixer = try Self.fix(folder, "a.glsl").fixer
+        let text = try Files.text(folder["a.glsl"])
+        #expect(text.ranges(of: effect).count <= (effect == "(a)" ? 2 : 1) && !text.contains("sign("), "\(text)")
+        #expect(fixer.changes.isEmpty == (effect == "i++"))
+    }
+
+    @Test func aChangeIsNotMovedPastWhatReadsIt() throws {
+        let before = "float s = 0.; float n() { return s += .25; } float m() { return s; }"
+        let folder = try Folder(["a.glsl": Self.image("v = vec2(m(), s - n()).y + .5;", before: before)])
+        try Self.fix(folder, "a.glsl")
+        #expect(try !Files.text(folder["a.glsl"]).contains("changed"))
+    }
+
     static let hashes = [
         "float h(vec2 c) { return fract(sin(dot(c, vec2(71.3, 19.7))) * 51234.5); }",
         "float h(vec2 c) { c = c * mat2(171.3, 319.7, 57.1, 213.9); return fract(sin(c.x + c.y) * 51234.5); }",

@@ -254,6 +254,31 @@ import Testing
         #expect(try Self.exact(name).compareWithReference(at(0.25, 96, 54)).verdict < .undefined)
     }
 
+    @Test func aListIsReadFromLeftToRight() throws {
+        #expect(try Self.agreed("float s = .25, b[2] = {s, s += x}; o = vec4(b[0]);").allSatisfy { $0 == 0.25 })
+    }
+
+    @Test func aLocalMayHaveTheNameOfABuiltIn() throws {
+        #expect(Set(try Self.agreed("float clamp = 1.; o = vec4(vec2(0, clamp)[i]);")) == [0, 1])
+    }
+
+    @Test func aNarrowOutputIsOpaque() throws {
+        let folder = try Folder(["a.frag": "#version 450\nout vec2 o; void main() { o = vec2(.25); }"])
+        #expect(try Self.agreed(Self.exact(folder["a.frag"])).prefix(4) == [0.25, 0.25, 0, 1])
+    }
+
+    @Test func anUnsetVaryingIsZero() throws {
+        let folder = try Folder([
+            "a.frag": "#version 450\nin float w; out vec4 o; void main() { o = vec4(w); }",
+            "a.vert": """
+            #version 450
+            in vec4 a_position; out float w; void main() { gl_Position = a_position; if (a_position.x > 9.) w = 1.; }
+            """,
+            "scene.json": #"{"version": 1, "passes": [{"vertex": "a.vert", "fragment": "a.frag"}]}"#,
+        ])
+        #expect(try Self.agreed(Self.exact(folder.path)).allSatisfy { $0 == 0 })
+    }
+
     @Test func aSamplerInAStructIsRefused() throws {
         let before = "struct S { sampler2D s; }; vec4 f(S a) { return texture(a.s, vec2(0)); }"
         let folder = try Folder(["a.frag": Self.shader("o = vec4(x);", before: before)])

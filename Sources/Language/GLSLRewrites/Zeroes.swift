@@ -107,6 +107,13 @@ extension Rewrite {
         if !startOfMain.isEmpty { wrapMain(before: startOfMain) }
     }
 
+    /// Starts each of the shader's own outputs at zero.
+    package mutating func zeroOutputs() throws {
+        var zeroes = Zeroes(model, style: .plain)
+        let start = try model.globals(qualifiedBy: "out").map { try zeroes.statements(zeroing: $0.name, $0.type) }
+        if !start.isEmpty { wrapMain(before: start.joined()) }
+    }
+
     /// Ends each function that could end without a value by returning zero.
     package mutating func addMissingReturns() throws {
         var zeroes = Zeroes(model, style: .plain)

@@ -53,6 +53,13 @@ package struct SideEffects: Sendable {
     /// Whether an expression, or a call of a function, does nothing but give a value.
     package func isPure(_ node: SyntaxNode) -> Bool { changes[node.id]?.isEmpty ?? true }
 
+    /// Whether one step of an expression, apart from its operands, gives the same before and after `writer`.
+    package func commutes(_ step: SyntaxNode, with writer: SyntaxNode, in model: SemanticModel) -> Bool {
+        guard isPure(step), model.callGraph.definitions(calledBy: step).isEmpty else { return false }
+        return step.kind != .name
+            || changes[writer.id]?.contains(where: Self.place(of: step, in: model).overlaps) != true
+    }
+
     private func ownChanges(of node: SyntaxNode, in model: SemanticModel) -> Set<Place> {
         let operands = model.changedOperands(of: node)
         let isUnknown = model.symbol(of: node)?.kind == .function && model.callGraph.definitions(calledBy: node).isEmpty
@@ -76,6 +83,7 @@ package struct SideEffects: Sendable {
 
     private static func unorderedOperands(of node: SyntaxNode, in model: SemanticModel) -> [SyntaxNode] {
         if let symbol = node.binaryOperator { return symbol == .comma || symbol.shortCircuits ? [] : node.children }
+        if node.kind == .initializerList { return node.children }
         return model.arguments(of: node).filter { $1 == .in }.map(\.node)
     }
 

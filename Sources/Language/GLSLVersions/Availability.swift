@@ -53,6 +53,7 @@ extension Availability {
         420 310 ARB_shading_language_420pack: binding
         420 310 ARB_shader_image_load_store: early_fragment_tests
         430 310 ARB_shader_storage_buffer_object: std430
+        440 - ARB_enhanced_layouts: component
         """)
 
     private static let samplers = table(

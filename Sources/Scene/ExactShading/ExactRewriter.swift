@@ -149,7 +149,8 @@ struct ExactRewriter {
         let isInBuffer = model.symbol(of: base)?.node.lineage.contains { $0.kind == .interfaceBlock } ?? false
         let canAsk = type != type.element && model.sideEffects.isPure(base) && !isInBuffer
         guard let length = type.indexCount?.description ?? (canAsk ? base.code + ".length()" : nil) else { return }
-        wrap(index, "clamp(int((", ")), 0, \(length) - 1)")
+        let within = rewrite.add(library["withinLength", ValueType(.int), ValueType(.int)])
+        wrap(index, within + "(int((", ")), \(length))")
     }
 
     // MARK: Calls

@@ -82,7 +82,8 @@ extension Site {
         return [swapped, whole.hoisting(conflict.writer, as: changed), early]
     }
 
-    /// Only where nothing between the operand and its statement decides whether it runs.
+    /// Only where nothing between the operand and its statement decides whether it runs, and where all that it
+    /// passes on its way there is indifferent to it.
     private func hoisting(_ operand: SyntaxNode, as type: ValueType) -> Fix? {
         guard let statement = node.statement, statement.parent?.kind == .block, !statement.kind.isLoop,
             !node.lineage.prefix(while: { $0 != statement }).contains(where: {
@@ -90,6 +91,8 @@ extension Site {
             }),
             let span = span(of: operand)
         else { return nil }
+        let passed = statement.descendants.filter { $0.kind.isExpression && $0.id < node.subtree.lowerBound }
+        guard passed.allSatisfy({ model.sideEffects.commutes($0, with: operand, in: model) }) else { return nil }
         let name = model.freeName("changed")
         return Fix(
             [inserting("\(type) \(name) = \(span.text);", before: statement), TextEdit(span, name)], effect: .asDrivers)

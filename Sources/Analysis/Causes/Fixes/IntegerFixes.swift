@@ -13,6 +13,7 @@ extension Site {
         case .shiftOutOfRange: return [changing([1: "(#0 & 31\(suffix))"])]
         case .bitfieldOutOfRange:
             let offset = node.arguments.count - 2
+            guard node.argument(offset).map(canRepeat) == true else { return [] }
             return [
                 text(of: node.argument(offset)).flatMap {
                     changing([offset: "clamp($0, 0, 31)", offset + 1: "clamp($0, 0, 32 - clamp(\($0), 0, 31))"])
@@ -35,15 +36,19 @@ extension Site {
         let quotient: UndefinedOperation = type.scalar == .uint ? .unsignedQuotientByZero : .signedQuotientByZero
         let number = (symbol == .divide ? quotient : .remainderByZero).number(in: .fixed)
         let otherwise = type == ValueType(.int) ? "\(number)" : "\(type)(\(number))"
-        let canRepeat = divisor.rows == 1 && node.children.allSatisfy(model.sideEffects.isPure)
+        let fitsInPlace = divisor.rows == 1 && node.children.allSatisfy(canRepeat)
         let inPlace = "(#1 == 0\(divisor.scalar == .uint ? "u" : "") ? \(otherwise) : #0 \(symbol.rawValue) #1)"
+        // A target that has effects is passed `inout`, which works it out once.
+        let passesTarget = node.target.map(canRepeat) == false
+        let name = (symbol == .divide ? "quotient" : "remainder") + (passesTarget ? "Into" : "Of")
         var helpers = Helpers(at: self)
-        let function = helpers.add(
-            symbol == .divide ? "quotientOf" : "remainderOf", taking: [.value(type), .value(type)])
         let operands = node.children.enumerated().map { self.type(of: $1) == type ? "$\($0)" : "\(type)($\($0))" }
+        let call = helpers.add(name, taking: [.value(type), .value(type)]).map {
+            "\($0)(\(operands.joined(separator: ", ")))"
+        }
         return [
-            canRepeat ? rewritten(as: inPlace) : nil,
-            helpers.added(to: function.flatMap { rewritten(as: "\($0)(\(operands.joined(separator: ", ")))") }),
+            fitsInPlace ? rewritten(as: inPlace) : nil,
+            helpers.added(to: call.flatMap { passesTarget ? replacing(with: $0) : rewritten(as: $0) }),
         ]
     }
 
@@ -86,7 +91,9 @@ extension Site {
             guard let site = site(indexing), let base = indexing.operand else { return nil }
             // An array's own length goes on being right when its size is changed.
             let whole = model.type(of: base)
-            let count = whole.value != nil || !context.hasIntegers ? whole.indexCount : nil
+            let canAsk = whole.value == nil && context.hasIntegers && site.canRepeat(base)
+            let count = canAsk ? nil : whole.indexCount
+            guard canAsk || count != nil else { return nil }
             let last = count.map { "\($0 - 1)" } ?? "\(site.text(of: base) ?? "").length() - 1"
             if type(of: indexing.index)?.scalar == .uint { return site.changing([1: "min($0, uint(\(last)))"]) }
             return site.changing([

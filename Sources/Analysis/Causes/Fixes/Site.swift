@@ -38,6 +38,19 @@ struct Site {
         return isLoose || isArgument ? "(\(text))" : text
     }
 
+    /// Whether a part may be evaluated twice, or not at all. In a macro's body that must hold wherever the macro is used.
+    func canRepeat(_ part: SyntaxNode) -> Bool {
+        guard model.sideEffects.isPure(part) else { return false }
+        guard node.keyToken.expansion != nil else { return true }
+        let key: Span = node.keyToken.span
+        return context.sources.allSatisfy { source in
+            let uses = source.tree.nodes(node.kind).filter {
+                $0.keyToken.span.range == key.range && $0.keyToken.span.file.name == key.file.name
+            }
+            return uses.flatMap(\.children).allSatisfy(source.model.sideEffects.isPure)
+        }
+    }
+
     /// In a template, `$0` is the text of the first child, and `#0` the same as an operand.
     private func filled(_ template: String, from parts: [SyntaxNode]) -> String? {
         var result = ""
@@ -54,7 +67,7 @@ struct Site {
             else {
                 return nil
             }
-            if used.contains(index), !model.sideEffects.isPure(parts[index]) { return nil }
+            if used.contains(index), !canRepeat(parts[index]) { return nil }
             used.append(index)
             result += text
         }

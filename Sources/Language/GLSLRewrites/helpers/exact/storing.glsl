@@ -15,6 +15,8 @@ vec4 _unpackSnorm4x8(uint p) {
 }
 vec2 _unpackSnorm2x16(uint p) { return max(_divide(vec2(ivec2(p) << ivec2(16, 0) >> 16), vec2(32767)), -1.0); }
 
+int _withinLength(int index, int count) { return clamp(index, 0, count - 1); }
+
 // As an image of so many bits a channel stores it, which leaves the driver nothing to round.
 vec4 _stored(vec4 colour, int bits) {
     if (bits == 8) return _nearestStep(colour, 0.0, 255.0) * 0.00392156886;

@@ -25,6 +25,10 @@ VALUE_NOW(T) VALUE_NOW(I) VALUE_NOW(U) VALUE_NOW(B)
 GUARDED(I, _quotientOf, /, SIGNED_QUOTIENT_BY_ZERO) GUARDED(U, _quotientOf, /, UNSIGNED_QUOTIENT_BY_ZERO)
 /// Dividing an integer by 0 is undefined.
 GUARDED(I, _remainderOf, %, REMAINDER_BY_ZERO) GUARDED(U, _remainderOf, %, REMAINDER_BY_ZERO)
+I _quotientInto(inout I a, I b) { return a = _quotientOf(a, b); }
+U _quotientInto(inout U a, U b) { return a = _quotientOf(a, b); }
+I _remainderInto(inout I a, I b) { return a = _remainderOf(a, b); }
+U _remainderInto(inout U a, U b) { return a = _remainderOf(a, b); }
 
 /// Drops the last bits of a float, in which GPUs differ.
 T _roundedTo(T value, int bits) { return FLOAT((BITS(value) + (0x400000 >> bits)) & -(0x800000 >> bits)); }
