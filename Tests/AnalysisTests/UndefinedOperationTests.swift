@@ -15,6 +15,8 @@ import Testing
         case .longShift: ("float(1 << z + 34)", { $0 == .countModulo32 ? 4 : nil })
         case .conversionAboveRange:
             ("float(int(float(z) + 1e20) >> 24)", { $0 == .nearest ? 127 : nil })
+        case .negativeAsUnsigned:
+            ("float(int(uint(float(z) - 2.)))", { $0 == .nearest ? 0 : $0 == .ofTheBits ? -2 : nil })
         case .negativeIndex: ("vec3(1, 2, 3)[z - 1]", { $0 == .nearest ? 1 : $0 == .highest ? 3 : nil })
         case .zeroToTheZero: ("pow(float(z), float(z))", { $0 == .notANumber ? .nan : nil })
         case .angleOfOrigin: ("atan(float(z), float(z))", { _ in nil })
@@ -31,6 +33,7 @@ import Testing
         if arithmetic == .fixed { #expect(try FixTests.fix(folder, "a.frag", at: at()).left.isEmpty) }
         var request = SceneRequest(folder["a.frag"])
         request.isExact = arithmetic == .exact
+        request.gpuArithmetic = Arithmetic.ofGPUs.first { $0 == arithmetic }
         let value = try Device.cpu.withBackend {
             try Inspector(Scene(request)).floats(of: Graph.screen, at: at(), on: $0)
         }.colours[0].x

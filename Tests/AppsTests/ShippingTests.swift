@@ -47,7 +47,10 @@ import TwinshadeKit
     }
 
     /// An editor that saves by renaming turns a link into a copy, which then goes stale.
-    @Test(arguments: ["LaneJIT/Formulas.swift", "LaneJIT/Perturbation.swift", "LanesAVX2/Interpreter.swift"])
+    @Test(arguments: [
+        "LaneJIT/Formulas.swift", "LaneJIT/Perturbation.swift", "LaneJIT/TableFunctions.swift",
+        "LanesAVX2/Interpreter.swift",
+    ])
     func codeThatTheTiersShareIsOneFile(path: String) {
         let engine = projectRoot + "/Sources/Engine/"
         #expect(Files.resolved(engine + path) == Files.resolved(engine + "LanesBaseline/" + Path.name(of: path)))

@@ -51,6 +51,7 @@ extension ScalarProgram {
         case .note(let index, let component): "'\(metadata.notes[Int(index)])'[\(component)]"
         case .constantDivisor: "by-constant"
         case .inverseSine: "for-asin"
+        case .native: "native"
         case .input(let port): name(metadata.inputs[Int(port)])
         case .output(let port): name(metadata.outputs[Int(port)])
         }

@@ -30,6 +30,21 @@ import Testing
         #expect(text.hasSuffix("voidts_main2(){ts_main();a++;}voidmain(){a=2;if(a>0)ts_main2();a--;}"))
     }
 
+    @Test func constantsAreFoldedOneRoundingAtATime() {
+        let source = ShaderSource(hostText: "float f(float x) { return x * (16777216. + 1. + 1.); }", stage: .fragment)
+        var rewriter = Rewriter(source.tree)
+        rewriter.foldConstants(in: source.model)
+        #expect(rewriter.tokens.map(\.text).joined().contains("x*(float(16777216.0))"))
+    }
+
+    @Test func anOperandIsReadAfterALaterOneHasChangedIt() {
+        let code = "float next(inout float s) { return ++s; } float f(float s) { return s + next(s); }"
+        let source = ShaderSource(hostText: code, stage: .fragment)
+        var rewriter = Rewriter(source.tree)
+        #expect(rewriter.delayReads(in: source.model).declarations == "float ts_late0;")
+        #expect(rewriter.tokens.map(\.text).joined().contains("return(s,ts_late0=(next(s)),(s)+ts_late0);"))
+    }
+
     @Test func whatIsUnsetBecomesZero() throws {
         let code =
             "struct S { int n[2]; } s; uniform int u; void f(out vec2 p) { } float g() { } void main() { float a, b = 1.; s.n[0]; }"

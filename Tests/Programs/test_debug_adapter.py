@@ -141,6 +141,13 @@ def test_variables_and_watches(peer, shader):
         assert not client.reply("evaluate", expression=broken)["success"]
 
 
+def test_a_launch_may_compute_as_a_gpu_does(peer, tmp_path):
+    path = tmp_path / "a.frag"
+    path.write_text("uniform int z;\nvoid main() {\n  int q = 7 / z;\n  gl_FragColor = vec4(q);\n}\n")
+    client = Client(peer, path, [{"line": 4}], filters=(), **{"as": "nvidia"})
+    assert client.value("q").startswith("-1")
+
+
 def test_it_stops_at_the_first_undefined_value(peer, tmp_path):
     path = tmp_path / "a.glsl"
     path.write_text(

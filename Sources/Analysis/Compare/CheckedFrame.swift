@@ -36,6 +36,7 @@ package struct CheckedFrame {
     private let order = OrderSearch()
     private let programs: CPUPrograms
     private let renderer: Renderer
+    private let model: GPUModel?
     private let precision: CPUBackend.Precision
     private let play: Play
     private let runFirstStep: (CPUBackend) throws -> Void
@@ -57,7 +58,6 @@ package struct CheckedFrame {
         self.programs = programs
         let cpu = CPUBackend(precision: precision, log: log, sharing: programs)
         self.play = play
-        renderer = cpu.renderer
         self.runFirstStep = runFirstStep
         var (jobs, draws, isAtFrame) = ([DrawJob](), 0, false)
         var firstJobs: [DrawJob] = []
@@ -93,6 +93,8 @@ package struct CheckedFrame {
         var result = (picture: picture, taints: taints, nans: nans)
         try play(
             cpu, { isAtFrame = true }, { result = (cpu.readImage($0), cpu.taints(of: $0), buffers.found(on: cpu)) })
+        renderer = cpu.renderer
+        model = cpu.model
         self.jobs = jobs
         self.firstJobs = firstJobs
         picture = result.picture
@@ -173,6 +175,7 @@ package struct CheckedFrame {
             rerun: { shown(try colours(inTrial: $0)($1)) })
         var comparison = try conclusion(
             judged, renderer: Renderer(name: name, isSoftware: false), against: .cpu, criteria: criteria)
+        comparison.model = model.map { ModelResult(model: $0, role: .baseline) }
         if judged.counts.exceeds(.mismatch), let job = jobs.last(where: \.command.drawsScreen) {
             comparison.findings.append(try .mismatch(in: judged, of: job, on: nil))
             comparison.notes.append(

@@ -29,6 +29,9 @@ package struct Comparison: Sendable {
     /// The pixels that are undefined only in that they differ, and that an order of atomic functions has reached.
     var reordered: [Int] = []
     package var notes: [String] = []
+    package var model: ModelResult?
+    /// Set if the CPU's side was drawn by a model of this very GPU, which gives undefined results its values.
+    var modelTolerance: Float?
     /// Set by a search over time.
     package var examined: Examined?
     /// Where several targets were asked for.
@@ -165,7 +168,7 @@ extension Comparison: JSONConvertible {
     package var json: JSON {
         [
             "verdict": verdict.name, "renderer": renderer.name, "software": renderer.isSoftware,
-            "against": against.rawValue,
+            "against": against.rawValue, "as": model,
             "pixels": deciding.counts, "checked": coverage, "findings": rankedFindings,
             "allowed": allowed.isEmpty ? nil : allowed, "first_differing_pass": firstDifferingPass,
             "passes": passes.isEmpty ? nil : passes.map { ["name": $0.name, "pixels": $0.judged.counts] as JSON },
@@ -188,7 +191,7 @@ extension Comparison: JSONConvertible {
     package var summary: String {
         let baseline =
             against == .cpu
-            ? "against the CPU engine"
+            ? "against the CPU engine" + (model?.role == .baseline ? ", as " + (model?.model.vendor ?? "") : "")
             : against == .reference ? "against the reference" : "under the rounding that GLSL allows"
         var lines = ["\(verdict.name): \(renderer) \(baseline)"]
         lines.append("  pixels\(deciding.pass.map { " of pass '\($0)'" } ?? ""): \(deciding.counts.summary)")
@@ -197,6 +200,7 @@ extension Comparison: JSONConvertible {
                 "  targets: "
                     + targetVerdicts.map { "\($0.target.rawValue) \($0.verdict.name)" }.joined(separator: ", "))
         }
+        if let line = model?.summary { lines.append("  " + line) }
         if let examined { lines.append("  examined: \(examined.summary)") }
         if let coverage { lines.append("  checked: \(coverage.summary)") }
         if !allowed.isEmpty {

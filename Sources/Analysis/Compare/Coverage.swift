@@ -24,19 +24,25 @@ extension Comparison {
     /// Nil for a prediction, which checks no GPU.
     package var coverage: Coverage? {
         guard against != .rounding else { return nil }
-        let setAside = screen.counts.setAside
+        let setAside = screen.counts.setAside - foreseen(in: screen).count
         return Coverage(
             directly: screen.counts.total - setAside - exactMismatches, exactly: exactMatches + exactMismatches,
             unchecked: setAside - exactMatches)
     }
 
-    var hasPixelsSetAside: Bool { ([screen] + passes.map(\.judged)).contains { $0.counts.setAside > 0 } }
+    var hasPixelsSetAside: Bool {
+        ([screen] + passes.map(\.judged)).contains { $0.counts.setAside > foreseen(in: $0).count }
+    }
+
+    /// The pixels that are undefined, and yet are as the model of this GPU has them. They count as checked.
+    private func foreseen(in judged: PixelVerdicts) -> [Int] { modelTolerance.map(judged.undefinedPixels) ?? [] }
 
     /// Takes in a comparison of the same frame with exact shading, for the pixels that this one has set aside.
     mutating func recheck(by exact: Comparison) {
         let rechecked = screen.rechecked(by: exact.screen)
+        let foreseen = Set(foreseen(in: screen))
         exactMatches = screen.verdicts.indices.count {
-            screen.verdicts[$0].isSetAside && exact.screen.verdicts[$0] == .ok
+            screen.verdicts[$0].isSetAside && exact.screen.verdicts[$0] == .ok && !foreseen.contains($0)
         }
         exactMismatches = rechecked.counts[.mismatch] - screen.counts[.mismatch]
         screen = rechecked
@@ -54,6 +60,10 @@ extension Verdict {
 }
 
 extension PixelVerdicts {
+    func undefinedPixels(within tolerance: Float) -> [Int] {
+        verdicts.indices.filter { verdicts[$0] == .undefined && differences[$0] <= tolerance }
+    }
+
     /// A pixel that was set aside is a mismatch if it is one there.
     fileprivate func rechecked(by exact: PixelVerdicts) -> PixelVerdicts {
         guard exact.verdicts.count == verdicts.count else { return self }

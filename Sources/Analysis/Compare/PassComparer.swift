@@ -35,6 +35,7 @@ package final class PassComparer: Backend {
         cpu = CPUBackend(precision: precision, log: log)
         cpu.watcher = watcher
         cpu.resemble(gpu.capabilities)
+        cpu.defaultModel = GPUModel.of(gpu.renderer)
     }
 
     package var renderer: Renderer { gpu.renderer }
@@ -193,6 +194,10 @@ package final class PassComparer: Backend {
             stored.map { ($0.pass, $0.image == screen, $0.judged) }
             + results.map { ($0.job.command.pass, $0.job.command.drawsScreen, $0.judged) }
         comparison.storage = storage
+        if let model = cpu.model, !programs.values.contains(where: \.isExact) {
+            comparison.model = ModelResult(model: model, role: .baseline)
+            if model.arithmetic == cpu.defaultModel?.arithmetic { comparison.modelTolerance = criteria.tolerance }
+        }
         let undefined = try Finding.undefined(in: taints, and: buffers.found(on: cpu), log: log, criteria: criteria) {
             let again = try replayed(with: $0)
             return again.taints(of: screen) + buffers.found(on: again).taints

@@ -50,6 +50,10 @@ extension Option {
     static let allow = Option(
         "allow", "PATH", help: "count this file or folder as part of the scene's project; may be repeated")
     static let exact = Option("exact", help: "draw with arithmetic and sampling that are the same on every driver")
+    static let arithmetic = Option(
+        "as", "GPU",
+        help: "have the CPU engine compute what a GPU does: "
+            + Arithmetic.ofGPUs.map(\.rawValue).joined(separator: ", "))
     static let target = Option(
         "target", "NAME", help: "compute as desktop, webgl1, webgl2, phone or metal does (desktop)")
     static let targets = Option(
@@ -62,7 +66,7 @@ extension Option {
         media, allow, confine, confineTo,
     ]
     static let gpus = [gpu, shading]
-    static let device = [backend, precision] + gpus
+    static let device = [backend, precision, arithmetic] + gpus
     static let headless = [timeout, json]
     static let moment = [size, time, frame, fps]
 }
@@ -113,12 +117,22 @@ extension Arguments {
         request.followsLinks = has(.followLinks)
         request.replay = self[.replay]
         request.isExact = has(.exact)
+        request.gpuArithmetic = try gpuArithmetic()
         request.allowedPaths = allowedPaths
         request.isShared = isShared
         request.readScope = readScope(folder: SceneNames.folder(of: name))
         // What the user typed may lie anywhere.
         for path in request.namedPaths { request.readScope?.allow(path) }
         return request
+    }
+
+    /// What `--as` names.
+    func gpuArithmetic() throws -> Arithmetic? {
+        guard let name = self[.arithmetic] else { return nil }
+        let arithmetic = try Arithmetic(ofGPU: name)
+        if has(.exact) { throw Diagnostic(.usage, "--exact is the same on every GPU; give it or --as, not both") }
+        if self[.precision] == "64" { throw Diagnostic(.usage, "--as computes in 32 bits; drop --precision 64") }
+        return arithmetic
     }
 
     var allowedPaths: [String] { all(.allow) + all(.confineTo).suffix(1) }
@@ -154,7 +168,10 @@ extension Arguments {
 
     func device(for scene: Scene) throws -> Device {
         enum Name: String, CaseIterable { case gpu, cpu, reference }
-        let name: Name = try choice(.backend) ?? .gpu
+        let name: Name = try choice(.backend) ?? (has(.arithmetic) ? .cpu : .gpu)
+        if has(.arithmetic), name != .cpu {
+            throw Diagnostic(.usage, "--as draws with the CPU engine; drop --backend \(name.rawValue)")
+        }
         if has(.precision), name != .cpu { throw Diagnostic(.usage, "--precision goes with --backend cpu") }
         let device: Device =
             switch name {

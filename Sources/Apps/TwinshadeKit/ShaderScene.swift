@@ -6,6 +6,7 @@ import Media
 import Pixels
 import Recording
 import SceneLoading
+import SceneModel
 
 /// A loaded scene: a built-in one, a shader file in any dialect, or a scene folder.
 ///
@@ -17,6 +18,13 @@ public struct ShaderScene: Sendable {
         case cpu
         /// The first GPU, or Mesa's llvmpipe where there is none.
         case gpu
+    }
+
+    /// A vendor whose GPUs the engine can stand in for.
+    public struct GPU: Hashable, Sendable {
+        public static let nvidia = GPU(arithmetic: .nvidia)
+
+        fileprivate let arithmetic: Arithmetic
     }
 
     /// A frame's size in pixels, and its moment in seconds of scene time.
@@ -44,12 +52,21 @@ public struct ShaderScene: Sendable {
     ///   - name: A built-in name or a path.
     ///   - values: Parameters and uniforms, written as for `--set`.
     ///   - inputs: Files for samplers and recipes, written as for `--input`.
-    public init(_ name: String, values: [String: String] = [:], inputs: [String: String] = [:]) throws(TwinshadeError) {
+    ///   - gpu: As for `--as`. The engine then draws the scene, whichever processor is named.
+    public init(_ name: String, values: [String: String] = [:], inputs: [String: String] = [:], as gpu: GPU?)
+        throws(TwinshadeError)
+    {
         var request = SceneRequest(name)
+        request.gpuArithmetic = gpu?.arithmetic
         (request.options.settings, request.options.inputs) = (
             values.sorted(by: <).map { ($0, $1) }, inputs.sorted(by: <).map { ($0, $1) }
         )
         scene = try publicly { try Scene(request) }
+    }
+
+    /// With the engine's own arithmetic.
+    public init(_ name: String, values: [String: String] = [:], inputs: [String: String] = [:]) throws(TwinshadeError) {
+        try self.init(name, values: values, inputs: inputs, as: nil)
     }
 
     /// What loading had to say, such as that a value was clamped.
@@ -87,6 +104,6 @@ public struct ShaderScene: Sendable {
     }
 
     private func device(_ processor: Processor) -> Device {
-        processor == .gpu ? .gpu : .cpu
+        processor == .gpu && scene.graph.arithmetic == nil ? .gpu : .cpu
     }
 }

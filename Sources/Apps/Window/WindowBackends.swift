@@ -5,8 +5,9 @@ import Sessions
 /// Gives a session's threads contexts on the window's GPU. EGL's first GPU may be another.
 struct WindowBackends: BackendFactory {
     let window: NativeWindow
-    let device = Device.gpu
-    let sharesTextures = true
+    let device: Device
+
+    var sharesTextures: Bool { device == .gpu }
 
     func makeRenderContext() throws -> ThreadContext { try context(sharingWith: window.handle) }
 

@@ -27,6 +27,8 @@ package final class Workbench {
         package var usesMIDI = false
         package var playsSound = true
         package var logPath: String?
+        /// If set, the CPU engine draws every scene, as that GPU would.
+        package var gpuArithmetic: Arithmetic?
 
         package init(start: FrameInput) { self.start = start }
     }
@@ -119,10 +121,23 @@ package final class Workbench {
         sessionOptions.interval = options.interval
         sessionOptions.playsSound = options.playsSound
         sessionOptions.log = try options.logPath.map { try PerformanceLog(path: $0, scene: options.request?.name) }
-        session = try Session(sessionOptions, backends: WindowBackends(window: window)) { NativeWindow.wake() }
+        let backends = WindowBackends(window: window, device: options.gpuArithmetic == nil ? .gpu : .cpu)
+        session = try Session(sessionOptions, backends: backends) { NativeWindow.wake() }
         send(.setRestartsOnReload(options.restartsOnReload))
-        report(Diagnostic(.renderer, "drawing with \(backend.renderer)", severity: .note))
+        report(Diagnostic(.renderer, "drawing with \(drawer)", severity: .note))
         if let request = options.request { open(request) } else { gallery = Gallery(on: session.jobs) }
+    }
+
+    /// Who draws the scene.
+    var drawer: String {
+        options.gpuArithmetic.map { "the CPU engine, as \($0.rawValue)" } ?? backend.renderer.description
+    }
+
+    private func image(of frame: FrameImage) -> SharedImage? {
+        switch frame {
+        case .texture(let image): image
+        case .pixels(let picture): textures.image("frame", version: "\(Machine.now)") { picture }
+        }
     }
 
     private func connectControllers() throws {
@@ -212,7 +227,7 @@ package final class Workbench {
         session.holdingRenderLoop {
             backend.beginWindowFrame()
             clearBackgrounds()
-            if gallery == nil, case .texture(let shown) = status.frame {
+            if gallery == nil, let shown = status.frame.flatMap(image) {
                 let corner = SIMD2<Int>((SIMD2(imageRect.x, imageRect.bottom) * scale).rounded(.toNearestOrEven))
                 let size = SIMD2<Int>((SIMD2(imageRect.width, imageRect.height) * scale).rounded(.toNearestOrEven))
                 backend.present(
@@ -284,6 +299,7 @@ package final class Workbench {
         }
         var request = request
         request.isLive = true
+        request.gpuArithmetic = options.gpuArithmetic
         send(.open(request, keepsEdits: keepsEdits))
         if gallery != nil { toggleGallery() }
     }

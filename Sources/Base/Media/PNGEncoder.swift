@@ -81,8 +81,10 @@ final class PNGEncoder: FrameEncoder {
 
 extension Picture {
     /// The first layer as an 8-bit PNG file, packed more tightly than a recording can afford.
-    package func png() -> [UInt8] {
+    package func png(comment: String? = nil) -> [UInt8] {
         let encoder = PNGEncoder(size: size, samples: .byte, packsTightly: true)
-        return withExtendedLifetime(encoder) { bytes.withUnsafeBytes { Array(encoder.encode($0, comment: nil)[0]) } }
+        return withExtendedLifetime(encoder) {
+            bytes.withUnsafeBytes { Array(encoder.encode($0, comment: comment)[0]) }
+        }
     }
 }

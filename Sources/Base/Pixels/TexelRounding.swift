@@ -11,6 +11,9 @@
 
     @usableFromInline package let channel: Channel
     @usableFromInline package let channels: Int
+    /// As on the way out of a GPU's shader: a byte is rounded from the colour's first 12 bits, with a tie going down, and a
+    /// float16 is rounded toward zero.
+    @usableFromInline package var truncates = false
     /// The bits that a missing alpha reads as.
     @usableFromInline let one: UInt32
 
@@ -23,6 +26,10 @@
     @inlinable @inline(__always) package func rounded(_ colour: Colour) -> Colour {
         var texel = colour
         switch channel {
+        case .byte where truncates:
+            texel = Colour(colour.x.cutToByte, colour.y.cutToByte, colour.z.cutToByte, colour.w.cutToByte)
+        case .half where truncates:
+            texel = Colour(colour.x.cutToHalf, colour.y.cutToHalf, colour.z.cutToHalf, colour.w.cutToHalf)
         case .byte: texel = (colour.shiftedBytes - 0x1p23) / 255
         case .half: texel = Colour(colour.x.halved, colour.y.halved, colour.z.halved, colour.w.halved)
         case .word: break
@@ -46,6 +53,17 @@
 }
 
 extension Float {
+    @inlinable @inline(__always) var cutToByte: Float {
+        let fixed = Int32((self > 0 ? self < 1 ? self : 1 : 0) * 4096)
+        return Float((fixed &* 255 &+ 2047) &>> 12) / 255
+    }
+
+    @inlinable @inline(__always) var cutToHalf: Float {
+        guard isFinite else { return self }
+        guard magnitude >= 0x1p-14 else { return Float(Int32(self * 0x1p24)) * 0x1p-24 }
+        return Float(signOf: self, magnitudeOf: Swift.min(Float(bitPattern: magnitude.bitPattern & ~0x1FFF), 65504))
+    }
+
     /// Rounded to 16 bits. Without an instruction for that, `Float16` costs two calls.
     @inlinable @inline(__always) var halved: Float {
         guard magnitude < 65520 else { return Float(Float16(self)) }

@@ -101,6 +101,7 @@ package struct Batch {
     /// Whether trials move float64 results too, and the floats that are rounded from them.
     package var perturbsDoubles = false
     package var rounding = RoundingModel.exact
+    package var specialFunctions: SpecialFunctions?
     /// The second half of the lanes repeats the first, and only that half rounds differently.
     package var pairsLanes = false
     package var countsWork = false

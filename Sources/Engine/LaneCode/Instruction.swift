@@ -15,6 +15,10 @@ import ShaderIR
     package let isControl: Bool
     package let accessesMemory: Bool
     package let takesReals: Bool
+    /// Whether it has the payload `native`.
+    package let isNative: Bool
+    /// Whether it is native, and no `multiplyAdd`.
+    package let readsTables: Bool
     /// Whether it is blamed for a NaN or an infinity in `result`.
     package let checksFinite: Bool
     /// False for a sum or a product that has no neighbour to be fused or reassociated with.
@@ -54,6 +58,8 @@ import ShaderIR
         isControl = node.isControl
         accessesMemory = op.effect == .accessesMemory
         takesReals = op.takesReals
+        isNative = node.payload == .native
+        readsTables = isNative && op != .multiplyAdd
         checksFinite =
             isReal && !node.isExcused && op.result != nil && op != .checkDefined
             && op.definition.hazards.contains(.notANumber)
@@ -68,7 +74,7 @@ import ShaderIR
         case .note(let index, let component):
             first = index
             second = component
-        case .empty, .label, .constantDivisor, .inverseSine, .input, .output: break
+        case .empty, .label, .constantDivisor, .inverseSine, .native, .input, .output: break
         }
     }
 

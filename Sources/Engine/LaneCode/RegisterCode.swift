@@ -17,6 +17,8 @@ package struct RegisterCode: Sendable {
     package var outputSlots: [Int32: Int32] = [:]
     /// The slots in which the prologue leaves a constant word.
     package var constantWords: [Int32: UInt32] = [:]
+    /// What its native instructions read.
+    package var specialFunctions: SpecialFunctions?
 
     /// The instructions that run for each batch.
     package var body: Range<Int> { prologueLength..<instructions.count }

@@ -28,6 +28,10 @@ package struct Texture {
     package var mirroredAxes: UInt8 = 0
     /// Whether a lookup's gradients can change its answer.
     package var usesGradients = false
+    /// Nil to filter in floats, as OpenGL defines it.
+    package var unit: TextureUnitModel?
+    /// The significant bits of a channel, or 0 unless it is a float.
+    package var floatBits = 0
     /// Differs between images, whose arithmetic errs independently even at one coordinate.
     package var identity: UInt32 = 0
 
@@ -41,12 +45,16 @@ package struct TextureLookup {
     package let texture: Texture
     package let mode: Metadata.Lookup.Mode
     package let offset: SIMD3<Int32>
+    package let isPerQuad: Bool
     package let rounding: RoundingModel
 
     package init(_ lookup: Metadata.Lookup, in texture: Texture, rounding: RoundingModel) {
+        var texture = texture
+        if rounding.perturbs { texture.unit = nil }
         self.texture = texture
         mode = lookup.mode
         offset = lookup.offset
+        isPerQuad = lookup.isPerQuad
         self.rounding = rounding
     }
 }

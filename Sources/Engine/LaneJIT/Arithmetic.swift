@@ -113,12 +113,24 @@ extension Opcode {
     }
 }
 
+/// As the interpreter's `executeNative` computes them.
+extension SpecialFunctions {
+    fileprivate func applied(_ op: Opcode, to operands: [Single]) -> Single {
+        if op == .multiplyAdd { return operands[0].applying("fma", operands[1], operands[2]) }
+        let table = table(for: op)
+        return TableFunction(rows: table, bias: table.bias).value(of: op, at: operands[operands.count - 1])
+    }
+}
+
 extension KernelPlan {
     /// An operation as this plan's variant rounds it. `address` gives where a setting is.
     func arithmetic(
         _ x: Instruction, of operands: [PureValue], in function: FunctionWriter,
         address: (RoundingModel.Setting) -> String
     ) -> PureValue {
+        if x.isNative, let unit = code.specialFunctions {
+            return unit.applied(x.op, to: operands.map(Single.init(expression:))).expression
+        }
         let result =
             x.op == .sine || x.op == .cosine
             ? function.sine(of: Single(expression: operands[0]), isCosine: x.op == .cosine).expression

@@ -24,6 +24,8 @@ final class FunctionWriter {
         body += "\n"
     }
 
+    func newLabel() -> String { "label" + newName().dropFirst() }
+
     private func newName() -> String {
         count += 1
         return "%v\(count)"
@@ -149,6 +151,7 @@ final class FunctionWriter {
             return value("call \(callee)(\(arguments.joined(separator: ", ")))")
         case .shuffle(let a, let source):
             return value("shufflevector \(typed(a)), \(type) poison, \(lanes("i32") { String(source($0)) })")
+        case .row(let lookup, let word): return lookup.words(in: self)[word]
         case .written: preconditionFailure("what has been written has a name")
         }
     }

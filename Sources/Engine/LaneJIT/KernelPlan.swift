@@ -64,6 +64,7 @@ package struct KernelPlan {
     func length(of x: Instruction) -> Int {
         let plain =
             switch x.op {
+            case _ where x.readsTables: 45
             case .sine, .cosine, .exp2, .log2, .intDivide, .uintDivide, .intModulo, .uintModulo, .sample: 28
             case .atan2: 40
             case .toInt, .toUInt, .gather, .scatter, .lookUp, .beginIf, .exitIf, .otherwise, .join, .endLoop: 8

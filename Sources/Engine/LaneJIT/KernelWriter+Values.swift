@@ -7,7 +7,7 @@ extension KernelWriter {
         let x = plan.code.instructions[index]
         switch x.op {
         case .select: set(x.result, to: choose(word(x.a).isTrue, value(x.b, as: x), value(x.c, as: x)))
-        case .copy, .checkDefined, .blameUnset: set(x.result, to: value(x.a, as: x))
+        case .copy, .checkDefined, .blameUnset, .shareTaint: set(x.result, to: value(x.a, as: x))
         case .store: set(x.result, to: choose(mask, value(x.a, as: x), value(x.result, as: x)))
         case .derivative: set(x.result, to: derivative(x).expression)
         case .isQuadWhole: set(x.result, to: Word(isQuadWhole).expression)
@@ -61,7 +61,8 @@ extension KernelWriter {
         let operands = zip([x.a, x.b, x.c], types).map { value($0, isReal: $1 == .real) }
         guard plan.isCalled(x) else { return arithmetic(x, of: operands, in: out) }
         let name =
-            "\(x.op)" + (plan.perturbs(x) ? ".\(x.rounding.ulps.bitPattern).\(x.rounding.absolute.bitPattern)" : "")
+            "\(x.op)" + (x.isNative ? ".native" : "")
+            + (plan.perturbs(x) ? ".\(x.rounding.ulps.bitPattern).\(x.rounding.absolute.bitPattern)" : "")
         // This convention leaves half of the vector registers alone, where C's leaves none.
         let callee = "intel_ocl_bicc \(out.vector(of: element(of: x))) @shader.\(name)"
         func list(_ values: [PureValue]) -> String {

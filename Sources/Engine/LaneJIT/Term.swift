@@ -30,6 +30,8 @@ final class PureValue {
         case intrinsic(String, [PureValue], hasFlag: Bool = false)
         /// For each lane, the lane that it reads.
         case shuffle(PureValue, (Int) -> Int)
+        /// One of the two words of the rows that a `RowLookup` reads.
+        case row(RowLookup, word: Int)
         case written
     }
 

@@ -15,6 +15,9 @@ package func interpret(_ batch: Batch, range: Range<Int>, active: LaneMask, host
     return interpreter.run(range, active: active)
 }
 
+/// Reading a special function from tables takes as long as about this many other instructions.
+private let tableWork = 12
+
 struct Interpreter<Real: LaneReal> {
     let batch: Batch
     let host: any LaneHost
@@ -100,6 +103,7 @@ struct Interpreter<Real: LaneReal> {
                 host.accessMemory(at: index, active: mask)
                 continue
             default:
+                if x.readsTables { work &+= tableWork &* chunks }
                 execute(x, at: index)
                 if !isPlain { analyse(x, at: index) }
                 continue

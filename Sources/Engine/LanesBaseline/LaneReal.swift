@@ -46,13 +46,14 @@ extension Float: LaneReal {
     @inline(__always) var single: Float { self }
 }
 
-// What Formulas.swift and Perturbation.swift are written in.
+// What the files that the JIT shares are written in.
 
 typealias Single = Float
 typealias Wide = Double
 typealias Word = UInt32
 typealias Signed = Int32
 typealias WideWord = UInt64
+typealias Truth = Bool
 
 @inline(__always) func choose<T>(_ condition: Bool, _ a: T, _ b: T) -> T { condition ? a : b }
 /// With no branch, so that a loop still vectorises.

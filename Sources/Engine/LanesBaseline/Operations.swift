@@ -16,6 +16,7 @@ extension Interpreter {
 
     /// Inactive lanes hold anything at all, so nothing here may trap or index by a value unchecked.
     @inline(__always) mutating func execute(_ x: Instruction, at index: Int) {
+        if x.isNative { return executeNative(x) }
         switch x.op {
         case .add: map(x) { (a: Real, b: Real) in a + b }
         case .subtract: map(x) { (a: Real, b: Real) in a - b }
@@ -54,7 +55,7 @@ extension Interpreter {
         case .equal: map(x) { (a: Real, b: Real) in truth(a == b) }
         case .notEqual: map(x) { (a: Real, b: Real) in truth(a != b) }
         case .select: if x.isReal { select(x, Real.self) } else { select(x, UInt32.self) }
-        case .copy, .checkDefined, .blameUnset:
+        case .copy, .checkDefined, .blameUnset, .shareTaint:
             if x.isReal { map(x) { (a: Real) in a } } else { map(x) { (a: UInt32) in a } }
         case .store: if x.isReal { store(x, Real.self) } else { store(x, UInt32.self) }
         case .sample: host.sample(at: index, active: mask)

@@ -48,7 +48,11 @@ extension Sampler {
         let (position, texel, count) = (rows.fraction(axis), rows.texel(axis), rows.count(axis))
         let centre: Float = isLinear ? 0.5 : 0
         let offset = lookup.pointee.offset[axis]
-        eachLane { position[$0] = (rows.point(axis)[$0] * Float(count[$0])).limited - centre }
+        if let unit = texture.unit {
+            placeOnGrid(position, axis: axis, isLinear: isLinear, as: unit)
+        } else {
+            eachLane { position[$0] = (rows.point(axis)[$0] * Float(count[$0])).limited - centre }
+        }
         if rounding.perturbs { perturb(position, axis: axis, isLinear: isLinear) }
         eachLane { texel[$0] = Int32(position[$0].roundedDown) &+ offset }
         if isLinear { eachLane { position[$0] -= position[$0].roundedDown } } else { eachLane { position[$0] = 0 } }
@@ -109,6 +113,10 @@ extension Sampler {
         if corners > 4 { for corner in 4..<8 { weigh(corner: corner) } }
 
         let hasSeams = texture.isCube && !texture.isNearest
+        if let unit = texture.unit {
+            weighInFixedPoint(corners: corners)
+            if texture.floatBits != 0 { return addFloats(to: lanes, corners: corners, hasSeams: hasSeams, as: unit) }
+        }
         let isPlain = corners == 4 && !hasSeams && texture.levels[0].taints == nil
         // A GPU multiplies by a weight of zero too, which spreads a neighbour's NaN.
         let leastShare: Float = rounding.perturbs && !texture.hasBytes ? -1 : 0
@@ -124,7 +132,7 @@ extension Sampler {
                 return
             }
             var answer = Answer(colour: rows.colours[lane], taint: rows.taints[lane])
-            let isAtSeam = hasSeams && (corners == 1 || rows.index(3)[lane] != rows.index(0)[lane] &+ level.size.x &+ 1)
+            let isAtSeam = hasSeams && isAtEdge(lane, of: level, corners: corners)
             for corner in 0..<corners where rows.share(corner)[lane] > leastShare {
                 let weight = weight * rows.share(corner)[lane]
                 if isAtSeam {
@@ -137,6 +145,10 @@ extension Sampler {
             rows.taints[lane] = answer.taint
         }
         if rounding.perturbs, texture.hasBytes { addByteErrors(to: lanes, hasSeams: hasSeams) }
+    }
+
+    @inline(__always) func isAtEdge(_ lane: Int, of level: Texture.Level, corners: Int) -> Bool {
+        corners == 1 || rows.index(3)[lane] != rows.index(0)[lane] &+ level.size.x &+ 1
     }
 
     @inline(__always) private func isBetweenTexels(_ lane: Int) -> Bool {
@@ -188,7 +200,7 @@ extension Sampler {
         }
     }
 
-    @inline(never) private func adding(corner: Int, lane: Int, weight: Float, to start: Answer) -> Answer {
+    @inline(never) func adding(corner: Int, lane: Int, weight: Float, to start: Answer) -> Answer {
         var answer = start
         addWrapped(
             rows.texel(0)[lane] &+ Int32(corner & 1), rows.texel(1)[lane] &+ Int32(corner >> 1), rows.texel(2)[lane],
@@ -220,7 +232,7 @@ extension Sampler {
         answer.add(level.index(wrap(x, size.x, axis: 0), wrap(y, size.y, axis: 1), face), of: level, weight: weight)
     }
 
-    @inline(__always) private func clamps(_ axis: Int) -> Bool { texture.clampedAxes &>> axis & 1 != 0 }
+    @inline(__always) func clamps(_ axis: Int) -> Bool { texture.clampedAxes &>> axis & 1 != 0 }
     @inline(__always) private func mirrors(_ axis: Int) -> Bool { texture.mirroredAxes &>> axis & 1 != 0 }
 
     private func wrap(_ index: Int32, _ count: Int32, axis: Int) -> Int32 {

@@ -30,7 +30,7 @@ package func answer(
 }
 
 /// The working memory that `answer` needs.
-package let samplerScratchBytes = 32 * 52
+package let samplerScratchBytes = 32 * 92
 
 /// Runs over eight lanes. The compiler makes vector code of it if it only reads and writes `Rows`.
 @inline(__always) func eachLane(_ body: (Int) -> Void) { for lane in 0..<8 { body(lane) } }
@@ -77,6 +77,11 @@ struct Rows {
     @inline(__always) func index(_ corner: Int) -> Row<Int32> { row(32 &+ corner) }
     @inline(__always) func share(_ corner: Int) -> Row<Float> { row(40 &+ corner) }
     @inline(__always) func channel(_ channel: Int) -> Row<Float> { row(48 &+ channel) }
+    /// A modelled unit's sums of floats, before they are rounded.
+    @inline(__always) var sums: Row<Double> { row(52) }
+    /// For those sums: one of four texels, and its weight. These too have a place for each channel of each lane.
+    @inline(__always) func texels(_ corner: Int) -> Row<UInt32> { row(60 &+ 4 &* corner) }
+    @inline(__always) func weights(_ corner: Int) -> Row<Float> { row(76 &+ 4 &* corner) }
 }
 
 /// Texture lookups as OpenGL 4.5 defines them in section 8.14, with seamless cubes. Positions are worked out for eight
@@ -95,7 +100,7 @@ struct Sampler {
 
     @inline(__always) private func argument(_ slot: Int) -> UnsafeMutablePointer<Float> { slots + slot &* Lanes.count }
 
-    @inline(__always) private func vector(_ slot: Int, lane: Int) -> SIMD3<Float> {
+    @inline(__always) func vector(_ slot: Int, lane: Int) -> SIMD3<Float> {
         SIMD3(argument(slot)[lane], argument(slot + 1)[lane], argument(slot + 2)[lane])
     }
 
@@ -158,8 +163,7 @@ struct Sampler {
 
     @inline(never) private func measureDetail() {
         findPoints()
-        findLength(ofGradient: SampleSlots.gradientX, into: rows.share(0))
-        findLength(ofGradient: SampleSlots.gradientY, into: rows.share(1))
+        findLengths()
         makeNoise(0)
         let top = texture.usesGradients ? Float(texture.levels.count - 1) : 0
         eachLane(of: active) { lane in
@@ -231,6 +235,7 @@ struct Sampler {
         let rows = rows
         findPoints()
         if texture.usesGradients { findDetail() } else { eachLane { rows.detail[$0] = 0 } }
+        if texture.unit != nil { startSums() }
         eachLane { rows.level[$0] = Int32(rows.detail[$0]) }
         eachLane { rows.weight[$0] = 1 - (rows.detail[$0] - Float(rows.level[$0])) }
         addLevel(to: active)
@@ -241,6 +246,7 @@ struct Sampler {
             eachLane { rows.level[$0] &+= rows.weight[$0] > 0 ? 1 : 0 }
             if between & active != 0 { addLevel(to: between & active) }
         }
+        if texture.unit != nil { return roundSums() }
         guard texture.hasBytes, rounding.perturbs else { return }
         // Software answers in 8 bits too, which makes ties of values that were only close.
         let answersInBytes = rounding.answersInBytes && texture.hasLinearBytes
@@ -276,8 +282,7 @@ struct Sampler {
         let rows = rows
         if case .gradients = lookup.pointee.mode {
             let (across, up) = (rows.share(0), rows.share(1))
-            findLength(ofGradient: SampleSlots.gradientX, into: across)
-            findLength(ofGradient: SampleSlots.gradientY, into: up)
+            findLengths()
             let scales = across
             eachLane { scales[$0] = choose(up[$0] >= across[$0], up[$0], across[$0]) }
             // A magnified image has no use for the logarithm, unless a trial moves the level.
@@ -288,7 +293,7 @@ struct Sampler {
             var last: (scale: Float, level: Float) = (1, 0)
             eachLane(of: active) { lane in
                 if scales[lane] != last.scale { last = (scales[lane], log2f(scales[lane])) }
-                rows.detail[lane] += last.level
+                rows.detail[lane] += texture.unit == nil ? last.level : Self.onGrid(level: last.level)
             }
             // The specification lets the scale be anything from its largest term to the sum of its terms.
             if rounding.perturbs {
@@ -301,6 +306,13 @@ struct Sampler {
         eachLane {
             rows.detail[$0] = choose(rows.detail[$0] > 0, choose(rows.detail[$0] < top, rows.detail[$0], top), 0)
         }
+    }
+
+    /// Of the two gradients, in the first two rows of shares.
+    @inline(__always) private func findLengths() {
+        if let unit = texture.unit { return findLengths(as: unit) }
+        findLength(ofGradient: SampleSlots.gradientX, into: rows.share(0))
+        findLength(ofGradient: SampleSlots.gradientY, into: rows.share(1))
     }
 
     /// In texels of the first level.

@@ -6,9 +6,15 @@ package final class Builder {
     package private(set) var program: ScalarProgram
     /// Given to the nodes that are appended.
     package var span = 0
+    package var isPrecise = false
     private var call: Int32?
     /// Whether to give arithmetic the forms that fuse.
     private let contracts: Bool
+    /// Whether a `CompilerModel` will work on the program.
+    private let isForModel: Bool
+    /// The number for the next node of a component, and the first that no vector has.
+    private var nextVector: Int32?
+    private var vectorCount: Int32 = 1
     private var labels: Int32 = 0
     private var derivatives = DerivativeFlow()
     private var constants: [SIMD2<UInt64>: Value] = [:]
@@ -22,7 +28,8 @@ package final class Builder {
         _modify { yield &program.metadata }
     }
 
-    package init(checksHazards: Bool, contracts: Bool) {
+    package init(checksHazards: Bool, contracts: Bool, isForModel: Bool = false) {
+        self.isForModel = isForModel
         program = ScalarProgram(checksHazards: checksHazards)
         self.contracts = contracts
         emit(.unset, isReal: true)
@@ -34,6 +41,12 @@ package final class Builder {
         var node = node
         node.span = span
         node.call = call
+        node.isPrecise = isPrecise
+        if let number = nextVector, node.op != .broadcast {
+            node.vector = number
+            nextVector = number + 1
+            vectorCount = max(vectorCount, number + 1)
+        }
         program.nodes.append(node)
         if program.checksHazards { derivatives.follow(node, as: Value(program.nodes.count - 1)) }
         return Value(program.nodes.count - 1)
@@ -48,7 +61,8 @@ package final class Builder {
         _ op: Opcode, _ a: Value = noValue, _ b: Value = noValue, _ c: Value = noValue, payload: Payload = .empty,
         isReal: Bool? = nil
     ) -> Value {
-        if a == unset, op.isArithmetic || op == .checkDefined { return unset }
+        // To a modelled compiler it is a 0 like any other.
+        if a == unset, (op.isArithmetic && (!isForModel || !op.takesReals)) || op == .checkDefined { return unset }
         return append(Node(op, a, b, c, payload: payload, isReal: isReal))
     }
 
@@ -61,6 +75,25 @@ package final class Builder {
         call = site.caller
         span = site.span
         return result
+    }
+
+    /// `body` takes the same steps for each component of a vector.
+    @discardableResult
+    package func components<T>(_ count: Int, _ body: (Int) throws -> T) rethrows -> [T] {
+        let first: Int32? = isForModel ? vectorCount : nil
+        defer { nextVector = nil }
+        return try (0..<count).map { index in
+            nextVector = first
+            return try body(index)
+        }
+    }
+
+    /// `value`, but also as undefined as `other`.
+    package func sharingTaint(_ value: Value, of other: Value) -> Value {
+        guard program.checksHazards, other != unset else { return value }
+        let outer = exchange(&nextVector, with: nil)
+        defer { nextVector = outer }
+        return emit(.shareTaint, value, other, isReal: program.nodes[Int(other)].isReal)
     }
 
     // MARK: Ports
@@ -135,7 +168,7 @@ package final class Builder {
     package func load(count: Int, from first: Int32) -> [Value] { (0..<count).map { load(first + Int32($0)) } }
 
     package func store(_ values: [Value], from first: Int32) {
-        for (index, value) in values.enumerated() { store(value, in: first + Int32(index)) }
+        components(values.count) { store(values[$0], in: first + Int32($0)) }
     }
 
     /// A gather, scatter or sample: an access that may touch any of the variable's group.
@@ -206,6 +239,8 @@ package final class Builder {
         -> Value
     {
         guard program.checksHazards else { return value }
+        let outer = exchange(&nextVector, with: nil)
+        defer { nextVector = outer }
         return emit(
             .checkDefined, value, violation(), other, payload: .check(check(hazard)),
             isReal: program.nodes[Int(value)].isReal)
@@ -225,6 +260,22 @@ package final class Builder {
     package func divide(_ a: Value, _ b: Value) -> Value {
         emit(.divide, a, b, payload: constantValue(b) == nil ? .empty : .constantDivisor)
     }
+    /// a·b + c, rounded once.
+    package func fused(_ a: Value, _ b: Value, _ c: Value) -> Value { emit(.multiplyAdd, a, b, c, payload: .native) }
+
+    /// The same value, made by an operation that a compiler's patterns do not match.
+    package func hidden(_ value: Value) -> Value {
+        isForModel && value != unset && program.nodes[Int(value)].isReal ? emit(.copy, value, isReal: true) : value
+    }
+
+    package func hidden(vector: [Value]) -> [Value] { components(vector.count) { hidden(vector[$0]) } }
+
+    package func precisely<T>(_ body: () throws -> T) rethrows -> T {
+        let before = exchange(&isPrecise, with: true)
+        defer { isPrecise = before }
+        return try body()
+    }
+
     package func derivative(_ a: Value, _ kind: Derivative) -> Value {
         emit(.derivative, a, payload: .derivative(kind))
     }
@@ -248,7 +299,14 @@ package final class Builder {
         return emit(.select, condition, a, b, isReal: program.nodes[Int(a == unset ? b : a)].isReal)
     }
 
+    /// A GPU has an instruction for this, which fuses each product after the first.
     package func dot(_ a: [Value], _ b: [Value]) -> Value {
+        guard isForModel, a.count > 1 else { return sumOfProducts(a, b) }
+        let pairs: [(Value, Value)] = Array(zip(hidden(vector: a), hidden(vector: b)))
+        return pairs.dropFirst().reduce(hidden(multiply(pairs[0].0, pairs[0].1))) { fused($1.0, $1.1, $0) }
+    }
+
+    package func sumOfProducts(_ a: [Value], _ b: [Value]) -> Value {
         zip(a, b).reduce(noValue) { $0 == noValue ? multiply($1.0, $1.1) : add($0, multiply($1.0, $1.1)) }
     }
 

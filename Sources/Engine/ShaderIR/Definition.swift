@@ -47,25 +47,29 @@ extension Opcode {
     private var row: Definition {
         let nonFinite: [Hazard] = [.notANumber, .infinity]
         let unsetReads: [Hazard] = [.unsetVariable, .unsetOutput, .missingReturn]
+        let either: [Payload.Kind] = [.empty, .native]
         return switch self {
         case .add, .subtract, .multiply:
             Definition(
                 operands: [.real, .real], result: .real, hazards: nonFinite, rounding: RoundingBound(ulps: 0.75))
-        case .multiplyAdd: Definition(operands: [.real, .real, .real], result: .real, cost: 2)
+        case .multiplyAdd:
+            Definition(operands: [.real, .real, .real], result: .real, payloads: either, hazards: nonFinite, cost: 2)
+        case .power: Definition(operands: [.real, .real], result: .real, hazards: nonFinite)
         // The bound is that of the reciprocal.
         case .divide:
             Definition(
-                operands: [.real, .real], result: .real, payloads: [.empty, .constantDivisor], hazards: nonFinite,
+                operands: [.real, .real], result: .real, payloads: either + [.constantDivisor], hazards: nonFinite,
                 rounding: RoundingBound(ulps: 1), cost: 4)
         case .negate, .absolute, .floor, .ceiling, .truncate, .roundEven, .roundToSingle:
             Definition(operands: [.real], result: .real)
         case .minimum, .maximum: Definition(operands: [.real, .real], result: .real)
         case .squareRoot, .inverseRoot:
-            Definition(operands: [.real], result: .real, rounding: RoundingBound(ulps: 1.5), cost: 4)
+            Definition(operands: [.real], result: .real, payloads: either, rounding: RoundingBound(ulps: 1.5), cost: 4)
         // GL gives trigonometry no bound, so these are what desktop drivers keep to.
         case .sine, .cosine:
             Definition(
-                operands: [.real], result: .real, hazards: nonFinite, rounding: RoundingBound(absolute: 0x1p-22),
+                operands: [.real], result: .real, payloads: either, hazards: nonFinite,
+                rounding: RoundingBound(absolute: 0x1p-22),
                 cost: 16)
         case .atan2:
             Definition(
@@ -73,10 +77,12 @@ extension Opcode {
                 rounding: RoundingBound(absolute: 0x1p-18), cost: 24)
         case .exp2:
             Definition(
-                operands: [.real], result: .real, hazards: nonFinite, rounding: RoundingBound(ulps: 1.5), cost: 12)
+                operands: [.real], result: .real, payloads: either, hazards: nonFinite,
+                rounding: RoundingBound(ulps: 1.5), cost: 12)
         case .log2:
             Definition(
-                operands: [.real], result: .real, rounding: RoundingBound(ulps: 1.5, absolute: 0x1p-23), cost: 16)
+                operands: [.real], result: .real, payloads: either,
+                rounding: RoundingBound(ulps: 1.5, absolute: 0x1p-23), cost: 16)
         case .derivative:
             Definition(
                 operands: [.real], result: .real, effect: .needsNeighbours, payloads: [.derivative],
@@ -144,6 +150,7 @@ extension Opcode {
         case .unset: Definition(operands: [], result: .carried, cost: 0)
         case .blameUnset:
             Definition(operands: [.carried], result: .carried, payloads: [.check], hazards: unsetReads, cost: 0)
+        case .shareTaint: Definition(operands: [.carried, .carried], result: .carried, cost: 0)
         case .addTaint: Definition(operands: [.any], effect: .writesVariable, cost: 0)
         case .traceValue: Definition(operands: [.any], optionalOperands: 1, effect: .host, payloads: [.note], cost: 0)
         }

@@ -8,8 +8,9 @@ struct DerivativeFlow {
         let holdsDerivative: Bool
         switch node.op {
         case .derivative: holdsDerivative = true
-        case .add, .subtract, .multiply: holdsDerivative = values.contains(node.a) || values.contains(node.b)
-        case .negate, .absolute, .divide, .squareRoot, .checkDefined: holdsDerivative = values.contains(node.a)
+        case .add, .subtract, .multiply, .shareTaint:
+            holdsDerivative = values.contains(node.a) || values.contains(node.b)
+        case .negate, .absolute, .divide, .squareRoot, .checkDefined, .copy: holdsDerivative = values.contains(node.a)
         case .load: holdsDerivative = variables.contains(node.variable)
         case .store:
             if values.contains(node.a) { variables.insert(node.variable) } else { variables.remove(node.variable) }

@@ -48,6 +48,8 @@ package struct Metadata: Sendable {
 
         package var sampler: String
         package var mode: Mode
+        /// Whether its gradients are those of its quad, which then has one level of detail.
+        package var isPerQuad = false
         package var offset = SIMD3<Int32>.zero
 
         package init(sampler: String, mode: Mode) {

@@ -14,10 +14,14 @@ package struct Node: Hashable, Sendable {
     package var isReal: Bool
     /// On a variable's first store, which may write all lanes because no lane has an older value to keep.
     package var declares = false
-    /// On a constant that is not finite, if another node takes the blame for that.
+    /// Another node takes the blame if this one is not finite.
     package var isExcused = false
+    /// On arithmetic that a compiler may neither rearrange nor fuse.
+    package var isPrecise = false
     /// On a load from memory that the author did not ask for, such as the rest of a swizzled vector.
     package var isIncidental = false
+    /// For a `CompilerModel`: shared by the components of one operation on vectors. 0 if it stands alone.
+    var vector: Int32 = 0
     package var a: Value
     package var b: Value
     package var c: Value

@@ -4,6 +4,8 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
     case add, subtract, multiply, multiplyAdd, divide, negate, absolute, minimum, maximum
     case floor, ceiling, truncate, roundEven, roundToSingle
     case squareRoot, inverseRoot, sine, cosine, exp2, log2, atan2
+    /// Only until a `CompilerModel` has lowered it.
+    case power
     case derivative
     /// Whether all four lanes of the quad are active.
     case isQuadWhole
@@ -22,6 +24,7 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
 
     /// a ? b : c
     case select
+    /// Before assembly it marks a value that the patterns of a `CompilerModel` do not look into.
     case copy
     /// Reads a variable; writes `a` to it in the active lanes.
     case load, store
@@ -59,6 +62,8 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
     case unset
     /// A copy of `a` that blames this span for any such mark.
     case blameUnset
+    /// A copy of `a` that is also as undefined as `b` is.
+    case shareTaint
     /// Makes a variable as undefined as `a` is, in the active lanes.
     case addTaint
     /// Shows `a` to a trace.

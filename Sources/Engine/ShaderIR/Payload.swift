@@ -17,12 +17,15 @@ package enum Payload: Hashable, Sendable {
     case constantDivisor
     /// On the `atan2` that stands for an asin or an acos.
     case inverseSine
+    /// As a modelled GPU's own unit computes it. A `multiplyAdd` is fused, a `divide` is the reciprocal of `b`, and a root,
+    /// a wave, `exp2` and `log2` come from its tables.
+    case native
     case input(port: Int32)
     case output(port: Int32)
 
     package enum Kind: Sendable {
         case empty, derivative, constant, tableEntry, buffer, lookup, label, check, note, constantDivisor, inverseSine
-        case input, output, atomic
+        case input, output, atomic, native
     }
 
     var kind: Kind {
@@ -39,6 +42,7 @@ package enum Payload: Hashable, Sendable {
         case .note: .note
         case .constantDivisor: .constantDivisor
         case .inverseSine: .inverseSine
+        case .native: .native
         case .input: .input
         case .output: .output
         }

@@ -18,7 +18,7 @@ extension StoreForwarding {
     }
 
     /// Which nodes an output, a trace, memory or a loop's ending depends on. A load that nothing uses can still race.
-    private func liveNodes() -> [Bool] {
+    func liveNodes() -> [Bool] {
         let nodes = program.nodes
         var writers: [Int32: [Value]] = [:]
         var work: [Value] = []

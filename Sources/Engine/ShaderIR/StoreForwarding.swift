@@ -6,6 +6,9 @@ struct StoreForwarding {
     /// Whether a node is the same in every lane of a draw, so that it can be computed once.
     private(set) var isUniform: [Bool] = []
     private(set) var overwritten: Set<Value> = []
+    /// What has become of each node of the source.
+    private(set) var renamed: [Value] = []
+    private let mergesArithmetic: Bool
 
     private struct Scope {
         var label: Int32
@@ -34,7 +37,8 @@ struct StoreForwarding {
     private var checksHazards: Bool { program.checksHazards }
     private var unset: Value { Builder.unset }
 
-    init(_ source: ScalarProgram) {
+    init(_ source: ScalarProgram, mergesArithmetic: Bool = true) {
+        self.mergesArithmetic = mergesArithmetic
         regions = Regions(source)
         program = source
         program.nodes = []
@@ -50,7 +54,7 @@ struct StoreForwarding {
         known = Array(repeating: noValue, count: program.variables.count)
         unread = Array(repeating: nil, count: program.variables.count)
         mayBeUnset = Array(repeating: false, count: program.variables.count)
-        var renamed = [Value](repeating: noValue, count: source.nodes.count)
+        renamed = [Value](repeating: noValue, count: source.nodes.count)
         for (index, var node) in source.nodes.enumerated() where !regions.nodesToSkip.contains(index) {
             node.renameOperands(renamed)
             current = node
@@ -74,6 +78,7 @@ struct StoreForwarding {
                 if node.b == unset { mayBeUnset[Int(variable)] = true }
             }
         case .host: return append(node)
+        case .pure where !mergesArithmetic: return append(node)
         case .accessesMemory: return append(checksHazards && node.b != noValue ? dependingOnConditions(node) : node)
         case .needsNeighbours where node.op == .isQuadWhole: return append(node)
         case .pure where node.op == .divide && checksHazards && program.constant(node.b) == 0:
@@ -126,6 +131,7 @@ struct StoreForwarding {
         var key = node
         key.span = isCheck(node) ? current.span : 0
         key.call = nil
+        key.vector = 0
         if let value = shared[key] { return value }
         func uniform(_ value: Value) -> Bool { value == noValue || isUniform[Int(value)] }
         let value = append(node, isUniform: uniform(node.a) && uniform(node.b) && uniform(node.c))

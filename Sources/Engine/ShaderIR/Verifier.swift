@@ -55,7 +55,7 @@ extension ScalarProgram {
     private func payloadResolves(_ node: Node) -> Bool {
         func entry<T>(_ index: Int32, of list: [T]) -> T? { list.indices.contains(Int(index)) ? list[Int(index)] : nil }
         return switch node.payload {
-        case .empty, .derivative, .label, .constantDivisor, .inverseSine: true
+        case .empty, .derivative, .label, .constantDivisor, .inverseSine, .native: true
         case .constant(let index), .tableEntry(let index): entry(index, of: metadata.table) != nil
         case .buffer(let index), .atomic(_, let index): entry(index, of: metadata.buffers) != nil
         case .lookup(let index): entry(index, of: metadata.lookups) != nil

@@ -11,6 +11,8 @@ package struct Bindings {
     package var pass = ""
     package var isDouble = false
     package var rounding = RoundingModel.exact
+    /// The GPU whose arithmetic to use. A trial of other rounding has none.
+    package var model: GPUModel?
     /// `rounding` then moves only what the rasteriser does, and leaves the shader alone.
     package var isExact = false
     /// The second half of each batch repeats the first, and only that half rounds by `rounding`.

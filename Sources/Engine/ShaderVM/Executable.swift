@@ -74,14 +74,19 @@ package final class Executable: Sendable {
 
     /// The samplers `withoutMipmaps` need no gradients, so none are computed for them. `written` are the blocks that
     /// share a buffer with one that is written.
-    package init(_ shader: Shader, for purpose: Purpose, withoutMipmaps: Set<String> = [], written: Set<String> = [])
+    package init(
+        _ shader: Shader, for purpose: Purpose, as model: GPUModel? = nil, withoutMipmaps: Set<String> = [],
+        written: Set<String> = []
+    )
         throws
     {
-        let translator = try Translator(shader, for: purpose)
+        let translator = try Translator(shader, for: purpose, as: model)
         translator.samplersWithoutMipmaps = withoutMipmaps
         translator.writtenBlocks.formUnion(written)
         let program = try Self.program(from: translator)
-        code = Assembler(program, fuses: purpose == .drawing || purpose == .contracting).assembled
+        var assembled = Assembler(program, fuses: purpose == .drawing || purpose == .contracting).assembled
+        assembled.specialFunctions = model?.specialFunctions
+        code = assembled
         guard code.slotCount <= Limits.engineScalars else {
             throw translator.refusal("a shader that holds more than \(Limits.engineScalars) numbers at once")
         }
@@ -116,7 +121,8 @@ package final class Executable: Sendable {
         #if DEBUG
             try translator.builder.program.verify()
         #endif
-        let program = translator.builder.program.optimised()
+        let translated: ScalarProgram = translator.builder.program
+        let program = (translator.model?.compiler.compiled(translated) ?? translated).optimised()
         #if DEBUG
             try program.verify()
         #endif

@@ -43,6 +43,7 @@ extension Opcode {
         case .add: "$a + $b"
         case .subtract: "$a - $b"
         case .multiply: "$a * $b"
+        case .multiplyAdd: "a sum with $a * $b"
         case .divide: "$a / $b"
         case .sine: "sin($a)"
         case .cosine: "cos($a)"

@@ -74,6 +74,7 @@ package final class LaneMachine: LaneHost {
             buffers: metadata.buffers.count, isDouble: bindings.isDouble || executable.usesDoubles,
             tracksTaint: executable.purpose.checksHazards && bindings.log != nil)
         batch.rounding = bindings.isExact ? bindings.rounding.inTrial(0) : bindings.rounding
+        batch.specialFunctions = executable.code.specialFunctions
         batch.pairsLanes = bindings.pairsLanes
         batch.perturbsDoubles =
             executable.usesDoubles && executable.source.stage == .compute && batch.rounding.perturbs

@@ -10,6 +10,8 @@ struct MarkedShader: Sendable {
         let node: SyntaxNode
         let hazard: Hazard
         let message: String
+        /// The operand that changes it, if that is the hazard.
+        var writer: SyntaxNode?
     }
 
     private static let prefix = Naming.hostPrefix + "undefined"
@@ -20,27 +22,27 @@ struct MarkedShader: Sendable {
     /// For each token of `shader`, its index in the original.
     private var origins: [Int?] = []
 
-    /// With no marks.
-    init(_ shader: Shader) {
+    /// A shader that would not compile with its changes goes without. For a `gpu`, it also has done beforehand what glslang
+    /// would do in another way than that one's compiler.
+    init(_ shader: Shader, marksHazards: Bool, for gpu: GPUModel?) {
         self.shader = shader
         original = shader.source
-    }
-
-    /// A shader that would not compile with its marks goes without.
-    init(marking shader: Shader) {
-        self.init(shader)
+        guard marksHazards || gpu != nil else { return }
         let model = original.model
-        let found =
-            Self.undefinedConstants(in: model) + Self.subnormalFactors(in: model) + Self.operandsOutOfOrder(in: model)
-        guard !found.isEmpty else { return }
+        let found: [Mark] = marksHazards ? Self.hazards(in: model) : []
+        guard !found.isEmpty || gpu != nil else { return }
         let isConstant = model.nodesNeededAsConstants()
         let marks = found.filter { !isConstant[$0.node.id] && model.type(of: $0.node).value != nil }
         var rewriter = Rewriter(model.tree)
-        var head = ""
+        if gpu != nil { rewriter.foldConstants(in: model, sparing: Set(marks.flatMap(\.node.lineage).map(\.id))) }
+        let late = gpu?.readsOperandsLate == true ? rewriter.delayReads(in: model) : nil
+        var head: String = late?.declarations ?? ""
         for (index, mark) in marks.enumerated() {
-            let type = model.type(of: mark.node)
+            // The value of a read that is done again later goes unused.
+            let node: SyntaxNode = mark.writer.flatMap { late?.writers.contains($0.id) == true ? $0 : nil } ?? mark.node
+            let type = model.type(of: node)
             head += "\(type) \(Self.prefix)\(index)(const \(type) value) { return value; }"
-            rewriter.wrap(mark.node, in: "\(Self.prefix)\(index)")
+            rewriter.wrap(node, in: "\(Self.prefix)\(index)")
         }
         rewriter.demoteConstants(holding: Set(marks.map(\.node.id)), in: model)
         let source = original.rewritten {
@@ -61,7 +63,7 @@ struct MarkedShader: Sendable {
 
     /// Gives an occurrence at a node of `shader` its node in the original.
     func locate(_ occurrence: inout HazardOccurrence, at node: SyntaxNode?) {
-        guard let node, !marks.isEmpty else { return occurrence.node = node }
+        guard let node, !origins.isEmpty else { return occurrence.node = node }
         if let mark = mark(named: node.text) {
             occurrence.node = mark.node
             occurrence.place = mark.node.place
@@ -69,6 +71,10 @@ struct MarkedShader: Sendable {
         } else if origins.indices.contains(node.key), let key = origins[node.key] {
             occurrence.node = original.tree.nodes(node.kind).first { $0.key == key }
         }
+    }
+
+    private static func hazards(in model: SemanticModel) -> [Mark] {
+        undefinedConstants(in: model) + subnormalFactors(in: model) + operandsOutOfOrder(in: model)
     }
 
     /// Each compiler folds these in its own way.
@@ -100,7 +106,8 @@ struct MarkedShader: Sendable {
         model.sideEffects.conflicts.map { conflict in
             let name = Naming.authorsName(conflict.read.tokens.map(\.text).joined())
             return Mark(
-                node: conflict.read, hazard: .operandOrder, message: Hazard.operandOrder.message(about: .variable(name))
+                node: conflict.read, hazard: .operandOrder,
+                message: Hazard.operandOrder.message(about: .variable(name)), writer: conflict.writer
             )
         }
     }

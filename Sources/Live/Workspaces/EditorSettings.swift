@@ -36,6 +36,8 @@ package struct EditorSettings: Sendable {
         new.pixel = try json["pixel"].map { try SIMD2($0.asWholeNumbers(2...2, like: "[x, y]")) } ?? pixel
         new.analyses = try json["analyse"]?.asBool() ?? analyses
         new.template.preset = try json["preset"]?.asString() ?? template.preset
+        new.template.gpuArithmetic =
+            try json["as"].map { try Arithmetic(ofGPU: $0.asString()) } ?? template.gpuArithmetic
         var options = template.options
         options.settings = try json["set"]?.asMembers().map { ($0, $1.written) } ?? options.settings
         options.inputs =

@@ -30,9 +30,14 @@ package struct GoldenResult {
 extension GoldenSuite {
     /// Goldens are the CPU engine's. With a `gpu`, that must then agree with the engine as well.
     package func run(_ test: Case, gpu: Device?, updates: Bool) -> GoldenResult {
+        var test = test
         var result = GoldenResult(test: test, place: SourcePlace(test.request.name))
         let start = Machine.now
         do {
+            try test.request.checkCompanion(golden(of: test))
+            if test.request.arithmetic == .engine {
+                test.request.arithmetic = .recorded(inGolden: golden(of: test)) ?? .engine
+            }
             let scene = try Scene(test.request)
             result.place = SourcePlace(scene.imported.file)
             result.warnings = scene.warnings.filter { $0.severity == .warning }.map { $0.placed(at: result.place) }
@@ -103,7 +108,8 @@ extension GoldenSuite {
         throws -> Comparison?
     {
         let path = golden(of: test)
-        try test.request.checkCompanion(path)
+        let arithmetic: Arithmetic = test.request.arithmetic
+        let recorded: Arithmetic = .recorded(inGolden: path) ?? (arithmetic == .exact ? .exact : .engine)
         let stored = Result { try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path) }
         var device = Device.cpu
         let picture: Picture
@@ -120,16 +126,20 @@ extension GoldenSuite {
         func failKeepingPicture(_ message: String) throws {
             result.outcome = .failed
             result.message = message
-            try reportFolder.write(picture.png(), to: newPicture(of: test))
+            try reportFolder.write(picture.png(comment: arithmetic.goldenComment), to: newPicture(of: test))
             result.newPicture = newPicture(of: test)
         }
         if updates {
-            if (try? stored.get()) != picture {
-                try goldenFolder.write(picture.png(), to: path)
+            if (try? stored.get()) != picture || recorded != arithmetic {
+                try goldenFolder.write(picture.png(comment: arithmetic.goldenComment), to: path)
                 (result.outcome, result.message) = (.updated, path)
             }
         } else if !Files.exists(path) {
             try failKeepingPicture("there is no golden; --update writes \(path)")
+            return nil
+        } else if recorded != arithmetic {
+            try failKeepingPicture(
+                "the golden was drawn with \(recorded.option), not \(arithmetic.option); --update replaces it")
             return nil
         } else if case let size = try stored.get().size, size != picture.size {
             try failKeepingPicture("the golden is \(size) and the case \(picture.size); --update replaces it")

@@ -55,7 +55,7 @@ package final class GoldenSuite {
         if Files.exists(path) { root = try JSON(parsing: Files.text(path), at: SourcePlace(path)) }
         try root.requireVersion(Self.version)
         try root.allow(keys: ["version", "defaults", "skip", "cases"])
-        try root["defaults"]?.allow(keys: ["size", "time", "tolerance"])
+        try root["defaults"]?.allow(keys: ["size", "time", "tolerance", "as"])
         let defaults = try root["defaults"].map { try read($0, over: common) } ?? common
         let skipped = Set(try root["skip"]?.asArray().map { Path.normalized(try $0.asString()) } ?? [])
         for name in SceneNames.names(in: folder, skipping: skipped) {
@@ -68,7 +68,7 @@ package final class GoldenSuite {
         var listed: Set<String> = []
         for json in try root["cases"]?.asArray() ?? [] {
             try json.allow(keys: [
-                "name", "scene", "size", "time", "tolerance", "set", "input", "preset", "model", "defines",
+                "name", "scene", "size", "time", "tolerance", "set", "input", "preset", "model", "defines", "as",
             ])
             var added = try read(json, over: defaults)
             let scene = try json.required("scene").asString()
@@ -136,6 +136,9 @@ package final class GoldenSuite {
         }
         test.timeline.start = try json.number("time", in: -1e9...1e9, default: defaults.timeline.start)
         test.tolerance = Float(try json.number("tolerance", in: 0...255, default: Double(defaults.tolerance)))
+        if let name = json["as"] {
+            test.request.arithmetic = try placing(at: name.place) { try Arithmetic(ofGPU: name.asString()) }
+        }
         test.request.preset = try json["preset"]?.asString()
         test.request.options.settings = try json["set"]?.asMembers().map { ($0, $1.written) } ?? []
         test.request.options.model = try json["model"].map {

@@ -45,7 +45,7 @@ struct FrameFiles {
         let defines: [String] = options.defines.map { "-D \($0)=\($1)" }.sorted()
         let choices: [String?] = [
             options.model.map(Path.name), options.isMultisampled ? "msaa" : nil, scene.request.isExact ? "exact" : nil,
-            options.target == .desktop ? nil : "\(options.target)",
+            options.target == .desktop ? nil : "\(options.target)", scene.request.gpuArithmetic?.rawValue,
         ]
         return contents + values.sorted() + inputs + defines + choices.compactMap(\.self)
     }

@@ -23,13 +23,20 @@ extension Comparison {
                 verdict: finding.verdict, pass: finding.pass,
                 mask: finding.reached.isEmpty ? nil : Picture(size: screen.cpu.size, bytes: mask).opaque)
         }
+        let modelName: String? = model?.model.vendor
         return Report(
             scene: scene, verdict: verdict,
-            leftLabel: against == .rounding ? "With other rounding" : renderer.description,
+            leftLabel: against == .rounding
+                ? modelName.map { "On \($0)" } ?? "With other rounding" : renderer.description,
             rightLabel: against == .golden
-                ? "The golden" : against == .reference ? "Swift reference" : "Twinshade CPU engine",
+                ? "The golden"
+                : against == .reference
+                    ? "Swift reference"
+                    : "Twinshade CPU engine"
+                        + (modelName.flatMap { model?.role == .baseline ? ", as " + $0 : nil } ?? ""),
             stages: earlier + [stage("finished frame", screen, options: "")],
             firstDifferingStage: earlier.isEmpty ? nil : firstDifferingPass,
-            findings: items, sources: sources, notes: storage.map(\.summary) + notes)
+            findings: items, sources: sources,
+            notes: storage.map(\.summary) + [model?.summary].compactMap(\.self) + notes)
     }
 }

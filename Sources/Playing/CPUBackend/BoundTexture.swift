@@ -7,7 +7,7 @@ final class BoundTexture: TextureUnit {
     /// `texture` points into their arrays, which cannot move or change while this holds them.
     private let levels: [CPUImage.Level]
 
-    init(_ image: CPUImage, sampling: Sampling) {
+    init(_ image: CPUImage, sampling: Sampling, unit: TextureUnitModel? = nil) {
         levels = image.levels
         let pointers = UnsafeMutableBufferPointer<Texture.Level>.allocate(capacity: levels.count)
         _ = pointers.initialize(
@@ -22,6 +22,11 @@ final class BoundTexture: TextureUnit {
         texture.isVolume = image.layout.shape == .volume
         texture.hasLinearBytes = image.layout.format.rounding.channel == .byte
         texture.hasBytes = texture.hasLinearBytes || image.layout.format == .srgba8
+        texture.unit = unit
+        if !texture.hasBytes {
+            let isHalf = image.layout.format.rounding.channel == .half
+            texture.floatBits = 1 + (isHalf ? Float16.significandBitCount : Float.significandBitCount)
+        }
         texture.isNearest = sampling.isNearest
         texture.interpolates = !texture.isNearest && !sampling.isExact
         for (axis, wrap) in sampling.wraps.enumerated() {

@@ -21,6 +21,9 @@ package final class CPUBackend: Backend {
     /// Non-nil when undefined results are followed.
     package let log: HazardLog?
     private var rounding: RoundingModel
+    /// What the scene asks for, and what to use if it asks for none.
+    private var askedModel: GPUModel?
+    package var defaultModel: GPUModel?
     /// Called with each draw after it has run. The job can be run again, from the state it began with.
     package var didDraw: ((DrawJob) -> Void)?
     package var didDispatch: ((DispatchJob) -> Void)?
@@ -57,6 +60,8 @@ package final class CPUBackend: Backend {
         shared = other.shared
         self.log = log
         rounding = other.rounding
+        askedModel = other.askedModel
+        defaultModel = other.defaultModel
         programs = other.programs
         images = other.images
         buffers = other.buffers
@@ -66,9 +71,11 @@ package final class CPUBackend: Backend {
     package func resemble(_ other: Capabilities) { rounding.driver = other.habits }
 
     package var renderer: Renderer {
-        Renderer(
-            name: "Twinshade CPU engine (float\(precision.rawValue)\(EngineHardware.usesAVX2 ? ", AVX2" : ""))",
-            isSoftware: true)
+        let traits: [String?] = [
+            "float" + precision.rawValue, EngineHardware.usesAVX2 ? "AVX2" : nil, model.map { "as " + $0.vendor },
+        ]
+        return Renderer(
+            name: "Twinshade CPU engine (\(traits.compactMap(\.self).joined(separator: ", ")))", isSoftware: true)
     }
 
     package var capabilities: Capabilities {
@@ -81,6 +88,7 @@ package final class CPUBackend: Backend {
 
     package func load(_ program: Program, as id: ResourceID) {
         programs[id] = shared?.program(for: program) ?? CPUProgram(program)
+        askedModel = program.arithmetic.flatMap(GPUModel.of) ?? askedModel
     }
 
     package func admit(images: [ImageLayout], bufferBytes: Int) throws {
@@ -165,7 +173,7 @@ package final class CPUBackend: Backend {
     package func execute(_ command: Command) throws {
         let program = programs[command.program]!
         let memory = try BoundMemory(of: command, program: program.program, buffers: buffers, images: images)
-        var bindings = bindings(for: command)
+        var bindings = bindings(for: command, as: try model(for: program))
         bindings.isExact = program.isExact
         bindings.log = program.isExact && memory.isEmpty ? nil : log
         let cost = didCount.map { _ in
@@ -199,8 +207,21 @@ package final class CPUBackend: Backend {
         placementTaints = memory.storage.mapValues(\.placementTaint)
     }
 
-    private func bindings(for command: Command) -> Bindings {
+    /// The GPU whose arithmetic it uses for programs that are not exact.
+    package var model: GPUModel? { rounding.perturbs || precision == .double ? nil : askedModel ?? defaultModel }
+
+    private func model(for program: CPUProgram) throws -> GPUModel? {
+        guard let chosen = model, !program.isExact else { return nil }
+        guard program.usesDoubles else { return chosen }
+        guard askedModel != nil else { return nil }
+        throw Diagnostic(
+            .cpuUnsupported, "the model of \(chosen.vendor)'s arithmetic has no `double`; draw without --as",
+            at: program.program.shaders.last?.source.place)
+    }
+
+    private func bindings(for command: Command, as model: GPUModel?) -> Bindings {
         var bindings = Bindings()
+        bindings.model = model
         bindings.uniforms = command.uniforms
         for (name, (image, sampling)) in command.textures {
             if images[image]!.layout.format.isInteger {
@@ -215,11 +236,11 @@ package final class CPUBackend: Backend {
             if images[image]!.layout.format == .depth {
                 var depths = images[image]!
                 depths.texels = depths.texels.map { Colour($0.x, 0, 0, 1) }
-                bindings.textures[name] = BoundTexture(depths, sampling: sampling)
+                bindings.textures[name] = BoundTexture(depths, sampling: sampling, unit: model?.textureUnit)
                 continue
             }
-            if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact) }
-            bindings.textures[name] = BoundTexture(images[image]!, sampling: sampling)
+            if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact, as: model) }
+            bindings.textures[name] = BoundTexture(images[image]!, sampling: sampling, unit: model?.textureUnit)
         }
         bindings.isDouble = precision == .double
         bindings.rounding = rounding

@@ -139,9 +139,9 @@ package struct DrawJob: Job {
                 depth?.resolve()
             }
         }
-        try Framebuffer.with(&target, face: draw.face, depth: &depth, state: draw.state, tracksTaint: tracksTaint) {
+        try Framebuffer.with(&target, face: draw.face, depth: &depth, state: draw.state, bindings: bindings) {
             framebuffer in
-            try Framebuffer.with(&others, face: draw.face, state: draw.state, tracksTaint: tracksTaint) { others in
+            try Framebuffer.with(&others, face: draw.face, state: draw.state, bindings: bindings) { others in
                 let fragments = FragmentNumbers(size: size, areNamed: tracksTaint && bindings.writesMemory)
                 try rasterise(triangles, only: pixels, bindings: bindings, into: framebuffer) { isSparse in
                     let worker = MemoryWorker(fragment, bindings: bindings, describe: fragments.name)

@@ -1,5 +1,6 @@
 import Pixels
 import SceneModel
+import ShaderVM
 
 struct Fragment {
     var pixel: Int
@@ -26,10 +27,13 @@ struct Framebuffer {
     var hasDepth: Bool { depths != nil }
 
     static func with(
-        _ target: inout CPUImage, face: Int, depth: inout CPUImage?, state: DrawState, tracksTaint: Bool,
+        _ target: inout CPUImage, face: Int, depth: inout CPUImage?, state: DrawState, bindings: Bindings,
         _ body: (Framebuffer) throws -> Void
     ) rethrows {
         let layout = target.layout
+        let tracksTaint = bindings.log != nil
+        var rounding = layout.format.rounding
+        rounding.truncates = bindings.model?.truncatesColours == true
         // Moved out rather than copied, so that an image which nothing else holds is drawn on in place.
         var colours = exchange(&target.texels, with: [])
         var taints = tracksTaint ? target.taints : []
@@ -48,7 +52,7 @@ struct Framebuffer {
                     let start = face * layout.size.count
                     try body(
                         Framebuffer(
-                            size: layout.size, rounding: layout.format.rounding, state: state,
+                            size: layout.size, rounding: rounding, state: state,
                             colours: colours.baseAddress! + start,
                             taints: tracksTaint ? taints.baseAddress! + start : nil,
                             depths: depths.isEmpty ? nil : depths.baseAddress,
@@ -60,14 +64,14 @@ struct Framebuffer {
 
     /// For the targets after the first, which have no depth of their own.
     static func with(
-        _ targets: inout [CPUImage], face: Int, state: DrawState, tracksTaint: Bool,
+        _ targets: inout [CPUImage], face: Int, state: DrawState, bindings: Bindings,
         _ body: ([Framebuffer]) throws -> Void
     ) throws {
         guard var last = targets.popLast() else { return try body([]) }
         defer { targets.append(last) }
         var depth: CPUImage?
-        try with(&last, face: face, depth: &depth, state: state, tracksTaint: tracksTaint) { framebuffer in
-            try with(&targets, face: face, state: state, tracksTaint: tracksTaint) { try body($0 + [framebuffer]) }
+        try with(&last, face: face, depth: &depth, state: state, bindings: bindings) { framebuffer in
+            try with(&targets, face: face, state: state, bindings: bindings) { try body($0 + [framebuffer]) }
         }
     }
 

@@ -29,6 +29,7 @@ extension Job {
     func bindings(inTrial trial: Int, log: HazardLog?) -> Bindings {
         var bindings = self.bindings
         bindings.rounding = bindings.rounding.inTrial(trial)
+        if bindings.rounding.perturbs { bindings.model = nil }
         bindings.log = log
         bindings.costs = nil
         return bindings

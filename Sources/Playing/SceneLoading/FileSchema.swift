@@ -240,6 +240,7 @@ package enum FileSchema {
 
     private static let frame: JSON = [
         "size": text("Such as 320x180."), "time": number("In seconds."), "tolerance": number("In 255ths."),
+        "as": choice(Arithmetic.ofGPUs.map(\.rawValue), "As --as."),
     ]
 
     private static let tests = file([

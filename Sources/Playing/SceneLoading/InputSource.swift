@@ -86,7 +86,7 @@ struct InputSource {
         }
     }
 
-    init(_ input: Input, files: SourceFiles, depth: Int, isExact: Bool) throws {
+    init(_ input: Input, files: SourceFiles, depth: Int, within outer: SceneRequest) throws {
         let content: InputContent
         func decode(_ path: String) throws -> Picture {
             try Picture(decoding: files.bytes(path, limit: Limits.imageFileBytes), from: path)
@@ -129,7 +129,8 @@ struct InputSource {
                     at: input.place)
             }
             var request = SceneRequest(name)
-            request.isExact = isExact
+            request.isExact = outer.isExact
+            request.gpuArithmetic = outer.gpuArithmetic
             content = .scene(try Scene(request, files: files, depth: depth + 1))
         case .embedded(let name, let bytes):
             content = .picture(

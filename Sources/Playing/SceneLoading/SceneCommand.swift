@@ -31,6 +31,7 @@ package struct SceneCommand {
         if let folder = options.mediaFolder { words += ["--media", folder] }
         if scene.target != .desktop { words += ["--target", scene.target.rawValue] }
         if scene.request.isExact, verb != "trace" { words.append("--exact") }
+        if let arithmetic = scene.graph.arithmetic { words += ["--as", arithmetic.rawValue] }
         return (words + more).map(\.shellQuoted).joined(separator: " ")
     }
 }

@@ -34,7 +34,7 @@ struct SceneLoader {
             let known = performance?.sounds[input.name].map(InputContent.heard) ?? twin?.content
             sources[input.name] =
                 try known.map { InputSource($0, for: input) }
-                ?? InputSource(input, files: files, depth: depth, isExact: request.isExact)
+                ?? InputSource(input, files: files, depth: depth, within: request)
             if let name = input.lengthParameter, input.soundPath != nil || input.soundLayout == nil,
                 let seconds = sources[input.name]?.content.seconds, seconds > 0.001
             {
@@ -57,7 +57,8 @@ struct SceneLoader {
         let graph = request.options.target == .desktop ? settings.graph : try settings.graph.asOnTarget()
         return Scene(
             request: request, imported: imported, files: files,
-            graph: request.isExact ? try graph.exact() : graph, authorsGraph: settings.graph,
+            graph: request.isExact ? try graph.exact() : try graph.computed(as: request.gpuArithmetic),
+            authorsGraph: try settings.graph.computed(as: request.gpuArithmetic),
             parameters: settings.parameters,
             keyframes: settings.keyframes,
             warnings: settings.warnings + imported.violations.warnings

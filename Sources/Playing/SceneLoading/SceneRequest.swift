@@ -31,6 +31,8 @@ package struct SceneRequest: Sendable {
     package var followsLinks = false
     /// Whether to draw with arithmetic that is the same on every driver.
     package var isExact = false
+    /// The GPU whose arithmetic the CPU engine is to use, if any. Only the engine may then draw the scene.
+    package var gpuArithmetic: Arithmetic?
 
     package init(_ name: String) { self.name = name }
 }

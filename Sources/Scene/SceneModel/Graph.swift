@@ -28,6 +28,8 @@ package struct Graph: Sendable {
     package var progressParameter: String?
     /// Whether its passes have been rewritten to give the same bits on every driver.
     package var isExact = false
+    /// The GPU whose arithmetic the CPU engine is to use, if any.
+    package var arithmetic: Arithmetic?
 
     package init() {}
 
@@ -187,4 +189,14 @@ package enum Gesture: Hashable, Sendable {
     case orbit(position: String, target: String?, turn: String?)
     /// As `orbit`, for a scene that turns itself: by radians about x and y, where y is down.
     case tumble(pitch: String, yaw: String, distance: String)
+}
+
+extension CheckedGraph {
+    /// The same scene, for the CPU engine to compute as a GPU does.
+    package func computed(as arithmetic: Arithmetic?) throws -> CheckedGraph {
+        guard arithmetic != graph.arithmetic else { return self }
+        var changed = graph
+        changed.arithmetic = arithmetic
+        return try CheckedGraph(changed)
+    }
 }

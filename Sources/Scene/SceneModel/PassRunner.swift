@@ -25,7 +25,9 @@ final class PassRunner {
             let sources = pass.program.shaders.map(\.source)
             if loaded[sources] == nil {
                 loaded[sources] = ResourceID()
-                do { try backend.load(pass.program, as: loaded[sources]!) } catch {
+                var program = pass.program
+                program.arithmetic = graph.arithmetic
+                do { try backend.load(program, as: loaded[sources]!) } catch {
                     close()
                     throw Diagnostic(error).placed(at: pass.place)
                 }

@@ -99,6 +99,8 @@ package struct Program: Sendable {
     package let shaders: [Shader]
     /// Set if the vertex shader only passes the mesh through.
     package var passThrough: PassThrough?
+    /// Its graph's, once a player has loaded it.
+    package var arithmetic: Arithmetic?
 
     package init(_ shaders: Shader...) { self.shaders = shaders }
     package init(_ shaders: [Shader]) { self.shaders = shaders }

@@ -22,7 +22,7 @@ extension Subcommand {
             The exit status is 1 on a mismatch.
             """,
         options: [against, image, strict] + Option.judging + Option.moment + Option.scene + [.exact] + [
-            .dump, .precision,
+            .dump, .precision, .arithmetic,
         ]
             + Option.gpus + Option.headless,
         shares: { $0.has(.report) || $0.has(.sideBySide) },
@@ -35,8 +35,13 @@ extension Subcommand {
         let criteria = try arguments.criteria()
         let baseline: Baseline? = try arguments.choice(against)
         let usesBrowser = baseline == .browser
-        if usesBrowser, let option = [image, .precision, .dump, .gpu, .shading].first(where: arguments.has) {
+        if usesBrowser,
+            let option = [image, .precision, .arithmetic, .dump, .gpu, .shading].first(where: arguments.has)
+        {
             throw Diagnostic(.usage, "\(option.name) does not go with --against browser")
+        }
+        if baseline == .reference, arguments.has(.arithmetic) {
+            throw Diagnostic(.usage, "--as does not go with --against reference")
         }
         var request = try arguments.request(for: arguments.operands[0])
         // The code that is exported is the code that is drawn here, whatever WebGL would make of it as it stands.
@@ -60,8 +65,8 @@ extension Subcommand {
                 usesReference
                 ? try ReferenceComparer(scene).compare(
                     screenshot, named: path, at: timeline, tolerance: criteria.tolerance)
-                : try CheckedFrame(of: scene, at: timeline, precision: arguments.precision()).judge(
-                    screenshot, named: path, criteria)
+                : try OtherGPU(scene, at: timeline).judge(
+                    screenshot, named: path, criteria, precision: arguments.precision())
         } else {
             comparison =
                 usesReference

@@ -17,12 +17,12 @@ extension Subcommand {
             With no --time it looks across the first 5 s. The exit status is 1 on any verdict but ok, and 2 if a scene cannot be drawn.
             """,
         options: Option.judging + [.targets, .searchDuration, allTrials, .github, sarif] + Option.moment + Option.scene
-            + [.dump]
+            + [.dump, .arithmetic]
             + Option.headless,
         shares: { $0.has(.report) || $0.has(.sideBySide) || $0.has(sarif) },
         examples: [
             "waves.frag", "waves.frag --size 320x180 --time 2 --report report", "waves.frag --duration 10",
-            "waves.frag --target phone --time 600",
+            "waves.frag --target phone --time 600", "waves.frag --as nvidia --time 2 -o theirs.png",
             "shaders --github --sarif lint.sarif",
         ]
     ) { arguments in
@@ -49,10 +49,11 @@ extension Subcommand {
             }
             let linted = try scenes.map { try Linter($0).lint(timeline, over: stretch, criteria: criteria) }
             examined += linted.compactMap(\.result.examined)
-            let result =
+            var result =
                 scenes.count == 1
                 ? linted[0].result : Comparison(merging: zip(scenes, linted).map { ($0.target, $1.result) })
             let moment = linted.first { $0.result.verdict == result.verdict }?.at ?? timeline
+            try OtherGPU(scene, at: moment).show(in: &result, tolerance: criteria.tolerance)
             let diagnostics = result.rankedFindings.map(\.diagnostic)
             if isSingle {
                 try arguments.dump(scene, at: moment, on: .cpu)

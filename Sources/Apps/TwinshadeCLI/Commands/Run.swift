@@ -23,7 +23,7 @@ extension Subcommand {
             Drag to pan, turn the wheel to zoom about the pointer, and press H for the other keys.
             Lines on standard input, such as `gain 0.5`, do what OSC does.
             """,
-        options: Option.moment + Option.scene + [.exact, .target] + [
+        options: Option.moment + Option.scene + [.exact, .arithmetic, .target] + [
             osc, midi, listen, mute, log, noPanel, interval, restart, .followLinks, .json,
         ],
         examples: [
@@ -39,6 +39,7 @@ extension Subcommand {
         (options.interval, options.restartsOnReload) = (
             try arguments.integer(interval, in: 1...60) ?? 1, arguments.has(restart)
         )
+        options.gpuArithmetic = try arguments.gpuArithmetic()
         options.oscAddress = arguments[osc]
         options.usesMIDI = arguments.has(midi)
         options.playsSound = !arguments.has(mute)

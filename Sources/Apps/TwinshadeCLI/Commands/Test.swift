@@ -22,7 +22,8 @@ extension Subcommand {
             The exit status is 1 if a picture differs or has no golden, and 2 if a scene cannot be drawn.
             """,
         options: [
-            update, backend, size, time, .tolerance, .exact, filter, report, junit, .github, .allow, .confine,
+            update, backend, size, time, .tolerance, .exact, .arithmetic, filter, report, junit, .github, .allow,
+            .confine,
             .confineTo,
             .followLinks,
         ] + Option.gpus
@@ -38,6 +39,7 @@ extension Subcommand {
         defaults.request.allowedPaths = arguments.allowedPaths
         for path in arguments.allowedPaths { defaults.request.readScope?.allow(path) }
         defaults.request.isExact = arguments.has(.exact)
+        defaults.request.gpuArithmetic = try arguments.gpuArithmetic()
         defaults.request.followsLinks = arguments.has(.followLinks)
         let suite = try GoldenSuite(folder: folder, defaults: defaults, reportFolder: arguments[report])
         try arguments.refuseClashes(among: [arguments[junit]], reading: suite.paths)

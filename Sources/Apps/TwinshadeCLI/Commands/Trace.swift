@@ -14,7 +14,9 @@ extension Subcommand {
     static let trace = Subcommand(
         name: "trace", operands: "SCENE", summary: "Print the values of one pixel, vertex or invocation, line by line",
         details: "It runs on the CPU. A long loop shows its first two and last two turns.",
-        options: [pixel, vertex, invocation, watch, pass] + Option.moment + Option.scene + [.target, .precision]
+        options: [pixel, vertex, invocation, watch, pass] + Option.moment + Option.scene + [
+            .target, .precision, .arithmetic,
+        ]
             + Option.headless,
         examples: [
             "julia --pixel 640,300", "julia --pixel 640,300 --watch z --precision 64", "genie --vertex 40",

@@ -51,7 +51,7 @@ extension Workbench {
             Canvas.text(pass.pass + (pass.runs > 1 ? " × \(pass.runs)" : ""), in: row.inset(6))
         }
         _ = column.cutTop(8)
-        Canvas.paragraph(backend.renderer.description, in: &column)
+        Canvas.paragraph(drawer, in: &column)
     }
 
     private func magnifier(_ title: String, _ picture: Picture?, at pixel: SIMD2<Int>, _ room: Rect) {

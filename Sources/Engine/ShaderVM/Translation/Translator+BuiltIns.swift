@@ -21,11 +21,18 @@ extension Translator {
 
     func builtIn(_ x: Module.Instruction) throws -> [Value] {
         let function = GLSLstd450(x[3])
+        if let model,
+            [GLSLstd450Reflect, GLSLstd450Refract, GLSLstd450Determinant, GLSLstd450Normalize].contains(function),
+            let result = model.formulas(builder, function, try x.words(from: 4).map(value))
+        {
+            return result
+        }
         if let result = try geometric(function, x) ?? packing(function, x) ?? interpolated(function, x) {
             return result
         }
         return try eachComponent(of: x, from: 4) { arguments in
             let v = Self.restricted[x[3]].map { builder.checked(arguments, for: $0.builtIn, by: $0.less) } ?? arguments
+            if let result = model?.formulas(builder, function, v.map { [$0] }) { return result[0] }
             guard let result = builder.transcendental(function, v) ?? builder.common(function, v) else {
                 throw refusal("built-in function \(x[3]) of GLSL.std.450")
             }
@@ -39,13 +46,15 @@ extension Translator {
         func length(_ v: [Value]) -> Value { v.count == 1 ? b.emit(.absolute, v[0]) : b.emit(.squareRoot, b.dot(v, v)) }
         switch function {
         case GLSLstd450Length: return [length(try operand(0))]
-        case GLSLstd450Distance: return [length(zip(try operand(0), try operand(1)).map(b.subtract))]
+        case GLSLstd450Distance:
+            let (p, q) = (try operand(0), try operand(1))
+            return [length(b.components(p.count) { b.subtract(p[$0], q[$0]) })]
         case GLSLstd450Normalize:
             let v = try operand(0)
             let scale = b.emit(.inverseRoot, b.checked([b.dot(v, v)], for: .normalize, by: .less)[0])
-            return v.map { b.multiply($0, scale) }
+            return b.components(v.count) { b.multiply(v[$0], scale) }
         case GLSLstd450Cross:
-            let (p, q) = (try operand(0), try operand(1))
+            let (p, q) = (try operand(0).map(b.hidden), try operand(1).map(b.hidden))
             return [(1, 2), (2, 0), (0, 1)].map { b.subtract(b.multiply(p[$0], q[$1]), b.multiply(q[$0], p[$1])) }
         case GLSLstd450FaceForward:
             let faces = b.less(b.dot(try operand(2), try operand(1)), b.real(0))

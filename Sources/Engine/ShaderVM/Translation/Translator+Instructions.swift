@@ -21,6 +21,9 @@ extension Translator {
         ].map { ($0.rawValue, $1) })
 
     func translate(_ x: Module.Instruction) throws {
+        builder.isPrecise =
+            model != nil && x.words.count > 2 && module.decoration(SpvDecorationNoContraction, of: x[1]) != nil
+        defer { builder.isPrecise = false }
         switch x.op {
         case SpvOpVariable:
             var pointer = try variable(x[1], type: module.pointee(of: x[0]), values: x.words(from: 3).first.map(value))
@@ -102,7 +105,10 @@ extension Translator {
             }.offset
         }
         switch x.op {
-        case SpvOpCompositeConstruct: return try x.words(from: 2).flatMap(value)
+        case SpvOpCompositeConstruct:
+            // A compiler's patterns reach through a swizzle or a spread scalar, but not into other constructors.
+            let parts: [Value] = try x.words(from: 2).flatMap(value)
+            return Set(parts).count == 1 ? parts : builder.hidden(vector: parts)
         case SpvOpCopyObject, SpvOpCopyLogical: return try value(x[2])
         case SpvOpCompositeExtract:
             return Array(
@@ -154,9 +160,10 @@ extension Translator {
             let inner = left.count / rows
             return stride(from: 0, to: right.count, by: inner).flatMap { column in
                 (0..<rows).map {
-                    b.dot(
-                        stride(from: $0, to: left.count, by: rows).map { left[$0] },
-                        Array(right[column..<column + inner]))
+                    let row: [Value] = stride(from: $0, to: left.count, by: rows).map { left[$0] }
+                    let other = Array(right[column..<column + inner])
+                    return x.op == SpvOpVectorTimesMatrix
+                        ? b.dot(row, other) : b.sumOfProducts(row.map(b.hidden), other.map(b.hidden))
                 }
             }
         case SpvOpIAddCarry, SpvOpISubBorrow, SpvOpUMulExtended, SpvOpSMulExtended:
@@ -180,7 +187,9 @@ extension Translator {
     /// Applies `body` to each component of the operands. A scalar operand serves every component.
     func eachComponent(of x: Module.Instruction, from first: Int, _ body: ([Value]) throws -> Value) throws -> [Value] {
         let operands = try x.words(from: first).map(value)
-        return try kinds(of: x[0]).indices.map { index in try body(operands.map { $0[min(index, $0.count - 1)] }) }
+        return try builder.components(kinds(of: x[0]).count) { index in
+            try body(operands.map { $0[min(index, $0.count - 1)] })
+        }
     }
 
     private func perComponent(_ x: Module.Instruction) throws -> [Value] {
@@ -221,12 +230,12 @@ extension Translator {
                         p, .conversionOutOfRange,
                         where: b.emit(.logicalOr, b.less(p, b.real(-0x1p31)), b.emit(.lessOrEqual, b.real(0x1p31), p))))
             case SpvOpConvertFToU:
-                return b.emit(
-                    .toUInt,
-                    b.guarded(
-                        p, .conversionOutOfRange,
-                        where: b.emit(
-                            .logicalOr, b.emit(.lessOrEqual, p, b.real(-1)), b.emit(.lessOrEqual, b.real(0x1p32), p))))
+                let checked = b.guarded(
+                    p, .conversionOutOfRange,
+                    where: b.emit(
+                        .logicalOr, b.emit(.lessOrEqual, p, b.real(-1)), b.emit(.lessOrEqual, b.real(0x1p32), p)))
+                let wraps = UndefinedOperation.negativeAsUnsigned.result(in: arithmetic) == .ofTheBits
+                return b.emit(.toUInt, wraps ? checked : b.emit(.maximum, checked, b.real(0)))
             default: return try derivative(x.op, of: p) ?? integer(x.op, v)
             }
         }
@@ -245,13 +254,20 @@ extension Translator {
         let value = isSecond ? builder.guarded(value, .secondDerivative, where: builder.word(-1)) : value
         let controls: [Derivative.Control] = [.either, .fine, .coarse]
         func along(_ axis: Derivative.Axis) -> Value {
-            builder.derivative(value, Derivative(along: axis, controls[number / 3]))
+            derivative(of: value, Derivative(along: axis, controls[number / 3]))
         }
         switch number % 3 {
         case 0: return along(.x)
         case 1: return along(.y)
         default: return builder.add(builder.emit(.absolute, along(.x)), builder.emit(.absolute, along(.y)))
         }
+    }
+
+    func derivative(of value: Value, _ kind: Derivative) -> Value {
+        let difference = builder.derivative(value, kind)
+        guard model?.zeroesSplitQuads == true else { return difference }
+        let chosen = builder.select(builder.emit(.isQuadWhole), difference, builder.real(0))
+        return builder.sharingTaint(chosen, of: difference)
     }
 
     private func integer(_ op: SpvOp, _ v: [Value]) throws -> Value {
@@ -261,7 +277,7 @@ extension Translator {
         func divided(_ op: Opcode, _ p: Value, byZero undefined: UndefinedOperation) -> Value {
             func isZero() -> Value { b.emit(.wordEqual, q, b.word(0)) }
             let result = b.emit(op, b.guarded(p, .integerDivisionByZero, where: isZero()), q)
-            let number = Int(undefined.number(in: .engine))
+            let number = Int(undefined.number(in: arithmetic))
             guard number != 0, b.constantValue(q) ?? 0 == 0 else { return result }
             return b.emit(.or, result, b.emit(.and, isZero(), b.word(number)))
         }
@@ -289,7 +305,7 @@ extension Translator {
         case SpvOpUMod: return divided(.uintModulo, p, byZero: .remainderByZero)
         case SpvOpSMod:
             return divided(
-                UndefinedOperation.negativeRemainder.result(in: .engine) == .ofTheBits ? .uintModulo : .intModulo,
+                UndefinedOperation.negativeRemainder.result(in: arithmetic) == .ofTheBits ? .uintModulo : .intModulo,
                 b.guarded(p, .remainderNegative, other: q, where: b.emit(.intLess, b.emit(.or, p, q), b.word(0))),
                 byZero: .remainderByZero)
         case SpvOpShiftLeftLogical: return shifted(.shiftLeft)

@@ -52,7 +52,9 @@ extension Translator {
             if flags & SpvImageOperandsGradMask.rawValue != 0 {
                 arguments.put(try value(operands.removeFirst()), at: start)
             } else if [.gradients, .detail].contains(lookup.mode), shader.source.stage == .fragment {
-                arguments.put(coordinate.prefix(axes).map { b.derivative($0, Derivative(along: axis)) }, at: start)
+                lookup.isPerQuad = model != nil
+                let kind = Derivative(along: axis, lookup.isPerQuad ? .coarse : .either)
+                arguments.put(coordinate.prefix(axes).map { derivative(of: $0, kind) }, at: start)
             }
         }
         if lookup.mode == .detail { return answer(lookup, arguments, channels: 0..<count) }

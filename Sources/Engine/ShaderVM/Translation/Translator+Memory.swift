@@ -51,7 +51,9 @@ extension Translator {
             throw refusal("a copy of a struct that holds a sampler")
         }
         if constant.op == SpvOpUndef { return kinds(of: constant[0]).map { _ in builder.unset } }
-        return zip(tableEntries(of: id), kinds(of: constant[0])).map(builder.constant)
+        let scalars: [Value] = zip(tableEntries(of: id), kinds(of: constant[0])).map(builder.constant)
+        // A constant vector is no special number to a compiler unless all its components are.
+        return numeric(constant[0]) != nil && Set(scalars).count > 1 ? scalars.map(builder.hidden) : scalars
     }
 
     /// For the result of arithmetic.
@@ -156,12 +158,17 @@ extension Translator {
         if parent.space == .memory {
             offset = module.byteOffset(of: fixed ?? 1, in: parent.type, matrix: &pointer.matrix)
         }
+        let isArray = !isStructure && numeric(parent.type) == nil
         var safe = index
         if fixed == nil {
             let count = try length.map(builder.word) ?? runtimeLength(of: parent, stride: offset)
             safe = checked(index, count: count)
+            if parent.space == .variable, isArray, model?.guardsArrays == true {
+                safe = builder.sharingTaint(
+                    builder.select(builder.emit(.uintLess, index, count), index, builder.word(0)), of: safe)
+            }
             if parent.space == .memory || parent.space == .blocks { pointer.indices.append(index) }
-            if parent.space == .memory {
+            if parent.space == .memory || (isArray && model?.guardsArrays == true) {
                 let isOutside = builder.not(builder.emit(.uintLess, index, count))
                 pointer.isOutside =
                     parent.isOutside == noValue ? isOutside : builder.emit(.or, parent.isOutside, isOutside)
@@ -207,11 +214,13 @@ extension Translator {
                 pointer.index == noValue ? builder.load($0) : builder.indexed(.gather, $0, pointer.index)
             }
         case .table:
-            return kinds.enumerated().map {
-                builder.emit(
+            return kinds.enumerated().map { position, isReal in
+                let entry = builder.emit(
                     pointer.index == noValue ? .broadcast : .lookUp, pointer.index,
-                    payload: .tableEntry(Int32(pointer.offset + $0)),
-                    isReal: $1)
+                    payload: .tableEntry(Int32(pointer.offset + position)), isReal: isReal)
+                guard pointer.isOutside != noValue else { return entry }
+                return builder.sharingTaint(
+                    builder.select(pointer.isOutside, builder.constant(0, isReal: isReal), entry), of: entry)
             }
         case .memory: return try loadMemory(pointer)
         case .blocks, .unsupported: throw refusal("the variable '\(pointer.name)'")
@@ -238,12 +247,16 @@ extension Translator {
             return
         }
         guard pointer.space == .variable else { throw refusal("a write to '\(pointer.name)'") }
-        for (index, scalar) in scalars.enumerated() {
-            let variable = Int32(pointer.offset + index)
-            if pointer.index == noValue {
-                builder.store(scalar, in: variable)
-            } else {
-                builder.indexed(.scatter, variable, pointer.index, scalar)
+        if pointer.index == noValue {
+            builder.store(scalars, from: Int32(pointer.offset))
+        } else {
+            for (index, scalar) in scalars.enumerated() {
+                let variable = Int32(pointer.offset + index)
+                let kept: Value? =
+                    pointer.isOutside == noValue ? nil : builder.indexed(.gather, variable, pointer.index)
+                builder.indexed(
+                    .scatter, variable, pointer.index,
+                    kept.map { builder.select(pointer.isOutside, $0, scalar) } ?? scalar)
             }
         }
         try noteAccess(scalars, through: pointer, isWrite: true)

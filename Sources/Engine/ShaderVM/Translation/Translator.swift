@@ -12,6 +12,8 @@ final class Translator {
     let shader: Shader
     let marked: MarkedShader
     let builder: Builder
+    /// Nil for the engine's own arithmetic.
+    let model: GPUModel?
     /// Non-nil when a trace is wanted: the calls and loops around the current instruction.
     var scopes: [TraceScope]?
     private(set) var notes: [TraceNote] = []
@@ -42,6 +44,7 @@ final class Translator {
         let result: Int32
         /// The blocks that a branch reaches by leaving a loop's body, a loop or a switch.
         var exits: [ID: Int32] = [:]
+        var loopDepth = 0
         var phis: [ID: Int32] = [:]
     }
 
@@ -49,11 +52,13 @@ final class Translator {
     private var depth = 0
     private var discarded: Int32 = 0
 
-    init(_ shader: Shader, for purpose: Executable.Purpose) throws {
-        marked = purpose.checksHazards ? MarkedShader(marking: shader) : MarkedShader(shader)
+    init(_ shader: Shader, for purpose: Executable.Purpose, as model: GPUModel? = nil) throws {
+        self.model = model
+        marked = MarkedShader(shader, marksHazards: purpose.checksHazards, for: model)
         self.shader = marked.shader
         module = try Module(marked.shader)
-        builder = Builder(checksHazards: purpose.checksHazards, contracts: purpose == .contracting)
+        builder = Builder(
+            checksHazards: purpose.checksHazards, contracts: purpose == .contracting, isForModel: model != nil)
         scopes = purpose == .tracing ? [] : nil
         debug = purpose == .debugging ? DebugState(info: DebugInfo(marked.shader.source)) : nil
         writtenBlocks = Set(shader.interface.blocks.filter(\.isWritten).map(\.name))
@@ -70,6 +75,8 @@ final class Translator {
         let port = Metadata.Port(name: Metadata.Port.discarded, component: 0, isReal: false)
         builder.output(builder.load(discarded), to: port)
     }
+
+    var arithmetic: Arithmetic { model?.arithmetic ?? .engine }
 
     func refusal(_ what: String) -> Diagnostic {
         Diagnostic(
@@ -165,13 +172,31 @@ final class Translator {
         case SpvOpKill, SpvOpTerminateInvocation:
             note("discard", type: nil, [])
             builder.store(builder.word(-1), in: discarded)
-            builder.exit(frames[0].returnLabel)
+            guard keepsDiscardedPixels else {
+                builder.exit(frames[0].returnLabel)
+                break
+            }
+            try builder.branch(builder.emit(.isQuadWhole)) { builder.exit(frames[0].returnLabel) }
         default: throw refusal("SPIR-V instruction \(x.op.rawValue)")
         }
         return nil
     }
 
+    /// Only a derivative could tell. In a loop a pixel stops anyway, since it might never get out.
+    private var keepsDiscardedPixels: Bool {
+        guard model?.keepsDiscardedPixels == true, frames.allSatisfy({ $0.loopDepth == 0 }), writtenBlocks.isEmpty,
+            shader.interface.images.isEmpty
+        else { return false }
+        let code: SemanticModel = shader.source.model
+        let hasMipmaps = shader.interface.samplers.contains { !samplersWithoutMipmaps.contains($0.name) }
+        return code.tree.nodes(.call).contains {
+            code.builtIn(calledBy: $0)?.takesDerivatives(withMipmaps: hasMipmaps) == true
+        }
+    }
+
     private func loop(header: ID, body: ID, continuing: ID, merge: ID) throws {
+        frame.loopDepth += 1
+        defer { frame.loopDepth -= 1 }
         try builder.block { end in
             frame.exits[merge] = end
             defer { frame.exits[merge] = nil }

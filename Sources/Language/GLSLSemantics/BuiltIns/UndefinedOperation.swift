@@ -1,44 +1,65 @@
+import Diagnostics
+
 /// A way in which Twinshade runs a shader, or rewrites one.
-package enum Arithmetic: CaseIterable, Sendable {
+package enum Arithmetic: String, CaseIterable, Sendable {
     /// The CPU engine's own. Its results and the next one's are in stored goldens, so they cannot change.
     case engine
     case exact
     /// What `fix` writes into the source.
     case fixed
+    /// The engine, computing what that vendor's GPUs do. Each has a `GPUModel`.
+    case nvidia
+
+    /// Those that `--as` offers.
+    package static let ofGPUs: [Arithmetic] = [.nvidia]
+
+    /// One of those, by the name that a user wrote.
+    package init(ofGPU name: String) throws {
+        guard let found = Self.ofGPUs.first(where: { $0.rawValue == name.lowercased() }) else {
+            throw Diagnostic.unknown(.unknownChoice, name, among: Self.ofGPUs.map(\.rawValue))
+        }
+        self = found
+    }
 }
 
 /// An operation that GLSL leaves undefined, and to which each arithmetic gives some result. The translator, the exact
 /// library and the fixes read this table where they have a choice, and a test holds them all to every row.
 package enum UndefinedOperation: CaseIterable, Sendable {
     case unsignedQuotientByZero, signedQuotientByZero, remainderByZero, negativeRemainder
-    case longShift, conversionAboveRange, negativeIndex, zeroToTheZero, angleOfOrigin
+    case longShift, conversionAboveRange, negativeAsUnsigned, negativeIndex, zeroToTheZero, angleOfOrigin
 
     package enum Result: Equatable, Sendable {
         /// As an unsigned number, −1 has all its bits set.
         case number(Int32)
         case notANumber
-        /// A remainder with the divisor's sign, or that of the operands' bits as unsigned numbers.
+        /// A remainder with the divisor's sign; what the bits of signed numbers give as unsigned ones.
         case signOfDivisor, ofTheBits
         case countModulo32
         /// The nearest or the highest value that is in range.
         case nearest, highest
     }
 
-    private var row: (engine: Result, exact: Result, fixed: Result) {
+    private var row: (engine: Result, exact: Result, fixed: Result, nvidia: Result) {
         switch self {
-        case .unsignedQuotientByZero, .remainderByZero: (.number(-1), .number(0), .number(-1))
-        case .signedQuotientByZero: (.number(0), .number(0), .number(0))
-        case .negativeRemainder: (.signOfDivisor, .ofTheBits, .ofTheBits)
-        case .longShift: (.countModulo32, .countModulo32, .countModulo32)
-        case .conversionAboveRange: (.nearest, .nearest, .nearest)
-        case .negativeIndex: (.highest, .nearest, .nearest)
-        case .zeroToTheZero: (.notANumber, .number(1), .number(1))
-        case .angleOfOrigin: (.number(0), .number(0), .number(0))
+        case .unsignedQuotientByZero, .remainderByZero: (.number(-1), .number(0), .number(-1), .number(-1))
+        case .signedQuotientByZero: (.number(0), .number(0), .number(0), .number(-1))
+        case .negativeRemainder: (.signOfDivisor, .ofTheBits, .ofTheBits, .ofTheBits)
+        case .longShift: (.countModulo32, .countModulo32, .countModulo32, .countModulo32)
+        case .conversionAboveRange: (.nearest, .nearest, .nearest, .nearest)
+        case .negativeAsUnsigned: (.ofTheBits, .nearest, .ofTheBits, .nearest)
+        case .negativeIndex: (.highest, .nearest, .nearest, .highest)
+        case .zeroToTheZero: (.notANumber, .number(1), .number(1), .notANumber)
+        case .angleOfOrigin: (.number(0), .number(0), .number(0), .number(0))
         }
     }
 
     package func result(in arithmetic: Arithmetic) -> Result {
-        arithmetic == .engine ? row.engine : arithmetic == .exact ? row.exact : row.fixed
+        switch arithmetic {
+        case .engine: row.engine
+        case .exact: row.exact
+        case .fixed: row.fixed
+        case .nvidia: row.nvidia
+        }
     }
 
     /// For a row whose results are all numbers.

@@ -1,0 +1,1 @@
+../LanesBaseline/TableFunctions.swift
