@@ -108,9 +108,9 @@ let product: [Target] = [
             "CPUBackend", "Dialects", "ExactShading", "GLBackend", "Media", "References", "Shaders", "TargetShading",
         ]),
 
-    target("Analysis/Causes", uses: ["GLSLVersions", "ShaderVM"], cold),
+    target("Analysis/Causes", uses: ["GLSLVersions", "ShaderVM"]),
     target("Analysis/Compare", uses: ["Causes", "SceneLoading"], hot),
-    target("Analysis/Fixing", uses: ["Compare"], cold),
+    target("Analysis/Fixing", uses: ["Compare", "Profiling"], hot),
     target("Analysis/Profiling", uses: ["SceneLoading"], hot),
     target("Analysis/Debugging", uses: ["Compare"]),
 

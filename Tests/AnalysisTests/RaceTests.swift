@@ -179,7 +179,7 @@ import Testing
     @Test(arguments: [
         "\(tile) uniform uint count = 64u; void main() { if (g >= count) return; t[i] = i; values[g] = t[63u - i]; }",
         "\(tile) void main() { for (uint n = i; n < 64u; n += 64u) { t[i] = i; values[g] = t[63u - i]; } }",
-        "void main() { values[0] += 1u; }", "void main() { values[g + 200u] = 1u; }",
+        "void main() { values[0] += 1u; }",
     ])
     func fixLeavesWhatItCannotProve(code: String) throws { #expect(try Self.fixed(code) == code) }
 }

@@ -30,7 +30,6 @@ import Testing
             "a.frag":
                 "#version 450\nuniform int z; out vec4 o; void main() { float v = \(code); o = vec4(v, v / 8. + .5, 0, 1); }"
         ])
-        if arithmetic == .fixed { #expect(try FixTests.fix(folder, "a.frag", at: at()).left.isEmpty) }
         var request = SceneRequest(folder["a.frag"])
         request.isExact = arithmetic == .exact
         request.gpuArithmetic = Arithmetic.ofGPUs.first { $0 == arithmetic }
@@ -54,7 +53,9 @@ import Testing
     func aFixEvaluatesAnOperandOnce(value: String) throws {
         let folder = try computeFolder(
             "uint next(); void main() { values[0] = \(value); }\nuint next() { return values[1]++; }", size: 1)
-        #expect(try FixTests.fix(folder, "scene.json", at: computeFrame).fixer.changes.count == 1)
+        let (fixer, left) = try FixTests.fix(folder, "scene.json", at: computeFrame)
+        #expect(left.map(fixer.reason) == [])
+        #expect(fixer.changes.count { $0.finding.code == .integerDivisionByZero } == 1)
         #expect(try scene(folder.path).render(computeFrame, on: .cpu).picture.rgba(1, 15)[0] == 1)
     }
 

@@ -45,6 +45,8 @@ import TwinshadeKit
         let folder = try Self.folder()
         let explained = try folder.twinshade("compare s/a.frag --image theirs.png --json").json["as"]
         #expect(explained?["role"]?.string == "explanation" && explained?["apart"]?.number == 0)
+        let strict = try folder.twinshade("compare s/a.frag --image theirs.png --strict")
+        #expect(strict.status == 0 && strict.output.contains("the CPU engine, as NVIDIA"))
         try folder.twinshade("render s/a.frag --size 64x32 --exact -o other.png")
         for name in ["own.png", "other.png"] {
             #expect(try folder.twinshade("compare s/a.frag --image \(name) --json").json["as"]?["role"] == nil)

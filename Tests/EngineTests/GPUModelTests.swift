@@ -70,8 +70,11 @@ import Testing
         #expect(parts.reduce(0, &+) == sums[isWhole ? 0 : 1], "\(call)")
     }
 
-    static let expressions: [(sum: UInt32, body: String)] = try! Files.text(fixture("nvidia/expressions.tsv"))
-        .split(separator: "\n").dropFirst().map { (UInt32($0.prefix(8), radix: 16)!, String($0.dropFirst(9))) }
+    static func expressions() throws -> [(sum: UInt32, body: String)] {
+        try Files.text(fixture("nvidia/expressions.tsv")).split(separator: "\n").dropFirst().map {
+            (UInt32($0.prefix(8), radix: 16)!, String($0.dropFirst(9)))
+        }
+    }
 
     /// Each expression fills a band of 32 by 8 pixels. Returns those whose bits are not the GPU's.
     static func wrong(among lines: [(sum: UInt32, body: String)], in tier: Tier, as arithmetic: Arithmetic?) throws
@@ -98,11 +101,12 @@ import Testing
 
     @Test(arguments: 0..<6, [Tier.interpreter, .checking, .kernel])
     func expressionsAreCompiledAsTheDriverDoes(part: Int, tier: Tier) throws {
-        #expect(try Self.wrong(among: Array(Self.expressions[40 * part..<40 * part + 40]), in: tier, as: .nvidia) == [])
+        #expect(
+            try Self.wrong(among: Array(Self.expressions()[40 * part..<40 * part + 40]), in: tier, as: .nvidia) == [])
     }
 
     @Test func theEnginesOwnArithmeticGivesOtherBits() throws {
-        #expect(try Self.wrong(among: Array(Self.expressions.suffix(20)), in: .interpreter, as: nil).count > 10)
+        #expect(try Self.wrong(among: Array(Self.expressions().suffix(20)), in: .interpreter, as: nil).count > 10)
     }
 
     @Test(arguments: [Tier.interpreter, .checking, .kernel])
@@ -129,6 +133,19 @@ import Testing
                 "#version 330\nuniform sampler2D ramp; out vec4 o; void main() { o = texelFetch(ramp, ivec2(1), 1) * 20. / 255.; }",
         ])
         #expect(try Self.scene(folder.path).render(at(), on: .cpu).picture.rgba(0, 0)[0] == UInt8(20 * second))
+    }
+
+    @Test func aDiscardStillKeepsAPixelOutOfAnEndlessLoop() throws {
+        let code = """
+            out vec4 o;
+            void main() {
+                float step = floor(gl_FragCoord.x) * .25, turns = 0.;
+                if (step <= 0.) discard;
+                for (float t = 0.; t < 1.; t += step) turns++;
+                o = vec4(turns, fwidth(gl_FragCoord.y), 0, 1);
+            }
+            """
+        #expect(try Self.floats(code, 8, 8, in: .interpreter)[1].x == 4)
     }
 
     @Test func aDoubleIsRefused() {

@@ -78,17 +78,17 @@ import Testing
         #expect(text == "vec4ts_a_texcoord=vec4(gl_FragCoord.xy,0,1);vec2uv=vec2(ts_a_texcoord),unused;voidmain(){uv;}")
     }
 
-    static let library = HelperLibrary([.sizes("fixes/arithmetic")], defining: Arithmetic.fixed.macros, prefix: "my_")
+    static let library = HelperLibrary([.sizes("fixes/arithmetic")], defining: Arithmetic.nvidia.macros, prefix: "my_")
 
     @Test func aHelperComesOnceWithOnlyWhatItNeeds() throws {
-        let source = ShaderSource(hostText: "void main() { cos(vec2(1)); cos(vec2(2)); tan(1.); }", stage: .fragment)
+        let source = ShaderSource(hostText: "void main() { asin(vec2(1)); asin(vec2(0)); tan(1.); }", stage: .fragment)
             .rewritten { rewrite in
                 for call in rewrite.tree.nodes(.call) {
                     rewrite.redirect(call, to: Self.library, as: call.text + "Precise")
                 }
             }
-        #expect(source.tree.nodes(.function).map(\.text) == ["my_sinPrecise", "my_cosPrecise", "main"])
-        #expect(source.tree.main?.descendants.count { $0.text == "my_cosPrecise" } == 2)
+        #expect(source.tree.nodes(.function).map(\.text) == ["my_acosPrecise", "my_asinPrecise", "main"])
+        #expect(source.tree.main?.descendants.count { $0.text == "my_asinPrecise" } == 2)
     }
 
     @Test func aHelperIsLaidOutForItsReader() {
@@ -96,7 +96,7 @@ import Testing
         #expect(helper.comment == "// normalize() of a zero vector is undefined.")
         #expect(
             helper.lines { _ in "f" } == [
-                "vec2 f(vec2 vector) { return vector * inversesqrt(max(dot(vector, vector), 1e-36)); }"
+                "vec2 f(vec2 vector) { return vector * inversesqrt(max(dot(vector, vector), 1.1754944e-38)); }"
             ])
     }
 
@@ -110,7 +110,6 @@ import Testing
         arguments: [
             (exact, ["EXACT": "1"]), (exact, ["MIPMAPS": "1", "GRADIENTS": "1", "VERTICAL_WRAPS": "1"]),
             ([.once("determinants"), .sizes("emulations"), .matrices("emulations")], [:]),
-            ([.sizes("fixes/arithmetic"), .samplers("fixes/lookups"), .samplers("fetch")], [:]),
             ([.sizes("fixes/hashes")], ["INTEGERS": "1", "HASH": "_h", "MIX": "_hashBits"]),
             ([.sizes("fixes/hashes")], ["HASH": "_h", "MIX": "_hashRounded"]),
             ([.sizes("float16"), .sizes("targets/phone"), .matrices("targets/phone")], ["PROBING": "1"]),

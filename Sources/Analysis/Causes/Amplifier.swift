@@ -36,6 +36,11 @@ struct Amplifier: Sendable {
         let model = occurrence.source.model
         let builtIn = model.builtIn(calledBy: seen)
         let shapes = HashShapes(model: model)
+        if let call = Self.authorsCall(leadingTo: seen, in: model) {
+            node = call
+            kind = .growth
+            return
+        }
         if let hash = shapes.hash(around: seen, takesFractionOfLargeNumber: occurrence.operation == .subtract) {
             node = hash
             let whole = shapes.isHashFunction(hash.function) ? hash.function ?? hash : hash
@@ -63,6 +68,12 @@ struct Amplifier: Sendable {
         }
     }
 
+    /// A function that `fix` has written out adds no error of its own, so the blame goes to a call that feeds it one.
+    private static func authorsCall(leadingTo node: SyntaxNode, in model: SemanticModel) -> SyntaxNode? {
+        guard Helpers.haveWritten(node.function) else { return nil }
+        return model.callGraph.callsLeading(to: node).first { !Helpers.haveWritten($0.function) }
+    }
+
     var message: String {
         let quote = node.quotation ?? "this expression"
         let example = operands.first?.significant(7) ?? "a value"
@@ -82,13 +93,14 @@ struct Amplifier: Sendable {
 
     var advice: String {
         switch kind {
-        case .sineHash, .hash, .hugeOperand: "hash integers instead; `twinshade fix --rounding` writes such a hash"
-        case .floatBits: "round the last bits away first"
-        case .jump: "add a small offset, so that common values do not lie on the jump"
-        case .threshold: "move the threshold a little, or soften it with smoothstep()"
-        case .lookup: "look up at texel centres and mix those yourself; `twinshade fix --rounding` writes that"
-        case .largeAngle: "take whole turns off the angle before it grows, such as with mod(iTime, 6.2831853)"
-        case .growth: "keep the values small, or draw with --exact"
+        case .sineHash, .hash, .hugeOperand:
+            "`twinshade fix --rounding` writes it out as one GPU computes it; or hash integers"
+        case .floatBits: "`twinshade fix --rounding` makes those bits the same everywhere; or round them away"
+        case .jump: "`twinshade fix --rounding` keeps each pixel on its side; or move common values off the jump"
+        case .threshold: "`twinshade fix --rounding` keeps each pixel on its side; or soften it with smoothstep()"
+        case .lookup: "`twinshade fix --rounding` writes the filter out"
+        case .largeAngle: "`twinshade fix --rounding` writes the function out; or take whole turns off the angle early"
+        case .growth: "try `twinshade fix --rounding`, keep the values small, or draw with --exact"
         }
     }
 }

@@ -27,21 +27,6 @@ package struct Cause: Sendable {
         unset = UnsetValue(seen)
     }
 
-    /// The same cause in code that has been edited elsewhere, which has moved it to this byte of its file.
-    package func moved(to offset: Int, in sources: [ShaderSource]) -> Cause? {
-        guard let node else { return nil }
-        let file = node.keyToken.span.file.name
-        for source in sources {
-            var moved = occurrence
-            moved.source = source
-            moved.node = source.tree.nodes(node.kind).first {
-                $0.keyToken.span.range.lowerBound == offset && $0.keyToken.span.file.name == file
-            }
-            if moved.node != nil { return Cause(moved) }
-        }
-        return nil
-    }
-
     package var node: SyntaxNode? { amplifier?.node ?? occurrence.node }
     /// A value that only the importer's own code reads is placed at its origin.
     package var place: SourcePlace {
@@ -49,6 +34,8 @@ package struct Cause: Sendable {
     }
     /// The declaration or the early return behind an unset value.
     package var origin: SyntaxNode? { unset?.origin }
+    /// Whether it lies in a function that `fix` has added.
+    package var isInHelper: Bool { Helpers.haveWritten(node?.function) }
     package var isHash: Bool { amplifier?.kind.isHash == true }
 
     var isNonFinite: Bool { occurrence.hazard == .notANumber || occurrence.hazard == .infinity }
@@ -87,8 +74,8 @@ package struct Cause: Sendable {
         return "\(quote) \(isOverflow ? "overflows" : "divides by 0")\(example), and \(ending)"
     }
 
-    /// The first fix as the author would write it, where that is one short expression.
-    package var advice: String {
+    /// The first safe fix as the author would write it, where that is one short expression.
+    package func advice(in context: FixContext) -> String {
         if let cure = occurrence.cure { return cure }
         // No clamp helps these two: that of a NaN is not defined, and it would spoil packed bits.
         if occurrence.hazard == .notANumber, occurrence.operation == .fromBits {
@@ -97,8 +84,7 @@ package struct Cause: Sendable {
         if occurrence.hazard == .notANumber, occurrence.operation == .sample {
             return "keep NaNs and infinities out of the image, or read packed bits with texelFetch"
         }
-        if amplifier?.kind != .growth,
-            let text = fixes(in: FixContext(sources: [occurrence.source], hasIntegers: true)).first?.advice
+        if amplifier == nil, let text = fixes(in: context).first(where: { $0.kind.isSafe && $0.advice != nil })?.advice
         {
             return text
         }
@@ -109,7 +95,10 @@ package struct Cause: Sendable {
     /// Edits that may fix it, the most natural first. None has been tried.
     package func fixes(in context: FixContext) -> [Fix] {
         if let unset { return unset.fixes(in: context) }
-        guard let node, let site = Site(node, in: occurrence.source.model, context: context) else { return [] }
+        guard let node, !node.keyToken.span.file.isHostText else { return [] }
+        guard let site = Site(node, in: occurrence.source.model, context: context) else {
+            return [Fix(blockedBy: Site.tangled)]
+        }
         if let amplifier { return amplifier.fixes(at: site) }
         return isNonFinite ? site.finiteFixes(isOverflow: isOverflow) : site.fixes(for: occurrence.hazard)
     }

@@ -77,7 +77,7 @@ struct HashShapes {
     }
 
     /// As in `fract(sin(x) * 43758.5)`.
-    private func scalesWave(_ fraction: SyntaxNode) -> Bool {
+    func scalesWave(_ fraction: SyntaxNode) -> Bool {
         fraction.descendants.filter(isWave).contains { wave in
             let path = wave.lineage.prefix { $0 != fraction }
             guard path.dropFirst().allSatisfy({ $0.kind != .call || model.constructed(by: $0) != nil }) else {

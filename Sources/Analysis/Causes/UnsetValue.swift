@@ -66,7 +66,8 @@ struct UnsetValue: Sendable {
             let parameter = named.first { symbol in
                 symbol.kind == .parameter && uses.contains { $0.kind == .call && $0.text == symbol.node.function?.text }
             }
-            if let found = variable ?? parameter { return found.node }
+            // Passing a variable to an `out` parameter does not read it.
+            if let found = isParameter ? parameter ?? variable : variable ?? parameter { return found.node }
         }
         return named.first?.node
     }

@@ -259,8 +259,10 @@ package struct CheckedFrame {
         found += try amplifiers(in: firstJobs)
         comparison.add(found)
         if found.isEmpty {
+            let mipmaps = model.map { ", or \($0.vendor) makes an image's mipmaps in its own way" } ?? ""
             comparison.notes.append(
-                "no one line amplifies the rounding: many small errors add up, or the edges of triangles move")
+                "no one line amplifies the rounding: many small errors add up, or the edges of triangles move" + mipmaps
+            )
         }
         return comparison
     }
@@ -309,10 +311,11 @@ package struct CheckedFrame {
 extension CheckedFrame {
     /// The timeline's first frame.
     package init(
-        of scene: Scene, at timeline: Timeline, precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
+        of scene: Scene, at timeline: Timeline, precision: CPUBackend.Precision = .single,
+        programs: CPUPrograms = CPUPrograms(), watcher: DrawWatcher? = nil
     ) throws {
         let hasStepped = try scene.graph.graph.steps(at: timeline[0].time) > 0
-        try self.init(precision: precision, feedback: Feedback.all(in: scene.graph.graph)) { cpu in
+        try self.init(precision: precision, feedback: Feedback.all(in: scene.graph.graph), programs: programs) { cpu in
             cpu.watcher = watcher
             if !hasStepped { try SceneRunner(scene).runFirstStep(timeline, on: cpu) }
         } play: { cpu, atFrame, finish in

@@ -191,7 +191,7 @@ extension Comparison: JSONConvertible {
     package var summary: String {
         let baseline =
             against == .cpu
-            ? "against the CPU engine" + (model?.role == .baseline ? ", as " + (model?.model.vendor ?? "") : "")
+            ? "against the CPU engine" + (model.map { ", as " + $0.model.vendor } ?? "")
             : against == .reference ? "against the reference" : "under the rounding that GLSL allows"
         var lines = ["\(verdict.name): \(renderer) \(baseline)"]
         lines.append("  pixels\(deciding.pass.map { " of pass '\($0)'" } ?? ""): \(deciding.counts.summary)")

@@ -14,9 +14,10 @@ extension Finding {
     private typealias Reach = (occurrence: HazardOccurrence, reached: [Int])
 
     /// The widest of the causes speaks for all.
-    private init(_ causes: [Cause], verdict: Verdict, pass: String, pixels: Int, reached: [Int]) {
+    private init(_ causes: [Cause], verdict: Verdict, pass: String, pixels: Int, reached: [Int], context: FixContext) {
         self.init(
-            code: causes[0].code, message: causes[0].message, suggestion: causes[0].advice, place: causes[0].place,
+            code: causes[0].code, message: causes[0].message, suggestion: causes[0].advice(in: context),
+            place: causes[0].place,
             verdict: verdict, pass: pass, pixels: pixels, reached: reached, causes: causes,
             isAllowed: causes.contains(where: \.isAllowed))
     }
@@ -45,13 +46,14 @@ extension Finding {
         let keys = Set(faults.map { Cause($0).key })
         // The NaNs are followed as if they were further pixels, and `rerun` gives their taints after the picture's.
         let followed = try log.causes(of: taints + nans.taints, rerun: rerun)
+        let context = FixContext(advisingOn: followed.map(\.occurrence) + faults)
         return grouped(followed + faults.map { ($0, []) }).map { causes, places in
             let reached = nans.taints.isEmpty ? places : places.filter { $0 < taints.count }
             let occurrence = causes[0].occurrence
             let counts = (criteria.isPedantic || !occurrence.hazard.isPedantic) && !occurrence.isHarmless
             var finding = Finding(
                 causes, verdict: counts ? .undefined : .ok, pass: occurrence.pass, pixels: reached.count,
-                reached: reached)
+                reached: reached, context: context)
             finding.isFault = counts && (keys.contains(causes[0].key) || reached.count < places.count)
             if reached.count < places.count {
                 let names = places.filter { $0 >= taints.count }.map { "'\(nans.names[$0 - taints.count])'" }
@@ -67,7 +69,7 @@ extension Finding {
         grouped(atomics.map { ($0, pixels) }).map {
             Finding(
                 $0.causes, verdict: .undefined, pass: $0.causes[0].occurrence.pass, pixels: pixels.count,
-                reached: pixels)
+                reached: pixels, context: FixContext(advisingOn: atomics))
         }
     }
 
@@ -114,7 +116,7 @@ extension Finding {
             explained.formUnion(reached)
             return Finding(
                 causes, verdict: .sensitive, pass: pass, pixels: max(min(1, total), total * reached.count / widest),
-                reached: pixels)
+                reached: pixels, context: FixContext(advisingOn: []))
         }
     }
 }

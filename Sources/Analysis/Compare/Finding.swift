@@ -106,7 +106,7 @@ extension Finding {
 
 extension Array {
     /// At most `most` elements, spread over the whole without falling into step with rows.
-    func evenSample(of most: Int) -> Self {
+    package func evenSample(of most: Int) -> Self {
         count <= most ? self : (0..<most).map { self[($0 * count + $0 * 7919 % most * count / most) / most] }
     }
 }

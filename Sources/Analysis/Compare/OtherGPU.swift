@@ -11,7 +11,7 @@ package struct ModelResult: Sendable {
     package enum Role: String, Sendable {
         /// It drew the CPU's side.
         case baseline
-        /// It draws a screenshot that the engine's own arithmetic does not.
+        /// It draws a screenshot that the engine's own arithmetic does not, and so has become the baseline.
         case explanation
         /// It drew the picture that `lint` shows beside the engine's own.
         case prediction
@@ -25,9 +25,12 @@ package struct ModelResult: Sendable {
     package var summary: String? {
         guard let apart else { return nil }
         let gpu = "as \(model.arithmetic.rawValue): "
-        return role == .explanation
-            ? gpu + "this is what \(model.vendor)'s GPUs draw; \((100 * (1 - apart)).fixed(2))% of its pixels match"
-            : gpu + "\((100 * apart).fixed(2))% of the pixels look different on \(model.vendor)'s GPUs"
+        let share: String = (100 * apart).fixed(2)
+        guard role == .explanation else {
+            return gpu + "\(share)% of the pixels look different on \(model.vendor)'s GPUs"
+        }
+        return gpu + "\(model.vendor)'s arithmetic explains "
+            + (apart == 0 ? "every pixel" : "all but \(share)% of the pixels")
     }
 }
 
@@ -62,11 +65,13 @@ package struct OtherGPU {
             comparison.verdict == .mismatch || PixelCounts.isMany(differing, .sensitive, among: total)
         else { return comparison }
         for model in GPUModel.all {
-            guard let drawn = try picture(as: model.arithmetic) else { continue }
+            guard let drawn = try? picture(as: model.arithmetic) else { continue }
             let left = apart(screenshot.opaque, drawn.opaque, tolerance: criteria.tolerance)
             guard left * Self.improvement <= differing else { continue }
-            // Otherwise the findings stay, since they say why that GPU differs.
-            if comparison.verdict == .mismatch { comparison = try judged(computed(as: model.arithmetic)) }
+            // These say why that GPU differs from others.
+            let amplifiers = comparison.findings.filter { $0.verdict == .sensitive }
+            comparison = try judged(scene.computed(as: model.arithmetic))
+            comparison.findings += amplifiers.filter { !comparison.findings.contains(where: $0.hasSameCause) }
             comparison.model = ModelResult(model: model, role: .explanation, apart: Double(left) / Double(total))
             break
         }
@@ -84,16 +89,10 @@ package struct OtherGPU {
         linted.model = ModelResult(model: model, role: .prediction, apart: share)
     }
 
-    private func computed(as arithmetic: Arithmetic?) throws -> Scene {
-        var other = scene
-        other.graph = try scene.graph.computed(as: arithmetic)
-        return other
-    }
-
     /// Nil if the model cannot run the scene.
     private func picture(as arithmetic: Arithmetic?) throws -> Picture? {
         do {
-            return try SceneRunner(computed(as: arithmetic)).render(timeline, on: .cpu).picture
+            return try SceneRunner(scene.computed(as: arithmetic)).render(timeline, on: .cpu).picture
         } catch let error as Diagnostic where error.code == .cpuUnsupported {
             return nil
         }

@@ -196,7 +196,12 @@ package final class PassComparer: Backend {
         comparison.storage = storage
         if let model = cpu.model, !programs.values.contains(where: \.isExact) {
             comparison.model = ModelResult(model: model, role: .baseline)
-            if model.arithmetic == cpu.defaultModel?.arithmetic { comparison.modelTolerance = criteria.tolerance }
+            if model.arithmetic == cpu.defaultModel?.arithmetic {
+                comparison.modelTolerance = criteria.tolerance
+            } else if comparison.verdict == .mismatch {
+                comparison.notes.append(
+                    "this GPU is not \(model.vendor)'s; compare without --as to tell whose the difference is")
+            }
         }
         let undefined = try Finding.undefined(in: taints, and: buffers.found(on: cpu), log: log, criteria: criteria) {
             let again = try replayed(with: $0)

@@ -16,7 +16,7 @@ package struct Draft: Sendable {
     /// By canonical path.
     private var files: [String: File] = [:]
     /// By the names that diagnostics use. A pass inside an export is a text, but not a file.
-    private var texts: [String: (original: SourceFile, edited: [UInt8])] = [:]
+    private var texts: [String: (original: SourceFile, edited: SourceFile)] = [:]
     /// The edits of each fix, oldest first.
     private var history: [Patch] = []
 
@@ -29,7 +29,7 @@ package struct Draft: Sendable {
     package var paths: [String] { files.values.map(\.path).sorted() }
 
     package var diffs: [UnifiedDiff] {
-        texts.sorted { $0.key < $1.key }.map { UnifiedDiff(name: $0, from: $1.original.bytes, to: $1.edited) }
+        texts.sorted { $0.key < $1.key }.map { UnifiedDiff(name: $0, from: $1.original.bytes, to: $1.edited.bytes) }
     }
 
     /// Of whole files, in UTF-8, even where the edits lie inside an export's strings.
@@ -41,13 +41,19 @@ package struct Draft: Sendable {
     }
 
     /// The scene as it would be with these edits.
-    package func load(_ request: SceneRequest) throws -> Scene {
-        let files = files
-        return try Scene(
-            request,
-            files: SceneNames.newFiles { (files.isEmpty ? nil : files[Files.canonical($0)]?.edited) ?? unsaved($0) }
-        )
+    package func load(_ request: SceneRequest, isLenient: Bool = false) throws -> Scene {
+        try Scene(request, files: newFiles(), isLenient: isLenient)
     }
+
+    /// They read these edits in place of the disk.
+    func newFiles() -> SourceFiles {
+        SceneNames.newFiles { [files, unsaved] in
+            (files.isEmpty ? nil : files[Files.canonical($0)]?.edited) ?? unsaved($0)
+        }
+    }
+
+    /// Grows with each patch.
+    var version: Int { history.count }
 
     /// The file on disk that holds a text of the scene.
     static func container(of text: SourceFile, in scene: Scene) -> SourceFile {
@@ -60,7 +66,8 @@ package struct Draft: Sendable {
         var draft = self
         var byContainer: [String: (file: SourceFile, changes: [(Range<Int>, String)])] = [:]
         for (text, changes) in edits.byFile {
-            draft.texts[text.name] = (texts[text.name]?.original ?? text, text.bytes.replacing(changes))
+            let new = SourceFile(String(decoding: text.bytes.replacing(changes), as: UTF8.self), name: text.name)
+            draft.texts[text.name] = (texts[text.name]?.original ?? text, new)
             let container = Self.container(of: text, in: scene)
             let literal = try container === text ? nil : ShadertoyJSON.literal(of: text.name, in: container)
             byContainer[container.name, default: (container, [])].changes += changes.map {
@@ -79,34 +86,26 @@ package struct Draft: Sendable {
 
     /// The line of the saved text that a place in the edited text comes from.
     package func originalPlace(of place: SourcePlace) -> SourcePlace {
-        guard let (original, edited) = texts[place.file] else { return place }
-        let current = SourceFile(String(decoding: edited, as: UTF8.self), name: place.file)
+        guard let (original, current) = texts[place.file] else { return place }
         guard let line = current.bytes(ofLine: place.line) else { return place }
-        let offset = history.reversed().reduce(max(line.startIndex, line.endIndex - 1)) {
-            $1.offsetBefore($0, in: place.file)
-        }
+        let offset: Int = originalOffset(of: max(line.startIndex, line.endIndex - 1), in: place.file)
         return SourcePlace(place.file, line: original.line(at: offset))
     }
 
-    /// Each file is replaced whole. Nothing is written if any has changed since it was read.
-    package func write() throws { try replace(\.saved, by: \.edited) }
+    func originalOffset(of offset: Int, in file: String) -> Int {
+        history.reversed().reduce(offset) { $1.origin(of: $0, in: file).range.lowerBound }
+    }
+
+    /// All the files or none.
+    package func write() throws { try Replacement.make(replacements(from: \.saved, to: \.edited)) }
 
     /// Takes back `write`.
-    package func undo() throws { try replace(\.edited, by: \.saved) }
+    package func undo() throws { try Replacement.make(replacements(from: \.edited, to: \.saved)) }
 
-    private func replace(_ expected: KeyPath<File, [UInt8]>, by new: KeyPath<File, [UInt8]>) throws {
-        let pending = try files.map { path, file in
-            let output = try PendingFile(path)
-            try file[keyPath: new].withUnsafeBytes(output.write)
-            return output
+    private func replacements(from old: KeyPath<File, [UInt8]>, to new: KeyPath<File, [UInt8]>) -> [Replacement] {
+        files.values.sorted { $0.path < $1.path }.map {
+            Replacement($0.path, from: $0[keyPath: old], to: $0[keyPath: new])
         }
-        for (path, file) in files where try Files.read(path, limit: Limits.sourceBytes) != file[keyPath: expected] {
-            throw Diagnostic(
-                .changedMeanwhile,
-                "the file has changed since it was read, or has bytes that are not text; nothing was written",
-                at: SourcePlace(file.path))
-        }
-        for output in pending { try output.commit() }
     }
 }
 

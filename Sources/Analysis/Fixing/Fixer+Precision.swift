@@ -1,5 +1,6 @@
 import Causes
 import Compare
+import Pixels
 import SceneLoading
 import SceneModel
 import TargetShading
@@ -8,8 +9,9 @@ import TargetShading
 extension Fixer {
     /// Returns the findings that are left.
     @discardableResult
-    package mutating func fixPrecision(at timeline: Timeline) throws -> [Finding] {
-        let full = try scene.drawnByEngine(at: timeline)
+    mutating func fixPrecision(at probe: Timeline) throws -> [Finding] {
+        let timeline: Timeline = probes.large(probe)
+        let full: Picture = try SceneRunner(scene).render(timeline, on: .cpu).picture
         func judged(raising declarations: [SyntaxNode]) throws -> PixelVerdicts {
             try willDraw()
             return try HalfPrecisionCheck(scene).verdicts(
@@ -25,32 +27,27 @@ extension Fixer {
         let found = try findings()
         guard !found.isEmpty else { return [] }
         var seen: Set<Precisions.Key> = []
-        var raised = sources.compactMap(\.written).flatMap { Precisions($0).lowDeclarations }.filter {
-            seen.insert(Precisions.Key($0)).inserted && Fix(raising: $0)?.edits.allSatisfy(mayEdit) == true
+        let all: [SyntaxNode] = sources.compactMap(\.written).flatMap { Precisions($0).lowDeclarations }.filter {
+            seen.insert(Precisions.Key($0)).inserted && Fix(raising: $0).map { obstacle(to: $0) == nil } == true
         }
-        let best = try judged(raising: raised).counts
+        let best = try judged(raising: all).counts
         guard try best.verdict == .ok || best.changed <= FixPolicy.halving.of(judged(raising: []).counts.changed) else {
+            for finding in found { leave(finding, because: ["raising what may be edited to highp does not end it"]) }
             return found
         }
-        var length = raised.count
-        while length > 1 {
-            length = (length + 1) / 2
-            for start in stride(from: 0, to: raised.count, by: length).reversed() {
-                let fewer = Array(raised[..<start] + raised.dropFirst(start + length))
-                let counts = try judged(raising: fewer).counts
-                // Half of what lint lets pass, so that the next frame is likely to pass too.
-                let isAsGood =
-                    counts.verdict <= best.verdict
-                    && counts.changed <= best.changed + FixPolicy.edgePixels.of(counts.total)
-                if isAsGood { raised = fewer }
-            }
+        let search = try Search(all.indices.map { [$0] }) { lowered in
+            let counts = try judged(raising: all.indices.filter { !lowered.contains($0) }.map { all[$0] }).counts
+            // A part of what lint lets pass, so that the next frame is likely to pass too.
+            let isAsGood =
+                counts.verdict <= best.verdict && counts.changed <= best.changed + FixPolicy.edgePixels.of(counts.total)
+            return isAsGood ? nil : "it needs highp"
         }
-        let changed = try judged(raising: []).counts.changed
-        guard let attempt = Fix(joining: raised.map(Fix.init(raising:))).flatMap({ attempt($0) }) else {
-            return found
+        let raised: [Fix] = all.indices.filter { search.picks[$0] == nil }.compactMap { Fix(raising: all[$0]) }
+        let objection: String? = try Self.objection {
+            try accept(attempt(Fix(joining: raised)), for: found, at: timeline)
         }
-        accept(attempt, for: found, changedPixels: changed)
-        return try findings()
+        for finding in objection == nil ? [] : found { leave(finding, because: [objection ?? ""]) }
+        return try objection == nil ? findings() : found
     }
 }
 

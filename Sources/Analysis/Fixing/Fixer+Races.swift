@@ -6,46 +6,37 @@ import ShaderVM
 
 /// A barrier is added if every invocation of a work group reaches it whatever the input, and it ends the race.
 extension Fixer {
-    /// With `only`, no other is fixed.
-    package mutating func fixRaces(at timeline: Timeline, only: Finding? = nil) throws {
-        guard scene.hasComputePasses else { return }
-        var state = try faults(of: scene, at: timeline)
-        while changes.count < Self.mostChanges, let next = try fixOneRace(in: state, at: timeline, only: only),
-            only == nil
-        { state = next }
-    }
-
-    private typealias State = (frame: CheckedFrame, faults: [Finding])
-
-    private func faults(of scene: Scene, at timeline: Timeline) throws -> State {
-        let frame = try checkedFrame(of: scene, at: timeline)
-        let faults = try frame.undefinedFindings(criteria).filter { $0.isFault && !$0.isAllowed }
-        return (frame, faults.sorted { ($0.place, $0.message) < ($1.place, $1.message) })
-    }
-
-    private mutating func fixOneRace(in state: State, at timeline: Timeline, only: Finding?) throws -> State? {
-        for finding in state.faults where finding.code == .dataRace && only?.hasSameCause(as: finding) != false {
-            let doubtfulBefore = try doubtfulBarriers(in: scene)
-            for fix in finding.causes[0].barrierFixes(in: context) {
-                guard let attempt = attempt(fix),
-                    let doubtful = try trying({ try doubtfulBarriers(in: attempt.scene) }),
-                    doubtful <= doubtfulBefore,
-                    let next = try trying({ try faults(of: attempt.scene, at: timeline) })
-                else { continue }
-                func isSame(_ after: Finding, as before: Finding) -> Bool {
-                    after.code == before.code
-                        && zip(after.sides, before.sides).allSatisfy { attempt.edits.isAtSamePlace($0, as: $1) }
+    /// One barrier often ends several races, so they are taken one at a time. Returns whether a fix held.
+    mutating func fixRace(_ race: Finding, atProbe index: Int) throws -> Bool {
+        let faults: [Finding] = try undefinedResults(atProbe: index).findings.filter(\.isFault)
+        let doubtful: Int = try doubtfulBarriers(in: scene)
+        var best: (attempt: Attempt, ended: [Finding])?
+        let search = try Search([race.causes[0].barrierFixes(in: context)]) { picks in
+            try Self.objection {
+                let attempt: Attempt = try attempt(picks[0])
+                let isReached = try doubtfulBarriers(in: attempt.scene) <= doubtful
+                try require(no: isReached ? nil : "some of a work group might not reach a barrier there")
+                let after: [Finding] = try undefinedResults(of: attempt.scene, at: searched[index]).findings.filter(
+                    \.isFault)
+                let ended: [Finding] = faults.filter { old in
+                    !after.contains {
+                        $0.code == old.code && zip($0.sides, old.sides).allSatisfy(attempt.patch.isAtSamePlace)
+                    }
                 }
-                let ended = state.faults.filter { before in !next.faults.contains { isSame($0, as: before) } }
-                guard ended.contains(where: finding.hasSameCause), next.faults.count < state.faults.count else {
-                    continue
-                }
-                let changed = changedPixels(from: state.frame.picture.colours, to: next.frame.picture.colours)
-                accept(attempt, for: ended, changedPixels: changed.count)
-                return next
+                try require(
+                    no: ended.contains(where: race.hasSameCause) && after.count < faults.count
+                        ? nil : "no barrier ends it")
+                best = (attempt, ended)
             }
         }
-        return nil
+        guard let (attempt, ended) = best else {
+            leave(race, because: search.objections[0])
+            return false
+        }
+        try accept(attempt, for: ended, at: searched[index])
+        // What a race gave was no GPU's picture.
+        rebase()
+        return true
     }
 }
 

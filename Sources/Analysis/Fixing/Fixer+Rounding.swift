@@ -1,139 +1,113 @@
+import Causes
 import Compare
+import Diagnostics
 import SceneLoading
 
-/// A new hash holds if the picture keeps its look. Any other fix must leave the steady pixels as they are, and lead to
-/// fewer sensitive ones, at once or together with the fixes after it.
+/// Sensitive code is first written out as the kept GPU computes it. Unsafe edits follow only if drivers still differ.
 extension Fixer {
-    /// Returns the findings that are left. With `only`, no other is fixed.
+    /// Each round may uncover amplifiers that the last one's had hidden.
+    private static let mostRounds = 2
+
+    /// Returns the findings that are left.
     @discardableResult
-    package mutating func fixRounding(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
-        var state = try checkedFrame(of: scene, at: timeline).lint(criteria)
-        let most = only == nil ? Self.mostChanges : changes.count + 1
-        var goesOn = true
-        while goesOn, changes.count < most {
-            var count = changes.count
-            try fixAmplifiers(in: &state, at: timeline, only: only, asLastResort: false)
-            // A fix that failed before the last change may hold now.
-            if changes.count > count, !failed.isEmpty || changes.count >= most { continue }
-            if try fixErrorSources(in: &state, at: timeline, only: only) { continue }
-            count = changes.count
-            try fixAmplifiers(in: &state, at: timeline, only: only, asLastResort: true)
-            goesOn = changes.count > count
-        }
-        return state.sensitiveFindings
-    }
-
-    /// Tries each cause once. Afterwards `failed` holds those that failed before the last change.
-    private mutating func fixAmplifiers(
-        in state: inout Comparison, at timeline: Timeline, only: Finding?, asLastResort: Bool
-    ) throws {
-        failed = []
-        var proven = (fixer: self, state: state)
-        let most = only == nil ? Self.mostChanges : changes.count + 1
-        while changes.count < most {
-            let open = state.sensitiveFindings.filter { isOpen($0, only: only) }
-            guard let finding = open.first, let key = finding.key else { break }
-            if case let hashes = open.filter({ $0.causes[0].isHash }), !hashes.isEmpty, !asLastResort {
-                guard try replace(hashes, in: state.screen, at: timeline) else { continue }
-                state = try checkedFrame(of: scene, at: timeline).lint(criteria)
-                proven = (self, state)
+    mutating func fixRounding(at moments: [Timeline]) throws -> [Finding] {
+        var left: [Finding] = []
+        for probe in moments.count > 1 ? [moments[0], moments[moments.count - 1]] : moments {
+            // An amplifier that has been tried at one moment would fail again at the next.
+            let found: [Finding] = try sensitiveFindings(at: probe)
+            guard found.contains(where: { reasons[identity(of: $0)] == nil }) else {
+                left += found
                 continue
             }
-            guard changes.count < proven.fixer.changes.count + Self.mostUnproven else { break }
-            guard let outcome = try bestOutcome(for: finding, from: state, at: timeline, asLastResort: asLastResort)
-            else {
-                failed.append(key)
-                continue
-            }
-            accept(outcome.attempt, for: [finding], changedPixels: outcome.changed)
-            state = try outcome.result ?? outcome.frame.explained(outcome.predicted, criteria)
-            if state.sensitivePixels <= FixPolicy.progress.of(proven.state.sensitivePixels) { proven = (self, state) }
-        }
-        (self, state) = proven
-    }
-
-    /// So many fixes in a row may gain nothing, in case a later one shows what they gain together.
-    private static let mostUnproven = 4
-
-    /// Replaces each hash in turn, which takes only a plain draw to prove. Returns whether any was.
-    private mutating func replace(_ hashes: [Finding], in screen: PixelVerdicts, at timeline: Timeline) throws -> Bool {
-        let count = changes.count
-        var picture = screen.cpu
-        // A hash may have collapsed on the engine alone, so the look in the trials counts too.
-        let inTrials = PictureStatistics(screen.gpu)
-        var waiting = hashes.compactMap { finding in finding.key.map { (finding: finding, key: $0) } }[...]
-        while var (finding, key) = waiting.popFirst() {
-            finding.causes = finding.causes.prefix(1).compactMap { $0.moved(to: key.offset, in: sources) }
-            finding.place = finding.causes.first?.place ?? finding.place
-            let current = PictureStatistics(picture)
-            var kept: Attempt?
-            for attempt in attempts(at: finding) {
-                let drawn = try trying { try attempt.scene.drawnByEngine(at: timeline) }
-                guard let drawn, [current, inTrials].contains(where: PictureStatistics(drawn).resembles) else {
-                    continue
+            let start = self
+            var rest: [Finding] = try steady(found, at: probe)
+            if allowsUnsafe, !rest.isEmpty, found.contains(where: { $0.causes.first?.isHash == true }) {
+                var other = start
+                if try other.replaceHashes(among: found, at: probe) {
+                    let others: [Finding] = try other.steady(other.sensitiveFindings(at: probe), at: probe)
+                    let scores: [Int] = try [self, other].map { try check.unsteadiness(of: $0.scene, at: probe).score }
+                    if scores[1] <= FixPolicy.clearGain.of(scores[0]) { (self, rest) = (other, others) }
                 }
-                accept(
-                    attempt, for: [finding],
-                    changedPixels: changedPixels(from: picture.colours, to: drawn.colours).count)
-                picture = drawn
-                kept = attempt
+            }
+            left = draft.version > start.draft.version ? rest : left + rest
+        }
+        return left
+    }
+
+    private func sensitiveFindings(at probe: Timeline) throws -> [Finding] {
+        try checkedFrame(of: scene, at: probe).lint(criteria).rankedFindings.filter { $0.verdict == .sensitive }
+    }
+
+    /// Returns the findings that are left.
+    private mutating func steady(_ found: [Finding], at probe: Timeline) throws -> [Finding] {
+        var findings: [Finding] = found
+        var objection: String?
+        func round(_ work: (inout Fixer, [Finding]) throws -> Void) throws -> Bool {
+            guard !findings.isEmpty else { return false }
+            let version: Int = draft.version
+            objection = try Self.objection { try work(&self, findings) } ?? objection
+            guard draft.version > version else { return false }
+            findings = try sensitiveFindings(at: probe)
+            return true
+        }
+        var tried: Set<SourcePlace> = []
+        for _ in 0..<Self.mostRounds where !work.isSpent {
+            let places = Set(findings.map { draft.originalPlace(of: SourcePlace($0.place.file, line: $0.place.line)) })
+            guard !places.isSubset(of: tried), try round({ try $0.pin($1, at: probe, keepingPicture: true) }) else {
                 break
             }
-            guard let edits = kept?.edits else {
-                failed.append(key)
-                continue
-            }
-            for index in waiting.indices {
-                key = waiting[index].key
-                waiting[index].key.offset = edits.rangeAfter(key.offset, in: key.file).lowerBound
-            }
+            tried = places
         }
-        return changes.count > count
+        if allowsUnsafe {
+            work = WorkLimit(for: scene, drawnAt: probes)
+            _ = try round { try $0.pin($1, at: probe, keepingPicture: false) }
+            work = WorkLimit(for: scene, drawnAt: probes)
+            while !work.isSpent, try round({ try $0.moveValues(among: $1, at: probe) }) {}
+        }
+        let reason: String = objection ?? "what feeds it still differs between drivers"
+        for finding in findings {
+            leave(finding, because: [reason + (allowsUnsafe ? "" : "; --unsafe tries edits that change the picture")])
+        }
+        return findings
     }
 
-    /// A later fix is less natural, so it must do clearly better.
-    private mutating func bestOutcome(
-        for finding: Finding, from state: Comparison, at timeline: Timeline, asLastResort: Bool
-    ) throws
-        -> Outcome?
-    {
-        var best: Outcome?
-        var neutral: [Preview] = []
-        var known: Sensitivity?
-        for attempt in attempts(at: finding, asLastResort: asLastResort) {
-            guard let preview = try trying({ try preview(of: attempt, from: state, at: timeline) }) else { continue }
-            let before = try known ?? sensitivity(of: scene, from: state.screen.cpu, in: state, at: timeline)
-            known = before
-            guard preview.sensitivity.plainly <= FixPolicy.plainGrowth.of(before.plainly) else { continue }
-            let isPromising = preview.sensitivity.pixels <= FixPolicy.progress.of(before.pixels)
-            let outcome: Outcome? =
-                try isPromising ? trying { try self.outcome(of: preview, from: state, at: timeline) } : nil
-            if let outcome,
-                outcome.sensitivePixels <= FixPolicy.clearGain.of(best?.sensitivePixels ?? state.sensitivePixels)
-            {
-                best = outcome
-            } else if preview.attempt.fix.effect == .local {
-                neutral.append(preview)
-            }
-            if best?.predicted.counts.exceeds(.sensitive) == false { break }
+    /// All at once, since any one that is left hides what the others gain. Returns whether any was.
+    private mutating func replaceHashes(among findings: [Finding], at probe: Timeline) throws -> Bool {
+        let options = disjoint(
+            findings.filter { $0.causes.first?.isHash == true }.map { (subject: $0, fixes: fixes(for: $0)) })
+        var best: Attempt?
+        let search = try Search(options.map(\.fixes)) { picks in
+            try Self.objection { best = try keepingLook(attempt(Fix(joining: picks)), at: probe) }
         }
-        guard best == nil else { return best }
-        // Another cause may hide what this fix gains.
-        for preview in neutral.prefix(2) where state.sensitiveFindings.count > 1 {
-            guard var outcome = try trying({ try outcome(of: preview, from: state, at: timeline) }) else { continue }
-            let result = try outcome.frame.explained(outcome.predicted, criteria)
-            let edits = outcome.attempt.edits
-            let isLeft = result.findings.compactMap(\.key).contains { key in
-                edits.wrote(key) || finding.key.map { edits.isSame(key, as: $0) } == true
-            }
-            outcome.result = result
-            if !isLeft { return outcome }
-        }
-        return nil
+        guard let best else { return false }
+        try accept(best, for: zip(options, search.picks).filter { $1 != nil }.map(\.0.subject), at: probe)
+        return true
     }
-}
 
-extension Comparison {
-    var sensitivePixels: Int { screen.counts[.sensitive] }
-    var sensitiveFindings: [Finding] { rankedFindings.filter { $0.verdict == .sensitive } }
+    /// Makes one edit that moves a value off a jump, or rounds it.
+    private mutating func moveValues(among findings: [Finding], at probe: Timeline) throws {
+        let before: Int = try check.unsteadiness(of: scene, at: probe).score
+        let options: [(finding: Finding, fix: Fix)] = findings.flatMap { finding in
+            fixes(for: finding).map { (finding, $0) }
+        }
+        var best: Attempt?
+        let search = try Search([options]) { picks in
+            try Self.objection {
+                try require(no: work.isSpent ? "the shader is too long or too slow to try more" : nil)
+                let attempt: Attempt = try attempt(picks[0].fix)
+                let after: Int = try unsteadiness(of: attempt.scene, at: probe).score
+                try require(no: after <= FixPolicy.progress.of(before) ? nil : "no edit brings the drivers closer")
+                best = try keepingLook(attempt, at: probe)
+            }
+        }
+        if let best { try accept(best, for: search.picked.map(\.finding), at: probe) }
+    }
+
+    /// Throws an `Objection` unless an unsafe attempt keeps grain, range and fades, and brings nothing undefined.
+    mutating func keepingLook(_ attempt: Attempt, at probe: Timeline) throws -> Attempt {
+        try require(no: check.objection(toLookOf: attempt.scene, edited: attempt.kind, at: [probe] + extremes))
+        _ = try results(of: attempt, ending: [], of: undefinedResults(atProbe: 0), at: searched[0])
+        try require(no: objection(fromVariantsOf: attempt, at: probe))
+        return attempt
+    }
 }

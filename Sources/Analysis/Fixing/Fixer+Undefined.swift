@@ -1,102 +1,190 @@
+import CPUBackend
+import Causes
 import Compare
-import Pixels
+import Diagnostics
 import SceneLoading
+import SceneModel
 
-/// A fix of something undefined holds if its finding goes, it brings no other, and no defined pixel changes.
-/// Of those that hold, the one that changes the fewest undefined pixels is taken.
+/// A fix of something undefined holds if its finding goes, and it brings no other. A safe one leaves the kept picture as it
+/// is. An unsafe one changes only undefined pixels, and the fewer the better.
 extension Fixer {
-    private struct State {
-        let colours: [Colour]
+    struct UndefinedResults {
         let isUndefined: [Bool]
+        /// The gravest first.
         let findings: [Finding]
     }
 
-    /// Returns the findings that are left. With `only`, no other is fixed.
-    @discardableResult
-    package mutating func fixUndefined(at timeline: Timeline, only: Finding? = nil) throws -> [Finding] {
-        var state = try examine(scene, at: timeline)
-        let most = only == nil ? Self.mostChanges : min(Self.mostChanges, changes.count + 1)
-        var hasStaleFailures: Bool
-        // A fix can make another possible, so failures get another round.
-        repeat {
-            failed = []
-            hasStaleFailures = false
-            while changes.count < most {
-                let open = state.findings.filter { isOpen($0, only: only) && !$0.isStrayWrite }
+    private typealias Option = (finding: Finding, fix: Fix)
+
+    /// Each fix that is tried costs a compile and a draw, so only a finding's widest causes give theirs.
+    private static let mostCauses = 3
+
+    /// With `only`, no other is fixed.
+    mutating func fixUndefined(only: Finding? = nil) throws {
+        for isUnsafe in allowsUnsafe ? [false, true] : [false] {
+            // How far each reached when it failed. Another fix may change that, and then it is tried again.
+            var failed: [Identity: (probe: Int, pixels: Int)] = [:]
+            var probe = 0
+            while probe < searched.count, draft.version < Self.mostPatches, only == nil || changes.isEmpty {
+                let open: [Finding] = try undefinedResults(atProbe: probe).findings.filter { finding in
+                    only?.hasSameCause(as: finding) != false
+                        && failed[identity(of: finding)].map { $0.probe == probe && $0.pixels != finding.pixels }
+                            != false
+                }
+                guard !open.isEmpty else {
+                    probe += 1
+                    continue
+                }
                 // A derivative's fix takes derivatives of conditions, so those must be defined first.
-                let finding = open.first { $0.code != .derivativeInDivergentFlow } ?? open.first
-                guard let finding, let key = finding.key else { break }
-                if let next = try fix(finding, in: state, at: timeline) {
-                    state = next
-                    if !failed.isEmpty { hasStaleFailures = true }
-                } else {
-                    failed.append(key)
-                }
+                let early: [Finding] = open.filter { $0.code != .derivativeInDivergentFlow }
+                let next: [Finding] = early.isEmpty ? open : early
+                let identities: [Identity] = next.map(identity)
+                let tried: [Int] =
+                    if let race = next.firstIndex(where: { $0.code == .dataRace }) {
+                        try fixRace(next[race], atProbe: probe) ? [] : [race]
+                    } else if isUnsafe {
+                        try fixUnsafely(next[0], atProbe: probe) ? [] : [0]
+                    } else {
+                        try fixSafely(next, atProbe: probe)
+                    }
+                for index in tried { failed[identities[index]] = (probe, next[index].pixels) }
             }
-        } while hasStaleFailures
-        return state.findings
+        }
     }
 
-    private func examine(_ scene: Scene, at timeline: Timeline) throws -> State {
-        let frame = try checkedFrame(of: scene, at: timeline)
-        let findings = try frame.undefinedFindings(criteria).filter { $0.verdict == .undefined && !$0.isAllowed }
-        return State(
-            colours: frame.picture.colours, isUndefined: try frame.undefinedPixels(criteria), findings: findings.ranked)
+    mutating func undefinedResults(atProbe index: Int) throws -> UndefinedResults {
+        let results: UndefinedResults = try frames[index] ?? undefinedResults(of: scene, at: searched[index])
+        frames[index] = results
+        return results
     }
 
-    private mutating func fix(_ finding: Finding, in state: State, at timeline: Timeline) throws -> State? {
+    func undefinedResults(of scene: Scene, at probe: Timeline) throws -> UndefinedResults {
+        let frame: CheckedFrame = try checkedFrame(of: scene, at: probe)
+        let findings: [Finding] = try frame.undefinedFindings(criteria).filter {
+            $0.verdict == .undefined && !$0.isAllowed
+        }
+        return UndefinedResults(isUndefined: try frame.undefinedPixels(criteria), findings: findings.ranked)
+    }
+
+    func checkedFrame(of scene: Scene, at probe: Timeline) throws -> CheckedFrame {
+        try CheckedFrame(of: scene, at: probe, programs: checkedPrograms.programs(for: scene)) { [willDraw] _ in
+            try willDraw()
+        }
+    }
+
+    func fixes(for finding: Finding) -> [Fix] {
+        let byCause: [[Fix]] = finding.causes.prefix(Self.mostCauses).map { $0.fixes(in: context) }
+        // Once one value has overflowed others follow, and each may need its own edit.
+        let together: [Fix] = byCause.count > 1 ? [Fix(joining: byCause.compactMap(\.first))] : []
+        var seen: Set<[TextEdit]> = []
+        return (byCause.joined() + together).filter { seen.insert($0.edits).inserted }
+    }
+
+    /// Returns the indices of those that have failed.
+    private mutating func fixSafely(_ findings: [Finding], atProbe index: Int) throws -> [Int] {
+        let before: UndefinedResults = try undefinedResults(atProbe: index)
+        let all: [[Fix]] = findings.map(fixes)
+        let options = disjoint(findings.indices.map { (subject: $0, fixes: all[$0].filter(\.kind.isSafe)) })
+        var best: (attempt: Attempt, after: UndefinedResults)?
+        let search = try Search(options.map { subject, fixes in fixes.map { Option(findings[subject], $0) } }) {
+            picks in
+            try Self.objection {
+                let attempt: Attempt = try attempt(Fix(joining: picks.map(\.fix)))
+                try require(no: check.objection(to: attempt.scene, edited: attempt.kind, at: [searched[index]]))
+                let after: UndefinedResults = try results(
+                    of: attempt, ending: picks.map(\.finding), of: before, at: searched[index])
+                try requireKeptPicture(after: attempt)
+                best = (attempt, after)
+            }
+        }
+        var failed: [Int] = []
+        for (position, option) in options.enumerated() where search.picks[position] == nil {
+            let hasUnsafe = all[option.subject].contains { !$0.kind.isSafe && obstacle(to: $0) == nil }
+            let fallback: [String] = hasUnsafe ? ["its edits change defined values; --unsafe allows them"] : []
+            let visible: [String] = search.objections[position].filter { $0.hasPrefix(PictureCheck.changesPicture) }
+            leave(findings[option.subject], because: visible + fallback + search.objections[position])
+            failed.append(option.subject)
+        }
+        if let (attempt, after) = best {
+            try accept(attempt, for: search.picked.map(\.finding), at: searched[index])
+            frames[index] = after
+        }
+        return failed
+    }
+
+    /// Returns whether a fix held.
+    private mutating func fixUnsafely(_ finding: Finding, atProbe index: Int) throws -> Bool {
+        let (before, probe) = (try undefinedResults(atProbe: index), searched[index])
         var ranked: [(attempt: Attempt, changed: Int)] = []
-        for attempt in attempts(at: finding) {
-            guard let picture = try trying({ try attempt.scene.drawnByEngine(at: timeline) }) else { continue }
-            let changed = changedPixels(from: state.colours, to: picture.colours)
-            guard changed.allSatisfy({ state.isUndefined[$0] }) else { continue }
-            if changed.isEmpty || attempt.fix.effect == .asDrivers {
-                if let next = try proved(attempt, for: finding, changed: changed.count, from: state, at: timeline) {
-                    return next
-                }
-            } else {
+        var objections: [String?] = []
+        for fix in fixes(for: finding) {
+            let objection: String? = try Self.objection {
+                var attempt: Attempt = try attempt(fix)
+                attempt.kind = max(attempt.kind, .changesValues)
+                let changed: [Int] = try check.changedPixels(in: attempt.scene, at: probe)
+                let isUndefined: [Bool] = try check.undefinedPixels(at: probe)
+                let spoils = changed.count { !isUndefined[$0] } > FixPolicy.edgePixels.of(isUndefined.count)
+                try require(no: spoils ? "an edit would change pixels that are defined" : nil)
                 // A later fix is less natural, so it must do clearly better.
-                let place = ranked.firstIndex { changed.count < FixPolicy.halving.of($0.changed + 1) } ?? ranked.count
-                ranked.insert((attempt, changed.count), at: place)
+                let place: Int? = ranked.firstIndex { changed.count < FixPolicy.halving.of($0.changed + 1) }
+                ranked.insert((attempt, changed.count), at: place ?? ranked.count)
+            }
+            objections.append(objection)
+        }
+        let search = try Search([ranked.map(\.attempt)]) { picks in
+            try Self.objection {
+                _ = try results(of: picks[0], ending: [finding], of: before, at: probe)
+                try require(no: objection(fromVariantsOf: picks[0], at: probe))
             }
         }
-        for (attempt, changed) in ranked {
-            if let next = try proved(attempt, for: finding, changed: changed, from: state, at: timeline) { return next }
+        guard let attempt = search.picked.first else {
+            leave(finding, because: search.objections[0] + objections.compactMap(\.self))
+            return false
         }
-        return nil
+        try accept(attempt, for: [finding], at: probe)
+        return true
     }
 
-    private mutating func proved(
-        _ attempt: Attempt, for finding: Finding, changed: Int, from state: State, at timeline: Timeline
-    ) throws -> State? {
-        guard let key = finding.key, let next = try trying({ try examine(attempt.scene, at: timeline) }) else {
-            return nil
-        }
-        let edits = attempt.edits
-        let spreads = next.isUndefined.indices.contains { next.isUndefined[$0] && !state.isUndefined[$0] }
-        for other in next.findings {
-            guard let otherKey = other.key else { continue }
-            // One cause may need several edits, each of which must take a good part of it.
-            if edits.isSame(otherKey, as: key), other.isFault || other.pixels > FixPolicy.halving.of(finding.pixels) {
-                return nil
+    /// Throws an `Objection` unless those findings are gone, and the edits have brought none. One that they had hidden may show.
+    func results(of attempt: Attempt, ending fixed: [Finding], of before: UndefinedResults, at probe: Timeline) throws
+        -> UndefinedResults
+    {
+        let after: UndefinedResults = try undefinedResults(of: attempt.scene, at: probe)
+        for finding in after.findings {
+            guard let key = finding.key else { continue }
+            func isHere(_ old: Finding) -> Bool { old.key.map { attempt.patch.isAtSamePlace(key, as: $0) } == true }
+            func isSame(_ old: Finding) -> Bool {
+                old.code == finding.code || old.key?.group == key.group ? isHere(old) : false
             }
-            let isOld = state.findings.contains { $0.key.map { edits.isSame(otherKey, as: $0) } == true }
-            if !isOld, edits.wrote(otherKey) || edits.isAtSamePlace(otherKey, as: key) { return nil }
+            if let old = fixed.first(where: isSame) {
+                // One cause may need several unsafe edits, each of which must take a good part of it.
+                let isProgress =
+                    !attempt.kind.isSafe && !finding.isFault && finding.pixels <= FixPolicy.halving.of(old.pixels)
+                try require(no: isProgress ? nil : "the edit does not end it")
+            } else if !before.findings.contains(where: isSame) {
+                let isWritten = attempt.patch.origin(of: key.offset, in: key.file).isNew || finding.causes[0].isInHelper
+                try require(
+                    no: isWritten || fixed.contains(where: isHere) ? "the edit brings a finding of its own" : nil)
+            }
         }
-        guard !spreads, next.findings.count(where: \.isFault) <= state.findings.count(where: \.isFault) else {
-            return nil
-        }
-        accept(attempt, for: [finding], changedPixels: changed)
-        return next
+        // Other noise takes an old finding to other pixels.
+        guard attempt.kind != .pinning, attempt.kind != .reseeds else { return after }
+        let spread: Int = after.isUndefined.indices.count { after.isUndefined[$0] && !before.isUndefined[$0] }
+        let hasMoreFaults = after.findings.count(where: \.isFault) > before.findings.count(where: \.isFault)
+        let spreads = spread > FixPolicy.edgePixels.of(after.isUndefined.count) || hasMoreFaults
+        try require(no: spreads ? "the edit makes other pixels undefined" : nil)
+        return after
     }
 }
 
-extension Finding {
-    /// A write out of range. Clamping its index would spoil another element.
-    fileprivate var isStrayWrite: Bool {
-        guard isFault, code == .indexOutOfRange, let cause = causes.first, let node = cause.node else { return false }
-        return node.lineage.flatMap(cause.occurrence.source.model.changedOperands).contains {
-            $0.subtree.contains(node.id)
-        }
+/// What has been compiled for the scene that was checked last. Its findings point into that scene's text, so no other can use it.
+final class LatestPrograms {
+    private var latest: (files: SourceFiles, programs: CPUPrograms)?
+
+    func programs(for scene: Scene) -> CPUPrograms {
+        if let latest, latest.files === scene.files { return latest.programs }
+        let programs = CPUPrograms()
+        latest = (scene.files, programs)
+        return programs
     }
 }

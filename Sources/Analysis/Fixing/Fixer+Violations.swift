@@ -6,51 +6,61 @@ import SceneLoading
 
 /// A fix of something that a grammar forbids holds if the scene still loads, less is forbidden, and the picture stays.
 extension Fixer {
-    /// The picture is checked at no more than this size: these fixes change no meaning, unless a macro or a name misleads them.
-    private static let checkedPixels = 160 * 90
+    private typealias Option = (violations: [Violation], fix: Fix)
 
     /// Code that is for another version of GLSL moves to the target's only if all of it can, or it would compile in neither.
-    package mutating func fixViolations(at timeline: Timeline) throws {
+    mutating func fixViolations() throws {
         let start = self
         let changesVersion = scene.imported.violations.contains { $0.code == .wrongVersion && $0.isRefused }
-        try fixViolations(at: timeline, keepingVersion: false)
-        guard changesVersion, scene.imported.violations.contains(where: \.isRefused) else { return }
+        try fixViolations(keepingVersion: false)
+        guard changesVersion, let stuck = scene.imported.violations.first(where: \.isRefused) else { return }
+        let cause: String = "\(stuck.place) keeps the file at its version: " + reason(for: Finding(stuck))
         self = start
-        try fixViolations(at: timeline, keepingVersion: true)
+        for violation in scene.imported.violations { leave(Finding(violation), because: [cause]) }
+        try fixViolations(keepingVersion: true)
     }
 
-    private mutating func fixViolations(at timeline: Timeline, keepingVersion: Bool) throws {
-        guard !scene.imported.violations.isEmpty else { return }
-        let small = timeline.resized(toAtMost: Self.checkedPixels)
-        let original = try scene.drawnByEngine(at: small).colours
-        var tried: Set<Diagnostic> = []
+    private mutating func fixViolations(keepingVersion: Bool) throws {
+        var failed: Set<Diagnostic> = []
         func identity(_ violation: Violation) -> Diagnostic {
             Diagnostic(violation.code, violation.message, at: draft.originalPlace(of: violation.place))
         }
-        while changes.count < 10 * Self.mostChanges {
-            let open = sources.compactMap(\.written).flatMap(\.violations).filter {
-                $0.remedy.map { !keepingVersion || $0.suitsEveryVersion } == true && !tried.contains(identity($0))
+        while draft.version < Self.mostPatches {
+            let open: [Violation] = sources.compactMap(\.written).flatMap(\.violations).filter {
+                $0.remedy.map { !keepingVersion || $0.suitsEveryVersion } == true && !failed.contains(identity($0))
             }
-            guard let first = open.first else { return }
-            let alike = open.filter { $0.remedy?.isMadeTogether(with: first.remedy) == true }
-            let groups =
-                first.code == .notConstant && !alike.isEmpty ? [alike] : [alike, [first]].filter { !$0.isEmpty }
-            var isFixed = false
-            for group in groups where !isFixed {
-                guard let attempt = Fix(for: group, in: context).flatMap({ attempt($0) }),
-                    attempt.scene.imported.violations.weight < scene.imported.violations.weight,
-                    let after = try trying({ try attempt.scene.drawnByEngine(at: small) })
-                else { continue }
-                let changed = changedPixels(from: original, to: after.colours).count
-                guard changed <= FixPolicy.respelling.of(original.count) else { continue }
-                var seen: Set<Diagnostic> = []
-                accept(
-                    attempt, for: group.filter { seen.insert($0.diagnostic).inserted }.map(Finding.init),
-                    changedPixels: changed)
-                isFixed = true
+            guard !open.isEmpty else { return }
+            let options = disjoint(fixes(for: open))
+            var best: Attempt?
+            let search = try Search(options.map { subject, fixes in fixes.map { Option(subject, $0) } }) { picks in
+                try Self.objection {
+                    let attempt: Attempt = try attempt(Fix(joining: picks.map(\.fix)))
+                    let weight: Int = attempt.scene.imported.violations.weight
+                    let isProgress =
+                        weight < scene.imported.violations.weight
+                        && weight <= best?.scene.imported.violations.weight ?? .max
+                    try require(no: isProgress ? nil : "the target refuses the edit too")
+                    try requireKeptPicture(after: attempt)
+                    best = attempt
+                }
             }
-            if !isFixed { tried.formUnion((groups.last ?? []).map(identity)) }
+            for (position, option) in options.enumerated() where search.picks[position] == nil {
+                for violation in option.subject { leave(Finding(violation), because: search.objections[position]) }
+                failed.formUnion(option.subject.map(identity))
+            }
+            var seen: Set<Diagnostic> = []
+            let fixed: [Violation] = search.picked.flatMap(\.violations).filter { seen.insert($0.diagnostic).inserted }
+            if let best { try accept(best, for: fixed.map(Finding.init), at: searched[0]) }
         }
+    }
+
+    /// A `const` that is dropped adds an initialiser that must move, and those all move together. So they wait.
+    private func fixes(for violations: [Violation]) -> [(subject: [Violation], fixes: [Fix])] {
+        let early: [Violation] = violations.filter { if case .initialiseInMain = $0.remedy { false } else { true } }
+        guard !early.isEmpty else {
+            return [(violations, Fix(initialisingInEntry: violations, in: context).map { [$0] } ?? [])]
+        }
+        return early.map { ([$0], $0.fix(in: context).map { [$0] } ?? []) }
     }
 }
 
@@ -64,13 +74,6 @@ extension Violation.Remedy {
         switch self {
         case .respell, .declareOutput, .setVersion, .addPrecision, .addExtension, .remove: false
         default: true
-        }
-    }
-
-    fileprivate func isMadeTogether(with other: Self?) -> Bool {
-        switch (self, other) {
-        case (.convert, .convert), (.respell, .respell), (.initialiseInMain, .initialiseInMain): true
-        default: false
         }
     }
 }

@@ -1,52 +1,69 @@
-import CPUBackend
 import Causes
 import Compare
 import Diagnostics
 import GLSLVersions
 import Pixels
-import Platform
 import SceneLoading
 import SceneModel
 
-/// Fixes one scene, a cause at a time, until no fix that is left holds.
+/// Fixes one scene. Each kind of finding has a file that says which edits are tried for it, and when they hold.
 package struct Fixer {
     /// A finding that has been fixed.
     package struct Change: Sendable {
         package let finding: Finding
         /// In the saved text.
         package let place: SourcePlace
+        package let kind: Fix.Kind
+        /// Of the kept picture, among those that were drawn.
         package let changedPixels: Int
-        /// Whether noise now has other values.
-        package let reseeds: Bool
+        package let drawnPixels: Int
+
+        /// `kept` is whose picture it is.
+        package func effect(on kept: String) -> String {
+            guard !kind.isSafe || changedPixels > 0 else { return "the picture of \(kept) stays" }
+            let pixels = "\(changedPixels) of \(drawnPixels) pixels change"
+            return kind.isSafe
+                ? pixels : "unsafe: " + (kind == .reseeds ? "the noise is seeded anew, and " : "") + pixels
+        }
     }
 
-    /// The scene with one more fix.
-    struct Attempt {
-        var fix: Fix
-        let edits: Patch
-        let draft: Draft
-        let scene: Scene
-    }
-
-    /// More would be a diff that nobody reads.
-    static let mostChanges = 200
-    /// Each fix that is tried costs a compile and a draw, so only a finding's widest causes give theirs.
-    private static let mostCauses = 3
+    /// An unsafe edit can lead to new findings, whose edits can lead to more.
+    private static let mostSearches = 3
 
     package var criteria = Criteria()
+    package var kept = KeptPicture.byDefault
+    package var allowsUnsafe = false
     /// Folders in which files may be edited, besides the scene's own.
     package var folders: [String] = []
+    /// Other scenes that the user has named.
+    package var namedScenes: [String] = []
     /// Called between draws. It may throw to give the work up.
     package var willDraw: @Sendable () throws -> Void = {}
-    package private(set) var draft: Draft
-    package private(set) var scene: Scene
-    package private(set) var changes: [Change] = []
+    package internal(set) var draft: Draft
+    package internal(set) var scene: Scene
+    package internal(set) var changes: [Change] = []
     /// What the latest search for findings has looked at.
     package private(set) var examined: Examined?
-    /// Files that a fix would have edited, had they been in those folders.
-    package private(set) var refusedFiles: Set<String> = []
-    /// The causes for which no fix has held since the last round.
-    var failed: [Cause.Key] = []
+    /// The share by which the edits add to the work of a frame.
+    package private(set) var addedCost = 0.0
+
+    /// Where findings are looked for, and where only the picture is checked.
+    private(set) var searched: [Timeline] = [], later: [Timeline] = []
+    private(set) var extremes: [Timeline] = []
+    /// Why findings have been left, by their places in the saved text.
+    var reasons: [Identity: String] = [:]
+    var frames: [Int: UndefinedResults] = [:]
+    var variants: [Variant]?
+    let checkedPrograms = LatestPrograms()
+    lazy var neighbours = Neighbours(of: scene, named: namedScenes, draft: draft)
+    /// Holds edits to the scene as it was after the last unsafe one.
+    lazy var check = PictureCheck(scene, keeping: kept, criteria: criteria)
+    /// Of the scene as it is now.
+    var context: FixContext!
+    /// Whether other drivers may lose pixels that they had right by chance, so long as they gain as many.
+    private(set) var mayMoveNoise = false
+    var work: WorkLimit!
+    private(set) var probes: Probes!
 
     /// `scene` is one that `draft` has loaded.
     package init(_ scene: Scene, draft: Draft = Draft()) {
@@ -59,50 +76,71 @@ package struct Fixer {
         throws -> [Finding]
     {
         var left: [Finding] = []
-        var count: Int
+        var version: Int
         repeat {
-            count = changes.count
+            version = draft.version
             left = []
             for target in targets {
-                if target != scene.target { scene = try load(draft, for: target) }
-                try fixViolations(at: timeline)
+                if target != scene.target { try retarget(to: target) }
                 left += try fix(from: timeline, over: stretch, rounding: rounding)
-                left += scene.imported.violations.filter(\.isRefused).map(Finding.init)
+                left += scene.imported.violations.filter { $0.isRefused || reasons[identity(of: Finding($0))] != nil }
+                    .map(Finding.init)
             }
-        } while targets.count > 1 && changes.count > count && changes.count < Self.mostChanges
+        } while targets.count > 1 && draft.version > version && draft.version < Self.mostPatches
         var seen: Set<Diagnostic> = []
         return left.distinct.filter { seen.insert($0.diagnostic).inserted }
     }
 
-    /// Fixes what is undefined, and with `rounding` what is sensitive, at one moment or over a stretch of time.
-    /// Returns the findings that are left.
+    /// Fixes what the target refuses, what is undefined, and with `rounding` what is sensitive. Returns what is left of
+    /// the last two.
     package mutating func fix(from timeline: Timeline, over stretch: Stretch, rounding: Bool) throws -> [Finding] {
-        var left: [Finding]
-        var count: Int
-        var isSettled: Bool
-        var sensitive: (changes: Int, left: [Finding])?
-        repeat {
-            left = []
-            count = changes.count
-            examined = try Linter(scene).search(stretch, from: timeline, criteria: criteria)
-            let moments = examined?.moments ?? []
-            for moment in moments { try fixRaces(at: moment) }
-            for moment in moments { left += try fixUndefined(at: moment) }
-            let defined = changes.count
-            if rounding, moments.count > 1 || sensitive?.changes != defined {
-                let found = try moments.flatMap { try fixRounding(at: $0) }
-                sensitive = (changes.count, found)
-            }
-            left += sensitive?.left ?? []
-            let rounded = changes.count
-            for moment in moments where scene.target == .phone { left += try fixPrecision(at: moment) }
-            // Other noise, or an edit for another moment, may lead to new hazards.
-            isSettled =
-                moments.count == 1
-                ? rounded == defined && (changes.count == rounded || left.isEmpty) : changes.count == count
-        } while !isSettled
-        return left.distinct
+        let probes = try Probes(scene, from: timeline)
+        let (start, version) = (timeline.resized(to: Probes.usualSize), draft.version)
+        mayMoveNoise = rounding || allowsUnsafe
+        var sensitive: [Finding] = []
+        for search in 1...Self.mostSearches {
+            let examined: Examined = try Linter(scene).search(stretch, from: start, criteria: criteria)
+            self.examined = examined
+            var moments: [Timeline] = examined.moments.map { probes.probe($0) }
+            if case .screenshot(_, let moment) = kept { moments.insert(probes.probe(moment), at: 0) }
+            prepare(moments + probes.otherSizes(of: start), probes)
+            let count: Int = changes.count
+            try fixViolations()
+            try fixUndefined()
+            if rounding, search == 1 { sensitive = try fixRounding(at: moments) }
+            if scene.target == .phone { sensitive += try moments.flatMap { try fixPrecision(at: $0) } }
+            if moments.count == 1 || changes[count...].allSatisfy(\.kind.isSafe) { break }
+        }
+        try fixUndefined()
+        if draft.version > version {
+            addedCost = (1 + addedCost) * (try Probes(scene, from: timeline).cost) / probes.cost - 1
+        }
+        let undefined: [Finding] = try searched.indices.flatMap { try undefinedResults(atProbe: $0).findings }
+        return try (undefined + findings(onlyAt: probes.probe(timeline), besides: undefined) + sensitive).distinct
     }
+
+    /// One finding of one frame, with any that must go with it. An unsafe edit is made only if no safe one holds.
+    package mutating func fix(only finding: Finding, at timeline: Timeline) throws {
+        let probes = try Probes(scene, from: timeline)
+        let isSampled = finding.verdict == .sensitive || finding.isAboutGrammar || finding.isAboutPrecision
+        prepare([isSampled ? probes.probe(timeline, at: Probes.usualSize) : timeline], probes)
+        for isUnsafe in allowsUnsafe ? [false, true] : [false] where changes.isEmpty {
+            allowsUnsafe = isUnsafe
+            if finding.isAboutGrammar {
+                try fixViolations()
+            } else if finding.isAboutPrecision {
+                try fixPrecision(at: searched[0])
+            } else if finding.verdict == .sensitive {
+                try fixRounding(at: searched)
+            } else {
+                try fixUndefined(only: finding)
+            }
+        }
+        if !changes.isEmpty { addedCost = try Probes(scene, from: timeline).cost / probes.cost - 1 }
+    }
+
+    /// Why a finding was not fixed.
+    package func reason(for finding: Finding) -> String { reasons[identity(of: finding)] ?? "no edit is known for it" }
 
     /// The fixed scene as its target draws it.
     package func shownScene() throws -> Scene {
@@ -111,89 +149,48 @@ package struct Fixer {
         return shown
     }
 
+    private mutating func prepare(_ searched: [Timeline], _ probes: Probes) {
+        self.searched = searched
+        self.probes = probes
+        work = WorkLimit(for: scene, drawnAt: probes)
+        later = probes.later(than: searched[0])
+        extremes = allowsUnsafe ? probes.extremes(of: searched[0]) : []
+        adopt(scene)
+    }
+
+    private mutating func retarget(to target: Target) throws {
+        adopt(try load(draft, for: target))
+        rebase()
+    }
+
+    /// From here on, edits are held to the scene as it is now.
+    mutating func rebase() {
+        check = PictureCheck(scene, keeping: kept, criteria: criteria)
+        variants = nil
+    }
+
+    mutating func adopt(_ new: Scene) {
+        scene = new
+        frames = [:]
+        context = FixContext(
+            sources: sources, hasIntegers: new.imported.hasIntegers, keeping: kept.nearestModel,
+            outsiders: neighbours.outsiders)
+        context.otherFiles = new.files.sources.sorted { $0.key < $1.key }.map(\.value).filter {
+            $0.name != new.imported.file && !$0.isHostText
+        }
+    }
+
     var sources: [ShaderSource] { scene.graph.passes.flatMap { $0.program.shaders.map(\.source) } }
-    var context: FixContext { FixContext(sources: sources, hasIntegers: scene.imported.hasIntegers) }
 
-    /// Those of a finding's fixes that compile, made one at a time as they are asked for.
-    mutating func attempts(at finding: Finding, asLastResort: Bool = false) -> some Sequence<Attempt> {
-        var fixes: [Fix] = []
-        for fix in finding.causes.prefix(Self.mostCauses).flatMap({ $0.fixes(in: context) })
-        where fix.isLastResort == asLastResort && isAllowed(fix) {
-            let isKnown = fixes.contains {
-                $0.edits.map(\.text) == fix.edits.map(\.text)
-                    && $0.edits.map(\.span.range) == fix.edits.map(\.span.range)
-            }
-            if !isKnown { fixes.append(fix) }
+    /// Those of the size that was asked for, which get no edit.
+    private mutating func findings(onlyAt probe: Timeline, besides known: [Finding]) throws -> [Finding] {
+        guard !searched.contains(where: { $0.size == probe.size && $0.start == probe.start }) else { return [] }
+        let others: [Finding] = try undefinedResults(of: scene, at: probe).findings.filter {
+            !known.contains(where: $0.hasSameCause)
         }
-        return fixes.lazy.compactMap { [self] fix -> Attempt? in compiled(fix) }
-    }
-
-    /// Nil if it may not be made, or does not compile.
-    mutating func attempt(_ fix: Fix) -> Attempt? { isAllowed(fix) ? compiled(fix) : nil }
-
-    private func compiled(_ fix: Fix) -> Attempt? {
-        guard let edits = Patch(fix), let next = try? draft.applying(edits, to: scene),
-            let loaded = try? load(next, for: scene.target)
-        else { return nil }
-        // No fix may cost the file its own host or its target.
-        let violations = [loaded, scene].map { $0.imported.violations.count }
-        guard violations[0] <= violations[1] || fix.effect == .spelling else { return nil }
-        return Attempt(fix: fix, edits: edits, draft: next, scene: loaded)
-    }
-
-    private func load(_ draft: Draft, for target: Target) throws -> Scene {
-        var request = scene.request
-        request.options.target = target
-        var loaded = try draft.load(request).asWritten
-        loaded.parameters.merge(scene.parameters) { $1 }
-        loaded.keyframes = scene.keyframes
-        return loaded
-    }
-
-    private mutating func isAllowed(_ fix: Fix) -> Bool {
-        let outside = fix.edits.filter { !mayEdit($0) }.map { Draft.container(of: $0.span.file, in: scene).name }
-        refusedFiles.formUnion(outside)
-        return outside.isEmpty
-    }
-
-    mutating func accept(_ attempt: Attempt, for findings: [Finding], changedPixels: Int) {
-        changes += findings.map {
-            Change(
-                finding: $0, place: draft.originalPlace(of: $0.place), changedPixels: changedPixels,
-                reseeds: attempt.fix.effect == .reseeds)
+        for finding in others {
+            reasons[identity(of: finding)] = "it shows only at \(probe.size), where no edit is tried"
         }
-        for index in failed.indices {
-            failed[index].offset = attempt.edits.rangeAfter(failed[index].offset, in: failed[index].file).lowerBound
-        }
-        draft = attempt.draft
-        scene = attempt.scene
-    }
-
-    /// Whether a finding has a cause that has not failed, and is the `only` one if that is given.
-    func isOpen(_ finding: Finding, only: Finding?) -> Bool {
-        finding.key.map(failed.contains) == false && only?.hasSameCause(as: finding) != false
-    }
-
-    /// Nil if the fixed scene cannot be drawn, as when a loop no longer ends.
-    func trying<T>(_ draw: () throws -> T?) throws -> T? {
-        try willDraw()
-        do { return try draw() } catch  where !error.isCancellation { return nil }
-    }
-
-    func changedPixels(from before: [Colour], to after: [Colour]) -> [Int] {
-        before.indices.filter { distance(before[$0], after[$0]) > criteria.tolerance }
-    }
-
-    func mayEdit(_ edit: TextEdit) -> Bool {
-        let path = Draft.container(of: edit.span.file, in: scene).name
-        guard !path.hasPrefix(SceneNames.builtInFolder) else { return false }
-        if path == scene.request.name || scene.request.followsLinks { return true }
-        return (folders + [SceneNames.folder(of: scene.request.name)]).contains { ReadScope(folder: $0).contains(path) }
-    }
-}
-
-extension Scene {
-    func drawnByEngine(at timeline: Timeline) throws -> Picture {
-        try SceneRunner(self).render(timeline, on: CPUBackend())
+        return others
     }
 }

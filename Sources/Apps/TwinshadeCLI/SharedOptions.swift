@@ -58,6 +58,7 @@ extension Option {
         "target", "NAME", help: "compute as desktop, webgl1, webgl2, phone or metal does (desktop)")
     static let targets = Option(
         "target", "NAMES", help: "desktop, webgl1, webgl2, phone or metal; several with commas, or all (desktop)")
+    static let es300 = Option("es300", help: "with --target webgl2 or phone, move a file in GLSL ES 1.00 to 3.00")
     static let github = Option("github", help: "print annotations for GitHub Actions")
     static let followLinks = Option("follow-links", help: "write through links that lead out of the folder")
 
@@ -101,6 +102,7 @@ extension Arguments {
         request.options.model = self[.model]
         request.options.vertexShader = self[.vertexShader]
         request.options.isMultisampled = has(.msaa)
+        request.options.needsES300 = has(.es300)
         request.options.includeFolders = all(.include)
         for text in all(.define) {
             let (name, value) = text.splitting(at: "=") ?? (text, "1")

@@ -49,21 +49,21 @@ extension Hazard {
                 "multiply it out, or use pow(abs(x), y) or pow(max(x, 0.0), y)"
             )
         case .powZeroBase:
-            ("pow($a, $b) is undefined: the base is 0 and the exponent is not positive", "use pow(max(x, 1e-20), y)")
+            ("pow($a, $b) is undefined: the base is 0 and the exponent is not positive", "test the base first")
         case .sqrtNegative: ("sqrt($a) is undefined: the argument is negative", "use sqrt(max(x, 0.0))")
         case .inversesqrtDomain:
-            ("inversesqrt($a) is undefined: the argument is not positive", "use inversesqrt(max(x, 1e-20))")
-        case .logDomain: ("log($a) is undefined: the argument is not positive", "use log(max(x, 1e-20))")
+            ("inversesqrt($a) is undefined: the argument is not positive", "test the argument first")
+        case .logDomain: ("log($a) is undefined: the argument is not positive", "test the argument first")
         case .asinDomain:
             ("asin or acos of $a is undefined: the argument is beyond ±1", "clamp the argument to -1.0…1.0")
         case .hyperbolicDomain:
             ("acosh or atanh of $a is undefined", "keep the argument at 1 or more for acosh, and inside ±1 for atanh")
         case .atanOrigin:
-            ("atan($a, $b) is undefined: both arguments are 0", "treat the origin apart, or add a tiny offset to x")
+            ("atan($a, $b) is undefined: both arguments are 0", "treat the origin apart")
         case .normalizeZero:
             (
                 "normalize() of a vector of length 0 is undefined",
-                "test the length first, or use v / max(length(v), 1e-20)"
+                "test the length first"
             )
         case .clampReversed:
             (
@@ -78,11 +78,11 @@ extension Hazard {
                 "write 1.0 - smoothstep(b, a, x)"
             )
         case .integerDivisionByZero:
-            ("the integer division or remainder of $a by 0 is undefined", "test the divisor, or use max(d, 1)")
+            ("the integer division or remainder of $a by 0 is undefined", "test the divisor first")
         case .remainderNegative:
             (
                 "$a % $b is undefined: an operand is negative",
-                "add a multiple of the divisor first, or use & for a power of two"
+                "make both operands unsigned, or use & for a power of two"
             )
         case .shiftOutOfRange:
             ("shifting $a by $b is undefined: the count must be from 0 to 31", "mask the count with & 31")
@@ -90,11 +90,11 @@ extension Hazard {
         case .conversionOutOfRange:
             (
                 "converting $a to an integer is undefined: it does not fit the type",
-                "clamp it first; for a negative value write uint(int(x))"
+                "clamp it first"
             )
-        case .indexOutOfRange: ("index $a is out of range for a length of $b", "clamp the index")
+        case .indexOutOfRange: ("index $a is out of range for a length of $b", "test the index first")
         case .fetchOutOfRange:
-            ("texelFetch at ($a, $b) is outside the image", "clamp the position to 0…textureSize() - 1")
+            ("texelFetch at ($a, $b) is outside the image", "test the position against textureSize() first")
         case .derivativeInDivergentFlow:
             (
                 "a derivative or mipmapped lookup runs where neighbouring pixels took another path",
@@ -120,7 +120,7 @@ extension Hazard {
         case .constantZeroDivisor:
             (
                 "this divisor is always 0, and a compiler that sees so may give 0 in place of an infinity",
-                "add a tiny term to the divisor"
+                "write the value that is meant"
             )
         case .fastMath:
             (

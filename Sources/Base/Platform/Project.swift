@@ -56,5 +56,5 @@ package struct Project: Sendable {
     }
 
     /// The path's links have been followed, since a link may have any name.
-    private static func isShader(_ target: String) -> Bool { shaderExtensions.contains(Path.fileExtension(of: target)) }
+    package static func isShader(_ target: String) -> Bool { shaderExtensions.contains(Path.fileExtension(of: target)) }
 }

@@ -15,6 +15,7 @@ import ShaderIR
         @usableFromInline package let bases: UnsafePointer<Int32>
         @usableFromInline package let shapes: UnsafePointer<Int32>
         @usableFromInline package let bias: Int32
+        package let rowCount: Int
 
         /// Commas part the rows. Each is a base, a slope and a curve.
         package init(bias: Int32, _ text: String) {
@@ -31,6 +32,7 @@ import ShaderIR
             bases = column { $0[0] }
             shapes = column { $0[1] << Self.curveBits | $0[2] & (1 << Self.curveBits - 1) }
             self.bias = bias
+            rowCount = rows.count
         }
     }
 

@@ -75,12 +75,24 @@ package final class HelperLibrary: Sendable {
         return SourceFile(String(decoding: bytes, as: UTF8.self), name: name, isHostText: true)
     }
 
+    /// Those that are spelt out in the files. This is much quicker than making a library.
+    package static func names(in parts: [Part]) -> Set<String> {
+        Set(
+            parts.flatMap { file($0.instances.file).tokens }.filter { $0.text.hasPrefix("_") }.map {
+                String($0.text.dropFirst())
+            })
+    }
+
     /// In the order of the files.
     package var all: [Helper] { model.tree.root.children.map { Helper(library: self, item: $0) } }
 
     /// The overload with just these parameters, or a global if there are none.
     package func helper(_ name: String, taking parameters: [GLSLType] = []) -> Helper? {
         symbols[name]?.first { model.partTypes(of: $0) == parameters }.map { Helper(library: self, declaring: $0) }
+    }
+
+    package func overloads(of name: String) -> [Helper] {
+        (symbols[name] ?? []).map { Helper(library: self, declaring: $0) }
     }
 
     /// One that the library is known to have.
@@ -94,6 +106,9 @@ package final class HelperLibrary: Sendable {
 
 /// One overload of a library's function, or one of its globals.
 package struct Helper: Hashable, Sendable {
+    /// A line that has grown longer, as a table from a macro does, is broken at its next comma.
+    private static let tableWidth = 110
+
     private let library: HelperLibrary
     /// A function or a declaration.
     private let item: SyntaxNode
@@ -134,6 +149,14 @@ package struct Helper: Hashable, Sendable {
         return found.sorted { $0.item.id < $1.item.id }
     }
 
+    /// Those that have its name, itself included.
+    package var overloads: [Helper] { library.overloads(of: String(declaration.text.dropFirst())) }
+
+    package var parameterNames: [String] { item.children(.parameter).map(\.text) }
+
+    /// The built-in functions that it calls.
+    package var builtIns: [String] { item.descendants.filter { model.builtIn(calledBy: $0) != nil }.map(\.text) }
+
     /// Whether code has something that would clash with it, were it called `name`.
     package func isDeclared(in code: SemanticModel, as name: String? = nil) -> Bool {
         let name = name ?? self.name
@@ -162,18 +185,33 @@ package struct Helper: Hashable, Sendable {
         return words.joined(separator: " ")
     }
 
-    /// For an author's file, laid out as in the library's. `naming` is asked about itself too.
-    package func lines(naming: (Helper) -> String) -> [String] {
+    /// For an author's file, laid out as in the library's. `naming` is asked about itself too. With `isHighp`, every
+    /// number is declared so. A variable that has the name of one of the author's `macros` gets another.
+    package func lines(isHighp: Bool = false, avoiding macros: Set<String> = [], naming: (Helper) -> String) -> [String]
+    {
+        var words = words(naming: naming)
+        for node in item.descendants where macros.contains(node.text) {
+            guard [.local, .parameter].contains(model.symbol(of: node)?.kind) else { continue }
+            words[node.key - item.tokenRange.lowerBound] += "_"
+        }
+        for node in isHighp ? item.descendants : [] {
+            guard let type = node.typeSpecifier, let scalar = ValueType(glsl: type.text)?.scalar, scalar != .bool,
+                !node.kind.isExpression
+            else { continue }
+            words[type.key - item.tokenRange.lowerBound] = "highp " + type.text
+        }
         let owners = model.tree.owners()
         var lines: [String] = []
         var lastLine = 0
-        for (index, word) in zip(item.tokenRange, words(naming: naming)) {
+        for (index, word) in zip(item.tokenRange, words) {
             let span = model.tree.tokens[index].siteSpan
             let line = span.file.line(at: span.range.lowerBound)
             if line > lastLine {
                 let indentation = span.file.bytes(ofLine: line)?.prefix { $0 == UInt8(ascii: " ") }.count ?? 0
                 lines.append(String(repeating: " ", count: indentation) + word)
                 lastLine = line
+            } else if let last = lines.last, last.utf8.count > Self.tableWidth, last.hasSuffix(",") {
+                lines.append("    " + word)
             } else {
                 lines[lines.count - 1] += (model.tree.wantsSpace(before: index, owners: owners) ? " " : "") + word
             }

@@ -17,6 +17,8 @@ package struct Zeroes {
 
     private let model: SemanticModel
     private let style: Style
+    /// Whether a loop asks an array for its length, which stays right when the size is changed.
+    package var asksLengths = false
     private var statementsLeft = Limits.zeroedMembers
 
     package init(_ model: SemanticModel, style: Style) {
@@ -59,8 +61,8 @@ package struct Zeroes {
         case .array(let element, let length):
             let index = (style == .forAuthor ? "element" : Naming.hostPrefix + "i") + (depth == 0 ? "" : "\(depth)")
             let body = try statements(zeroing: "\(target)[\(index)]", element, depth: depth + 1)
-            return
-                "for (int \(index) = 0; \(index) < \(length?.description ?? target + ".length()"); \(index)++) { \(body) }"
+            let count: String = (asksLengths ? nil : length?.description) ?? target + ".length()"
+            return "for (int \(index) = 0; \(index) < \(count); \(index)++) { \(body) }"
         default: break
         }
         return try parts.map { try statements(zeroing: $0.target, $0.type, depth: depth + 1) }.joined(separator: " ")

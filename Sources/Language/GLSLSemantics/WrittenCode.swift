@@ -16,6 +16,8 @@ package struct WrittenCode: Sendable {
     package let stage: ShaderStage
     package var directives = Directives()
     package var target = Target.desktop
+    /// Whether a target that takes GLSL ES 1.00 too is to hold it to 3.00.
+    package var needsES300 = false
     /// What its host takes a file with no `#version` for, if the host chooses.
     package var hostVersion: GLSLVersion?
     /// The built-in functions that its host supplies in every version.

@@ -34,7 +34,8 @@ package struct Grammar: Sendable {
                 known.map { $0.number >= 130 }
                 ?? code.model.globals(qualifiedBy: "out").contains(where: \.node.keyToken.isAuthors)
             let isTaken = code.target == .phone && known?.isES == true
-            version = isTaken ? known ?? .es100 : isModern ? .es300 : .es100
+            let nearest: GLSLVersion = isTaken ? known ?? .es100 : isModern ? .es300 : .es100
+            version = nearest == .es100 && code.needsES300 && code.hostVersion == nil ? .es300 : nearest
         }
         isWebGL = code.target.isWebGL
         extensions = Set(code.directives.extensions)

@@ -24,8 +24,14 @@ extension Violation {
         case .remove where node.kind == .qualifier: return [.remove(node)]
         // The panel reads a uniform's default from such a comment.
         case .remove:
+            let numbers: String? = model.constants.components(of: node.initializer)?.map { "\(Float($0))" }
+                .joined(separator: ", ")
+            let isPlain = node.initializer?.descendants.allSatisfy {
+                $0.keyToken.expansion == nil && [.literal, .call, .prefix].contains($0.kind)
+            }
+            let written: String? = node.initializer?.spelling(beside: node.keyToken)?.text
             return node.replacingInitializer(
-                with: node.initializer?.spelling(beside: node.keyToken).map { "/* = \($0.text) */" } ?? "")
+                with: (isPlain == true ? written : numbers ?? written).map { "/* = \($0) */" } ?? "")
         case .emulate(let helper) where node.kind == .call: return [.replace(token: node.key, with: add(helper))]
         case .emulate(let helper):
             return [.wrap(node, before: add(helper) + "(", after: ")"), .replace(token: node.key, with: ",")]

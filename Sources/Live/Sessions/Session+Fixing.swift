@@ -7,10 +7,13 @@ import SceneLoading
 
 /// A fix of one finding that has been proved, and not yet written.
 package struct ProposedFix: Sendable {
-    /// Both are the engine's.
+    /// Whose picture it keeps. `before` and `after` are drawn as there.
+    package let kept: String
     package let before: Picture
     package let after: Picture
     package let change: Fixer.Change
+    /// The share by which it adds to the work of a frame.
+    package let addedCost: Double
     package let diff: String
     package let draft: Draft
 }
@@ -69,42 +72,30 @@ extension Session {
         if fixRequests.request?.question.moment != moment { fixRequests.request = nil }
         return fixRequests.job.state(for: fixRequests.request?.question) { question in
             let (shown, files, finding) = (snapshot.scene!, files, fixRequests.request!.finding)
-            return jobs.startOnCPU { watcher -> ProposedFix in
+            return jobs.start(nil) { job, device in
                 let scene = try files.scene(like: shown, on: finding.targets.first ?? shown.target)
-                return try Self.proposal(for: finding, in: scene, from: files, at: question.moment.timeline) {
-                    try watcher(nil)
+                let proposal: ProposedFix = try device.withBackend { backend in
+                    var fixer = Fixer(scene, draft: Draft(over: files.overlay(for: scene.request)))
+                    fixer.kept = KeptPicture(byDefaultOn: backend)
+                    fixer.allowsUnsafe = true
+                    fixer.willDraw = { try job.update() }
+                    return try ProposedFix(for: finding, in: scene, at: question.moment.timeline, by: &fixer)
                 }
+                try job.update { $0 = proposal }
             }
         }
     }
+}
 
-    private static func proposal(
-        for finding: Finding, in scene: Scene, from files: FileStore, at timeline: Timeline,
-        willDraw: @escaping @Sendable () throws -> Void
-    ) throws -> ProposedFix {
-        var fixer = Fixer(scene, draft: Draft(over: files.overlay(for: scene.request)))
-        fixer.willDraw = willDraw
-        if finding.isAboutGrammar {
-            try fixer.fixViolations(at: timeline)
-        } else if finding.isAboutPrecision {
-            try fixer.fixPrecision(at: timeline)
-        } else if finding.code == .dataRace {
-            try fixer.fixRaces(at: timeline, only: finding)
-        } else if finding.verdict == .sensitive {
-            try fixer.fixRounding(at: timeline, only: finding)
-        } else {
-            try fixer.fixUndefined(at: timeline, only: finding)
+extension ProposedFix {
+    fileprivate init(for finding: Finding, in scene: Scene, at timeline: Timeline, by fixer: inout Fixer) throws {
+        try fixer.fix(only: finding, at: timeline)
+        guard let change = fixer.changes.max(by: { $0.kind < $1.kind }) else {
+            throw Diagnostic(.cannotFix, fixer.reason(for: finding))
         }
-        guard let change = fixer.changes.first else {
-            let refused = fixer.refusedFiles.min().map { "\($0) is built in, or lies outside the scene's folder" }
-            throw Diagnostic(
-                .cannotFix, refused ?? "no edit was found that mends this and leaves the other pixels as they are")
-        }
-        func picture(of scene: Scene) throws -> Picture {
-            try SceneRunner(scene).render(timeline, on: .cpu).picture.opaque
-        }
-        return ProposedFix(
-            before: try picture(of: scene), after: try picture(of: fixer.shownScene()), change: change,
-            diff: fixer.draft.diffs.map(\.text).joined(), draft: fixer.draft)
+        self.init(
+            kept: fixer.kept.name, before: try fixer.kept.picture(of: scene, at: timeline).opaque,
+            after: try fixer.kept.picture(of: fixer.shownScene(), at: timeline).opaque, change: change,
+            addedCost: fixer.addedCost, diff: fixer.draft.diffs.map(\.text).joined(), draft: fixer.draft)
     }
 }

@@ -158,7 +158,8 @@ extension GoldenSuite {
         guard let gpu, result.outcome != .failed else { return nil }
         var criteria = Criteria()
         criteria.tolerance = test.tolerance
-        let comparison = try EngineComparer(scene).compare(test.timeline, on: gpu, criteria: criteria)
+        // The golden may be another vendor's picture. A GPU that has a model is held to it in any case.
+        let comparison = try EngineComparer(scene.computed(as: nil)).compare(test.timeline, on: gpu, criteria: criteria)
         result.renderer = comparison.renderer
         result.setAside = comparison.screen.counts.setAside
         result.coverage = comparison.coverage

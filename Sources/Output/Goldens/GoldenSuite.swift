@@ -137,6 +137,9 @@ package final class GoldenSuite {
         test.timeline.start = try json.number("time", in: -1e9...1e9, default: defaults.timeline.start)
         test.tolerance = Float(try json.number("tolerance", in: 0...255, default: Double(defaults.tolerance)))
         if let name = json["as"] {
+            if test.request.isExact {
+                throw Diagnostic(.usage, "this case is drawn as a GPU does; drop --exact", at: name.place)
+            }
             test.request.arithmetic = try placing(at: name.place) { try Arithmetic(ofGPU: name.asString()) }
         }
         test.request.preset = try json["preset"]?.asString()

@@ -33,7 +33,7 @@ extension Comparison {
                 : against == .reference
                     ? "Swift reference"
                     : "Twinshade CPU engine"
-                        + (modelName.flatMap { model?.role == .baseline ? ", as " + $0 : nil } ?? ""),
+                        + (modelName.flatMap { model?.role == .prediction ? nil : ", as " + $0 } ?? ""),
             stages: earlier + [stage("finished frame", screen, options: "")],
             firstDifferingStage: earlier.isEmpty ? nil : firstDifferingPass,
             findings: items, sources: sources,

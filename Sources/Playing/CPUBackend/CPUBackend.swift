@@ -34,6 +34,9 @@ package final class CPUBackend: Backend {
     /// If set, work is counted, and this is called with each draw's.
     package var didCount: ((DrawCost) -> Void)?
     package var watcher: DrawWatcher?
+    /// If set, only these pixels of the screen are drawn, and it reads back as one row of them. No pass may read it.
+    package var screenPixels: [Int]?
+    private var screen: ResourceID?
     private let shared: CPUPrograms?
     package var jit = JITPolicy.fromEnvironment
     package var didRunKernel: (@Sendable () -> Void)?
@@ -141,7 +144,11 @@ package final class CPUBackend: Backend {
         buffers[buffer]!.bytes.replaceSubrange(0..<bytes.count, with: bytes)
     }
 
-    package func readImage(_ image: ResourceID) -> Picture { images[image]!.picture }
+    package func readImage(_ image: ResourceID) -> Picture {
+        guard image == screen, let screenPixels else { return images[image]!.picture }
+        let texels: [Colour] = images[image]!.texels
+        return Picture(size: PixelSize(screenPixels.count, 1), colours: screenPixels.map { texels[$0] })
+    }
 
     package func hasBuffer(_ buffer: ResourceID) -> Bool { buffers[buffer] != nil }
     package func readBuffer(_ buffer: ResourceID) -> [UInt8] { buffers[buffer]!.bytes }
@@ -168,7 +175,10 @@ package final class CPUBackend: Backend {
     }
 
     /// For each pixel of one layer, the bits of the occurrences that any of its channels depends on.
-    package func taints(of image: ResourceID, layer: Int = 0) -> [UInt32] { images[image]!.mergedTaints(layer: layer) }
+    package func taints(of image: ResourceID, layer: Int = 0) -> [UInt32] {
+        let all: [UInt32] = images[image]!.mergedTaints(layer: layer)
+        return image == screen ? screenPixels?.map { all[$0] } ?? all : all
+    }
 
     package func execute(_ command: Command) throws {
         let program = programs[command.program]!
@@ -185,10 +195,11 @@ package final class CPUBackend: Backend {
             let job = DrawJob(
                 command: command, draw: draw, program: program, bindings: bindings, target: images[draw.target]!,
                 moreTargets: draw.moreTargets.map { images[$0]! }, depth: draw.depthTarget.map { images[$0]! },
-                memory: memory, watcher: watcher, cost: cost)
+                memory: memory, watcher: watcher, cost: cost, sample: command.drawsScreen ? screenPixels : nil)
+            if command.drawsScreen { screen = draw.target }
             guard willDraw(job) else { return }
             var (target, depth, others) = (job.target, job.depth, job.moreTargets)
-            save(try job.run(for: purpose, bindings: bindings, on: &target, &depth, others: &others))
+            save(try job.run(for: purpose, bindings: bindings, only: job.sample, on: &target, &depth, others: &others))
             for (id, image) in zip(draw.targets, [target] + others) { images[id] = image }
             if let id = draw.depthTarget { images[id] = depth }
             didDraw?(job)

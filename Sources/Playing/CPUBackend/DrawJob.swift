@@ -19,6 +19,8 @@ package struct DrawJob: Job {
     let memory: BoundMemory
     let watcher: DrawWatcher?
     let cost: DrawCost?
+    /// If it draws only some pixels: those. A `Redrawer` and `amplifiers` then take indices into this list.
+    let sample: [Int]?
 
     package var size: PixelSize { target.layout.size }
     package var isExact: Bool { program.isExact }
@@ -30,8 +32,11 @@ package struct DrawJob: Job {
 
     var usesSamples: Bool { draw.usesSamples(of: target.layout, whichDiffer: !target.samples.isEmpty) }
 
+    func inTarget(_ pixels: [Int]) -> [Int] { sample.map { sample in pixels.map { sample[$0] } } ?? pixels }
+
     /// The spans at which a trial's rounding becomes visible on its way to these pixels, each with the indices of those that it reaches.
     package func amplifiers(of pixels: [Int], trial: Int) throws -> [(occurrence: HazardOccurrence, reached: [Int])] {
+        let pixels: [Int] = inTarget(pixels)
         func taints(with log: HazardLog) throws -> [UInt32] {
             var bindings = self.bindings(inTrial: trial, log: log)
             bindings.pairsLanes = true

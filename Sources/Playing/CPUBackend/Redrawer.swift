@@ -21,6 +21,7 @@ package final class Redrawer {
 
     /// The colours that these pixels get in a trial of other rounding, or in trial 0 with none.
     package func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
+        let pixels: [Int] = job.inTarget(pixels)
         let bindings = job.bindings(inTrial: trial, log: nil)
         let start = job.draw.face * job.size.count
         if job.usesSamples {

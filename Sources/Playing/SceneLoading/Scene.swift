@@ -28,6 +28,13 @@ package struct Scene: @unchecked Sendable {
         return scene
     }
 
+    /// With a GPU's arithmetic on the engine, or with nil the engine's own.
+    package func computed(as arithmetic: Arithmetic?) throws -> Scene {
+        var scene = self
+        scene.graph = try graph.computed(as: arithmetic)
+        return scene
+    }
+
     /// Every file that it has read.
     package var inputPaths: [String] { files.paths.sorted() }
 

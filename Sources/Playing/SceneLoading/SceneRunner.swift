@@ -1,3 +1,4 @@
+import CPUBackend
 import Diagnostics
 import Numbers
 import Pixels
@@ -62,6 +63,7 @@ package struct SceneRunner {
     package func play<T>(_ timeline: Timeline, on backend: any Backend, _ body: (Player) throws -> T) throws -> T {
         let player = try player(on: backend)
         defer { player.close() }
+        (backend as? CPUBackend)?.screenPixels = timeline.pixels
         try player.warmUp(for: timeline)
         let result = try body(player)
         try backend.confirmResults()

@@ -12,6 +12,8 @@ package struct Timeline: Sendable {
     package var history: History?
     /// Its times are then those of the performance's own clock.
     package var performance: Performance?
+    /// If set, the engine draws only these pixels of the screen, and gives them as one row. No pass may read the screen.
+    package var pixels: [Int]?
 
     package init(size: PixelSize, start: Double = 0, fps: Double = 60, pointer: Pointer = Pointer()) {
         self.pointer = pointer

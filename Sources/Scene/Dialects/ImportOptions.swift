@@ -7,6 +7,8 @@ package struct ImportOptions: Sendable {
     /// Nil to recognise it from the file.
     package var dialect: Dialect?
     package var target = Target.desktop
+    /// Whether a target that takes GLSL ES 1.00 too is to hold it to 3.00.
+    package var needsES300 = false
     /// Whether it will be rewritten for WebGL 2, and so have what that defines.
     package var isForWeb = false
     /// Where to look for media that a file names by a path on a web site.

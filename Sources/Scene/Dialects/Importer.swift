@@ -166,6 +166,7 @@ final class Importer {
         options.didParse?(code.model, Dialect(rawValue: dialect) ?? .plain)
         code.directives = directives
         code.target = options.target
+        code.needsES300 = options.needsES300
         code.hostVersion = host.version
         code.hostFunctions = host.functions
         let forbidden = code.violations

@@ -4,8 +4,8 @@ import SceneModel
 extension Site {
     var derivativeFixes: [Fix?] {
         guard context.hasIntegers else { return [] }
-        let atFirstLevel = builtIn == .texture ? replacing(with: "textureLod($0, $1, 0.0)") : nil
-        return [atFirstLevel, trackingSplits(restores: false), trackingSplits(restores: true)]
+        let atFirstLevel = builtIn == .texture ? replacing(with: "textureLod($0, $1, 0.0)", kind: .changesValues) : nil
+        return [trackingSplits(restores: true), atFirstLevel, trackingSplits(restores: false)]
     }
 
     /// Each condition on the way notes whether it has split the quad. Where one has, the derivative is taken as 0.
@@ -13,9 +13,9 @@ extension Site {
     private func trackingSplits(restores: Bool) -> Fix? {
         let dependence = ControlDependence(of: node, in: model)
         var helpers = Helpers(at: self)
-        let flag = helpers.add(Helpers.library["quadIsSplit"])
-        let note = helpers.add(Helpers.library["noteBranch", ValueType(.bool)])
-        guard let guarded = helpers.add(node.text + "InBranch", standingFor: self) else { return nil }
+        guard let flag = helpers.add("quadIsSplit"), let note = helpers.add("noteBranch", of: ValueType(.bool)),
+            let guarded = helpers.add(node.text + "InBranch", standingFor: self)
+        else { return nil }
         var edits: [TextEdit?] = []
         for condition in dependence.conditions where condition.text != note {
             let isComma = condition.operator == .comma
@@ -25,7 +25,7 @@ extension Site {
             edits += restorations(of: flag, after: dependence.conditions.flatMap(dependence.statementsRejoining))
         }
         edits.append(renaming(to: guarded))
-        return helpers.added(to: Fix(edits))
+        return helpers.added(to: Fix(edits, kind: restores ? .exact : .changesValues))
     }
 
     private func restorations(of flag: String, after statements: [SyntaxNode]) -> [TextEdit?] {
@@ -36,8 +36,9 @@ extension Site {
             guard statement.keyToken.isAuthors, statement.keyToken.expansion == nil, !isRestored,
                 statement.parent?.kind != .forLoop || statement.parent?.body == statement
             else { return [] }
-            let saved = model.freeName(
-                "wasSplit\(statement.place.line)_\(seen.sorted().firstIndex(of: statement.id) ?? 0)")
+            let start: TextPosition = statement.keyToken.span.file.position(
+                at: statement.keyToken.span.range.lowerBound)
+            let saved: String = context.freeName("wasSplit\(start.line + 1)_\(start.character)", in: span.file)
             let isInBlock = statement.parent?.kind == .block
             return surrounding(
                 statement, "\(isInBlock ? "" : "{ ")bool \(saved) = \(flag); ",

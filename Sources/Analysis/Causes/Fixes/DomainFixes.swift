@@ -3,29 +3,32 @@ import SceneModel
 
 /// Fixes for an operation that is given a value outside its domain.
 extension Site {
+    /// No GPU need keep a smaller number than this, so a floor of it changes no result that is defined.
+    private static let leastNormal = "1.1754944e-38"
+    /// A NaN is stored as 0, fails every test, and is lost in `min` and `max`. One of these may do the same.
+    static let standIns = ["0.0", "-1e9", "1e9"]
+
     func fixes(for hazard: Hazard) -> [Fix] { candidates(for: hazard).compactMap(\.self) }
 
     private func candidates(for hazard: Hazard) -> [Fix?] {
         switch hazard {
         case .powNegativeBase: powFixes
-        case .powZeroBase: [changing([0: "max($0, 1e-20)"])]
+        case .powZeroBase: guarded(by: [], orElse: Self.standIns + ["1.0"])
         case .sqrtNegative:
-            [changing([0: "max($0, 0.0)"]), changing([0: "abs($0)"])] + outOfRangeStandIns("sqrt(max($0, 0.0))")
-        case .inversesqrtDomain: [changing([0: "max($0, 1e-20)"]), changing([0: "max(abs($0), 1e-20)"])]
-        case .logDomain:
-            [changing([0: "max($0, 1e-20)"]), changing([0: "max(abs($0), 1e-20)"])]
-                + outOfRangeStandIns("\(node.text)(max($0, 1e-37))")
-        case .asinDomain:
-            [changing([0: "clamp($0, -1.0, 1.0)"])]
-                + outOfRangeStandIns("\(node.text)(clamp($0, -1.0, 1.0))", insideFrom: "abs($0)", to: literal("1.0"))
+            guarded(by: ["max($0, 0.0)"], orElse: Self.standIns.dropFirst()) + guarded(by: ["abs($0)"], orElse: [])
+        case .inversesqrtDomain, .logDomain: guarded(by: ["max($0, \(Self.leastNormal))"], orElse: Self.standIns)
+        case .asinDomain: guarded(by: ["clamp($0, -1.0, 1.0)"], orElse: Self.standIns)
         case .hyperbolicDomain:
-            [changing([0: builtIn == .acosh ? "max($0, 1.0)" : "clamp($0, -0.9999999, 0.9999999)"])]
-        case .atanOrigin: [changing([1: "#0 + 1e-20"])]
-        case .normalizeZero: [calling("normalizeOrZero"), changing([0: "#0 + 1e-15"]), changing([0: "#0 - 1e-15"])]
-        case .clampReversed: [replacing(with: "min(max($0, $1), $2)")]
-        case .smoothstepEqualEdges, .smoothstepReversed: smoothstepFixes
+            guarded(
+                by: [builtIn == .acosh ? "max($0, 1.0)" : "clamp($0, -0.99999994, 0.99999994)"], orElse: Self.standIns)
+        case .atanOrigin: [calling("atanOr", otherwise: "0.0")]
+        case .normalizeZero:
+            [calling("normalizeOrZero", kind: .standIn)] + guarded(by: [], orElse: Self.standIns.dropFirst())
+        case .clampReversed: ["max(min($0, $2), $1)", "min(max($0, $1), $2)"].map { replacing(with: $0) }
+        case .smoothstepEqualEdges, .smoothstepReversed: [calling("smoothstepAnyEdges")]
         case .tanhOverflow: [changing([0: "clamp($0, -20.0, 20.0)"])]
-        case .roundAtHalf: [advised(Fix([renaming(to: "roundEven")])), replacing(with: "floor(#0 + 0.5)")]
+        case .roundAtHalf:
+            [advised(Fix([renaming(to: "roundEven")])), replacing(with: "floor(#0 + 0.5)", kind: .changesValues)]
         case .constantZeroDivisor: finiteFixes(isOverflow: false)
         case .fetchOutOfRange: [calling("texelFetchOrZero")]
         case .derivativeInDivergentFlow: derivativeFixes
@@ -34,37 +37,26 @@ extension Site {
         }
     }
 
-    /// A number in the node's own type.
-    func literal(_ number: String) -> String { type.map { $0.rows == 1 ? number : "\($0)(\(number))" } ?? number }
-
-    /// A NaN fails every test and is lost in `min` and `max`, and code may count on that. So may a value far out of range.
-    /// It is chosen, and not added: a compiler that reassociates a sum would lose the good values in it.
-    private func outOfRangeStandIns(_ guarded: String, insideFrom least: String = "0.0", to most: String = "#0")
-        -> [Fix?]
-    {
-        guard type?.rows == 1 else {
-            let side = "sign(step(\(least), \(most)) - 0.5)"
-            return ["min(\(guarded), 1e9 * \(side))", "max(\(guarded), -1e9 * \(side))"].map { replacing(with: $0) }
-        }
-        return ["-1e9", "1e9"].map { replacing(with: "(\(least) <= \(most) ? \(guarded) : \($0))") }
+    /// The first argument brought into the domain, or else the call's twin that gives a number outside it.
+    private func guarded(by templates: [String], orElse numbers: some Sequence<String>) -> [Fix?] {
+        templates.map { changing([0: $0], kind: .standIn) }
+            + numbers.map { calling(node.text + "Or", otherwise: $0, kind: .standIn) }
     }
 
     private var powFixes: [Fix?] {
         let signed = "(sign($0) * pow(abs($0), $1))"
-        let general = [changing([0: "max($0, 0.0)"]), changing([0: "abs($0)"]), changing([0: "max($0, 1e-20)"])]
-        let rest = general + [replacing(with: signed)] + outOfRangeStandIns("pow(abs($0), $1)")
-        let products = [1: "($0)", 2: "(#0 * #0)", 3: "(#0 * #0 * #0)", 4: "((#0 * #0) * (#0 * #0))"]
-        guard let exponent = constants[node.argument(1)].flatMap({ Int(exactly: $0) }) else { return rest }
-        let effect: Fix.Effect = products[exponent] == nil ? .local : .asDrivers
-        let natural =
-            exponent % 2 == 0 ? changing([0: "abs($0)"], effect: effect) : replacing(with: signed, effect: effect)
-        return [natural, products[exponent].flatMap { replacing(with: $0, effect: effect) }] + rest
-    }
-
-    private var smoothstepFixes: [Fix?] {
-        let isAlwaysEqual =
-            constants[node.argument(0)] != nil && constants[node.argument(0)] == constants[node.argument(1)]
-        return [isAlwaysEqual ? replacing(with: "step($0, $2)") : nil, calling("smoothstepAnyEdges")]
+        let exponent: Double? = settledValue(of: node.argument(1))
+        let anySign = { (number: String) in calling("powOfAnySignOr", otherwise: number, kind: .standIn) }
+        // Compilers multiply these out.
+        if exponent == 2 { return [changing([0: "abs($0)"])] }
+        if [-1, 1, 3].contains(exponent) { return [replacing(with: signed) ?? anySign("0.0")] }
+        if exponent == nil, constants[node.argument(1)] != nil || node.keyToken.expansion != nil {
+            return Self.standIns.map(anySign)
+        }
+        let floored: [String] = exponent ?? 0 > 0 ? ["max($0, 0.0)"] : []
+        let plain: [Fix?] = guarded(by: floored, orElse: Self.standIns.dropFirst(floored.count))
+        // An exponent that is a parameter may be a constant once the function has been inlined.
+        return plain + (exponent == nil ? [anySign("0.0")] : []) + guarded(by: ["abs($0)"], orElse: [])
     }
 
     /// Desktop drivers make the change first, so the operand that makes it moves to the front.
@@ -75,11 +67,11 @@ extension Site {
         let isSwappable =
             [.add, .multiply].contains(whole.node.binaryOperator)
             && whole.node.children.allSatisfy { self.type(of: $0)?.columns == 1 }
-        let swapped = isSwappable ? whole.replacing(with: "#1 \(whole.node.text) #0", effect: .asDrivers) : nil
+        let swapped = isSwappable ? whole.replacing(with: "#1 \(whole.node.text) #0") : nil
         var helpers = Helpers(at: self)
         let identity = helpers.add("valueNow", taking: [.value(type)])
         let early = helpers.added(to: identity.flatMap { replacing(with: "\($0)($0)", from: [node]) })
-        return [swapped, whole.hoisting(conflict.writer, as: changed), early]
+        return [swapped, whole.needingFixedTypes(whole.hoisting(conflict.writer, as: changed)), early]
     }
 
     /// Only where nothing between the operand and its statement decides whether it runs, and where all that it
@@ -93,8 +85,8 @@ extension Site {
         else { return nil }
         let passed = statement.descendants.filter { $0.kind.isExpression && $0.id < node.subtree.lowerBound }
         guard passed.allSatisfy({ model.sideEffects.commutes($0, with: operand, in: model) }) else { return nil }
-        let name = model.freeName("changed")
+        let name = context.freeName("changed\(span.line)", in: span.file)
         return Fix(
-            [inserting("\(type) \(name) = \(span.text);", before: statement), TextEdit(span, name)], effect: .asDrivers)
+            [inserting("\(type) \(name) = \(span.text);", before: statement), TextEdit(span, name)])
     }
 }

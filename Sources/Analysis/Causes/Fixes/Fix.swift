@@ -1,56 +1,110 @@
+import Diagnostics
 import SceneModel
 
 /// Other text for a stretch of one file.
-package struct TextEdit: Sendable {
+package struct TextEdit: Hashable, Sendable {
     package let span: Span
     package let text: String
+    /// For one of the two insertions around some code, that code. Such pairs nest, whichever fixes they come from.
+    package var wrapped: Range<Int>?
 
     package init(_ span: Span, _ text: String) {
         self.span = span
         self.text = text
     }
+
+    static func around(_ span: Span, _ before: String, _ after: String) -> [TextEdit] {
+        [TextEdit(span.start, before), TextEdit(span.end, after)].filter { !$0.text.isEmpty }.map { edit in
+            var edit = edit
+            edit.wrapped = span.range
+            return edit
+        }
+    }
+
+    package static func == (a: Self, b: Self) -> Bool {
+        Spot(a.span) == Spot(b.span) && a.text == b.text && a.wrapped == b.wrapped
+    }
+
+    package func hash(into hasher: inout Hasher) { hasher.combine(Spot(span)) }
+}
+
+/// A span by its file's name, which is the same for every pass that reads the file.
+struct Spot: Hashable {
+    let file: String
+    let range: Range<Int>
+
+    init(_ span: Span) {
+        file = span.file.name
+        range = span.range
+    }
 }
 
 /// One way to fix a cause, as edits to the author's own files.
 package struct Fix: Sendable {
-    package enum Effect: Sendable {
-        /// Only the pixels that the cause reaches may change, and the fewer the better.
-        case local
-        /// As `local`, but it gives what drivers give, where the engine does not. It is taken if it works.
-        case asDrivers
-        /// Noise gets other values of the same kind.
-        case reseeds
+    /// From the safest to the least safe.
+    package enum Kind: Comparable, Sendable {
         /// The same is said in a way that another version of GLSL takes.
         case spelling
+        /// The same value wherever the old one was defined, and elsewhere what the kept GPU gives.
+        case exact
+        /// The same value wherever the old one was defined, and elsewhere a number in place of a NaN or an infinity.
+        /// That is safe only if the code treats the two alike, which drawing has to show.
+        case standIn
+        /// The same arithmetic, with its order and rounding spelt out.
+        case pinning
+        /// Values that were defined change.
+        case changesValues
+        /// Noise gets other values of the same kind.
+        case reseeds
+
+        package var isSafe: Bool { self < .changesValues }
     }
 
-    /// They do not overlap.
     package var edits: [TextEdit]
-    package var effect = Effect.local
-    /// It costs precision, so every other fix is tried first.
-    package var isLastResort = false
+    /// The functions that the edits call.
+    var definitions: [Definition] = []
+    package var kind: Kind
     /// What to tell an author who would rather do it by hand, if that can be said in a line.
     package var advice: String?
+    /// Why no such edit can be made. It then has none.
+    package private(set) var obstacle: String?
 
     /// Nil if any edit is, as when code cannot be found in the author's text.
-    init?(_ edits: [TextEdit?], effect: Effect = .local, advice: String? = nil) {
+    init?(_ edits: [TextEdit?], kind: Kind = .exact, advice: String? = nil) {
         self.edits = edits.compactMap(\.self)
-        self.effect = effect
+        self.kind = kind
         self.advice = advice
         guard self.edits.count == edits.count, !edits.isEmpty else { return nil }
     }
-}
 
-/// What a fix must know of the scene as a whole.
-package struct FixContext: Sendable {
-    /// Of all its passes. A new function must clash with nothing in any that shares its file.
-    let sources: [ShaderSource]
-    /// Whether the host's GLSL has unsigned integers and the bits of floats, as ES 3.00 and 3.30 do.
-    let hasIntegers: Bool
+    init(blockedBy obstacle: String) {
+        edits = []
+        kind = .exact
+        self.obstacle = obstacle
+    }
 
-    package init(sources: [ShaderSource], hasIntegers: Bool) {
-        self.sources = sources
-        self.hasIntegers = hasIntegers
+    /// The edits of them all. One that several ask for, as a macro's uses do, is made once.
+    package init(joining fixes: [Fix]) {
+        edits = fixes.flatMap(\.edits).uniqued
+        definitions = fixes.flatMap(\.definitions)
+        kind = fixes.map(\.kind).max() ?? .exact
+        obstacle = fixes.lazy.compactMap(\.obstacle).first
+    }
+
+    func ofKind(_ kind: Kind) -> Fix {
+        var fix = self
+        fix.kind = kind
+        return fix
+    }
+
+    /// With those that add its functions first. They add no line to a shader that uses `__LINE__`.
+    package func allEdits(in context: FixContext) -> [TextEdit] {
+        let all: [TextEdit] = Definition.edits(adding: definitions, in: context) + edits.uniqued
+        guard context.usesLineNumbers else { return all }
+        return all.map { edit in
+            guard edit.span.range.isEmpty, edit.wrapped == nil, !edit.text.contains("#") else { return edit }
+            return TextEdit(edit.span, " \(edit.text.onOneLine) ")
+        }
     }
 }
 

@@ -25,8 +25,8 @@ extension Site {
             return nil
         }
         var helpers = Helpers(at: self)
-        let name = helpers.addRounding(of: type)
-        return helpers.added(to: changing([0: "\(name)($0, \(Self.keptBits[0]))"]))
+        let name: String? = helpers.add("roundedTo", of: type, ValueType(.int))
+        return helpers.added(to: name.flatMap { changing([0: "\($0)($0, \(Self.keptBits[0]))"]) })
     }
 
     /// A difference of two nearby samples is mostly rounding if they are too near. The step is the function's tiny constant.
@@ -86,10 +86,9 @@ extension Site {
         var helpers = Helpers(at: self)
         let statements = variables.compactMap { variable -> String? in
             let name = Naming.authorsName(variable.name)
-            return variable.type.value.map { "\(name) = \(helpers.addRounding(of: $0))(\(name), \(bits));" }
+            let rounding: String? = variable.type.value.flatMap { helpers.add("roundedTo", of: $0, ValueType(.int)) }
+            return rounding.map { "\(name) = \($0)(\(name), \(bits));" }
         }
-        var fix = Fix([inserting(statements.joined(separator: " "), before: first)])
-        fix?.isLastResort = true
-        return helpers.added(to: fix)
+        return helpers.added(to: Fix([inserting(statements.joined(separator: " "), before: first)]))
     }
 }

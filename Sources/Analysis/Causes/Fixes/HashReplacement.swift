@@ -21,7 +21,7 @@ struct HashReplacement {
     private let type: ValueType
 
     init?(at site: Site) {
-        guard let type = site.type else { return nil }
+        guard let type = site.type, site.context.addsHelpers, site.hasFixedTypes else { return nil }
         self.site = site
         self.type = type
         shapes = HashShapes(model: site.model)
@@ -62,23 +62,38 @@ struct HashReplacement {
             let seed = seedInParameters(of: function),
             let call = call(hashing: seed, rounds: rounds, with: &helpers)
         else { return nil }
-        let parameters = function.children(.parameter)
-        let isOverwritten = function.descendants.contains { node in
-            node.id < site.node.id
-                && node.target?.rootName.flatMap(site.model.symbol).map { parameters.contains($0.node) } == true
-        }
-        guard isOverwritten else { return helpers.added(to: replaced(by: call)) }
-        let name = site.model.freeName("hashed")
-        guard var fix = replaced(by: name), let first = site.insertingFirst("\(type) \(name) = \(call);", in: function)
+        // Its steps go, since nothing would use them.
+        guard let ending = site.node.statement, ending.jump == .return,
+            let first = site.span(of: function.body?.children.first),
+            let last = site.span(of: ending),
+            !ending.descendants.contains(where: {
+                $0.kind == .name && !site.node.subtree.contains($0.id) && isVariable($0)
+            })
         else { return nil }
-        fix.edits.insert(first, at: 0)
-        return helpers.added(to: fix)
+        let steps: Range<Int> = first.range.lowerBound..<last.range.lowerBound
+        guard !site.layout.hasDirective(in: steps) else { return nil }
+        let removal: [TextEdit?] = steps.isEmpty ? [] : [TextEdit(Span(first.file, steps), "")]
+        return helpers.added(to: Fix(removal + [replacement(by: call)]))
     }
 
+    /// Nil if a local variable would be left with no use.
     private func replaced(by text: String) -> Fix? {
+        let words: [Substring] = text.split { !$0.isLetter && !$0.isNumber && $0 != "_" }
+        let locals: [Symbol] = site.node.descendants.compactMap(site.model.symbol).filter { $0.kind == .local }
+        let others: [SyntaxNode] =
+            site.node.function?.descendants.filter { $0.kind == .name && !site.node.subtree.contains($0.id) } ?? []
+        let allAreUsed = locals.allSatisfy { local in
+            words.contains(Naming.authorsName(local.name)[...])
+                || others.contains { site.model.symbol(of: $0)?.node == local.node }
+        }
+        return allAreUsed ? Fix([replacement(by: text)]) : nil
+    }
+
+    private func replacement(by text: String) -> TextEdit? {
+        guard !site.layout.hasDirective(in: site.span.range) else { return nil }
         let comments = site.comments.filter { !text.contains($0.span.text) }
         let kept = comments.map { " " + $0.span.text + ($0.isBlock ? "" : site.span.file.newline) }.joined()
-        return Fix([TextEdit(site.span, text + kept)], effect: .reseeds)
+        return TextEdit(site.span, text + kept)
     }
 
     // MARK: Seeds

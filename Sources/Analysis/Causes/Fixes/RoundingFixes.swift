@@ -1,6 +1,6 @@
 import SceneModel
 
-/// Fixes for code that is defined, but whose result depends on rounding.
+/// Unsafe fixes for code that is defined, but whose result depends on rounding. `Pinning` makes the safe ones.
 extension Amplifier {
     /// Far above a rounding error of values near 1 and near 100, and far below what can be seen.
     private static let nudges = ["1e-5", "1e-3"]
@@ -13,11 +13,13 @@ extension Amplifier {
             case .floatBits: [bitsFix(at: site)]
             case .jump: Self.nudges.map { jumpFix(at: site, by: $0) } + [site.operandRoundingFix]
             case .threshold: Self.nudges.map { thresholdFix(at: site, by: $0) }
-            case .lookup: lookupFixes(at: site)
+            case .lookup: [site.builtIn == .texelFetch ? nil : site.changing([1: "#0 + 1e-5"])]
             case .largeAngle: [site.operandRoundingFix]
             case .growth: site.widerStepFixes
             }
-        return (fixes + (kind.isHash ? [] : site.loopRoundingFixes)).compactMap(\.self)
+        return (fixes + (kind.isHash ? [] : site.loopRoundingFixes)).compactMap {
+            $0?.ofKind(kind.isHash ? .reseeds : .changesValues)
+        }
     }
 
     /// Leaves 14 bits of the significand. A sine is there only to scramble, and drivers agree on too few of its bits.
@@ -26,11 +28,12 @@ extension Amplifier {
         guard let wave = node.argument(0)?.withoutBrackets, HashShapes(model: site.model).isWave(wave),
             site.type(of: wave) == .float, let angle = wave.argument(0)
         else {
-            return site.replacing(with: "(($0 + 256\(scalar)) >> 9)", from: [node], effect: .reseeds)
+            return site.replacing(with: "(($0 + 256\(scalar)) >> 9)", from: [node])
         }
+        guard site.context.addsHelpers else { return nil }
         var helpers = Helpers(at: site)
         let hash = helpers.add(HashReplacement.ofRounded["hashRounded", ValueType(.uint), .float]) + "(1u, $0)"
-        return helpers.added(to: site.replacing(with: "\(scalar)int(\(hash))", from: [angle], effect: .reseeds))
+        return helpers.added(to: site.replacing(with: "\(scalar)int(\(hash))", from: [angle]))
     }
 
     /// A value that should be whole, and is a little under, then counts as whole.
@@ -63,15 +66,5 @@ extension Amplifier {
         case (.notEqual, _): site.replacing(with: "distance($0, $1) >= \(nudge)")
         default: nil
         }
-    }
-
-    private func lookupFixes(at site: Site) -> [Fix?] {
-        let nudged = site.builtIn == .texelFetch ? nil : site.changing([1: "#0 + 1e-5"])
-        guard site.context.hasIntegers, [.texture, .textureLod].contains(site.builtIn) else { return [nudged] }
-        let readsFirstLevel = site.builtIn == .texture || site.constants[node.argument(2)] ?? 1 <= 0
-        return [
-            nudged, readsFirstLevel ? site.calling("textureLinear") : nil,
-            site.builtIn == .texture ? site.calling("textureByLevel") : nil,
-        ]
     }
 }

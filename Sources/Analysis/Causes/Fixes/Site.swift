@@ -10,12 +10,14 @@ struct Site {
     let context: FixContext
     let span: Span
 
+    /// Nil unless the node has a stretch of text to itself.
     init?(_ node: SyntaxNode, in model: SemanticModel, context: FixContext) {
         guard let span = node.spelling(beside: node.keyToken) else { return nil }
         self.node = node
         self.model = model
         self.context = context
         self.span = span
+        guard standsAlone else { return nil }
     }
 
     var constants: Constants { model.constants }
@@ -25,7 +27,15 @@ struct Site {
     var comments: [Comment] { span.file.allComments.filter { span.range.contains($0.span.range.lowerBound) } }
     func type(of part: SyntaxNode?) -> ValueType? { part.flatMap { model.type(of: $0).value } }
     func site(_ other: SyntaxNode?) -> Site? { other.flatMap { Site($0, in: model, context: context) } }
-    func span(of part: SyntaxNode?) -> Span? { part?.spelling(beside: node.keyToken) }
+
+    /// Nil for an expression that is only part of what a macro stands for.
+    func span(of part: SyntaxNode?) -> Span? {
+        guard let part, !part.kind.isExpression || part.tree.isSpeltAlone(part.tokenRange, beside: node.keyToken) else {
+            return nil
+        }
+        return part.spelling(beside: node.keyToken)
+    }
+
     func text(of part: SyntaxNode?) -> String? { span(of: part)?.text }
 
     /// In brackets, unless it binds as tightly as a name does. A macro's argument may be any expression.
@@ -36,19 +46,6 @@ struct Site {
         let isLoose = [.binary, .conditional, .assignment, .prefix].contains(part.kind) && !fitsSum
         let isArgument = node.keyToken.expansion != nil && part.keyToken.expansion !== node.keyToken.expansion
         return isLoose || isArgument ? "(\(text))" : text
-    }
-
-    /// Whether a part may be evaluated twice, or not at all. In a macro's body that must hold wherever the macro is used.
-    func canRepeat(_ part: SyntaxNode) -> Bool {
-        guard model.sideEffects.isPure(part) else { return false }
-        guard node.keyToken.expansion != nil else { return true }
-        let key: Span = node.keyToken.span
-        return context.sources.allSatisfy { source in
-            let uses = source.tree.nodes(node.kind).filter {
-                $0.keyToken.span.range == key.range && $0.keyToken.span.file.name == key.file.name
-            }
-            return uses.flatMap(\.children).allSatisfy(source.model.sideEffects.isPure)
-        }
     }
 
     /// In a template, `$0` is the text of the first child, and `#0` the same as an operand.
@@ -75,20 +72,40 @@ struct Site {
     }
 
     /// Rewrites some of the node's children, in each of whose templates `$0` is that child.
-    func changing(_ templates: [Int: String], effect: Fix.Effect = .local) -> Fix? {
-        let edits = templates.sorted { $0.key < $1.key }.map { index, template -> TextEdit? in
-            guard let part = node.argument(index), let span = span(of: part) else { return nil }
-            return filled(template, from: [part]).map { TextEdit(span, $0) }
+    func changing(_ templates: [Int: String], kind: Fix.Kind = .exact) -> Fix? {
+        let edits = templates.sorted { $0.key < $1.key }.flatMap { index, template -> [TextEdit?] in
+            guard let part = node.argument(index), let span = span(of: part) else { return [nil] }
+            return self.edits(putting: template, from: [part], at: span)
         }
-        return advised(Fix(edits, effect: effect))
+        return checked(Fix(edits, kind: kind), writing: Array(templates.values))
     }
 
-    /// Rewrites the whole node. Nil if that would lose a comment.
-    func replacing(with template: String, from parts: [SyntaxNode]? = nil, effect: Fix.Effect = .local) -> Fix? {
-        guard let text = filled(template, from: parts ?? node.children) else { return nil }
-        guard comments.allSatisfy({ text.contains($0.span.text) }) else { return nil }
-        return advised(Fix([TextEdit(span, text)], effect: effect))
+    /// Rewrites the whole node.
+    func replacing(with template: String, from parts: [SyntaxNode]? = nil, kind: Fix.Kind = .exact) -> Fix? {
+        checked(Fix(edits(putting: template, from: parts ?? node.children, at: span), kind: kind), writing: [template])
     }
+
+    /// Code that the template only wraps stays as it is, so that other fixes can edit it. No comment or directive is lost.
+    private func edits(putting template: String, from parts: [SyntaxNode], at span: Span) -> [TextEdit?] {
+        let sides = template.split(separator: "$0", omittingEmptySubsequences: false).map(String.init)
+        if parts.count == 1, sides.count == 2, !template.contains("#"), self.span(of: parts[0])?.range == span.range {
+            return TextEdit.around(span, sides[0], sides[1])
+        }
+        let inside: [Comment] = comments.filter { span.range.contains($0.span.range.lowerBound) }
+        guard let text = filled(template, from: parts), inside.allSatisfy({ text.contains($0.span.text) }),
+            !layout.hasDirective(in: span.range)
+        else { return [nil] }
+        return [TextEdit(span, text)]
+    }
+
+    /// With its advice, or blocked if a function that the templates call means something else here.
+    private func checked(_ fix: Fix?, writing templates: [String]) -> Fix? {
+        let words = templates.flatMap { $0.split { !$0.isLetter && !$0.isNumber } }.map(String.init)
+        guard fix != nil, let word = words.first(where: context.redefinedBuiltIns.contains) else { return advised(fix) }
+        return Fix(blockedBy: Self.obstacle(redefining: word))
+    }
+
+    static func obstacle(redefining name: String) -> String { "the edit needs \(name)(), which this shader redefines" }
 
     func renaming(to name: String) -> TextEdit { TextEdit(node.keyToken.span, name) }
 
@@ -97,8 +114,10 @@ struct Site {
         -> [TextEdit?]
     {
         let user = user ?? (part.kind.isStatement ? part : part.parent ?? part)
-        guard let span = part.spelling(beside: user.keyToken) else { return [nil] }
-        return [TextEdit(span.start, before), TextEdit(span.end, after)].filter { !$0.text.isEmpty }.map(Optional.some)
+        guard let span = part.spelling(beside: user.keyToken), context.layout(of: span.file).isBalanced(span.range),
+            !part.kind.isExpression || part.tree.isSpeltAlone(part.tokenRange, beside: user.keyToken)
+        else { return [nil] }
+        return TextEdit.around(span, before, after)
     }
 
     /// The same changes to the author's text. What is taken out takes one of the gaps beside it along.
@@ -128,16 +147,22 @@ struct Site {
     /// Puts statements first in the body of a function, other than those that an importer has put there.
     func insertingFirst(_ statements: String, in function: SyntaxNode?) -> TextEdit? {
         guard let body = function?.body, let site = site(body) else { return nil }
-        if let first = body.children.first(where: { $0.tokens.contains(where: \.isAuthors) }) {
-            return site.inserting(statements, before: first)
+        let file: SourceFile = site.span.file
+        let brace: Int = body.keyToken.span.range.upperBound
+        guard let first = body.children.first(where: { $0.tokens.contains(where: \.isAuthors) }) else {
+            return TextEdit(file.gap(at: brace), " \(statements) ")
         }
-        return TextEdit(site.span.file.gap(at: body.keyToken.span.range.upperBound), " \(statements) ")
+        // The first statement may lie in a branch, or in another file.
+        guard let start = site.span(of: first)?.range.lowerBound, brace <= start,
+            !site.layout.hasDirective(in: brace..<start)
+        else { return TextEdit(file.gap(at: brace), " " + statements) }
+        return site.inserting(statements, before: first)
     }
 
     func advised(_ fix: Fix?) -> Fix? {
         guard var fix else { return nil }
         var bytes = Array(span.file.bytes[span.range])
-        for edit in fix.edits.reversed() {
+        for edit in fix.edits.sorted(by: { $0.span.range.lowerBound > $1.span.range.lowerBound }) {
             let range = edit.span.range
             guard range.lowerBound >= span.range.lowerBound, range.upperBound <= span.range.upperBound else {
                 return nil

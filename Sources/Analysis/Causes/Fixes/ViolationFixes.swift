@@ -1,50 +1,85 @@
+import Diagnostics
 import GLSLVersions
 import SceneModel
 
 /// Fixes for what a version of GLSL forbids.
 extension Fix {
-    /// One fix for several violations, which must be all the late initialisers of a shader or none of them.
-    /// Nil if any cannot be fixed.
-    package init?(for violations: [Violation], in context: FixContext) {
-        let late = violations.filter { if case .initialiseInMain = $0.remedy { true } else { false } }
-        var edits = Dictionary(grouping: late) { ObjectIdentifier($0.written.model.tree) }.values.flatMap {
-            Self.initialisingInEntry($0, context)
+    /// For all the globals whose initialisers must move into an entry point. They go together, since one may use another.
+    package init?(initialisingInEntry violations: [Violation], in context: FixContext) {
+        let shaders: [ObjectIdentifier] = violations.map { ObjectIdentifier($0.written.model.tree) }.uniqued
+        let fixes: [Fix] = shaders.compactMap { tree in
+            Self.initialising(
+                violations.filter { ObjectIdentifier($0.written.model.tree) == tree }, shaderCount: shaders.count,
+                context)
         }
-        for violation in violations where late.isEmpty { edits += Self.edits(of: violation.fix(in: context)) }
-        self.init(edits, effect: .spelling)
+        guard fixes.count == shaders.count else { return nil }
+        self.init(joining: fixes)
     }
 
-    private static func initialisingInEntry(_ violations: [Violation], _ context: FixContext) -> [TextEdit?] {
+    private static func initialising(_ violations: [Violation], shaderCount: Int, _ context: FixContext) -> Fix? {
         let model = violations[0].written.model
-        guard let entry = model.authorsEntryPoint,
-            let site = Site(entry, in: model, context: context)
-        else { return [nil] }
-        let declarators = violations.compactMap { $0.node.flatMap(site.site) }
-        let statements = declarators.compactMap { $0.text(of: $0.node.initializer) }
-        guard statements.count == violations.count, declarators.allSatisfy({ $0.node.key < entry.key }) else {
-            return [nil]
+        guard let entry = model.authorsEntryPoint, let site = Site(entry, in: model, context: context) else {
+            return nil
         }
-        let assignments = zip(declarators, statements).map { "\($0.node.keyToken.span.text) = \($1);" }
-        return declarators.flatMap { $0.textEdits($0.node.replacingInitializer(with: "")) }
-            + assignments.map { site.insertingFirst($0, in: entry) }
+        let declarators: [Site] = violations.compactMap { $0.node.flatMap(site.site) }
+        let values: [String] = declarators.compactMap { $0.text(of: $0.node.initializer) }
+        guard values.count == violations.count, declarators.allSatisfy({ $0.node.key < entry.key }) else { return nil }
+        // Each pass that includes a global is given its assignment.
+        let areReached = declarators.allSatisfy {
+            $0.isAlwaysDeclared(before: entry)
+                || (context.sources(reading: $0.span.file).count == shaderCount && !context.isShared($0.span.file)
+                    && $0.layout.branches(at: $0.span.range.lowerBound).isEmpty)
+        }
+        guard areReached else { return Fix(blockedBy: Site.conditionalGlobal) }
+        let names: [String] = declarators.map(\.node.keyToken.span.text)
+        let functions: [Span] = model.tree.root.children(.function).compactMap { $0.spelling(beside: $0.keyToken) }
+        let isUsedUnseen = context.idleTokens.contains { token in
+            names.contains(token.text)
+                && !functions.contains { $0.file.name == token.span.file.name && $0.range.overlaps(token.span.range) }
+        }
+        guard !isUsedUnseen else {
+            return Fix(blockedBy: "a branch that did not run may need the global before main() begins")
+        }
+        let assignments: [String] = zip(names, values).map { "\($0) = \($1);" }
+        let removals: [TextEdit?] = declarators.flatMap { $0.textEdits($0.node.replacingInitializer(with: "")) }
+        let parameters: [String] = entry.children(.parameter).map(\.text)
+        guard declarators.flatMap(\.node.tokens).contains(where: { parameters.contains($0.text) }) else {
+            return Fix(removals + assignments.map { site.insertingFirst($0, in: entry) }, kind: .spelling)
+        }
+        // A parameter hides one of the names.
+        let name: String = context.freeName("setGlobals", in: site.span.file)
+        let function = TextEdit(
+            site.span.start, "void \(name)() { \(assignments.joined(separator: " ")) }" + site.span.file.newline)
+        return Fix(removals + [function, site.insertingFirst(name + "();", in: entry)], kind: .spelling)
     }
 }
 
 extension Violation {
-    fileprivate func fix(in context: FixContext) -> Fix? {
+    /// The commonest of those that GLSL ES 3.00 removed.
+    private static let removedWords = [
+        "attribute", "varying", "gl_FragColor", "texture2D", "textureCube", "texture2DProj",
+    ]
+
+    package func fix(in context: FixContext) -> Fix? { edit(in: context)?.ofKind(.spelling) }
+
+    private func edit(in context: FixContext) -> Fix? {
         switch remedy {
-        case .setVersion(let version): return settingVersion(version)
+        case .setVersion(let version): return settingVersion(version, in: context)
         case .addPrecision: return Fix([insertingAtTop("#ifdef GL_ES\nprecision highp float;\n#endif")])
         case .addExtension(let name): return Fix([insertingAtTop("#extension \(name) : enable", isFirst: true)])
         default: break
         }
-        guard let node, let site = Site(node, in: written.model, context: context) else { return nil }
+        guard let node else { return nil }
+        // An operand is converted where it is used.
+        if case .convert = remedy {
+            let user: Site? = node.parent.flatMap { Site($0, in: written.model, context: context) }
+            return user.map { $0.needingFixedTypes(editing(at: $0)) } ?? Fix(blockedBy: Site.tangled)
+        }
+        guard let site = Site(node, in: written.model, context: context) else { return Fix(blockedBy: Site.tangled) }
         switch remedy {
         case .rename: return site.renamingSymbol
         case .boundLoop: return site.boundingLoop
         case .declareOutput: return declaringOutput(site)
-        // An operand is converted where it is used.
-        case .convert: return site.site(node.parent).flatMap(editing)
         default: return editing(at: site)
         }
     }
@@ -75,7 +110,11 @@ extension Violation {
         return TextEdit(file.gap(at: start), padding + (lines + "\n").replacing("\n", with: file.newline))
     }
 
-    private func settingVersion(_ version: GLSLVersion) -> Fix? {
+    private func settingVersion(_ version: GLSLVersion, in context: FixContext) -> Fix? {
+        let old: String? = Self.removedWords.first(where: context.idleWords.contains)
+        if let old, version.number >= 300, !context.testedNames.contains("__VERSION__") {
+            return Fix(blockedBy: "a branch that did not run says `\(old)`, which that version lacks")
+        }
         if let line = written.directives.versionLine { return Fix([TextEdit(line, version.directive)]) }
         guard let file = mainFile else { return nil }
         let start = file.bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0
@@ -85,8 +124,11 @@ extension Violation {
     private func declaringOutput(_ site: Site) -> Fix? {
         let uses = written.model.tree.nodes(.name).filter { $0.text == "gl_FragColor" && $0.keyToken.isAuthors }
         guard let first = uses.first?.function, let function = site.site(first)?.span else { return nil }
-        let name = site.model.freeName("fragColor")
-        let declaration = TextEdit(function.start, "out vec4 \(name);" + function.file.newline)
+        let name = site.context.freeName("fragColor", in: function.file)
+        let start: Int =
+            site.context.layout(of: function.file).branches(at: function.range.lowerBound).last?.opening
+            ?? function.range.lowerBound
+        let declaration = TextEdit(function.file.gap(at: start), "out vec4 \(name);" + function.file.newline)
         return Fix([declaration] + uses.map { TextEdit($0.keyToken.span, name) })
     }
 }
@@ -98,8 +140,12 @@ extension Site {
     /// In every pass that shares the declaration. The name of a uniform is part of what its host sets, so that stays.
     fileprivate var renamingSymbol: Fix? {
         guard model.symbol(of: node)?.isQualified(by: "uniform") == false else { return nil }
+        guard !context.hasUnseenUses(of: node.text, from: span.file) else {
+            return Fix(blockedBy: "the name is also used in a branch that did not run, or by another scene")
+        }
         let plain = node.text.split(separator: "_").joined(separator: "_")
-        let name = model.freeName(plain.hasPrefix("webgl_") ? "my_" + plain : plain == node.text ? plain + "_" : plain)
+        let name = context.freeName(
+            plain.hasPrefix("webgl_") ? "my_" + plain : plain == node.text ? plain + "_" : plain, in: span.file)
         let declared = node.keyToken.span
         let edits = context.sources.compactMap(\.written?.model).flatMap { model -> [TextEdit] in
             let named = model.tree.allNodes.filter { $0.text == node.text }
@@ -119,7 +165,9 @@ extension Site {
 
     /// A loop of fixed length that leaves early.
     fileprivate var boundingLoop: Fix? {
-        guard let body = node.body, let bodySpan = span(of: body) else { return nil }
+        guard let body = node.body, let bodySpan = span(of: body), span.range.lowerBound <= bodySpan.range.lowerBound,
+            !layout.hasDirective(in: span.range.lowerBound..<bodySpan.range.lowerBound)
+        else { return nil }
         let test = node.condition
         var first = text(of: test).map { "if (!(\($0))) break;" } ?? ""
         var edits: [TextEdit?] = []
@@ -131,7 +179,7 @@ extension Site {
         {
             edits.append(span(of: test).map { TextEdit($0, "\(counter.text) < \(Self.mostTurns)") })
         } else {
-            let turn = model.freeName("turn")
+            let turn = context.freeName("turn", in: span.file)
             var heading = "for (int \(turn) = 0; \(turn) < \(Self.mostTurns); \(turn)++) "
             if let start = text(of: node.loopStart) {
                 heading = "{ \(start) " + heading
@@ -158,9 +206,4 @@ extension Fix {
             self.init([type.map { TextEdit($0.start, "highp ") }])
         }
     }
-
-    private static func edits(of fix: Fix?) -> [TextEdit?] { fix.map { $0.edits.map(Optional.some) } ?? [nil] }
-
-    /// The edits of them all.
-    package init?(joining fixes: [Fix?]) { self.init(fixes.flatMap(Self.edits)) }
 }

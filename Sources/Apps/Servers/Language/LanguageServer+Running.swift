@@ -95,11 +95,11 @@ extension LanguageServer {
                 diff.replacements.map { (Span(file, $0.range), $0.text) }
             } ?? []
         }
-        let effect = fix.change.reseeds ? "seeds the noise anew" : "\(fix.change.changedPixels) pixels change"
+        let effect = fix.change.effect(on: fix.kept)
         let what = finding.isAboutGrammar ? "what the target refuses" : finding.code.rawValue
         let shown = finding.isAboutGrammar ? check.refusal(for: finding) : finding.diagnostic
         return [
-            "title": "Fix \(what) (\(effect))", "kind": "quickfix", "isPreferred": true,
+            "title": "Fix \(what) (\(effect))", "kind": "quickfix", "isPreferred": fix.change.kind.isSafe,
             "diagnostics": [json(of: shown ?? finding.diagnostic, at: span, in: check)],
             "edit": documents.changes(edits),
         ]

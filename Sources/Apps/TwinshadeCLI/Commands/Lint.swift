@@ -61,7 +61,8 @@ extension Subcommand {
             } else {
                 diagnostics.forEach(Console.report)
                 if !arguments.has(.json) {
-                    Console.print((result.verdict.name.padded(to: 11) + scene.request.name).printable)
+                    let prediction = result.model?.summary.map { "; " + $0 } ?? ""
+                    Console.print((result.verdict.name.padded(to: 11) + scene.request.name + prediction).printable)
                 }
             }
             return (result.verdict, result.json, diagnostics)

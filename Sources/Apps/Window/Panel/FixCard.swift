@@ -14,10 +14,13 @@ extension Workbench {
         }
         if controls.button("Discard", buttons[1]) { send(.fix(.discard)) }
         if let error = state.error { return Canvas.paragraph("Not mended: \(error.message).", in: &column, .bad) }
-        guard let fix = state.value else { return Canvas.paragraph("The CPU is trying edits…", in: &column) }
-        let pixels = fix.change.changedPixels == 1 ? "1 pixel changes" : "\(fix.change.changedPixels) pixels change"
+        guard let fix = state.value else { return Canvas.paragraph("Trying edits…", in: &column) }
         Canvas.paragraph(fix.change.finding.message, in: &column, .text)
-        Canvas.paragraph(fix.change.reseeds ? "The noise is seeded anew, and \(pixels)." : pixels + ".", in: &column)
+        let effect: String = fix.change.effect(on: fix.kept)
+        Canvas.paragraph(
+            effect.prefix(1).uppercased() + effect.dropFirst() + ".", in: &column, fix.change.kind.isSafe ? .good : .bad
+        )
+        Canvas.paragraph("It adds \(max(0, 100 * fix.addedCost).fixed(0))% to the work of a frame.", in: &column)
         let lines = fix.diff.withUnixLineEndings.lines.filter { line in
             (line.hasPrefix("+") || line.hasPrefix("-")) && !line.hasPrefix("+++") && !line.hasPrefix("---")
         }
@@ -33,6 +36,8 @@ extension Workbench {
     func fixOverlay(for fix: ProposedFix, in rect: Rect) {
         let version = "\(analyses.moment.map { "\($0)" } ?? "") \(fix.diff)"
         Canvas.image(textures.texture("before fix", version: version) { fix.before }, in: rect)
-        wipe(to: textures.texture("after fix", version: version) { fix.after }, in: rect, labels: ("Before", "After"))
+        wipe(
+            to: textures.texture("after fix", version: version) { fix.after }, in: rect,
+            labels: ("Before, on " + fix.kept, "After"))
     }
 }

@@ -33,8 +33,12 @@ extension Workbench {
         if let pixel = hoveredPixel ?? inspection.tracedPixel, analyses.moment != nil {
             Canvas.text("pixel \(pixel.x), \(pixel.y)", in: column.cutTop(22, gap: 6), .text, .strong)
             let sides = column.cutTop(250, gap: 6).columns(2, gap: 12)
-            magnifier("GPU", analyses.floats?.value.gpu, at: pixel, sides[0])
-            magnifier("CPU", analyses.floats?.value.cpu, at: pixel, sides[1])
+            if let arithmetic = options.gpuArithmetic {
+                magnifier("as \(arithmetic.rawValue)", analyses.floats?.value.cpu, at: pixel, sides[0])
+            } else {
+                magnifier("GPU", analyses.floats?.value.gpu, at: pixel, sides[0])
+                magnifier("CPU", analyses.floats?.value.cpu, at: pixel, sides[1])
+            }
             if inspection.tracedPixel == nil { Canvas.paragraph("Click for this pixel's trace.", in: &column) }
         } else {
             Canvas.paragraph(

@@ -39,3 +39,25 @@ package struct GPUModel: Sendable {
         all.first { !renderer.isSoftware && renderer.name.hasPrefix($0.vendor) }
     }
 }
+
+extension GPUModel {
+    /// Its numbers, as the helpers that `fix` adds name them.
+    package var macros: [String: String] {
+        let tables: [String: SpecialFunctions.Table] = [
+            "SINE": specialFunctions.sine, "RECIPROCAL": specialFunctions.reciprocal,
+            "SQUARE_ROOT": specialFunctions.squareRoot, "INVERSE_ROOT": specialFunctions.inverseRoot,
+        ]
+        var macros: [String: String] = arithmetic.macros
+        for (name, table) in tables {
+            let rows: [String] = (0..<table.rowCount).map { "\(table.bases[$0]), \(table.shapes[$0])" }
+            macros[name + "_ROWS"] = rows.joined(separator: ", ")
+            macros[name + "_BIAS"] = "\(table.bias)"
+        }
+        macros["COORDINATE_STEPS"] = "\(textureUnit.coordinateSteps)"
+        // Those of a coordinate below a 256th of the whole image.
+        macros["SPARE_BITS"] = "\(textureUnit.coordinateSteps.exponent - 8)"
+        macros["SECOND_SHARE"] = "\(textureUnit.lengthShares.second)"
+        macros["DIAGONAL_SCALE"] = "\(textureUnit.diagonalScale)"
+        return macros
+    }
+}

@@ -182,16 +182,21 @@ final class Translator {
         return nil
     }
 
-    /// Only a derivative could tell. In a loop a pixel stops anyway, since it might never get out.
+    /// Only a derivative could tell. A pixel stops anyway in a loop, or if the discard may be all that keeps it out of an
+    /// endless one.
     private var keepsDiscardedPixels: Bool {
         guard model?.keepsDiscardedPixels == true, frames.allSatisfy({ $0.loopDepth == 0 }), writtenBlocks.isEmpty,
             shader.interface.images.isEmpty
         else { return false }
         let code: SemanticModel = shader.source.model
-        let hasMipmaps = shader.interface.samplers.contains { !samplersWithoutMipmaps.contains($0.name) }
-        return code.tree.nodes(.call).contains {
-            code.builtIn(calledBy: $0)?.takesDerivatives(withMipmaps: hasMipmaps) == true
+        let areLoopsCounted = code.tree.allNodes.allSatisfy {
+            !$0.kind.isLoop || ($0.loopStep?.operator == .increment && code.constants[$0.condition?.right] != nil)
         }
+        let hasMipmaps = shader.interface.samplers.contains { !samplersWithoutMipmaps.contains($0.name) }
+        return areLoopsCounted
+            && code.tree.nodes(.call).contains {
+                code.builtIn(calledBy: $0)?.takesDerivatives(withMipmaps: hasMipmaps) == true
+            }
     }
 
     private func loop(header: ID, body: ID, continuing: ID, merge: ID) throws {

@@ -5,8 +5,6 @@ package enum Arithmetic: String, CaseIterable, Sendable {
     /// The CPU engine's own. Its results and the next one's are in stored goldens, so they cannot change.
     case engine
     case exact
-    /// What `fix` writes into the source.
-    case fixed
     /// The engine, computing what that vendor's GPUs do. Each has a `GPUModel`.
     case nvidia
 
@@ -39,17 +37,17 @@ package enum UndefinedOperation: CaseIterable, Sendable {
         case nearest, highest
     }
 
-    private var row: (engine: Result, exact: Result, fixed: Result, nvidia: Result) {
+    private var row: (engine: Result, exact: Result, nvidia: Result) {
         switch self {
-        case .unsignedQuotientByZero, .remainderByZero: (.number(-1), .number(0), .number(-1), .number(-1))
-        case .signedQuotientByZero: (.number(0), .number(0), .number(0), .number(-1))
-        case .negativeRemainder: (.signOfDivisor, .ofTheBits, .ofTheBits, .ofTheBits)
-        case .longShift: (.countModulo32, .countModulo32, .countModulo32, .countModulo32)
-        case .conversionAboveRange: (.nearest, .nearest, .nearest, .nearest)
-        case .negativeAsUnsigned: (.ofTheBits, .nearest, .ofTheBits, .nearest)
-        case .negativeIndex: (.highest, .nearest, .nearest, .highest)
-        case .zeroToTheZero: (.notANumber, .number(1), .number(1), .notANumber)
-        case .angleOfOrigin: (.number(0), .number(0), .number(0), .number(0))
+        case .unsignedQuotientByZero, .remainderByZero: (.number(-1), .number(0), .number(-1))
+        case .signedQuotientByZero: (.number(0), .number(0), .number(-1))
+        case .negativeRemainder: (.signOfDivisor, .ofTheBits, .ofTheBits)
+        case .longShift: (.countModulo32, .countModulo32, .countModulo32)
+        case .conversionAboveRange: (.nearest, .nearest, .nearest)
+        case .negativeAsUnsigned: (.ofTheBits, .nearest, .nearest)
+        case .negativeIndex: (.highest, .nearest, .highest)
+        case .zeroToTheZero: (.notANumber, .number(1), .notANumber)
+        case .angleOfOrigin: (.number(0), .number(0), .number(0))
         }
     }
 
@@ -57,7 +55,6 @@ package enum UndefinedOperation: CaseIterable, Sendable {
         switch arithmetic {
         case .engine: row.engine
         case .exact: row.exact
-        case .fixed: row.fixed
         case .nvidia: row.nvidia
         }
     }

@@ -1,9 +1,37 @@
+// Each gives just what the built-in function does, wherever that is defined. 1.1754944e-38 is the least normal float.
+
+#if SIZE == 1
+#define OF_ONE(f, value) T f(T x, float otherwise) { return value; }
+#define OF_TWO(f, value) T f(T x, T y, float otherwise) { return value; }
+#else
+#define ONE_PART(i, f) f(x[i], otherwise)
+#define TWO_PARTS(i, f) f(x[i], y[i], otherwise)
+#define OF_ONE(f, value) T f(T x, float otherwise) { return T(EACH(ONE_PART, f)); }
+#define OF_TWO(f, value) T f(T x, T y, float otherwise) { return T(EACH(TWO_PARTS, f)); }
+#endif
+OF_ONE(_sqrtOr, x >= 0.0 ? sqrt(x) : otherwise)
+OF_ONE(_inversesqrtOr, x > 0.0 ? inversesqrt(x) : otherwise)
+OF_ONE(_logOr, x > 0.0 ? log(x) : otherwise)
+OF_ONE(_log2Or, x > 0.0 ? log2(x) : otherwise)
+OF_ONE(_asinOr, abs(x) <= 1.0 ? asin(x) : otherwise)
+OF_ONE(_acosOr, abs(x) <= 1.0 ? acos(x) : otherwise)
+OF_ONE(_acoshOr, x >= 1.0 ? acosh(x) : otherwise)
+OF_ONE(_atanhOr, abs(x) < 1.0 ? atanh(x) : otherwise)
+OF_ONE(_nonZeroOr, x != 0.0 ? x : otherwise)
+OF_ONE(_finiteOr, abs(x) <= 3.4028235e38 ? x : sign(x) * otherwise)
+OF_TWO(_powOr, x > 0.0 || x == 0.0 && y > 0.0 ? pow(x, y) : otherwise)
+/// GPUs multiply out a constant exponent of -1, 1, 2 or 3, whatever the base's sign.
+OF_TWO(_powOfAnySignOr, y == -1.0 ? 1.0 / x : y == 1.0 ? x : y == 2.0 ? x * x : y == 3.0 ? x * (x * x) : _powOr(x, y, otherwise))
+OF_TWO(_atanOr, x != 0.0 || y != 0.0 ? atan(x, y) : otherwise)
+OF_TWO(_quotientOr, y != 0.0 ? x / y : otherwise)
+
 /// normalize() of a zero vector is undefined.
-T _normalizeOrZero(T vector) { return vector * inversesqrt(max(dot(vector, vector), 1e-36)); }
+T _normalizeOrZero(T vector) { return vector * inversesqrt(max(dot(vector, vector), 1.1754944e-38)); }
+T _normalizeOr(T vector, float otherwise) { return dot(vector, vector) > 0.0 ? normalize(vector) : T(otherwise); }
 
 /// smoothstep() is undefined unless its edges rise.
 T _smoothstepAnyEdges(T from, T to, T value) {
-    T share = clamp((value - from) / (to - from + 1e-30), 0.0, 1.0);
+    T share = clamp((value - from) / _nonZeroOr(to - from, 1e-30), 0.0, 1.0);
     return share * share * (3.0 - 2.0 * share);
 }
 #if SIZE > 1
@@ -33,14 +61,22 @@ U _remainderInto(inout U a, U b) { return a = _remainderOf(a, b); }
 /// Drops the last bits of a float, in which GPUs differ.
 T _roundedTo(T value, int bits) { return FLOAT((BITS(value) + (0x400000 >> bits)) & -(0x800000 >> bits)); }
 
-// π is split in two, so that the first product is exact.
-/// Good to about seven digits. A driver's own may have three or four.
-T _sinPrecise(T x) {
-    T halves = floor(x * 0.31830989 + 0.5), a = x - halves * 3.140625 - halves * 9.6765359e-4, s = a * a;
-    a *= 1.0 - s * (0.16666667 - s * (8.3333333e-3 - s * (1.984127e-4 - s * (2.7557319e-6 - s * 2.5052108e-8))));
-    return a * (1.0 - 4.0 * fract(0.5 * halves));
-}
-T _cosPrecise(T x) { return _sinPrecise(1.5707963 - x); }
+#if SIZE == 1
+#define CONVERSION(N, f, value) N f(T x) { return value; }
+#else
+#define CONVERTED(i, f) f(x[i])
+#define CONVERSION(N, f, value) N f(T x) { return N(EACH(CONVERTED, f)); }
+#endif
+/// Converting a number that does not fit is undefined.
+CONVERSION(I, _saturatedInt, x < 2147483648.0 ? int(max(x, -2147483648.0)) : 2147483647)
+/// Converting a number that does not fit is undefined.
+CONVERSION(U, _saturatedUint, x < 4294967296.0 ? uint(max(x, 0.0)) : 4294967295u)
+CONVERSION(U, _wrappedUint, x < 0.0 ? uint(_saturatedInt(x)) : _saturatedUint(x))
+
+#if SIZE == 1
+int _indexOr(int index, int count, int otherwise) { return index >= 0 && index < count ? index : otherwise; }
+#endif
+
 // The coefficients are those of Abramowitz and Stegun's formula 4.4.46.
 /// Good to about seven places. A driver's own may have three or four.
 T _acosPrecise(T x) {
