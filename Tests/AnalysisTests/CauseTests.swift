@@ -51,7 +51,7 @@ import Testing
         let result = try Self.lint(
             Self.image("o = vec4(ROOT(u.x - 8.));\no.y = ROOT(u.y - 8.);", before: "#define ROOT(v) sqrt(v)"))
         #expect(result.findings.map(\.pixels) == [8 * 32 + 8 * 40])
-        #expect(result.findings[0].suggestion == "write `sqrt(max(v, 0.0))`")
+        #expect(result.findings[0].suggestion.hasPrefix("write `sqrt(max(v, 0.0))`, unless"))
     }
 
     @Test func anUnsetValueNamesItsDeclarationOrTheEarlyReturn() throws {

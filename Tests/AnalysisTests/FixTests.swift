@@ -113,6 +113,20 @@ import Testing
         #expect(try Self.fix(folder, "a.glsl").fixer.draft.isEmpty)
     }
 
+    /// At the first frame 0 would do as well, and none of these is a frame that `fix` draws.
+    @Test(arguments: [
+        "float z = sqrt(x); v = z > (iTime > 200. ? -.1 : .1) ? z : 0.;", "v = sqrt(x) + step(200., iTime) * .3;",
+        "float z = sqrt(x); v = z; if (iTime > 200.) v = z >= 0. ? 1. : .2;",
+        "float z = sqrt(x); v = z; if (iTime > 200.) v = min(z, .5) + .1 * max(z, 0.);",
+    ])
+    func aStandInIsOneThatTheCodeTreatsAsItDoesTheNaN(body: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body)])
+        let before = try Self.nvidia(folder["a.glsl"], at: at(300, 32, 32))
+        let fixer = try Self.fix(folder, "a.glsl").fixer
+        #expect(try Self.nvidia(folder["a.glsl"], at: at(300, 32, 32)) == before, "\(fixer.draft.diffs.map(\.text))")
+        #expect(fixer.draft.isEmpty == body.contains("min("))
+    }
+
     @Test func theDiffIsTheSameAtAnySize() throws {
         let body = "v = pow(x, 2.) + atan(u.y - .5 * iResolution.y, u.x - .5 * iResolution.x) / 9. + sqrt(30. - x);"
         let folder = try Folder(["a.glsl": Self.image(body)])

@@ -38,6 +38,7 @@ import Testing
     }
 
     static let mendable: [(target: String, before: String, body: String)] = [
+        ("webgl1", "", "v = round(u.x) / 32.;"),
         (
             "webgl2", "#define N 3\n#define TWICE(a) (a * 2)",
             "v = pow(abs(x), N) + TWICE(x) * i / -40; for (int k = 0; k < N; k++) v += (k + 1) * .01;"

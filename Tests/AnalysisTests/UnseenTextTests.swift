@@ -8,7 +8,7 @@ import Testing
     /// Each has a finding with no macro defined, and must draw as before with `OTHER` defined as 5.
     @Test(arguments: [
         ("#ifndef OTHER\n#define OTHER 4\n#endif", "v = float(i % OTHER) / 5.;", "uint(OTHER)"),
-        ("#ifdef OTHER\n#define POWER 3.\n#else\n#define POWER 2.\n#endif", "v += pow(x, POWER) * .2;", "POWER, 0.0)"),
+        ("#ifdef OTHER\n#define POWER 3.\n#else\n#define POWER 2.\n#endif", "v += pow(x, POWER) * .2;", "powOfAnySignOr(x, POWER,"),
         (
             "#ifndef OTHER\nvec2 f(vec2 p) { return normalize(p); }\n#else\nvec2 f(vec2 p) { return p; }\n#endif",
             "v = f(vec2(i, 0)).x * normalize(vec2(i - 1, 0)).x;", "normalizeOrZero(p)"
@@ -48,6 +48,7 @@ import Testing
         ("#define TWICE 2 * i", "v = float(8 / TWICE + 8 / (i * 0 + 1)) / 99.;", ""),
         ("#define HALF i / 2", "v = float(8 / HALF) / 9.;", "cut across"),
         ("#define max(a, b) ((a) + (b))", "v = normalize(vec2(i, 0)).x + 1.;", ""),
+        ("", "float a\n#if MODE == 1\n= .5\n#endif\n; v = a;", "cut across"),
         ("#define abs(a) (a)", "v = pow(x, 2.);", "redefines"),
         ("struct S { float a;\n#ifdef OTHER\nfloat b;\n#endif\n};", "S s; v = s.a;", "types may be others"),
     ])
@@ -138,5 +139,9 @@ import Testing
         #expect(try folder.twinshade("fix a.frag --target webgl2 --es300 --write").status == 0)
         #expect(try folder.text("a.frag").hasPrefix("#version 300 es\n"))
         try FixTests.expectValid(folder.text("a.frag"))
+        let branching = code + "\n#if 0\nfloat smooth;\n#endif\n"
+        try folder.replace("a.frag", with: branching)
+        #expect(try folder.twinshade("fix a.frag --target webgl2 --es300 --write").errors.contains("`smooth`"))
+        #expect(try folder.text("a.frag") == branching)
     }
 }

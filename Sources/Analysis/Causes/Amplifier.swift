@@ -38,7 +38,7 @@ struct Amplifier: Sendable {
         let shapes = HashShapes(model: model)
         if let call = Self.authorsCall(leadingTo: seen, in: model) {
             node = call
-            kind = .growth
+            kind = seen.operator?.isComparison == true ? .threshold : .growth
             return
         }
         if let hash = shapes.hash(around: seen, takesFractionOfLargeNumber: occurrence.operation == .subtract) {

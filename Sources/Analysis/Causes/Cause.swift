@@ -59,9 +59,12 @@ package struct Cause: Sendable {
         return Key(group: group, file: span.file.name, offset: span.range.lowerBound)
     }
 
-    package var message: String {
+    package var message: String { message(naming: \.line) }
+
+    /// `line` gives the number by which to name another line.
+    package func message(naming line: (SourcePlace) -> Int) -> String {
         if let amplifier { return amplifier.message }
-        if let unset { return occurrence.message + unset.explanation }
+        if let unset { return occurrence.message + unset.explanation(originLine: line(unset.origin.place)) }
         guard isNonFinite, let quote = node?.quotation, occurrence.operation != .broadcast,
             case .operation(let phrase) = occurrence.subject
         else { return occurrence.message }
@@ -84,9 +87,10 @@ package struct Cause: Sendable {
         if occurrence.hazard == .notANumber, occurrence.operation == .sample {
             return "keep NaNs and infinities out of the image, or read packed bits with texelFetch"
         }
-        if amplifier == nil, let text = fixes(in: context).first(where: { $0.kind.isSafe && $0.advice != nil })?.advice
+        if amplifier == nil, let fix = fixes(in: context).first(where: { $0.kind.isSafe && $0.advice != nil }),
+            let text = fix.advice
         {
-            return text
+            return fix.kind == .standIn ? text + ", unless the code counts on what the GPU gives" : text
         }
         if occurrence.hazard == .subnormalBits, node?.kind != .call { return "multiply the large factors in first" }
         return amplifier?.advice ?? occurrence.hazard.wording.suggestion

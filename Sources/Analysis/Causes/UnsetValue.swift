@@ -33,12 +33,11 @@ struct UnsetValue: Sendable {
         origin = variable.flatMap { Self.earlyReturn(in: found.function, before: $0) } ?? found
     }
 
-    var explanation: String {
-        let place = origin.place
-        if origin.kind == .jump { return ": the return on line \(place.line) comes first" }
-        if declaration.kind == .function { return output == nil ? "; it is declared on line \(place.line)" : "" }
+    func explanation(originLine line: Int) -> String {
+        if origin.kind == .jump { return ": the return on line \(line) comes first" }
+        if declaration.kind == .function { return output == nil ? "; it is declared on line \(line)" : "" }
         return
-            "; it is declared on line \(place.line) \(declaration.kind == .parameter ? "as `out`, which starts with" : "with") no value"
+            "; it is declared on line \(line) \(declaration.kind == .parameter ? "as `out`, which starts with" : "with") no value"
     }
 
     private static func function(named name: String, near node: SyntaxNode?, in model: SemanticModel) -> SyntaxNode? {

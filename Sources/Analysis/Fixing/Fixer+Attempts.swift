@@ -122,11 +122,12 @@ extension Fixer {
 
     mutating func accept(_ attempt: Attempt, for findings: [Finding], at probe: Timeline) throws {
         let changed: Int = try check.changedPixels(in: attempt.scene, at: probe).count
-        changes += findings.map {
+        let new: [Change] = findings.map {
             Change(
-                finding: $0, place: draft.originalPlace(of: $0.place), kind: attempt.kind, changedPixels: changed,
+                finding: inSavedText($0), kind: attempt.kind, changedPixels: changed,
                 drawnPixels: probe.pixels?.count ?? probe.size.count)
         }
+        changes += new
         draft = attempt.draft
         adopt(attempt.scene)
         if !attempt.kind.isSafe { rebase() }

@@ -19,6 +19,7 @@ extension Fixer {
                 left += found
                 continue
             }
+            work = WorkLimit(for: scene, drawnAt: probes)
             let start = self
             var rest: [Finding] = try steady(found, at: probe)
             if allowsUnsafe, !rest.isEmpty, found.contains(where: { $0.causes.first?.isHash == true }) {
@@ -65,9 +66,11 @@ extension Fixer {
             while !work.isSpent, try round({ try $0.moveValues(among: $1, at: probe) }) {}
         }
         let reason: String = objection ?? "what feeds it still differs between drivers"
-        for finding in findings {
-            leave(finding, because: [reason + (allowsUnsafe ? "" : "; --unsafe tries edits that change the picture")])
-        }
+        var hints: [String] = [reason]
+        if kept.isScreenshot { hints.append("a screenshot matches only at the same --time, --set and --input") }
+        if !context.hasIntegers { hints.append("more can be written out after --target webgl2 --es300") }
+        if !allowsUnsafe { hints.append("--unsafe tries edits that change the picture") }
+        for finding in findings { leave(finding, because: [hints.joined(separator: "; ")]) }
         return findings
     }
 
@@ -106,6 +109,8 @@ extension Fixer {
     /// Throws an `Objection` unless an unsafe attempt keeps grain, range and fades, and brings nothing undefined.
     mutating func keepingLook(_ attempt: Attempt, at probe: Timeline) throws -> Attempt {
         try require(no: check.objection(toLookOf: attempt.scene, edited: attempt.kind, at: [probe] + extremes))
+        try require(
+            no: probes.drifted(probe).flatMap { try check.objection(toDriftOf: attempt.scene, from: probe, to: $0) })
         _ = try results(of: attempt, ending: [], of: undefinedResults(atProbe: 0), at: searched[0])
         try require(no: objection(fromVariantsOf: attempt, at: probe))
         return attempt

@@ -3,12 +3,14 @@ import Diagnostics
 import Dialects
 import Platform
 import SceneLoading
+import SceneModel
 
 /// Edits are made to respect text that did not run. As a second check, what can be made to run is loaded and drawn: the
-/// scene with each macro that it asks about, and the scenes that share a file with it.
+/// scene with other values and with each macro that it asks about, and the scenes that share a file with it.
 extension Fixer {
     /// Each costs a compile and a draw at every try that gets so far.
     private static let mostMacros = 4, mostDrawnNeighbours = 8
+    private static let sharesOfRanges: [Double] = [0.15, 0.85]
 
     /// Another way to load some of the same text.
     struct Variant {
@@ -17,6 +19,8 @@ extension Fixer {
         /// Nil if it is only loaded.
         let drawn: (check: PictureCheck, probe: Timeline)?
         let isNeighbour: Bool
+        /// Values in place of the scene's own.
+        var parameters: [String: [Double]] = [:]
     }
 
     mutating func objection(fromVariantsOf attempt: Attempt, at timeline: Timeline) throws -> String? {
@@ -25,9 +29,10 @@ extension Fixer {
         self.variants = variants
         for variant in variants where isShared || !variant.isNeighbour {
             try willDraw()
-            guard let edited = try? attempt.draft.load(variant.scene.request, isLenient: true).asWritten,
+            guard var edited = try? attempt.draft.load(variant.scene.request, isLenient: true).asWritten,
                 attempt.kind == .spelling && !variant.isNeighbour || edited.refusals <= variant.scene.refusals
             else { return "after an edit, \(variant.name) would not compile" }
+            edited.parameters.merge(variant.parameters) { $1 }
             guard attempt.kind.isSafe, let (check, probe) = variant.drawn else { continue }
             // A variant that cannot be drawn at all says nothing about the edit.
             guard (try? check.objection(to: edited, edited: attempt.kind, at: [probe])) == nil else {
@@ -35,6 +40,28 @@ extension Fixer {
             }
         }
         return nil
+    }
+
+    /// The scene with every parameter low in its range, and with every one high.
+    private func withOtherValues(like timeline: Timeline) -> [Variant] {
+        let free: [Parameter] = scene.graph.parameters.filter { $0.range != nil && !$0.isMomentary && !$0.isHidden }
+        guard !free.isEmpty, !scene.graph.hasFeedback, scene.graph.stepRate == nil else { return [] }
+        return Self.sharesOfRanges.compactMap { share in
+            var values: [String: [Double]] = [:]
+            for parameter in free {
+                guard let range = parameter.range else { continue }
+                let value: Double = range.lowerBound + share * (range.upperBound - range.lowerBound)
+                values[parameter.name] = parameter.clamped(parameter.defaultValue.map { _ in value })
+            }
+            var other: Scene = scene
+            other.parameters.merge(values) { $1 }
+            guard let probe = try? Probes.glance(at: other, like: timeline) else { return nil }
+            let check = PictureCheck(other, keeping: kept, criteria: criteria)
+            return Variant(
+                name: "the scene with other values of its parameters", scene: other, drawn: (check, probe),
+                isNeighbour: false,
+                parameters: other.parameters)
+        }
     }
 
     private mutating func loadVariants(like timeline: Timeline) -> [Variant] {
@@ -50,7 +77,7 @@ extension Fixer {
             request.options.defines[macro] = "1"
             return variant("the scene with -D \(macro)", request, isDrawn: true, isNeighbour: false)
         }
-        return withMacros
+        return withOtherValues(like: timeline) + withMacros
             + neighbours.paths.enumerated().compactMap { index, path in
                 var request: SceneRequest = scene.request
                 request.name = path

@@ -10,9 +10,8 @@ import SceneModel
 package struct Fixer {
     /// A finding that has been fixed.
     package struct Change: Sendable {
+        /// As in the saved text.
         package let finding: Finding
-        /// In the saved text.
-        package let place: SourcePlace
         package let kind: Fix.Kind
         /// Of the kept picture, among those that were drawn.
         package let changedPixels: Int
@@ -20,7 +19,10 @@ package struct Fixer {
 
         /// `kept` is whose picture it is.
         package func effect(on kept: String) -> String {
-            guard !kind.isSafe || changedPixels > 0 else { return "the picture of \(kept) stays" }
+            guard !kind.isSafe || changedPixels > 0 else {
+                return "the picture of \(kept) stays"
+                    + ([.standIn, .pinning].contains(kind) ? " in every frame that was drawn" : "")
+            }
             let pixels = "\(changedPixels) of \(drawnPixels) pixels change"
             return kind.isSafe
                 ? pixels : "unsafe: " + (kind == .reseeds ? "the noise is seeded anew, and " : "") + pixels
@@ -107,6 +109,8 @@ package struct Fixer {
             let count: Int = changes.count
             try fixViolations()
             try fixUndefined()
+            // An edit may have made it possible to respell what was refused.
+            if changes.count > count { try fixViolations() }
             if rounding, search == 1 { sensitive = try fixRounding(at: moments) }
             if scene.target == .phone { sensitive += try moments.flatMap { try fixPrecision(at: $0) } }
             if moments.count == 1 || changes[count...].allSatisfy(\.kind.isSafe) { break }
@@ -137,6 +141,16 @@ package struct Fixer {
             }
         }
         if !changes.isEmpty { addedCost = try Probes(scene, from: timeline).cost / probes.cost - 1 }
+    }
+
+    /// With the lines that it names numbered as in the saved text.
+    package func inSavedText(_ finding: Finding) -> Finding {
+        var finding = finding
+        finding.place = draft.originalPlace(of: finding.place)
+        if let cause = finding.causes.first, cause.origin != nil {
+            finding.message = cause.message { draft.originalPlace(of: $0).line }
+        }
+        return finding
     }
 
     /// Why a finding was not fixed.

@@ -129,6 +129,19 @@ final class PictureCheck {
         return result
     }
 
+    /// Why an unsafe edit stops a slow change between two frames, or nil.
+    func objection(toDriftOf scene: Scene, from first: Timeline, to second: Timeline) throws -> String? {
+        func drift(_ a: [Colour], _ b: [Colour]) -> Float {
+            zip(a, b).reduce(0) { $0 + distance($1.0, $1.1) } / Float(a.count)
+        }
+        let frames: [[Colour]] = try [first, second].map {
+            try kept.picture(of: scene, at: $0, sharing: programs).colours
+        }
+        let isKept =
+            try 2 * drift(frames[0], frames[1]) + criteria.tolerance >= drift(before(at: first), before(at: second))
+        return isKept ? nil : "an edit would slow down how the picture changes"
+    }
+
     /// Why an unsafe edit loses the look, or nil. A hash may have collapsed on one side alone, so either side's look will do.
     func objection(toLookOf scene: Scene, edited kind: Fix.Kind, at probes: [Timeline]) throws -> String? {
         for probe in probes {

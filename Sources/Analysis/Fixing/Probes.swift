@@ -2,6 +2,7 @@ import Compare
 import Pixels
 import Profiling
 import SceneLoading
+import SceneModel
 
 /// Chooses the frames on which fixes are found and checked. They depend on the scene and the time, and not on the size
 /// that was asked for, so neither does the diff.
@@ -11,9 +12,12 @@ struct Probes {
     /// One pixel's centre is the picture's, where a direction or an angle is often undefined.
     private static let oddSize = PixelSize(63, 63)
     private static let otherSize = PixelSize(96, 64), smallestSize = PixelSize(32, 18)
-    /// In seconds after the start. None is a whole number of usual periods.
-    private static let laterTimes: [Double] = [1.7, 7.3, 61.9]
-    private static let longRun: Double = 600
+    /// In seconds after the start. None is a whole number of usual periods. A costly scene gets only the first three.
+    private static let laterTimes: [Double] = [
+        1.7, 7.3, 61.9, 0.37, 2.93, 4.55, 3.21, 12.67, 9.5, 23.11, 5.83, 181.3, 0.94, 37.45,
+    ]
+    private static let fewestLaterTimes = 3
+    private static let longRun: Double = 600, driftTime: Double = 10
     /// A scene with state must be played, so its later frames are nearer.
     private static let laterFrames = 6, longRunFrames = 600
     /// The operations that one frame may take, as `profile` counts them.
@@ -78,11 +82,33 @@ struct Probes {
 
     /// Where only the picture is checked.
     func later(than first: Timeline) -> [Timeline] {
-        guard hasState else { return Self.laterTimes.map { probe(first, at: Self.otherSize, after: $0, share: 0.5) } }
+        guard hasState else {
+            let count: Int = max(
+                Self.fewestLaterTimes, Int(min(99, 2 * Self.budget / cost / Double(Self.otherSize.count))))
+            return Self.laterTimes.prefix(count).enumerated().map { index, seconds in
+                var probe: Timeline = probe(first, at: Self.otherSize, after: seconds, share: 0.5)
+                if index % 2 == 1 { probe.pointer = Self.dragging(in: probe.size) }
+                return probe
+            }
+        }
         var start: Timeline = first.resized(to: Self.otherSize)
         start.start = Double(Self.laterFrames) / first.fps
         return [probe(start, share: 0.5)]
             + (first.history == nil ? [probe(first, at: Self.oddSize, after: start.start, share: 0.5)] : [])
+    }
+
+    private static func dragging(in size: PixelSize) -> Pointer {
+        var pointer = Pointer()
+        pointer.position = SIMD2(0.6 * Double(size.width), 0.3 * Double(size.height)).rounded(.down)
+        (pointer.drag, pointer.press, pointer.isHeld) = (pointer.position, pointer.position / 2, true)
+        return pointer
+    }
+
+    /// The same pixels a while later, to see how fast they change. Nil for a scene with state.
+    func drifted(_ probe: Timeline) -> Timeline? {
+        var later: Timeline = probe
+        later.start += Self.driftTime
+        return hasState ? nil : later
     }
 
     /// Where grain and fades are hardest to keep.

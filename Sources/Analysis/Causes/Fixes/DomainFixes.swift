@@ -5,25 +5,22 @@ import SceneModel
 extension Site {
     /// No GPU need keep a smaller number than this, so a floor of it changes no result that is defined.
     private static let leastNormal = "1.1754944e-38"
-    /// A NaN is stored as 0, fails every test, and is lost in `min` and `max`. One of these may do the same.
-    static let standIns = ["0.0", "-1e9", "1e9"]
+    /// What may stand for a NaN, the likeliest first: the first outlasts a sum, as a NaN does, and is stored as 0 too.
+    static let standIns: [(text: String, number: NaNFlow.Number)] = [("-1e9", .low), ("1e9", .high), ("0.0", .zero)]
 
     func fixes(for hazard: Hazard) -> [Fix] { candidates(for: hazard).compactMap(\.self) }
 
     private func candidates(for hazard: Hazard) -> [Fix?] {
         switch hazard {
         case .powNegativeBase: powFixes
-        case .powZeroBase: guarded(by: [], orElse: Self.standIns + ["1.0"])
-        case .sqrtNegative:
-            guarded(by: ["max($0, 0.0)"], orElse: Self.standIns.dropFirst()) + guarded(by: ["abs($0)"], orElse: [])
-        case .inversesqrtDomain, .logDomain: guarded(by: ["max($0, \(Self.leastNormal))"], orElse: Self.standIns)
-        case .asinDomain: guarded(by: ["clamp($0, -1.0, 1.0)"], orElse: Self.standIns)
+        case .powZeroBase: standingIn() + [calling("powOr", otherwise: "1.0", kind: .standIn)]
+        case .sqrtNegative: standingIn(zeroBy: "max($0, 0.0)") + [nearest("abs($0)")]
+        case .inversesqrtDomain, .logDomain: standingIn() + [nearest("max($0, \(Self.leastNormal))")]
+        case .asinDomain: standingIn() + [nearest("clamp($0, -1.0, 1.0)")]
         case .hyperbolicDomain:
-            guarded(
-                by: [builtIn == .acosh ? "max($0, 1.0)" : "clamp($0, -0.99999994, 0.99999994)"], orElse: Self.standIns)
+            standingIn() + [nearest(builtIn == .acosh ? "max($0, 1.0)" : "clamp($0, -0.99999994, 0.99999994)")]
         case .atanOrigin: [calling("atanOr", otherwise: "0.0")]
-        case .normalizeZero:
-            [calling("normalizeOrZero", kind: .standIn)] + guarded(by: [], orElse: Self.standIns.dropFirst())
+        case .normalizeZero: [calling("normalizeOrZero", kind: .standIn)] + standingIn().prefix(2)
         case .clampReversed: ["max(min($0, $2), $1)", "min(max($0, $1), $2)"].map { replacing(with: $0) }
         case .smoothstepEqualEdges, .smoothstepReversed: [calling("smoothstepAnyEdges")]
         case .tanhOverflow: [changing([0: "clamp($0, -20.0, 20.0)"])]
@@ -37,26 +34,34 @@ extension Site {
         }
     }
 
-    /// The first argument brought into the domain, or else the call's twin that gives a number outside it.
-    private func guarded(by templates: [String], orElse numbers: some Sequence<String>) -> [Fix?] {
-        templates.map { changing([0: $0], kind: .standIn) }
-            + numbers.map { calling(node.text + "Or", otherwise: $0, kind: .standIn) }
+    private func nearest(_ template: String) -> Fix? { changing([0: template], kind: .standIn) }
+
+    /// Calls of the function's twin that gives a number outside the domain. Those that the code is known to treat as it
+    /// does a NaN come first, and those that it is known not to are unsafe. `template` gives 0 with no new function.
+    private func standingIn(_ twin: String? = nil, zeroBy template: String? = nil) -> [Fix?] {
+        let judged = Self.standIns.map {
+            (text: $0.text, number: $0.number, verdict: NaNFlow(of: $0.number, at: self).verdict)
+        }
+        let isPlain = judged.contains { $0.number == .zero && $0.verdict == .alike }
+        return (isPlain ? judged.reversed() : judged).sorted { $0.verdict < $1.verdict }.map { text, number, verdict in
+            let plain: Fix? = number == .zero ? template.flatMap(nearest) : nil
+            return (plain ?? calling(twin ?? node.text + "Or", otherwise: text))?.ofKind(
+                verdict == .unlike ? .changesValues : .standIn)
+        }
     }
 
     private var powFixes: [Fix?] {
-        let signed = "(sign($0) * pow(abs($0), $1))"
         let exponent: Double? = settledValue(of: node.argument(1))
-        let anySign = { (number: String) in calling("powOfAnySignOr", otherwise: number, kind: .standIn) }
+        let anySign: Fix? = calling("powOfAnySignOr", otherwise: "0.0", kind: .standIn)
         // Compilers multiply these out.
         if exponent == 2 { return [changing([0: "abs($0)"])] }
-        if [-1, 1, 3].contains(exponent) { return [replacing(with: signed) ?? anySign("0.0")] }
-        if exponent == nil, constants[node.argument(1)] != nil || node.keyToken.expansion != nil {
-            return Self.standIns.map(anySign)
-        }
-        let floored: [String] = exponent ?? 0 > 0 ? ["max($0, 0.0)"] : []
-        let plain: [Fix?] = guarded(by: floored, orElse: Self.standIns.dropFirst(floored.count))
+        if [-1, 1, 3].contains(exponent) { return [replacing(with: "(sign($0) * pow(abs($0), $1))") ?? anySign] }
+        let mayBeSuch = exponent == nil && (constants[node.argument(1)] != nil || node.keyToken.expansion != nil)
+        if mayBeSuch { return standingIn("powOfAnySignOr") + [nearest("abs($0)")?.ofKind(.changesValues)] }
         // An exponent that is a parameter may be a constant once the function has been inlined.
-        return plain + (exponent == nil ? [anySign("0.0")] : []) + guarded(by: ["abs($0)"], orElse: [])
+        return standingIn(zeroBy: exponent ?? 0 > 0 ? "max($0, 0.0)" : nil) + (exponent == nil ? [anySign] : []) + [
+            nearest("abs($0)")
+        ]
     }
 
     /// Desktop drivers make the change first, so the operand that makes it moves to the front.

@@ -32,7 +32,7 @@ extension Site {
         }
         guard builtIn == nil, let type, type.columns == 1 else { return floored }
         return floored
-            + Self.standIns.map { number in
+            + Self.standIns.map(\.text).map { number in
                 var helpers = Helpers(at: self)
                 let name: String? = helpers.add("quotientOr", of: type, type, .float)
                 let call: String? = name.map { "\($0)(\(operands(as: type)), \(number))" }

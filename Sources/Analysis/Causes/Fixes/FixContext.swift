@@ -82,9 +82,12 @@ package final class FixContext {
     /// The names that a condition asks about.
     var testedNames: [String] { files.flatMap { layout(of: $0).testedNames }.uniqued }
 
-    /// Those of them that a user may define, since neither the author nor the host does.
+    /// Those of them that a user may define, since the author defines them only in a branch, if at all.
     package var switchableMacros: [String] {
-        testedNames.filter { !macroNames.contains($0) && !$0.hasPrefix("GL_") && !$0.hasPrefix("__") }
+        let fixed: [String] = files.map(layout).flatMap { layout in
+            layout.macros.filter { layout.branches(at: $0.range.lowerBound).isEmpty }.map(\.name)
+        }
+        return testedNames.filter { !fixed.contains($0) && !$0.hasPrefix("GL_") && !$0.hasPrefix("__") }
     }
 
     /// Those of the branches that did not run, and of macros that were not used.

@@ -217,6 +217,8 @@ struct HashReplacement {
     private static let ofBits = library(["INTEGERS": "1", "HASH": "_bitHash", "MIX": "_hashBits"])
     private static let withoutIntegers = library(["HASH": "_stableHash", "MIX": "_hashRounded"])
 
+    static var libraries: [HelperLibrary] { [ofRounded, ofBits] }
+
     private func call(hashing seed: Seed, rounds: Bool, with helpers: inout Helpers) -> String? {
         let library = !site.context.hasIntegers ? Self.withoutIntegers : rounds ? Self.ofRounded : Self.ofBits
         let salt = seed.salt.reduce(UInt32(1)) { ($0 ^ Float($1).bitPattern) &* 0x9E37_79B1 } >> 22

@@ -10,7 +10,8 @@ struct Helpers {
     private static let pinFiles: [HelperLibrary.Part] = [.sizes("fixes/pinned"), .matrices("fixes/pinned-matrices")]
     private static let guards: [Arithmetic: HelperLibrary] = libraries(of: guardFiles)
     private static let pins: [Arithmetic: HelperLibrary] = libraries(of: pinFiles)
-    private static let names: Set<String> = HelperLibrary.names(in: guardFiles + pinFiles)
+    private static let names: Set<String> = HelperLibrary.names(in: guardFiles + pinFiles + [.sizes("fixes/hashes")])
+        .union(["stableHash", "bitHash"])
 
     private static func libraries(of parts: [HelperLibrary.Part]) -> [Arithmetic: HelperLibrary] {
         Dictionary(
@@ -23,9 +24,10 @@ struct Helpers {
             names.contains(base)
         else { return false }
         let parameters: [String] = function.children(.parameter).map { String($0.text.prefix { $0 != "_" }) }
-        return [guards, pins].flatMap(\.values).flatMap { $0.overloads(of: base) }.contains {
-            $0.parameterNames == parameters
-        }
+        return ([guards, pins].flatMap(\.values) + HashReplacement.libraries).flatMap { $0.overloads(of: base) }
+            .contains {
+                $0.parameterNames == parameters
+            }
     }
 
     private let site: Site

@@ -43,6 +43,10 @@ extension UnsetValue {
     }
 
     private func initializer(for name: String, _ type: GLSLType, at site: Site) -> Fix? {
+        // Another branch may have an initialiser.
+        guard let whole = site.span(of: declaration.parent), !site.layout.hasDirective(in: whole.range) else {
+            return Fix(blockedBy: Site.tangled)
+        }
         if let zero = zero(of: type, at: site) {
             return Fix([TextEdit(site.span.end, " = " + zero)], advice: "declare it as `\(name) = \(zero)`")
         }
@@ -54,8 +58,7 @@ extension UnsetValue {
             return Fix(
                 [site.insertingFirst(text, in: model.authorsEntryPoint)], advice: "begin the shader with `\(text)`")
         }
-        guard let end = site.span(of: declaration.parent)?.range.upperBound else { return nil }
-        return Fix([TextEdit(site.span.file.gap(at: end), " " + text)], advice: "follow its declaration with `\(text)`")
+        return Fix([TextEdit(whole.end, " " + text)], advice: "follow its declaration with `\(text)`")
     }
 
     /// A structure's members may depend on an `#if`.

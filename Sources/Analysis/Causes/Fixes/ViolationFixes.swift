@@ -55,9 +55,11 @@ extension Fix {
 }
 
 extension Violation {
-    /// The commonest of those that GLSL ES 3.00 removed.
-    private static let removedWords = [
-        "attribute", "varying", "gl_FragColor", "texture2D", "textureCube", "texture2DProj",
+    /// The names that GLSL ES 3.00 removed, or the start of them, and the likeliest of those that it reserved.
+    private static let removedStems = ["gl_FragColor", "gl_FragData", "gl_FragDepthEXT", "texture2D", "textureCube"]
+    private static let newWords: Set<String> = [
+        "attribute", "varying", "smooth", "flat", "centroid", "layout", "case", "texture", "sample", "filter", "common",
+        "active",
     ]
 
     package func fix(in context: FixContext) -> Fix? { edit(in: context)?.ofKind(.spelling) }
@@ -111,9 +113,13 @@ extension Violation {
     }
 
     private func settingVersion(_ version: GLSLVersion, in context: FixContext) -> Fix? {
-        let old: String? = Self.removedWords.first(where: context.idleWords.contains)
-        if let old, version.number >= 300, !context.testedNames.contains("__VERSION__") {
-            return Fix(blockedBy: "a branch that did not run says `\(old)`, which that version lacks")
+        let old: String? = context.idleWords.filter {
+            Self.newWords.contains($0) || Self.removedStems.contains(where: $0.hasPrefix)
+        }.min()
+        if let old, written.directives.version?.number ?? 0 < 130, version.number >= 300,
+            !context.testedNames.contains("__VERSION__")
+        {
+            return Fix(blockedBy: "a branch that did not run says `\(old)`, which that version does not take")
         }
         if let line = written.directives.versionLine { return Fix([TextEdit(line, version.directive)]) }
         guard let file = mainFile else { return nil }

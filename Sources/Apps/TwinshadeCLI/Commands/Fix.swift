@@ -136,9 +136,10 @@ private struct FixReport {
         addedCost = fixer.addedCost
         scene = fixer.scene.request.name
         self.left = left.map { finding in
-            var diagnostic = finding.diagnostic
-            diagnostic.message = "not mended: \(diagnostic.message). Left because \(fixer.reason(for: finding))"
-            if !isWritten { diagnostic.place = fixer.draft.originalPlace(of: finding.place) }
+            var diagnostic: Diagnostic = (isWritten ? finding : fixer.inSavedText(finding)).diagnostic
+            // The usual cure for rounding is what has just been tried.
+            let problem: String = finding.verdict == .sensitive ? finding.message : diagnostic.message
+            diagnostic.message = "not mended: \(problem). Left because \(fixer.reason(for: finding))"
             return diagnostic
         }
     }
@@ -146,7 +147,7 @@ private struct FixReport {
     var diagnostics: [Diagnostic] {
         let notes = fixed.map { change in
             let message = "mended: \(change.finding.message); \(change.effect(on: kept))"
-            return Diagnostic(change.finding.code, message, at: change.place, severity: .note)
+            return Diagnostic(change.finding.code, message, at: change.finding.place, severity: .note)
         }
         guard addedCost >= Self.leastCost else { return notes + left }
         let cost = "the edits add \((100 * addedCost).fixed(0))% to the work of a frame, as `profile` counts it"
@@ -159,7 +160,7 @@ private struct FixReport {
                 "message": change.finding.message, "safe": change.kind.isSafe, "changed_pixels": change.changedPixels,
                 "drawn_pixels": change.drawnPixels, "reseeded": change.kind == .reseeds,
             ]
-            return (["code": change.finding.code.rawValue] as JSON).adding(change.place.json).adding(details)
+            return (["code": change.finding.code.rawValue] as JSON).adding(change.finding.place.json).adding(details)
         }
         return ["mended": changes, "left": left, "examined": examined, "kept": kept, "added_cost": addedCost]
     }

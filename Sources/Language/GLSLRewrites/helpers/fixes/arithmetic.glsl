@@ -1,4 +1,5 @@
-// Each gives just what the built-in function does, wherever that is defined. 1.1754944e-38 is the least normal float.
+// Each gives just what the built-in function does, wherever that is defined, and a huge number for an infinity.
+// 1.1754944e-38 is the least normal float.
 
 #if SIZE == 1
 #define OF_ONE(f, value) T f(T x, float otherwise) { return value; }
@@ -10,18 +11,28 @@
 #define OF_TWO(f, value) T f(T x, T y, float otherwise) { return T(EACH(TWO_PARTS, f)); }
 #endif
 OF_ONE(_sqrtOr, x >= 0.0 ? sqrt(x) : otherwise)
-OF_ONE(_inversesqrtOr, x > 0.0 ? inversesqrt(x) : otherwise)
-OF_ONE(_logOr, x > 0.0 ? log(x) : otherwise)
-OF_ONE(_log2Or, x > 0.0 ? log2(x) : otherwise)
+OF_ONE(_inversesqrtOr, x > 0.0 ? inversesqrt(x) : x == 0.0 ? 1e19 : otherwise)
+OF_ONE(_logOr, x > 0.0 ? log(x) : x == 0.0 ? -1e9 : otherwise)
+OF_ONE(_log2Or, x > 0.0 ? log2(x) : x == 0.0 ? -1e9 : otherwise)
 OF_ONE(_asinOr, abs(x) <= 1.0 ? asin(x) : otherwise)
 OF_ONE(_acosOr, abs(x) <= 1.0 ? acos(x) : otherwise)
 OF_ONE(_acoshOr, x >= 1.0 ? acosh(x) : otherwise)
 OF_ONE(_atanhOr, abs(x) < 1.0 ? atanh(x) : otherwise)
 OF_ONE(_nonZeroOr, x != 0.0 ? x : otherwise)
 OF_ONE(_finiteOr, abs(x) <= 3.4028235e38 ? x : sign(x) * otherwise)
-OF_TWO(_powOr, x > 0.0 || x == 0.0 && y > 0.0 ? pow(x, y) : otherwise)
+#if SIZE == 1
+float _powOr(float x, float y, float otherwise) {
+    if (x == 0.0 && y < 0.0) return 1e9;
+    return x > 0.0 || x == 0.0 && y > 0.0 ? pow(x, y) : otherwise;
+}
 /// GPUs multiply out a constant exponent of -1, 1, 2 or 3, whatever the base's sign.
-OF_TWO(_powOfAnySignOr, y == -1.0 ? 1.0 / x : y == 1.0 ? x : y == 2.0 ? x * x : y == 3.0 ? x * (x * x) : _powOr(x, y, otherwise))
+float _powOfAnySignOr(float x, float y, float otherwise) {
+    if (y == -1.0 && x != 0.0) return 1.0 / x;
+    return y == 1.0 ? x : y == 2.0 ? x * x : y == 3.0 ? x * (x * x) : _powOr(x, y, otherwise);
+}
+#else
+OF_TWO(_powOr, ) OF_TWO(_powOfAnySignOr, )
+#endif
 OF_TWO(_atanOr, x != 0.0 || y != 0.0 ? atan(x, y) : otherwise)
 OF_TWO(_quotientOr, y != 0.0 ? x / y : otherwise)
 
