@@ -49,6 +49,17 @@ import Testing
         try FixTests.expectValidWebGL2(text)
     }
 
+    /// NVIDIA fuses the quotient with the sum in the next statement, which shows at only some times and sizes.
+    @Test func anOrderThatIsRightOnlyAtFirstIsRefused() throws {
+        let folder = try Folder([
+            "a.glsl": FixTests.image(
+                "vec2 p = u / iResolution.xy; v = .2 * p.x + .5 * h(p + fract(iTime));", before: Self.sineHash)
+        ])
+        let before = try FixTests.nvidia(folder["a.glsl"], at: at(4.5, 128, 72))
+        try FixTests.fix(folder, "a.glsl", rounding: true)
+        #expect(try FixTests.apart(FixTests.nvidia(folder["a.glsl"], at: at(4.5, 128, 72)), before) == 0)
+    }
+
     @Test func aFileForWebGL1StaysValidThere() throws {
         let hash = "float h(float n) { return fract(sin(n) * 1234.5); }"
         let folder = try Folder([

@@ -8,7 +8,10 @@ import Testing
     /// Each has a finding with no macro defined, and must draw as before with `OTHER` defined as 5.
     @Test(arguments: [
         ("#ifndef OTHER\n#define OTHER 4\n#endif", "v = float(i % OTHER) / 5.;", "uint(OTHER)"),
-        ("#ifdef OTHER\n#define POWER 3.\n#else\n#define POWER 2.\n#endif", "v += pow(x, POWER) * .2;", "powOfAnySignOr(x, POWER,"),
+        (
+            "#ifdef OTHER\n#define POWER 3.\n#else\n#define POWER 2.\n#endif", "v += pow(x, POWER) * .2;",
+            "powOfAnySignOr(x, POWER,"
+        ),
         (
             "#ifndef OTHER\nvec2 f(vec2 p) { return normalize(p); }\n#else\nvec2 f(vec2 p) { return p; }\n#endif",
             "v = f(vec2(i, 0)).x * normalize(vec2(i - 1, 0)).x;", "normalizeOrZero(p)"

@@ -11,12 +11,16 @@ struct Probes {
     private static let largeSize = PixelSize(1280, 720), largestSize = PixelSize(3840, 2160)
     /// One pixel's centre is the picture's, where a direction or an angle is often undefined.
     private static let oddSize = PixelSize(63, 63)
-    private static let otherSize = PixelSize(96, 64), smallestSize = PixelSize(32, 18)
+    private static let otherSize = PixelSize(100, 58), smallestSize = PixelSize(32, 18)
     /// In seconds after the start. None is a whole number of usual periods. A costly scene gets only the first three.
     private static let laterTimes: [Double] = [
         1.7, 7.3, 61.9, 0.37, 2.93, 4.55, 3.21, 12.67, 9.5, 23.11, 5.83, 181.3, 0.94, 37.45,
     ]
-    private static let fewestLaterTimes = 3
+    private static let fewestLaterTimes = 3, mostLaterPixels = 6144
+    /// Each rounds a position in its own way. A power of two would not round it at all.
+    private static let laterSizes = [
+        otherSize, usualSize, PixelSize(250, 141), PixelSize(120, 70), PixelSize(640, 360),
+    ]
     private static let longRun: Double = 600, driftTime: Double = 10
     /// A scene with state must be played, so its later frames are nearer.
     private static let laterFrames = 6, longRunFrames = 600
@@ -41,14 +45,15 @@ struct Probes {
         cost = max(1, try Profiler(scene).profile(early).costPerPixel)
     }
 
-    /// As much of a frame as the budget allows: some of its quads, or else all of it at a smaller size.
-    func probe(_ timeline: Timeline, at size: PixelSize? = nil, after seconds: Double = 0, share: Double = 1)
+    /// As much of a frame as the budget allows: some of its quads, or else all of it at a smaller size. A brief one gets less.
+    func probe(_ timeline: Timeline, at size: PixelSize? = nil, after seconds: Double = 0, isBrief: Bool = false)
         -> Timeline
     {
         guard timeline.history == nil else { return timeline }
         var probe: Timeline = timeline.resized(to: size ?? timeline.size)
         probe.start += seconds
-        let pixels: Double = min(Double(Self.mostPixels), share * Self.budget / cost / frames(of: probe))
+        let most: Int = isBrief ? Self.mostLaterPixels : Self.mostPixels
+        let pixels: Double = min(Double(most), (isBrief ? Self.budget / 2 : Self.budget) / cost / frames(of: probe))
         let affordable: Int = max(Int(pixels), min(Self.fewPixels, Int(Self.budgetsForFew * pixels)), Self.fewestPixels)
         guard affordable < probe.size.count else { return probe }
         guard canSample, min(probe.size.width, probe.size.height) > 1 else {
@@ -86,15 +91,16 @@ struct Probes {
             let count: Int = max(
                 Self.fewestLaterTimes, Int(min(99, 2 * Self.budget / cost / Double(Self.otherSize.count))))
             return Self.laterTimes.prefix(count).enumerated().map { index, seconds in
-                var probe: Timeline = probe(first, at: Self.otherSize, after: seconds, share: 0.5)
+                var probe: Timeline = probe(
+                    first, at: Self.laterSizes[index % Self.laterSizes.count], after: seconds, isBrief: true)
                 if index % 2 == 1 { probe.pointer = Self.dragging(in: probe.size) }
                 return probe
             }
         }
         var start: Timeline = first.resized(to: Self.otherSize)
         start.start = Double(Self.laterFrames) / first.fps
-        return [probe(start, share: 0.5)]
-            + (first.history == nil ? [probe(first, at: Self.oddSize, after: start.start, share: 0.5)] : [])
+        return [probe(start, isBrief: true)]
+            + (first.history == nil ? [probe(first, at: Self.oddSize, after: start.start, isBrief: true)] : [])
     }
 
     private static func dragging(in size: PixelSize) -> Pointer {

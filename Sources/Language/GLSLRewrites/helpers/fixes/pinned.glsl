@@ -53,7 +53,7 @@ T _turnsOf(T angle) {
 /// As a GPU's, to within the last two or three bits.
 T _sinInTurns(T x) {
     T t = _pinned(0.5 - _turnsOf(x));
-    return sign(x) * sign(t) * _sineOfTurns(min(abs(t), 0.5 - abs(t)));
+    return _pinned(sign(x) * sign(t) * _sineOfTurns(min(abs(t), 0.5 - abs(t))));
 }
 T _cosInTurns(T x) { return _sineOfTurns(_pinned(abs(0.5 - _turnsOf(x)) - 0.25)); }
 
@@ -84,9 +84,9 @@ float _sineByTable(float turns, int quarters) {
     ivec2 sum = _parabola(_sineRows[row], _sineRows[row + 1], at & 0x1FFFF, at & 0x1FFFF, SINE_BIAS);
     float high = float(sum.x >> 11), low = _pinned(float((sum.x & 2047) << 11 | sum.y) / 4194304.0), size = _pinned(high + low);
     size = _pinned(size * (low < _pinned(size - high) ? 0.99999994 : 1.0)) / 32768.0;
-    return (phase & 0x1000000) == 0 ? size : -size;
+    return _pinned((phase & 0x1000000) == 0 ? size : -size);
 }
-float _sinByTable(float x) { return sign(x) * _sineByTable(_turnsOf(x), 0); }
+float _sinByTable(float x) { return _pinned(sign(x) * _sineByTable(_turnsOf(x), 0)); }
 float _cosByTable(float x) { return _sineByTable(_turnsOf(x), 1); }
 
 const int _reciprocalRows[256] = int[](RECIPROCAL_ROWS);
@@ -95,7 +95,7 @@ float _reciprocalByTable(float x) {
     int bits = floatBitsToInt(x), row = (bits >> 16 & 127) << 1, at = bits & 0xFFFF;
     int sum = _parabola(_reciprocalRows[row], _reciprocalRows[row + 1], at, 2 * at, RECIPROCAL_BIAS).x;
     float size = intBitsToFloat((sum >> 4) + (252 - (bits >> 23 & 255) << 23));
-    return abs(x) > 1e-37 && abs(x) < 1e37 ? sign(x) * size : 1.0 / x;
+    return abs(x) > 1e-37 && abs(x) < 1e37 ? _pinned(sign(x) * size) : 1.0 / x;
 }
 float _tanByTable(float x) { return _pinned(_sinByTable(x) * _reciprocalByTable(_cosByTable(x))); }
 
