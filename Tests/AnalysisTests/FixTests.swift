@@ -64,7 +64,7 @@ import Testing
         ("v = asin(2. * x);", "asinOr(2. * x, 0.0)"), ("v = atanh(2.1 * x);", "atanhOr("),
         ("v = atan(iTime, float(i));", "atanOr(iTime, float(i), 0.0)"),
         ("v = normalize(vec2(i, 0)).x;", "normalizeOrZero(vec2(i, 0))"),
-        ("v = clamp(.5, .2, x);", "max(min(.5, x), .2)"),
+        ("v = clamp(u.y, .2, x);", "max(min(u.y, x), .2)"),
         ("v = smoothstep(0., iTime, x + .3);", "smoothstepAnyEdges(0., iTime, x + .3)"),
         ("v = float(8 / i);", "i == 0 ?"), ("v = float(i % 4) / 4.;", "(i & 3)"),
         ("i %= 3; v = float(i) / 3.;", "i = int(uint(i) % uint(3))"),
@@ -105,6 +105,14 @@ import Testing
         #expect(fixer.draft.isEmpty && left.count == 1 && fixer.reason(for: left[0]).contains("--unsafe"))
         let unsafe = try Self.fix(folder, "a.glsl", unsafe: true)
         #expect(unsafe.left.isEmpty && unsafe.fixer.changes.contains { !$0.kind.isSafe && $0.changedPixels > 0 })
+    }
+
+    /// Real compilers fold these in ways that the model does not know.
+    @Test(arguments: [("float f(float x) { if (x > 0.) return x; }", "v = f(x);"), ("", "v = clamp(0., 1., x);")])
+    func whatDriversFoldNeedsUnsafe(before: String, body: String) throws {
+        let folder = try Folder(["a.glsl": Self.image(body, before: before)])
+        #expect(try Self.fix(folder, "a.glsl").fixer.draft.isEmpty)
+        #expect(try Self.fix(folder, "a.glsl", unsafe: true).left.isEmpty)
     }
 
     @Test func aStandInIsCheckedAtOtherTimes() throws {
@@ -187,7 +195,7 @@ import Testing
         let before =
             "float f(float x) {\r\n\tif (x > 0.) return 1.;\r\n}\r\nvoid g(float x, out float y) {\r\n\tif (x > .5) return;\r\n\ty = 1.;\r\n}\r"
         let folder = try Folder(["a.glsl": Self.image("g(x, v); v += f(x);", before: before)])
-        try Self.fix(folder, "a.glsl")
+        try Self.fix(folder, "a.glsl", unsafe: true)
         let expected =
             "float f(float x) {\r\n\tif (x > 0.) return 1.;\r\n\treturn 0.0;\r\n}\r\nvoid g(float x, out float y) {\r\n\ty = 0.0;\r\n\tif (x > .5) return;\r\n\ty = 1.;\r\n}\r"
         #expect(try folder.bytes("a.glsl") == Array(Self.image("g(x, v); v += f(x);", before: expected).utf8))

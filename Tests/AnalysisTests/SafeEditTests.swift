@@ -94,6 +94,20 @@ import Testing
             "#version 300 es\nprecision mediump float; precision highp sampler3D;\n\(code)\nvoid main() {}")
     }
 
+    @Test func aWrittenOutLookupFollowsALevelThatVaries() throws {
+        let library = HelperLibrary([.samplers("fixes/lookups")], defining: GPUModel.all[0].macros)
+        let lookup = try #require(library.overloads(of: "textureTrilinear").first)
+        let code = lookup.withDependencies.flatMap { $0.lines(naming: \.name) }.joined(separator: "\n")
+        let level = "floor(u.x / 2.) * .13"
+        let folder = try Folder([
+            "a.glsl": FixTests.image("v = textureLod(iChannel0, u / 61., \(level)).g;"),
+            "b.glsl": FixTests.image("v = textureTrilinear(iChannel0, u / 61., \(level), true).g;", before: code),
+        ])
+        let wanted = try FixTests.nvidia(folder["a.glsl"], at: Self.frame)
+        #expect(try FixTests.apart(FixTests.nvidia(folder["b.glsl"], at: Self.frame), wanted, by: 1) == 0)
+        #expect(try FixTests.apart(scene(folder["b.glsl"]).render(Self.frame).picture, wanted, by: 8) == 0)
+    }
+
     /// Each written-out function gives the model's bits on the engine, in trials of other rounding, and on this machine's driver.
     @Test(arguments: [
         ("sinByTable", "sin"), ("cosByTable", "cos"), ("sqrtByTable", "sqrt"), ("inversesqrtByTable", "inversesqrt"),

@@ -19,15 +19,16 @@ extension Fixer {
     /// Each fix that is tried costs a compile and a draw, so only a finding's widest causes give theirs.
     private static let mostCauses = 3
 
-    /// With `only`, no other is fixed.
-    mutating func fixUndefined(only: Finding? = nil) throws {
+    /// With `only`, no other is fixed. With `firstProbe`, what earlier probes have left is not tried again.
+    mutating func fixUndefined(only: Finding? = nil, from firstProbe: Int = 0) throws {
         for isUnsafe in allowsUnsafe ? [false, true] : [false] {
             // How far each reached when it failed. Another fix may change that, and then it is tried again.
             var failed: [Identity: (probe: Int, pixels: Int)] = [:]
-            var probe = 0
+            var probe: Int = firstProbe
             while probe < searched.count, draft.version < Self.mostPatches, only == nil || changes.isEmpty {
                 let open: [Finding] = try undefinedResults(atProbe: probe).findings.filter { finding in
                     only?.hasSameCause(as: finding) != false
+                        && (firstProbe == 0 || reasons[identity(of: finding)] == nil || isUnsafe)
                         && failed[identity(of: finding)].map { $0.probe == probe && $0.pixels != finding.pixels }
                             != false
                 }
@@ -100,7 +101,7 @@ extension Fixer {
         var failed: [Int] = []
         for (position, option) in options.enumerated() where search.picks[position] == nil {
             let hasUnsafe = all[option.subject].contains { !$0.kind.isSafe && obstacle(to: $0) == nil }
-            let fallback: [String] = hasUnsafe ? ["its edits change defined values; --unsafe allows them"] : []
+            let fallback: [String] = hasUnsafe ? ["no edit is sure to keep the picture; --unsafe allows others"] : []
             let visible: [String] = search.objections[position].filter { $0.hasPrefix(PictureCheck.changesPicture) }
             leave(findings[option.subject], because: visible + fallback + search.objections[position])
             failed.append(option.subject)

@@ -109,6 +109,7 @@ package struct Fixer {
             let count: Int = changes.count
             try fixViolations()
             try fixUndefined()
+            if search == 1, let thorough = probes.thorough(start) { try fixUndefined(alsoAt: thorough) }
             // An edit may have made it possible to respell what was refused.
             if changes.count > count { try fixViolations() }
             if rounding, search == 1 { sensitive = try fixRounding(at: moments) }
@@ -170,6 +171,18 @@ package struct Fixer {
         later = probes.later(than: searched[0])
         extremes = allowsUnsafe ? probes.extremes(of: searched[0]) : []
         adopt(scene)
+    }
+
+    /// The probe is costly, so later edits are checked on it only if it shows something that is left and that no other does.
+    private mutating func fixUndefined(alsoAt probe: Timeline) throws {
+        let last: Int = searched.count
+        searched.append(probe)
+        try fixUndefined(from: last)
+        let others: [Finding] = try (0..<last).flatMap { try undefinedResults(atProbe: $0).findings }
+        guard try undefinedResults(atProbe: last).findings.allSatisfy({ others.contains(where: $0.hasSameCause) })
+        else { return }
+        searched.removeLast()
+        frames[last] = nil
     }
 
     private mutating func retarget(to target: Target) throws {

@@ -11,8 +11,9 @@ final class PictureCheck {
     private struct Frame: Hashable {
         let size: PixelSize
         let start: Double
+        let sampled: Int?
 
-        init(_ probe: Timeline) { (size, start) = (probe.size, probe.start) }
+        init(_ probe: Timeline) { (size, start, sampled) = (probe.size, probe.start, probe.pixels?.count) }
     }
 
     /// How far other drivers are from the kept GPU.

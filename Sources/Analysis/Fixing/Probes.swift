@@ -25,14 +25,14 @@ struct Probes {
     /// A scene with state must be played, so its later frames are nearer.
     private static let laterFrames = 6, longRunFrames = 600
     /// The operations that one frame may take, as `profile` counts them.
-    private static let budget: Double = 6e7
+    private static let budget: Double = 6e7, budgetsWhenThorough: Double = 30
     /// Enough to meet what is undefined in one pixel of 10,000, which decides `lint`'s verdict.
     private static let mostPixels = 65536
     /// Fewer than the first say little, so they may take several budgets. Fewer than the second say nothing.
     private static let fewPixels = 1024, fewestPixels = 256, budgetsForFew: Double = 3
 
     /// Of one pixel of one frame.
-    let cost: Double
+    private(set) var cost: Double
     private let hasState: Bool
     /// Whether a frame is one draw, of which a few pixels cost a few pixels' work.
     private let canSample: Bool
@@ -73,6 +73,14 @@ struct Probes {
     /// In operations.
     func work(toDraw probe: Timeline) -> Double {
         cost * frames(of: probe) * Double(probe.pixels?.count ?? probe.size.count)
+    }
+
+    /// For one close look at a costly scene, since a rare finding slips through a sample. Nil if it would see no more.
+    func thorough(_ timeline: Timeline) -> Timeline? {
+        var rich: Probes = self
+        rich.cost /= Self.budgetsWhenThorough
+        let closer: Timeline = rich.probe(timeline)
+        return work(toDraw: closer) > work(toDraw: probe(timeline)) ? closer : nil
     }
 
     /// Where findings are looked for, besides the moments themselves.

@@ -13,6 +13,10 @@ func measureLimits(shader: String?) throws -> Bool {
     func controls(_ count: Int) -> String {
         (0..<count).map { "uniform float u\($0); // = 0.5 in 0..2\n" }.joined() + plain
     }
+    func findings(_ count: Int) -> String {
+        let sums: String = (1...count).map { "s += pow(x + \($0)e-4, 2.) * .01;\n" }.joined()
+        return "void main() { float x = gl_FragCoord.x / 32. - .5, s = 0.;\n\(sums)gl_FragColor = vec4(s); }"
+    }
     let plain = "void main() { gl_FragColor = gl_FragCoord / 999.; }"
     var files = [
         "plain.frag": plain, "huge.frag": times(17 << 20, " "), "passes.json": passes(257),
@@ -27,6 +31,7 @@ func measureLimits(shader: String?) throws -> Bool {
         "calls.frag": "float f0(float x) { return sin(x); }\n"
             + (0..<40).map { "float f\($0 + 1)(float x) { return f\($0)(f\($0)(x)); }\n" }.joined()
             + "void main() { gl_FragColor = vec4(f40(gl_FragCoord.x)); }",
+        "findings.frag": findings(30), "more-findings.frag": findings(300),
         "controls.frag": controls(300), "more-controls.frag": controls(3000),
         "small.frag": source(300), "large.frag": source(3000), "few.json": passes(25), "many.json": passes(250),
     ]
@@ -64,6 +69,7 @@ func measureLimits(shader: String?) throws -> Bool {
     for (name, small, large) in [
         ("source", "check small.frag", "check large.frag"), ("passes", "\(render) few.json", "\(render) many.json"),
         ("controls", "check controls.frag", "check more-controls.frag"), ("broken shaders", "test few", "test many"),
+        ("findings", "fix findings.frag --write", "fix more-findings.frag --write"),
         ("pixels", "\(render) julia --size 1280x720", "\(render) julia --size 4048x2277"),
         (
             "frames", "record julia --size 320x180 -o %d.png --frames 60",

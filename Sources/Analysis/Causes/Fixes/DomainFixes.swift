@@ -21,7 +21,7 @@ extension Site {
             standingIn() + [nearest(builtIn == .acosh ? "max($0, 1.0)" : "clamp($0, -0.99999994, 0.99999994)")]
         case .atanOrigin: [calling("atanOr", otherwise: "0.0")]
         case .normalizeZero: [calling("normalizeOrZero", kind: .standIn)] + standingIn().prefix(2)
-        case .clampReversed: ["max(min($0, $2), $1)", "min(max($0, $1), $2)"].map { replacing(with: $0) }
+        case .clampReversed: clampFixes
         case .smoothstepEqualEdges, .smoothstepReversed: [calling("smoothstepAnyEdges")]
         case .tanhOverflow: [changing([0: "clamp($0, -20.0, 20.0)"])]
         case .roundAtHalf:
@@ -32,6 +32,14 @@ extension Site {
         case .operandOrder: orderFixes
         default: integerFixes(for: hazard)
         }
+    }
+
+    /// In `clamp(0.0, 1.0, x)` the author has mixed up the order, and what a compiler folds that to is not known.
+    private var clampFixes: [Fix?] {
+        let isMixedUp = constants[node.argument(0)] != nil && constants[node.argument(1)] != nil
+        let orders: [String] =
+            (isMixedUp ? ["clamp($2, $0, $1)"] : []) + ["max(min($0, $2), $1)", "min(max($0, $1), $2)"]
+        return orders.map { replacing(with: $0, kind: isMixedUp ? .changesValues : .exact) }
     }
 
     private func nearest(_ template: String) -> Fix? { changing([0: template], kind: .standIn) }

@@ -39,7 +39,10 @@ extension UnsetValue {
         if let outer = brace.file.indentation(at: start), let inner, body.tokens.last?.expansion == nil {
             text = "\(inner.trimmingPrefix(outer))return \(zero);\(brace.file.newline)\(outer)"
         }
-        return Fix([TextEdit(brace.start, text)], advice: "end it with `return \(zero);`")
+        // Desktop compilers drop the last test, and return the value that it guards.
+        let guarded: SyntaxNode? = body.descendants.last { $0.jump == .return }?.value
+        let kind: Fix.Kind = guarded == nil || site.settledValue(of: guarded) == 0 ? .exact : .changesValues
+        return Fix([TextEdit(brace.start, text)], kind: kind, advice: "end it with `return \(zero);`")
     }
 
     private func initializer(for name: String, _ type: GLSLType, at site: Site) -> Fix? {

@@ -4,8 +4,10 @@ vec4 _textureInBranch(S image, T point, float bias) {
 }
 
 #if SIZE == 2
+// llvmpipe's texelFetch() goes wrong where the level differs between neighbouring pixels.
 vec4 _texelAt(sampler2D image, ivec2 texel, ivec2 size, int level, bool repeats) {
-    return texelFetch(image, repeats ? (texel + 4 * size) % size : clamp(texel, ivec2(0), size - 1), level);
+    texel = repeats ? (texel + 4 * size) % size : clamp(texel, ivec2(0), size - 1);
+    return level == 0 ? texelFetch(image, texel, 0) : textureLod(image, (vec2(texel) + 0.5) / vec2(size), float(level));
 }
 /// Filters as the GPU whose picture this keeps does: in fixed point, with weights in 256ths that add up to `whole`.
 vec4 _textureBilinear(sampler2D image, vec2 point, int level, int whole, bool repeats) {
