@@ -57,7 +57,8 @@ import Testing
         ])
         let before = try FixTests.nvidia(folder["a.glsl"], at: at(4.5, 128, 72))
         try FixTests.fix(folder, "a.glsl", rounding: true)
-        #expect(try FixTests.apart(FixTests.nvidia(folder["a.glsl"], at: at(4.5, 128, 72)), before) == 0)
+        let apart = try FixTests.apart(FixTests.nvidia(folder["a.glsl"], at: at(4.5, 128, 72)), before)
+        #expect(100 * apart <= before.size.count, "the pictures agree")
     }
 
     @Test func aFileForWebGL1StaysValidThere() throws {

@@ -81,7 +81,8 @@ final class SessionClient {
             return try #require(client.snapshot.analyses.fix?.value)
         }
         let fix = try propose()
-        #expect(fix.before.rgba(0, 0) == black && fix.after.rgba(0, 0) == red && fix.change.changedPixels == 32)
+        #expect(fix.kept == "NVIDIA" && fix.before.rgba(0, 0) == red && fix.after == fix.before)
+        #expect(fix.change.kind.isSafe && fix.change.changedPixels == 0)
         #expect(try Files.text(client.folder["a.frag"]) == text)
         client.send(.fix(.apply))
         #expect(client.shows(red) && client.snapshot.canUndoFix)

@@ -82,11 +82,13 @@ extension Subcommand {
             Console.print(shown, ending: "")
         }
         let examined = reports.compactMap(\.result.examined).clause
+        let percent = Int((100 * (reports.map(\.result.addedCost).max() ?? 0)).rounded())
+        let cost: String = percent > 0 ? "; adds \(reports.count > 1 ? "up to " : "")\(percent)% to a frame's work" : ""
         let action =
             draft.isEmpty
             ? ""
             : arguments.has(write) ? "; wrote \(draft.paths.joined(separator: ", "))" : "; --write applies the diff"
-        Console.report(Diagnostic(.done, "\(fixed) mended, \(left) left; \(examined)\(action)", severity: .note))
+        Console.report(Diagnostic(.done, "\(fixed) mended, \(left) left; \(examined)\(cost)\(action)", severity: .note))
         return !batch.failures.isEmpty ? .failure : isDone ? .success : .difference
     }
 }
@@ -118,15 +120,11 @@ extension Arguments {
 
 /// What became of one scene's findings.
 private struct FixReport {
-    /// A smaller share of a frame's work is not worth a line.
-    private static let leastCost = 0.005
-
     let fixed: [Fixer.Change]
     let left: [Diagnostic]
     let examined: Examined?
     private let kept: String
-    private let addedCost: Double
-    private let scene: String
+    let addedCost: Double
 
     /// What is left is placed in the text as it will stand on disk.
     init(_ fixer: Fixer, left: [Finding], isWritten: Bool) {
@@ -134,7 +132,6 @@ private struct FixReport {
         examined = fixer.examined
         kept = fixer.kept.name
         addedCost = fixer.addedCost
-        scene = fixer.scene.request.name
         self.left = left.map { finding in
             var diagnostic: Diagnostic = (isWritten ? finding : fixer.inSavedText(finding)).diagnostic
             // The usual cure for rounding is what has just been tried.
@@ -149,9 +146,7 @@ private struct FixReport {
             let message = "mended: \(change.finding.message); \(change.effect(on: kept))"
             return Diagnostic(change.finding.code, message, at: change.finding.place, severity: .note)
         }
-        guard addedCost >= Self.leastCost else { return notes + left }
-        let cost = "the edits add \((100 * addedCost).fixed(0))% to the work of a frame, as `profile` counts it"
-        return notes + left + [Diagnostic(.done, cost, at: SourcePlace(scene), severity: .note)]
+        return notes + left
     }
 
     var json: JSON {
