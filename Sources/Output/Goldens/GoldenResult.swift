@@ -35,8 +35,10 @@ extension GoldenSuite {
         let start = Machine.now
         do {
             try test.request.checkCompanion(golden(of: test))
-            if test.request.arithmetic == .engine {
-                test.request.arithmetic = .recorded(inGolden: golden(of: test)) ?? .engine
+            if test.request.arithmetic == .engine, let recorded = Arithmetic.recorded(inGolden: golden(of: test)),
+                recorded != .exact || !updates
+            {
+                test.request.arithmetic = recorded
             }
             let scene = try Scene(test.request)
             result.place = SourcePlace(scene.imported.file)
