@@ -31,6 +31,7 @@ extension Fixer {
 
     /// Edits that lead to one another end here.
     static let mostPatches = 200
+    static let noKnownEdit = "no edit is known for it"
 
     func identity(of finding: Finding) -> Identity {
         guard let key = finding.key else { return .line(finding.code, draft.originalPlace(of: finding.place)) }
@@ -39,7 +40,7 @@ extension Fixer {
 
     /// Throws an `Objection` if it may not be made, or does not compile.
     func attempt(_ fix: Fix?) throws -> Attempt {
-        guard let fix else { throw Objection("no edit is known for it") }
+        guard let fix else { throw Objection(Self.noKnownEdit) }
         if let obstacle = obstacle(to: fix) { throw Objection(obstacle) }
         guard let patch = Patch(fix.allEdits(in: context)) else { throw Objection("its edit overlaps another") }
         guard let next = try? draft.applying(patch, to: scene), let loaded = try? load(next, for: scene.target) else {
@@ -137,6 +138,6 @@ extension Fixer {
     mutating func leave(_ finding: Finding, because objections: [String]) {
         let visible: String? = objections.first { $0.hasPrefix(PictureCheck.changesPicture) }
         let reason: String? = visible.map { allowsUnsafe ? $0 : $0 + "; --unsafe allows that" } ?? objections.first
-        reasons[identity(of: finding)] = reason ?? "no edit is known for it"
+        reasons[identity(of: finding)] = reason ?? Self.noKnownEdit
     }
 }

@@ -35,7 +35,7 @@ extension Fixer {
         return left
     }
 
-    private func sensitiveFindings(at probe: Timeline) throws -> [Finding] {
+    func sensitiveFindings(at probe: Timeline) throws -> [Finding] {
         try checkedFrame(of: scene, at: probe).lint(criteria).rankedFindings.filter { $0.verdict == .sensitive }
     }
 

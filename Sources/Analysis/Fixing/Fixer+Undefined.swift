@@ -95,6 +95,7 @@ extension Fixer {
                 let after: UndefinedResults = try results(
                     of: attempt, ending: picks.map(\.finding), of: before, at: searched[index])
                 try requireKeptPicture(after: attempt)
+                if picks.contains(where: \.finding.isAboutMipLevel) { try requireFewMovedPixels(after: attempt) }
                 best = (attempt, after)
             }
         }
@@ -111,6 +112,14 @@ extension Fixer {
             frames[index] = after
         }
         return failed
+    }
+
+    /// Each driver filters mipmaps in its own way, so a level that the engine gets right may spoil another's pixel.
+    private mutating func requireFewMovedPixels(after attempt: Attempt) throws {
+        guard !mayMoveNoise else { return }
+        let (moved, total) = try check.movedPixels(after: attempt.scene, at: searched[0])
+        let objection = PictureCheck.changesPicture + "other drivers, in \(moved) of \(total) pixels"
+        try require(no: moved > FixPolicy.agreement.of(total) ? objection : nil)
     }
 
     /// Returns whether a fix held.
@@ -187,5 +196,11 @@ final class LatestPrograms {
         let programs = CPUPrograms()
         latest = (scene.files, programs)
         return programs
+    }
+}
+
+extension Finding {
+    fileprivate var isAboutMipLevel: Bool {
+        code == .derivativeInDivergentFlow && causes.contains { $0.node?.text.hasPrefix("texture") == true }
     }
 }

@@ -45,7 +45,7 @@ extension Fixer {
     /// The scene with every parameter low in its range, and with every one high.
     private func withOtherValues(like timeline: Timeline) -> [Variant] {
         let free: [Parameter] = scene.graph.parameters.filter { $0.range != nil && !$0.isMomentary && !$0.isHidden }
-        guard !free.isEmpty, !scene.graph.hasFeedback, scene.graph.stepRate == nil else { return [] }
+        guard !free.isEmpty, !scene.graph.hasState else { return [] }
         return Self.sharesOfRanges.compactMap { share in
             var values: [String: [Double]] = [:]
             for parameter in free {

@@ -112,7 +112,7 @@ package struct Fixer {
             if search == 1, let thorough = probes.thorough(start) { try fixUndefined(alsoAt: thorough) }
             // An edit may have made it possible to respell what was refused.
             if changes.count > count { try fixViolations() }
-            if rounding, search == 1 { sensitive = try fixRounding(at: moments) }
+            if rounding { sensitive = try search == 1 ? fixRounding(at: moments) : sensitiveFindings(at: moments[0]) }
             if scene.target == .phone { sensitive += try moments.flatMap { try fixPrecision(at: $0) } }
             if moments.count == 1 || changes[count...].allSatisfy(\.kind.isSafe) { break }
         }
@@ -155,7 +155,7 @@ package struct Fixer {
     }
 
     /// Why a finding was not fixed.
-    package func reason(for finding: Finding) -> String { reasons[identity(of: finding)] ?? "no edit is known for it" }
+    package func reason(for finding: Finding) -> String { reasons[identity(of: finding)] ?? Self.noKnownEdit }
 
     /// The fixed scene as its target draws it.
     package func shownScene() throws -> Scene {

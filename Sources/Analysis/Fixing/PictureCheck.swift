@@ -101,15 +101,24 @@ final class PictureCheck {
     /// How an edit changes the pixels on which another driver has the kept picture. A right value can lead its noise elsewhere.
     func agreement(after scene: Scene, at probe: Timeline) throws -> (lost: Int, gained: Int, total: Int) {
         func agreeing(_ scene: Scene) throws -> Set<Int> {
-            let drawn: Picture = try SceneRunner(scene).render(probe, on: CPUBackend(sharing: programs))
             let wanted: [Colour] = try before(at: probe)
-            return Set(wanted.indices).subtracting(
-                drawn.colours.pixels(apartFrom: wanted, by: FixPolicy.plainDifference))
+            let apart: [Int] = try elsewhere(scene, at: probe).pixels(apartFrom: wanted, by: FixPolicy.plainDifference)
+            return Set(wanted.indices).subtracting(apart)
         }
         let old: Set<Int> = try agreed[Frame(probe)] ?? agreeing(original)
         agreed[Frame(probe)] = old
         let new: Set<Int> = try agreeing(scene)
         return (old.subtracting(new).count, new.subtracting(old).count, old.count)
+    }
+
+    /// The pixels that an edit plainly changes on another driver, for better or worse.
+    func movedPixels(after scene: Scene, at probe: Timeline) throws -> (moved: Int, total: Int) {
+        let (old, new) = (try elsewhere(original, at: probe), try elsewhere(scene, at: probe))
+        return (new.pixels(apartFrom: old, by: FixPolicy.plainDifference).count, old.count)
+    }
+
+    private func elsewhere(_ scene: Scene, at probe: Timeline) throws -> [Colour] {
+        try SceneRunner(scene).render(probe, on: CPUBackend(sharing: programs)).colours
     }
 
     static let changesPicture = "an edit would change the picture of "

@@ -38,7 +38,7 @@ struct Probes {
     private let canSample: Bool
 
     init(_ scene: Scene, from timeline: Timeline) throws {
-        hasState = scene.graph.hasFeedback || scene.graph.stepRate != nil
+        hasState = scene.graph.hasState
         canSample = !hasState && scene.graph.passes.count == 1 && !scene.graph.passes[0].program.writesMemory
         var early: Timeline = timeline.resized(to: Self.smallestSize)
         if hasState { early.start = min(early.start, 2 / early.fps) }

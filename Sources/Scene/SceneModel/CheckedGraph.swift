@@ -63,9 +63,10 @@ package struct CheckedGraph: Sendable {
         return lasting
     }
 
-    package var changesOverTime: Bool {
-        hasFeedback || graph.stepRate != nil || reads(Self.clocks, in: graph.passes)
-    }
+    /// Whether a frame can be had only by playing the scene up to it.
+    package var hasState: Bool { hasFeedback || graph.stepRate != nil }
+
+    package var changesOverTime: Bool { hasState || reads(Self.clocks, in: graph.passes) }
 
     /// Whether a refined frame is out of date as soon as time moves.
     var refinesOverTime: Bool { reads(Self.clocks, in: graph.passes.filter { $0.schedule != .frame }) }

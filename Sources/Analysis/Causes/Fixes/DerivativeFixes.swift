@@ -4,8 +4,13 @@ import SceneModel
 extension Site {
     var derivativeFixes: [Fix?] {
         guard context.hasIntegers else { return [] }
-        let atFirstLevel = builtIn == .texture ? replacing(with: "textureLod($0, $1, 0.0)", kind: .changesValues) : nil
-        return [trackingSplits(restores: true), atFirstLevel, trackingSplits(restores: false)]
+        return [trackingSplits(restores: true), firstLevelFix, trackingSplits(restores: false)]
+    }
+
+    /// Drivers neither choose nor make the first level of an image.
+    var firstLevelFix: Fix? {
+        guard context.hasIntegers, builtIn == .texture || builtIn == .textureGrad else { return nil }
+        return replacing(with: "textureLod($0, $1, 0.0)", kind: .changesValues)
     }
 
     /// Each condition on the way notes whether it has split the quad. Where one has, the derivative is taken as 0.

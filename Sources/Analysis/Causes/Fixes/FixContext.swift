@@ -94,7 +94,7 @@ package final class FixContext {
     lazy var idleTokens: [Token] = {
         var seen: [String: Set<Int>] = [:]
         for token in sources.flatMap({ ($0.written?.model.tree ?? $0.tree).tokens }) {
-            let calls: [Span] = token.expansion.map { sequence(first: $0, next: \.parent).map(\.call) } ?? []
+            let calls: [Span] = token.expansions.map(\.call)
             for span in calls + [token.span] where !span.file.isHostText {
                 seen[span.file.name, default: []].insert(span.range.lowerBound)
             }

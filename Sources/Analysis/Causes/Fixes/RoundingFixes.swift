@@ -13,7 +13,7 @@ extension Amplifier {
             case .floatBits: [bitsFix(at: site)]
             case .jump: Self.nudges.map { jumpFix(at: site, by: $0) } + [site.operandRoundingFix]
             case .threshold: Self.nudges.map { thresholdFix(at: site, by: $0) }
-            case .lookup: [site.builtIn == .texelFetch ? nil : site.changing([1: "#0 + 1e-5"])]
+            case .lookup: site.builtIn == .texelFetch ? [] : [site.changing([1: "#0 + 1e-5"]), site.firstLevelFix]
             case .largeAngle: [site.operandRoundingFix]
             case .growth: site.widerStepFixes
             }

@@ -58,7 +58,7 @@ extension Workbench {
 
     /// Only where the way to a frame can matter.
     func historyRow(in column: inout Rect) {
-        guard let graph = snapshot.scene?.graph, graph.hasFeedback || graph.stepRate != nil else { return }
+        guard let graph = snapshot.scene?.graph, graph.hasState else { return }
         if controls.toggle("history", controls.row("As played live", in: &column), isOn: snapshot.usesLiveHistory) {
             send(.setUsesLiveHistory(!snapshot.usesLiveHistory))
         }

@@ -98,3 +98,8 @@ extension Sequence<Token> {
     /// With a space wherever the author had one.
     package var spelled: String { map { ($0.followsSpace ? " " : "") + $0.text }.joined().trimmed }
 }
+
+extension Token {
+    /// The uses of macros that led to it, from the innermost out.
+    package var expansions: [MacroExpansion] { expansion.map { Array(sequence(first: $0, next: \.parent)) } ?? [] }
+}

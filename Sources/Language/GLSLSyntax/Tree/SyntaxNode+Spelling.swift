@@ -30,7 +30,7 @@ extension SyntaxTree {
             let isInBodyOrArguments = tokenRange.allSatisfy { index in
                 let places: [Span] =
                     [tokens[index].span]
-                    + (tokens[index].expansion.map { sequence(first: $0, next: \.parent).map(\.call) } ?? [])
+                    + tokens[index].expansions.map(\.call)
                 return bytes(ofToken: index, beside: anchor) != nil
                     || places.contains { place in
                         calls.contains {
@@ -59,7 +59,7 @@ extension SyntaxTree {
     private func bytes(ofToken index: Int, beside anchor: Token) -> Range<Int>? {
         guard tokens.indices.contains(index) else { return nil }
         let token = tokens[index]
-        let uses = token.expansion.map { Array(sequence(first: $0, next: \.parent)) } ?? []
+        let uses = token.expansions
         let span =
             token.expansion === anchor.expansion ? token.span : uses.first { $0.parent === anchor.expansion }?.call
         return span?.file === anchor.span.file ? span?.range : nil
