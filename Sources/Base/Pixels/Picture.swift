@@ -50,6 +50,8 @@ package struct Picture: Sendable, Equatable {
     package let size: PixelSize
     package let layers: Int
     package let texels: Texels
+    /// Its own mip levels from 1 on, if it has any.
+    package var smallerLevels: [Picture] = []
 
     package init(size: PixelSize, layers: Int = 1, bytes: [UInt8]) {
         precondition(bytes.count == 4 * size.count * layers)
