@@ -33,8 +33,8 @@ let glslangLibraries = [
 ].filter { $0 != "OGLCompiler" || isInstalled(archive: $0) }
 
 let codecLibraries = [
-    "deflate", "exif", "jpeg", "lcms2", "spng", "stb", "turbojpeg", "webp", "webpdemux", "z", "OpenEXR", "Iex",
-    "Imath", "stdc++",
+    "astcenc", "deflate", "exif", "jpeg", "lcms2", "spng", "stb", "turbojpeg", "webp", "webpdemux", "z", "zstd",
+    "OpenEXR", "Iex", "Imath", "stdc++",
 ]
 
 /// A target in `Sources/GROUP/NAME`. It may also import whatever its dependencies do.

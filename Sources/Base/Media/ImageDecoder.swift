@@ -24,6 +24,7 @@ extension Picture {
 
     /// The memory that an image file's pixels will take. The usual formats' headers tell, and others are decoded.
     package static func decodedBytes(of file: [UInt8]) throws -> Int {
+        if let texture = try TextureFile(recognising: file) { return texture.decodedBytes }
         var width: Int32 = 0
         var height: Int32 = 0
         let length = Int32(clamping: file.count)
@@ -61,8 +62,8 @@ extension StoredImage {
             self.init(picture: try decodeHDR(bytes))
         } else if bytes.starts(with: [0x76, 0x2F, 0x31, 0x01]) {
             self.init(picture: try decodeEXR(bytes))
-        } else if bytes.starts(with: "DDS ".utf8) {
-            self.init(picture: try decodeDDS(bytes))
+        } else if let texture = try TextureFile(recognising: bytes) {
+            self.init(picture: try texture.decoded())
         } else if bytes.starts(with: "BIN".utf8) {
             self.init(picture: try decodeVolume(bytes))
         } else if bytes.starts(with: "BM".utf8) {
@@ -72,7 +73,8 @@ extension StoredImage {
         } else {
             throw Diagnostic(
                 .badImage,
-                bytes.isEmpty ? "the file is empty" : "this is not a PNG, JPEG, WebP, TGA, BMP, HDR or EXR image")
+                bytes.isEmpty
+                    ? "the file is empty" : "this is not a PNG, JPEG, WebP, TGA, BMP, HDR, EXR, DDS or KTX image")
         }
     }
 }
