@@ -18,6 +18,7 @@ final class FaultyGPU: Backend {
     func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws { try gpu.createBuffer(id, bytes: bytes) }
     func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { gpu.write(bytes, toBuffer: buffer) }
     func release(_ id: ResourceID) { gpu.release(id) }
+    func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour) { gpu.fill(part, of: image, with: texel) }
     func clear(_ image: ResourceID, to colour: Colour) { gpu.clear(image, to: colour) }
     func copy(_ source: ResourceID, to destination: ResourceID) { gpu.copy(source, to: destination) }
     func write(_ picture: Picture, to image: ResourceID) { gpu.write(picture, to: image) }

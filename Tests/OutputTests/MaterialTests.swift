@@ -208,14 +208,14 @@ import Testing
 
     @Test func aModelMayHaveMorePassesThanAScene() throws {
         let folder = try Self.folder { file in
-            for _ in 0..<Limits.passes / 2 + 1 { try file.show() }
+            for _ in 0..<Limits.macroPasses / 2 + 1 { try file.show() }
         }
         try folder.replace(
             "a.frag",
             with:
                 "uniform sampler2D u_lightShadowMap; void main() { gl_FragColor = texture2D(u_lightShadowMap, vec2(0)); }"
         )
-        #expect(try folder.scene(on: "a.gltf").graph.passes.count > Limits.passes)
+        #expect(try folder.scene(on: "a.gltf").graph.passes.count > Limits.macroPasses)
     }
 
     /// Each has only a header, so decoding any of them would give another error.

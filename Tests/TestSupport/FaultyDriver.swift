@@ -40,6 +40,9 @@ package final class FaultyDriver: Backend {
     package func createBuffer(_ id: ResourceID, bytes: [UInt8]) throws { try real.createBuffer(id, bytes: bytes) }
     package func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { real.write(bytes, toBuffer: buffer) }
     package func release(_ id: ResourceID) { real.release(id) }
+    package func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour) {
+        real.fill(part, of: image, with: texel)
+    }
     package func clear(_ image: ResourceID, to colour: Colour) { real.clear(image, to: colour) }
     package func copy(_ source: ResourceID, to destination: ResourceID) { real.copy(source, to: destination) }
     package func write(_ picture: Picture, to image: ResourceID) { real.write(picture, to: image) }

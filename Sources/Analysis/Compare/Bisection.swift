@@ -79,7 +79,7 @@ struct Bisection {
             }
         }
         let fragment = try ShaderCompiler.compile(probed)
-        return Program([job.shaders[.vertex], fragment].compactMap(\.self))
+        return Program(job.shaders.shaders.dropLast() + [fragment])
     }
 
     private func stepsOnEngine(_ source: ShaderSource) throws -> [Step] {
@@ -107,7 +107,8 @@ struct Bisection {
         command.buffers[Self.block] = buffer
         draw.target = ResourceID()
         draw.depthTarget = nil
-        draw.face = 0
+        draw.moreTargets = []
+        (draw.face, draw.level, draw.isLayered) = (0, 0, false)
         command.work = .draw(draw)
         defer { [command.program, buffer, draw.target].forEach(gpu.release) }
         try gpu.load(probed, as: command.program)

@@ -42,10 +42,10 @@ package struct Execution: @unchecked Sendable {
         job.bindings.uniforms.merge(uniforms) { $1 }
         switch (job, subject) {
         case (let draw as DrawJob, .pixel(let x, let y)):
-            let program = Program(draw.shaders[.vertex]!, shader)
+            let program = draw.shaders.replacing(shader)
             return try draw.replacing(program).trace(pixel: draw.size.index(x: x, fromTop: y), request)
         case (let draw as DrawJob, .vertex(let number)):
-            return try draw.replacing(Program(shader, draw.shaders[.fragment]!)).trace(vertex: number, request)
+            return try draw.replacing(draw.shaders.replacing(shader)).trace(vertex: number, request)
         case (let dispatch as DispatchJob, _):
             return try result.invocation.map { try dispatch.replacing(Program(shader)).trace(invocation: $0, request) }
         default: return nil

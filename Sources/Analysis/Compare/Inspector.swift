@@ -63,7 +63,9 @@ package struct Inspector {
         (drawing.target, drawing.depthTarget, drawing.state.blend, drawing.state.writesColour) = (
             Watch.image, nil, .replace, true
         )
-        (pass.name, pass.work, pass.program) = (watch.name, .draw(drawing), Program(pass.program[.vertex]!, shader))
+        (pass.name, pass.work, pass.program) = (
+            watch.name, .draw(drawing), Program(pass.program.shaders.dropLast() + [shader])
+        )
         pass.uniforms[Watch.range] = .parameter(Watch.range)
         changed.images.append(image)
         changed.parameters.append(Parameter(hidden: Watch.range, type: .vector(2)))

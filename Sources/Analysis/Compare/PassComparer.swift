@@ -7,6 +7,8 @@ import ShaderVM
 /// A back end that runs each command on both the GPU and the CPU engine, from the GPU's inputs, and judges the results.
 /// A difference in one pass therefore never spills into the next, though what is undefined is followed through all.
 package final class PassComparer: Backend {
+    private static let mostSingleDraws = 64
+
     /// Until this is set only the GPU draws, which is how a scene is brought up to the frame to be judged.
     package var isJudging = false
 
@@ -77,6 +79,10 @@ package final class PassComparer: Backend {
         stale.remove(image)
     }
 
+    package func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour) {
+        both { $0.fill(part, of: image, with: texel) }
+    }
+
     package func write(_ picture: Picture, to image: ResourceID) {
         both { $0.write(picture, to: image) }
         stale.remove(image)
@@ -90,7 +96,7 @@ package final class PassComparer: Backend {
     package func execute(_ command: Command) throws {
         try cpu.watcher?(nil)
         let program = programs[command.program]!
-        let targets = (command.draw?.targets ?? []) + [command.draw?.depthTarget].compactMap(\.self)
+        let targets = command.draw?.attachments ?? []
         let written = Set(
             program.blocks.filter(\.isWritten).map { command.buffers[$0.name]! }
                 + program.images.filter(\.isWritten).map { command.images[$0.name]! })
@@ -101,6 +107,7 @@ package final class PassComparer: Backend {
         }
         passes.insert(command.pass)
         var used = targets + command.textures.values.map(\.image) + command.images.values + command.buffers.values
+        used += command.draw.map { Array($0.buffers.values) } ?? []
         if case .indirect(let buffer, _) = command.work { used.append(buffer) }
         for resource in used where stale.remove(resource) != nil { copyFromGPU(resource) }
         // The CPU goes first: it can stop an endless loop, and a GPU cannot.
@@ -134,18 +141,30 @@ package final class PassComparer: Backend {
     }
 
     private func judgeTarget(of job: DrawJob, draw: Command.Draw) throws {
-        let (taints, bits) = (cpu.taints(of: draw.target, layer: draw.face), criteria.undefinedBits)
+        let (taints, bits) = (cpu.taints(of: draw.target, in: draw.part), criteria.undefinedBits)
         let redrawer = Redrawer(job)
         let judged = try PixelVerdicts(
-            gpu: gpu.readImage(draw.target).layer(draw.face), cpu: cpu.readImage(draw.target).layer(draw.face),
+            gpu: gpu.readImage(draw.target).part(draw.part), cpu: cpu.readImage(draw.target).part(draw.part),
             tolerance: criteria.tolerance, mostTrials: redrawer.mostTrials,
             isUndefined: { taints[$0] & bits != 0 }, rerun: { try redrawer.colours(of: $1, trial: $0) }
         ).settingAside { taints[$0] & Taint.order != 0 }
         try gpu.confirmResults()
-        results.append((job, judged))
+        add(judged, of: job)
         // Now, while the draw's inputs are still as they were.
         if judged.counts.exceeds(.mismatch) {
             findings.append(try .mismatch(in: judged, of: job, on: job.shaders.writesMemory ? nil : gpu))
+        }
+    }
+
+    /// A frame may have thousands of draws. Past the first few, those into one image that show nothing become one result.
+    private func add(_ judged: PixelVerdicts, of job: DrawJob) {
+        guard results.count >= Self.mostSingleDraws, let (last, earlier) = results.last,
+            judged.counts.verdict(ignoring: [.undefined]) == .ok,
+            last.command.draw?.target == job.command.draw?.target, last.command.draw?.part == job.command.draw?.part
+        else { return results.append((job, judged)) }
+        results[results.count - 1].judged = PixelVerdicts(merging: [earlier, judged], gpu: judged.gpu, cpu: judged.cpu)
+        {
+            judged.verdicts[$0] == .undefined
         }
     }
 
@@ -231,5 +250,14 @@ package final class PassComparer: Backend {
     private func both(_ action: @escaping (any Backend) throws -> Void) rethrows {
         try action(gpu)
         try onCPU(action)
+    }
+}
+
+extension Picture {
+    /// If it is all the layers, they lie above each other.
+    fileprivate func part(_ part: ImagePart) -> Picture {
+        let level: Picture = part.level == 0 ? self : smallerLevels[part.level - 1]
+        if let layer = part.layer { return level.layer(layer) }
+        return Picture(size: PixelSize(level.size.width, level.size.height * level.layers), colours: level.colours)
     }
 }

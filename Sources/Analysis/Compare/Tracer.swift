@@ -22,7 +22,8 @@ package struct Tracer {
 
     package init(_ scene: Scene) { self.scene = scene }
 
-    /// In the named pass, or else in the last that has the subject. Of a pass that runs many times, in its latest run.
+    /// In the named pass, or else in the last that has the subject. At a pixel, a fragment that is seen comes first.
+    /// Of a pass that runs many times, in its latest run.
     package func trace(
         _ timeline: Timeline, _ subject: TraceSubject, pass: String? = nil, watching watch: String? = nil,
         precision: CPUBackend.Precision = .single, watcher: DrawWatcher? = nil
@@ -49,11 +50,17 @@ extension CheckedFrame {
         let dispatches = dispatches.filter { pass == nil || $0.command.pass == pass }
         switch subject {
         case .pixel(let x, let y):
+            var hidden: ShaderTrace?
             for job in draws.reversed() where pass != nil || job.command.drawsScreen {
                 let pixel = try index(x: x, y: y, in: job.size, of: job)
-                guard let trace = try job.trace(pixel: pixel, request) else { continue }
-                return ShaderTrace(job: job, colour: try job.numbers(at: pixel), trace: trace)
+                guard let (trace, isSeen) = try job.fragment(at: pixel, request), isSeen || hidden == nil else {
+                    continue
+                }
+                let found = ShaderTrace(job: job, colour: try job.numbers(at: pixel), trace: trace)
+                if isSeen { return found }
+                hidden = found
             }
+            if let hidden { return hidden }
             for job in dispatches.reversed() {
                 if let trace = try trace(writerOf: (x, y), in: job, onlyScreen: pass == nil, request) {
                     return trace

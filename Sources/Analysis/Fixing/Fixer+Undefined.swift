@@ -2,6 +2,7 @@ import CPUBackend
 import Causes
 import Compare
 import Diagnostics
+import Dialects
 import SceneLoading
 import SceneModel
 
@@ -26,7 +27,7 @@ extension Fixer {
             var failed: [Identity: (probe: Int, pixels: Int)] = [:]
             var probe: Int = firstProbe
             while probe < searched.count, draft.version < Self.mostPatches, only == nil || changes.isEmpty {
-                let open: [Finding] = try undefinedResults(atProbe: probe).findings.filter { finding in
+                let open: [Finding] = try authorsFindings(atProbe: probe).filter { finding in
                     only?.hasSameCause(as: finding) != false
                         && (firstProbe == 0 || reasons[identity(of: finding)] == nil || isUnsafe)
                         && failed[identity(of: finding)].map { $0.probe == probe && $0.pixels != finding.pixels }
@@ -51,6 +52,30 @@ extension Fixer {
                 for index in tried { failed[identities[index]] = (probe, next[index].pixels) }
             }
         }
+    }
+
+    /// Without those that go once the uniforms which nothing has set have values. No edit is due for our own zeros.
+    private mutating func authorsFindings(atProbe index: Int) throws -> [Finding] {
+        let all: [Finding] = try undefinedResults(atProbe: index).findings
+        let unset: [Parameter] = scene.graph.parameters.filter {
+            $0.isUnset && scene.parameters[$0.name] == $0.defaultValue
+        }
+        guard !all.isEmpty, !unset.isEmpty else { return all }
+        var guessed: Scene = scene
+        for parameter in unset {
+            let value: [Double] = guessedValue(of: parameter.name, type: parameter.type, after: [])
+            guessed.parameters[parameter.name] = (0..<parameter.type.components).map { value[$0 % value.count] }
+        }
+        guard let others = try? undefinedResults(of: guessed, at: searched[index]).findings else { return all }
+        let (own, ours) = (
+            all.filter { others.contains(where: $0.hasSameCause) },
+            all.filter { !others.contains(where: $0.hasSameCause) }
+        )
+        for finding in ours {
+            reasons[identity(of: finding)] =
+                "it goes once \(unset.map(\.name).joined(separator: ", ")) \(unset.count > 1 ? "have values" : "has a value"); use --set"
+        }
+        return own
     }
 
     mutating func undefinedResults(atProbe index: Int) throws -> UndefinedResults {
@@ -115,11 +140,12 @@ extension Fixer {
     }
 
     /// Each driver filters mipmaps in its own way, so a level that the engine gets right may spoil another's pixel.
+    /// So an edit must move few pixels, or leave few that differ.
     private mutating func requireFewMovedPixels(after attempt: Attempt) throws {
         guard !mayMoveNoise else { return }
-        let (moved, total) = try check.movedPixels(after: attempt.scene, at: searched[0])
+        let (moved, apart, total) = try check.movedPixels(after: attempt.scene, at: searched[0])
         let objection = PictureCheck.changesPicture + "other drivers, in \(moved) of \(total) pixels"
-        try require(no: moved > FixPolicy.agreement.of(total) ? objection : nil)
+        try require(no: min(moved, apart) > FixPolicy.agreement.of(total) ? objection : nil)
     }
 
     /// Returns whether a fix held.

@@ -111,10 +111,13 @@ final class PictureCheck {
         return (old.subtracting(new).count, new.subtracting(old).count, old.count)
     }
 
-    /// The pixels that an edit plainly changes on another driver, for better or worse.
-    func movedPixels(after scene: Scene, at probe: Timeline) throws -> (moved: Int, total: Int) {
-        let (old, new) = (try elsewhere(original, at: probe), try elsewhere(scene, at: probe))
-        return (new.pixels(apartFrom: old, by: FixPolicy.plainDifference).count, old.count)
+    /// The pixels that an edit plainly changes on another driver, and those that then plainly differ from the kept ones.
+    func movedPixels(after scene: Scene, at probe: Timeline) throws -> (moved: Int, apart: Int, total: Int) {
+        let new: [Colour] = try elsewhere(scene, at: probe)
+        func count(apartFrom other: [Colour]) -> Int {
+            new.pixels(apartFrom: other, by: FixPolicy.plainDifference).count
+        }
+        return try (count(apartFrom: elsewhere(original, at: probe)), count(apartFrom: before(at: probe)), new.count)
     }
 
     private func elsewhere(_ scene: Scene, at probe: Timeline) throws -> [Colour] {

@@ -115,6 +115,7 @@ extension Diagnostic {
         case cannotWatch = "cannot-watch"
         case clamped
         case exportDiffers = "export-differs"
+        case flatGolden = "flat-golden"
         case gifRate = "gif-rate"
         case missingTexture = "missing-texture"
         case notLogarithmic = "not-logarithmic"
@@ -124,6 +125,7 @@ extension Diagnostic {
         case removedFrames = "removed-frames"
         case soundSkipped = "sound-skipped"
         case standIn = "stand-in"
+        case staysZero = "stays-zero"
         case unusedGolden = "unused-golden"
 
         // News.
@@ -139,12 +141,15 @@ extension Diagnostic {
         case tuned
 
         // What a target, or a file's own #version, forbids.
+        case blockLayout = "block-layout"
         case implicitConversion = "implicit-conversion"
         case indexNotConstant = "index-not-constant"
+        case link
         case loopForm = "loop-form"
         case missingFeature = "missing-feature"
         case noPrecision = "no-precision"
         case notConstant = "not-constant"
+        case removedName = "removed-name"
         case reservedName = "reserved-name"
         case targetLimit = "target-limit"
         case wrongVersion = "wrong-version"
@@ -180,6 +185,7 @@ extension Diagnostic {
         case subnormalBits = "subnormal-bits"
         case operandOrder = "operand-order"
         case constantZeroDivisor = "constant-zero-divisor"
+        case samplerIndex = "sampler-index"
         case fastMath = "fast-math"
         case mediumpOverflow = "mediump-overflow"
         case mediumpPrecision = "mediump-precision"

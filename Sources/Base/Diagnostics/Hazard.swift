@@ -122,6 +122,11 @@ extension Hazard {
                 "this divisor is always 0, and a compiler that sees so may give 0 in place of an infinity",
                 "write the value that is meant"
             )
+        case .samplerIndex:
+            (
+                "the index into the samplers $name is not dynamically uniform, so a GPU may use a neighbour's",
+                "choose with a switch that has a constant index in each case, or use one sampler2DArray"
+            )
         case .fastMath:
             (
                 "this test for a NaN or an infinity is true here, and Metal's fast math takes it to be false",

@@ -45,7 +45,15 @@ package enum Limits {
     /// In the folders that a rename looks through.
     package static let searchedFiles = 200_000
     package static let numberedFrames = 100_000
-    package static let passes = 256
+    package static let passes = 16384
+    /// That one shader file asks for by testing macros.
+    package static let macroPasses = 256
+    /// Of one instance of a draw.
+    package static let drawnVertices = 1 << 26
+    /// In bytes. GL promises no more.
+    package static let vertexStride = 2048
+    /// Of a patch. GL promises no more.
+    package static let patchCorners = 32
     package static let volumeSide = 2048
     /// Of one pass. GL promises no more.
     package static let colourTargets = 8
@@ -60,8 +68,6 @@ package enum Limits {
     package static let modelPrimitives = 10_000_000
     /// Each is a pass.
     package static let modelMaterials = 200
-    /// Besides a scene's other passes. Each part of a model is drawn for the picture, its shadow and every buffer.
-    package static let modelPasses = 2048
     package static let modelSeconds: UInt32 = 60
     package static let instances = 1 << 24
     package static let bufferBytes = 1 << 30

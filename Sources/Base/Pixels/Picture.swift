@@ -138,6 +138,12 @@ extension Colour {
         return Colour(light(x), light(y), light(z), w)
     }
 
+    /// The reverse.
+    package var encodedAsSRGB: Colour {
+        func code(_ light: Float) -> Float { light <= 0.0031308 ? 12.92 * light : 1.055 * powf(light, 1 / 2.4) - 0.055 }
+        return Colour(code(x), code(y), code(z), w)
+    }
+
     @inlinable package init(bytes: SIMD4<UInt8>) {
         self = Colour(Float(bytes.x), Float(bytes.y), Float(bytes.z), Float(bytes.w)) / 255
     }

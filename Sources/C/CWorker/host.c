@@ -78,9 +78,10 @@ void cworker_prepare(void) {
 }
 
 // If the worker has gone, the next call starts another.
-static void hand_to_worker(int socket) {
+static void hand_to_worker(int socket, char version) {
     envelope e;
     open_envelope(&e);
+    e.byte = version;
     struct cmsghdr *control = CMSG_FIRSTHDR(&e.header);
     *control = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof socket), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(CMSG_DATA(control), &socket, sizeof socket);
@@ -123,7 +124,7 @@ cworker_result cworker_run(cworker_job job, const char *text, unsigned seconds, 
     for (int attempt = 0; attempt < 3 && result.status == CWORKER_NOT_STARTED; attempt++) {
         int ends[2];
         if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) break;
-        hand_to_worker(ends[1]);
+        hand_to_worker(ends[1], job == CWORKER_AS_GLSL ? text[1] : 0);
         close(ends[1]);
         result = converse(ends[0], text, (request){job, seconds, strlen(text)}, read, context);
         close(ends[0]);

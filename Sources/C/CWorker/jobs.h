@@ -23,5 +23,6 @@ typedef struct fetched {
 const fetched *cworker_fetch(int socket, const char *path);
 
 void cworker_start_glslang(void);
+void cworker_prepare_version(char version);
 _Noreturn void cworker_run_glslang(int socket, cworker_job job, const char *source);
 _Noreturn void cworker_run_assimp(int socket, const char *path);

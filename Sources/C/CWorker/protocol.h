@@ -17,7 +17,7 @@ enum { WORKER_SOCKET = 3, WANTS_FILE = 100 };
 typedef struct { uint64_t job, seconds, count; } request;
 typedef struct { uint64_t status, count; } reply;
 
-/// A message of one byte, with room for a file descriptor beside it.
+/// A message of one byte, with room for a file descriptor beside it. The byte is a version of GLSL to prepare for, or 0.
 typedef struct {
     char byte;
     struct iovec vector;

@@ -47,6 +47,7 @@ static _Noreturn void serve(void) {
         if (count <= 0 || !CMSG_FIRSTHDR(&e.header)) _exit(0);
         int socket;
         memcpy(&socket, CMSG_DATA(CMSG_FIRSTHDR(&e.header)), sizeof socket);
+        cworker_prepare_version(e.byte);
         if (fork() == 0) {
             close(WORKER_SOCKET);
             prctl(PR_SET_PDEATHSIG, SIGKILL);

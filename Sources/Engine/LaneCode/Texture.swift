@@ -15,7 +15,30 @@ package struct Texture {
         }
     }
 
+    /// What only a slower path can filter.
+    package struct Extras {
+        package var magnifiesNearest = false
+        package var takesNearestLevel = false
+        /// A bit for each axis that has the border beyond its ends.
+        package var borderedAxes: UInt8 = 0
+        package var border = SIMD4<Float>.zero
+        /// For a shadow sampler: the answers for a reference below a texel, equal to it, and above it.
+        package var comparison: SIMD3<Float>?
+        package var detailBias: Float = 0
+        package var leastDetail: Float = 0
+        package var greatestDetail: Float = 0
+
+        package init() {}
+    }
+
     package let levels: UnsafeBufferPointer<Level>
+    package var extras: Extras?
+    /// For each channel of an answer: one of the texel's four, or beyond those an index into `constants`.
+    package var swizzle: SIMD4<Int32>?
+    package var constants = SIMD2<Float>(0, 1)
+    package var isArray = false
+    /// Whether coordinates are in texels.
+    package var isRectangle = false
     package var isCube = false
     package var isVolume = false
     /// Whether it has 8 bits a channel, and whether those are stored as they are read, without sRGB's curve.

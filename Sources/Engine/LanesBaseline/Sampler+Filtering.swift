@@ -50,6 +50,8 @@ extension Sampler {
         let offset = lookup.pointee.offset[axis]
         if let unit = texture.unit {
             placeOnGrid(position, axis: axis, isLinear: isLinear, as: unit)
+        } else if texture.isRectangle {
+            eachLane { position[$0] = rows.point(axis)[$0].limited - centre }
         } else {
             eachLane { position[$0] = (rows.point(axis)[$0] * Float(count[$0])).limited - centre }
         }
@@ -214,7 +216,7 @@ extension Sampler {
     ) {
         var (x, y, face) = (x, y, face)
         let size = level.size
-        if texture.isCube, !texture.isNearest, min(x, y) < 0 || max(x, y) >= size.x {
+        if texture.isCube, !texture.isNearest || texture.extras != nil, min(x, y) < 0 || max(x, y) >= size.x {
             let (column, row) = (wrap(x, size.x, axis: 0), wrap(y, size.y, axis: 1))
             guard x == column || y == row else {
                 // Past a corner there is no texel, and OpenGL recommends the mean of the three that meet there.
@@ -226,8 +228,8 @@ extension Sampler {
             // Past a face's edge lies the first texel of its neighbour.
             let side = Float(size.x)
             let (point, neighbour) = CubeFace.project(
-                CubeFace.direction((2 * Float(x) + 1) / side - 1, (2 * Float(y) + 1) / side - 1, on: Int(face)))
-            (x, y, face) = (Int32(point.x * side), Int32(point.y * side), Int32(neighbour))
+                CubeFace.direction((2 * Float(x) + 1) / side - 1, (2 * Float(y) + 1) / side - 1, on: Int(face % 6)))
+            (x, y, face) = (Int32(point.x * side), Int32(point.y * side), face - face % 6 + Int32(neighbour))
         }
         answer.add(level.index(wrap(x, size.x, axis: 0), wrap(y, size.y, axis: 1), face), of: level, weight: weight)
     }
@@ -235,7 +237,7 @@ extension Sampler {
     @inline(__always) func clamps(_ axis: Int) -> Bool { texture.clampedAxes &>> axis & 1 != 0 }
     @inline(__always) private func mirrors(_ axis: Int) -> Bool { texture.mirroredAxes &>> axis & 1 != 0 }
 
-    private func wrap(_ index: Int32, _ count: Int32, axis: Int) -> Int32 {
+    func wrap(_ index: Int32, _ count: Int32, axis: Int) -> Int32 {
         if clamps(axis) { return min(max(index, 0), count - 1) }
         let period = mirrors(axis) ? 2 * count : count
         let inside = (index % period + period) % period

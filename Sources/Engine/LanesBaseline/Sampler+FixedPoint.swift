@@ -170,8 +170,8 @@ extension Sampler {
     /// On a cube, how far the neighbouring direction lies from this one, in the plane of this one's face.
     @inline(__always) private func gradient(_ slot: Int, lane: Int) -> SIMD3<Float> {
         guard texture.isCube else { return vector(slot, lane: lane) }
-        let here = CubeFace.turn(vector(SampleSlots.coordinate, lane: lane), to: Int(rows.texel(2)[lane]))
-        let there = here + CubeFace.turn(vector(slot, lane: lane), to: Int(rows.texel(2)[lane]))
+        let here = CubeFace.turn(vector(SampleSlots.coordinate, lane: lane), to: Int(rows.texel(2)[lane]) % 6)
+        let there = here + CubeFace.turn(vector(slot, lane: lane), to: Int(rows.texel(2)[lane]) % 6)
         return 0.5 * (there / there.z - here / here.z)
     }
 }

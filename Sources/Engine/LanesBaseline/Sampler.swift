@@ -98,7 +98,7 @@ struct Sampler {
     @inline(__always) var texture: Texture { lookup.pointee.texture }
     @inline(__always) var rounding: RoundingModel { lookup.pointee.rounding }
 
-    @inline(__always) private func argument(_ slot: Int) -> UnsafeMutablePointer<Float> { slots + slot &* Lanes.count }
+    @inline(__always) func argument(_ slot: Int) -> UnsafeMutablePointer<Float> { slots + slot &* Lanes.count }
 
     @inline(__always) func vector(_ slot: Int, lane: Int) -> SIMD3<Float> {
         SIMD3(argument(slot)[lane], argument(slot + 1)[lane], argument(slot + 2)[lane])
@@ -113,9 +113,13 @@ struct Sampler {
         switch lookup.pointee.mode {
         case .size: measure()
         case .detail: measureDetail()
-        case .fetch: return fetch()
-        case .gather(let channel): gather(channel: channel)
-        case .level, .gradients: filter()
+        case .fetch:
+            defer { if texture.swizzle != nil { swizzle() } }
+            return fetch()
+        case .gather(let channel): gather(channel: Int(texture.swizzle?[channel] ?? Int32(channel)))
+        case .level, .gradients:
+            if let extras = texture.extras { filter(with: extras) } else { filter() }
+            if texture.swizzle != nil { swizzle() }
         }
         return 0
     }
@@ -168,8 +172,10 @@ struct Sampler {
         let top = texture.usesGradients ? Float(texture.levels.count - 1) : 0
         eachLane(of: active) { lane in
             let scale = max(rows.share(0)[lane], rows.share(1)[lane], .leastNormalMagnitude)
-            let level = log2f(scale) + rounding.mipLevelError * rows.noise[lane]
-            rows.colours[lane] = Colour(min(max(level, 0), top), level, 0, 0)
+            let level = log2f(scale) + rounding.mipLevelError * rows.noise[lane] + (texture.extras?.detailBias ?? 0)
+            let limited: Float = texture.extras.map { min(max(level, $0.leastDetail), $0.greatestDetail) } ?? level
+            let read: Float = texture.extras?.takesNearestLevel == true ? (limited - 0.5).rounded(.up) : limited
+            rows.colours[lane] = Colour(min(max(read, 0), top), level, 0, 0)
         }
     }
 
@@ -200,8 +206,8 @@ struct Sampler {
         return outside
     }
 
-    /// Turns a cube's directions into points on its faces.
-    @inline(__always) private func findPoints() {
+    /// Turns a cube's directions into points on its faces, and finds the layers of an array.
+    @inline(__always) func findPoints() {
         let rows = rows
         eachLane { rows.key[$0] = rows.point(0)[$0].bitPattern &* 31 &+ rows.point(1)[$0].bitPattern }
         eachLane { rows.texel(2)[$0] = 0 }
@@ -211,6 +217,7 @@ struct Sampler {
             rows.point(1)[lane] = point.y
             rows.texel(2)[lane] = Int32(face)
         }
+        if texture.isArray { findLayers() }
     }
 
     @inline(never) private func gather(channel: Int) {
@@ -219,12 +226,12 @@ struct Sampler {
         place(isLinear: true)
         eachLane(of: active) { lane in
             for component in 0..<4 {
-                var texel = Answer()
-                addWrapped(
-                    rows.texel(0)[lane] + (component == 1 || component == 2 ? 1 : 0),
-                    rows.texel(1)[lane] + (component < 2 ? 1 : 0), rows.texel(2)[lane], of: texture.levels[0],
-                    weight: 1,
-                    to: &texel)
+                guard channel < 4 else {
+                    rows.colours[lane][component] = texture.constants[channel - 4]
+                    continue
+                }
+                // They go anticlockwise from the top left.
+                let texel: Answer = texel(atCorner: component < 2 ? component + 2 : 3 - component, lane: lane)
                 rows.colours[lane][component] = texel.colour[channel]
                 rows.taints[lane][component] = texel.taint[channel]
             }
@@ -309,7 +316,7 @@ struct Sampler {
     }
 
     /// Of the two gradients, in the first two rows of shares.
-    @inline(__always) private func findLengths() {
+    @inline(__always) func findLengths() {
         if let unit = texture.unit { return findLengths(as: unit) }
         findLength(ofGradient: SampleSlots.gradientX, into: rows.share(0))
         findLength(ofGradient: SampleSlots.gradientY, into: rows.share(1))
@@ -320,8 +327,8 @@ struct Sampler {
         let rows = rows
         for axis in 0..<3 { rows.channel(axis).copyRow(from: argument(slot + axis)) }
         eachLane(of: texture.isCube ? active : 0) { lane in
-            let at = CubeFace.turn(vector(SampleSlots.coordinate, lane: lane), to: Int(rows.texel(2)[lane]))
-            let change = CubeFace.turn(vector(slot, lane: lane), to: Int(rows.texel(2)[lane]))
+            let at = CubeFace.turn(vector(SampleSlots.coordinate, lane: lane), to: Int(rows.texel(2)[lane]) % 6)
+            let change = CubeFace.turn(vector(slot, lane: lane), to: Int(rows.texel(2)[lane]) % 6)
             let step = 0.5 * (change * at.z - at * change.z) / (at.z * at.z)
             for axis in 0..<3 { rows.channel(axis)[lane] = step[axis] }
         }

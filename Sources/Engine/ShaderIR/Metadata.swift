@@ -21,9 +21,16 @@ package struct Metadata: Sendable {
         package var component: Int
         package var isReal: Bool
         package var interpolation: Interpolation
+        /// Which of a primitive's vertices it belongs to, or of those that a geometry shader emits.
+        package var vertex = 0
+        package var isPerPatch = false
 
         /// Its components run through the targets, four to each.
         package static let colour = "#colour"
+        package static let secondColour = "#second colour"
+        /// How many vertices a geometry shader has emitted, and for each the number of its strip.
+        package static let emitted = "#emitted"
+        package static let strip = "#strip"
         package static let discarded = "#discarded"
 
         package init(name: String, component: Int, isReal: Bool, interpolation: Interpolation = .smooth) {

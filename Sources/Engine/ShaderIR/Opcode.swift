@@ -74,10 +74,14 @@ package enum Opcode: UInt8, CaseIterable, Sendable {
 @usableFromInline package enum SampleSlots {
     @inlinable package static var coordinate: Int { 0 }
     @inlinable package static var level: Int { 3 }
-    @inlinable package static var gradientX: Int { 4 }
-    @inlinable package static var gradientY: Int { 7 }
-    @inlinable package static var colour: Int { 10 }
-    @inlinable package static var count: Int { 14 }
+    /// Of an array.
+    @inlinable package static var layer: Int { 4 }
+    /// What a shadow sampler compares with.
+    @inlinable package static var reference: Int { 5 }
+    @inlinable package static var gradientX: Int { 6 }
+    @inlinable package static var gradientY: Int { 9 }
+    @inlinable package static var colour: Int { 12 }
+    @inlinable package static var count: Int { 16 }
 }
 
 package enum AtomicOperation: UInt8, Sendable {

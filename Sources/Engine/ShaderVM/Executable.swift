@@ -102,11 +102,11 @@ package final class Executable: Sendable {
         memoryUse = MemoryUse(program, shapes: translator.shapes)
         loopingProgram = memoryUse != nil && program.nodes.contains { $0.op == .beginLoop } ? program : nil
         workGroupSize = translator.module.workGroupSize
-        let modes = translator.module.executionModes
-        testsEarly = modes.contains(SpvExecutionModeEarlyFragmentTests.rawValue)
+        let module: Module = translator.module
+        testsEarly = module.operand(of: SpvExecutionModeEarlyFragmentTests) != nil
         fragCoordLayout = FragCoordLayout(
-            hasUpperLeftOrigin: modes.contains(SpvExecutionModeOriginUpperLeft.rawValue),
-            hasIntegerCentres: modes.contains(SpvExecutionModePixelCenterInteger.rawValue))
+            hasUpperLeftOrigin: module.operand(of: SpvExecutionModeOriginUpperLeft) != nil,
+            hasIntegerCentres: module.operand(of: SpvExecutionModePixelCenterInteger) != nil)
         inputs = code.inputSlots.sorted { $0.key < $1.key }.map { (program.metadata.inputs[Int($0)], $1) }
         outputs = code.outputSlots.sorted { $0.key < $1.key }.map { (program.metadata.outputs[Int($0)], $1) }
     }

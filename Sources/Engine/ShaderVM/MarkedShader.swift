@@ -75,6 +75,7 @@ struct MarkedShader: Sendable {
 
     private static func hazards(in model: SemanticModel) -> [Mark] {
         undefinedConstants(in: model) + subnormalFactors(in: model) + operandsOutOfOrder(in: model)
+            + varyingSamplers(in: model)
     }
 
     /// Each compiler folds these in its own way.
@@ -99,6 +100,22 @@ struct MarkedShader: Sendable {
                 : isProduct(node) && constants.operands(of: node)?.first?.contains(0) == false
             let message = "this constant is below 1.2e-38, so a GPU may flush it to 0 before it is multiplied"
             return isLost ? Mark(node: node, hazard: .subnormalBits, message: message) : nil
+        }
+    }
+
+    /// Each is marked at the call that takes the sampler.
+    private static func varyingSamplers(in model: SemanticModel) -> [Mark] {
+        let chosen: [SyntaxNode] = model.tree.nodes(.index).filter { node in
+            guard case .opaque(let type) = model.type(of: node).element else { return false }
+            return type.contains("sampler") && model.constants[node.index] == nil
+        }
+        guard !chosen.isEmpty else { return [] }
+        let uniformity = Uniformity(model)
+        return chosen.compactMap { node in
+            guard node.index.map(uniformity.varies) == true, let call = node.lineage.first(where: { $0.kind == .call })
+            else { return nil }
+            let name: String = Naming.authorsName(node.rootName?.text ?? "")
+            return Mark(node: call, hazard: .samplerIndex, message: Hazard.samplerIndex.message(about: .variable(name)))
         }
     }
 

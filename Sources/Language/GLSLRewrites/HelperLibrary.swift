@@ -6,7 +6,7 @@ import GLSLSyntax
 package final class HelperLibrary: Sendable {
     /// A file, and the types for each of which it is read once.
     package enum Part: Sendable {
-        case once(String), sizes(String), matrices(String), samplers(String)
+        case once(String), sizes(String), matrices(String), samplers(String), arrays(String)
 
         fileprivate var instances: (file: String, macros: [[String: String]]) {
             func macros(size: Int, _ more: [String: String] = [:]) -> [String: String] {
@@ -21,6 +21,7 @@ package final class HelperLibrary: Sendable {
             case .samplers(let file):
                 let cube = macros(size: 3, ["S": "samplerCube", "CUBE": "1"])
                 return (file, [macros(size: 2, ["S": "sampler2D"]), macros(size: 3, ["S": "sampler3D"]), cube])
+            case .arrays(let file): return (file, [macros(size: 2, ["S": "sampler2DArray", "LAYERED": "1"])])
             case .matrices(let file):
                 let all = ValueType.matrices.map {
                     macros(

@@ -54,5 +54,15 @@ extension Rewrite {
         }
     }
 
+    /// Makes these uniform blocks storage blocks with the same layout, so that their bytes can come from any buffer.
+    package mutating func readFromBuffers(blocks: [String]) {
+        for block in tree.nodes(.interfaceBlock) where blocks.contains(where: { Naming.variable(in: $0) == block.text })
+        {
+            for word in block.parent?.qualifiers ?? [] where word.text == "uniform" {
+                edits.replace(word, with: "layout(std140) readonly buffer")
+            }
+        }
+    }
+
     package var discards: [SyntaxNode] { tree.nodes(.jump).filter { $0.jump == .discard } }
 }

@@ -52,7 +52,8 @@ extension SemanticModel {
 
     private mutating func resolveMember(_ node: SyntaxNode, of base: GLSLType) -> GLSLType? {
         switch base {
-        case .unknown: return .unknown
+        // It may be one of `gl_in` or `gl_out`.
+        case .unknown: return BuiltInVariables.type(of: node.text) ?? .unknown
         case .value(let type): return Operators.swizzle(node.text, of: type)
         case .structure(let id, _):
             references[node.id] = members[id]?[node.text]
@@ -74,10 +75,7 @@ extension SemanticModel {
         references[node.id] = signature?.symbol
         guard signature == nil, case .opaque(let sampler) = arguments.first else { return signature?.result }
         if ["sampler2D", "samplerCube", "sampler3D"].contains(sampler) { return nil }
-        // A sampler of integers takes the same arguments as one of floats. Other samplers are not modelled.
-        let scalar: ValueType.Scalar? = ["i": .int, "u": .uint][sampler.prefix(1)]
-        let ofFloats = builtIn.best(for: [.opaque(String(sampler.dropFirst()))] + arguments.dropFirst())?.result
-        return scalar.flatMap { ofFloats == .value(.vector(4)) ? .value(ValueType($0, rows: 4)) : ofFloats } ?? .unknown
+        return BuiltIn(named: node.text)?.result(withSampler: sampler) ?? .unknown
     }
 
     /// As an array, if the node has sizes in square brackets. They have been typed already.

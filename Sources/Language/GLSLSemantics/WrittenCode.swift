@@ -1,6 +1,17 @@
 import GLSLSyntax
 
-package enum ShaderStage: String, Sendable { case vertex, fragment, compute }
+/// In the order of the pipeline.
+package enum ShaderStage: String, CaseIterable, Sendable {
+    case vertex
+    case tessControl = "tess_control"
+    case tessEvaluation = "tess_evaluation"
+    case geometry, fragment, compute
+
+    /// As it stands before the word "shader".
+    package var title: String { rawValue.replacing("tess_", with: "tessellation ") }
+    /// Whether each of its inputs is an array, with an element for each vertex of a primitive.
+    package var takesPrimitives: Bool { [.tessControl, .tessEvaluation, .geometry].contains(self) }
+}
 
 /// Where a shader is meant to run.
 package enum Target: String, CaseIterable, Sendable {

@@ -42,6 +42,9 @@ package struct Grammar: Sendable {
         isCompatibilityProfile = code.directives.isCompatibilityProfile
     }
 
+    /// Whether a driver may refuse what GLSL 1.40 took away.
+    var isCoreProfile: Bool { !version.isES && version.number >= 140 && !isCompatibilityProfile }
+
     func has(_ feature: Availability) -> Bool {
         if feature.isRemoved {
             return version.isES ? version.number < 300 : version.number < 420 || isCompatibilityProfile

@@ -46,6 +46,7 @@ extension GrammarCheck {
         case .interfaceBlock:
             let isUniform = node.parent?.isQualified(by: "uniform") == true
             require(Availability(140, isUniform ? 300 : 310), "interface blocks", at: node)
+            checkLayout(ofBlock: node)
         case .structure where version.isES && node.parent?.parent?.kind == .structure:
             report(.missingFeature, "\(version) has no struct that is defined inside another", at: node)
         case .function where version.isES && node.parent?.kind != .unit:
@@ -60,6 +61,25 @@ extension GrammarCheck {
         case .declarator: check(declarator: node)
         default: break
         }
+    }
+
+    private mutating func checkLayout(ofBlock block: SyntaxNode) {
+        guard let declaration = block.parent,
+            let kind = declaration.qualifiers.first(where: { ["uniform", "buffer"].contains($0.text) })
+        else { return }
+        let defaults = model.tree.root.children.filter {
+            $0.id < block.id && $0.typeSpecifier == nil && $0.isQualified(by: kind.text)
+        }
+        let words: [String] = (defaults + [declaration]).flatMap(\.qualifiers).flatMap(\.tokens).map(\.text)
+        // Vulkan has a default of its own.
+        guard
+            !words.contains(where: ["std140", "std430", "shared", "packed", "scalar", "push_constant", "set"].contains)
+        else { return }
+        let usual: String = kind.text == "buffer" ? "std430" : "std140"
+        report(
+            .blockLayout,
+            "the block '\(block.text)' has no layout, so in a host of your own the driver chooses its offsets; write layout(\(usual))",
+            at: kind, remedy: .respell("layout(\(usual)) \(kind.text)"), isRefused: false)
     }
 
     private mutating func check(qualifier node: SyntaxNode) {

@@ -81,7 +81,12 @@ struct GrammarCheck {
         _ feature: Availability?, _ what: @autoclosure () -> String, at node: SyntaxNode,
         remedy: @autoclosure () -> Violation.Remedy? = nil
     ) {
-        guard let feature, !grammar.has(feature) else { return }
+        guard let feature else { return }
+        guard !grammar.has(feature) else {
+            guard feature.isRemoved, grammar.isCoreProfile else { return }
+            let message = "the core profile of \(version), as on macOS, has no \(what())"
+            return report(.removedName, message, at: node, remedy: remedy(), isRefused: false)
+        }
         let first = version.isES ? feature.es : feature.desktop
         let since = first.flatMap { feature.isRemoved ? nil : "; \(GLSLVersion($0, isES: version.isES)) has" } ?? ""
         report(.missingFeature, "\(version) has no \(what())\(since)", at: node, remedy: remedy())
@@ -107,7 +112,8 @@ struct GrammarCheck {
         case .literal: check(literal: node)
         case .name where model.symbol(of: node) == nil:
             guard node.text == "gl_FragColor" || node.text == "gl_FragData" else {
-                return require(Availability.variables[node.text], node.text, at: node)
+                let legacy: Availability = version.isES ? Availability(nil, nil) : .removed
+                return require(node.text.isLegacyName ? legacy : Availability.variables[node.text], node.text, at: node)
             }
             require(.removed, "\(node.text); declare an `out vec4`", at: node, remedy: .declareOutput)
         case .call: check(call: node)

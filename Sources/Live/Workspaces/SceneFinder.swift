@@ -11,7 +11,7 @@ package struct SceneFinder: Sendable {
     private static let mostAttempts = 8
     /// Each user that is followed means a search through every neighbour.
     private static let mostUsers = 50
-    static let extensions = SceneNames.shaderExtensions + ["vert", "vs", "vsh", "comp", "h", "inc", "glsli"]
+    static let extensions = StageName.extensions + ["h", "inc", "glsli"]
 
     private let settings: EditorSettings
     private let store: FileStore

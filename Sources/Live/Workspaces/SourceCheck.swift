@@ -51,7 +51,7 @@ package struct SourceCheck: Sendable {
         }
         let grammar: Set<Diagnostic.Code> = [
             .implicitConversion, .indexNotConstant, .loopForm, .missingFeature, .noPrecision, .notConstant,
-            .reservedName, .targetLimit, .wrongVersion,
+            .reservedName, .targetLimit, .wrongVersion, .blockLayout, .removedName,
         ]
         index = CodeIndex(models: models, files: shaders, vocabulary: (dialect ?? .plain).vocabulary)
         // A file that nothing uses yet may be meant as an include.
@@ -65,7 +65,10 @@ package struct SourceCheck: Sendable {
         }
         canRun =
             !found.contains { $0.severity == .error && !grammar.contains($0.code) }
-            && read.sources[name].flatMap(LooseShader.init) == nil
+            && !found.contains { $0.code == .cannotDraw || $0.code == .noEntryPoint }
+            && read.sources[name].map {
+                Path.fileExtension(of: name) == "json" || dialect == .retroarch || ShaderStage(of: $0) == .fragment
+            } != false
         sources = read.sources
         files = Dictionary(read.sources.map { (Files.canonical($0), $1) }) { $1 }
         stamps = read.dependencies

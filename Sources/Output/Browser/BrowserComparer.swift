@@ -77,6 +77,7 @@ private final class ReplayingBackend: Backend {
     func write(_ bytes: [UInt8], toBuffer buffer: ResourceID) { store.write(bytes, toBuffer: buffer) }
     func release(_ id: ResourceID) { store.release(id) }
     func clear(_ image: ResourceID, to colour: Colour) { store.clear(image, to: colour) }
+    func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour) { store.fill(part, of: image, with: texel) }
     func copy(_ source: ResourceID, to destination: ResourceID) { store.copy(source, to: destination) }
     func write(_ picture: Picture, to image: ResourceID) { store.write(picture, to: image) }
     func readImage(_ image: ResourceID) -> Picture { store.readImage(image) }

@@ -136,6 +136,10 @@ extension GoldenSuite {
                 try goldenFolder.write(picture.png(comment: arithmetic.goldenComment), to: path)
                 (result.outcome, result.message) = (.updated, path)
             }
+            if case let colours = picture.colours, colours.allSatisfy({ $0 == colours[0] }) {
+                let message = "the golden \(path) is one flat colour, so it tests little"
+                result.warnings.append(Diagnostic(.flatGolden, message, at: result.place, severity: .warning))
+            }
         } else if !Files.exists(path) {
             try failKeepingPicture("there is no golden; --update writes \(path)")
             return nil

@@ -35,6 +35,7 @@ package struct SceneTimer {
                     target: target, depthTarget: drawing.depthTarget.map { _ in target }, mesh: .cube,
                     state: drawing.state)
                 draw.moreTargets = drawing.moreTargets.map { _ in target }
+                if drawing.isPartial { draw.scissor = PixelBox(PixelSize(1, 1)) }
                 if case .fullScreen = drawing.geometry, drawing.instances == .number(1) { draw.mesh = .fullScreen }
                 paths[pass.name] = gpu.path(
                     of: Command(

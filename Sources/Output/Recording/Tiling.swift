@@ -38,6 +38,10 @@ struct Tiling {
             if let image = pass.images.values.sorted().first ?? pass.drawing?.moreTargets.first {
                 return "pass '\(pass.name)' needs the whole of '\(image)'"
             }
+            if pass.drawing.map({ $0.isPartial && $0.target == Graph.screen }) == true || pass.program[.geometry] != nil
+            {
+                return "pass '\(pass.name)' has a viewport, a scissor or a geometry shader"
+            }
             if pass.program[.fragment]?.source.model.globalNames.contains("gl_FragCoord") == true {
                 return "pass '\(pass.name)' redeclares gl_FragCoord"
             }
@@ -81,7 +85,7 @@ struct Tiling {
     }
 
     private static func tiled(_ program: Program) throws -> Program {
-        let (vertex, fragment) = (program[.vertex]!.source, program[.fragment]!.source)
+        let (vertex, fragment) = (program.lastBeforeFragments!.source, program[.fragment]!.source)
         let placing = vertex.rewritten {
             $0.declare("uniform vec4 ts_tile_view;")
             $0.wrapMain(after: "gl_Position.xy = gl_Position.xy * ts_tile_view.xy + gl_Position.w * ts_tile_view.zw;")
@@ -90,6 +94,6 @@ struct Tiling {
             $0.declare("uniform vec2 \(tileCorner);")
             $0.replace(variable: "gl_FragCoord", with: "(gl_FragCoord + vec4(\(tileCorner), 0, 0))")
         }
-        return try Program([placing, shading].map(ShaderCompiler.compile))
+        return try Program(program.shaders.dropLast(2) + [placing, shading].map(ShaderCompiler.compile))
     }
 }

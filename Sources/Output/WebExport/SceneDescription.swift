@@ -21,7 +21,10 @@ struct SceneDescription {
         if let buffer = graph.buffers.first {
             throw webRefusal("WebGL 2 has no storage buffers, such as '\(buffer.name)'")
         }
-        let lacking: [GraphFeature] = [.unusualImages, .storageImages, .severalTargets]
+        let lacking: [GraphFeature] = [
+            .unusualImages, .storageImages, .severalTargets, .uniformBlocks, .moreStages, .vertexStreams,
+            .unusualSampling, .unusualState,
+        ]
         if let what = lacking.compactMap({ $0.use(in: graph) }).first { throw webRefusal("\(what) are not exported") }
         let others = graph.inputs.compactMap {
             if case .scene(let other) = scene.content(of: $0) { other } else { nil }
@@ -106,12 +109,13 @@ struct SceneDescription {
                     "moreTexcoords": try mesh.moreTexcoords.map { try assets.add($0.withUnsafeBytes(Array.init)) },
                 ] as JSON
             case .grid(let columns, let rows): [columns, rows].json
+            case .listed: throw webRefusal("vertex streams are not exported")
             }
         let state: JSON = [
-            "cull": drawing.state.cull.rawValue, "blend": drawing.state.blend.rawValue,
+            "cull": drawing.state.cull.rawValue, "blend": drawing.state.blend.name,
             "writesColour": drawing.state.writesColour, "depthTest": drawing.state.depthTest.rawValue,
-            "writesDepth": drawing.state.writesDepth, "stencilTest": drawing.state.stencilTest.rawValue,
-            "stencilWrite": drawing.state.stencilWrite.rawValue,
+            "writesDepth": drawing.state.writesDepth, "stencilTest": drawing.state.stencil.test.rawValue,
+            "stencilWrite": drawing.state.stencil.write.rawValue,
         ]
         return [
             "name": pass.name, "fragment": try assets.add(fragment, of: pass.name),

@@ -89,7 +89,7 @@ final class OpenMemory {
         }
         for (id, var image) in source.images {
             open(id, &image.texels, &image.taints, clean: .zero, image: image.layout)
-            image.mipmaps = []
+            image.noteChange()
             memory.images[id] = image
         }
         for (name, id) in source.ids {

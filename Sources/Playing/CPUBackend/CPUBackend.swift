@@ -30,7 +30,7 @@ package final class CPUBackend: Backend {
     /// For each pass: the order of its invocations.
     package var order: (_ pass: String) -> InvocationOrder = { _ in .rising }
     /// Called with each draw before it runs. The draw is left out unless it returns true.
-    package var willDraw: (DrawJob) -> Bool = { _ in true }
+    package var willDraw: ((DrawJob) -> Bool)?
     /// If set, work is counted, and this is called with each draw's.
     package var didCount: ((DrawCost) -> Void)?
     package var watcher: DrawWatcher?
@@ -129,6 +129,10 @@ package final class CPUBackend: Backend {
         images[image] = CPUImage(images[image]!.layout, filledWith: colour)
     }
 
+    package func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour) {
+        images[image]!.change(level: part.level) { $0.fill(layer: part.layer, with: texel) }
+    }
+
     package func copy(_ source: ResourceID, to destination: ResourceID) { images[destination] = images[source] }
 
     package func write(_ picture: Picture, to image: ResourceID) {
@@ -168,15 +172,16 @@ package final class CPUBackend: Backend {
         set {
             let taints = newValue.reduce(0, |) == 0 ? [] : newValue
             buffers[resource]?.taints = taints
+            images[resource]?.history = nil
             images[resource]?.taints = stride(from: 0, to: taints.count, by: 4).map {
                 ChannelTaints(taints[$0..<$0 + 4])
             }
         }
     }
 
-    /// For each pixel of one layer, the bits of the occurrences that any of its channels depends on.
-    package func taints(of image: ResourceID, layer: Int = 0) -> [UInt32] {
-        let all: [UInt32] = images[image]!.mergedTaints(layer: layer)
+    /// For each pixel, the bits of the occurrences that any of its channels depends on.
+    package func taints(of image: ResourceID, in part: ImagePart = ImagePart(layer: 0)) -> [UInt32] {
+        let all: [UInt32] = images[image]!.level(part.level).mergedTaints(layer: part.layer)
         return image == screen ? screenPixels?.map { all[$0] } ?? all : all
     }
 
@@ -187,21 +192,26 @@ package final class CPUBackend: Backend {
         bindings.isExact = program.isExact
         bindings.log = program.isExact && memory.isEmpty ? nil : log
         let cost = didCount.map { _ in
-            DrawCost(pass: command.pass, size: command.draw.map { images[$0.target]!.layout.size })
+            DrawCost(
+                pass: command.pass,
+                size: command.draw.map { $0.size(ofLevel: images[$0.target]!.layout.level($0.level)) })
         }
         bindings.costs = cost?.log
         let purpose = log != nil ? .checking : rounding.perturbs ? Executable.Purpose(rounding) : .drawing
         if let draw = command.draw {
             let job = DrawJob(
-                command: command, draw: draw, program: program, bindings: bindings, target: images[draw.target]!,
-                moreTargets: draw.moreTargets.map { images[$0]! }, depth: draw.depthTarget.map { images[$0]! },
+                command: command, draw: draw, program: program, bindings: bindings,
+                layout: images[draw.target]!.layout.level(draw.level),
+                usesSamples: draw.usesSamples(
+                    of: images[draw.target]!.layout, whichDiffer: draw.targets.contains { !images[$0]!.samples.isEmpty }
+                ),
+                before: didDraw == nil && willDraw == nil
+                    ? [] : draw.attachments.map { snapshot(of: $0, level: draw.level) },
+                vertexBuffers: draw.buffers.mapValues { buffers[$0]!.bytes },
                 memory: memory, watcher: watcher, cost: cost, sample: command.drawsScreen ? screenPixels : nil)
             if command.drawsScreen { screen = draw.target }
-            guard willDraw(job) else { return }
-            var (target, depth, others) = (job.target, job.depth, job.moreTargets)
-            save(try job.run(for: purpose, bindings: bindings, only: job.sample, on: &target, &depth, others: &others))
-            for (id, image) in zip(draw.targets, [target] + others) { images[id] = image }
-            if let id = draw.depthTarget { images[id] = depth }
+            guard willDraw?(job) != false else { return }
+            try run(job, for: purpose)
             didDraw?(job)
         } else {
             let job = DispatchJob(
@@ -211,6 +221,38 @@ package final class CPUBackend: Backend {
             didDispatch?(job)
         }
         if let cost { didCount?(cost) }
+    }
+
+    private func snapshot(of image: ResourceID, level: Int) -> Snapshot {
+        (level == 0 ? images[image]!.history : nil) ?? Snapshot(images[image]!.level(level))
+    }
+
+    /// The first level of an image is moved out for this, so that it is drawn on in place.
+    private func run(_ job: DrawJob, for purpose: Executable.Purpose) throws {
+        let draw: Command.Draw = job.draw
+        func take(_ id: ResourceID) -> CPUImage {
+            draw.level == 0 ? images.removeValue(forKey: id)! : images[id]!.level(draw.level)
+        }
+        var drawn = Attachments(
+            targets: draw.targets.map(take), depth: draw.isDepthOnly ? nil : draw.depthTarget.map(take))
+        var box: PixelBox?
+        defer {
+            for (index, id) in draw.attachments.enumerated() {
+                var image: CPUImage = index < drawn.targets.count ? drawn.targets[index] : drawn.depth!
+                guard draw.level == 0 else {
+                    images[id]!.change(level: draw.level) { $0 = image }
+                    continue
+                }
+                if let box, !job.before.isEmpty {
+                    let own: PixelBox = image.layout.layers > 1 ? box : box.inFirstLayer(of: image.layout.size)
+                    image.history = job.before[index].followed(by: image, within: own)
+                }
+                images[id] = image
+            }
+        }
+        let result = try job.run(for: purpose, bindings: job.bindings, only: job.sample, on: &drawn)
+        box = result.box
+        save(result.memory)
     }
 
     private func save(_ memory: OpenMemory) {
@@ -235,23 +277,17 @@ package final class CPUBackend: Backend {
         bindings.model = model
         bindings.uniforms = command.uniforms
         for (name, (image, sampling)) in command.textures {
-            if images[image]!.layout.format.isInteger {
-                // A float holds all of a narrower integer, and a texture that is not bound reads as 0.
-                let isWide = images[image]!.layout.format.channelBits > 16
-                bindings.textures[name] = BoundTexture(
-                    images[image]!.floats(from: 0, mask: isWide ? 0xFFFF : -1), sampling: sampling)
-                bindings.textures[Bindings.highBits(of: name)] =
-                    isWide ? BoundTexture(images[image]!.floats(from: 16, mask: 0xFFFF), sampling: sampling) : nil
-                continue
-            }
-            if images[image]!.layout.format == .depth {
-                var depths = images[image]!
-                depths.texels = depths.texels.map { Colour($0.x, 0, 0, 1) }
-                bindings.textures[name] = BoundTexture(depths, sampling: sampling, unit: model?.textureUnit)
-                continue
-            }
             if sampling.filter == .mipmap { images[image]!.makeMipmaps(exactly: sampling.isExact, as: model) }
-            bindings.textures[name] = BoundTexture(images[image]!, sampling: sampling, unit: model?.textureUnit)
+            let read: CPUImage = sampling.readsSamples ? images[image]!.samplesAsLayers : images[image]!
+            guard read.layout.format.isInteger else {
+                bindings.textures[name] = BoundTexture(read, sampling: sampling, unit: model?.textureUnit)
+                continue
+            }
+            // A float holds all of a narrower integer, and a texture that is not bound reads as 0.
+            let isWide = read.layout.format.channelBits > 16
+            bindings.textures[name] = BoundTexture(read.floats(from: 0, mask: isWide ? 0xFFFF : -1), sampling: sampling)
+            bindings.textures[Bindings.highBits(of: name)] =
+                isWide ? BoundTexture(read.floats(from: 16, mask: 0xFFFF), sampling: sampling, one: 0) : nil
         }
         bindings.isDouble = precision == .double
         bindings.rounding = rounding

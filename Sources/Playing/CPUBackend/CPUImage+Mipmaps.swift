@@ -4,7 +4,7 @@ import ShaderVM
 
 extension CPUImage {
     mutating func makeMipmaps(exactly isExact: Bool, as model: GPUModel?) {
-        guard mipmaps.isEmpty else { return }
+        guard mipmaps.isEmpty, layout.hasMipmaps else { return }
         var rounding = layout.format.rounding
         rounding.truncates = model?.truncatesColours == true && rounding.channel == .byte
         var above = levels[0]

@@ -10,26 +10,46 @@ extension CPUImage {
         [[-32, -96], [96, -32], [-96, 32], [32, 96]].map { $0 &* SIMD2(1, isMirrored ? -1 : 1) }
     }
 
-    /// Puts the samples in the place of the texels, to be drawn on.
+    /// Makes sure that it has samples, to be drawn on.
     mutating func expand() {
         func repeated<T>(_ values: [T]) -> [T] { (0..<Self.count * values.count).map { values[$0 / Self.count] } }
-        taints = samples.isEmpty ? repeated(taints) : exchange(&sampleTaints, with: [])
-        texels = samples.isEmpty ? repeated(texels) : exchange(&samples, with: [])
+        guard samples.isEmpty else { return }
+        samples = repeated(texels)
+        sampleTaints = repeated(taints)
     }
 
-    /// The reverse.
-    mutating func resolve() {
-        let (all, allTaints, rounding) = (texels, taints, layout.format.rounding)
-        let isDepth = layout.format == .depth
-        samples = all
-        sampleTaints = allTaints
-        texels = stride(from: 0, to: all.count, by: Self.count).map { first in
-            isDepth
-                ? all[first] : rounding.rounded(all[first..<first + Self.count].reduce(.zero, +) / Float(Self.count))
+    /// Gives these pixels the means of their samples, or of depths the first.
+    mutating func resolve(_ box: PixelBox) {
+        let (format, rounding) = (layout.format, layout.format.rounding)
+        if taints.isEmpty != sampleTaints.isEmpty {
+            taints = Array(repeating: .zero, count: sampleTaints.count / Self.count)
         }
-        taints = stride(from: 0, to: allTaints.count, by: Self.count).map {
-            allTaints[$0..<$0 + Self.count].reduce(.zero, |)
+        for row in box.rows {
+            for pixel in box.pixels(inRow: row, of: layout.size) {
+                let own: Range<Int> = pixel * Self.count..<(pixel + 1) * Self.count
+                var sum = Colour.zero
+                for sample in own { sum += samples[sample] }
+                let mean: Colour = sum / Float(Self.count)
+                texels[pixel] =
+                    format == .depth
+                    ? samples[own.lowerBound] : format == .srgba8 ? format.stored(mean) : rounding.rounded(mean)
+                if !taints.isEmpty { taints[pixel] = sampleTaints[own].reduce(.zero, |) }
+            }
         }
+    }
+
+    /// An array with a layer for each sample.
+    var samplesAsLayers: CPUImage {
+        func regrouped<T>(_ values: [T]) -> [T] {
+            values.indices.map { values[$0 % layout.size.count * Self.count + $0 / layout.size.count] }
+        }
+        var (image, array) = (self, layout)
+        image.expand()
+        (array.shape, array.depth) = (.array, Self.count)
+        var layers = CPUImage(array)
+        layers.texels = regrouped(image.samples)
+        layers.taints = regrouped(image.sampleTaints)
+        return layers
     }
 
     /// Takes another back end's texels. It cannot have that one's samples, so its own move to have the same mean.

@@ -1,36 +1,45 @@
 import Diagnostics
 import LaneCode
 import Pixels
-import Platform
 import SceneModel
 import ShaderVM
 
 /// One draw with everything as it stood beforehand, so that any of its pixels can be drawn again in another way.
 package struct DrawJob: Job {
-    private static let bin = QuadSelection.bin
-
     package let command: Command
     let draw: Command.Draw
     var program: CPUProgram
     package var bindings: Bindings
-    let target: CPUImage
-    let moreTargets: [CPUImage]
-    let depth: CPUImage?
+    /// Of the level that is drawn.
+    let layout: ImageLayout
+    let usesSamples: Bool
+    /// Its attachments. Empty if nothing will run it again.
+    let before: [Snapshot]
+    /// By name.
+    let vertexBuffers: [String: [UInt8]]
     let memory: BoundMemory
     let watcher: DrawWatcher?
     let cost: DrawCost?
     /// If it draws only some pixels: those. A `Redrawer` and `amplifiers` then take indices into this list.
     let sample: [Int]?
 
-    package var size: PixelSize { target.layout.size }
+    package var size: PixelSize { draw.size(ofLevel: layout) }
     package var isExact: Bool { program.isExact }
     package var shaders: Program {
         get { program.program }
         set { program = CPUProgram(newValue) }
     }
-    package var vertexCount: Int { draw.mesh.vertices.count * draw.instances }
+    /// From the least that it takes to the greatest, through all instances.
+    package var vertexCount: Int {
+        ((try? VertexFetcher(draw, buffers: vertexBuffers).perInstance) ?? 0) * draw.instances
+    }
 
-    var usesSamples: Bool { draw.usesSamples(of: target.layout, whichDiffer: !target.samples.isEmpty) }
+    /// With all its targets, or only the first.
+    func attachments(onlyFirst: Bool = false) -> Attachments {
+        let count: Int = draw.targets.count
+        return Attachments(
+            targets: before.prefix(onlyFirst ? 1 : count).map(\.image), depth: before.dropFirst(count).first?.image)
+    }
 
     func inTarget(_ pixels: [Int]) -> [Int] { sample.map { sample in pixels.map { sample[$0] } } ?? pixels }
 
@@ -40,11 +49,11 @@ package struct DrawJob: Job {
         func taints(with log: HazardLog) throws -> [UInt32] {
             var bindings = self.bindings(inTrial: trial, log: log)
             bindings.pairsLanes = true
-            var (target, depth) = (target, depth)
-            target.taints = []
-            target.sampleTaints = []
-            try run(for: .checking, bindings: bindings, only: pixels, on: &target, &depth)
-            let all = target.mergedTaints(layer: draw.face)
+            var images: Attachments = attachments(onlyFirst: true)
+            images.targets[0].taints = []
+            images.targets[0].sampleTaints = []
+            try redraw(pixels, for: .checking, bindings: bindings, on: &images)
+            let all = images.targets[0].mergedTaints(layer: draw.isLayered ? nil : draw.face)
             return pixels.map { all[$0] }
         }
         let log = HazardLog()
@@ -54,11 +63,16 @@ package struct DrawJob: Job {
     /// The last fragment that this draw shades at a pixel, or nil if it has none there. One that is drawn wins over
     /// one that is discarded or hidden.
     package func trace(pixel: Int, _ request: Trace.Request = Trace.Request()) throws -> Trace? {
-        var traces: [(trace: Trace, isDrawn: Bool)] = []
-        var (target, depth) = (target, depth)
+        try fragment(at: pixel, request)?.trace
+    }
+
+    /// The same, and whether the fragment shows there once the draw has ended.
+    package func fragment(at pixel: Int, _ request: Trace.Request) throws -> (trace: Trace, isSeen: Bool)? {
+        var traces: [(trace: Trace, isSeen: Bool)] = []
+        var images: Attachments = attachments(onlyFirst: true)
         let probe = Probe(pixel: pixel, request: request) { traces.append(($0, $1)) }
-        try run(for: request.purpose, bindings: bindings, only: [pixel], probe: probe, on: &target, &depth)
-        return (traces.last(where: \.isDrawn) ?? traces.last)?.trace
+        try run(for: request.purpose, bindings: bindings, only: [pixel], probe: probe, on: &images)
+        return traces.last(where: \.isSeen) ?? traces.last
     }
 
     /// Over these pixels, or all of them.
@@ -66,14 +80,14 @@ package struct DrawJob: Job {
         var bindings = bindings
         bindings.log = nil
         bindings.survey = survey
-        var (target, depth, others) = (target, depth, moreTargets)
-        _ = try run(for: .debugging, bindings: bindings, only: pixels, on: &target, &depth, others: &others)
+        var images: Attachments = attachments()
+        try run(for: .debugging, bindings: bindings, only: pixels, on: &images)
     }
 
     /// What it leaves at a pixel of its first target.
     package func numbers(at pixel: Int) throws -> Colour {
         let texel = Picture(size: PixelSize(1, 1), colours: try Redrawer(self).colours(of: [pixel], trial: 0))
-        return target.layout.format.numbers(in: texel).colours[0]
+        return layout.format.numbers(in: texel).colours[0]
     }
 
     /// `vertex` counts through all instances.
@@ -81,39 +95,39 @@ package struct DrawJob: Job {
         let open = OpenMemory(memory, bindings: bindings)
         defer { withExtendedLifetime(open) {} }
         let executable = try program.executable(.vertex, for: request.purpose, bindings: bindings, memory: memory)
-        return try ShadedVertices.trace(
-            vertex: vertex, of: draw, by: executable, bindings: open.bindings, request)
+        let fetcher = try VertexFetcher(draw, buffers: vertexBuffers)
+        return try Stage(executable, bindings: open.bindings).trace(
+            vertex, request, inputs: fetcher.inputs(of: executable, in: shaders))
     }
 
     package func words(inTrial trial: Int) throws -> [ResourceID: [UInt32]] {
         let bindings = self.bindings(inTrial: trial, log: nil)
-        var (target, depth, others) = (target, depth, moreTargets)
-        var words = try run(
-            for: Executable.Purpose(bindings.rounding), bindings: bindings, on: &target, &depth, others: &others
-        ).writtenWords
-        for (id, image) in zip(draw.targets, [target] + others) { words[id] = image.texels.words }
+        var images: Attachments = attachments()
+        var words = try run(for: Executable.Purpose(bindings.rounding), bindings: bindings, on: &images).memory
+            .writtenWords
+        for (id, image) in zip(draw.targets, images.targets) { words[id] = image.texels.words }
         return words
     }
 
-    /// For the first target alone. The result is right only at these pixels.
-    func run(
-        for purpose: Executable.Purpose, bindings: Bindings, only pixels: [Int], probe: Probe? = nil,
-        on target: inout CPUImage, _ depth: inout CPUImage?
-    ) throws {
-        var others: [CPUImage] = []
+    /// The result is right only at these pixels.
+    func redraw(_ pixels: [Int], for purpose: Executable.Purpose, bindings: Bindings, on images: inout Attachments)
+        throws
+    {
         // What a fragment finds in memory may depend on all that came before it.
-        let needsAll = !memory.written.isEmpty && probe == nil
-        _ = try run(
-            for: purpose, bindings: bindings, only: needsAll ? nil : pixels, probe: probe, on: &target, &depth,
-            others: &others)
+        try run(for: purpose, bindings: bindings, only: memory.written.isEmpty ? pixels : nil, on: &images)
     }
 
+    /// Also returns the part of its targets that it may have changed, in which rows count through layers.
+    @discardableResult
     func run(
         for purpose: Executable.Purpose, bindings: Bindings, only pixels: [Int]? = nil, probe: Probe? = nil,
-        on target: inout CPUImage, _ depth: inout CPUImage?, others: inout [CPUImage]
-    ) throws -> OpenMemory {
-        let vertex = try program.executable(.vertex, for: purpose, bindings: bindings, memory: memory)
-        let fragment = try program.executable(.fragment, for: purpose, bindings: bindings, memory: memory)
+        on images: inout Attachments
+    ) throws -> (memory: OpenMemory, box: PixelBox) {
+        let stages: [Executable] = try shaders.shaders.map(\.source.stage).map { stage in
+            let isShown: Bool = stage == .vertex || stage == .fragment || !purpose.showsValues
+            return try program.executable(stage, for: isShown ? purpose : .checking, bindings: bindings, memory: memory)
+        }
+        let fragment: Executable = stages[stages.count - 1]
         if usesSamples { try refuseWorkPerSample() }
         let open = OpenMemory(memory, bindings: bindings)
         var bindings = open.bindings
@@ -125,42 +139,41 @@ package struct DrawJob: Job {
             vertexBindings.rounding = .exact
             vertexBindings.log = nil
         }
-        let vertices = try ShadedVertices(of: draw, vertex: vertex, fragment: fragment, bindings: vertexBindings)
-        let triangles = PrimitiveAssembler(
-            vertices: vertices, size: size, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding,
-            usesSamples: usesSamples
-        ).triangles(of: draw)
+        let pipeline = VertexPipeline(shaders, stages: stages, bindings: vertexBindings)
+        let (vertices, primitives) = try pipeline.run(VertexFetcher(draw, buffers: vertexBuffers))
+        let assembler = PrimitiveAssembler(
+            draw, of: vertices, on: layout, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding,
+            usesSamples: usesSamples)
+        let triangles: [Triangle] = try assembler.triangles(of: primitives)
+        let box: PixelBox = box(around: triangles)
+        guard !triangles.isEmpty else { return (open, box) }
 
-        let tracksTaint = bindings.log != nil
         let isMirrored = vertexBindings.rounding.rasterisesOtherwise != bindings.rounding.driver.mirrorsSamples
         let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored) : []
-        if usesSamples {
-            target.expand()
-            depth?.expand()
-        }
-        defer {
-            if usesSamples {
-                target.resolve()
-                depth?.resolve()
+        let fragments = FragmentNumbers(size: size, areNamed: bindings.log != nil && bindings.writesMemory)
+        try images.draw(draw, within: box, usesSamples: usesSamples, bindings: bindings) { framebuffers in
+            let rasteriser = Rasteriser(self, triangles: triangles, within: assembler.bounds, bindings: bindings)
+            try rasteriser.run(only: pixels, into: framebuffers[0]) { isSparse in
+                let worker = MemoryWorker(fragment, bindings: bindings, describe: fragments.name)
+                if let watcher { worker?.pause = { try watcher(nil) } }
+                return QuadShader(
+                    try LaneMachine(fragment, bindings: bindings, worker: worker), for: draw, bindings: bindings,
+                    vertices: vertices, triangles: triangles, framebuffers: framebuffers, sampleOffsets: sampleOffsets,
+                    fragments: fragments, probe: probe, isSparse: isSparse)
             }
         }
-        try Framebuffer.with(&target, face: draw.face, depth: &depth, state: draw.state, bindings: bindings) {
-            framebuffer in
-            try Framebuffer.with(&others, face: draw.face, state: draw.state, bindings: bindings) { others in
-                let fragments = FragmentNumbers(size: size, areNamed: tracksTaint && bindings.writesMemory)
-                try rasterise(triangles, only: pixels, bindings: bindings, into: framebuffer) { isSparse in
-                    let worker = MemoryWorker(fragment, bindings: bindings, describe: fragments.name)
-                    if let watcher { worker?.pause = { try watcher(nil) } }
-                    return QuadShader(
-                        try LaneMachine(fragment, bindings: bindings, worker: worker), bindings: bindings,
-                        vertices: vertices, triangles: triangles,
-                        framebuffer: framebuffer, others: others, sampleOffsets: sampleOffsets, fragments: fragments,
-                        probe: probe, isSparse: isSparse
-                    )
-                }
-            }
+        return (open, box)
+    }
+
+    private func box(around triangles: [Triangle]) -> PixelBox {
+        guard !triangles.isEmpty else { return PixelBox(columns: 0..<0, rows: 0..<0) }
+        var (low, high) = (SIMD2(repeating: Int.max), SIMD2<Int>.zero)
+        for triangle in triangles {
+            let bottom: Int = (draw.face + triangle.layer) * layout.size.height
+            low = pointwiseMin(low, SIMD2(triangle.columns.lowerBound, bottom + triangle.rows.lowerBound))
+            high = pointwiseMax(high, SIMD2(triangle.columns.upperBound, bottom + triangle.rows.upperBound))
         }
-        return open
+        return PixelBox(columns: low.x..<high.x, rows: low.y..<high.y)
     }
 
     /// The engine shades a pixel once, at its centre.
@@ -173,96 +186,11 @@ package struct DrawJob: Job {
         throw Diagnostic(
             .cpuUnsupported, "the CPU engine cannot run '\(found.text)' with multisampling", at: found.place)
     }
-
-    /// Fragments that write to memory are shaded on one thread, so that they do so in one order.
-    private func rasterise(
-        _ triangles: [Triangle], only pixels: [Int]?, bindings: Bindings, into framebuffer: Framebuffer,
-        makeShader: (_ isSparse: Bool) throws -> QuadShader
-    ) throws {
-        let binsAcross = (size.width + Self.bin - 1) / Self.bin
-        var bins = [[Int32]](repeating: [], count: binsAcross * ((size.height + Self.bin - 1) / Self.bin))
-        // GL orders what triangles draw, and not what they write to memory.
-        let order = draw.state.writesColour || depth != nil ? .rising : bindings.order
-        for position in triangles.indices {
-            let index = order.item(at: position, of: triangles.count)
-            let triangle = triangles[index]
-            for row in triangle.rows.lowerBound / Self.bin...(triangle.rows.upperBound - 1) / Self.bin {
-                for column in triangle.columns.lowerBound / Self.bin...(triangle.columns.upperBound - 1) / Self.bin {
-                    bins[row * binsAcross + column].append(Int32(index))
-                }
-            }
-        }
-        let wanted = QuadSelection(holding: pixels, in: size)
-        let isSparse = pixels.map { 8 * $0.count < 7 * 4 * wanted.quadCount } ?? false
-        let batches = (pixels?.count ?? size.count) / Lanes.count
-        try inParallel(jobs: wanted.bins.count, isSerial: bindings.writesMemory) { queue in
-            let shader = try makeShader(isSparse)
-            shader.cost = cost
-            while let job = queue.next() {
-                let bin = wanted.bins[bindings.order.item(at: job, of: wanted.bins.count)]
-                shader.machine.part = job
-                // A mesh may cover few of the pixels.
-                if draw.mesh == .fullScreen {
-                    shader.machine.batchesLeft = batches * (wanted.bins.count - job) / wanted.bins.count
-                }
-                let (left, bottom) = (bin % binsAcross * Self.bin, bin / binsAcross * Self.bin)
-                for index in bins[bin] {
-                    let triangle = triangles[Int(index)]
-                    let (columns, rows) = (
-                        triangle.columns.clamped(to: left..<left + Self.bin),
-                        triangle.rows.clamped(to: bottom..<bottom + Self.bin)
-                    )
-                    try shade(triangle, number: Int(index), columns: columns, rows: rows, wanted, with: shader)
-                    if shader.testsEarly { try shader.flush() }
-                }
-                let isWhole = pixels == nil && triangles.count == 1 && !usesSamples
-                if isWhole { try shader.flush() }
-                guard let watcher else { continue }
-                let (columns, rows) = (
-                    left..<min(left + Self.bin, size.width), bottom..<min(bottom + Self.bin, size.height)
-                )
-                try watcher(
-                    isWhole && command.drawsScreen
-                        ? (columns, rows, framebuffer.bytes(columns: columns, rows: rows)) : nil)
-            }
-            try shader.flush()
-        }
-    }
-
-    private func shade(
-        _ triangle: Triangle, number: Int, columns: Range<Int>, rows: Range<Int>, _ wanted: QuadSelection,
-        with shader: QuadShader
-    ) throws {
-        let size = size
-        let (right, top) = (columns.upperBound + columns.upperBound & 1, rows.upperBound + rows.upperBound & 1)
-        let coversAll =
-            right <= size.width && top <= size.height && shader.sampleOffsets.isEmpty
-            && triangle.covers(columns: columns.lowerBound & ~1..<right, rows: rows.lowerBound & ~1..<top)
-        try wanted.forEach(columns: columns, rows: rows) { x, y in
-            var coverage: UInt8 = coversAll ? 15 : 0
-            for corner in 0..<(coversAll ? 0 : 4) {
-                let (x, y) = (x + corner & 1, y + corner >> 1)
-                guard x < size.width, y < size.height else { continue }
-                let isCovered =
-                    shader.sampleOffsets.isEmpty
-                    ? triangle.covers(x, y) : shader.sampleOffsets.contains { triangle.covers(x, y, offset: $0) }
-                if isCovered { coverage |= 1 << corner }
-            }
-            guard coverage != 0 else { return }
-            guard shader.shadesLonePixels else {
-                return try shader.add(Quad(x: x, y: y, triangle: number, coverage: coverage))
-            }
-            for corner in 0..<4 where (coverage & wanted.corners(x, y)) >> corner & 1 != 0 {
-                try shader.add(Quad(x: x + corner & 1, y: y + corner >> 1, triangle: number, coverage: 1))
-            }
-        }
-    }
-
 }
 
 /// Asks for a trace of each fragment at one pixel.
 struct Probe {
     let pixel: Int
     let request: Trace.Request
-    let report: (Trace, _ isDrawn: Bool) -> Void
+    let report: (Trace, _ isSeen: Bool) -> Void
 }

@@ -5,139 +5,138 @@ import ShaderVM
 struct Fragment {
     var pixel: Int
     var colour = Colour.zero
+    var secondColour = Colour.zero
     var depth: Float = 0
     var isDiscarded = false
+    var isFrontFacing = true
     var taint = ChannelTaints.zero
     /// What makes it undefined whether the fragment is drawn at all.
     var presenceTaint: UInt32 = 0
 }
 
-/// The per-fragment operations: stencil, depth, blending. Threads may share one as long as they keep to their own pixels.
+/// The per-fragment operations on one target: stencil, depth, blending. Threads may share one as long as they keep to their
+/// own pixels.
 struct Framebuffer {
-    let size: PixelSize
-    private let rounding: TexelRounding
-    private let state: DrawState
-    private let colours: UnsafeMutablePointer<Colour>
-    private let taints: UnsafeMutablePointer<ChannelTaints>?
-    private let depths: UnsafeMutablePointer<Colour>?
+    /// An image's pixels or samples, from the layer that is drawn on.
+    struct Memory {
+        let colours: UnsafeMutablePointer<Colour>
+        let taints: UnsafeMutablePointer<ChannelTaints>?
+    }
 
-    /// Whether nothing is tested or blended.
+    let size: PixelSize
+    /// Whether nothing is tested, blended or masked.
     let onlyReplaces: Bool
+    private let format: TexelFormat
+    private var rounding: TexelRounding
+    private let memory: Memory
+    private let depths: UnsafeMutablePointer<Colour>?
+    private let blender: Blender?
+    private let mask: UInt8
+    private let depthTest: DrawState.Test
+    private let writesDepth: Bool
+    private let front: DrawState.Stencil, back: DrawState.Stencil
+    private let stencilValue: UInt8
+    private let hasStencil: Bool
 
     var hasDepth: Bool { depths != nil }
 
-    static func with(
-        _ target: inout CPUImage, face: Int, depth: inout CPUImage?, state: DrawState, bindings: Bindings,
-        _ body: (Framebuffer) throws -> Void
-    ) rethrows {
-        let layout = target.layout
-        let tracksTaint = bindings.log != nil
-        var rounding = layout.format.rounding
+    /// For the draw's target with this number. Only the first has `depths`.
+    init(
+        _ number: Int, of draw: Command.Draw, layout: ImageLayout, in memory: Memory,
+        depths: UnsafeMutablePointer<Colour>?,
+        bindings: Bindings
+    ) {
+        let state: DrawState = draw.state
+        size = layout.size
+        format = layout.format
+        rounding = format.rounding
         rounding.truncates = bindings.model?.truncatesColours == true
-        // Moved out rather than copied, so that an image which nothing else holds is drawn on in place.
-        var colours = exchange(&target.texels, with: [])
-        var taints = tracksTaint ? target.taints : []
-        var depths = depth?.texels ?? []
-        depth?.texels = []
-        defer {
-            target.texels = colours
-            target.mipmaps = []
-            target.taints = taints.contains { $0.x | $0.y | $0.z | $0.w != 0 } ? taints : []
-            depth?.texels = depths
-        }
-        if tracksTaint, taints.isEmpty { taints = Array(repeating: .zero, count: colours.count) }
-        try colours.withUnsafeMutableBufferPointer { colours in
-            try taints.withUnsafeMutableBufferPointer { taints in
-                try depths.withUnsafeMutableBufferPointer { depths in
-                    let start = face * layout.size.count
-                    try body(
-                        Framebuffer(
-                            size: layout.size, rounding: rounding, state: state,
-                            colours: colours.baseAddress! + start,
-                            taints: tracksTaint ? taints.baseAddress! + start : nil,
-                            depths: depths.isEmpty ? nil : depths.baseAddress,
-                            onlyReplaces: depths.isEmpty && state.writesColour && state.blend == .replace))
-                }
-            }
-        }
-    }
-
-    /// For the targets after the first, which have no depth of their own.
-    static func with(
-        _ targets: inout [CPUImage], face: Int, state: DrawState, bindings: Bindings,
-        _ body: ([Framebuffer]) throws -> Void
-    ) throws {
-        guard var last = targets.popLast() else { return try body([]) }
-        defer { targets.append(last) }
-        var depth: CPUImage?
-        try with(&last, face: face, depth: &depth, state: state, bindings: bindings) { framebuffer in
-            try with(&targets, face: face, state: state, bindings: bindings) { try body($0 + [framebuffer]) }
-        }
+        self.memory = memory
+        self.depths = depths
+        blender = Blender(state.blend(of: number), constant: state.blendColour, clamps: format.channelBits == 8)
+        mask = draw.isDepthOnly ? 0 : state.colourMask(of: number)
+        (depthTest, writesDepth, stencilValue) = (state.depthTest, state.writesDepth, state.stencilValue)
+        (front, back) = (state.stencil, state.backStencil ?? state.stencil)
+        hasStencil = front != DrawState.Stencil() || back != front
+        onlyReplaces =
+            depths == nil && mask == DrawState.allChannels && blender == nil && format != .srgba8 && !draw.isLayered
     }
 
     func bytes(columns: Range<Int>, rows: Range<Int>) -> [SIMD4<UInt8>] {
-        rows.flatMap { y in columns.map { colours[y * size.width + $0].bytes } }
+        rows.flatMap { y in columns.map { memory.colours[y * size.width + $0].bytes } }
     }
 
     @inline(__always) func replace(_ pixel: Int, with colour: Colour) {
-        colours[pixel] = rounding.rounded(colour)
-        taints?[pixel] = .zero
+        memory.colours[pixel] = rounding.rounded(colour)
+        memory.taints?[pixel] = .zero
     }
 
     /// Returns whether the fragment survived.
     @inline(__always) func merge(_ fragment: Fragment) -> Bool {
         let pixel = fragment.pixel
-        defer { if fragment.presenceTaint != 0 { taints?[pixel] |= fragment.presenceTaint } }
+        defer { if fragment.presenceTaint != 0 { memory.taints?[pixel] |= fragment.presenceTaint } }
         guard !fragment.isDiscarded, depths == nil || passesTests(fragment) else { return false }
-        guard state.writesColour else { return true }
+        guard mask != 0 else { return true }
         var (colour, taint) = (fragment.colour, fragment.taint)
-        if state.blend != .replace {
-            if rounding.channel == .byte { colour = colour.clamped(lowerBound: .zero, upperBound: .one) }
-            let alpha = colour.w
-            if state.blend == .alpha { colour *= Colour(alpha, alpha, alpha, 1) }
-            if state.blend == .sourceAlpha { colour *= alpha }
-            colour += colours[pixel] * (state.blend == .add ? 1 : 1 - alpha)
-            if state.blend != .add { taint |= taint.w }
-            if state.blend == .add || alpha != 1 { taint |= taints?[pixel] ?? .zero }
-        }
-        colours[pixel] = rounding.rounded(colour)
-        taints?[pixel] = taint
+        if blender != nil || mask != DrawState.allChannels { (colour, taint) = mixed(fragment) }
+        memory.colours[pixel] = format == .srgba8 ? format.stored(colour) : rounding.rounded(colour)
+        memory.taints?[pixel] = taint
         return true
+    }
+
+    private func mixed(_ fragment: Fragment) -> (Colour, ChannelTaints) {
+        let (old, oldTaint) = (memory.colours[fragment.pixel], memory.taints?[fragment.pixel] ?? .zero)
+        var (colour, taint) = blender?.blend(fragment, over: old, oldTaint) ?? (fragment.colour, fragment.taint)
+        for channel in 0..<4 where mask >> channel & 1 == 0 {
+            (colour[channel], taint[channel]) = (old[channel], oldTaint[channel])
+        }
+        return (colour, taint)
     }
 
     /// It changes nothing.
-    func wouldPass(at pixel: Int, depth: Float) -> Bool {
+    @inline(__always) func wouldPass(at pixel: Int, depth: Float, isFrontFacing: Bool) -> Bool {
         guard let stored = depths?[pixel] else { return true }
-        return state.stencilTest.holds(Float(state.stencilValue), stored.y)
-            && state.depthTest.holds(min(max(depth, 0), 1), stored.x)
+        return (!hasStencil || passes(isFrontFacing ? front : back, UInt8(stored.y)))
+            && depthTest.holds(min(max(depth, 0), 1), stored.x)
     }
 
-    private func passesTests(_ fragment: Fragment) -> Bool {
-        guard wouldPass(at: fragment.pixel, depth: fragment.depth) else { return false }
+    /// Whether a fragment that survives with this alpha has a part in the colour.
+    func shows(_ alpha: Float, hasAlpha: Bool) -> Bool {
+        mask != 0 && !(hasAlpha && alpha <= 0 && blender?.weighsByAlpha == true)
+    }
+
+    /// Whether a fragment that fails the depth test leaves no trace.
+    var ignoresHiddenFragments: Bool { hasDepth && !hasStencil }
+
+    private func passes(_ stencil: DrawState.Stencil, _ stored: UInt8) -> Bool {
+        stencil.test.holds(Float(stencilValue & stencil.readMask), Float(stored & stencil.readMask))
+    }
+
+    @inline(__always) private func passesTests(_ fragment: Fragment) -> Bool {
         let stored = depths! + fragment.pixel
-        let depth = min(max(fragment.depth, 0), 1)
-        if state.writesDepth { stored.pointee.x = depth }
-        switch state.stencilWrite {
-        case .keep: break
-        case .replace: stored.pointee.y = Float(state.stencilValue)
-        case .increment: stored.pointee.y = min(stored.pointee.y + 1, 255)
-        case .invert: stored.pointee.y = 255 - stored.pointee.y
-        }
-        return true
+        let survives: Bool = wouldPass(at: fragment.pixel, depth: fragment.depth, isFrontFacing: fragment.isFrontFacing)
+        if survives, writesDepth { stored.pointee.x = min(max(fragment.depth, 0), 1) }
+        guard hasStencil else { return survives }
+        let (stencil, old) = (fragment.isFrontFacing ? front : back, UInt8(stored.pointee.y))
+        let write: DrawState.StencilWrite =
+            survives ? stencil.write : passes(stencil, old) ? stencil.onDepthFail : stencil.onFail
+        stored.pointee.y = Float(
+            write.applied(to: old, reference: stencilValue) & stencil.writeMask | old & ~stencil.writeMask)
+        return survives
     }
 }
 
-extension DrawState.Test {
-    fileprivate func holds(_ new: Float, _ stored: Float) -> Bool {
+extension DrawState.StencilWrite {
+    fileprivate func applied(to old: UInt8, reference: UInt8) -> UInt8 {
         switch self {
-        case .always: true
-        case .never: false
-        case .less: new < stored
-        case .lessOrEqual: new <= stored
-        case .equal: new == stored
-        case .notEqual: new != stored
-        case .greater: new > stored
-        case .greaterOrEqual: new >= stored
+        case .keep: old
+        case .replace: reference
+        case .increment: old == .max ? old : old + 1
+        case .decrement: old == 0 ? old : old - 1
+        case .incrementWrap: old &+ 1
+        case .decrementWrap: old &- 1
+        case .invert: ~old
+        case .zero: 0
         }
     }
 }

@@ -1,5 +1,6 @@
 import LaneCode
 import Pixels
+import Platform
 import SceneModel
 
 /// Clips, culls and snaps a draw's primitives into triangles. In a trial it goes other ways that GL allows.
@@ -13,27 +14,46 @@ struct PrimitiveAssembler {
     ]
     private static let band = 0x1p20
 
-    let vertices: ShadedVertices
-    let size: PixelSize
-    let rounding: RoundingModel
-    let usesSamples: Bool
+    /// The pixels that may be drawn.
+    let bounds: PixelBox
+    private let draw: Command.Draw
+    private let vertices: ShadedVertices
+    private let layers: Int
+    private let viewport: PixelBox
+    private let planes: [Corner]
+    private let rounding: RoundingModel
+    private let usesSamples: Bool
 
-    func triangles(of draw: Command.Draw) -> [Triangle] {
-        let (indices, primitive) = (draw.mesh.indices, draw.mesh.primitive)
+    init(
+        _ draw: Command.Draw, of vertices: ShadedVertices, on layout: ImageLayout, rounding: RoundingModel,
+        usesSamples: Bool
+    ) {
+        self.draw = draw
+        self.vertices = vertices
+        self.rounding = rounding
+        self.usesSamples = usesSamples
+        layers = layout.layers
+        viewport = draw.viewport ?? PixelBox(layout.size)
+        bounds = PixelBox(layout.size).clamped(to: viewport).clamped(to: draw.scissor)
+        planes = Array(Self.planes.dropFirst(draw.state.clampsDepth ? 2 : 0))
+    }
+
+    func triangles(of primitives: Primitives) throws -> [Triangle] {
+        // A growing array needs its old and its new storage at once.
+        let bytes: Int = 3 * MemoryLayout<Triangle>.stride * primitives.count * (primitives.corners < 3 ? 2 : 1)
+        try Memory.require(bytes, for: "a draw of \(primitives.count) primitives")
         var list: [Triangle] = []
-        for instance in 0..<draw.instances {
-            for number in 0..<draw.mesh.primitiveCount {
-                func vertex(_ corner: Int) -> Int {
-                    Int(indices[primitive.corners * number + corner]) + instance * vertices.perInstance
-                }
-                switch primitive {
-                case .points: addPoint(vertex(0), number: number, to: &list)
-                case .lines: addLine(from: vertex(0), to: vertex(1), number: number, to: &list)
-                case .triangles:
-                    addTriangle(
-                        SIMD3(vertex(0), vertex(1), vertex(2)), number: number, cull: draw.state.cull, to: &list)
-                }
+        for index in 0..<primitives.count {
+            let (number, first) = (Int(primitives.numbers[index]), list.count)
+            func vertex(_ corner: Int) -> Int { primitives.vertex(corner, of: index) }
+            switch primitives.corners {
+            case 1: addPoint(vertex(0), number: number, to: &list)
+            case 2: addLine(from: vertex(0), to: vertex(1), number: number, to: &list)
+            default: addTriangle(SIMD3(vertex(0), vertex(1), vertex(2)), number: number, to: &list)
             }
+            guard draw.isLayered else { continue }
+            let layer: Int = min(vertices.layer(vertex(primitives.corners - 1)), layers - 1)
+            for piece in first..<list.count { list[piece].layer = layer }
         }
         return list
     }
@@ -42,9 +62,9 @@ struct PrimitiveAssembler {
     private var steps: Double { Double(1 << rounding.driver.subpixelBits) }
 
     private func corner(_ vertex: Int, isSnapped: Bool = true) -> Corner {
-
         var p = vertices.position(vertex)
-        p.lowHalf = (p.lowHalf + p.w) * (SIMD2(Double(size.width), Double(size.height)) / 2)
+        p.lowHalf = (p.lowHalf + p.w) * (SIMD2(Double(viewport.columns.count), Double(viewport.rows.count)) / 2)
+        p.lowHalf += p.w * SIMD2(Double(viewport.columns.lowerBound), Double(viewport.rows.lowerBound))
         for axis in 0..<2 where rounding.perturbs || (isSnapped && steps < Double(Triangle.subpixels)) {
             let grid = p[axis] / p.w * steps
             guard abs(grid - grid.rounded()) > 0.02, abs(grid) < 1e12 else { continue }
@@ -58,36 +78,72 @@ struct PrimitiveAssembler {
 
     /// `outline` is convex, and in pixels.
     private func add(_ whole: Triangle, within outline: [SIMD2<Double>], to list: inout [Triangle]) {
-        func snapped(_ index: Int) -> SIMD2<Int> {
-            let point = (outline[index] * Double(Triangle.subpixels)).rounded(.toNearestOrEven)
-            return SIMD2(Int(point.x), Int(point.y))
-        }
         for index in outline.indices.dropFirst(2) {
-            let piece = whole.piece(
-                snapped(0), snapped(index - 1), snapped(index), size: size, flipsRule: rounding.flipsFillRule)
-            if let piece { list.append(piece) }
+            add(whole, between: outline[0], outline[index - 1], outline[index], to: &list)
         }
     }
 
-    private func addTriangle(_ numbers: SIMD3<Int>, number: Int, cull: DrawState.Cull, to list: inout [Triangle]) {
-        let corners = [corner(numbers.x), corner(numbers.y), corner(numbers.z)]
-        guard corners.allSatisfy({ $0.sum().isFinite }) else { return }
-        func across(_ component: Int) -> SIMD3<Double> {
-            SIMD3(corners[0][component], corners[1][component], corners[2][component])
+    @inline(__always) private func add(
+        _ whole: Triangle, between p: SIMD2<Double>, _ q: SIMD2<Double>, _ r: SIMD2<Double>, to list: inout [Triangle]
+    ) {
+        func snapped(_ point: SIMD2<Double>) -> SIMD2<Int> {
+            let fine: SIMD2<Double> = point * Double(Triangle.subpixels)
+            return SIMD2(Int(fine.x.rounded(.toNearestOrEven)), Int(fine.y.rounded(.toNearestOrEven)))
         }
+        let piece: Triangle? = whole.piece(
+            snapped(p), snapped(q), snapped(r), within: bounds, flipsRule: rounding.flipsFillRule)
+        if let piece { list.append(piece) }
+    }
+
+    private func addTriangle(_ numbers: SIMD3<Int>, number: Int, to list: inout [Triangle]) {
+        let (p, q, r) = (corner(numbers.x), corner(numbers.y), corner(numbers.z))
+        guard p.sum().isFinite, q.sum().isFinite, r.sum().isFinite else { return }
         func cross(_ p: SIMD3<Double>, _ q: SIMD3<Double>) -> SIMD3<Double> {
             SIMD3(p.y * q.z - p.z * q.y, p.z * q.x - p.x * q.z, p.x * q.y - p.y * q.x)
         }
-        let (x, y, w) = (across(0), across(1), across(3))
+        let (x, y, w) = (SIMD3(p.x, q.x, r.x), SIMD3(p.y, q.y, r.y), SIMD3(p.w, q.w, r.w))
         let determinant = (x * cross(y, w)).sum()
-        guard determinant != 0, cull != (determinant > 0 ? .front : .back) else { return }
-        let whole = Triangle(
-            vertices: numbers, number: number, isFrontFacing: determinant > 0, perX: cross(y, w) / determinant,
-            perY: cross(w, x) / determinant, atOrigin: cross(x, y) / determinant, z: across(2), w: w)
-        add(whole, within: Self.clip(corners).map { $0.lowHalf / $0.w }, to: &list)
+        let isFrontFacing: Bool = (determinant > 0) == (draw.state.front == .anticlockwise)
+        guard determinant != 0, draw.state.cull != (isFrontFacing ? .front : .back) else { return }
+        var whole = Triangle(
+            vertices: numbers, number: number, isFrontFacing: isFrontFacing, perX: cross(y, w) / determinant,
+            perY: cross(w, x) / determinant, atOrigin: cross(x, y) / determinant, z: SIMD3(p.z, q.z, r.z), w: w)
+        if draw.state.polygonOffset != .zero { whole.depthOffset = depthOffset(of: whole) }
+        guard draw.state.fill == .solid else { return addOutline(of: whole, to: &list) }
+        guard Self.needsNoClipping(p), Self.needsNoClipping(q), Self.needsNoClipping(r) else {
+            return add(whole, within: clip([p, q, r]).map { $0.lowHalf / $0.w }, to: &list)
+        }
+        add(whole, between: p.lowHalf / p.w, q.lowHalf / q.w, r.lowHalf / r.w, to: &list)
     }
 
-    private static func clip(_ corners: [Corner]) -> [Corner] {
+    private static func needsNoClipping(_ p: Corner) -> Bool {
+        p.w > 0 && abs(p.z) <= p.w && max(abs(p.x), abs(p.y)) <= band * p.w
+    }
+
+    /// OpenGL 4.5, section 14.6.5, for depths that are floats.
+    private func depthOffset(of triangle: Triangle) -> Double {
+        let (range, offset) = (SIMD2<Double>(draw.state.depthRange), SIMD2<Double>(draw.state.polygonOffset))
+        let steps: [SIMD2<Int>] = [[Triangle.subpixels, 0], [0, Triangle.subpixels]]
+        let slope: Double = steps.map { abs(triangle.depthChange(over: $0) * (range.y - range.x)) }.max() ?? 0
+        let depths: SIMD3<Double> = range.x + (range.y - range.x) * (0.5 * triangle.z / triangle.w + 0.5)
+        return offset.x * slope + offset.y * Double(Float(min(max(depths.max(), 0), 1)).ulp)
+    }
+
+    private func addOutline(of whole: Triangle, to list: inout [Triangle]) {
+        let first: Int = list.count
+        for side in 0..<3 {
+            if draw.state.fill == .points {
+                addPoint(whole.vertices[side], number: whole.number, to: &list)
+            } else {
+                addLine(from: whole.vertices[side], to: whole.vertices[(side + 1) % 3], number: whole.number, to: &list)
+            }
+        }
+        for piece in first..<list.count {
+            (list[piece].isFrontFacing, list[piece].depthOffset) = (whole.isFrontFacing, whole.depthOffset)
+        }
+    }
+
+    private func clip(_ corners: [Corner]) -> [Corner] {
         var polygon = corners
         for plane in planes where polygon.contains(where: { ($0 * plane).sum() < 0 }) {
             polygon = polygon.indices.flatMap { index -> [Corner] in
@@ -99,7 +155,7 @@ struct PrimitiveAssembler {
                     ? [to + (from - to) * there / (there - here)] : [from, from + (to - from) * here / (here - there)]
             }
         }
-        return polygon.filter(isInBand)
+        return polygon.filter(Self.isInBand)
     }
 
     private static func isInBand(_ p: Corner) -> Bool { p.w > 0 && max(abs(p.x), abs(p.y)) <= 2 * band * p.w }
@@ -107,7 +163,7 @@ struct PrimitiveAssembler {
     /// A square about its centre. It is dropped whole if that centre is out of sight.
     private func addPoint(_ vertex: Int, number: Int, to list: inout [Triangle]) {
         let (p, clip) = (corner(vertex, isSnapped: false), vertices.position(vertex))
-        guard Self.isInBand(p), abs(clip.z) <= clip.w,
+        guard Self.isInBand(p), abs(clip.z) <= clip.w || draw.state.clampsDepth,
             max(abs(clip.x), abs(clip.y)) <= clip.w || rounding.rasterisesOtherwise
         else { return }
         var whole = Triangle(
@@ -124,7 +180,7 @@ struct PrimitiveAssembler {
         let (p, q) = (corner(first), corner(last))
         // The shares of the way from p to q at which its visible part begins and ends.
         var (begin, end) = (0.0, 1.0)
-        for plane in Self.planes {
+        for plane in planes {
             let (here, there) = ((p * plane).sum(), (q * plane).sum())
             if here < 0 { begin = max(begin, there < 0 ? 1 : here / (here - there)) }
             if there < 0 { end = min(end, here < 0 ? 0 : here / (here - there)) }

@@ -1,5 +1,6 @@
 import LaneCode
 import Pixels
+import SceneModel
 import ShaderVM
 
 /// 2×2 pixels of one triangle. Those that it does not cover are shaded too, for the sake of derivatives.
@@ -35,7 +36,16 @@ final class QuadShader {
     private let inputs: [Input]
     /// Slot 0, which is zero, stands for a channel that the shader's output lacks.
     private var colour = SIMD4<Int32>.zero
+    private var secondColour = SIMD4<Int32>.zero
     private let depth: Int32?
+    /// The near end, and the way from there to the far one.
+    private let depthRange: (start: Double, length: Double)
+    private let clampsDepth: Bool
+    private let isLayered: Bool
+    /// The columns of the vertices that hold clip distances.
+    private let clipDistances: [Int]
+    /// Whether a quad that is hidden already need not be shaded.
+    private let skipsHiddenQuads: Bool
     private let discarded: Int32
     private let needsWeights: Bool
     /// Whether each "quad" is only its first pixel. That spares the other three where pixels are scattered.
@@ -46,19 +56,26 @@ final class QuadShader {
     private var weights = [SIMD3<Double>](repeating: .zero, count: Lanes.count)
 
     init(
-        _ machine: LaneMachine, bindings: Bindings, vertices: ShadedVertices, triangles: [Triangle],
-        framebuffer: Framebuffer, others: [Framebuffer], sampleOffsets: [SIMD2<Int>], fragments: FragmentNumbers,
+        _ machine: LaneMachine, for draw: Command.Draw, bindings: Bindings, vertices: ShadedVertices,
+        triangles: [Triangle],
+        framebuffers: [Framebuffer], sampleOffsets: [SIMD2<Int>], fragments: FragmentNumbers,
         probe: Probe?, isSparse: Bool
     ) {
         self.machine = machine
         self.bindings = bindings
         self.vertices = vertices
         self.triangles = triangles
-        self.framebuffer = framebuffer
+        framebuffer = framebuffers[0]
+        let range = SIMD2<Double>(draw.state.depthRange)
+        depthRange = (range.x, range.y - range.x)
+        clampsDepth = draw.state.clampsDepth
+        isLayered = draw.isLayered
+        let extras = vertices.columns.indices.dropFirst(ShadedVertices.position.count + machine.executable.inputs.count)
+        clipDistances = extras.filter { vertices.columns[$0].name == ShadedVertices.clipDistance }
         self.sampleOffsets = sampleOffsets
         self.probe = probe
         self.fragments = fragments
-        self.others = others.map { ($0, .zero) }
+        others = framebuffers.dropFirst().map { ($0, .zero) }
         shadesLonePixels = isSparse && probe == nil && !machine.executable.needsQuads
         capacity = probe != nil ? 1 : Lanes.count / (bindings.pairsLanes ? 2 : 1) / (shadesLonePixels ? 1 : 4)
         inputs = machine.executable.inputs.map { port, _ in
@@ -67,6 +84,7 @@ final class QuadShader {
             case "gl_PointCoord" where vertices.arePoints: .pointCoord(port.component)
             case "gl_FrontFacing": .frontFacing
             case "gl_PrimitiveID": .primitive
+            case ShadedVertices.layer.name, ShadedVertices.clipDistance: .varying(port.interpolation)
             default: port.name.hasPrefix("gl_") ? .zero : .varying(port.interpolation)
             }
         }
@@ -77,17 +95,38 @@ final class QuadShader {
             if target == 0 {
                 colour[channel] = slot
             } else if target <= others.count {
-                self.others[target - 1].colour[channel] = slot
+                others[target - 1].colour[channel] = slot
             }
+        }
+        for (port, slot) in outputs where port.name == Executable.Port.secondColour {
+            secondColour[port.component % 4] = slot
         }
         depth = outputs.first { $0.port.name == "gl_FragDepth" }?.slot
         discarded = outputs.first { $0.port.name == Executable.Port.discarded }!.slot
-        needsWeights = framebuffer.hasDepth || inputs.contains { if case .fragCoord(...1) = $0 { false } else { true } }
+        // With other tests, a fragment that is still waiting in the batch might uncover this one.
+        let onlyComesNearer: Bool = [.less, .lessOrEqual, .greater, .greaterOrEqual].contains(draw.state.depthTest)
+        skipsHiddenQuads =
+            framebuffer.ignoresHiddenFragments && onlyComesNearer && depth == nil && sampleOffsets.isEmpty
+            && probe == nil
+            && bindings.log == nil && bindings.costs == nil && bindings.survey == nil && machine.memory == nil
+        needsWeights =
+            framebuffer.hasDepth || !clipDistances.isEmpty
+            || inputs.contains { if case .fragCoord(...1) = $0 { false } else { true } }
     }
 
     @inline(__always) func add(_ quad: Quad) throws {
+        if skipsHiddenQuads, isHidden(quad) { return }
         quads.append(quad)
         if quads.count == capacity { try flush() }
+    }
+
+    private func isHidden(_ quad: Quad) -> Bool {
+        for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
+            let weights: SIMD3<Double> = triangles[quad.triangle].weights(quad.x + corner & 1, quad.y + corner >> 1)
+            let depth = Float(windowDepth(quad.triangle, weights))
+            if framebuffer.wouldPass(at: pixel(corner, of: quad), depth: depth, isFrontFacing: true) { return false }
+        }
+        return true
     }
 
     func flush() throws {
@@ -99,11 +138,10 @@ final class QuadShader {
             setInputs(from: Lanes.count / 2)
             active.highHalf = active.lowHalf
         }
-        let width = framebuffer.size.width
-
+        let (width, count) = (framebuffer.size.width, framebuffer.size.count)
         machine.probe = probe.map {
             (
-                $0.pixel % width - first.x + 2 * ($0.pixel / width - first.y),
+                $0.pixel % width - first.x + 2 * ($0.pixel % count / width - first.y),
                 Trace($0.request)
             )
         }
@@ -115,7 +153,11 @@ final class QuadShader {
         for (index, quad) in quads.enumerated() {
             for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
                 let isDrawn = emit(quad, corner: corner, lane: lanesEach * index + corner)
-                if probe != nil, let (lane, trace) = machine.probe, lane == corner { probe?.report(trace, isDrawn) }
+                guard let probe, let (lane, trace) = machine.probe, lane == corner,
+                    pixel(corner, of: quad) == probe.pixel
+                else { continue }
+                probe.report(
+                    trace, isDrawn && framebuffer.shows(machine.single(colour.w, lane: lane), hasAlpha: colour.w != 0))
             }
         }
     }
@@ -137,7 +179,8 @@ final class QuadShader {
                 let pixel = pixel(corner, of: quad)
                 if testsEarly,
                     !framebuffer.wouldPass(
-                        at: pixel * max(1, sampleOffsets.count), depth: Float(windowDepth(quad.triangle, lane: lane)))
+                        at: pixel * max(1, sampleOffsets.count), depth: Float(windowDepth(quad.triangle, lane: lane)),
+                        isFrontFacing: triangles[quad.triangle].isFrontFacing)
                 {
                     continue
                 }
@@ -159,13 +202,14 @@ final class QuadShader {
     }
 
     @inline(__always) private func pixel(_ corner: Int, of quad: Quad) -> Int {
-        (quad.y + corner >> 1) * framebuffer.size.width + quad.x + corner & 1
+        let bottom: Int = isLayered ? triangles[quad.triangle].layer * framebuffer.size.height : 0
+        return (bottom + quad.y + corner >> 1) * framebuffer.size.width + quad.x + corner & 1
     }
 
     /// Whether each fragment of the batch that has just run is either discarded, or replaces its pixel with no taint.
     private var isPlain: Bool {
         framebuffer.onlyReplaces && others.isEmpty && sampleOffsets.isEmpty && probe == nil && !machine.isDouble
-            && vertices.taints.isEmpty
+            && vertices.taints.isEmpty && clipDistances.isEmpty
             && !machine.isTainted(discarded) && !(0..<4).contains { machine.isTainted(colour[$0]) }
     }
 
@@ -238,7 +282,7 @@ final class QuadShader {
             case .fragCoord: fill { weights[$0].sum() }
             case .pointCoord(let axis): fill { pointCoord(axis, at: position($0), in: triangle($0)) }
             case .frontFacing: fill { triangles[triangle($0)].isFrontFacing ? Double(UInt32.max) : 0 }
-            case .primitive: fill { Double(triangles[triangle($0)].number) }
+            case .primitive: fill { Double(UInt32(truncatingIfNeeded: triangles[triangle($0)].number)) }
             case .zero: fill { _ in 0 }
             case .varying(let interpolation):
                 let rounds = bindings.rounding.perturbs && (start != 0 || !bindings.pairsLanes)
@@ -278,15 +322,27 @@ final class QuadShader {
         return vertices.taints[at.x] | vertices.taints[at.y] | vertices.taints[at.z]
     }
 
-    private func windowDepth(_ triangle: Int, lane: Int) -> Double {
-        0.5 * (weights[lane] * triangles[triangle].z).sum() + 0.5
+    private func windowDepth(_ triangle: Int, lane: Int) -> Double { windowDepth(triangle, weights[lane]) }
+
+    @inline(__always) private func windowDepth(_ triangle: Int, _ weights: SIMD3<Double>) -> Double {
+        let share: Double = 0.5 * (weights * triangles[triangle].z).sum() + 0.5
+        return depthRange.start + depthRange.length * (clampsDepth ? min(max(share, 0), 1) : share)
+            + triangles[triangle].depthOffset
     }
 
     @inline(__always) private func emit(_ quad: Quad, corner: Int, lane: Int) -> Bool {
         var fragment = Fragment(pixel: pixel(corner, of: quad))
         read(colour, lane: lane, into: &fragment)
         fragment.isDiscarded = machine.words(discarded)[lane] != 0
+        for column in clipDistances
+        where interpolate(column, .smooth, in: quad.triangle, lane: lane, rounds: bindings.rounding.perturbs) < 0 {
+            fragment.isDiscarded = true
+        }
+        if secondColour != .zero {
+            for channel in 0..<4 { fragment.secondColour[channel] = machine.single(secondColour[channel], lane: lane) }
+        }
         if framebuffer.hasDepth {
+            fragment.isFrontFacing = triangles[quad.triangle].isFrontFacing
             fragment.depth = Float(depth.map { machine.real($0, lane: lane) } ?? windowDepth(quad.triangle, lane: lane))
         }
         if bindings.log != nil {
@@ -295,8 +351,15 @@ final class QuadShader {
             for column in 0..<(vertices.taints.isEmpty ? 0 : 4) { presence |= taint(of: column, in: quad.triangle) }
             fragment.presenceTaint = presence & ~Taint.infinite
         }
-        if !sampleOffsets.isEmpty { return mergeSamples(of: fragment, quad: quad, corner: corner) }
-        let isDrawn = framebuffer.merge(fragment)
+        return sampleOffsets.isEmpty
+            ? merge(fragment, lane: lane) : mergeSamples(of: fragment, quad: quad, corner: corner, lane: lane)
+    }
+
+    /// Into every target.
+    @inline(__always) private func merge(_ first: Fragment, lane: Int) -> Bool {
+        let isDrawn = framebuffer.merge(first)
+        guard !others.isEmpty else { return isDrawn }
+        var fragment: Fragment = first
         fragment.isDiscarded = !isDrawn
         for other in others {
             read(other.colour, lane: lane, into: &fragment)
@@ -305,7 +368,7 @@ final class QuadShader {
         return isDrawn
     }
 
-    private func mergeSamples(of fragment: Fragment, quad: Quad, corner: Int) -> Bool {
+    private func mergeSamples(of fragment: Fragment, quad: Quad, corner: Int, lane: Int) -> Bool {
         let triangle = triangles[quad.triangle]
         var isDrawn = false
         for (index, offset) in sampleOffsets.enumerated()
@@ -314,9 +377,11 @@ final class QuadShader {
             sample.pixel = fragment.pixel * sampleOffsets.count + index
             if depth == nil {
                 sample.depth += Float(
-                    triangle.depthChange(over: bindings.rounding.driver.reflectsSampleDepths ? 0 &- offset : offset))
+                    depthRange.length
+                        * triangle.depthChange(
+                            over: bindings.rounding.driver.reflectsSampleDepths ? 0 &- offset : offset))
             }
-            if framebuffer.merge(sample) { isDrawn = true }
+            if merge(sample, lane: lane) { isDrawn = true }
         }
         return isDrawn
     }

@@ -4,14 +4,14 @@ import ShaderVM
 /// Draws some of a job's pixels again and again, at a cost that follows their number rather than the image's size.
 package final class Redrawer {
     private let job: DrawJob
+    private let before: Attachments
     /// Right only at the pixels last asked for.
-    private var target: CPUImage
-    private var depth: CPUImage?
+    private var images: Attachments
 
     package init(_ job: DrawJob) {
         self.job = job
-        target = job.target
-        depth = job.depth
+        before = job.attachments(onlyFirst: true)
+        images = before
     }
 
     /// How many trials are worth their cost. Each shades every vertex again, however few the pixels.
@@ -23,14 +23,15 @@ package final class Redrawer {
     package func colours(of pixels: [Int], trial: Int) throws -> [Colour] {
         let pixels: [Int] = job.inTarget(pixels)
         let bindings = job.bindings(inTrial: trial, log: nil)
-        let start = job.draw.face * job.size.count
-        if job.usesSamples {
-            target = job.target
-            depth = job.depth
+        let start: Int = job.draw.face * job.size.count
+        if job.usesSamples { images = before }
+        for pixel in pixels { images.targets[0].texels[start + pixel] = before.targets[0].texels[start + pixel] }
+        if let depth = before.depth {
+            let start: Int = depth.layout.layers > 1 ? start : 0
+            for pixel in pixels { images.depth!.texels[start + pixel] = depth.texels[start + pixel] }
         }
-        for pixel in pixels { target.texels[start + pixel] = job.target.texels[start + pixel] }
-        if let original = job.depth { for pixel in pixels { depth!.texels[pixel] = original.texels[pixel] } }
-        try job.run(for: Executable.Purpose(bindings.rounding), bindings: bindings, only: pixels, on: &target, &depth)
-        return pixels.map { target.texels[start + $0] }
+        try job.redraw(pixels, for: Executable.Purpose(bindings.rounding), bindings: bindings, on: &images)
+        let colours: [Colour] = pixels.map { images.targets[0].texels[start + $0] }
+        return job.layout.format == .srgba8 ? colours.map(\.encodedAsSRGB) : colours
     }
 }

@@ -1,114 +1,77 @@
-import Diagnostics
-import LaneCode
-import Platform
-import SceneModel
 import ShaderVM
 
-/// What the vertex shader made of every vertex of every instance.
+/// What one stage has made: the same numbers for each of many vertices.
 struct ShadedVertices {
-    /// The position, then each varying scalar that the fragment shader reads, in the order of its inputs.
-    /// Points have their size last.
+    /// One scalar of an output.
+    struct Column: Hashable {
+        let name: String
+        var component = 0
+    }
+
+    /// The rasteriser's begin with these. Then come the fragment shader's inputs, in their order.
+    static let position: [Column] = (0..<4).map { Column(name: "gl_Position", component: $0) }
+    static let pointSize = Column(name: "gl_PointSize")
+    static let layer = Column(name: "gl_Layer")
+    static let primitive = Column(name: "gl_PrimitiveID")
+    static let clipDistance = "gl_ClipDistance"
+    /// Desktop drivers all draw points of up to this many pixels.
+    private static let largestPoint: Double = 255
+
+    let columns: [Column]
     let stride: Int
-    private(set) var values: [Double]
-    /// Empty unless undefined results are followed.
-    private(set) var taints: [UInt32]
-    let perInstance: Int
-    let arePoints: Bool
+    /// Words are whole numbers without a sign.
+    var values: [Double] = []
+    /// Empty if nothing in them is undefined.
+    var taints: [UInt32] = []
+    private let pointSizes: Int?
+    private let layers: Int?
 
-    init(of draw: Command.Draw, vertex: Executable, fragment: Executable, bindings: Bindings) throws {
-        let vertices = draw.mesh.vertices
-        let count = vertices.count * draw.instances
-        var wanted = (0..<4).map { ("gl_Position", $0) } + fragment.inputs.map { ($0.port.name, $0.port.component) }
-        arePoints = draw.mesh.primitive == .points
-        if arePoints { wanted.append(("gl_PointSize", 0)) }
-        let sources = wanted.map { name, component in
-            vertex.outputs.first { $0.port.name == name && $0.port.component == component }
-        }
-        guard count <= Limits.engineVertices else {
-            throw Diagnostic(
-                .cpuUnsupported, "the CPU engine cannot draw more than \(Limits.engineVertices) vertices in one pass")
-        }
-        let triangleBytes =
-            MemoryLayout<Triangle>.stride * (draw.mesh.primitiveCount * draw.instances)
-            * (draw.mesh.primitive == .triangles ? 1 : 2)
-        // A growing array needs its old and its new storage at once.
-        try Memory.require(12 * count * wanted.count + 3 * triangleBytes, for: "a draw of \(count) vertices")
-        stride = wanted.count
-        perInstance = vertices.count
-        var values = [Double](repeating: 0, count: count * stride)
-        var taints = [UInt32](repeating: 0, count: bindings.log == nil ? 0 : values.count)
-        try values.withUnsafeMutableBufferPointer { values in
-            try taints.withUnsafeMutableBufferPointer { taints in
-                let (values, taints) = (values, taints)
-                let jobs = (count + Lanes.count - 1) / Lanes.count
-                try inParallel(jobs: jobs, isSerial: bindings.writesMemory) { queue in
-                    let machine = try Self.machine(for: vertex, bindings: bindings)
-                    while let position = queue.next() {
-                        let job = bindings.order.item(at: position, of: jobs)
-                        let range = job * Lanes.count..<min(count, (job + 1) * Lanes.count)
-                        machine.part = position
-                        Self.setInputs(of: machine, to: range, of: vertices, draw.mesh.moreTexcoords)
-                        try machine.run(active: LaneMask(first: range.count))
-                        for case (let column, let (port, slot)?) in sources.enumerated() {
-                            for (lane, index) in range.enumerated() {
-                                let at = index * sources.count + column
-                                values[at] =
-                                    port.isReal ? machine.real(slot, lane: lane) : Double(machine.words(slot)[lane])
-                                if !taints.isEmpty { taints[at] = machine.taint(slot, lane: lane) }
-                            }
-                        }
-                    }
-                }
-            }
-        }
-        self.values = values
-        self.taints = taints.contains { $0 != 0 } ? taints : []
+    init(_ columns: [Column]) {
+        self.columns = columns
+        stride = columns.count
+        pointSizes = columns.lastIndex(of: Self.pointSize)
+        layers = columns.lastIndex(of: Self.layer)
     }
 
-    func position(_ vertex: Int) -> SIMD4<Double> { SIMD4(values[vertex * stride..<vertex * stride + 4]) }
+    var count: Int { values.count / max(1, stride) }
+    var arePoints: Bool { pointSizes != nil }
 
-    /// Within the range that desktop drivers share.
+    @inline(__always) func position(_ vertex: Int) -> SIMD4<Double> {
+        let first: Int = vertex * stride
+        return SIMD4(values[first], values[first + 1], values[first + 2], values[first + 3])
+    }
+
     func pointSize(_ vertex: Int) -> Double {
-        let size = values[(vertex + 1) * stride - 1]
-        return size > 1 ? min(size, 255) : 1
+        let size: Double = pointSizes.map { values[vertex * stride + $0] } ?? 1
+        return size > 1 ? min(size, Self.largestPoint) : 1
     }
 
-    /// `number` counts through all instances.
-    static func trace(
-        vertex number: Int, of draw: Command.Draw, by vertex: Executable, bindings: Bindings, _ request: Trace.Request
-    ) throws -> Trace {
-        let machine = try machine(for: vertex, bindings: bindings)
-        let trace = Trace(request)
-        machine.probe = (0, trace)
-        setInputs(of: machine, to: number..<number + 1, of: draw.mesh.vertices, draw.mesh.moreTexcoords)
-        try machine.run(active: LaneMask(first: 1))
-        return trace
+    func layer(_ vertex: Int) -> Int { layers.map { Int(values[vertex * stride + $0]) } ?? 0 }
+
+    mutating func append(_ other: ShadedVertices) {
+        if !other.taints.isEmpty, taints.isEmpty { taints = Array(repeating: 0, count: values.count) }
+        if !other.taints.isEmpty || !taints.isEmpty {
+            taints += other.taints.isEmpty ? Array(repeating: 0, count: other.values.count) : other.taints
+        }
+        values += other.values
     }
 
-    private static func machine(for vertex: Executable, bindings: Bindings) throws -> LaneMachine {
-        try LaneMachine(vertex, bindings: bindings, worker: MemoryWorker(vertex, bindings: bindings) { "vertex \($0)" })
-    }
-
-    private static func setInputs(
-        of machine: LaneMachine, to range: Range<Int>, of vertices: [Mesh.Vertex], _ moreTexcoords: [[SIMD2<Float>]]
+    /// Gives one input of a shader its values from a column, or zeros. `vertex` is nil where a lane has none.
+    func feed(
+        _ input: (port: Executable.Port, slot: Int32), of machine: LaneMachine, from column: Int?, lanes: Int,
+        vertex: (Int) -> Int?
     ) {
-        if let memory = machine.memory {
-            for (lane, index) in range.enumerated() { memory.assign(lane: lane, toInvocation: index) }
+        for lane in 0..<lanes {
+            let at: Int? = column.flatMap { column in vertex(lane).map { $0 * stride + column } }
+            machine.set(input, lane: lane, to: at.map { values[$0] } ?? 0)
+            machine.setTaint(input.slot, lane: lane, to: taints.isEmpty ? 0 : at.map { taints[$0] } ?? 0)
         }
-        for (port, slot) in machine.executable.inputs {
-            let attribute = Mesh.attributes.firstIndex(of: port.name)
-            let texcoords = Mesh.texcoordAttributes.firstIndex(of: port.name).map { moreTexcoords[$0] }
-            let isInstance = port.name == "gl_InstanceID"
-            for (lane, index) in range.enumerated() {
-                let (instance, vertex) = index.quotientAndRemainder(dividingBy: vertices.count)
-                if let attribute {
-                    machine.setReal(slot, lane: lane, to: Double(vertices[vertex][attribute][port.component]))
-                } else if let texcoords {
-                    machine.setReal(slot, lane: lane, to: Double(texcoords[vertex][port.component]))
-                } else {
-                    machine.words(slot)[lane] = UInt32(isInstance ? instance : vertex)
-                }
-            }
-        }
+    }
+}
+
+extension LaneMachine {
+    @inline(__always) func set(_ input: (port: Executable.Port, slot: Int32), lane: Int, to value: Double) {
+        guard !input.port.isReal else { return setReal(input.slot, lane: lane, to: value) }
+        words(input.slot)[lane] = UInt32(truncatingIfNeeded: Int(value))
     }
 }

@@ -1,4 +1,4 @@
-import Pixels
+import SceneModel
 
 /// A triangle, ready to be rasterised. It may be a piece of one that was clipped, or half of a point or a line.
 struct Triangle {
@@ -8,12 +8,16 @@ struct Triangle {
     /// The whole primitive's. The last provides flat varyings.
     let vertices: SIMD3<Int>
     let number: Int
-    let isFrontFacing: Bool
+    var isFrontFacing: Bool
     /// The vertices' screen-space weights, each divided by its w, are linear in the pixel's position.
     let perX: SIMD3<Double>, perY: SIMD3<Double>, atOrigin: SIMD3<Double>
     let z: SIMD3<Double>, w: SIMD3<Double>
     /// Of a point, in pixels.
     var centre = SIMD2<Double>.zero
+    /// Among those of a layered draw.
+    var layer = 0
+    /// From polygon offset.
+    var depthOffset: Double = 0
     var columns = 0..<0
     var rows = 0..<0
     /// A pixel is inside where a·x + b·y + c is not negative for each of the three edges.
@@ -28,6 +32,17 @@ struct Triangle {
     @inline(__always) func covers(_ x: Int, _ y: Int, offset: SIMD2<Int>) -> Bool {
         let distances = a &* x &+ b &* y &+ c &+ (a &* offset.x &+ b &* offset.y) &>> 8
         return distances.x | distances.y | distances.z >= 0
+    }
+
+    /// A bit for each covered pixel of the quad that starts here, in the order of its lanes.
+    @inline(__always) func coverage(ofQuad x: Int, _ y: Int, offset: SIMD2<Int> = .zero) -> UInt8 {
+        var outside = SIMD4<Int>.zero
+        for edge in 0..<3 {
+            let (across, up) = (a[edge], b[edge])
+            let first: Int = across &* x &+ up &* y &+ c[edge] &+ (across &* offset.x &+ up &* offset.y) &>> 8
+            outside |= SIMD4(first, first &+ across, first &+ up, first &+ across &+ up)
+        }
+        return (outside.x < 0 ? 0 : 1) | (outside.y < 0 ? 0 : 2) | (outside.z < 0 ? 0 : 4) | (outside.w < 0 ? 0 : 8)
     }
 
     /// It is convex, so the corners tell.
@@ -49,11 +64,14 @@ struct Triangle {
     }
 
     /// The part of the primitive that lies between three points, in subpixels. Nil if that is empty or out of sight.
-    func piece(_ p: SIMD2<Int>, _ q: SIMD2<Int>, _ r: SIMD2<Int>, size: PixelSize, flipsRule: Bool) -> Triangle? {
+    func piece(_ p: SIMD2<Int>, _ q: SIMD2<Int>, _ r: SIMD2<Int>, within bounds: PixelBox, flipsRule: Bool) -> Triangle?
+    {
         let (first, second) = (q &- p, r &- p)
         let turn = (first.x * second.y - first.y * second.x).signum()
-        let low = pointwiseMax(pointwiseMin(p, pointwiseMin(q, r)) &>> 8, .zero)
-        let high = pointwiseMin(pointwiseMax(p, pointwiseMax(q, r)) &>> 8 &+ 1, SIMD2(size.width, size.height))
+        let low = pointwiseMax(
+            pointwiseMin(p, pointwiseMin(q, r)) &>> 8, SIMD2(bounds.columns.lowerBound, bounds.rows.lowerBound))
+        let high = pointwiseMin(
+            pointwiseMax(p, pointwiseMax(q, r)) &>> 8 &+ 1, SIMD2(bounds.columns.upperBound, bounds.rows.upperBound))
         guard turn != 0, low.x < high.x, low.y < high.y else { return nil }
         var piece = self
         piece.columns = low.x..<high.x

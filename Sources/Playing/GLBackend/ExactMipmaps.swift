@@ -27,7 +27,9 @@ final class ExactMipmaps {
     }
 
     private static func source(for layout: ImageLayout) -> String {
-        let type = layout.shape == .flat ? "image2D" : layout.shape == .cube ? "imageCube" : "image3D"
+        let type =
+            layout.shape == .flat
+            ? "image2D" : layout.shape == .cube ? "imageCube" : layout.shape == .array ? "image2DArray" : "image3D"
         let position = layout.shape == .flat ? "ivec2" : "ivec3"
         func size(_ image: String) -> String {
             layout.shape == .volume ? "imageSize(\(image))" : "ivec3(imageSize(\(image)), \(layout.layers))"

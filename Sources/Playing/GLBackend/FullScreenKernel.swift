@@ -21,15 +21,18 @@ struct FullScreenKernel {
     static let side = 8
 
     /// Why a draw of this kind needs the rasteriser, whatever its shader.
-    static func obstacle(to draw: Command.Draw, target: ImageShape) -> String? {
+    static func obstacle(to draw: Command.Draw, target: ImageLayout) -> String? {
         if draw.mesh != .fullScreen || draw.instances != 1 { return "it draws a mesh" }
         if !draw.moreTargets.isEmpty { return "it has several targets" }
         if draw.depthTarget != nil || draw.state.blend != .replace || !draw.state.writesColour
-            || draw.state.cull == .front
+            || draw.state.cull == .front || !draw.state.isBasic
         {
             return "it uses depth, stencil, culling or blending"
         }
-        return target == .flat ? nil : "it draws into a cube"
+        if !draw.coversTarget || draw.level > 0 { return "it draws a part of its target" }
+        if target.format == .srgba8 { return "it draws in sRGB" }
+        return target.shape == .flat
+            ? nil : "it draws into a \(target.shape == .cube ? "cube" : target.shape.rawValue + " image")"
     }
 
     static func source(of program: Program, usesMipmaps: Bool, hasDerivatives: Bool) throws(Obstacle) -> ShaderSource {

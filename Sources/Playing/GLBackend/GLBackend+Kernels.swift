@@ -21,7 +21,7 @@ extension GLBackend {
     /// Nil where the fragment path is preferred.
     func kernel(for command: Command) -> Result<GLProgram, FullScreenKernel.Obstacle>? {
         guard prefersCompute, let draw = command.draw else { return nil }
-        if let reason = FullScreenKernel.obstacle(to: draw, target: images[draw.target]!.layout.shape) {
+        if let reason = FullScreenKernel.obstacle(to: draw, target: images[draw.target]!.layout) {
             return .failure(.init(reason: reason))
         }
         let key = KernelKey(

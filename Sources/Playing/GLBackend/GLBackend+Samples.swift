@@ -23,8 +23,8 @@ extension GLBackend {
         return glGetError() == GL_NO_ERROR && positions.min { $0[1] < $1[1] }![0] > 0.5
     }
 
-    func prepareSamples(for draw: Command.Draw) throws {
-        for id in [draw.target, draw.depthTarget].compactMap(\.self) where !images[id]!.hasLiveSamples {
+    func prepareSamples(of ids: [ResourceID]) throws {
+        for id in ids where !images[id]!.hasLiveSamples {
             try images[id]!.makeSamples()
             blit(images[id]!, from: \.name, to: \.samples)
             images[id]!.hasLiveSamples = true
@@ -32,7 +32,7 @@ extension GLBackend {
     }
 
     func resolveSamples(after draw: Command.Draw) {
-        for id in [draw.target, draw.isDepthSampled ? draw.depthTarget : nil].compactMap(\.self) {
+        for id in draw.isDepthSampled ? draw.attachments : draw.targets {
             blit(images[id]!, from: \.samples, to: \.name)
         }
     }

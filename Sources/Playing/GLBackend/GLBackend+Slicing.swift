@@ -16,21 +16,25 @@ extension GLBackend {
     /// Runs `issue` once for each band of rows.
     func drawInSlices(_ draw: Command.Draw, of id: ResourceID, issue: () -> Void) throws {
         let program = programs[id]!.source
-        let isLarge = draw.instances > 1 || (draw.mesh.isModel && draw.mesh.primitiveCount > Self.smallMesh)
+        let isLarge =
+            draw.instances > 1 || program.shaders.count > 2
+            || (draw.mesh.isModel && draw.mesh.primitiveCount > Self.smallMesh)
         // What a vertex shader stores would be stored once for each band.
-        let storesInVertices = program[.vertex].map { Program([$0]).writesMemory } ?? false
+        let storesInVertices = Program(Array(program.shaders.dropLast())).writesMemory
+        setGL(GL_SCISSOR_TEST, draw.scissor != nil)
+        defer { glDisable(GLenum(GL_SCISSOR_TEST)) }
+        draw.scissor?.pass(to: glScissor)
         guard let slicer, !storesInVertices, slicer.slicesEverything || !(isLarge || program.writesMemory) else {
             return issue()
         }
         // llvmpipe's scissor lets through half the samples of the row beside a band, so those are drawn twice.
         if renderer.isSoftware, images[draw.target]!.hasLiveSamples, draw.showsIfRepeated { return issue() }
-        let size = images[draw.target]!.layout.size
+        let size = images[draw.target]!.layout.level(draw.level).size
         let bands = isLarge ? size.height / Self.mostSlicesOfLargeMesh / Self.leastBandRows + 1 : 1
         let work = DrawSlicer.Work(steps: size.height, weight: size.width, grain: bands * Self.leastBandRows)
-        defer { glDisable(GLenum(GL_SCISSOR_TEST)) }
         try slicer.run(work, of: id) { rows in
             if rows.count < size.height { glEnable(GLenum(GL_SCISSOR_TEST)) }
-            glScissor(0, GLint(rows.lowerBound), GLsizei(size.width), GLsizei(rows.count))
+            PixelBox(columns: 0..<size.width, rows: rows).clamped(to: draw.scissor).pass(to: glScissor)
             issue()
         }
     }
@@ -69,6 +73,6 @@ extension Command.Draw {
     /// Whether drawing a sample twice differs from drawing it once.
     fileprivate var showsIfRepeated: Bool {
         let hidesItself: Bool = depthTarget != nil && state.writesDepth && [.less, .greater].contains(state.depthTest)
-        return !hidesItself && (state.blend != .replace || state.stencilWrite != .keep)
+        return !hidesItself && (state.blend != .replace || state.stencil.write != .keep) || !state.isBasic
     }
 }

@@ -35,7 +35,7 @@ package final class GLBackend: Backend {
     var images: [ResourceID: GLImage] = [:]
     private var buffers: [ResourceID: (name: GLuint, bytes: Int)] = [:]
     private var samplers: [Sampling: GLuint] = [:]
-    private var meshes = GLMeshes()
+    private lazy var vertices = GLVertices()
     private var loopWatch: LoopWatch?
     /// A driver reports a reset only while it is under way.
     private var wasReset = false
@@ -121,23 +121,25 @@ package final class GLBackend: Backend {
     }
 
     package func release(_ id: ResourceID) {
-        if let program = programs.removeValue(forKey: id) { glDeleteProgram(program.name) }
+        programs.removeValue(forKey: id)?.delete()
         for usesMipmaps in [false, true] {
             if case .success(let kernel) = kernels.removeValue(forKey: KernelKey(program: id, usesMipmaps: usesMipmaps))
             {
-                glDeleteProgram(kernel.name)
+                kernel.delete()
             }
         }
         slicer?.forget(id)
         loopWatch?.release(id)
         unused.remove(id)
         images.removeValue(forKey: id)?.delete()
-        meshes.deleteUnused()
+        vertices.deleteUnused()
         if let buffer = buffers.removeValue(forKey: id) { glDeleteBuffers(1, [buffer.name]) }
     }
 
     package func clear(_ image: ResourceID, to colour: Colour) {
-        guard images[image]!.layout.format == .depth, images[image]!.layout.shape == .flat else {
+        guard images[image]!.layout.format == .depth, images[image]!.layout.shape == .flat,
+            images[image]!.layout.ownLevels == nil
+        else {
             return images[image]!.clear(to: colour)
         }
         // NVIDIA's driver clears depth faster as an attachment.
@@ -147,7 +149,12 @@ package final class GLBackend: Backend {
         glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), images[image]!.name, 0)
         glBindFramebuffer(GLenum(GL_FRAMEBUFFER), framebuffer)
         glDepthMask(1)
+        glStencilMask(.max)
         glClearBufferfi(GLenum(GL_DEPTH_STENCIL), 0, 1, 0)
+    }
+
+    package func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour) {
+        images[image]!.fill(part, with: texel)
     }
 
     package func copy(_ source: ResourceID, to destination: ResourceID) {
@@ -209,28 +216,38 @@ package final class GLBackend: Backend {
         if !usesSamples, case .success(let kernel) = kernel(for: command) {
             return try dispatch(kernel, for: command, target: images[draw.target]!)
         }
-        if usesSamples { try prepareSamples(for: draw) }
+        if usesSamples { try prepareSamples(of: draw.attachments) }
         try bind(command, to: program)
         attachTargets(of: draw, samples: usesSamples)
-        draw.state.apply(hasDepth: draw.depthTarget != nil)
+        let clipDistances: Int = program.source.lastBeforeFragments?.interface.clipDistances ?? 0
+        draw.state.apply(hasDepth: draw.depthTarget != nil, targets: draw.targets.count, clipDistances: clipDistances)
+        setGL(GL_FRAMEBUFFER_SRGB, true)
+        // A blit or a panel that follows sets no state of its own.
+        defer { restoreState(after: draw, clipDistances: clipDistances) }
         if favoursCompileTime, renderer.isSoftware, draw.state.blend == .replace, !layout.format.isInteger {
             // llvmpipe compiles an opaque draw's shader twice, once more for whole tiles. This blend changes nothing else.
-            glEnable(GLenum(GL_BLEND))
-            glBlendFunc(GLenum(GL_ONE), GLenum(GL_ZERO))
+            glEnablei(GLenum(GL_BLEND), 0)
         }
-        let mesh = meshes.uploaded(keepingQuadsWhole(draw, of: program.source))
+        var issued: Command.Draw = draw
+        issued.mesh = keepingQuadsWhole(draw, of: program.source)
+        vertices.bind(issued, to: program) { buffers[$0]!.name }
         try drawInSlices(draw, of: command.program) {
-            watchingFirstUse(of: command.program, in: draw) { mesh.draw(instances: draw.instances) }
+            watchingFirstUse(of: command.program, in: draw) { vertices.draw(issued.range, instances: draw.instances) }
         }
         if usesSamples { resolveSamples(after: draw) }
         if !command.buffers.isEmpty || !command.images.isEmpty { glMemoryBarrier(GL_ALL_BARRIER_BITS) }
+    }
+
+    private func restoreState(after draw: Command.Draw, clipDistances: Int) {
+        setGL(GL_FRAMEBUFFER_SRGB, false)
+        if !draw.state.isBasic || clipDistances > 0 { DrawState().apply(hasDepth: false) }
     }
 
     /// llvmpipe clips the full-screen triangle into two, and hides the helper pixels on their edge from a ballot. An
     /// exact shader with no varyings can be drawn as the lower right quarter of a larger square, which has no edge in it.
     private func keepingQuadsWhole(_ draw: Command.Draw, of program: Program) -> Mesh {
         let size = images[draw.target]!.layout.size
-        guard intrinsics.sharesLevels, draw.mesh == .fullScreen, program.passThrough?.values.isEmpty == true,
+        guard intrinsics.sharesLevels, draw.coversTarget, draw.level == 0, program.passThrough?.values.isEmpty == true,
             2 * max(size.width, size.height) <= Limits.imageSide, program.isExact
         else { return draw.mesh }
         let (width, height) = (GLsizei(size.width + size.width % 2), GLsizei(size.height + size.height % 2))
@@ -242,23 +259,24 @@ package final class GLBackend: Backend {
     package func clipPositions(of command: Command) throws -> [SIMD4<Float>] {
         guard let draw = command.draw else { return [] }
         let program = try GLProgram(programs[command.program]!.source, capturesPositions: true)
-        defer { glDeleteProgram(program.name) }
-        let mesh = meshes.uploaded(draw.mesh)
+        defer { program.delete() }
+        let count: Int = draw.mesh.vertices.count
+        vertices.bind(draw, to: program) { buffers[$0]!.name }
         let capture = ResourceID()
         defer { release(capture) }
-        try createBuffer(capture, bytes: [UInt8](repeating: 0, count: 16 * mesh.vertexCount))
+        try createBuffer(capture, bytes: [UInt8](repeating: 0, count: 16 * count))
         try bind(command, to: program)
         attachTargets(of: draw)
         glBindBufferBase(GLenum(GL_TRANSFORM_FEEDBACK_BUFFER), 0, buffers[capture]!.name)
         glEnable(GLenum(GL_RASTERIZER_DISCARD))
         glBeginTransformFeedback(GLenum(GL_POINTS))
-        mesh.drawPoints()
+        vertices.draw(VertexRange(.points, count: count), instances: 1)
         glEndTransformFeedback()
         glDisable(GLenum(GL_RASTERIZER_DISCARD))
         try checkGL("capture the vertices of pass '\(command.pass)'")
         let bytes = readBuffer(capture)
         return bytes.withUnsafeBytes { raw in
-            (0..<mesh.vertexCount).map { raw.loadUnaligned(fromByteOffset: 16 * $0, as: SIMD4<Float>.self) }
+            (0..<count).map { raw.loadUnaligned(fromByteOffset: 16 * $0, as: SIMD4<Float>.self) }
         }
     }
 
@@ -266,14 +284,15 @@ package final class GLBackend: Backend {
         for (id, sampling) in program.samplers.compactMap({ command.textures[$0] }) where sampling.filter == .mipmap {
             try images[id]!.refreshMipmaps(by: sampling.isExact ? exactMipmaps : nil)
         }
+        try prepareSamples(of: command.textures.values.filter(\.sampling.readsSamples).map(\.image))
         glUseProgram(program.name)
         loopWatch?.bind(command.program)
         program.set(command.uniforms)
         for (unit, name) in program.samplers.enumerated() {
             guard let (id, sampling) = command.textures[name] else { continue }
-
-            glBindTextureUnit(GLuint(unit), images[id]!.name)
-            glBindSampler(GLuint(unit), sampler(sampling))
+            if samplers[sampling] == nil { samplers[sampling] = sampling.makeSampler() }
+            glBindTextureUnit(GLuint(unit), images[id]!.texture(for: sampling))
+            glBindSampler(GLuint(unit), samplers[sampling]!)
         }
         for (unit, name) in program.storageImages.enumerated() {
             let id = command.images[name]!
@@ -300,36 +319,29 @@ package final class GLBackend: Backend {
     }
 
     private func attachTargets(of draw: Command.Draw, samples: Bool = false) {
-        let targets = draw.targets.map { images[$0]! }
-        useTargets(count: targets.count)
-        for (target, attachment) in zip(targets, GLenum(GL_COLOR_ATTACHMENT0)...) {
-            if target.layout.shape == .cube {
-                glNamedFramebufferTextureLayer(framebuffer, attachment, target.name, 0, GLint(draw.face))
-            } else {
-                glNamedFramebufferTexture(framebuffer, attachment, samples ? target.samples : target.name, 0)
+        func attach(_ id: ResourceID?, at attachment: Int32) {
+            let image: GLImage? = id.flatMap { images[$0] }
+            let name: GLuint = image.map { samples ? $0.samples : $0.name } ?? 0
+            guard let layout = image?.layout, layout.shape.hasDepth || layout.shape.isCube, !draw.isLayered else {
+                return glNamedFramebufferTexture(
+                    framebuffer, GLenum(attachment), name, GLint(id == nil ? 0 : draw.level))
             }
+            let layer = GLint(layout.layers > 1 ? draw.face : 0)
+            glNamedFramebufferTextureLayer(framebuffer, GLenum(attachment), name, GLint(draw.level), layer)
         }
-        let depth = draw.depthTarget.map { samples ? images[$0]!.samples : images[$0]!.name } ?? 0
-        glNamedFramebufferTexture(framebuffer, GLenum(GL_DEPTH_STENCIL_ATTACHMENT), depth, 0)
+        useTargets(count: draw.targets.count)
+        for (target, attachment) in zip(draw.targets, GL_COLOR_ATTACHMENT0...) {
+            attach(draw.isDepthOnly ? nil : target, at: attachment)
+        }
+        attach(draw.depthTarget, at: GL_DEPTH_STENCIL_ATTACHMENT)
         glBindFramebuffer(GLenum(GL_FRAMEBUFFER), framebuffer)
-        glViewport(0, 0, GLsizei(targets[0].layout.size.width), GLsizei(targets[0].layout.size.height))
+        (draw.viewport ?? PixelBox(images[draw.target]!.layout.level(draw.level).size)).pass(to: glViewport)
     }
+}
 
-    private func sampler(_ sampling: Sampling) -> GLuint {
-        if let name = samplers[sampling] { return name }
-        var name: GLuint = 0
-        glCreateSamplers(1, &name)
-        let magnify = sampling.isNearest || sampling.isExact ? GL_NEAREST : GL_LINEAR
-        let blended = sampling.isNearest ? GL_NEAREST_MIPMAP_LINEAR : GL_LINEAR_MIPMAP_LINEAR
-        let byLevels = sampling.isExact ? GL_NEAREST_MIPMAP_NEAREST : blended
-        glSamplerParameteri(name, GLenum(GL_TEXTURE_MAG_FILTER), magnify)
-        glSamplerParameteri(name, GLenum(GL_TEXTURE_MIN_FILTER), sampling.filter == .mipmap ? byLevels : magnify)
-        for (axis, wrap) in zip([GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R], sampling.wraps) {
-            let mode = wrap == .clamp ? GL_CLAMP_TO_EDGE : wrap == .repeat ? GL_REPEAT : GL_MIRRORED_REPEAT
-            glSamplerParameteri(name, GLenum(axis), mode)
-        }
-        samplers[sampling] = name
-        return name
+extension PixelBox {
+    func pass(to function: (GLint, GLint, GLsizei, GLsizei) -> Void) {
+        function(GLint(columns.lowerBound), GLint(rows.lowerBound), GLsizei(columns.count), GLsizei(rows.count))
     }
 }
 

@@ -13,6 +13,9 @@ struct GLImage {
     /// Whether that holds the image, rather than something older.
     var hasLiveSamples = false
 
+    /// By swizzle and range of levels, which in GL belong to a texture and not to a sampler.
+    private var views: [Sampling: GLuint] = [:]
+
     /// GL_FLOAT_32_UNSIGNED_INT_24_8_REV.
     private struct DepthStencil {
         var depth: Float
@@ -23,10 +26,11 @@ struct GLImage {
         self.layout = layout
         format = GLenum(layout.format.internalFormat)
         glCreateTextures(target, 1, &name)
-        if layout.shape == .volume {
-            glTextureStorage3D(name, GLsizei(layout.levels), format, width, height, layers)
-        } else {
-            glTextureStorage2D(name, GLsizei(layout.levels), format, width, height)
+        let (levels, whole) = (GLsizei(layout.levels), region(of: ImagePart()).size)
+        switch layout.shape {
+        case .line: glTextureStorage1D(name, levels, format, whole.x)
+        case .volume, .array, .cubeArray: glTextureStorage3D(name, levels, format, whole.x, whole.y, whole.z)
+        default: glTextureStorage2D(name, levels, format, whole.x, whole.y)
         }
         do { try checkGL("make an image of \(layout.size)") } catch {
             glDeleteTextures(1, [name])
@@ -46,12 +50,37 @@ struct GLImage {
 
     private var width: GLsizei { GLsizei(layout.size.width) }
     private var height: GLsizei { GLsizei(layout.size.height) }
-    private var layers: GLsizei { GLsizei(layout.layers) }
-    private var target: GLenum {
-        GLenum(layout.shape == .flat ? GL_TEXTURE_2D : layout.shape == .cube ? GL_TEXTURE_CUBE_MAP : GL_TEXTURE_3D)
+    private var target: GLenum { GLenum(layout.shape.target) }
+    /// Those that are not made from the first.
+    private var ownLevels: Range<Int> { 0..<(layout.ownLevels == nil ? 1 : layout.levels) }
+
+    /// As GL counts: the layers of a 1d array are its rows.
+    private func region(of part: ImagePart) -> (corner: SIMD3<GLint>, size: SIMD3<GLsizei>) {
+        let level: ImageLayout = layout.level(part.level)
+        let axis: Int = layout.shape == .lineArray ? 1 : 2
+        var (corner, size) = (SIMD3<GLint>.zero, SIMD3(GLsizei(level.size.width), GLsizei(level.size.height), 1))
+        corner[axis] = GLint(part.layer ?? 0)
+        size[axis] = GLsizei(part.layer == nil ? level.layers : 1)
+        return (corner, size)
     }
 
-    func delete() { glDeleteTextures(2, [name, samples]) }
+    func delete() { glDeleteTextures(GLsizei(2 + views.count), [name, samples] + views.values) }
+
+    /// The texture to bind for a sampler.
+    mutating func texture(for sampling: Sampling) -> GLuint {
+        let whole: GLuint = sampling.readsSamples ? samples : name
+        guard sampling.swizzle != Sampling.unswizzled || sampling.levels != Sampling.allLevels else { return whole }
+        if let known = views[sampling] { return known }
+        let levels: ClosedRange<Int> = sampling.levels(among: layout.levels)
+        var view: GLuint = 0
+        glGenTextures(1, &view)
+        glTextureView(
+            view, sampling.readsSamples ? GLenum(GL_TEXTURE_2D_MULTISAMPLE) : target, whole, format,
+            GLuint(levels.lowerBound), GLuint(levels.count), 0, GLuint(layout.shape == .volume ? 1 : layout.layers))
+        glTextureParameteriv(view, GLenum(GL_TEXTURE_SWIZZLE_RGBA), sampling.swizzle.map(\.name))
+        views[sampling] = view
+        return view
+    }
 
     mutating func noteChange() {
         hasChanged = true
@@ -66,33 +95,60 @@ struct GLImage {
     }
 
     mutating func clear(to colour: Colour) {
+        for level in ownLevels {
+            fill(ImagePart(level: level), with: layout.format == .depth ? Colour(1, 0, 0, 0) : colour)
+        }
+    }
+
+    mutating func fill(_ part: ImagePart, with texel: Colour) {
         noteChange()
-        if layout.format == .depth {
-            let far = [DepthStencil(depth: 1, stencil: 0)]
-            glClearTexImage(name, 0, GLenum(GL_DEPTH_STENCIL), GLenum(GL_FLOAT_32_UNSIGNED_INT_24_8_REV), far)
-        } else {
-            glClearTexImage(name, 0, GLenum(transfer.format), GLenum(transfer.type), [colour])
+        let (corner, size) = region(of: part)
+        func fill(_ format: Int32, _ type: Int32, _ data: UnsafeRawPointer) {
+            glClearTexSubImage(
+                name, GLint(part.level), corner.x, corner.y, corner.z, size.x, size.y, size.z, GLenum(format),
+                GLenum(type), data)
+        }
+        switch layout.format {
+        case .depth:
+            fill(
+                GL_DEPTH_STENCIL, GL_FLOAT_32_UNSIGNED_INT_24_8_REV,
+                [DepthStencil(depth: texel.x, stencil: UInt32(texel.y))])
+        case .srgba8: fill(GL_RGBA, GL_UNSIGNED_BYTE, [texel.encodedAsSRGB.bytes])
+        default: fill(transfer.format, transfer.type, [texel])
         }
     }
 
     mutating func copy(from source: GLImage) {
         noteChange()
-        glCopyImageSubData(source.name, target, 0, 0, 0, 0, name, target, 0, 0, 0, 0, width, height, layers)
+        for level in ownLevels.map(GLint.init) {
+            // Here alone GL counts the layers of a 1d array as slices.
+            let one: ImageLayout = layout.level(Int(level))
+            glCopyImageSubData(
+                source.name, target, level, 0, 0, 0, name, target, level, 0, 0, 0, GLsizei(one.size.width),
+                GLsizei(one.size.height), GLsizei(one.layers))
+        }
     }
 
     mutating func refreshMipmaps(by exact: ExactMipmaps?) throws {
-        guard hasChanged else { return }
+        guard hasChanged, layout.hasMipmaps else { return }
         if let exact { try exact.make(for: self) } else { glGenerateTextureMipmap(name) }
         hasChanged = false
     }
 
     mutating func write(_ picture: Picture) {
         noteChange()
+        for (level, own) in zip(ownLevels, [picture] + picture.smallerLevels) { write(own, level: level) }
+    }
+
+    private func write(_ picture: Picture, level: Int) {
+        let (number, size) = (GLint(level), region(of: ImagePart(level: level)).size)
         func upload(_ format: Int32, _ type: Int32, _ texels: UnsafeRawPointer) {
-            if layout.shape == .flat {
-                glTextureSubImage2D(name, 0, 0, 0, width, height, GLenum(format), GLenum(type), texels)
-            } else {
-                glTextureSubImage3D(name, 0, 0, 0, 0, width, height, layers, GLenum(format), GLenum(type), texels)
+            let (format, type) = (GLenum(format), GLenum(type))
+            switch layout.shape {
+            case .line: glTextureSubImage1D(name, number, 0, size.x, format, type, texels)
+            case .flat, .rectangle, .lineArray:
+                glTextureSubImage2D(name, number, 0, 0, size.x, size.y, format, type, texels)
+            default: glTextureSubImage3D(name, number, 0, 0, 0, size.x, size.y, size.z, format, type, texels)
             }
         }
         if layout.format == .depth {
@@ -106,26 +162,35 @@ struct GLImage {
     }
 
     /// `address` is in memory, or in the bound pixel buffer. GL counts bytes in 32 bits, so it goes band by band.
-    func read(_ format: GLenum, _ type: GLenum, texelBytes: Int, to address: Int) {
+    func read(_ format: GLenum, _ type: GLenum, texelBytes: Int, level: Int = 0, to address: Int) {
+        let layout: ImageLayout = layout.level(level)
         let rowBytes = texelBytes * layout.size.width
         let bandRows = (256 << 20) / rowBytes
         for layer in 0..<layout.layers {
             for bottom in stride(from: 0, to: layout.size.height, by: bandRows) {
                 let rows = min(bandRows, layout.size.height - bottom)
                 let start = address + (layer * layout.size.height + bottom) * rowBytes
+                let (corner, size) = region(of: ImagePart(level: level, layer: layer))
                 glGetTextureSubImage(
-                    name, 0, 0, GLint(bottom), GLint(layer), width, GLsizei(rows), 1, format, type,
+                    name, GLint(level), 0, corner.y + GLint(bottom), corner.z, size.x, GLsizei(rows), 1, format, type,
                     GLsizei(rows * rowBytes), UnsafeMutableRawPointer(bitPattern: start))
             }
         }
     }
 
     func read() -> Picture {
+        var picture: Picture = read(level: 0)
+        picture.smallerLevels = ownLevels.dropFirst().map { read(level: $0) }
+        return picture
+    }
+
+    private func read(level: Int) -> Picture {
+        let layout: ImageLayout = layout.level(level)
         func download<T>(_ format: Int32, _ type: Int32, perTexel: Int = 1) -> [T] {
             let count = perTexel * layout.size.count * layout.layers
             return [T](unsafeUninitializedCapacity: count) { buffer, initialized in
                 read(
-                    GLenum(format), GLenum(type), texelBytes: perTexel * MemoryLayout<T>.stride,
+                    GLenum(format), GLenum(type), texelBytes: perTexel * MemoryLayout<T>.stride, level: level,
                     to: Int(bitPattern: buffer.baseAddress))
                 initialized = count
             }
@@ -137,9 +202,26 @@ struct GLImage {
 
         case .depth:
             let texels: [DepthStencil] = download(GL_DEPTH_STENCIL, GL_FLOAT_32_UNSIGNED_INT_24_8_REV)
-            return Picture(size: layout.size, colours: texels.map { Colour($0.depth, Float($0.stencil & 255), 0, 0) })
+            return Picture(
+                size: layout.size, layers: layout.layers,
+                colours: texels.map { Colour($0.depth, Float($0.stencil & 255), 0, 0) })
         default:
             return Picture(size: layout.size, layers: layout.layers, colours: download(transfer.format, transfer.type))
+        }
+    }
+}
+
+extension ImageShape {
+    fileprivate var target: Int32 {
+        switch self {
+        case .flat: GL_TEXTURE_2D
+        case .cube: GL_TEXTURE_CUBE_MAP
+        case .volume: GL_TEXTURE_3D
+        case .line: GL_TEXTURE_1D
+        case .rectangle: GL_TEXTURE_RECTANGLE
+        case .array: GL_TEXTURE_2D_ARRAY
+        case .lineArray: GL_TEXTURE_1D_ARRAY
+        case .cubeArray: GL_TEXTURE_CUBE_MAP_ARRAY
         }
     }
 }

@@ -11,15 +11,14 @@ struct GLProgram {
     /// In the order of their image units.
     let storageImages: [String]
     private(set) var blocks: [(name: String, target: GLenum, binding: GLuint, leastBytes: Int)] = []
+    private(set) var attributes: [(name: String, type: ValueType, location: GLuint)] = []
+    private var uniformBlocks: [GLUniformBlock] = []
     private var uniforms: [(name: String, type: ValueType, location: GLint)] = []
 
     /// `rewritten` takes the place of the program's shaders, and declares what they do.
     init(_ program: Program, replacedBy rewritten: [ShaderSource]? = nil, capturesPositions: Bool = false) throws {
         source = program
         func prepare(_ name: GLuint) {
-            for (location, attribute) in Mesh.allAttributes.enumerated() {
-                glBindAttribLocation(name, GLuint(location), attribute)
-            }
             if let colour = program[.fragment]?.interface.colourOutput {
                 glBindFragDataLocation(name, 0, colour.name)
             }
@@ -36,6 +35,21 @@ struct GLProgram {
         }
         for block in program.blocks where !blocks.contains(where: { $0.name == block.name }) { bind(block) }
         uniforms = program.uniforms.map { ($0.name, $0.type, glGetUniformLocation(name, $0.name)) }.filter { $0.2 >= 0 }
+        for input in program[.vertex]?.interface.inputs ?? [] {
+            let location: GLint = glGetAttribLocation(name, input.name)
+            if location >= 0 { attributes.append((input.name, input.type, GLuint(location))) }
+        }
+        for case (let block?, let members) in Dictionary(grouping: program.uniforms, by: \.block) {
+            guard let made = GLUniformBlock(block, of: name, members: members, binding: uniformBlocks.count) else {
+                continue
+            }
+            uniformBlocks.append(made)
+        }
+    }
+
+    func delete() {
+        glDeleteProgram(name)
+        for block in uniformBlocks { block.delete() }
     }
 
     private mutating func bind(_ block: ShaderInterface.Block) {
@@ -55,6 +69,7 @@ struct GLProgram {
 
     /// The program must be in use.
     func set(_ values: [String: [Double]]) {
+        for block in uniformBlocks { block.bind(values) }
         for (name, type, location) in uniforms {
             guard let value = values[name] else { continue }
             let count = GLsizei(type.arrayLength ?? 1)
@@ -92,10 +107,7 @@ struct GLProgram {
         var status: GLint = 0
         var log = [CChar](repeating: 0, count: 4096)
         for source in sources.map(\.forDriver) {
-            let kind =
-                source.stage == .vertex
-                ? GL_VERTEX_SHADER : source.stage == .fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER
-            let shader = glCreateShader(GLenum(kind))
+            let shader = glCreateShader(GLenum(source.stage.kind))
             defer { glDeleteShader(shader) }
             source.text.withCString { glShaderSource(shader, 1, [$0], nil) }
             glCompileShader(shader)
@@ -135,11 +147,23 @@ extension ShaderSource {
     /// Where its host does, `texelFetch` outside the image then gives zero. Exact shading has seen to that already.
     fileprivate var forDriver: ShaderSource {
         rewritten { rewrite in
-            if stage == .vertex { rewrite.removeAttributeLayouts() }
             guard written?.zeroesOutsideFetches == true, !isExact else { return }
             for call in tree.nodes(.call) where model.builtIn(calledBy: call)?.level == .fetch {
                 rewrite.redirect(call, to: Self.fetches, as: "texelFetchOrZero")
             }
+        }
+    }
+}
+
+extension ShaderStage {
+    fileprivate var kind: Int32 {
+        switch self {
+        case .vertex: GL_VERTEX_SHADER
+        case .tessControl: GL_TESS_CONTROL_SHADER
+        case .tessEvaluation: GL_TESS_EVALUATION_SHADER
+        case .geometry: GL_GEOMETRY_SHADER
+        case .fragment: GL_FRAGMENT_SHADER
+        case .compute: GL_COMPUTE_SHADER
         }
     }
 }

@@ -30,7 +30,8 @@ final class LoopWatch {
 
     /// The same shader, raising the flag of the program `id`.
     func watching(_ source: ShaderSource, of id: ResourceID) -> ShaderSource {
-        guard source.tree.allNodes.contains(where: \.kind.isLoop) else { return source }
+        // A control shader may have a barrier only in `main` itself, which therefore cannot be wrapped.
+        guard source.tree.allNodes.contains(where: \.kind.isLoop), source.stage != .tessControl else { return source }
         if flags[id] == nil { flags[id] = Self.makeFlag(at: source.place) }
         return source.rewritten { rewrite in
             rewrite.declare("layout(std430, binding = \(binding)) buffer ts_loop_watch { int ts_was_cut, ts_two; };")

@@ -1,3 +1,4 @@
+import Dialects
 import JSON
 import Models
 import Numbers
@@ -84,6 +85,7 @@ package enum FileSchema {
         "reference": text("The built-in scene whose reference it should match."), "defines": macros,
         "include": oneOrList(of: value("string"), "Folders to look in for includes, as -I."),
         "multisample": flag("As --msaa."),
+        "names": byName(choice(Role.self, "A role."), "What names in the shaders stand for."),
         "view_from": list(of: value("number"), "Where a model's camera starts, in its radii."),
         "light_from": list(of: value("number"), "Where a model's light starts, in its radii."),
     ]
@@ -123,19 +125,22 @@ package enum FileSchema {
     ])
 
     private static let input = object([
-        "file": text("A picture, a video or a sound."), "scene": text("A built-in name or a path."),
+        "file": oneOrList(of: value("string"), "A picture, a video or a sound; or the layers of an array."),
+        "depth": flag("Whether its red is a depth, for a shadow sampler."), "scene": text("A built-in name or a path."),
         "scene_size": list(of: value("integer"), "[width, height]."), "shape": choice(ImageShape.self, "2d if absent."),
         "upright": flag("Whether the top is at v = 1."), "srgb": flag("Whether lookups decode it."),
         "kind": choice(["text"], "For a provider."),
     ])
 
     private static let image = object([
-        "format": choice(TexelFormat.allCases.filter { $0 != .srgba8 }.map(\.rawValue), "rgba8 if absent."),
+        "format": choice(TexelFormat.self, "rgba8 if absent."), "levels": number("How many mip levels passes draw."),
+        "multisample": flag("Whether it has four samples."),
         "shape": choice(ImageShape.self, "2d if absent."), "size": expressions,
         "kept": flag("Whether it lasts from frame to frame."),
     ])
 
     private static let buffer = object([
+        "file": text("A file of its bytes."), "values": value("array", about: "Its numbers."), "type": numberType,
         "bytes": expression("Its size."), "count": expression("Of elements; for a recipe, an int parameter."),
         "stride": value("integer", about: "The bytes of an element."),
         "columns": byName(value("string"), "Types by name, for --dump."),
@@ -153,7 +158,19 @@ package enum FileSchema {
 
     private static let pass = object([
         "name": text("For messages."), "fragment": text("A shader file."), "vertex": text("A shader file."),
+        "tess_control": text("A shader file."), "tess_evaluation": text("A shader file."),
+        "geometry": text("A shader file."),
         "compute": text("A shader file."),
+        "blit": either(
+            value("string"),
+            object(
+                needing: ["from"],
+                [
+                    "from": text("An image."), "box": box,
+                    "filter": choice(["nearest", "linear"], "nearest if absent."),
+                    "last_frame": flag("As it stood when the frame began."),
+                ]),
+            about: "The image to copy."),
         "groups": either(
             expressions,
             object(needing: ["buffer"], ["buffer": text("It holds three words."), "offset": expression("In bytes.")]),
@@ -169,28 +186,85 @@ package enum FileSchema {
             ["type": "string", "pattern": "\\.\\w+$"],
             object(
                 needing: ["columns", "rows"], ["columns": expression("Of a grid."), "rows": expression("Of a grid.")]),
-            about: "A shape, a model's file or a grid."),
+            object([
+                "count": expression("Of vertices or indices."), "first": expression("Vertex or index."),
+                "indices": stream,
+                "restart": flag("Whether the greatest index ends a strip."),
+                "base_vertex": number("Added to each index."),
+                "base_instance": number("The first value of each stream that has a divisor."),
+            ]),
+            about: "A shape, a model's file, a grid, or the vertices that the attributes list."),
+        "attributes": byName(
+            either(choice(Role.self, "Of the mesh."), stream, about: "What feeds it."), "By attribute."),
+        "primitive": choice(Topology.named.map(\.key) + ["patches"], "The mesh's own if absent."),
+        "patch_vertices": number("3 if absent."),
+        "level": expression("The mip level to draw."), "layer": expression("The layer to draw."), "viewport": box,
+        "scissor": box,
         "instances": expression("How many times to draw the mesh."),
-        "blend": choice(DrawState.Blend.self, "replace if absent."),
-        "cull": choice(DrawState.Cull.self, "none if absent."),
-        "writes_colour": flag("False draws only depth and stencil."),
+        "blend": oneOrList(
+            of: either(
+                choice(Blend.named.map(\.key), "replace if absent."),
+                object(blendRule.adding(["alpha": object(blendRule)])),
+                about: "A name, or GL's factors."), "For each target."),
+        "blend_colour": setting, "cull": choice(DrawState.Cull.self, "none if absent."),
+        "front": choice(DrawState.Winding.self, "anticlockwise if absent."),
+        "fill": choice(DrawState.Fill.self, "solid if absent."),
+        "writes_colour": oneOrList(
+            of: value("boolean", "string"), "False, or the channels of each target, such as rgb."),
         "depth": object(
             needing: ["image"],
             [
                 "image": text("A depth image."), "test": choice(DrawState.Test.self, "less if absent."),
-                "write": flag("True if absent."),
+                "write": flag("True if absent."), "clear": number("The depth to clear to."),
+                "clamp": flag("In place of clipping."),
+                "offset": list(of: value("number"), "[factor, units]."),
+                "range": list(of: value("number"), "[near, far]."),
             ]),
-        "stencil": object([
-            "test": choice(DrawState.Test.self, "always if absent."), "value": expression("From 0 to 255."),
-            "write": choice(DrawState.StencilWrite.self, "Where both tests pass."),
-        ]),
-    ]).adding(["anyOf": ["fragment", "compute"].map { ["required": [$0]] as JSON }])
+        "stencil": object(
+            stencilRule.adding([
+                "value": expression("From 0 to 255."), "clear": number("The value to clear to."),
+                "back": object(stencilRule),
+            ])),
+    ]).adding(["anyOf": ["fragment", "vertex", "compute", "blit"].map { ["required": [$0]] as JSON }])
+
+    private static let box = list(of: value("number", "string"), "[x, y, width, height], from the bottom left.")
+    private static let numberType = choice(VertexStream.Number.self, "The type of its numbers.")
+
+    private static let stream = either(
+        value("array"),
+        object([
+            "values": value("array"), "value": value("array", "number", about: "The same for every vertex."),
+            "buffer": text("A buffer."),
+            "type": numberType, "size": number("Components of a vector."),
+            "normalized": flag("Whether integers are scaled to 1."),
+            "offset": number("In bytes."), "stride": number("In bytes."),
+            "divisor": number("Instances for each value."),
+        ]), about: "Numbers, or where they lie.")
+
+    private static let blendRule: JSON = [
+        "source": choice(Blend.Factor.self, "one if absent."),
+        "destination": choice(Blend.Factor.self, "zero if absent."),
+        "equation": choice(Blend.Equation.self, "add if absent."),
+    ]
+
+    private static let stencilRule: JSON = [
+        "test": choice(DrawState.Test.self, "always if absent."),
+        "write": choice(DrawState.StencilWrite.self, "Where both tests pass."),
+        "fail": choice(DrawState.StencilWrite.self, "Where the stencil test fails."),
+        "depth_fail": choice(DrawState.StencilWrite.self, "Where only the depth test fails."),
+        "read_mask": number("255 if absent."), "write_mask": number("255 if absent."),
+    ]
 
     private static let read = object([
         "from": text("An input or an image; the sampler's name if absent."),
         "last_frame": flag("As it stood when the frame began."),
-        "filter": choice(Sampling.Filter.self, "linear if absent."),
-        "wrap": choice(Sampling.Wrap.self, "clamp if absent."),
+        "filter": choice(SceneFile.filters.map(\.key), "linear if absent."),
+        "magnify": choice(["nearest", "linear"], "As the filter if absent."),
+        "wrap": oneOrList(of: choice(Sampling.Wrap.self, "clamp if absent."), "For u, v and w."), "border": setting,
+        "compare": choice(DrawState.Test.self, "For a shadow sampler; less-or-equal if absent."),
+        "swizzle": text("Four of r, g, b, a, 0 and 1."),
+        "lod_bias": number("Added to the level of detail."), "lod": list(of: value("number"), "[least, greatest]."),
+        "levels": list(of: value("integer"), "[base, greatest]."),
     ])
 
     private static let gesture = object(

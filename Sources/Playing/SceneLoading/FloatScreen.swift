@@ -199,9 +199,6 @@ extension Pass {
     }
 
     private mutating func replaceShader(with source: ShaderSource) throws {
-        let shader = try ShaderCompiler.compile(source)
-        var changed = Program(program.shaders.map { $0.source.stage == source.stage ? shader : $0 })
-        changed.passThrough = program.passThrough
-        program = changed
+        program = program.replacing(try ShaderCompiler.compile(source))
     }
 }

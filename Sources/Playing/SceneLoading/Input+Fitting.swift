@@ -4,24 +4,36 @@ import Pixels
 import SceneModel
 
 extension Input {
-    /// The picture the right way up and in this input's shape.
+    /// The picture and its own levels, the right way up and in this input's shape.
     package func fitted(_ picture: Picture, flips: Bool? = nil) throws -> Picture {
+        var first: Picture = try fitted(level: picture, flips: flips)
+        let keepsLevels: Bool = first.size == picture.size && shape != .rectangle
+        first.smallerLevels = keepsLevels ? try picture.smallerLevels.map { try fitted(level: $0, flips: flips) } : []
+        return first
+    }
+
+    private func fitted(level picture: Picture, flips: Bool?) throws -> Picture {
         let picture = isPremultiplied ? picture.premultiplied : picture
         let size = picture.size
-        if shape == .cube, picture.layers == 1, size.width == 2 * size.height { return cube(ofPanorama: picture) }
-        let whole = shape == .cube && picture.layers == 1 ? picture.unfoldedFaces ?? picture : picture
+        if shape.isCube, picture.layers == 1, size.width == 2 * size.height { return cube(ofPanorama: picture) }
+        let whole = shape.isCube && picture.layers == 1 ? picture.unfoldedFaces ?? picture : picture
         let upright = flips ?? (!isUpright && shape != .volume) ? whole.flipped : whole
         switch shape {
-        case .flat: return isOpaque ? upright.layer(0).opaque : upright.layer(0)
-        case .volume: return upright
-        case .cube:
+        case .flat, .rectangle: return isOpaque ? upright.layer(0).opaque : upright.layer(0)
+        case .volume, .array: return upright
+        case .line: return upright.layer(0).rearranged(to: PixelSize(size.width, 1)) { $0 }
+        case .lineArray:
+            return Picture(
+                size: PixelSize(size.width, 1), layers: size.height * upright.layers, colours: upright.colours)
+        case .cube, .cubeArray:
             guard whole.size.width == whole.size.height else {
                 throw Diagnostic(
                     .badImage,
                     "cube input '\(name)' takes a 2:1 panorama, a cross, a strip of six, one square, or six files named with {}; not \(size)"
                 )
             }
-            return whole.layers == 6 ? upright : Picture(layers: Array(repeating: upright.layer(0), count: 6))
+            return whole.layers == 6 || (shape == .cubeArray && whole.layers % 6 == 0)
+                ? upright : Picture(layers: Array(repeating: upright.layer(0), count: 6))
         }
     }
 

@@ -93,9 +93,12 @@ struct InputSource {
         }
         func cube(_ paths: [String]) throws -> Picture {
             let faces = try paths.map(decode)
-            if let odd = faces.firstIndex(where: { $0.size != PixelSize(faces[0].size.width, faces[0].size.width) }) {
+            let size: PixelSize =
+                input.shape.isCube ? PixelSize(faces[0].size.width, faces[0].size.width) : faces[0].size
+            if let odd = faces.firstIndex(where: { $0.size != size }) {
+                let rule: String = input.shape.isCube ? "a cube's faces must be squares of" : "layers must have"
                 throw Diagnostic(
-                    .badImage, "a cube's faces must be squares of one size; this is \(faces[odd].size)",
+                    .badImage, "\(rule) one size; this is \(faces[odd].size)",
                     at: SourcePlace(paths[odd]))
             }
             return try input.fitted(Picture(layers: faces))

@@ -62,7 +62,8 @@ struct SceneLoader {
             parameters: settings.parameters,
             keyframes: settings.keyframes,
             warnings: settings.warnings + imported.violations.warnings
-                + standInWarnings(for: unheard, in: imported.file), performance: performance, sources: sources)
+                + settings.zeroWarnings(in: imported.file) + standInWarnings(for: unheard, in: imported.file),
+            performance: performance, sources: sources)
     }
 
     /// An input of which only the size or the length is used has given that, and need not be shown to anyone.

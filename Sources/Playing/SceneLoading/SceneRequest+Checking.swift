@@ -4,15 +4,18 @@ import GLSLVersions
 import SceneModel
 
 extension SceneRequest {
-    /// All that loading it has to say, with what its target refuses as errors. A vertex or compute shader is no scene,
-    /// and is compiled by itself.
+    /// All that loading it has to say, with what its target or its `#version` refuses as errors. A shader that cannot be
+    /// drawn is judged by itself, and with its partners.
     package func diagnostics() -> [Diagnostic] {
         let files = SceneNames.newFiles()
+        var request: SceneRequest = self
+        request.options.validates = true
         return diagnostics(files: files) {
-            let scene = try Scene(allowingSoundAlone: self, files: files)
+            let scene = try Scene(allowingSoundAlone: request, files: files)
             let softened = scene.imported.violations.warnings
             _ = try Soundtrack(of: scene)
-            return scene.warnings.filter { !softened.contains($0) } + scene.imported.violations.diagnostics
+            return scene.warnings.filter { !softened.contains($0) && $0.code != .staysZero }
+                + scene.imported.codeDiagnostics
         }
     }
 
@@ -20,11 +23,13 @@ extension SceneRequest {
     package func sourceDiagnostics(files: SourceFiles) -> [Diagnostic] {
         restrict(files)
         var hasSoundPass = false
-        func check(_ options: ImportOptions) -> [Diagnostic] {
-            diagnostics(files: files) {
+        func check(_ given: ImportOptions) -> [Diagnostic] {
+            var options: ImportOptions = given
+            options.validates = true
+            return diagnostics(files: files) {
                 let imported = try ImportedScene(path: name, files: files, options: options)
                 hasSoundPass = imported.hasSoundPass
-                return imported.warnings + imported.violations.diagnostics
+                return imported.warnings.filter { $0.code != .staysZero } + imported.codeDiagnostics
             }
         }
         let ofPicture = check(options)
@@ -41,8 +46,13 @@ extension SceneRequest {
         do {
             return try load()
         } catch {
-            guard let shader = files.sources[name].flatMap(LooseShader.init) else { return Diagnostic(error).all }
-            do { return try shader.compile(files: files, options: options).diagnostics } catch {
+            var options: ImportOptions = options
+            options.validates = true
+            guard let source = files.sources[name], let shader = LoneShader(source, files: files, options: options)
+            else {
+                return Diagnostic(error).all
+            }
+            do { return try shader.diagnostics(after: Diagnostic(error)).uniqued } catch {
                 return Diagnostic(error).all
             }
         }
@@ -50,12 +60,6 @@ extension SceneRequest {
 }
 
 extension [Violation] {
-    /// Errors first, if there are too many for all to be shown.
-    fileprivate var diagnostics: [Diagnostic] {
-        let shown = count > Limits.errors ? filter(\.isRefused) + filter { !$0.isRefused } : self
-        return shown.prefix(Limits.errors).map(\.diagnostic)
-    }
-
     /// For a command that draws the scene all the same.
     var warnings: [Diagnostic] {
         let most = 5

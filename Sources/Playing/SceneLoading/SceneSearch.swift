@@ -1,11 +1,14 @@
 import Diagnostics
 import Dialects
 import Platform
+import SceneModel
 
 extension SceneNames {
     /// The scenes in a folder and below it, by their paths within it. A scene folder is one scene, whatever else is in it.
     /// Links to folders are not followed.
-    package static func names(in folder: String, under inner: String = "", skipping skipped: Set<String> = [])
+    package static func names(
+        in folder: String, under inner: String = "", skipping skipped: Set<String> = [], ofAnyStage: Bool = false
+    )
         -> [String]
     {
         func path(_ name: String) -> String { Path.join(folder, name.isEmpty ? "." : name) }
@@ -15,12 +18,18 @@ extension SceneNames {
             let name = Path.join(inner, entry)
             if skipped.contains(name) { return [] }
             if Files.isFolder(path(name)) {
-                return Files.isLink(path(name)) ? [] : names(in: folder, under: name, skipping: skipped)
+                return Files.isLink(path(name))
+                    ? [] : names(in: folder, under: name, skipping: skipped, ofAnyStage: ofAnyStage)
             }
             let isExport =
                 Path.fileExtension(of: name) == "json"
                 && (try? Files.text(path(name)))?.contains("\"renderpass\"") == true
-            return isExport || shaderExtensions.contains(Path.fileExtension(of: name)) ? [name] : []
+            let ending: String = Path.fileExtension(of: name)
+            // C# has the same extension.
+            let isStage: Bool =
+                ofAnyStage && StageName.extensions.contains(ending)
+                && (ending != "cs" || (try? Files.text(path(name)))?.contains("#version") == true)
+            return isExport || isStage || shaderExtensions.contains(ending) ? [name] : []
         }
     }
 }
@@ -30,14 +39,15 @@ package struct SceneList {
     /// Each with whether it was found in a folder, rather than named.
     package let entries: [(name: String, wasFound: Bool)]
 
-    package init(_ operands: [String]) throws {
+    /// With `ofAnyStage`, a folder also gives its shaders of the other stages.
+    package init(_ operands: [String], ofAnyStage: Bool = false) throws {
         entries = try operands.flatMap { operand -> [(String, Bool)] in
             guard !SceneNames.isBuiltIn(operand), Files.isFolder(operand),
                 !Files.exists(Path.join(operand, SceneFile.name))
             else {
                 return [(operand, false)]
             }
-            let found = SceneNames.names(in: operand)
+            let found = SceneNames.names(in: operand, ofAnyStage: ofAnyStage)
             if found.isEmpty {
                 throw Diagnostic(.noScenes, "there is no scene in this folder", at: SourcePlace(operand))
             }
@@ -56,14 +66,20 @@ package final class IncludeDetector {
     private lazy var includedFiles = Set(
         requests.flatMap { request -> [String] in
             let own = Files.canonical(request.name)
-            return (try? Scene(request))?.inputPaths.map(Files.canonical).filter { $0 != own } ?? []
+            let files: SourceFiles = SceneNames.newFiles()
+            request.restrict(files)
+            _ = try? ImportedScene(path: request.name, files: files, options: request.options)
+            return files.sources.keys.map(Files.canonical).filter { $0 != own }
         })
 
     package init(among requests: [SceneRequest]) { self.requests = requests }
 
-    /// An include may not even compile alone.
+    /// An include may not even compile alone. One that nothing includes must be a `.glsl` file that only lacks `main`.
     package func isInclude(_ name: String, failingWith error: Diagnostic) -> Bool {
         guard error.code != .outsideFolder else { return false }
-        return error.code == .noEntryPoint || includedFiles.contains(Files.canonical(name))
+        let mayBeLibrary: Bool =
+            Path.fileExtension(of: name) == "glsl"
+            && (try? SourceFile(Files.text(name), name: name)).map(ShaderStage.init) == .fragment
+        return (error.code == .noEntryPoint && mayBeLibrary) || includedFiles.contains(Files.canonical(name))
     }
 }

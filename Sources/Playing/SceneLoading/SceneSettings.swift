@@ -5,6 +5,9 @@ import SceneModel
 
 /// Applies values, keys and inputs, as the user writes them, to an imported scene.
 struct SceneSettings {
+    /// In one warning.
+    private static let mostNamed = 12
+
     private(set) var graph: CheckedGraph
     private(set) var parameters: [String: [Double]]
     private(set) var keyframes = Keyframes()
@@ -64,7 +67,7 @@ struct SceneSettings {
     private mutating func takeFromHost(_ name: String) throws {
         var changed = graph.graph
         let uniforms = changed.passes.flatMap(\.program.uniforms).filter { !Naming.isHostName($0.name) }
-        guard let uniform = uniforms.first(where: { $0.name == name }) else {
+        guard let uniform = uniforms.first(where: { Naming.authorsName($0.name) == name || $0.name == name }) else {
             if changed.input(name) != nil {
                 throw Diagnostic(.unknownUniform, "'\(name)' is a picture; give it with --input \(name)=FILE")
             }
@@ -73,7 +76,7 @@ struct SceneSettings {
         }
         changed.parameters.append(Parameter(name, type: uniform.type))
         parameters[name] = changed.defaults[name]
-        for index in changed.passes.indices { changed.passes[index].uniforms[name] = .parameter(name) }
+        for index in changed.passes.indices { changed.passes[index].uniforms[uniform.name] = .parameter(name) }
         graph = try CheckedGraph(changed)
     }
 
@@ -87,6 +90,15 @@ struct SceneSettings {
                 Diagnostic(.clamped, "\(message); using \(parameter.text(of: clamped))", severity: .warning))
         }
         return clamped
+    }
+
+    func zeroWarnings(in file: String) -> [Diagnostic] {
+        let names: [String] = graph.parameters.filter { $0.isUnset && !given.contains($0.name) }.map(\.name)
+        guard let first = names.first else { return [] }
+        let more: String = names.count > Self.mostNamed ? " and \(names.count - Self.mostNamed) more" : ""
+        let message =
+            "nothing sets \(names.prefix(Self.mostNamed).joined(separator: ", "))\(more), so \(names.count > 1 ? "they stay" : "it stays") 0; give values as --set \(first)=VALUE"
+        return [Diagnostic(.staysZero, message, at: SourcePlace(file), severity: .warning)]
     }
 
     mutating func blank(inputs names: Set<String>) throws {
@@ -110,7 +122,10 @@ struct SceneSettings {
 
     mutating func replaceInput(_ name: String, with path: String) throws {
         var changed = graph.graph
-        guard let index = changed.inputs.firstIndex(where: { $0.name == name }) else {
+        guard
+            let index = changed.inputs.firstIndex(where: { $0.name == name || $0.name == Input.name(besideImage: name) }
+            )
+        else {
             throw Diagnostic.unknown(.unknownInput, name, among: changed.inputs.map(\.name) + textInputs)
         }
         if LiveSource.Kind(rawValue: path) != nil, !Files.exists(path) {

@@ -91,6 +91,15 @@ extension Dialect {
             uniform sampler1D texFFTIntegrated; // The spectrum, added up over time.
             uniform sampler2D texPreviousFrame; // The last frame.
             """
+        case .retroarch:
+            """
+            uniform sampler2D Texture; // The game's picture.
+            uniform vec2 TextureSize; // The size of that texture, in pixels.
+            uniform vec2 InputSize; // The size of the picture within it.
+            uniform vec2 OutputSize; // The size of the frame.
+            uniform int FrameCount; // Frames since the start.
+            uniform mat4 MVPMatrix; // From VertexCoord to clip space.
+            """
         case .flutter: "vec2 FlutterFragCoord(); // This pixel, from the top left."
         case .twigl:
             """

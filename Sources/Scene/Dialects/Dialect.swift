@@ -3,8 +3,11 @@ import SceneModel
 
 /// The conventions that a shader file is written in. docs/dialects.md describes each.
 package enum Dialect: String, CaseIterable, Sendable {
-    case plain, sandbox, shadertoy, isf, spritekit, bonzomatic, flutter, twigl
+    case plain, sandbox, shadertoy, isf, spritekit, bonzomatic, flutter, twigl, retroarch
     case transition = "gl-transitions"
+
+    /// Whether a file declares all that it uses, and so is GLSL as it stands.
+    package var isSelfContained: Bool { self == .plain || self == .sandbox }
 
     package static func mayHaveSound(_ source: SourceFile) -> Bool { source.tokens.mentions("mainSound") }
 
@@ -20,6 +23,8 @@ package enum Dialect: String, CaseIterable, Sendable {
         let hasDirective = code.directives.contains(where: ShadertoyFile.claims)
         if ISFHeader.isPresent(in: source) {
             self = .isf
+        } else if RetroArchDialect.claims(source) {
+            self = .retroarch
         } else if leavesUndeclared("FlutterFragCoord") {
             self = .flutter
         } else if hasMain, !code.interfaceNames.isDisjoint(with: ["fGlobalTime", "v2Resolution"]) {

@@ -16,10 +16,27 @@ struct ForeignLanguage {
         ("WGSL", ["wgsl"], ["vec4f", "f32"]),
     ]
 
+    /// Hosts that have a GLSL of their own, each with a text that only its files hold.
+    private static let hosts: [(name: String, endings: Set<String>, sign: String)] = [
+        ("Godot's shading language", ["gdshader", "gdshaderinc"], "shader_type "),
+        ("an mpv user shader", ["hook"], "//!HOOK"),
+        ("a RetroArch slang shader", ["slang", "slangp", "glslp"], "#pragma stage "),
+    ]
+
+    private var advice = "port it, or translate it through SPIR-V"
     private let name: String
     private let place: SourcePlace
 
     init?(of source: SourceFile) {
+        let lines: [String] = source.text.lines.map(\.trimmed)
+        for host in Self.hosts {
+            let line: Int? = lines.firstIndex { $0.hasPrefix(host.sign) }
+            guard line != nil || host.endings.contains(Path.fileExtension(of: source.name)) else { continue }
+            name = host.name
+            place = line.map { SourcePlace(source.name, line: $0 + 1) } ?? SourcePlace(source.name)
+            advice = "only its own host can compile it"
+            return
+        }
         let tokens = source.tokens
         let isGLSL = tokens.contains { ["gl_FragColor", "gl_FragCoord", "gl_Position", "mainImage"].contains($0.text) }
         for sign in Self.signs {
@@ -38,7 +55,7 @@ struct ForeignLanguage {
 
     var refusal: Diagnostic {
         Diagnostic(
-            .wrongLanguage, "this is \(name), and Twinshade reads only GLSL; port it, or translate it through SPIR-V",
+            .wrongLanguage, "this is \(name), and Twinshade reads only GLSL; \(advice)",
             at: place)
     }
 }

@@ -1,9 +1,9 @@
 import SceneModel
 
 /// For a uniform that an app would have set. Zero would leave most shaders blank, so guess something that shows.
-func guessedValue(of name: String, type: ValueType, after earlier: some Sequence<Parameter>) -> [Double] {
+package func guessedValue(of name: String, type: ValueType, after earlier: some Sequence<Parameter>) -> [Double] {
     let word = name.lowercased()
-    if type.columns > 1 { return (0..<type.components).map { $0 % (type.rows + 1) == 0 ? 1 : 0 } }
+    if type.columns > 1 { return type.identity }
     if type.rows >= 3 {
         let isSecond = earlier.count { $0.type.rows >= 3 } % 2 == 1
         return Array((isSecond ? [0.1, 0.3, 0.8, 1] : [1, 0.5, 0.1, 1]).prefix(type.rows))

@@ -11,6 +11,8 @@ package struct ImportOptions: Sendable {
     package var needsES300 = false
     /// Whether it will be rewritten for WebGL 2, and so have what that defines.
     package var isForWeb = false
+    /// Whether to hold each shader that has a `#version` to it, as glslangValidator would.
+    package var validates = false
     /// Where to look for media that a file names by a path on a web site.
     package var mediaFolder: String?
     package var settings: [(name: String, value: String)] = []

@@ -14,6 +14,8 @@ package struct ImportedScene: Sendable {
     package var reference: String?
     package var warnings: [Diagnostic]
     package var violations: [Violation]
+    /// What else glslang has against its shaders as they were written, if the options ask.
+    package var refusals: [Diagnostic]
     /// The files of the inputs that providers read, by name.
     package var textInputs: [String: String]
 
@@ -23,6 +25,15 @@ package struct ImportedScene: Sendable {
     package var model: Model?
 
     package var hasSoundPass: Bool
+
+    /// The violations and refusals. Errors come first, if there are too many for all to be shown.
+    package var codeDiagnostics: [Diagnostic] {
+        let all: [Diagnostic] = violations.map(\.diagnostic) + refusals
+        let shown =
+            all.count > Limits.errors
+            ? all.filter { $0.severity == .error } + all.filter { $0.severity != .error } : all
+        return Array(shown.prefix(Limits.errors))
+    }
 
     package var takesModel: Bool { model != nil || dialect == Dialect.plain.rawValue }
 
@@ -34,9 +45,8 @@ package struct ImportedScene: Sendable {
         let source = try files.source(file)
         graph = try placing(at: SourcePlace(file)) {
             do { try importer.open(source) } catch let error as Diagnostic where error.isMistakeInCode {
-                throw error.explained(
-                    byWhatItIs: error.place.flatMap { files.sources[$0.file] } ?? source,
-                    isScene: error.place?.file == file)
+                // A file in another language has one mistake, however many errors it gives.
+                throw ForeignLanguage(of: error.place.flatMap { files.sources[$0.file] } ?? source)?.refusal ?? error
             }
             try importer.finish()
             return try CheckedGraph(importer.graph)
@@ -50,6 +60,7 @@ package struct ImportedScene: Sendable {
         model = importer.view?.model
         warnings = importer.warnings.uniqued
         violations = importer.violations
+        refusals = importer.refusals.uniqued
         textInputs = importer.textInputs
         let versions = files.sources.values.compactMap(\.declaredVersion)
         let isModern = versions.isEmpty ? importer.host.version == .es300 : versions.allSatisfy { $0 >= 300 }
@@ -58,13 +69,13 @@ package struct ImportedScene: Sendable {
 }
 
 extension Diagnostic {
-    /// A file that is not the kind of shader it was taken for has one mistake, however many errors it gives.
-    fileprivate func explained(byWhatItIs source: SourceFile, isScene: Bool) -> Diagnostic {
-        if let language = ForeignLanguage(of: source) { return language.refusal }
-        guard isScene, let stage = LooseShader(source)?.stage else { return self }
-        let advice = stage == .vertex ? "beside a fragment shader" : "as the \"compute\" of a pass"
+    /// For a file that holds another stage than a fragment shader.
+    static func noScene(_ stage: ShaderStage, at place: SourcePlace) -> Diagnostic {
+        let advice: String =
+            stage == .compute
+            ? "as the \"compute\" of a pass" : "beside a fragment shader, or open the fragment shader of the same name"
         return Diagnostic(
-            .noEntryPoint, "this is a \(stage.rawValue) shader; name it in a scene.json \(advice)", at: place)
+            .noEntryPoint, "this is a \(stage.title) shader; name it in a scene.json \(advice)", at: place)
     }
 }
 

@@ -27,6 +27,23 @@ extension Importer {
         }
     }
 
+    /// A file of any stage that declares what it uses, or leaves that to three.js. `didRead` is given each reading of it.
+    func compile(
+        _ file: SourceFile, as stage: ShaderStage, defines: [String: String] = [:],
+        didRead: (Preprocessor) -> Void = { _ in }
+    )
+        throws -> Shader
+    {
+        try compileAsDesktopOrES(stage: stage, file: file.name) { version in
+            let all: [String: String] = version.merging(defines) { $1 }
+            let code: Preprocessor = try preprocess(file, defines: all)
+            didRead(code)
+            return try ThreeJS.declarations(for: code, stage: stage).map {
+                try preprocess(file.host($0), file, defines: all)
+            } ?? code
+        }
+    }
+
     /// Goes on after a piece that does not compile, and then throws the errors of them all.
     func compileEach<Piece, Result>(of pieces: [Piece], _ compile: (Piece) throws -> Result) throws -> [Result] {
         var results: [Result] = []
@@ -60,7 +77,7 @@ extension ImageShape {
     var samplerType: String { self == .flat ? "sampler2D" : self == .cube ? "samplerCube" : "sampler3D" }
 
     func standIn(variant: Int) -> StandIn {
-        self == .cube ? .sky : self == .volume ? .volumeNoise : .photo(variant: variant)
+        isCube ? .sky : self == .volume ? .volumeNoise : .photo(variant: variant)
     }
 }
 

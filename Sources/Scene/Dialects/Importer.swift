@@ -31,6 +31,12 @@ final class Importer {
     var meshTarget = Graph.screen
     /// The expressions that a scene file has given names.
     var values: [String: Expression] = [:]
+    /// What a scene file says that names in its shaders stand for.
+    var names: [String: Role] = [:]
+    /// The shaders of a scene file, by their file, stage and macros. Thousands of passes may share one.
+    var compiled: [[String]: Shader] = [:]
+    /// What glslang has against the shaders as they were written, if the options ask.
+    private(set) var refusals: [Diagnostic] = []
     /// Passes that share a file may each give the same one.
     var warnings: [Diagnostic] = []
     /// What the target, or a file's own `#version`, forbids. Each place has one, though several passes share it.
@@ -41,6 +47,7 @@ final class Importer {
     private(set) var declarations: [String: SyntaxNode] = [:]
 
     private var violated: Set<Diagnostic> = []
+    private var linked: Set<[ShaderSource]> = []
     private var openedFiles: Set<String> = []
 
     init(files: SourceFiles, options: ImportOptions) {
@@ -53,7 +60,7 @@ final class Importer {
             throw Diagnostic(.includeCycle, "the scene names itself as its shader", at: SourcePlace(source.name))
         }
         defer { if dialect != "scene" { keepImagesReadEarly() } }
-        if Path.fileExtension(of: source.name) == "json" || source.text.first(where: { !$0.isWhitespace }) == "{" {
+        if source.isJSON {
             let root = try JSON(parsing: source.text, at: SourcePlace(source.name))
             guard let export = try ShadertoyJSON(root, file: source.name) else {
                 return try SceneFile(importer: self).read(root)
@@ -62,6 +69,9 @@ final class Importer {
             return try export.read(into: self)
         }
         let found = options.dialect ?? Dialect(of: source, files: files)
+        if found.isSelfContained, case let stage = ShaderStage(of: source), stage != .fragment {
+            throw Diagnostic.noScene(stage, at: SourcePlace(source.name))
+        }
         let before = graph
         do { try read(source, as: found) } catch  where options.dialect == nil && FlutterDialect.isWanted(by: files) {
             graph = before
@@ -79,6 +89,7 @@ final class Importer {
         case .flutter: try FlutterDialect(importer: self).read(source)
         case .twigl: try TwiglDialect(importer: self).read(source)
         case .transition: try TransitionDialect(importer: self).read(source)
+        case .retroarch: try RetroArchDialect(importer: self).read(source)
         case .spritekit: try SpriteKitDialect(importer: self).read(source)
         }
     }
@@ -106,9 +117,9 @@ final class Importer {
                 dialect == "scene" ? "no pass of this scene draws one" : "a \(dialect) shader covers the whole frame"
             throw Diagnostic(.unsupported, "there is no place for a model: \(reason)")
         }
-        if options.vertexShader != nil, view == nil || dialect == "scene" {
+        if options.vertexShader != nil, Dialect(rawValue: dialect)?.isSelfContained != true {
             throw Diagnostic(
-                .usage, "a vertex shader goes with a fragment shader and a --model; a scene's passes name their own")
+                .usage, "a vertex shader goes with a plain fragment shader; a scene's passes name their own")
         }
         guard options.isMultisampled else { return }
         let names =
@@ -145,7 +156,9 @@ final class Importer {
     }
 
     func preprocessor(defines: [String: String], claims: @escaping (String) -> Bool = { _ in false }) -> Preprocessor {
-        Preprocessor(files: files, defines: defines.merging(options.defines) { $1 }, claims: claims)
+        var code = Preprocessor(files: files, defines: defines.merging(options.defines) { $1 }, claims: claims)
+        code.hostIncludes = ThreeJS.chunks
+        return code
     }
 
     func preprocess(_ pieces: SourceFile..., defines: [String: String] = [:]) throws -> Preprocessor {
@@ -156,7 +169,26 @@ final class Importer {
     }
 
     func compile(_ code: Preprocessor, stage: ShaderStage, file: String) throws -> Shader {
-        try compile(code.output, stage: stage, file: file, directives: code.directives)
+        let known: Int = violations.count
+        let shader: Shader = try compile(code.output, stage: stage, file: file, directives: code.directives)
+        guard options.validates, !options.target.isES, let version = code.directives.version,
+            Dialect(rawValue: dialect)?.isSelfContained != false
+        else { return shader }
+        let validation = Validation(code, stage: stage, file: file)
+        let errors: [Diagnostic] = try validation.errors(as: version)
+        // glslang has the last word. Ours say more, so they stand for its errors on their lines.
+        for index in violations.indices.dropFirst(known)
+        where !violations[index].isAdvice && !violations[index].isRefused {
+            violations[index].isRefused = !errors.isEmpty
+        }
+        let explained = Set(violations.filter(\.isRefused).map { SourcePlace($0.place.file, line: $0.place.line) })
+        refusals += errors.filter { $0.place.map(explained.contains) != true }
+        if errors.isEmpty {
+            violations =
+                violations.prefix(known)
+                + violations.dropFirst(known).filter { $0.isRefused || ($0.isAdvice && !validation.isVulkan) }
+        }
+        return shader
     }
 
     func compile(_ tokens: [Token], stage: ShaderStage, file: String, directives: Directives = Directives()) throws
@@ -190,6 +222,7 @@ final class Importer {
     /// Adds the pass. Its uniforms that are still unbound become parameters, unless `host` knows them.
     func add(_ pass: Pass, host: (ShaderInterface.Variable) -> UniformSource?) throws {
         var pass = pass
+        link(pass.program)
         var known = Set(graph.parameters.map(\.name))
         for uniform in pass.program.uniforms where pass.uniforms[uniform.name] == nil {
             let name = Naming.authorsName(uniform.name)
@@ -206,19 +239,43 @@ final class Importer {
         graph.passes.append(pass)
     }
 
+    private func link(_ program: Program) {
+        let stages: [WrittenCode] = program.shaders.compactMap(\.source.written).filter {
+            $0.model.tree.tokens.contains(where: \.isAuthors)
+        }
+        guard stages.count == program.shaders.count, linked.insert(program.shaders.map(\.source)).inserted else {
+            return
+        }
+        violations += stages.linkViolations.filter { violated.insert($0.diagnostic).inserted }
+    }
+
+    /// For a file that leaves its uniforms to an app: marks those that are zero only because nothing sets them.
+    func markUnsetParameters() {
+        let open = graph.passes.flatMap(\.program.uniforms).filter { $0.isUsed && !isDescribed($0) }.map {
+            Naming.authorsName($0.name)
+        }
+        let unset = Set(open).subtracting(graph.gestures.isEmpty ? [] : ["offset", "c"])
+        for (index, parameter) in graph.parameters.enumerated() where unset.contains(parameter.name) {
+            graph.parameters[index].isUnset = parameter.defaultValue.allSatisfy { $0 == 0 }
+        }
+    }
+
     /// Binds each sampler that is still unbound to the input of its name, which is made if there is none.
     func bindInputs(of pass: inout Pass, sampling: Sampling) {
         for sampler in pass.program.samplers where pass.reads[sampler.name] == nil {
-            let name = Naming.authorsName(sampler.name)
+            let own: String = Naming.authorsName(sampler.name)
+            let name: String = graph.image(own) == nil ? own : Input.name(besideImage: own)
             if graph.input(name) == nil {
-                var input = Input(name, source: .blank, shape: sampler.shape, at: declarations[name]?.place)
-                input.isUpright = sampler.shape == .flat
+                var input = Input(name, source: .blank, shape: sampler.shape, at: declarations[own]?.place)
+                input.isUpright = sampler.shape.axes < 3
+                input.isDepth = sampler.isShadow
                 graph.inputs.append(input)
             }
             if sampler.isUsed, let index = graph.inputs.firstIndex(where: { $0.name == name && $0.source == .blank }) {
                 graph.inputs[index].source = .standIn(sampler.shape.standIn(variant: index))
             }
-            pass.reads[sampler.name] = Read(.input(name), sampling)
+            pass.reads[sampler.name] = Read(.input(name), sampler.shape == .rectangle ? Sampling() : sampling)
+            if sampler.isShadow { pass.reads[sampler.name]?.sampling.extras.comparison = .lessOrEqual }
         }
     }
 
@@ -236,7 +293,7 @@ final class Importer {
             at: place)
     }
 
-    private func parameter(_ name: String, for uniform: ShaderInterface.Variable) -> Parameter {
+    func parameter(_ name: String, for uniform: ShaderInterface.Variable, warns: Bool = true) -> Parameter {
         // Through text, so that a float's 0.1 is shown as 0.1.
         let initial = uniform.initialValue?.map {
             uniform.type.scalar == .float ? Double(Float($0).description) ?? $0 : $0
@@ -247,6 +304,7 @@ final class Importer {
         guard let declarator = declarations[name], let text = declarator.trailingComment?.text else { return parameter }
         let comment = UniformComment(text[...])
         comment.describe(&parameter)
+        guard warns else { return parameter }
         if let text = comment.badRange { warnOfRange(text, at: declarator.place) }
         do {
             if let text = comment.defaultText, initial == nil { parameter.defaultValue = try parameter.parse(text) }

@@ -17,9 +17,9 @@ extension CheckedGraph {
 
 extension Pass {
     fileprivate func exact(in graph: Graph) throws -> Pass {
-        let samplers = SamplerStates(reads)
+        let samplers = try SamplerStates(of: self, in: graph)
         let resources = ExactRewriter.Resources(
-            samplers: samplers, targets: drawing?.targets.count ?? 0,
+            samplers: samplers, targets: drawing.map { $0.isDepthOnly ? 0 : $0.targets.count } ?? 0,
             images: images.mapValues {
                 graph.image($0)?.format.channelBits == 16 && graph.image($0)?.format.scalar == .float
             })
@@ -34,10 +34,14 @@ extension Pass {
         pass.uniforms.merge(samplers.uniforms) { $1 }
         pass.uniforms[ExactRewriter.hiddenZero] = .computed([])
         for name in reads.keys { pass.reads[name]?.sampling.isExact = true }
+        for sampler in program.samplers where sampler.scalar == .float {
+            pass.reads[sampler.name]?.sampling.extras = Sampling.Extras()
+        }
         if let drawing {
             // A colour that is blended is not the one that is stored.
             for (location, target) in drawing.targets.enumerated() {
-                let bits: Expression = drawing.state.blend == .replace ? .channelBits(target) : .number(32)
+                let bits: Expression =
+                    drawing.state.blend(of: location) == .replace ? graph.linearBits(of: target) : .number(32)
                 pass.uniforms[ExactRewriter.targetBits(location)] = .computed([bits])
             }
             pass.uniforms[ExactRewriter.targetSize] = .host(.targetWidth, .targetHeight)

@@ -55,10 +55,14 @@ struct ExactRewriter {
                 .matrices("exact/matrices"), .once("exact/storing"),
             ]
             let defines = Arithmetic.exact.macros.merging(macros ?? [:]) { $1 }.merging(["EXACT": "1"]) { $1 }
+            let lookups: [HelperLibrary.Part] =
+                macros?["EXTRAS"] == nil
+                ? [.samplers("exact/lookups")]
+                : [.once("exact/extras"), .samplers("exact/lookups"), .arrays("exact/lookups")]
             let library =
                 known[macros]
                 ?? HelperLibrary(
-                    parts + (macros == nil ? [] : [.samplers("exact/lookups")]), defining: defines,
+                    parts + (macros == nil ? [] : lookups), defining: defines,
                     prefix: Naming.exactPrefix, isPrecise: true)
             known[macros] = library
             return library
@@ -107,6 +111,8 @@ struct ExactRewriter {
         case .prefix, .postfix: visit(increment: node)
         case .index: visit(index: node)
         case .call: try visit(call: node)
+        case .typeName where node.text.hasSuffix("Shadow") && SamplerStates.isSampler(.opaque(node.text)):
+            rewrite.edits.replace(token: node.key, with: String(node.text.dropLast("Shadow".count)))
         case .parameter where SamplerStates.isSampler(model.symbol(of: node)?.type ?? .unknown):
             wrap(node, "", ", ivec3 " + (node.isNamed ? SamplerStates.parameterName(for: node.text) : ""))
         default: break
@@ -144,6 +150,8 @@ struct ExactRewriter {
     /// An index is clamped, as in WebGL.
     private mutating func visit(index node: SyntaxNode) {
         guard let base = node.operand, let index = node.index, constants[index] == nil else { return }
+        // A control shader may write only the element that has this very index.
+        guard index.text != "gl_InvocationID" else { return }
         let type = model.type(of: base)
         if case .opaque = type.element { return }
         let isInBuffer = model.symbol(of: base)?.node.lineage.contains { $0.kind == .interfaceBlock } ?? false
@@ -196,14 +204,10 @@ struct ExactRewriter {
     }
 
     private mutating func visit(lookup node: SyntaxNode, _ builtIn: BuiltIn) throws {
-        guard let sampler = node.argument(0).map(model.type), SamplerStates.isSampler(sampler),
-            var parameters = model.builtInSignature(of: node)?.parameters, let position = node.argument(1)
+        guard let sampler = node.argument(0).map(model.type), let basic = SamplerStates.basicType(of: sampler),
+            var parameters = try simplifyArguments(of: node, builtIn, as: basic)
         else { return }
-        if builtIn.row.unprojected != nil, let whole = parameters[1].value {
-            let size = sampler == .opaque("sampler2D") ? 2 : 3
-            wrap(position, rewrite.add(library["projected\(size)", whole]) + "(", ")")
-            parameters[1] = .value(.vector(size))
-        }
+        parameters[0] = sampler.description.contains("Array") ? .opaque("sampler2DArray") : basic
         parameters.insert(.value(ValueType(.int, rows: 3)), at: 1)
         let name = (builtIn.row.unprojected ?? builtIn).rawValue
         // One level for the whole quad spares the loop over levels.
@@ -211,7 +215,37 @@ struct ExactRewriter {
         guard let helper = shared ?? library.helper(name, taking: parameters) else {
             throw Diagnostic(.unsupported, "exact shading has no \(builtIn) for a \(sampler)", at: node.place)
         }
-        wrap(node, "", "", key: rewrite.add(helper))
+        wrap(node, "", type(of: node) == .float ? ".x" : "", key: rewrite.add(helper))
         try passStates(to: node)
+    }
+
+    /// Takes a projection, a layer and a reference out of a lookup's arguments. Returns the parameters that are left.
+    private mutating func simplifyArguments(of node: SyntaxNode, _ builtIn: BuiltIn, as basic: GLSLType) throws
+        -> [GLSLType]?
+    {
+        var types: [GLSLType] = node.arguments.map(model.type)
+        let sampler: String = types[0].description
+        guard let position = node.argument(1), var whole = types[1].value else { return nil }
+        var steps: [Helper] = []
+        func take(_ name: String, leaving rows: Int) {
+            steps.append(library[name, whole])
+            whole.rows = rows
+        }
+        if builtIn.level != .fetch { whole.scalar = .float }
+        let isShadow: Bool = sampler.hasSuffix("Shadow") && builtIn.level != .query
+        let axes: Int = basic == .opaque("sampler2D") && !isShadow ? 2 : 3
+        if builtIn.row.unprojected != nil { take("projected\(axes)", leaving: axes) }
+        if isShadow, builtIn.level != .gather { take("against", leaving: whole.rows - 1) }
+        if sampler.contains("Array"), builtIn.level != .query { take("onLayer", leaving: 2) }
+        if isShadow, builtIn.level == .gather {
+            guard builtIn == .textureGather, let reference = node.argument(2) else {
+                throw Diagnostic(.unsupported, "exact shading has no \(builtIn) for a \(sampler)", at: node.place)
+            }
+            wrap(reference, rewrite.add(library["against", .float]) + "(", ")")
+            types[2] = .int
+        }
+        for step in steps.reversed() { wrap(position, rewrite.add(step) + "(", ")") }
+        (types[0], types[1]) = (basic, .value(whole))
+        return (builtIn.row.unprojected ?? builtIn).overloads.best(for: types)?.parameters
     }
 }

@@ -13,10 +13,12 @@ package struct ImageLayout: Hashable, Sendable {
     package var shape: ImageShape
     package var format: TexelFormat
     package var size: PixelSize
-    /// The slices of a volume; 1 otherwise.
+    /// The slices of a volume, or the layers or cubes of an array; 1 otherwise.
     package var depth = 1
     /// A back end refreshes the smaller levels itself, whenever it samples an image that has changed.
     package var hasMipmaps = false
+    /// Set if the smaller levels are drawn or loaded instead: at most how many there are, with the first.
+    package var ownLevels: Int?
     /// Draws cover and test four samples in each pixel. Whatever reads the image gets their mean, or of depths the first.
     package var isMultisampled = false
 
@@ -28,7 +30,7 @@ package struct ImageLayout: Hashable, Sendable {
 
     package static let samples = 4
 
-    package var layers: Int { shape == .cube ? 6 : depth }
+    package var layers: Int { shape.isCube ? 6 * depth : depth }
 
     /// With its position as GLSL counts, from the bottom left.
     package func name(ofTexel index: Int, in image: String) -> String {
@@ -38,9 +40,52 @@ package struct ImageLayout: Hashable, Sendable {
     }
 
     /// Mipmaps add a third.
-    package var texelCount: Int { size.count * layers * (hasMipmaps ? 4 : 3) / 3 }
+    package var texelCount: Int { size.count * layers * (levels > 1 ? 4 : 3) / 3 }
 
-    package var levels: Int { hasMipmaps ? Int.bitWidth - max(size.width, size.height, depth).leadingZeroBitCount : 1 }
+    package var levels: Int {
+        guard hasMipmaps || ownLevels != nil else { return 1 }
+        let longest: Int = max(size.width, size.height, shape == .volume ? depth : 1)
+        return min(ownLevels ?? .max, Int.bitWidth - longest.leadingZeroBitCount)
+    }
+
+    /// One level, as an image by itself.
+    package func level(_ number: Int) -> ImageLayout {
+        var level = self
+        level.size = PixelSize(max(1, size.width >> number), max(1, size.height >> number))
+        if shape == .volume { level.depth = max(1, depth >> number) }
+        (level.hasMipmaps, level.ownLevels) = (false, nil)
+        return level
+    }
+}
+
+/// One level of an image, and perhaps only one of its layers.
+package struct ImagePart: Hashable, Sendable {
+    package var level: Int
+    package var layer: Int?
+
+    package init(level: Int = 0, layer: Int? = nil) {
+        self.level = level
+        self.layer = layer
+    }
+}
+
+/// Pixels from the bottom left.
+package struct PixelBox: Hashable, Sendable {
+    package var columns: Range<Int>
+    package var rows: Range<Int>
+
+    package init(columns: Range<Int>, rows: Range<Int>) {
+        self.columns = columns
+        self.rows = rows
+    }
+
+    package init(_ size: PixelSize) { self.init(columns: 0..<size.width, rows: 0..<size.height) }
+
+    package var count: Int { columns.count * rows.count }
+
+    package func clamped(to other: PixelBox?) -> PixelBox {
+        other.map { PixelBox(columns: columns.clamped(to: $0.columns), rows: rows.clamped(to: $0.rows)) } ?? self
+    }
 }
 
 /// A pass with every expression worked out and every name bound to a resource.
@@ -48,11 +93,21 @@ package struct Command: Sendable {
     package struct Draw: Sendable {
         package var target: ResourceID
         package var moreTargets: [ResourceID] = []
+        /// The layer that is drawn, unless `isLayered`. A depth image with only one layer serves them all.
         package var face: Int
+        /// Whether a shader chooses the layer of each primitive.
+        package var isLayered = false
+        package var level = 0
+        package var viewport: PixelBox?
+        package var scissor: PixelBox?
         package var depthTarget: ResourceID?
         /// If not, the samples of a multisampled depth image need not be resolved.
         package var isDepthSampled = false
         package var mesh: Mesh
+        package var topology: Topology?
+        package var attributes: [String: Attribute] = [:]
+        /// Those that its streams name.
+        package var buffers: [String: ResourceID] = [:]
         package var instances: Int
         package var state: DrawState
 
@@ -66,9 +121,35 @@ package struct Command: Sendable {
 
         package var targets: [ResourceID] { [target] + moreTargets }
 
+        package var isDepthOnly: Bool { target == depthTarget }
+        /// With the depth image, and each once.
+        package var attachments: [ResourceID] { isDepthOnly ? targets : targets + [depthTarget].compactMap(\.self) }
+        package var coversTarget: Bool { mesh == .fullScreen && viewport == nil && scissor == nil }
+
+        package var part: ImagePart { ImagePart(level: level, layer: isLayered ? nil : face) }
+
+        /// Of that part. The layers of a layered draw lie above each other.
+        package func size(ofLevel layout: ImageLayout) -> PixelSize {
+            PixelSize(layout.size.width, layout.size.height * (isLayered ? layout.layers : 1))
+        }
+
+        package var range: VertexRange {
+            var range: VertexRange = mesh.range
+            range.topology = topology ?? range.topology
+            return range
+        }
+
+        /// For an input of the vertex shader. Nil if it has none, and so reads as (0, 0, 0, 1).
+        package func stream(for input: String) -> VertexStream? {
+            switch attributes[input] ?? .mesh(input) {
+            case .mesh(let name): mesh.stream(named: name)
+            case .stream(let stream): stream
+            }
+        }
+
         /// While a pixel's samples are all alike, a draw that covers the target keeps them so.
         package func usesSamples(of target: ImageLayout, whichDiffer differ: Bool) -> Bool {
-            target.isMultisampled && (differ || mesh != .fullScreen || depthTarget != nil)
+            target.isMultisampled && (differ || !coversTarget || depthTarget != nil)
         }
     }
 
@@ -155,9 +236,11 @@ package protocol Backend: AnyObject {
 
     /// A depth image is cleared to the far plane and a stencil of 0, whatever the colour.
     func clear(_ image: ResourceID, to colour: Colour)
+    /// For a depth image, red is the depth and green the stencil value.
+    func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour)
     /// The two have the same layout.
     func copy(_ source: ResourceID, to destination: ResourceID)
-    /// For a depth image, red is the depth and green the stencil value.
+    /// A picture holds an image's own levels too, and depths as `fill` takes them.
     func write(_ picture: Picture, to image: ResourceID)
     func readImage(_ image: ResourceID) -> Picture
     func readBuffer(_ buffer: ResourceID) -> [UInt8]

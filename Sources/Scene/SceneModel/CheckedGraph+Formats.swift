@@ -30,6 +30,29 @@ extension CheckedGraph {
         )
     }
 
+    func check(_ read: Read, for sampler: ShaderInterface.Sampler) throws {
+        let image: ImageResource? = graph.image(read.source.name)
+        let isDepth: Bool = image?.format == .depth || graph.input(read.source.name)?.isDepth == true
+        func refuse(_ reason: String) -> Diagnostic {
+            Diagnostic(
+                .typeMismatch,
+                "sampler '\(Naming.authorsName(sampler.name))' cannot read '\(read.source.name)': " + reason)
+        }
+        let sampling: Sampling = read.sampling
+        if sampler.isShadow, !isDepth { throw refuse("a shadow sampler takes a depth image") }
+        if sampler.isShadow != (sampling.extras.comparison != nil) { throw refuse("only a shadow sampler compares") }
+        if sampler.isMultisampled, image?.isMultisampled != true { throw refuse("it takes a multisampled image") }
+        if sampler.scalar != .float, sampling.wraps.contains(.border) { throw refuse("integers can have no border") }
+        if sampler.shape == .rectangle,
+            sampling.filter == .mipmap || !sampling.wraps.allSatisfy({ $0 == .clamp || $0 == .border })
+        {
+            throw refuse("a rectangle has no mipmaps, and does not repeat")
+        }
+        if sampling.filter == .mipmap, isDepth || sampler.scalar != .float, image?.levels == nil {
+            throw refuse("no mipmaps can be made of depths or integers")
+        }
+    }
+
     func checkSamples(of drawing: Drawing) throws {
         let target = try image(drawing.target)
         if let depth = try drawing.depthTarget.map(image), depth.isMultisampled != target.isMultisampled {
@@ -38,9 +61,13 @@ extension CheckedGraph {
                 "'\(target.name)' and its depth image '\(depth.name)' must both be multisampled, or neither")
         }
         guard try drawing.targets.map(image).contains(where: \.isMultisampled) else { return }
-        guard drawing.moreTargets.isEmpty, target.shape == .flat, !target.format.isInteger else {
+        let targets: [ImageResource] = try drawing.targets.map(image)
+        guard targets.allSatisfy({ $0.isMultisampled && $0.shape == .flat && !$0.format.isInteger && $0.levels == nil })
+        else {
             throw Diagnostic(
-                .unsupported, "a multisampled image must be flat, hold no integers, and be its pass's only target")
+                .unsupported,
+                "a multisampled image must be flat, hold no integers, have one level, and share a pass only with its like"
+            )
         }
     }
 
@@ -51,13 +78,16 @@ extension CheckedGraph {
         guard Set(drawing.targets).count == drawing.targets.count, !drawing.moreTargets.contains(Graph.screen) else {
             throw Diagnostic(.badValue, "each target may be named once, and '\(Graph.screen)' only as the first")
         }
-        for (location, name) in drawing.targets.enumerated() {
+        if drawing.state.blend.usesSecondOutput,
+            !drawing.moreTargets.isEmpty || !fragment.outputs.contains(where: \.isSecondColour)
+        {
+            throw Diagnostic(
+                .unbound, "a src1 factor needs one target, and an output with `layout(location = 0, index = 1)`")
+        }
+        for (location, name) in drawing.targets.enumerated() where !drawing.isDepthOnly {
             let image = try image(name)
             if image.format == .depth { throw Diagnostic(.typeMismatch, "the target '\(name)' is a depth image") }
-            if image.shape == .volume {
-                throw Diagnostic(.unsupported, "passes cannot draw into '\(name)', a 3d image")
-            }
-            if image.format.isInteger, drawing.state.blend != .replace {
+            if image.format.isInteger, drawing.state.blend(of: location) != .replace {
                 throw Diagnostic(.unsupported, "'\(name)' holds integers, which cannot be blended")
             }
             let output = fragment.outputs.first { output in

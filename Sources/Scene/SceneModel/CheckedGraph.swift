@@ -14,10 +14,8 @@ package struct CheckedGraph: Sendable {
             Parameter(name, type: ValueType(.float, arrayLength: components.count))
         }
         parametersByName = Dictionary((graph.parameters + derived).map { ($0.name, $0) }) { first, _ in first }
-        let parts: Int = graph.passes.count(where: \.drawsModel)
-        let most: Int = Limits.passes + min(parts, Limits.modelPasses)
-        guard graph.passes.count <= most else {
-            throw Diagnostic(.tooLarge, "the scene has \(graph.passes.count) passes; the limit is \(most)")
+        guard graph.passes.count <= Limits.passes else {
+            throw Diagnostic(.tooLarge, "the scene has \(graph.passes.count) passes; the limit is \(Limits.passes)")
         }
         try checkResources()
         for schedule in Pass.Schedule.allCases {
@@ -54,12 +52,15 @@ package struct CheckedGraph: Sendable {
             guard pass.drawing != nil, pass.buffers.isEmpty, pass.schedule == .frame else { return true }
             return pass.changedImages.contains(where: needed.contains)
         }
-        while let index = graph.passes.indices.first(where: { !lasting.contains($0) && lasts(graph.passes[$0]) }) {
-            let pass = graph.passes[index]
-            lasting.insert(index)
-            needed.formUnion(pass.reads.values.map(\.source.name))
-            needed.formUnion(pass.changedImages + pass.images.values)
-        }
+        var count: Int
+        repeat {
+            count = lasting.count
+            for (index, pass) in graph.passes.enumerated().reversed() where !lasting.contains(index) && lasts(pass) {
+                lasting.insert(index)
+                needed.formUnion(pass.reads.values.map(\.source.name))
+                needed.formUnion(pass.changedImages + pass.images.values)
+            }
+        } while lasting.count > count
         return lasting
     }
 
@@ -91,7 +92,7 @@ package struct CheckedGraph: Sendable {
     package var unusedInputs: Set<String> {
         var expressions = expressions(of: graph.passes)
         expressions += graph.derivedValues.flatMap(\.components) + graph.buffers.map(\.count)
-        expressions += graph.refusals.map(\.condition) + graph.passes.compactMap(\.drawing?.stencilValue)
+        expressions += graph.refusals.map(\.condition)
         var used = sampledInputs
         for variable in expressions.flatMap(\.variables) {
             switch variable {
@@ -112,8 +113,7 @@ package struct CheckedGraph: Sendable {
         var expressions = graph.images.flatMap { [$0.width, $0.height, $0.depth] }
         for pass in passes {
             expressions += pass.dispatchExpressions
-            expressions += [pass.condition, pass.repeats, pass.drawing?.instances ?? .number(1)]
-            if case .grid(let columns, let rows) = pass.drawing?.geometry { expressions += [columns, rows] }
+            expressions += [pass.condition, pass.repeats] + (pass.drawing?.expressions ?? [])
             for uniform in pass.program.uniforms where uniform.isUsed {
                 if case .computed(let parts) = pass.uniforms[uniform.name] { expressions += parts }
             }
@@ -132,8 +132,8 @@ package struct CheckedGraph: Sendable {
         for parameter in graph.parameters where !parameter.accepts(parameter.defaultValue) {
             throw Diagnostic(.badValue, "the default of '\(parameter.name)' is not a \(parameter.type)")
         }
-        for image in graph.images where image.shape != .flat && image.format == .depth {
-            throw Diagnostic(.unsupported, "passes cannot draw into '\(image.name)', a \(image.shape.rawValue) image")
+        for image in graph.images where image.shape == .volume && image.format == .depth {
+            throw Diagnostic(.unsupported, "'\(image.name)' holds depths, and so cannot be 3d")
         }
         try check(
             graph.images.flatMap { [$0.width, $0.height, $0.depth] } + graph.buffers.map(\.count)
@@ -220,6 +220,7 @@ package struct CheckedGraph: Sendable {
                 throw Diagnostic.unknown(.unknownInput, Naming.authorsName(sampler.name), among: names)
             }
             try checkNumbers(of: sampler, reading: source)
+            try check(pass.reads[sampler.name]!, for: sampler)
             let shape: ImageShape
             if case .input(let name) = source {
                 guard let input = graph.input(name) else {
@@ -269,37 +270,16 @@ package struct CheckedGraph: Sendable {
             throw Diagnostic.unknown(.unknownBuffer, name, among: graph.buffers.map(\.name))
         }
         guard let drawing = pass.drawing else { return try check(pass.dispatchExpressions) }
-        guard let vertex = pass.program[.vertex], let fragment = pass.program[.fragment]
+        guard pass.program[.vertex] != nil, let fragment = pass.program[.fragment]
         else { throw Diagnostic(.missingKey, "pass '\(pass.name)' needs a vertex and a fragment shader") }
-        try check([drawing.instances])
-        if case .grid(let columns, let rows) = drawing.geometry { try check([columns, rows]) }
+        try check(drawing.expressions)
         try checkTargets(of: drawing, written: fragment.interface)
         if let name = drawing.depthTarget, try image(name).format != .depth {
             throw Diagnostic(.typeMismatch, "'\(name)' is not a depth image")
         }
         try checkSamples(of: drawing)
-        for attribute in vertex.interface.inputs where attribute.isUsed {
-            let place = vertex.source.place
-            guard Mesh.allAttributes.contains(attribute.name) else {
-                throw Diagnostic.unknown(.unknownAttribute, attribute.name, among: Mesh.attributes, at: place)
-            }
-            guard attribute.type == .vector(attribute.type.rows) else {
-                throw Diagnostic(.typeMismatch, "attribute '\(attribute.name)' must be a vector of floats", at: place)
-            }
-        }
-        for varying in fragment.interface.inputs where varying.isUsed {
-            let place = fragment.source.place
-            guard let output = vertex.interface.outputs.first(where: { $0.name == varying.name }) else {
-                throw Diagnostic.unknown(
-                    .unknownVarying, varying.name, among: vertex.interface.outputs.map(\.name), at: place)
-            }
-            guard output.type == varying.type else {
-                throw Diagnostic(
-                    .typeMismatch,
-                    "'\(varying.name)' is a \(varying.type) here and a \(output.type) in the vertex shader",
-                    at: place)
-            }
-        }
+        try checkAttributes(of: drawing, for: pass.program.shaders[0])
+        try checkStages(of: pass.program, drawing: drawing.drawnTopology)
     }
 }
 

@@ -47,6 +47,19 @@ package enum ImageShape: String, CaseIterable, Sendable {
     case flat = "2d"
     case cube
     case volume = "3d"
+    case line = "1d"
+    /// Flat, and looked up in texels.
+    case rectangle = "rect"
+    case array = "2d-array"
+    case lineArray = "1d-array"
+    case cubeArray = "cube-array"
+
+    package var isArray: Bool { self == .array || self == .lineArray || self == .cubeArray }
+    package var isCube: Bool { self == .cube || self == .cubeArray }
+    /// Whether its size has a third number: slices, layers or cubes.
+    package var hasDepth: Bool { isArray || self == .volume }
+    /// Of a lookup's coordinate, without any layer.
+    package var axes: Int { self == .line || self == .lineArray ? 1 : isCube || self == .volume ? 3 : 2 }
 }
 
 /// An image that passes draw or store into.
@@ -56,8 +69,10 @@ package struct ImageResource: Sendable {
     package var format: TexelFormat
     package var width = Expression.host(.width)
     package var height = Expression.host(.height)
-    /// Of a volume.
+    /// Of a volume or an array.
     package var depth = Expression.number(1)
+    /// Set if passes draw its mip levels: at most how many it has. Otherwise they are made from the first.
+    package var levels: Int?
     /// A kept image starts at zero and holds its texels from frame to frame. Others start each frame at zero.
     package var isKept = false
     package var isMultisampled = false
@@ -74,6 +89,7 @@ package struct Input: Sendable {
     package enum Source: Hashable, Sendable, CustomStringConvertible {
         /// An image, a video or a sound. For a cube, `{}` in the path stands for each face's name.
         case file(String)
+        /// The faces of a cube, or the layers of an array.
         case faces([String])
         /// An image file that lies inside another file.
         case embedded(String, bytes: [UInt8])
@@ -112,6 +128,8 @@ package struct Input: Sendable {
     /// Whether the picture's top is at v = 1.
     package var isUpright = true
     package var decodesSRGB = false
+    /// Whether its red is a depth, for a shadow sampler.
+    package var isDepth = false
     /// Whether alpha is 1, whatever the picture says.
     package var isOpaque: Bool = false
     /// Whether shaders see its colours multiplied by alpha.
@@ -131,6 +149,9 @@ package struct Input: Sendable {
     /// The size at which a scene plays here, if not the frame's.
     package var sceneSize: PixelSize?
     package var place: SourcePlace?
+
+    /// For a sampler that has the name of an image, such as `screen`, and is not meant to read that.
+    package static func name(besideImage image: String) -> String { image + "_input" }
 
     package init(_ name: String, source: Source, shape: ImageShape = .flat, at place: SourcePlace? = nil) {
         self.name = name

@@ -1,16 +1,42 @@
 /// Something that a graph may use, and that a player elsewhere may lack.
 package enum GraphFeature: CaseIterable, Sendable {
-    /// Volumes, and images of integers or of two channels.
+    /// Volumes, arrays, and images of integers, of two channels, in sRGB or with levels of their own.
     case unusualImages
     case storageImages, severalTargets, models, multisampling, depthLookups
+    case uniformBlocks, moreStages, vertexStreams, unusualSampling, unusualState
 
-    private static let usualFormats: Set<TexelFormat> = [.rgba8, .rgba16f, .rgba32f, .r32f, .srgba8, .depth]
+    private static let usualFormats: Set<TexelFormat> = [.rgba8, .rgba16f, .rgba32f, .r32f, .depth]
 
     /// Its first use in a graph, worded as a plural. Nil if there is none.
     package func use(in graph: Graph) -> String? {
+        func pass(_ what: String, where isUse: (Pass) -> Bool) -> String? {
+            graph.passes.first(where: isUse).map { "\(what), as in pass '\($0.name)'," }
+        }
         switch self {
+        case .uniformBlocks:
+            return pass("uniform blocks") { $0.program.uniforms.contains { $0.block != nil && $0.isUsed } }
+        case .moreStages: return pass("geometry and tessellation shaders") { $0.program.shaders.count > 2 }
+        case .vertexStreams:
+            return pass("attributes with names or data of their own") { pass in
+                if case .listed = pass.drawing?.geometry { return true }
+                return pass.drawing.map { !$0.attributes.isEmpty || $0.topology != nil } == true
+            }
+        case .unusualSampling:
+            return pass("these samplers") { pass in
+                pass.reads.values.contains { !$0.sampling.isBasic }
+                    || pass.program.samplers.contains { $0.isUsed && ![.flat, .cube, .volume].contains($0.shape) }
+            }
+        case .unusualState:
+            return pass("these fixed-function settings") { pass in
+                guard let drawing = pass.drawing else { return false }
+                return !drawing.state.isBasic || drawing.isPartial || drawing.isDepthOnly || drawing.clearedDepth != 1
+                    || drawing.clearedStencil != 0 || pass.program.lastBeforeFragments?.interface.clipDistances != 0
+                    || drawing.depthTarget.flatMap(graph.image).map { $0.shape != .flat } == true
+            }
         case .unusualImages:
-            let image = graph.images.first { $0.shape == .volume || !Self.usualFormats.contains($0.format) }
+            let image = graph.images.first {
+                ![.flat, .cube].contains($0.shape) || $0.levels != nil || !Self.usualFormats.contains($0.format)
+            }
             return image.map { "\($0.shape.rawValue) \($0.format.rawValue) images, such as '\($0.name)'," }
         case .storageImages:
             return graph.passes.flatMap(\.images.values).min().map { "storage images, such as '\($0)'," }

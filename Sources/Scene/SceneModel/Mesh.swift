@@ -1,4 +1,6 @@
-/// The primitives that a draw feeds to its vertex shader. Every back end takes its vertices from here.
+import Synchronization
+
+/// The vertices that a draw feeds to its vertex shader. A back end sees every kind as a range and streams.
 package enum Mesh: Hashable, Sendable {
     /// One triangle that covers clip space, so that no edge crosses the picture.
     case fullScreen
@@ -9,6 +11,8 @@ package enum Mesh: Hashable, Sendable {
     case cube
 
     case indexed(IndexedMesh)
+    /// It has no streams of its own.
+    case listed(VertexRange)
 
     package enum Primitive: String, Sendable {
         case points, lines, triangles
@@ -27,14 +31,40 @@ package enum Mesh: Hashable, Sendable {
     /// Each has its index here as its location.
     package static let allAttributes: [String] = attributes + texcoordAttributes
 
-    package var isModel: Bool { if case .indexed = self { true } else { false } }
-    package var primitive: Primitive { if case .indexed(let mesh) = self { mesh.primitive } else { .triangles } }
+    /// A slider can ask for any number of grids.
+    private static let mostGenerated = 8
+    /// Most recently used last.
+    private static let generated = Mutex<[(source: Mesh, made: IndexedMesh)]>([])
 
-    package var moreTexcoords: [[SIMD2<Float>]] { if case .indexed(let mesh) = self { mesh.moreTexcoords } else { [] } }
+    /// Whether its primitives are many or few as the user's data has it.
+    package var isModel: Bool {
+        switch self {
+        case .indexed, .listed: true
+        default: false
+        }
+    }
+
+    package var range: VertexRange { if case .listed(let range) = self { range } else { stored.range } }
+
+    /// By a name in `allAttributes`.
+    package func stream(named name: String) -> VertexStream? {
+        if case .listed = self { nil } else { stored.streams[name] }
+    }
+
+    private var stored: IndexedMesh {
+        if case .indexed(let mesh) = self { return mesh }
+        return Self.generated.withLock { known in
+            let found = known.firstIndex { $0.source == self }.map { known.remove(at: $0) }
+            let entry = found ?? (self, IndexedMesh(.triangles, vertices: vertices, indices: indices))
+            known = known.suffix(Self.mostGenerated - 1) + [entry]
+            return entry.made
+        }
+    }
 
     package var vertices: [Vertex] {
         func flat(_ u: Float, _ v: Float) -> Vertex { Vertex([2 * u - 1, 2 * v - 1, 0], uv: [u, v]) }
         switch self {
+        case .listed: return []
         case .indexed(let mesh): return mesh.vertices
         case .fullScreen: return [flat(0, 0), flat(2, 0), flat(0, 2)]
         case .grid(let columns, let rows):
@@ -55,20 +85,14 @@ package enum Mesh: Hashable, Sendable {
         }
     }
 
-    package var primitiveCount: Int {
-        switch self {
-        case .indexed(let mesh): mesh.indices.count / mesh.primitive.corners
-        case .fullScreen: 1
-        case .grid(let columns, let rows): 2 * columns * rows
-        case .cube: 12
-        }
-    }
+    package var primitiveCount: Int { range.topology.primitiveCount(of: range.count) }
 
     package var indices: [UInt32] {
         func cell(_ corner: Int, stride: Int) -> [UInt32] {
             [0, 1, stride + 1, 0, stride + 1, stride].map { UInt32(corner + $0) }
         }
         switch self {
+        case .listed: return []
         case .indexed(let mesh): return mesh.indices
         case .fullScreen: return [0, 1, 2]
         case .grid(let columns, let rows):
@@ -85,6 +109,9 @@ package final class IndexedMesh: Hashable, Sendable {
     package let indices: [UInt32]
     /// Further sets of texture coordinates, each with a pair for every vertex.
     package let moreTexcoords: [[SIMD2<Float>]]
+    let range: VertexRange
+    /// Each attribute lies apart, so a shader fetches only those that it reads.
+    let streams: [String: VertexStream]
 
     package init(
         _ primitive: Mesh.Primitive, vertices: [Mesh.Vertex], indices: [UInt32], moreTexcoords: [[SIMD2<Float>]] = []
@@ -93,6 +120,17 @@ package final class IndexedMesh: Hashable, Sendable {
         self.primitive = primitive
         self.vertices = vertices
         self.indices = indices
+        range = VertexRange(
+            Topology(primitive), count: indices.count,
+            indices: VertexStream(.fixed(FixedBytes(indices)), of: .uint, size: 1))
+        let planes = Mesh.attributes.indices.map { attribute in
+            let bytes = FixedBytes(count: 16 * vertices.count) {
+                vertices.map { $0[attribute] }.withUnsafeBytes(Array.init)
+            }
+            return VertexStream(.fixed(bytes), size: 4)
+        }
+        let more = moreTexcoords.map { VertexStream(.fixed(FixedBytes($0)), size: 2) }
+        streams = Dictionary(uniqueKeysWithValues: zip(Mesh.allAttributes, planes + more))
     }
 
     package static func == (a: IndexedMesh, b: IndexedMesh) -> Bool { a === b }

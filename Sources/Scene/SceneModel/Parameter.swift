@@ -21,6 +21,8 @@ package struct Parameter: Sendable {
     package var isMomentary = false
     /// Whether Twinshade has added it for its own use, so that no user sees it.
     package var isHidden = false
+    /// Whether its default is zero only because nothing has given it one.
+    package var isUnset = false
 
     package init(_ name: String, type: ValueType, default value: [Double]? = nil) {
         self.name = name

@@ -12,6 +12,8 @@ final class PassRunner {
     private let writtenImages: [[String]]
     private let changedImages: [[String]]
     private let sampledImages: Set<String>
+    /// The parts of its targets that the running pass has drawn. It clears each when it first comes to it.
+    private var reachedParts: Set<ImagePart> = []
     private let uniforms: [[ShaderInterface.Variable]]
 
     init(_ graph: Graph, on backend: any Backend, resources: Resources) throws {
@@ -44,6 +46,7 @@ final class PassRunner {
         for number in order(in: environment)
         where passes[number].schedule == schedule && wanted?.contains(number) != false {
             let pass: Pass = passes[number]
+            reachedParts = []
             try placing(at: pass.place) {
                 for index
                     in 0..<(try environment.count(pass.repeats, in: 0...Limits.repeats, of: "the number of repeats"))
@@ -125,45 +128,39 @@ final class PassRunner {
             }
             try execute(.indirect(buffer: buffer.id, offset: offset))
         case .draw(let drawing):
-            let target = resources.image(drawing.target)!
-            let depth = drawing.depthTarget.flatMap { resources.image($0) }
-            if let depth, depth.layout.size != target.layout.size {
-                throw Diagnostic(.badSize, "pass '\(pass.name)' has a target and a depth image of different sizes")
-            }
-            let more = drawing.moreTargets.map { resources.image($0)! }
-            guard more.allSatisfy({ $0.layout.size == target.layout.size && $0.layout.shape == target.layout.shape })
-            else {
-                throw Diagnostic(.badSize, "the targets of pass '\(pass.name)' differ in size or shape")
-            }
-            environment.target = target.layout.size
-            if let colour = drawing.clear, environment.index == 0 {
-                for image in [target] + more { backend.clear(image.id, to: image.layout.format.texel(of: colour)) }
-            }
-            if let depth, drawing.clearsDepth, environment.index == 0 { backend.clear(depth.id, to: .zero) }
-            var draw = Command.Draw(
-                target: target.id, depthTarget: depth?.id, mesh: try mesh(for: drawing.geometry, in: environment),
-                instances: try environment.count(drawing.instances, in: 0...Limits.instances, of: "the instance count"),
-                state: drawing.state)
-            draw.moreTargets = more.map(\.id)
+            var (draw, layout) = try DrawPlanner(drawing, of: pass, resources: resources).plan(in: &environment)
             draw.isDepthSampled = drawing.depthTarget.map(sampledImages.contains) == true
-            draw.state.stencilValue = UInt8(
-                try environment.count(drawing.stencilValue, in: 0...255, of: "the stencil value"))
-            for face in 0..<target.layout.layers {
+            let layer: Int? = drawing.layer == nil ? nil : draw.face
+            let part = ImagePart(level: draw.level, layer: layer)
+            let isFirst: Bool = reachedParts.insert(part).inserted && (environment.index == 0 || drawing.isPartial)
+            let sharesDepth: Bool = drawing.depthTarget.flatMap(resources.image)?.layout.layers == 1
+            if isFirst { clearColours(for: drawing, part) }
+            for face in layer.map({ [$0] }) ?? Array(0..<(draw.isLayered ? 1 : layout.layers)) {
+                if isFirst, face == layer ?? 0 || sharesDepth { clearDepth(for: drawing, part) }
                 (environment.face, draw.face) = (face, face)
                 try execute(.draw(draw))
             }
         }
     }
 
-    private func mesh(for geometry: Drawing.Geometry, in environment: Environment) throws -> Mesh {
-        switch geometry {
-        case .fullScreen: return .fullScreen
-        case .cube: return .cube
-        case .indexed(let mesh): return .indexed(mesh)
-        case .grid(let columns, let rows):
-            let columns = try environment.count(columns, in: 1...Limits.meshCells, of: "the number of columns")
-            let rows = try environment.count(rows, in: 1...Limits.meshCells / columns, of: "the number of rows")
-            return .grid(columns: columns, rows: rows)
+    private func clearColours(for drawing: Drawing, _ part: ImagePart) {
+        guard let colour = drawing.clear, !drawing.isDepthOnly else { return }
+        for (id, layout) in drawing.targets.compactMap(resources.image) {
+            let texel: Colour = layout.format.texel(of: colour)
+            if part.layer == nil, layout.ownLevels == nil {
+                backend.clear(id, to: texel)
+            } else {
+                backend.fill(part, of: id, with: texel)
+            }
         }
+    }
+
+    private func clearDepth(for drawing: Drawing, _ part: ImagePart) {
+        guard drawing.clearsDepth, let (id, layout) = drawing.depthTarget.flatMap(resources.image) else { return }
+        let texel = Colour(drawing.clearedDepth, Float(drawing.clearedStencil), 0, 0)
+        if texel == Colour(1, 0, 0, 0), layout.layers == 1, layout.ownLevels == nil {
+            return backend.clear(id, to: .zero)
+        }
+        backend.fill(ImagePart(level: part.level, layer: layout.layers > 1 ? part.layer : nil), of: id, with: texel)
     }
 }

@@ -34,7 +34,7 @@ final class Resources {
                 else { return false }
                 return first.drawing?.clear != nil && first.drawing?.targets.contains(name) == true
                     && first.schedule == .frame && first.condition == .number(1)
-                    && first.repeats == .number(1)
+                    && first.repeats == .number(1) && first.drawing?.layer == nil && graph.image(name)?.levels == nil
             })
         let reads = graph.passes.flatMap(\.reads.values)
         mipmapped = Set(reads.filter { $0.sampling.filter == .mipmap }.map(\.source.name))
@@ -55,8 +55,9 @@ final class Resources {
     func upload(_ picture: Picture, for input: Input) throws {
         let (picture, format) = input.stored(picture, isExact: graph.isExact)
         var layout = ImageLayout(size: picture.size, format: format, shape: input.shape)
-        if input.shape == .volume { layout.depth = picture.layers }
-        layout.hasMipmaps = mipmapped.contains(input.name)
+        if input.shape.hasDepth { layout.depth = picture.layers / (input.shape.isCube ? 6 : 1) }
+        if !picture.smallerLevels.isEmpty { layout.ownLevels = picture.smallerLevels.count + 1 }
+        layout.hasMipmaps = mipmapped.contains(input.name) && layout.ownLevels == nil
         let others = images.filter { $0.key != .current(input.name) }.map(\.value.layout)
         try backend.admit(images: others + [layout], bufferBytes: 0)
         backend.write(picture, to: try provide(.current(input.name), layout: layout))
@@ -68,13 +69,15 @@ final class Resources {
             let sides = try [image.width, image.height].map {
                 try environment.count($0, in: 1...Limits.imageSide, of: "a side of '\(image.name)'")
             }
-            let size = try PixelSize(sides[0], sides[image.shape == .cube ? 0 : 1]).checked(as: "'\(image.name)'")
+            let height: Int = image.shape.axes == 1 ? 1 : sides[image.shape.isCube ? 0 : 1]
+            let size = try PixelSize(sides[0], height).checked(as: "'\(image.name)'")
             var layout = ImageLayout(size: size, format: image.format, shape: image.shape)
-            if image.shape == .volume {
-                let deepest = min(Limits.volumeSide, Limits.imagePixels / size.count)
+            if image.shape.hasDepth {
+                let deepest = max(1, min(Limits.volumeSide, Limits.imagePixels / size.count) / layout.layers)
                 layout.depth = try environment.count(image.depth, in: 1...deepest, of: "the depth of '\(image.name)'")
             }
-            layout.hasMipmaps = mipmapped.contains(image.name)
+            layout.ownLevels = image.levels
+            layout.hasMipmaps = mipmapped.contains(image.name) && image.levels == nil
             layout.isMultisampled = image.isMultisampled
             environment.layouts[image.name] = layout
         }
@@ -99,7 +102,8 @@ final class Resources {
         var lostContents = false
         for buffer in graph.buffers {
             guard let bytes = sizes[buffer.name], buffers[buffer.name]?.bytes != bytes else { continue }
-            try fill(buffer.name, with: [UInt8](repeating: 0, count: bytes))
+            let start: [UInt8] = Array(buffer.contents.prefix(bytes))
+            try fill(buffer.name, with: start + repeatElement(0, count: bytes - start.count))
             lostContents = true
         }
         return lostContents
@@ -183,9 +187,17 @@ extension Input {
     /// A picture for this input as its image holds it. Only 8-bit images are decoded from sRGB when they are sampled, and
     /// drivers do that in their own ways.
     package func stored(_ picture: Picture, isExact: Bool) -> (picture: Picture, format: TexelFormat) {
+        var (first, format) = stored(level: picture, isExact: isExact)
+        first.smallerLevels = picture.smallerLevels.map { stored(level: $0, isExact: isExact).picture }
+        return (first, format)
+    }
+
+    private func stored(level picture: Picture, isExact: Bool) -> (picture: Picture, format: TexelFormat) {
+        func changed(_ change: (Colour) -> Colour) -> Picture {
+            Picture(size: picture.size, layers: picture.layers, colours: picture.colours.map(change))
+        }
+        if isDepth { return (changed { Colour($0.x > 0 ? min($0.x, 1) : 0, 0, 0, 0) }, .depth) }
         if case .bytes = picture.texels, !(isExact && decodesSRGB) { return (picture, decodesSRGB ? .srgba8 : .rgba8) }
-        guard decodesSRGB else { return (picture, .rgba32f) }
-        let colours = picture.colours.map(\.decodedFromSRGB)
-        return (Picture(size: picture.size, layers: picture.layers, colours: colours), .rgba32f)
+        return (decodesSRGB ? changed(\.decodedFromSRGB) : picture, .rgba32f)
     }
 }

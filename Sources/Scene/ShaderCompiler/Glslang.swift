@@ -38,29 +38,54 @@ package enum Glslang {
             // At the start of a line, a stray # would begin a directive, and a stray backslash would join two lines.
             text += token.kind == .symbol && (token.text.hasPrefix("#") || token.text == "\\") ? "$" : token.text
         }
-        let stage =
-            source.stage == .vertex ? CWORKER_VERTEX : source.stage == .fragment ? CWORKER_FRAGMENT : CWORKER_COMPUTE
-        let result = cworker_run(stage, text + "\n", Limits.compileSeconds, nil, nil)
+        do {
+            return try run(CWORKER_SPIRV, on: text, stage: source.stage, at: source.place) { token(onLine: $0) }
+        } catch let error as Diagnostic where error.code == .compilerCrash && !source.tree.errors.isEmpty {
+            // Going on after an error, it may trip over what that left half made.
+            return .rejected([])
+        }
+    }
+
+    /// What glslang has against a text just as its author wrote it. In place of a token, each complaint has its line.
+    package static func complaints(
+        about text: String, stage: ShaderStage, version: GLSLVersion, isVulkan: Bool, at place: SourcePlace
+    )
+        throws -> [Complaint]
+    {
+        let job: cworker_job = isVulkan ? CWORKER_AS_VULKAN : CWORKER_AS_GLSL
+        guard
+            case .rejected(let found) = try run(
+                job, on: text, stage: stage, version: version, at: place, position: { $0 })
+        else { return [] }
+        return found.isEmpty ? [Complaint(token: nil, subject: "", reason: "glslang gives no reason")] : found
+    }
+
+    private static func run(
+        _ job: cworker_job, on text: String, stage: ShaderStage, version: GLSLVersion = GLSLVersion(450, isES: false),
+        at place: SourcePlace, position: (_ line: Int) -> Int?
+    ) throws -> Outcome {
+        let tenth: Int = min(max(version.number / 10, 1), Int(CWORKER_ES) - 1) + (version.isES ? Int(CWORKER_ES) : 0)
+        let header = "\(ShaderStage.allCases.firstIndex(of: stage) ?? 0)\(Unicode.Scalar(UInt8(tenth)))"
+        let result = cworker_run(job, header + text + "\n", Limits.compileSeconds, nil, nil)
         defer { free(result.bytes) }
         let bytes = UnsafeRawBufferPointer(start: result.bytes, count: result.count)
         switch result.status {
         case CWORKER_DONE: return .compiled(Array(bytes.bindMemory(to: UInt32.self)))
-        case CWORKER_REJECTED: return .rejected(complaints(in: String(decoding: bytes, as: UTF8.self)))
+        case CWORKER_REJECTED:
+            return .rejected(complaints(in: String(decoding: bytes, as: UTF8.self), position: position))
         case CWORKER_TIMED_OUT:
             throw Diagnostic(
-                .compilerTimeout, "glslang took more than \(Limits.compileSeconds) s on this shader", at: source.place)
+                .compilerTimeout, "glslang took more than \(Limits.compileSeconds) s on this shader", at: place)
         case CWORKER_CRASHED:
-            // Going on after an error, it may trip over what that left half made.
-            if !source.tree.errors.isEmpty { return .rejected([]) }
             throw Diagnostic(
                 .compilerCrash, "glslang crashed on this shader; look for very deep nesting or a huge constant",
-                at: source.place)
-        default: throw Diagnostic(.compilerCrash, "cannot start a process for glslang", at: source.place)
+                at: place)
+        default: throw Diagnostic(.compilerCrash, "cannot start a process for glslang", at: place)
         }
     }
 
     /// Each is `ERROR: 0:LINE: 'subject' : reason`, or for the linker `ERROR: reason`.
-    private static func complaints(in log: String) -> [Complaint] {
+    private static func complaints(in log: String, position: (Int) -> Int?) -> [Complaint] {
         let entries = log.lines.filter { $0.hasPrefix("ERROR: ") && !$0.hasSuffix("No code generated.") }
         return entries.prefix(4 * Limits.errors).map { entry in
             let fields = entry.split(separator: ":", maxSplits: 3)
@@ -69,10 +94,10 @@ package enum Glslang {
             }
             let message = fields[3].split(separator: " ").joined(separator: " ")
             guard message.hasPrefix("'"), let end = message.firstRange(of: "' : ") else {
-                return Complaint(token: token(onLine: line), subject: "", reason: message)
+                return Complaint(token: position(line), subject: "", reason: message)
             }
             return Complaint(
-                token: token(onLine: line), subject: String(message[..<end.lowerBound].dropFirst()),
+                token: position(line), subject: String(message[..<end.lowerBound].dropFirst()),
                 reason: String(message[end.upperBound...]))
         }
     }

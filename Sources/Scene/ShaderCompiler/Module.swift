@@ -32,7 +32,7 @@ package struct Module {
         case array(element: ID, length: Int?)
         case structure([ID])
         case pointer(SpvStorageClass, to: ID)
-        case sampler(ImageShape, ValueType.Scalar)
+        case sampler(ShaderInterface.Sampler)
         case image(ShaderInterface.StorageImage)
         case unsupported(String)
     }
@@ -41,6 +41,8 @@ package struct Module {
         package var parameters: [ID] = []
         package var entry: ID = 0
         package var blocks: [ID: [Instruction]] = [:]
+        /// In a tessellation control shader, a block is split at each barrier. These are the parts after them.
+        package var blocksAfterBarriers: [ID] = []
     }
 
     package struct Variable {
@@ -64,7 +66,9 @@ package struct Module {
     package private(set) var globals: [Variable] = []
     package private(set) var functions: [ID: Function] = [:]
     package private(set) var names: [ID: String] = [:]
-    package private(set) var executionModes: Set<UInt32> = []
+    package private(set) var stage = ShaderStage.fragment
+    /// Each with its first operand, or 0.
+    private var executionModes: [UInt32: Int] = [:]
     package private(set) var workGroupSize = SIMD3<Int>.one
     /// For each type and constant, about how many scalars it has. It stops growing far above any limit.
     private(set) var sizes: [ID: Int] = [:]
@@ -82,6 +86,7 @@ package struct Module {
         var line = 0
         var function: (id: ID, body: Function)?
         var block: ID = 0
+        var spareID: ID = words.count > 3 ? words[3] : 0
         while index < words.count {
             let length = Int(words[index] >> 16)
             guard length > 0, index + length <= words.count else {
@@ -100,6 +105,12 @@ package struct Module {
             case SpvOpLabel:
                 block = instruction[0]
                 if function?.body.entry == 0 { function?.body.entry = block }
+            case SpvOpControlBarrier where stage == .tessControl:
+                let branch = Instruction(op: SpvOpBranch, words: [spareID], line: line)
+                function?.body.blocks[block, default: []].append(branch)
+                function?.body.blocksAfterBarriers.append(spareID)
+                block = spareID
+                spareID += 1
             default:
                 if function == nil {
                     try declare(instruction)
@@ -128,6 +139,9 @@ package struct Module {
     package func decoration(_ decoration: SpvDecoration, of id: ID, member: Int? = nil) -> UInt32? {
         decorations[Decorated(id: id, member: member, decoration: decoration.rawValue)]
     }
+
+    /// Nil if the shader does not have the mode.
+    package func operand(of mode: SpvExecutionMode) -> Int? { executionModes[mode.rawValue] }
 
     /// A variable's name as its author wrote it. Empty for one that glslang or Twinshade made.
     package func authorsName(of id: ID) -> String {
@@ -167,9 +181,12 @@ package struct Module {
 
     private mutating func declare(_ x: Instruction) throws {
         switch x.op {
-        case SpvOpEntryPoint: entryPoint = x[1]
+        case SpvOpEntryPoint:
+            entryPoint = x[1]
+            // SPIR-V numbers its execution models in the order of the pipeline.
+            stage = ShaderStage.allCases[min(Int(x[0]), ShaderStage.allCases.count - 1)]
         case SpvOpExecutionMode:
-            executionModes.insert(x[1])
+            executionModes[x[1]] = Int(x[2])
             if x[1] == SpvExecutionModeLocalSize.rawValue { workGroupSize = SIMD3(Int(x[2]), Int(x[3]), Int(x[4])) }
         case SpvOpName: names[x[0]] = x.string(at: 1)
         case SpvOpMemberName: memberNames[[x[0], x[1]]] = x.string(at: 2)
@@ -228,12 +245,22 @@ package struct Module {
         let isStorage = x[6] == 2
         let kind = isStorage ? "images" : "samplers"
         guard case .numeric(let texel, _) = types[x[1]] else { return .unsupported("\(kind) of this type") }
-        if x[3] == 1 || x[4] == 1 || x[5] == 1 { return .unsupported("shadow, array and multisample \(kind)") }
+        let isArray = x[4] == 1
+        let isMultisampled = x[5] == 1
         let shapes: [UInt32: ImageShape] = [
-            SpvDim2D.rawValue: .flat, SpvDim3D.rawValue: .volume, SpvDimCube.rawValue: .cube,
+            SpvDim1D.rawValue: isArray ? .lineArray : .line, SpvDim2D.rawValue: isArray ? .array : .flat,
+            SpvDim3D.rawValue: .volume, SpvDimCube.rawValue: isArray ? .cubeArray : .cube,
+            SpvDimRect.rawValue: .rectangle,
         ]
-        guard let shape = shapes[x[2]] else { return .unsupported("1D, rectangle and buffer \(kind)") }
-        guard isStorage else { return .sampler(shape, texel.scalar) }
+        guard let shape = shapes[x[2]] else { return .unsupported("buffer \(kind)") }
+        if isMultisampled, isArray || isStorage { return .unsupported("these multisample \(kind)") }
+        guard isStorage else {
+            var sampler = ShaderInterface.Sampler(shape: shape, scalar: texel.scalar)
+            sampler.isShadow = x[3] == 1
+            sampler.isMultisampled = isMultisampled
+            return .sampler(sampler)
+        }
+        if shape == .lineArray || shape == .cubeArray { return .unsupported("\(shape.rawValue) images") }
         let format = Self.formats.first { $0.0.rawValue == x[7] }?.1
         guard format != nil || x[7] == SpvImageFormatUnknown.rawValue else {
             return .unsupported("packed, snorm and 16-bit unorm formats")

@@ -6,7 +6,7 @@ extension Module {
     /// A part of a variable that GL names on its own: a number, vector, matrix, array of those, or sampler.
     package enum Leaf {
         case value(ValueType)
-        case sampler(ImageShape, ValueType.Scalar)
+        case sampler(ShaderInterface.Sampler)
         case image(ShaderInterface.StorageImage)
         case unsupported(String)
     }
@@ -15,7 +15,7 @@ extension Module {
     package func leaves(of type: ID, named name: String) -> [(name: String, leaf: Leaf)] {
         switch types[type] {
         case .numeric(let value, _): return [(name, .value(value))]
-        case .sampler(let shape, let scalar): return [(name, .sampler(shape, scalar))]
+        case .sampler(let sampler): return [(name, .sampler(sampler))]
         case .image(let image): return [(name, .image(image))]
         case .array(let element, let length):
             if case .numeric(var value, _) = types[element] {
@@ -32,9 +32,22 @@ extension Module {
         }
     }
 
-    /// The name by which the two stages agree on a varying: an interface block goes by its type's name.
+    /// The name by which stages agree on a variable: a block goes by its type's name. A uniform block with no name of
+    /// its own has none, so that its members stand alone.
     package func linkName(of variable: Variable) -> String {
-        names[decoration(SpvDecorationBlock, of: variable.type) == nil ? variable.id : variable.type] ?? ""
+        let element: ID = innermost(of: variable.type)
+        if isUniformBlock(variable), names[variable.id] == "" { return "" }
+        return names[decoration(SpvDecorationBlock, of: element) == nil ? variable.id : element] ?? ""
+    }
+
+    package func isUniformBlock(_ variable: Variable) -> Bool {
+        variable.storage == SpvStorageClassUniform
+            && decoration(SpvDecorationBufferBlock, of: innermost(of: variable.type)) == nil
+    }
+
+    /// A type without any arrays around it.
+    package func innermost(of type: ID) -> ID {
+        if case .array(let element, _) = types[type] { innermost(of: element) } else { type }
     }
 
     package func isBuiltIn(_ variable: Variable) -> Bool { linkName(of: variable).hasPrefix("gl_") }
@@ -45,17 +58,22 @@ extension Module {
         var interface = ShaderInterface()
         interface.inlinedInstructions = inlinedInstructions()
         interface.longestWrittenArray = longestWrittenArray()
+        if builtInOutputs["gl_ViewportIndex"] != nil {
+            throw Diagnostic(.unsupported, "several viewports are not supported")
+        }
+        interface.primitives = primitiveLayout
+        interface.choosesLayer = builtInOutputs.keys.contains("gl_Layer")
+        interface.clipDistances = builtInOutputs["gl_ClipDistance"]?.arrayLength ?? 0
         for variable in globals where variable.storage == SpvStorageClassWorkgroup && used.contains(variable.id) {
             interface.sharedBytes += packedBytes(of: variable.type)
         }
         for variable in globals
         where !isBuiltIn(variable) && ![SpvStorageClassPrivate, SpvStorageClassWorkgroup].contains(variable.storage) {
             let isUsed = used.contains(variable.id)
-            if [SpvStorageClassUniform, SpvStorageClassStorageBuffer, SpvStorageClassAtomicCounter].contains(
-                variable.storage)
-            {
+            let inMemory = [SpvStorageClassUniform, SpvStorageClassStorageBuffer, SpvStorageClassAtomicCounter]
+            if inMemory.contains(variable.storage), !isUniformBlock(variable) {
                 guard isUsed else { continue }
-                let found = try describedBlocks(of: variable, isWritten: written.contains(variable.id))
+                let found = describedBlocks(of: variable, isWritten: written.contains(variable.id))
                 interface.blocks += found.filter { block in !interface.blocks.contains { $0.name == block.name } }
                 continue
             }
@@ -66,9 +84,11 @@ extension Module {
                     .tooLarge, "'\(linkName(of: variable))' holds more than \(Limits.uniformScalars) numbers")
             }
             var initial = variable.initializer.flatMap(scalars)?[...]
-            for (name, leaf) in leaves(of: variable.type, named: linkName(of: variable)) {
+            for (name, leaf) in leaves(of: perVertex(variable).type, named: linkName(of: variable)) {
                 switch leaf {
-                case .sampler(let shape, let scalar): interface.samplers.append((name, shape, scalar, isUsed))
+                case .sampler(var sampler):
+                    (sampler.name, sampler.isUsed) = (name, isUsed)
+                    interface.samplers.append(sampler)
                 case .image(var image):
                     image.name = name
                     image.isWritten =
@@ -81,6 +101,13 @@ extension Module {
                     initial = initial?.dropFirst(type.components)
                     var entry = ShaderInterface.Variable(name: name, type: type, isUsed: isUsed, initialValue: value)
                     entry.location = decoration(SpvDecorationLocation, of: variable.id).map(Int.init)
+                    entry.component = Int(decoration(SpvDecorationComponent, of: variable.id) ?? 0)
+                    entry.isSecondColour = decoration(SpvDecorationIndex, of: variable.id) == 1
+                    if isUniformBlock(variable) {
+                        entry.block =
+                            names[variable.id] == "" ? names[variable.type] : String(name.prefix { $0 != "." })
+                        interface.uniforms.append(entry)
+                    }
                     if variable.storage == SpvStorageClassInput { interface.inputs.append(entry) }
                     if variable.storage == SpvStorageClassOutput { interface.outputs.append(entry) }
                     if variable.storage == SpvStorageClassUniformConstant { interface.uniforms.append(entry) }
@@ -90,7 +117,7 @@ extension Module {
         return interface
     }
 
-    private func describedBlocks(of variable: Variable, isWritten: Bool) throws -> [ShaderInterface.Block] {
+    private func describedBlocks(of variable: Variable, isWritten: Bool) -> [ShaderInterface.Block] {
         if variable.storage == SpvStorageClassAtomicCounter {
             let counters = counters(beside: variable)
             let shape = MemoryShape.parts(counters.map { ("." + authorsName(of: $0.id), $1, self.shape(of: $0.type)) })
@@ -99,12 +126,7 @@ extension Module {
                 .init(name: linkName(of: counters[0].variable), shape: shape, isWritten: true, counterBinding: binding)
             ]
         }
-        return try blocks(of: variable).map { name, type in
-            if variable.storage == SpvStorageClassUniform, decoration(SpvDecorationBufferBlock, of: type) == nil {
-                throw Diagnostic(.unsupported, "uniform blocks are not supported; declare the uniforms one by one")
-            }
-            return .init(name: name, shape: shape(of: type), isWritten: isWritten)
-        }
+        return blocks(of: variable).map { .init(name: $0, shape: shape(of: $1), isWritten: isWritten) }
     }
 
     /// One that is passed to a function counts as written.

@@ -31,7 +31,7 @@ package enum ShaderCompiler {
 
 extension ShaderInterface {
     /// glslang lists uniforms as they are first used, and controls should come as they are declared.
-    /// It also makes up a location for each output that has none.
+    /// It also makes up a location for each input and output that has none.
     fileprivate func ordered(as source: ShaderSource) -> ShaderInterface {
         let declared = source.model.globals(qualifiedBy: "uniform").map(\.name)
         let positions = Dictionary(zip(declared, 0...)) { first, _ in first }
@@ -42,12 +42,30 @@ extension ShaderInterface {
         for (index, image) in images.enumerated() where image.format == nil {
             ordered.images[index].format = hidden[String(image.name.prefix { $0 != "[" })]?.format
         }
-        let located = source.model.globals(qualifiedBy: "out").filter { output in
-            output.node.parent?.qualifiers.contains { $0.tokens.contains { $0.text == "location" } } == true
+        let locatedInputs: Set<String> = source.locatedVariables(qualifiedBy: "in")
+        for index in inputs.indices where !locatedInputs.contains(Naming.variable(in: inputs[index].name)) {
+            ordered.inputs[index].location = nil
         }
-        for index in outputs.indices where !located.contains(where: { $0.name == outputs[index].name }) {
+        let locatedOutputs: Set<String> = source.locatedVariables(qualifiedBy: "out")
+        for index in outputs.indices where !locatedOutputs.contains(Naming.variable(in: outputs[index].name)) {
             ordered.outputs[index].location = nil
         }
+        if !source.model.tree.nodes(.assignment).contains(where: {
+            $0.left?.tokens.contains { $0.text == "gl_ClipDistance" } == true
+        }) {
+            ordered.clipDistances = 0
+        }
         return ordered
+    }
+}
+
+extension ShaderSource {
+    /// The names of the variables and blocks whose author has given them a location.
+    fileprivate func locatedVariables(qualifiedBy word: String) -> Set<String> {
+        let located = tree.root.children.filter { declaration in
+            declaration.isQualified(by: word)
+                && declaration.qualifiers.contains { $0.tokens.contains { $0.text == "location" } }
+        }
+        return Set(located.flatMap { [$0.text] + $0.children.map(\.text) })
     }
 }

@@ -30,8 +30,23 @@ extension Site {
         case .fetchOutOfRange: [calling("texelFetchOrZero")]
         case .derivativeInDivergentFlow: derivativeFixes
         case .operandOrder: orderFixes
+        case .samplerIndex: [samplerChoiceFix]
         default: integerFixes(for: hazard)
         }
+    }
+
+    /// A lookup for each element, with a constant index.
+    private var samplerChoiceFix: Fix? {
+        guard builtIn != nil, let sampler = node.argument(0), let array = sampler.operand, let index = sampler.index,
+            let length = model.type(of: array).indexCount, model.sideEffects.isPure(index)
+        else { return nil }
+        let rest: [SyntaxNode] = Array(node.arguments.dropFirst())
+        let suffix: String = type(of: index)?.scalar == .uint ? "u" : ""
+        let lookups: [String] = (0..<length).map { element in
+            "\(node.text)($0[\(element)]\(rest.indices.map { ", $\($0 + 2)" }.joined()))"
+        }
+        let tests: [String] = lookups.dropLast().enumerated().map { "#1 == \($0)\(suffix) ? \($1) : " }
+        return replacing(with: "(\(tests.joined())\(lookups[length - 1]))", from: [array, index] + rest)
     }
 
     /// In `clamp(0.0, 1.0, x)` the author has mixed up the order, and what a compiler folds that to is not known.

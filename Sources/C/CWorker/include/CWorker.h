@@ -4,8 +4,14 @@
 #include <spirv/unified1/spirv.h>
 #include <stddef.h>
 
-/// A shader of that stage, a model, or a mesh that Draco has compressed.
-typedef enum { CWORKER_VERTEX, CWORKER_FRAGMENT, CWORKER_COMPUTE, CWORKER_MODEL, CWORKER_DRACO } cworker_job;
+/// A shader, a model, or a mesh that Draco has compressed.
+typedef enum {
+    CWORKER_SPIRV,      // GLSL 4.50, compiled for OpenGL
+    CWORKER_AS_GLSL,    // any version, only checked
+    CWORKER_AS_VULKAN,  // the same, by Vulkan's rules
+    CWORKER_MODEL,
+    CWORKER_DRACO,
+} cworker_job;
 
 typedef enum {
     CWORKER_DONE,      // `bytes` is SPIR-V, or what assimp.c or draco.cpp lays out
@@ -24,8 +30,12 @@ typedef struct {
 /// Returns a file's bytes, which must last until the next call, or NULL if it cannot be had.
 typedef const void *(*cworker_reader)(void *context, const char *path, size_t *count);
 
+enum { CWORKER_ES = 64 };
+
 /// Starts the worker, if it is not running, and returns at once.
 void cworker_prepare(void);
 
-/// `text` is a shader's source, or the name of a file. The worker opens no file itself: it asks `read`.
+/// `text` is the name of a file, or a shader's source after two bytes. The first is the digit of its stage's place in the
+/// pipeline, from 0. The second is a tenth of its version, with CWORKER_ES added for GLSL ES.
+/// The worker opens no file itself: it asks `read`.
 cworker_result cworker_run(cworker_job job, const char *text, unsigned seconds, cworker_reader read, void *context);

@@ -44,9 +44,8 @@ extension Translator {
         case SpvOpFunctionCall: try inline(x)
         case SpvOpExtInst: define(x, rounded(try builtIn(x), of: x))
         case SpvOpArrayLength: define(x, [try arrayLength(x)])
-        case SpvOpImageSampleImplicitLod, SpvOpImageSampleExplicitLod, SpvOpImageSampleProjImplicitLod,
-            SpvOpImageSampleProjExplicitLod, SpvOpImageFetch, SpvOpImageGather, SpvOpImageQuerySizeLod,
-            SpvOpImageQueryLevels, SpvOpImageQueryLod:
+        case SpvOpEmitVertex, SpvOpEmitStreamVertex, SpvOpEndPrimitive, SpvOpEndStreamPrimitive: try emit(x)
+        case _ where isLookup(x):
             define(x, try choosing(among: samplers[x[2]] ?? [], giving: kinds(of: x[0])) { try lookUp(x, in: $0) })
         case SpvOpImageRead, SpvOpImageWrite, SpvOpImageQuerySize, SpvOpImageTexelPointer: try accessImage(x)
         case SpvOpControlBarrier: builder.emit(.barrier)

@@ -13,6 +13,14 @@ extension Translator {
         }
     }
 
+    func isLookup(_ x: Module.Instruction) -> Bool {
+        guard x.op == SpvOpImageQuerySize else {
+            return (SpvOpImageSampleImplicitLod.rawValue...SpvOpImageDrefGather.rawValue).contains(x.op.rawValue)
+                || (SpvOpImageQuerySizeLod.rawValue...SpvOpImageQuerySamples.rawValue).contains(x.op.rawValue)
+        }
+        return shader.interface.samplers.contains { $0.name == samplers[x[2]]?.first?.name }
+    }
+
     func lookUp(_ x: Module.Instruction, in name: String) throws -> [Value] {
         let b = builder
         guard let sampler = shader.interface.samplers.first(where: { $0.name == name }) else {
@@ -21,24 +29,38 @@ extension Translator {
         var lookup = Metadata.Lookup(sampler: name, mode: .size)
         var arguments = Arguments(slots: Array(repeating: b.real(0), count: SampleSlots.count))
         let count = kinds(of: x[0]).count
-        if x.op == SpvOpImageQuerySizeLod || x.op == SpvOpImageQueryLevels {
+        if x.op == SpvOpImageQuerySamples { return [b.word(ImageLayout.samples)] }
+        if [SpvOpImageQuerySizeLod, SpvOpImageQuerySize, SpvOpImageQueryLevels].contains(x.op) {
             if x.op == SpvOpImageQuerySizeLod { arguments.put(try reals(x[3]), at: SampleSlots.level) }
-            return answer(lookup, arguments, channels: x.op == SpvOpImageQueryLevels ? 3..<4 : 0..<count).map {
-                b.emit(.toInt, $0)
-            }
+            var size: [Value] = answer(lookup, arguments, channels: 0..<4).map { b.emit(.toInt, $0) }
+            if x.op == SpvOpImageQueryLevels { return [size[3]] }
+            if sampler.shape == .cubeArray { size[2] = b.emit(.uintDivide, size[2], b.word(6)) }
+            return sampler.shape == .lineArray ? [size[0], size[2]] : Array(size.prefix(count))
         }
         var coordinate = try reals(x[3])
-        let axes = sampler.shape == .flat ? 2 : 3
-        if x.op == SpvOpImageSampleProjImplicitLod || x.op == SpvOpImageSampleProjExplicitLod {
+        var reference: [Value] = sampler.isShadow && x.op != SpvOpImageQueryLod ? try reals(x[4]) : []
+        let axes: Int = sampler.shape.axes
+        if (SpvOpImageSampleProjImplicitLod.rawValue...SpvOpImageSampleProjDrefExplicitLod.rawValue).contains(
+            x.op.rawValue)
+        {
+            reference = reference.map { b.divide($0, coordinate[axes]) }
             coordinate = coordinate.prefix(axes).map { b.divide($0, coordinate[axes]) }
         }
         arguments.put(coordinate.prefix(axes), at: SampleSlots.coordinate)
+        arguments.put(reference, at: SampleSlots.reference)
+        // A line is an image of one row. A fetch names a layer, or a sample, as it does a slice.
+        let slice: Int = SampleSlots.coordinate + 2
+        if axes == 1, x.op != SpvOpImageFetch { arguments.put([b.real(0.5)], at: SampleSlots.coordinate + 1) }
+        if sampler.shape.isArray {
+            arguments.put(coordinate.dropFirst(axes).prefix(1), at: x.op == SpvOpImageFetch ? slice : SampleSlots.layer)
+        }
 
-        var operands = x.words(from: x.op == SpvOpImageGather ? 5 : 4)[...]
+        var operands = x.words(from: x.op == SpvOpImageGather || !reference.isEmpty ? 5 : 4)[...]
         let flags = operands.popFirst() ?? 0
         switch x.op {
         case SpvOpImageFetch: lookup.mode = .fetch
         case SpvOpImageGather: lookup.mode = .gather(channel: Int(module.scalars(ofConstant: x[4])?.first ?? 0) & 3)
+        case SpvOpImageDrefGather: lookup.mode = .gather(channel: 0)
         case SpvOpImageQueryLod: lookup.mode = .detail
         default:
             lookup.mode =
@@ -58,14 +80,17 @@ extension Translator {
             }
         }
         if lookup.mode == .detail { return answer(lookup, arguments, channels: 0..<count) }
-        guard let id = operands.first else { return self.texel(lookup, arguments, of: sampler) }
-        guard let offsets = module.scalars(ofConstant: id) else {
-            arguments.put(shifted(coordinate, by: try reals(id), in: name), at: SampleSlots.coordinate)
-            return self.texel(lookup, arguments, of: sampler)
-        }
-        func texel(at offset: ArraySlice<Double>) -> [Value] {
+        func texel(at offset: ArraySlice<Double> = []) -> [Value] {
             for (axis, texels) in offset.enumerated() { lookup.offset[axis] = Int32(texels) }
-            return self.texel(lookup, arguments, of: sampler)
+            return Array(self.texel(lookup, arguments, of: sampler).prefix(count))
+        }
+        if flags & SpvImageOperandsSampleMask.rawValue != 0 {
+            arguments.put(try reals(operands.removeLast()), at: slice)
+        }
+        guard let id = operands.first else { return texel() }
+        guard let offsets = module.scalars(ofConstant: id) else {
+            arguments.put(shifted(coordinate, by: try reals(id), in: sampler), at: SampleSlots.coordinate)
+            return texel()
         }
         guard flags & SpvImageOperandsConstOffsetsMask.rawValue != 0 else { return texel(at: offsets[...]) }
         // `textureGatherOffsets` takes the bottom left texel of each of four gathers.
@@ -77,9 +102,10 @@ extension Translator {
     }
 
     /// Only a gather may have an offset that varies, and it reads the first level.
-    private func shifted(_ coordinate: [Value], by texels: [Value], in sampler: String) -> [Value] {
+    private func shifted(_ coordinate: [Value], by texels: [Value], in sampler: ShaderInterface.Sampler) -> [Value] {
+        if sampler.shape == .rectangle { return zip(coordinate, texels).map(builder.add) }
         let zeros = Arguments(slots: Array(repeating: builder.real(0), count: SampleSlots.count))
-        let size = answer(Metadata.Lookup(sampler: sampler, mode: .size), zeros, channels: 0..<texels.count)
+        let size = answer(Metadata.Lookup(sampler: sampler.name, mode: .size), zeros, channels: 0..<texels.count)
         return texels.indices.map { builder.add(coordinate[$0], builder.divide(texels[$0], size[$0])) }
     }
 

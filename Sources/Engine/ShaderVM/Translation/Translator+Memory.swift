@@ -66,64 +66,6 @@ extension Translator {
         values[x[1]] = (scalars, x[0])
     }
 
-    /// Returns the variables that the host reads afterwards.
-    func declareGlobals() throws -> [(Metadata.Port, Int32)] {
-        var outputs: [(Metadata.Port, Int32)] = []
-        for global in module.globals {
-            let name = module.linkName(of: global)
-            var pointer = AccessChain(
-                space: .table, type: global.type, offset: builder.metadata.table.count, name: name)
-            switch global.storage {
-            case SpvStorageClassUniformConstant:
-                for (name, leaf) in module.leaves(of: global.type, named: name) {
-                    if case .image = leaf { declareImage(name) }
-                    guard case .value(let type) = leaf else { continue }
-                    uniforms.append((name, type, builder.metadata.table.count))
-                    builder.metadata.table += repeatElement(0, count: type.components)
-                }
-                if holdsSampler(global.type) { pointer.choices = [Choice(name: name)] }
-            case SpvStorageClassUniform, SpvStorageClassStorageBuffer, SpvStorageClassAtomicCounter,
-                SpvStorageClassWorkgroup:
-                pointer = try declareMemory(global)
-            case SpvStorageClassInput:
-                let inputs = ports(of: global).map(builder.input)
-                pointer = try variable(global.id, type: global.type, values: inputs)
-            case SpvStorageClassOutput:
-                pointer = try variable(global.id, type: global.type, hazard: .unsetOutput)
-                for (index, var port) in ports(of: global).enumerated() {
-                    if shader.source.stage == .fragment, let location = shader.interface.location(ofOutput: port.name),
-                        let rows = shader.interface.outputs.first(where: { $0.name == port.name })?.type.rows
-                    {
-                        port.name = Metadata.Port.colour
-                        port.component = 4 * (location + port.component / rows) + port.component % rows
-                    }
-                    outputs.append((port, Int32(pointer.offset + index)))
-                }
-            case SpvStorageClassPrivate where name == Naming.unsetMarker: pointer.space = .unset
-            case SpvStorageClassPrivate:
-                pointer = try variable(global.id, type: global.type, values: global.initializer.map(value))
-            default: pointer.space = .unsupported
-            }
-            follow(&pointer, of: global.id, as: global.storage == SpvStorageClassInput ? .input : .global)
-            pointers[global.id] = pointer
-        }
-        return outputs
-    }
-
-    private func ports(of global: Module.Variable) -> [Metadata.Port] {
-        let name = module.linkName(of: global)
-        let isFlat = module.decoration(SpvDecorationFlat, of: global.id) != nil
-        let isLinear = module.decoration(SpvDecorationNoPerspective, of: global.id) != nil
-        return leaves(of: global.type, named: name == "gl_PerVertex" ? "" : name).flatMap {
-            name, type -> [Metadata.Port] in
-            let interpolation: Metadata.Port.Interpolation =
-                isFlat || !type.scalar.isReal ? .flat : isLinear ? .linear : .smooth
-            return (0..<type.components).map {
-                Metadata.Port(name: name, component: $0, isReal: type.scalar.isReal, interpolation: interpolation)
-            }
-        }
-    }
-
     func variable(_ id: ID, type: ID, hazard: Hazard = .unsetVariable, values: [Value]? = nil) throws -> AccessChain {
         let name = module.authorsName(of: id)
         guard kinds(of: type).count <= Limits.engineScalars else {

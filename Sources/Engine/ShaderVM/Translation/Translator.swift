@@ -37,6 +37,8 @@ final class Translator {
     var samplers: [ID: [Choice]] = [:]
     var scalarKinds: [ID: [Bool]] = [:]
     var constantTables: [ID: Int] = [:]
+    /// Of a geometry shader.
+    var emission: Emission?
 
     private struct Frame {
         let function: Module.Function
@@ -66,10 +68,15 @@ final class Translator {
 
     func translate() throws {
         discarded = builder.declare([false], values: [builder.word(0)])
-        let outputs = try declareGlobals()
+        var outputs: [Output] = try declareGlobals()
+        if shader.source.stage == .geometry { outputs = prepareEmission(of: outputs) }
         if scopes != nil { try showInputs() }
         try noteInputs()
-        _ = try call(module.entryPoint, returning: [])
+        if shader.source.stage == .tessControl {
+            try runInvocationsOfPatch()
+        } else {
+            _ = try call(module.entryPoint, returning: [])
+        }
         leaveCall(giving: [], of: 0, to: (0, nil))
         for (port, variable) in outputs { builder.output(builder.load(variable), to: port) }
         let port = Metadata.Port(name: Metadata.Port.discarded, component: 0, isReal: false)
@@ -92,12 +99,16 @@ final class Translator {
         let function = module.functions[id]!
         let result = builder.declare(
             kinds, unsetCheck: builder.check(.missingReturn, of: .function(name(ofFunction: id))))
+        try run(function, from: function.entry, until: nil, result: result)
+        return builder.load(count: kinds.count, from: result)
+    }
+
+    func run(_ function: Module.Function, from start: ID, until stop: ID?, result: Int32) throws {
         try builder.block { label in
             frames.append(Frame(function: function, returnLabel: label, result: result))
             defer { frames.removeLast() }
-            try walk(from: function.entry, until: nil)
+            try walk(from: start, until: stop)
         }
-        return builder.load(count: kinds.count, from: result)
     }
 
     private var frame: Frame {

@@ -71,7 +71,7 @@ extension BuiltIn {
     /// Such as `texture2DLod`, each with what it is in 4.50.
     package static let olderLookups: [String: BuiltIn] = {
         var names: [String: BuiltIn] = [:]
-        for shape in ["2D", "3D", "Cube"] {
+        for shape in ["1D", "2D", "3D", "Cube", "2DRect", "1DArray", "2DArray"] {
             for kind in ["", "Proj", "Lod", "ProjLod", "Grad", "ProjGrad"] {
                 for vendor in ["", "EXT", "ARB"] {
                     names["texture\(shape)\(kind)\(vendor)"] = Self(rawValue: "texture\(kind)")
@@ -97,6 +97,19 @@ extension BuiltIn {
     package func takesDerivatives(withMipmaps hasMipmaps: Bool) -> Bool {
         if case .derivative = kind { return true }
         return level == .query || (level == .implicit && hasMipmaps)
+    }
+
+    /// For a sampler whose overloads are not listed. Nil if this takes no sampler.
+    func result(withSampler name: String) -> GLSLType? {
+        guard name.contains("sampler") else { return nil }
+        if self == .textureSize {
+            let axes: Int = name.contains("1D") || name.contains("Buffer") ? 1 : name.contains("3D") ? 3 : 2
+            return .value(ValueType(.int, rows: axes + (name.contains("Array") ? 1 : 0)))
+        }
+        guard let level else { return kind == .size ? .int : nil }
+        if level == .query { return .value(.vector(2)) }
+        if name.hasSuffix("Shadow"), level != .gather { return .value(.float) }
+        return .value(ValueType(name.hasPrefix("i") ? .int : name.hasPrefix("u") ? .uint : .float, rows: 4))
     }
 
     package var overloads: [Signature] {

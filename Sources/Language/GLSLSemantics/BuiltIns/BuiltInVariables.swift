@@ -6,6 +6,8 @@ package enum BuiltInVariables {
         "gl_HelperInvocation": "bool", "gl_Position": "vec4", "gl_PointSize": "float", "gl_VertexID": "int",
         "gl_InstanceID": "int", "gl_NumWorkGroups": "uvec3", "gl_WorkGroupSize": "uvec3", "gl_WorkGroupID": "uvec3",
         "gl_LocalInvocationID": "uvec3", "gl_GlobalInvocationID": "uvec3", "gl_LocalInvocationIndex": "uint",
+        "gl_TessCoord": "vec3", "gl_InvocationID": "int", "gl_PatchVerticesIn": "int", "gl_PrimitiveIDIn": "int",
+        "gl_Layer": "int",
     ]
 
     package static var names: [String] { Array(types.keys) }
@@ -16,6 +18,9 @@ package enum BuiltInVariables {
     package static func isLimit(_ name: String) -> Bool { name.hasPrefix("gl_Max") }
 
     package static func type(of name: String) -> GLSLType? {
-        contains(name) ? types[name].flatMap(GLSLType.init(builtIn:)) ?? .unknown : nil
+        if ["gl_TessLevelOuter", "gl_TessLevelInner", "gl_ClipDistance"].contains(name) {
+            return .array(of: .value(.float), length: nil)
+        }
+        return contains(name) ? types[name].flatMap(GLSLType.init(builtIn:)) ?? .unknown : nil
     }
 }

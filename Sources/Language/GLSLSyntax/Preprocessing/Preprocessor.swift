@@ -22,6 +22,11 @@ package struct Preprocessor {
 
     /// The includes that the host stands in for. They are passed over.
     package var suppliedIncludes: Set<String> = []
+    /// The text of those that the host has, for when no file has their name.
+    package var hostIncludes: [String: String] = [:]
+    /// All the text that it has read, in order, with each include in the place of its directive.
+    package private(set) var transcript: [Span] = []
+    package let predefined: [String: String]
 
     private let files: SourceFiles
     private let claims: (String) -> Bool
@@ -40,6 +45,7 @@ package struct Preprocessor {
     ) {
         self.files = files
         self.claims = claims
+        predefined = defines
         let always = ["GL_FRAGMENT_PRECISION_HIGH": "1", "__FILE__": "0", "__VERSION__": "110"]
         for (name, value) in always.merging(defines, uniquingKeysWith: { $1 }) { macros.define(name, as: value) }
     }
@@ -56,6 +62,8 @@ package struct Preprocessor {
         openFiles.append(Files.resolved(source.name) ?? source.name)
         defer { openFiles.removeLast() }
         var branches: [Branch] = []
+        var copied: Int = 0
+        defer { transcript.append(Span(source, copied..<source.bytes.count)) }
         for line in source.tokens.lines {
             let first = line[line.startIndex]
             if first.text != "#", branches.last?.isActive ?? true {
@@ -66,6 +74,10 @@ package struct Preprocessor {
             skippedLines.append(span)
             guard first.text == "#" else { continue }
             let words = Array(line.dropFirst())
+            if branches.last?.isActive ?? true, words[text: words[text: 0] == "pragma" ? 1 : 0] == "include" {
+                transcript.append(Span(source, copied..<span.range.lowerBound))
+                copied = span.range.upperBound
+            }
             do {
                 if try !steer(&branches, by: words), branches.last?.isActive ?? true { try obey(words, at: span) }
             } catch {
@@ -174,6 +186,7 @@ package struct Preprocessor {
             files.resolve(name, from: $0)
         }
         guard let path = places.first(where: files.exists) else {
+            if let text = hostIncludes[name] { return run(file.host(text)) }
             // Nothing is learnt of whether a file exists, if it could not have been included.
             try files.project?.checkQuotable(places[0])
             files.missingIncludes.insert(name)

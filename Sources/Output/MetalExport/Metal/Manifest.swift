@@ -95,7 +95,7 @@ enum Manifest {
         case .grid(let columns, let rows): ["kind": "grid", "columns": entry(for: columns), "rows": entry(for: rows)]
         case .fullScreen: entry(for: Mesh.fullScreen, kind: "full-screen")
         case .cube: entry(for: Mesh.cube, kind: "cube")
-        case .indexed: preconditionFailure("models have been refused")
+        case .indexed, .listed: preconditionFailure("models and streams have been refused")
         }
     }
 
@@ -106,10 +106,10 @@ enum Manifest {
         return ["kind": kind, "vertices": vertices, "indices": mesh.indices.map { Int($0) }]
     }
 
-    private static func entry(for blend: DrawState.Blend) -> JSON? {
+    private static func entry(for blend: Blend) -> JSON? {
         guard blend != .replace else { return nil }
         return [
-            "source_rgb": blend.weighsColour ? "sourceAlpha" : "one",
+            "source_rgb": blend.forColour.source == .sourceAlpha ? "sourceAlpha" : "one",
             "source_alpha": blend == .sourceAlpha ? "sourceAlpha" : "one",
             "destination": blend == .add ? "one" : "oneMinusSourceAlpha",
         ]
@@ -120,9 +120,9 @@ enum Manifest {
         let state = drawing.state
         return [
             "target": target, "depth_compare": compareFunction(state.depthTest), "writes_depth": state.writesDepth,
-            "stencil_compare": compareFunction(state.stencilTest),
+            "stencil_compare": compareFunction(state.stencil.test),
             "stencil_reference": entry(for: drawing.stencilValue),
-            "stencil_pass": state.stencilWrite == .increment ? "incrementClamp" : state.stencilWrite.rawValue,
+            "stencil_pass": state.stencil.write == .increment ? "incrementClamp" : state.stencil.write.rawValue,
         ]
     }
 
@@ -144,7 +144,7 @@ enum Manifest {
             }
         let address =
             switch read.sampling.wrap {
-            case .clamp: "clampToEdge"
+            case .clamp, .border: "clampToEdge"
             case .repeat: "repeat"
             case .mirror: "mirrorRepeat"
             }

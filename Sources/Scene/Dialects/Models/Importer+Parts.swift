@@ -7,9 +7,13 @@ import ShaderCompiler
 extension Importer {
     /// With no vertex shader, one is made that has the usual varyings. With `isSolid`, the pass cannot blend, so a
     /// transparent part is cut out instead.
-    func program(for fragment: Shader, vertex own: Shader?, drawing part: Model.Part, isSolid: Bool = false) throws
+    func program(
+        for fragment: Shader, vertex own: Shader?, later: [Shader], drawing part: Model.Part, isSolid: Bool = false
+    ) throws
         -> Program
     {
+        // No varying of ours could pass through the author's tessellation or geometry.
+        if let own, !later.isEmpty { return Program([own] + later + [fragment]) }
         var additions = PartAdditions(to: fragment)
         if let material = part.material {
             additions.moveLookups(in: material)
@@ -34,7 +38,10 @@ extension Importer {
             declarations:
                 "in vec4 a_color; in vec4 a_tangent; uniform mat4 u_modelViewProjectionMatrix, u_modelMatrix, u_lightMatrix;",
             start: "gl_Position = u_modelViewProjectionMatrix * a_position;"
-        ) { values[$0.name] }
+        ) {
+            values[$0.name]
+                ?? role(ofVertexData: $0.name)?.stream.map { $0 == "a_position" ? "u_modelMatrix * a_position" : $0 }
+        }
         return made
     }
 

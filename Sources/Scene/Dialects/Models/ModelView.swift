@@ -77,6 +77,28 @@ struct ModelView {
         return components.map(UniformSource.computed)
     }
 
+    /// Nil for a role that has nothing to do with the view.
+    func components(of role: Role, type: ValueType) -> [Expression]? {
+        let (view, projection) = (Matrix(named: "ts_camera_view"), Matrix(named: "ts_camera_projection"))
+        func turning(_ matrix: Matrix) -> [Expression] {
+            type.rows == 3
+                ? matrix.upperLeft : Matrix(columns: [matrix[0], matrix[1], matrix[2], [0, 0, 0, 1]]).components
+        }
+        return switch role {
+        case .model: modelMatrix.components
+        case .view: view.components
+        case .projection: projection.components
+        case .modelView: (view * modelMatrix).components
+        case .viewProjection: (projection * view).components
+        case .modelViewProjection: Matrix(named: "ts_camera_whole").components
+        case .normalMatrix: turning(view)
+        case .worldNormalMatrix: turning(modelMatrix)
+        case .camera: [Expression](named: "ts_eye") + [1]
+        case .light: [Expression](named: "u_light") + [1]
+        default: nil
+        }
+    }
+
     /// How far before the camera a point of the model lies.
     func depth(of point: SIMD3<Double>) -> Expression {
         let view = Matrix(named: "ts_camera_view")

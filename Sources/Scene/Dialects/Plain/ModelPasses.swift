@@ -5,7 +5,9 @@ import SceneModel
 /// The passes that draw a model with a plain shader, as glslViewer orders them: the shadow map, the scene's buffers,
 /// the background, the floor and then each part.
 struct ModelPasses {
-    private typealias Shaded = (part: Model.Part, macros: [String: String], vertex: Shader?, fragment: Shader)
+    private typealias Shaded = (
+        part: Model.Part, macros: [String: String], vertex: Shader?, later: [Shader], fragment: Shader
+    )
 
     private static let sky = """
         uniform samplerCube u_cubeMap; uniform mat4 u_inverseViewMatrix, u_inverseProjectionMatrix; in vec4 v_position;
@@ -17,23 +19,21 @@ struct ModelPasses {
 
     private let dialect: PlainDialect
     private let model: Model
-    private let vertexFile: SourceFile?
+    private let partners: Partners
     private let shadowSide: Double
     private var floor: Shaded?
     private var parts: [Shaded] = []
     private var importer: Importer { dialect.importer }
 
     /// Compiles the main passes, which tells what else the shader asks for.
-    init(_ dialect: PlainDialect, drawing name: String) throws {
+    init(_ dialect: PlainDialect, drawing name: String, with partners: Partners) throws {
         let (importer, source) = (dialect.importer, dialect.source)
         self.dialect = dialect
         model = try importer.loadModel(name)
-        let namesake = source.namesake("vert")
-        vertexFile = try (importer.options.vertexShader ?? (importer.files.exists(namesake) ? namesake : nil)).map(
-            importer.files.source)
+        self.partners = partners
         shadowSide = importer.options.defines["LIGHT_SHADOWMAP_SIZE"].flatMap(Double.init) ?? 2048
         dialect.macros.merge(["LIGHT_SHADOWMAP": "u_lightShadowMap", "LIGHT_SHADOWMAP_SIZE": "\(shadowSide)"]) { $1 }
-        let pieces = try importer.parts(of: model, for: [source, vertexFile].compactMap(\.self))
+        let pieces = try importer.parts(of: model, for: [source] + partners.files)
         parts = try importer.compileEach(of: pieces) { [self] in try shaded($0, with: $0.macros) }
         // A test of FLOOR may lie in a branch that the model does not take.
         let conditions = source.directiveLines.filter { ["ifdef", "ifndef", "if", "elif"].contains($0[text: 0]) }
@@ -50,7 +50,8 @@ struct ModelPasses {
 
     private func shaded(_ part: Model.Part, with macros: [String: String]) throws -> Shaded {
         (
-            part, macros, try vertexFile.map { try dialect.compile($0, as: .vertex, with: macros) },
+            part, macros, try partners.vertex.map { try dialect.compile($0, as: .vertex, with: macros) },
+            try partners.later.map { try dialect.compile($1, as: $0, with: macros) },
             try dialect.compile(dialect.source, as: .fragment, with: macros)
         )
     }
@@ -78,7 +79,7 @@ struct ModelPasses {
         for (number, shaded) in buffers { try addBuffer("u_sceneBuffer\(number)", of: shaded, blend: .sourceAlpha) }
 
         // The screen stays opaque.
-        let blend: DrawState.Blend = target == Graph.screen ? .alpha : .sourceAlpha
+        let blend: Blend = target == Graph.screen ? .alpha : .sourceAlpha
         let first = dialect.passes.count
         if let background {
             try dialect.addPass("background", background, into: target, blend: blend)
@@ -121,7 +122,7 @@ struct ModelPasses {
         }
     }
 
-    private func addBuffer(_ name: String, of shaded: [Shaded], blend: DrawState.Blend = .replace) throws {
+    private func addBuffer(_ name: String, of shaded: [Shaded], blend: Blend = .replace) throws {
         let depth = Naming.hostPrefix + "buffer_depth"
         if importer.graph.image(depth) == nil { dialect.add(ImageResource(depth, format: .depth)) }
         dialect.add(ImageResource(name, format: .rgba32f), read: Sampling(filter: .nearest))
@@ -131,9 +132,9 @@ struct ModelPasses {
     }
 
     private func draw(
-        _ shaded: [Shaded], as name: String, into target: String, depth: String, blend: DrawState.Blend = .replace
+        _ shaded: [Shaded], as name: String, into target: String, depth: String, blend: Blend = .replace
     ) throws {
-        for (index, (part, macros, vertex, fragment)) in shaded.enumerated() {
+        for (index, (part, macros, vertex, later, fragment)) in shaded.enumerated() {
             var drawing = Drawing(target: target, geometry: .indexed(part.mesh))
             drawing.depthTarget = depth
             drawing.clearsDepth = index == 0
@@ -142,7 +143,9 @@ struct ModelPasses {
             let label =
                 macros["FLOOR"] != nil ? "floor" : parts.count == 1 ? nil : "part \(index + parts.count - shaded.count)"
             let isSolid: Bool = blend == .replace
-            let program: Program = try importer.program(for: fragment, vertex: vertex, drawing: part, isSolid: isSolid)
+            let program: Program = try importer.program(
+                for: fragment, vertex: vertex, later: later, drawing: part, isSolid: isSolid)
+            drawing.fit(to: program)
             let drawings: [(ending: String, drawing: Drawing)] =
                 part.isTransparent && !isSolid
                 ? importer.transparentDrawings(of: part, in: model, replacing: drawing) : [("", drawing)]

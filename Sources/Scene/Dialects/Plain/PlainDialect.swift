@@ -6,6 +6,9 @@ import SceneModel
 final class PlainDialect {
     private static let defines = ["GLSLVIEWER": "350", "PLATFORM_LINUX": "1"]
 
+    /// For a vertex shader that looks through a camera, if the user names none.
+    private static let usualModel = "sphere"
+
     let importer: Importer
     let source: SourceFile
     private let isSandbox: Bool
@@ -33,7 +36,9 @@ final class PlainDialect {
         if hasEnvironment {
             macros.merge(["SCENE_CUBEMAP": ImportOptions.environmentInput, "SCENE_SH_ARRAY": "u_SH"]) { $1 }
         }
-        let model = try importer.options.model.map { try ModelPasses(self, drawing: $0) }
+        let partners = try Partners(of: source, for: importer)
+        let modelName: String? = importer.options.model ?? (partners.project(for: importer) ? Self.usualModel : nil)
+        let model = try modelName.map { try ModelPasses(self, drawing: $0, with: partners) }
         let flat = model == nil ? try screenShader(defining: nil) : nil
         try addBuffers()
         try addPyramids()
@@ -44,7 +49,9 @@ final class PlainDialect {
             importer.meshTarget = "u_scene"
         }
         try model?.add(into: importer.meshTarget, before: postprocessing)
-        if let flat {
+        if let flat, partners.vertex != nil {
+            try addRectangle(drawnBy: partners, and: flat)
+        } else if let flat {
             try addPass("main", flat, into: importer.meshTarget, blend: postprocessing == nil ? .replace : .sourceAlpha)
         }
         if let postprocessing {
@@ -52,19 +59,30 @@ final class PlainDialect {
             if model != nil { passes[passes.count - 1].showOverBlack() }
         }
         try passes.forEach(finish)
+        if model == nil, partners.expectsUnitSquare {
+            // p5.js has the top of a picture at v = 0.
+            for index in importer.graph.inputs.indices { importer.graph.inputs[index].isUpright = false }
+        }
         addEnvironment()
         try addDepthMaps()
         PlainUniforms.setDefaults(in: &importer.graph)
         importer.addConventionalGestures()
+        importer.markUnsetParameters()
         if model == nil { noteWhatNeedsAModel() }
     }
 
     func compile(_ file: SourceFile, as stage: ShaderStage, with own: [String: String]) throws -> Shader {
-        try importer.compileAsDesktopOrES(stage: stage, file: file.name) { defines in
-            let code = try importer.preprocess(file, defines: defines.merging(macros) { $1 }.merging(own) { $1 })
-            tested.formUnion(code.testedNames)
-            return code
-        }
+        try importer.compile(file, as: stage, defines: macros.merging(own) { $1 }) { tested.formUnion($0.testedNames) }
+    }
+
+    private func addRectangle(drawnBy partners: Partners, and fragment: Shader) throws {
+        let stages: [(ShaderStage, SourceFile)] = (partners.vertex.map { [(.vertex, $0)] } ?? []) + partners.later
+        let program = try Program(stages.map { try compile($1, as: $0, with: screenMacros) } + [fragment])
+        var drawing = Drawing(target: importer.meshTarget, geometry: .quad)
+        if partners.expectsUnitSquare { drawing.attributes["aPosition"] = .mesh("a_texcoord") }
+        drawing.clear = [0, 0, 0, 1]
+        drawing.fit(to: program)
+        passes.append(Pass("main", program: program, work: .draw(drawing)))
     }
 
     /// For a pass that covers its target.
@@ -84,8 +102,8 @@ final class PlainDialect {
     /// The numbers of the macros that are tested, such as 0 and 1 for `BUFFER_`.
     func numbers(after prefix: String) throws -> [Int] {
         let numbers = tested.compactMap { $0.hasPrefix(prefix) ? Int($0.dropFirst(prefix.count)) : nil }.sorted()
-        guard numbers.count + passes.count < Limits.passes else {
-            throw Diagnostic(.tooLarge, "the file asks for more than \(Limits.passes) passes")
+        guard numbers.count + passes.count < Limits.macroPasses else {
+            throw Diagnostic(.tooLarge, "the file asks for more than \(Limits.macroPasses) passes")
         }
         return numbers
     }
@@ -95,11 +113,11 @@ final class PlainDialect {
         samplings[image.name] = sampling
     }
 
-    func addPass(_ name: String, _ fragment: Shader, into target: String, blend: DrawState.Blend = .replace) throws {
+    func addPass(_ name: String, _ fragment: Shader, into target: String, blend: Blend = .replace) throws {
         let program = try importer.program(
             for: fragment,
-            varyings: {
-                $0.name == "surfacePosition" ? "vec4(0.5 * a_position.xy * ts_surface, 0, 1)" : Self.varying($0)
+            varyings: { [importer] in
+                $0.name == "surfacePosition" ? "vec4(0.5 * a_position.xy * ts_surface, 0, 1)" : importer.flatVarying($0)
             },
             declarations: "uniform vec2 ts_surface;")
         var drawing = Drawing(target: target)
@@ -149,15 +167,22 @@ final class PlainDialect {
             pass.reads[ImportOptions.environmentInput]?.sampling.filter = .mipmap
         }
         importer.bindView(to: &pass)
+        let hasOwnNames: Bool = importer.bindAttributes(of: &pass)
+        // To glslViewer any other name is a parameter's.
+        let isForViewer: Bool =
+            ["u_time", "u_resolution"].contains { importer.declarations[$0] != nil } && !hasOwnNames
+        for uniform in pass.program.uniforms where pass.uniforms[uniform.name] == nil {
+            pass.uniforms[uniform.name] =
+                importer.names[uniform.name] == nil ? Self.hostUniform(uniform, reads: pass.reads) : nil
+        }
+        importer.bindRoles(of: &pass, guesses: !isForViewer)
         try importer.add(pass) { uniform in
             switch isSandbox || uniform.name == "ts_surface" ? uniform.name : "" {
             case "time": .host(.time)
             case "resolution": .resolution
             case "mouse": .pointerFromZeroToOne
             case "surfaceSize", "ts_surface": .computed([.host(.width) / .host(.height), .number(1)])
-            default:
-                Self.hostUniform(uniform, reads: pass.reads)
-                    ?? PlainUniforms(importer: importer).source(of: uniform, in: pass)
+            default: PlainUniforms(importer: importer).source(of: uniform, in: pass)
             }
         }
     }
@@ -173,15 +198,6 @@ final class PlainDialect {
         importer.warn(
             .inferred, "the \(macro) pass is drawn only with a model; give one with --model",
             at: SourcePlace(source.name), severity: .note)
-    }
-
-    static func varying(_ varying: ShaderInterface.Variable) -> String? {
-        switch varying.name {
-        case "v_position", "v_worldPosition", "v_lightCoord": "a_position"
-        case "v_normal": "a_normal"
-        case "v_color": "vec4(1.0)"
-        default: varying.type.rows == 2 || varying.name == "v_texcoord" ? "a_texcoord" : nil
-        }
     }
 
     static func hostUniform(_ uniform: ShaderInterface.Variable, reads: [String: Read]) -> UniformSource? {

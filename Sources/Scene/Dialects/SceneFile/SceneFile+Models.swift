@@ -9,6 +9,7 @@ extension SceneFile {
         importer.options.defines.merge(try root["defines"].map(ImportOptions.defines) ?? [:]) { users, _ in users }
         importer.files.includeFolders += try root["include"]?.asList().map(path) ?? []
         if try root["multisample"]?.asBool() == true { importer.options.isMultisampled = true }
+        for (name, role) in try members(root["names"]) { importer.names[name] = try role.asCase(.unknownName) }
         importer.viewpoints.camera = try root["view_from"].map(point) ?? importer.viewpoints.camera
         importer.viewpoints.light = try root["light_from"].map(point) ?? importer.viewpoints.light
     }
@@ -36,7 +37,9 @@ extension SceneFile {
     func depthImage(for target: String) -> String? {
         guard var image = importer.graph.image(target) else { return nil }
         image.name = Naming.hostPrefix + target + "_depth"
-        (image.format, image.shape, image.isKept) = (.depth, .flat, false)
+        (image.format, image.shape, image.isKept) = (
+            .depth, image.shape == .cube || image.shape == .volume ? .flat : image.shape, false
+        )
         if importer.graph.image(image.name) == nil { importer.graph.images.append(image) }
         return image.name
     }

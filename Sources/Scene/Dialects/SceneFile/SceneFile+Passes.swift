@@ -1,75 +1,111 @@
 import Diagnostics
 import JSON
 import Models
-import Pixels
 import Platform
 import SceneModel
+import ShaderCompiler
 
 extension SceneFile {
     func addPass(_ json: JSON) throws {
+        guard json["blit"] == nil else { return try addBlit(json) }
         let common = ["name", "runs", "if", "repeat", "defines", "uniforms", "reads", "buffers", "images"]
-        let drawing = [
-            "fragment", "vertex", "target", "mesh", "instances", "clear", "blend", "cull", "writes_colour", "depth",
-            "stencil",
-        ]
+        let stages: [String] = ShaderStage.allCases.dropLast().map(\.rawValue)
+        let drawing: [String] = stages + ["mesh", "attributes", "primitive", "patch_vertices"] + Self.stateKeys
         try json.allow(keys: common + (json["compute"] == nil ? drawing : ["compute", "groups"]))
         guard let model = try model(of: json) else { return try addPass(json, drawing: nil) }
-        let shaders = try [json["vertex"], json["fragment"]].compactMap(\.self).map(text)
+        let shaders = try stages.compactMap { json[$0] }.map(text)
         for (index, part) in try importer.parts(of: model, for: shaders).enumerated() {
             try addPass(json, drawing: (model, part, index))
         }
     }
 
-    private func addPass(_ json: JSON, drawing piece: (model: Model, part: Model.Part, index: Int)?) throws {
-        let defines = (piece?.part.macros ?? [:]).merging(try json["defines"].map(ImportOptions.defines) ?? [:]) { $1 }
-        func shader(_ stage: ShaderStage) throws -> Shader {
-            let source = try text(named: json.required(stage.rawValue))
-            return try importer.compile(importer.preprocess(source, defines: defines), stage: stage, file: source.name)
-        }
-        let name =
-            try json["name"]?.asString() ?? Path.stem(of: (json["compute"] ?? json.required("fragment")).asString())
-        var pass: Pass
-        var drawings: [(ending: String, drawing: Drawing)] = []
-        if json["compute"] != nil {
-            pass = Pass(
-                name, program: Program(try shader(.compute)),
-                work: try dispatch(json.required("groups")))
-        } else if let (model, part, index) = piece {
-            var drawing = try self.drawing(json, geometry: .indexed(part.mesh))
-            if index > 0 { drawing.clear = nil }
-            drawing.depthTarget = drawing.depthTarget ?? depthImage(for: drawing.target)
-            if json["cull"] == nil { drawing.state.cull = part.cull }
-            // Any other image may hold data, which blending would spoil.
-            if part.isTransparent, json["blend"] == nil, drawing.targets == [Graph.screen] {
-                drawing.state.blend = .alpha
-            }
-            if part.isTransparent, drawing.state.blend != .replace {
-                drawings = importer.transparentDrawings(of: part, in: model, replacing: drawing)
-            }
-            let program = try importer.program(
-                for: shader(.fragment), vertex: json["vertex"].map { _ in try shader(.vertex) }, drawing: part,
-                isSolid: drawings.isEmpty && json["blend"] == nil)
-            pass = Pass(index == 0 ? name : "\(name), part \(index)", program: program, work: .draw(drawing))
-        } else {
-            let geometry = try json["mesh"].map(geometry) ?? (json["vertex"] == nil ? .fullScreen : .quad)
-            let program =
-                json["vertex"] == nil
-                ? try importer.program(for: shader(.fragment))
-                : try Program(shader(.vertex), shader(.fragment))
-            pass = Pass(name, program: program, work: .draw(try drawing(json, geometry: geometry)))
-        }
+    func readSchedule(_ json: JSON, into pass: inout Pass) throws {
         pass.place = json.place
         pass.schedule = try json["runs"]?.asCase(.unknownSchedule) ?? .frame
         if let condition = json["if"] { pass.condition = try expression(condition) }
         if let repeats = json["repeat"] { pass.repeats = try expression(repeats) }
+    }
+
+    private func shader(_ stage: ShaderStage, of json: JSON, defines: [String: String]) throws -> Shader {
+        let source: SourceFile = try text(named: json.required(stage.rawValue))
+        let fed: [String] = try members(json["buffers"]).map(\.key)
+        let key: [String] = [source.name, stage.rawValue] + fed + defines.map { "\($0)=\($1)" }.sorted()
+        if let known = importer.compiled[key] { return known }
+        var code: Preprocessor = try importer.preprocess(source, defines: defines)
+        if let head = ThreeJS.declarations(for: code, stage: stage) {
+            code = try importer.preprocess(source.host(head), source, defines: defines)
+        }
+        var shader: Shader = try importer.compile(code, stage: stage, file: source.name)
+        if shader.interface.uniforms.contains(where: { $0.block.map(fed.contains) == true }) {
+            shader = try ShaderCompiler.compile(shader.source.rewritten { $0.readFromBuffers(blocks: fed) })
+        }
+        importer.compiled[key] = shader
+        return shader
+    }
+
+    private func addPass(_ json: JSON, drawing piece: (model: Model, part: Model.Part, index: Int)?) throws {
+        let defines = (piece?.part.macros ?? [:]).merging(try json["defines"].map(ImportOptions.defines) ?? [:]) { $1 }
+        func shader(_ stage: ShaderStage) throws -> Shader { try self.shader(stage, of: json, defines: defines) }
+        let name =
+            try json["name"]?.asString()
+            ?? Path.stem(
+                of: (json["compute"] ?? json["fragment"] ?? json.required(json["vertex"] == nil ? "fragment" : "vertex"))
+                    .asString())
+        var pass: Pass
+        var drawings: [(ending: String, drawing: Drawing)] = []
+        if json["compute"] != nil {
+            pass = Pass(name, program: Program(try shader(.compute)), work: try dispatch(json.required("groups")))
+        } else {
+            var drawing: Drawing = try self.drawing(json)
+            let later: [Shader] = try ShaderStage.allCases.filter { $0.takesPrimitives && json[$0.rawValue] != nil }
+                .map(shader)
+            let vertex: Shader? = json["vertex"] == nil && later.isEmpty ? nil : try shader(.vertex)
+            let fragment: Shader =
+                try json["fragment"] == nil && drawing.isDepthOnly
+                ? importer.compile(hostText: "void main() {}", stage: .fragment, file: name) : shader(.fragment)
+            var program: Program
+            if let (model, part, index) = piece {
+                drawing.geometry = .indexed(part.mesh)
+                if index > 0 { (drawing.clear, drawing.clearsDepth) = (nil, false) }
+                drawing.depthTarget = drawing.depthTarget ?? depthImage(for: drawing.target)
+                if json["cull"] == nil { drawing.state.cull = part.cull }
+                // Any other image may hold data, which blending would spoil.
+                if part.isTransparent, json["blend"] == nil, drawing.targets == [Graph.screen] {
+                    drawing.state.blend = .alpha
+                }
+                let isBlended: Bool = part.isTransparent && drawing.state.blend != .replace
+                program = try importer.program(
+                    for: fragment, vertex: vertex, later: later, drawing: part,
+                    isSolid: !isBlended && json["blend"] == nil)
+                try readVertices(json, into: &drawing, for: program, isModel: true)
+                if isBlended { drawings = importer.transparentDrawings(of: part, in: model, replacing: drawing) }
+            } else {
+                program = try vertex.map { Program([$0] + later + [fragment]) } ?? importer.program(for: fragment)
+                try readVertices(json, into: &drawing, for: program, isModel: false)
+                // Varyings follow a pixel's place in its target only if the mesh covers just that.
+                if drawing.viewport != nil || !drawing.attributes.isEmpty { program.passThrough = nil }
+            }
+            pass = Pass(
+                piece.flatMap { $0.index == 0 ? nil : "\(name), part \($0.index)" } ?? name, program: program,
+                work: .draw(drawing))
+        }
+        try readSchedule(json, into: &pass)
         try bind(&pass, json)
         if let (model, part, _) = piece { try importer.bindMaps(of: part, in: model, to: &pass) }
         importer.bindView(to: &pass)
+        // A pass whose attributes go by a host's names has that host's uniforms too.
+        let isForHost: Bool = importer.bindAttributes(of: &pass)
+        for uniform in pass.program.uniforms
+        where pass.uniforms[uniform.name] == nil && importer.graph.parameter(uniform.name) == nil {
+            pass.uniforms[uniform.name] = importer.values[uniform.name].map { .computed([$0]) }
+        }
+        importer.bindRoles(of: &pass, guesses: isForHost)
         guard !drawings.isEmpty else { return try add(pass) }
         for (ending, drawing) in drawings {
             var side: Pass = pass
             side.name += ending
             side.work = .draw(drawing)
+            side.changeDrawing { $0.attributes = pass.drawing?.attributes ?? [:] }
             if let writes = try json["depth"]?["write"]?.asBool() {
                 side.changeDrawing { $0.state.writesDepth = writes }
             }
@@ -78,9 +114,7 @@ extension SceneFile {
     }
 
     private func add(_ pass: Pass) throws {
-        try importer.add(pass) {
-            importer.values[$0.name].map { .computed([$0]) } ?? PlainDialect.hostUniform($0, reads: pass.reads)
-        }
+        try importer.add(pass) { PlainDialect.hostUniform($0, reads: pass.reads) }
     }
 
     private func dispatch(_ groups: JSON) throws -> Pass.Work {
@@ -99,11 +133,11 @@ extension SceneFile {
     private func bind(_ pass: inout Pass, _ json: JSON) throws {
         for (name, value) in try members(json["uniforms"]) {
             let declared = pass.program.uniforms
-            guard let uniform = declared.first(where: { $0.name == name }) else {
+            guard let uniform = declared.first(where: { Naming.authorsName($0.name) == name || $0.name == name }) else {
                 throw Diagnostic.unknown(.unknownUniform, name, among: declared.map(\.name), at: value.place)
             }
             if let parameter = value.string.flatMap(importer.graph.parameter) {
-                pass.uniforms[name] = .parameter(parameter.name)
+                pass.uniforms[uniform.name] = .parameter(parameter.name)
                 continue
             }
             let parts = try expressions(value)
@@ -111,15 +145,14 @@ extension SceneFile {
                 throw value.mistake(
                     "\(uniform.type) \(name) takes \(uniform.type.components) values, not \(parts.count)")
             }
-            pass.uniforms[name] = .computed(parts)
+            pass.uniforms[uniform.name] = .computed(parts)
         }
         let samplers = pass.program.samplers.map(\.name)
         for (name, value) in try members(json["reads"]) where !samplers.map(Naming.authorsName).contains(name) {
             throw Diagnostic.unknown(.unknownSampler, name, among: samplers, at: value.place)
         }
         for sampler in pass.program.samplers {
-            let name = Naming.authorsName(sampler.name)
-            pass.reads[sampler.name] = try read(json["reads"]?[name], from: name, isInteger: sampler.scalar != .float)
+            pass.reads[sampler.name] = try read(json["reads"]?[Naming.authorsName(sampler.name)], for: sampler)
         }
         for block in pass.program.blocks.map(\.name) {
             pass.buffers[block] =
@@ -138,80 +171,6 @@ extension SceneFile {
         }
         for image in pass.program.images.map(\.name) {
             pass.images[image] = try json["images"]?[Naming.authorsName(image)]?.asString() ?? Naming.authorsName(image)
-        }
-    }
-
-    /// Nil if the file says nothing and no input or image has the sampler's name.
-    private func read(_ json: JSON?, from sampler: String, isInteger: Bool) throws -> Read? {
-        try json?.allow(keys: ["from", "last_frame", "filter", "wrap"])
-        let name = try json?["from"]?.asString() ?? sampler
-        let isDepth = importer.graph.image(name)?.format == .depth
-        let sampling = Sampling(
-            filter: try json?["filter"]?.asCase(.unknownFilter) ?? (isInteger || isDepth ? .nearest : .linear),
-            wrap: try json?["wrap"]?.asCase(.unknownWrap) ?? .clamp)
-        if let json, isInteger || isDepth, sampling.filter != .nearest {
-            throw json.mistake("\(isDepth ? "depths" : "integers") cannot be filtered; the filter is \"nearest\"")
-        }
-        if importer.graph.input(name) != nil { return Read(.input(name), sampling) }
-        if importer.graph.image(name) != nil {
-            return Read(try json?["last_frame"]?.asBool() == true ? .lastFrame(name) : .thisFrame(name), sampling)
-        }
-        guard let json else { return nil }
-        throw Diagnostic.unknown(
-            .unknownInput, name, among: importer.graph.inputs.map(\.name) + importer.graph.images.map(\.name),
-            at: json.place)
-    }
-
-    private func drawing(_ json: JSON, geometry: Drawing.Geometry) throws -> Drawing {
-        let targets = try json["target"]?.asList().map { try $0.asString() } ?? [Graph.screen]
-        guard let first = targets.first else { throw json.mistake("the list of targets is empty") }
-        var drawing = Drawing(target: first, geometry: geometry)
-        drawing.moreTargets = Array(targets.dropFirst())
-        if let instances = json["instances"] { drawing.instances = try expression(instances) }
-        if let clear = json["clear"] {
-            let parts = try placing(at: clear.place) {
-                try Parameter("clear", type: .vector(4)).parse(clear.written)
-            }
-            drawing.clear = Colour(parts.map(Float.init))
-        }
-        drawing.state.blend = try json["blend"]?.asCase(.unknownBlend) ?? .replace
-        drawing.state.cull = try json["cull"]?.asCase(.unknownCull) ?? DrawState.Cull.none
-        drawing.state.writesColour = try json["writes_colour"]?.asBool() ?? true
-        if let depth = json["depth"] {
-            try depth.allow(keys: ["image", "test", "write"])
-            drawing.depthTarget = try depth.required("image").asString()
-            drawing.state.depthTest = try depth["test"]?.asCase(.unknownTest) ?? .less
-            drawing.state.writesDepth = try depth["write"]?.asBool() ?? true
-        }
-        if let stencil = json["stencil"] {
-            try stencil.allow(keys: ["test", "value", "write"])
-            guard drawing.depthTarget != nil else {
-                throw stencil.mistake("the stencil lives in the depth image: add \"depth\"")
-            }
-            if let value = stencil["value"] {
-                guard value.number.map({ UInt8(exactly: $0) != nil }) ?? true else {
-                    throw stencil.mistake("a stencil value is from 0 to 255")
-                }
-                drawing.stencilValue = try expression(value)
-            }
-            drawing.state.stencilTest = try stencil["test"]?.asCase(.unknownTest) ?? .always
-            drawing.state.stencilWrite = try stencil["write"]?.asCase(.unknownStencilWrite) ?? .keep
-        }
-        return drawing
-    }
-
-    private func geometry(_ json: JSON) throws -> Drawing.Geometry {
-        switch json.string {
-        case "full-screen": return .fullScreen
-        case "quad": return .quad
-        case "cube": return .cube
-        case let name?:
-            throw Diagnostic.unknown(
-                .unknownMesh, name, among: ["full-screen", "quad", "cube"] + Shape.allCases.map(\.rawValue),
-                at: json.place)
-        case nil:
-            try json.allow(keys: ["columns", "rows"])
-            return .grid(columns: try expression(json.required("columns")), rows: try expression(json.required("rows")))
         }
     }
 }

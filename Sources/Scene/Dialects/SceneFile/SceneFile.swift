@@ -20,6 +20,7 @@ package struct SceneFile {
         importer.reference = try root["reference"]?.asString()
         let common = [
             "version", "summary", "reference", "shader", "defines", "include", "multisample", "view_from", "light_from",
+            "names",
         ]
         try readOptions(root)
         if let shader = root["shader"] {
@@ -129,8 +130,13 @@ package struct SceneFile {
     }
 
     private func input(_ name: String, _ json: JSON) throws -> Input {
-        try json.allow(keys: ["file", "scene", "scene_size", "shape", "upright", "srgb"])
-        var input = Input(name, source: try json["file"].map { .file(try path(named: $0)) } ?? .blank, at: json.place)
+        try json.allow(keys: ["file", "scene", "scene_size", "shape", "upright", "srgb", "depth"])
+        var input = Input(name, source: .blank, at: json.place)
+        if let file = json["file"] {
+            guard file.array?.isEmpty != true else { throw file.mistake("the list of files is empty") }
+            input.source = try file.array.map { .faces(try $0.map(path)) } ?? .file(path(named: file))
+        }
+        input.isDepth = try json["depth"]?.asBool() ?? false
         if let scene = json["scene"] {
             let isPath = try scene.asString().contains { "./".contains($0) } || Files.exists(path(named: scene))
             input.source = .scene(try isPath ? path(named: scene) : scene.asString())
@@ -141,26 +147,27 @@ package struct SceneFile {
             input.sceneSize = try placing(at: size.place) { try PixelSize(sides[0], sides[1]).checked(as: "the size") }
         }
         input.shape = try json["shape"]?.asCase(.unknownShape) ?? .flat
-        input.isUpright = try json["upright"]?.asBool() ?? (input.shape == .flat)
+        input.isUpright = try json["upright"]?.asBool() ?? (input.shape.axes < 3)
         input.decodesSRGB = try json["srgb"]?.asBool() ?? false
         return input
     }
 
     private func image(_ name: String, _ json: JSON) throws -> ImageResource {
-        try json.allow(keys: ["format", "shape", "size", "kept"])
+        try json.allow(keys: ["format", "shape", "size", "kept", "levels", "multisample"])
         var image = ImageResource(name, format: try json["format"]?.asCase(.unknownFormat) ?? .rgba8)
-        if image.format == .srgba8 { throw json.mistake("passes cannot draw into srgba8; use rgba16f") }
+        image.isMultisampled = try json["multisample"]?.asBool() ?? false
+        image.levels = try json["levels"]?.asInt(in: 1...Limits.imageSide.trailingZeroBitCount + 1)
         image.shape = try json["shape"]?.asCase(.unknownShape) ?? .flat
         image.isKept = try json["kept"]?.asBool() ?? false
         if let size = json["size"] {
             let sides = try expressions(size)
-            let isVolume = image.shape == .volume
-            guard sides.count == 1 || sides.count == (isVolume ? 3 : 2) else {
-                throw size.mistake(isVolume ? "a size is [width, height, depth]" : "a size is [width, height]")
+            let hasDepth: Bool = image.shape.hasDepth
+            guard sides.count == (hasDepth ? 3 : 2) || (sides.count == 1 && !image.shape.isArray) else {
+                throw size.mistake(hasDepth ? "a size is [width, height, depth]" : "a size is [width, height]")
             }
             image.width = sides[0]
             image.height = sides[min(1, sides.count - 1)]
-            if isVolume { image.depth = sides[sides.count - 1] }
+            if hasDepth { image.depth = sides[sides.count - 1] }
         }
         return image
     }
@@ -189,5 +196,30 @@ package struct SceneFile {
         default:
             throw Diagnostic.unknown(.unknownGesture, kind, among: keys.keys, at: json.place)
         }
+    }
+}
+
+extension JSON {
+    func asInt(in range: ClosedRange<Int>) throws -> Int {
+        guard case let number = try asInt(), range.contains(number) else {
+            throw mistake("this must be from \(range.lowerBound) to \(range.upperBound)")
+        }
+        return number
+    }
+
+    func asNumbers(count: Int) throws -> [Double] {
+        guard case let numbers = try asArray().map({ try $0.asNumber() }), numbers.count == count else {
+            throw mistake("this takes \(count) numbers")
+        }
+        return numbers
+    }
+
+    /// One of several things by its name.
+    func asChoice<Value>(_ code: Diagnostic.Code, among choices: KeyValuePairs<String, Value>) throws -> Value {
+        let name: String = try asString()
+        guard let choice = choices.first(where: { $0.key == name }) else {
+            throw Diagnostic.unknown(code, name, among: choices.map(\.key), at: place)
+        }
+        return choice.value
     }
 }

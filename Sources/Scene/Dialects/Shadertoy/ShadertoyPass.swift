@@ -97,6 +97,7 @@ struct ShadertoyPass {
         if !hasMain { rewrite.replaceMain(with: call) }
         try rewrite.zeroUnsetVariables(.marked)
         var head = Self.uniforms.filter { wanted.contains($0.key) }.map { "uniform \($1) \($0);\n" }.joined()
+        head += Ghostty.declarations(of: wanted)
         if wanted.contains("st_assert") { head += "void st_assert(bool a) {} void st_assert(bool a, int b) {}\n" }
         var before = hasMain ? "" : "vec4 ts_colour = vec4(ts_unset); vec2 ts_pixel = gl_FragCoord.xy;"
         var after = hasMain ? "" : "gl_FragColor = ts_colour;"

@@ -10,7 +10,25 @@
 #define LARGEST(v) max(v.x, max(v.y, v.z))
 #endif
 
+// With EXTRAS, the bits of `state.y` above its three wraps choose a row of the tables in extras.glsl.
+#define ROW_OF(table) table[state.y >> 6]
+#ifdef EXTRAS
+#define COMPARED(texel) _compared(texel, state)
+#define SETTLE(detail) _settle(state, detail, textureQueryLevels(s) - 1);
+#define NEEDS_DETAIL (HAS_LEVELS || ROW_OF(_modes).x != 0)
+#else
+#define COMPARED(texel) texel
+#define SETTLE(detail)
+#define NEEDS_DETAIL HAS_LEVELS
+#endif
+#ifdef LAYERED
+#define FETCH(at, level) texelFetch(s, ivec3(at, clamp(_layer, 0, textureSize(s, 0).z - 1)), level)
+#else
+#define FETCH(at, level) texelFetch(s, at, level)
+#endif
+
 #ifndef CUBE
+#ifndef LAYERED
 #ifdef VERTICAL_WRAPS
 #define STEPS _stepsAlike
 #define WRAPPED _wrappedAlike
@@ -21,25 +39,40 @@
 // The position in 256ths of a texel, within one period of the wrap.
 I STEPS(ivec3 state, T p, I size) {
     T inside = REPEATS ? p - floor(p) : MIRRORS ? p - 2.0 * floor(0.5 * p) : p;
+#ifdef EXTRAS
+    if (state.y == 3) return I(roundEven(min(max(p, -1.0), 2.0) * T(size << 8))) - (IS_NEAREST ? 0 : 128);
+#endif
     return I(roundEven(min(max(inside, 0.0), MIRRORS ? 2.0 : 1.0) * T(size << 8))) - (IS_NEAREST ? 0 : 128);
 }
 I WRAPPED(ivec3 state, I at, I size) {
     I inside = at;
+#ifdef EXTRAS
+    if (state.y == 3) return mix(at, I(-1), greaterThanEqual(at, size));
+#endif
     if (REPEATS) inside = mix(mix(at, at + size, lessThan(at, I(0))), at - size, greaterThanEqual(at, size));
     if (MIRRORS) inside = min(at, 2 * size - 1 - at);
     return clamp(inside, I(0), size - 1);
 }
 #ifdef VERTICAL_WRAPS
-// The wrap along v lies above the two bits of the other.
-#define EACH_WAY(f, at) \
-    mix(f(ivec3(state.x, state.y & 3, state.z), at, size), f(ivec3(state.x, state.y >> 2, state.z), at, size), \
-        equal(I(ivec3(0, 1, 0)), I(1)))
+// Each axis has two bits for its wrap.
+#define ALONG(axis) ivec3(state.x, state.y >> 2 * axis & 3, state.z)
+#if SIZE == 2
+#define EACH_WAY(f, at) I(f(ALONG(0), at, size).x, f(ALONG(1), at, size).y)
+#else
+#define EACH_WAY(f, at) I(f(ALONG(0), at, size).x, f(ALONG(1), at, size).y, f(ALONG(2), at, size).z)
+#endif
 I _steps(ivec3 state, T p, I size) { return EACH_WAY(STEPS, p); }
 I _wrapped(ivec3 state, I place, I size) { return EACH_WAY(WRAPPED, place); }
 #endif
-#define TEXEL(at) _inBytes(texelFetch(s, at, level), state)
+#endif
+#ifdef EXTRAS
+#define STORED(at) (any(lessThan(at, I(0))) ? ROW_OF(_borders) : FETCH(max(at, 0), level))
+#else
+#define STORED(at) FETCH(at, level)
+#endif
+#define TEXEL(at) _inBytes(COMPARED(STORED(at)), state)
 vec4 _filtered(S s, ivec3 state, T p, int level) {
-    I size = max(textureSize(s, 0) >> level, 1);
+    I size = max(I(textureSize(s, 0)) >> level, 1);
     I steps = _steps(state, p, size);
     I a = _wrapped(state, steps >> 8, size);
     if (IS_NEAREST) return TEXEL(a);
@@ -54,12 +87,12 @@ vec4 _filtered(S s, ivec3 state, T p, int level) {
     return _between(SLICE(a.z), SLICE(b.z), w.z);
 #endif
 }
-int _lastLevel(S s) { I size = textureSize(s, 0); return findMSB(LARGEST(size)); }
+int _lastLevel(S s) { I size = I(textureSize(s, 0)); return findMSB(LARGEST(size)); }
 T _inTexels(S s, T p, T change) { return change * T(textureSize(s, 0)); }
 
 #if SIZE == 2
 vec4 _textureGather(S s, ivec3 state, T p, int channel) {
-    I size = textureSize(s, 0);
+    I size = I(textureSize(s, 0));
     I first = _steps(ivec3(1, state.yz), p, size) >> 8;
     I a = _wrapped(state, first, size), b = _wrapped(state, first + 1, size);
     int level = 0;
@@ -84,7 +117,7 @@ vec4 _cubeTexel(S s, ivec3 state, mat3 face, ivec2 at, int side, int level) {
     ivec3 centre = ivec3(2 * at + 1 - side, side);
     if (abs(centre.x) > side) centre = ivec3(sign(centre.x) * side, clamp(centre.y, 1 - side, side - 1), side - 1);
     if (abs(centre.y) > side) centre = ivec3(centre.x, sign(centre.y) * side, side - 1);
-    return _inBytes(textureLod(s, vec3(centre) * face, float(level)), state);
+    return _inBytes(COMPARED(textureLod(s, vec3(centre) * face, float(level))), state);
 }
 #define TEXEL(x, y) _cubeTexel(s, state, face, at + ivec2(x, y), side, level)
 vec4 _filtered(S s, ivec3 state, T p, int level) {
@@ -116,10 +149,12 @@ vec4 _atLevel(S s, ivec3 state, T p, int level, int steps) {
     return _fromBytes(colour, state);
 }
 vec4 _textureLodShared(S s, ivec3 state, T p, float detail) {
+    SETTLE(detail)
     int steps = HAS_LEVELS ? _levelSteps(s, detail) : 0;
     return _atLevel(s, state, p, steps >> 8, steps & 255);
 }
 vec4 _textureLod(S s, ivec3 state, T p, float detail) {
+    SETTLE(detail)
 #ifdef MIPMAPS
     int steps = _levelSteps(s, detail);
     vec4 colour = vec4(0);
@@ -144,7 +179,7 @@ vec4 _textureGrad(S s, ivec3 state, T p, T alongX, T alongY) {
 // As on GPUs a quad has one level of detail. It is 0 where a neighbour took another path.
 float _implicitDetail(S s, ivec3 state, T p) {
 #ifdef GRADIENTS
-    if (HAS_LEVELS) {
+    if (NEEDS_DETAIL) {
         float own = roundEven(min(max(_detail(s, p, dFdxFine(p), dFdyFine(p)), -32.0), 32.0) * 256.0);
         // Whole numbers pass through a derivative unchanged, which lets each pixel read its quad's first.
         vec2 rise = vec2(dFdxFine(_parity.x), dFdyFine(_parity.y));
@@ -171,8 +206,8 @@ vec2 _textureQueryLod(S s, ivec3 state, T p) {
 // Outside the image it gives zero, as in WebGL 2.
 vec4 _texelFetchShared(S s, ivec3 state, I at, int wanted) {
     int level = HAS_LEVELS ? clamp(wanted, 0, _lastLevel(s)) : 0;
-    I inside = clamp(at, I(0), max(textureSize(s, 0) >> level, 1) - 1);
-    vec4 texel = _fromBytes(_inBytes(texelFetch(s, inside, level), state), state);
+    I inside = clamp(at, I(0), max(I(textureSize(s, 0)) >> level, 1) - 1);
+    vec4 texel = _fromBytes(_inBytes(FETCH(inside, level), state), state);
     return mix(vec4(0), texel, bvec4(inside == at && level == wanted));
 }
 vec4 _texelFetch(S s, ivec3 state, I at, int wanted) {
@@ -189,7 +224,7 @@ vec4 _texelFetchOffset(S s, ivec3 state, I at, int level, I by) { return _texelF
 
 T _moved(S s, ivec3 state, T p, I by, float detail) {
     int level = HAS_LEVELS ? int(min(max(detail, 0.0), float(_lastLevel(s)))) : 0;
-    return p + _divide(T(by), T(max(textureSize(s, 0) >> level, 1)));
+    return p + _divide(T(by), T(max(I(textureSize(s, 0)) >> level, 1)));
 }
 vec4 _textureLodOffset(S s, ivec3 state, T p, float detail, I by) {
     return _textureLod(s, state, _moved(s, state, p, by, detail), detail);
@@ -206,8 +241,10 @@ vec4 _textureGatherOffset(S s, ivec3 state, T p, I by, int channel) {
     return _textureGather(s, state, _moved(s, state, p, by, 0.0), channel);
 }
 vec4 _textureGatherOffset(S s, ivec3 state, T p, I by) { return _textureGatherOffset(s, state, p, by, 0); }
+#ifndef LAYERED
 T _projected2(vec3 p) { return _divide(p.xy, p.zz); }
 T _projected2(vec4 p) { return _divide(p.xy, p.ww); }
+#endif
 #else
 T _projected3(vec4 p) { return _divide(p.xyz, p.www); }
 #endif
