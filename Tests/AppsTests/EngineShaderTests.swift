@@ -65,7 +65,8 @@ import Testing
         #expect(
             outcome.output == "good/lit_fs.glsl: ok\ngood/lit_vs.glsl: ok\nbad/lit.fs: failed\nbad/lit.vs: failed\n")
         #expect(outcome.errors.contains("bad/lit.fs:2: error: ") && outcome.errors.contains(message))
-        #expect(try folder.twinshade("compare good --size 32x32").status == 0)
+        let compared = try folder.twinshade("compare good bad --size 32x32")
+        #expect(compared.output.hasPrefix("ok         good/lit_fs.glsl\n"))
     }
 
     @Test func aUniformWithTwoPrecisionsDoesNotLinkOnES() throws {
@@ -201,7 +202,7 @@ import Testing
     @Test func ourOwnZerosAreNamedAndNotCured() throws {
         let folder = try Folder([
             "a.frag":
-                "uniform vec2 extent; uniform float tuned; // 0..1\nvoid main() { gl_FragColor = vec4(gl_FragCoord.xy / extent * tuned, 0, 1); }"
+                "#version 120\nuniform vec2 extent; uniform float tuned = 0.5;\nvoid main() { gl_FragColor = vec4(gl_FragCoord.xy / extent * tuned, 0, 1); }"
         ])
         #expect(
             try scene(folder["a.frag"]).warnings.map(\.message) == [

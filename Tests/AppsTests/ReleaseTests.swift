@@ -7,6 +7,8 @@ import Testing
     static let releases = ["0.1", "0.2"]
     /// The codes that docs/changelog.md says are no longer given.
     static let retiredCodes = ["used-reference"]
+    /// Those that failed on valid GLSL, and that docs/changelog.md says now pass.
+    static let relaxedCommands = ["check part.glsl", "check varying.frag"]
 
     static func stored(_ name: String, by release: String) -> String { fixture("release-\(release)/\(name)") }
 
@@ -47,6 +49,7 @@ import Testing
         try Child(["cp", "-r", Self.stored("inputs/.", by: transcript.release), folder.path]).wait()
         // The messages are those that llvmpipe gave rise to.
         let outcome = try folder.twinshade(transcript.line, environment: ["LIBGL_ALWAYS_SOFTWARE": "1"])
+        guard !Self.relaxedCommands.contains(transcript.line) else { return #expect(outcome.status == 0) }
         #expect(Double(outcome.status) == transcript.json["status"]?.number)
         let messages = outcome.errors.lines.compactMap { line in
             line.wholeMatch(of: /(\S.*?: (?:error|warning|note)): .+ (\[[a-z-]+\])/).map { "\($0.1) \($0.2)" }

@@ -124,7 +124,9 @@ import Testing
             {"fragment": "show.frag"}
             """#, images: #""a": {"format": "srgba8"}"#,
             shaders: Self.show("sampler2D", "texture(a, uv) * vec4(50, 1, 1, 1)"))
-        #expect(steps(try folder.agreedPicture(tolerance: 9).rgba(4, 4), from: [140, 102, 128, 255]) <= 6)
+        // The stored codes are 27, 170 and 188.
+        let picture = try scene(folder["scene.json"]).render(at(0, 8, 8), on: .cpu).picture
+        #expect(picture.rgba(4, 4) == [140, 103, 128, 255])
         #expect(try scene(folder["scene.json"]).compare(at(0, 8, 8)).verdict == .ok)
     }
 

@@ -90,8 +90,8 @@ import Testing
         ("110", "float x = 1;", "implicit-conversion"), ("120", "float x = round(t);", "missing-feature"),
         ("330", "float x = fma(t, t, t);", "missing-feature"), ("300 es", "float x = 1;", "implicit-conversion"),
     ])
-    func whatAFilesOwnVersionForbidsIsAWarning(version: String, body: String, code: String) throws {
-        #expect(try Self.check(Self.shader(version, body), on: .desktop) == ["6 warning \(code)"])
+    func whatAFilesOwnVersionForbidsFailsACheckButIsDrawn(version: String, body: String, code: String) throws {
+        #expect(try Self.check(Self.shader(version, body), on: .desktop) == ["6 error \(code)"])
         #expect(try Self.check(Self.shader("450", body), on: .desktop).isEmpty)
         #expect(try pixel(["a.frag": Self.shader(version, body)]) == [0, 0, 0, 0])
     }

@@ -143,7 +143,7 @@ import Testing
     @Test func whatIsNotSuppliedIsNamed() throws {
         let code = Self.shader(
             "uniform bool u_cameraChange;", ["BACKGROUND": "vec4(0)"], otherwise: "vec4(u_cameraChange)")
-        #expect(try withScene(["a.frag": code]) { $0.warnings.map(\.code) } == [.unsupported, .inferred])
+        #expect(try withScene(["a.frag": code]) { $0.warnings.map(\.code) } == [.unsupported, .inferred, .staysZero])
     }
 
     @Test(arguments: ["void main() { gl_FragColor = COLOUR; }", "void mainImage(out vec4 o, vec2 p) { o = COLOUR; }"])

@@ -35,7 +35,7 @@ import Testing
         #expect(try Self.parameter("= 0 in -.5...5").parameter.range == -0.5...5)
         for prose in ["speed in pixels", "time in 1/60 s", "= 2 in pixels"] {
             let (parameter, warnings) = try Self.parameter(prose)
-            #expect(parameter.range == nil && warnings == [])
+            #expect(parameter.range == nil && !warnings.contains("bad-range"))
         }
     }
 

@@ -33,6 +33,20 @@ extension Arguments {
     private var reportPath: String? { self[.report].map { Path.join($0, "index.html") } }
     var judgingOutputs: [String?] { [self[.sideBySide], reportPath] }
 
+    /// One scene of several gets its findings and a line.
+    func present(_ comparison: Comparison, of scene: Scene, at timeline: Timeline, on device: Device, isSingle: Bool)
+        throws
+    {
+        if isSingle {
+            try dump(scene, at: timeline, on: device)
+            return try present(comparison, of: scene, at: timeline)
+        }
+        for finding in comparison.rankedFindings { Console.report(finding.diagnostic) }
+        guard !has(.json) else { return }
+        let prediction = comparison.model?.summary.map { "; " + $0 } ?? ""
+        Console.print((comparison.verdict.name.padded(to: 11) + scene.request.name + prediction).printable)
+    }
+
     func present(_ comparison: Comparison, of scene: Scene, at timeline: Timeline) throws {
         var (summary, json) = (comparison.summary, comparison.json)
         if let path = self[.sideBySide] { try Files.write(comparison.screen.sideBySide.png(), to: path) }

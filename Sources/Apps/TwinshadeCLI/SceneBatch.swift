@@ -33,6 +33,7 @@ struct SceneBatch {
     private let includes: IncludeDetector
     private let targets: [Target]
     private(set) var failures: [(scene: String, error: Diagnostic)] = []
+    var isForWeb: Bool = false
 
     init(_ arguments: Arguments) throws {
         self.arguments = arguments
@@ -46,12 +47,18 @@ struct SceneBatch {
     var isSingle: Bool { list.entries.count == 1 && !list.entries[0].wasFound }
     var names: [String] { list.entries.map(\.name) }
 
+    func requireSingle(for options: [Option]) throws {
+        guard !isSingle, let option = options.first(where: arguments.has) else { return }
+        throw Diagnostic(.usage, "\(option.name) goes with one scene")
+    }
+
     /// `body` gets a scene as it loads for each target. A file that was found in a folder, and turns out to be an include,
     /// is passed over.
     mutating func each<T>(_ body: ([Scene]) throws -> T) throws -> [(scene: String, result: T)] {
         var results: [(String, T)] = []
         for name in names {
-            let requests = try targets.map { try arguments.request(for: name, on: $0) }
+            var requests = try targets.map { try arguments.request(for: name, on: $0) }
+            for index in requests.indices where isForWeb { requests[index].options.isForWeb = true }
             do {
                 let scenes = try arguments.scenes(requests)
                 for (_, file) in scenes[0].files.sources.sorted(by: { $0.key < $1.key }) {
@@ -69,6 +76,25 @@ struct SceneBatch {
             throw Diagnostic(.noScenes, "no file here is a whole shader", at: SourcePlace(arguments.operands[0]))
         }
         return results
+    }
+
+    /// Prints how many of several scenes have each verdict.
+    func conclude(_ results: [(scene: String, result: (verdict: Verdict, json: JSON))], failingFrom least: Verdict)
+        throws -> Status
+    {
+        if isSingle, let failure = failures.first { throw failure.error }
+        let verdicts: [Verdict] = results.map(\.result.verdict)
+        let passes: Bool = verdicts.allSatisfy { $0 < least }
+        if !isSingle {
+            var counts = Verdict.allCases.filter(verdicts.contains).map { verdict in
+                "\(verdicts.count { $0 == verdict }) \(verdict.name)"
+            }
+            if !failures.isEmpty { counts.append("\(failures.count) could not be drawn") }
+            arguments.print(
+                counts.joined(separator: ", "),
+                json: ["ok": passes && failures.isEmpty, "scenes": json(of: results) { $0.json }])
+        }
+        return !failures.isEmpty ? .failure : passes ? .success : .difference
     }
 
     /// An object for each result of `each`, and then one for each failure.

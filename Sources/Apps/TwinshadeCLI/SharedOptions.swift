@@ -87,11 +87,14 @@ extension Arguments {
     }
 
     /// For a command that takes one target.
-    func request(for name: String) throws -> SceneRequest {
+    func request(for name: String) throws -> SceneRequest { try request(for: name, on: onlyTarget()) }
+
+    @discardableResult
+    func onlyTarget() throws -> Target {
         guard case let targets = try targets(), targets.count == 1 else {
             throw Diagnostic(.usage, "this command takes one --target; check, lint and fix take several")
         }
-        return try request(for: name, on: targets[0])
+        return targets[0]
     }
 
     func request(for name: String, on target: Target) throws -> SceneRequest {

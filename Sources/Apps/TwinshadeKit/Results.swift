@@ -33,7 +33,7 @@ public struct Bitmap: Equatable, Sendable {
 
     init(_ picture: Picture) { self.picture = Picture(size: picture.size, bytes: picture.layer(0).bytes) }
 
-    /// Reads a PNG, JPEG, WebP, HDR or EXR file.
+    /// Reads a PNG, JPEG, WebP, HDR, EXR, DDS or KTX file.
     public init(contentsOf path: String) throws(TwinshadeError) {
         self.init(try publicly { try Picture(decoding: Files.read(path, limit: Limits.imageFileBytes), from: path) })
     }

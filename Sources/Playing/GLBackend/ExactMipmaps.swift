@@ -32,7 +32,8 @@ final class ExactMipmaps {
             ? "image2D" : layout.shape == .cube ? "imageCube" : layout.shape == .array ? "image2DArray" : "image3D"
         let position = layout.shape == .flat ? "ivec2" : "ivec3"
         func size(_ image: String) -> String {
-            layout.shape == .volume ? "imageSize(\(image))" : "ivec3(imageSize(\(image)), \(layout.layers))"
+            [.volume, .array].contains(layout.shape)
+                ? "imageSize(\(image))" : "ivec3(imageSize(\(image)), \(layout.layers))"
         }
         let loaded = layout.format.channelBits == 8 ? "roundEven(texel * 255.0)" : "texel"
         let stored =

@@ -88,6 +88,9 @@ struct ExactRewriter {
             {
                 rewrite.edits.replace(node, with: "(\(Float(value)))")
                 id = node.subtree.lowerBound - 1
+            } else if node.kind == .typeName, node.text.hasSuffix("Shadow"), SamplerStates.isSampler(.opaque(node.text))
+            {
+                rewrite.edits.replace(token: node.key, with: String(node.text.dropLast("Shadow".count)))
             } else if !mustStay[node.id] {
                 if earlyReads.contains(node.id), let type = type(of: node) { wrap(node, identity(type) + "(", ")") }
                 try visit(node)
@@ -111,8 +114,6 @@ struct ExactRewriter {
         case .prefix, .postfix: visit(increment: node)
         case .index: visit(index: node)
         case .call: try visit(call: node)
-        case .typeName where node.text.hasSuffix("Shadow") && SamplerStates.isSampler(.opaque(node.text)):
-            rewrite.edits.replace(token: node.key, with: String(node.text.dropLast("Shadow".count)))
         case .parameter where SamplerStates.isSampler(model.symbol(of: node)?.type ?? .unknown):
             wrap(node, "", ", ivec3 " + (node.isNamed ? SamplerStates.parameterName(for: node.text) : ""))
         default: break

@@ -12,7 +12,7 @@ enum Benchmarks {
             "engine": measureEngine, "record": measureRecording, "reload": measureReloading, "swarm": measureSwarm,
             "deep-zoom": measureDeepZoom, "throughput": measureThroughput, "video": measureVideo, "panel": measurePanel,
             "soak": measureSoak, "limits": measureLimits, "compute": measureCompute, "models": measureModels,
-            "editor": measureEditor,
+            "editor": measureEditor, "meshes": measureMeshes,
         ]
         let arguments = Array(CommandLine.arguments.dropFirst())
         guard let benchmark = benchmarks[arguments.first ?? ""] else {

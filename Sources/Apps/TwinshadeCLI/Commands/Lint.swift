@@ -32,9 +32,7 @@ extension Subcommand {
         let stretch = try arguments.stretch()
         var batch = try SceneBatch(arguments)
         let isSingle = batch.isSingle
-        if !isSingle, let option = [Option.report, .sideBySide, .dump].first(where: arguments.has) {
-            throw Diagnostic(.usage, "\(option.name) goes with one scene")
-        }
+        try batch.requireSingle(for: [.report, .sideBySide, .dump])
         try arguments.refuseClashes(among: [arguments[sarif]], reading: batch.names)
         var clash: Diagnostic?
         var examined: [Examined] = []
@@ -54,18 +52,8 @@ extension Subcommand {
                 ? linted[0].result : Comparison(merging: zip(scenes, linted).map { ($0.target, $1.result) })
             let moment = linted.first { $0.result.verdict == result.verdict }?.at ?? timeline
             try OtherGPU(scene, at: moment).show(in: &result, tolerance: criteria.tolerance)
-            let diagnostics = result.rankedFindings.map(\.diagnostic)
-            if isSingle {
-                try arguments.dump(scene, at: moment, on: .cpu)
-                try arguments.present(result, of: scene, at: moment)
-            } else {
-                diagnostics.forEach(Console.report)
-                if !arguments.has(.json) {
-                    let prediction = result.model?.summary.map { "; " + $0 } ?? ""
-                    Console.print((result.verdict.name.padded(to: 11) + scene.request.name + prediction).printable)
-                }
-            }
-            return (result.verdict, result.json, diagnostics)
+            try arguments.present(result, of: scene, at: moment, on: .cpu, isSingle: isSingle)
+            return (result.verdict, result.json, result.rankedFindings.map(\.diagnostic))
         }
         if let clash { throw clash }
 
@@ -75,22 +63,9 @@ extension Subcommand {
         if let path = arguments[sarif] {
             try Files.write(Array((SARIF(diagnostics, version: Twinshade.version).json.text() + "\n").utf8), to: path)
         }
-        if isSingle, let failure = batch.failures.first { throw failure.error }
-        let verdicts = results.map(\.result.verdict)
-        let worst = verdicts.max() ?? .ok
-        if !isSingle {
-            if case .firstSeconds = stretch, !examined.isEmpty {
-                Console.report(Diagnostic(.done, examined.clause, severity: .note))
-            }
-            let counts = Verdict.allCases.filter(verdicts.contains).map { verdict in
-                "\(verdicts.count { $0 == verdict }) \(verdict.name)"
-            }
-            let scenes = batch.json(of: results) { $0.json }
-            arguments.print(
-                (counts + (batch.failures.isEmpty ? [] : ["\(batch.failures.count) could not be drawn"])).joined(
-                    separator: ", "),
-                json: ["ok": worst == .ok && batch.failures.isEmpty, "scenes": scenes])
+        if !isSingle, case .firstSeconds = stretch, !examined.isEmpty {
+            Console.report(Diagnostic(.done, examined.clause, severity: .note))
         }
-        return !batch.failures.isEmpty ? .failure : worst == .ok ? .success : .difference
+        return try batch.conclude(results.map { ($0, ($1.verdict, $1.json)) }, failingFrom: .sensitive)
     }
 }

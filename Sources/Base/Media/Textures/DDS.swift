@@ -56,7 +56,7 @@ extension TextureFile {
         self.init(format: format, levels: try Self.ddsLevels(of: shape, format: format, in: &file))
         // One image of 32-bit RGBA floats is a lookup table. It is data, so its first row is at v = 0.
         let isOneImage: Bool = levels.count == 1 && levels[0].layout.layers == 1
-        startsAtTop = !(isOneImage && format == .plain("RGBA", .float))
+        startsAtTop = shape.depth == 1 && !(isOneImage && format == .plain("RGBA", .float))
     }
 
     /// A volume's level has its slices together. A face or an array element has all its levels together instead.

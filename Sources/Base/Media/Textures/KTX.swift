@@ -44,7 +44,7 @@ extension TextureFile {
         // Such as "S=r,T=d".
         let orientation: [UInt8] = try Self.orientation(among: pairs, isBigEndian: file.isBigEndian)
         startsAtRight = orientation.firstRange(of: "S=l".utf8) != nil
-        startsAtTop = orientation.firstRange(of: "T=u".utf8) == nil
+        startsAtTop = shape.depth == 1 && orientation.firstRange(of: "T=u".utf8) == nil
     }
 
     init(ktx2 bytes: [UInt8]) throws {
@@ -85,7 +85,7 @@ extension TextureFile {
         // Such as "rd".
         let orientation: [UInt8] = try Self.orientation(among: pairs, isBigEndian: false)
         startsAtRight = orientation.first == UInt8(ascii: "l")
-        startsAtTop = orientation.dropFirst().first != UInt8(ascii: "u")
+        startsAtTop = shape.depth == 1 && orientation.dropFirst().first != UInt8(ascii: "u")
     }
 
     private func checkLength(_ claimed: Int, ofNextLevel layout: LevelLayout, in file: ContainerReader) throws {

@@ -9,6 +9,7 @@ struct TextureFile {
     /// From the largest.
     var levels: [TextureLevel]
     var supercompression: Supercompression?
+    /// A volume has no top: its first row is at v = 0.
     var startsAtTop: Bool = true
     var startsAtRight: Bool = false
 }

@@ -43,6 +43,8 @@ package struct LoneShader {
 
     /// All that there is to say of it and of how it links with its partners, since loading it as a scene ends in `failure`.
     package func diagnostics(after failure: Diagnostic) throws -> [Diagnostic] {
+        // What is wrong with an input or a model is no matter of GLSL.
+        if let file = failure.place?.file, files.sources[file] == nil, !failure.isMistakeInCode { return failure.all }
         let partners: [ShaderStage: String] = StageName(source.name)?.partners(where: files.exists) ?? [:]
         // Such a vertex shader uses what the header of its fragment shader declares.
         if stage == .vertex, let fragment = try partners[.fragment].map(files.source), ISFHeader.isPresent(in: fragment)
@@ -70,7 +72,7 @@ package struct LoneShader {
         }
         guard stage == .fragment, !found.contains(where: { $0.severity == .error }) else { return found }
         let isInPartner: Bool = failure.place.map { partners.values.contains($0.file) } == true
-        guard Self.cannotDraw.contains(failure.code) || isInPartner || !own.isCompiled else {
+        guard Self.cannotDraw.contains(failure.code) || isInPartner || (!own.isCompiled && failure.isMistakeInCode) else {
             return found + failure.all
         }
         let note = "it is valid, but Twinshade cannot draw it as it stands: \(failure.message)"
