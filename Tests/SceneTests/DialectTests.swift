@@ -47,7 +47,10 @@ import Testing
     }
 
     @Test func theDialectCanBeOverridden() throws {
-        let folder = try Folder(["a.frag": "uniform vec2 surfaceSize; uniform float time; void main() { gl_FragColor = vec4(surfaceSize, time, 1); }"])
+        let folder = try Folder([
+            "a.frag":
+                "uniform vec2 surfaceSize; uniform float time; void main() { gl_FragColor = vec4(surfaceSize, time, 1); }"
+        ])
         #expect(try !folder.twinshade("info a.frag").output.contains("vec2 surfaceSize"))
         #expect(try folder.twinshade("info a.frag --dialect plain").output.contains("vec2 surfaceSize = 0"))
     }

@@ -154,6 +154,14 @@ extension Colour {
         return SIMD4<UInt8>(bits[0], bits[4], bits[8], bits[12])
     }
 
+    /// As an image of bytes holds it.
+    @inlinable @inline(__always) package var roundedToBytes: Colour {
+        func rounded(_ value: Float) -> Float {
+            ((value > 0 ? value < 1 ? value : 1 : 0) * 255 + 0x1p23 - 0x1p23) / 255
+        }
+        return Colour(rounded(x), rounded(y), rounded(z), rounded(w))
+    }
+
     /// The bytes plus 2²³. That sum rounds each to the nearest whole number, and leaves it in the low bits.
     @inlinable @inline(__always) package var shiftedBytes: Colour {
         let positive = Colour.zero.replacing(with: self, where: self .> 0)

@@ -30,7 +30,7 @@
             texel = Colour(colour.x.cutToByte, colour.y.cutToByte, colour.z.cutToByte, colour.w.cutToByte)
         case .half where truncates:
             texel = Colour(colour.x.cutToHalf, colour.y.cutToHalf, colour.z.cutToHalf, colour.w.cutToHalf)
-        case .byte: texel = (colour.shiftedBytes - 0x1p23) / 255
+        case .byte: texel = colour.roundedToBytes
         case .half: texel = Colour(colour.x.halved, colour.y.halved, colour.z.halved, colour.w.halved)
         case .word: break
         case .signed, .unsigned:
@@ -43,7 +43,7 @@
     @inlinable @inline(__always) package func rounded(bits: UInt32) -> UInt32 {
         let value = Float(bitPattern: bits)
         return switch channel {
-        case .byte: (((value > 0 ? value < 1 ? value : 1 : 0) * 255 + 0x1p23 - 0x1p23) / 255).bitPattern
+        case .byte: Colour(repeating: value).roundedToBytes.x.bitPattern
         case .half: value.halved.bitPattern
         case .word: bits
         case .signed(let greatest): UInt32(bitPattern: max(min(Int32(bitPattern: bits), greatest), ~greatest))

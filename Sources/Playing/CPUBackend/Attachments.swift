@@ -9,11 +9,13 @@ struct Attachments {
     /// Nil if it is the first target.
     var depth: CPUImage?
 
-    /// Lets `body` draw through a framebuffer for each target. It changes only `box`, in which rows count through layers.
+    /// Lets `body` draw through a framebuffer for each target. It grows the box, which is returned, around what it
+    /// changes. There rows count through layers.
     mutating func draw(
-        _ draw: Command.Draw, within box: PixelBox, usesSamples: Bool, bindings: Bindings,
-        _ body: ([Framebuffer]) throws -> Void
-    ) throws {
+        _ draw: Command.Draw, usesSamples: Bool, bindings: Bindings,
+        _ body: ([Framebuffer], inout PixelBox) throws -> Void
+    ) throws -> PixelBox {
+        var box = PixelBox.empty
         var images: [CPUImage] = exchange(&targets, with: []) + [exchange(&depth, with: nil)].compactMap(\.self)
         let count: Int = images.count - (draw.depthTarget != nil && !draw.isDepthOnly ? 1 : 0)
         let tracksTaint: Bool = bindings.log != nil
@@ -40,11 +42,14 @@ struct Attachments {
                 Framebuffer(
                     $0, of: draw, layout: images[$0].layout, in: memories[$0], depths: $0 == 0 ? depths : nil,
                     bindings: bindings)
-            })
+            }, &box)
+        return box
     }
 }
 
 extension PixelBox {
+    static let empty = PixelBox(columns: 0..<0, rows: 0..<0)
+
     /// For one that lies within a single layer.
     func inFirstLayer(of size: PixelSize) -> PixelBox {
         let bottom: Int = rows.lowerBound % size.height

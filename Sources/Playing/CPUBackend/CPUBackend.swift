@@ -126,7 +126,7 @@ package final class CPUBackend: Backend {
     }
 
     package func clear(_ image: ResourceID, to colour: Colour) {
-        images[image] = CPUImage(images[image]!.layout, filledWith: colour)
+        images[image]!.clear(to: colour)
     }
 
     package func fill(_ part: ImagePart, of image: ResourceID, with texel: Colour) {

@@ -27,8 +27,16 @@ struct CPUImage {
 
     init(_ layout: ImageLayout, filledWith colour: Colour = .zero) {
         self.layout = layout
+        texels = []
+        clear(to: colour)
+    }
+
+    /// A depth image goes to the far plane. It keeps its storage, unless a copy shares that.
+    mutating func clear(to colour: Colour) {
         let fill = layout.format == .depth ? Colour(1, 0, 0, 0) : layout.format.stored(colour)
-        texels = Array(repeating: fill, count: layout.size.count * layout.layers)
+        (taints, mipmaps, samples, sampleTaints, history) = ([], [], [], [], nil)
+        texels.removeAll(keepingCapacity: true)
+        texels += repeatElement(fill, count: layout.size.count * layout.layers)
         guard layout.ownLevels != nil else { return }
         mipmaps = (1..<layout.levels).map { CPUImage(layout.level($0), filledWith: colour).levels[0] }
     }

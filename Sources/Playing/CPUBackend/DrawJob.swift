@@ -144,34 +144,46 @@ package struct DrawJob: Job {
         let assembler = PrimitiveAssembler(
             draw, of: vertices, on: layout, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding,
             usesSamples: usesSamples)
-        let triangles: [Triangle] = try assembler.triangles(of: primitives)
-        let box: PixelBox = box(around: triangles)
-        guard !triangles.isEmpty else { return (open, box) }
-
         let isMirrored = vertexBindings.rounding.rasterisesOtherwise != bindings.rounding.driver.mirrorsSamples
         let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored) : []
         let fragments = FragmentNumbers(size: size, areNamed: bindings.log != nil && bindings.writesMemory)
-        try images.draw(draw, within: box, usesSamples: usesSamples, bindings: bindings) { framebuffers in
-            let rasteriser = Rasteriser(self, triangles: triangles, within: assembler.bounds, bindings: bindings)
-            try rasteriser.run(only: pixels, into: framebuffers[0]) { isSparse in
-                let worker = MemoryWorker(fragment, bindings: bindings, describe: fragments.name)
-                if let watcher { worker?.pause = { try watcher(nil) } }
-                return QuadShader(
-                    try LaneMachine(fragment, bindings: bindings, worker: worker), for: draw, bindings: bindings,
-                    vertices: vertices, triangles: triangles, framebuffers: framebuffers, sampleOffsets: sampleOffsets,
-                    fragments: fragments, probe: probe, isSparse: isSparse)
+        let wanted = QuadSelection(holding: draw.isLayered ? pixels?.map { $0 % size.count } : pixels, in: layout.size)
+        // Writes to memory may come in any order among all the primitives.
+        let batch: Int = bindings.writesMemory ? max(1, primitives.count) : PrimitiveAssembler.batch
+        func batches(into framebuffers: [Framebuffer], changing box: inout PixelBox) throws {
+            for start in stride(from: 0, to: primitives.count, by: batch) {
+                let list = try assembler.triangles(of: primitives, in: start..<min(primitives.count, start + batch))
+                box = grow(box, around: list)
+                try list.withUnsafeBufferPointer { triangles in
+                    guard !triangles.isEmpty, let first = triangles.baseAddress else { return }
+                    let rasteriser = Rasteriser(
+                        self, triangles: triangles, within: assembler.bounds, bindings: bindings)
+                    try rasteriser.run(only: wanted, into: framebuffers[0]) { isSparse in
+                        let worker = MemoryWorker(fragment, bindings: bindings, describe: fragments.name)
+                        if let watcher { worker?.pause = { try watcher(nil) } }
+                        return QuadShader(
+                            try LaneMachine(fragment, bindings: bindings, worker: worker), for: draw,
+                            bindings: bindings,
+                            vertices: vertices, triangles: first, framebuffers: framebuffers,
+                            sampleOffsets: sampleOffsets,
+                            fragments: fragments, probe: probe, isSparse: isSparse)
+                    }
+                }
             }
         }
-        return (open, box)
+        guard primitives.count > 0 else { return (open, .empty) }
+        return (open, try images.draw(draw, usesSamples: usesSamples, bindings: bindings, batches))
     }
 
-    private func box(around triangles: [Triangle]) -> PixelBox {
-        guard !triangles.isEmpty else { return PixelBox(columns: 0..<0, rows: 0..<0) }
-        var (low, high) = (SIMD2(repeating: Int.max), SIMD2<Int>.zero)
-        for triangle in triangles {
-            let bottom: Int = (draw.face + triangle.layer) * layout.size.height
-            low = pointwiseMin(low, SIMD2(triangle.columns.lowerBound, bottom + triangle.rows.lowerBound))
-            high = pointwiseMax(high, SIMD2(triangle.columns.upperBound, bottom + triangle.rows.upperBound))
+    private func grow(_ box: PixelBox, around triangles: [Triangle]) -> PixelBox {
+        guard !triangles.isEmpty else { return box }
+        var low = box.count == 0 ? SIMD2(repeating: Int.max) : SIMD2(box.columns.lowerBound, box.rows.lowerBound)
+        var high = SIMD2(box.columns.upperBound, box.rows.upperBound)
+        for index in triangles.indices {
+            let (columns, rows) = (triangles[index].columns, triangles[index].rows)
+            let bottom: Int = (draw.face + triangles[index].layer) * layout.size.height
+            low = SIMD2(min(low.x, columns.lowerBound), min(low.y, bottom + rows.lowerBound))
+            high = SIMD2(max(high.x, columns.upperBound), max(high.y, bottom + rows.upperBound))
         }
         return PixelBox(columns: low.x..<high.x, rows: low.y..<high.y)
     }

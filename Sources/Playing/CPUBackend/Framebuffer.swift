@@ -24,15 +24,16 @@ struct Framebuffer {
     }
 
     let size: PixelSize
-    /// Whether nothing is tested, blended or masked.
+    /// Whether nothing is blended or masked, and only depth is tested.
     let onlyReplaces: Bool
-    private let format: TexelFormat
+    private let isSRGB: Bool
+    private let holdsBytes: Bool
     private var rounding: TexelRounding
     private let memory: Memory
     private let depths: UnsafeMutablePointer<Colour>?
     private let blender: Blender?
     private let mask: UInt8
-    private let depthTest: DrawState.Test
+    private let depthTest: Ordering
     private let writesDepth: Bool
     private let front: DrawState.Stencil, back: DrawState.Stencil
     private let stencilValue: UInt8
@@ -48,28 +49,38 @@ struct Framebuffer {
     ) {
         let state: DrawState = draw.state
         size = layout.size
-        format = layout.format
+        let format: TexelFormat = layout.format
+        isSRGB = format == .srgba8
         rounding = format.rounding
         rounding.truncates = bindings.model?.truncatesColours == true
+        holdsBytes = format == .rgba8 && !rounding.truncates
         self.memory = memory
         self.depths = depths
         blender = Blender(state.blend(of: number), constant: state.blendColour, clamps: format.channelBits == 8)
         mask = draw.isDepthOnly ? 0 : state.colourMask(of: number)
-        (depthTest, writesDepth, stencilValue) = (state.depthTest, state.writesDepth, state.stencilValue)
+        (depthTest, writesDepth, stencilValue) = (Ordering(state.depthTest), state.writesDepth, state.stencilValue)
         (front, back) = (state.stencil, state.backStencil ?? state.stencil)
         hasStencil = front != DrawState.Stencil() || back != front
         onlyReplaces =
-            depths == nil && mask == DrawState.allChannels && blender == nil && format != .srgba8 && !draw.isLayered
+            !hasStencil && mask == DrawState.allChannels && blender == nil && !isSRGB
     }
 
     func bytes(columns: Range<Int>, rows: Range<Int>) -> [SIMD4<UInt8>] {
         rows.flatMap { y in columns.map { memory.colours[y * size.width + $0].bytes } }
     }
 
-    @inline(__always) func replace(_ pixel: Int, with colour: Colour) {
-        memory.colours[pixel] = rounding.rounded(colour)
+    /// What `merge` comes to if it `onlyReplaces`, and the fragment has no taint.
+    @inline(__always) func replace(_ pixel: Int, with colour: Colour, depth: @autoclosure () -> Float) {
+        if let depths {
+            let new: Float = Self.clamped(depth())
+            guard depthTest.holds(new, depths[pixel].x) else { return }
+            if writesDepth { depths[pixel].x = new }
+        }
+        memory.colours[pixel] = holdsBytes ? colour.roundedToBytes : rounding.rounded(colour)
         memory.taints?[pixel] = .zero
     }
+
+    @inline(__always) private static func clamped(_ depth: Float) -> Float { depth <= 0 ? 0 : depth > 1 ? 1 : depth }
 
     /// Returns whether the fragment survived.
     @inline(__always) func merge(_ fragment: Fragment) -> Bool {
@@ -79,7 +90,7 @@ struct Framebuffer {
         guard mask != 0 else { return true }
         var (colour, taint) = (fragment.colour, fragment.taint)
         if blender != nil || mask != DrawState.allChannels { (colour, taint) = mixed(fragment) }
-        memory.colours[pixel] = format == .srgba8 ? format.stored(colour) : rounding.rounded(colour)
+        memory.colours[pixel] = isSRGB ? TexelFormat.srgba8.stored(colour) : rounding.rounded(colour)
         memory.taints?[pixel] = taint
         return true
     }
@@ -97,7 +108,16 @@ struct Framebuffer {
     @inline(__always) func wouldPass(at pixel: Int, depth: Float, isFrontFacing: Bool) -> Bool {
         guard let stored = depths?[pixel] else { return true }
         return (!hasStencil || passes(isFrontFacing ? front : back, UInt8(stored.y)))
-            && depthTest.holds(min(max(depth, 0), 1), stored.x)
+            && depthTest.holds(Self.clamped(depth), stored.x)
+    }
+
+    /// The same for the covered pixels of a quad, where there is no stencil.
+    @inline(__always) func wouldPassAny(_ coverage: UInt8, ofQuadAt first: Int, depths new: SIMD4<Float>) -> Bool {
+        for corner in 0..<4 where coverage & 1 &<< UInt8(corner) != 0 {
+            let stored: Float = depths.unsafelyUnwrapped[first &+ corner & 1 &+ (corner >> 1) &* size.width].x
+            if depthTest.holds(Self.clamped(new[corner]), stored) { return true }
+        }
+        return false
     }
 
     /// Whether a fragment that survives with this alpha has a part in the colour.
@@ -115,14 +135,31 @@ struct Framebuffer {
     @inline(__always) private func passesTests(_ fragment: Fragment) -> Bool {
         let stored = depths! + fragment.pixel
         let survives: Bool = wouldPass(at: fragment.pixel, depth: fragment.depth, isFrontFacing: fragment.isFrontFacing)
-        if survives, writesDepth { stored.pointee.x = min(max(fragment.depth, 0), 1) }
-        guard hasStencil else { return survives }
+        if survives, writesDepth { stored.pointee.x = Self.clamped(fragment.depth) }
+        if hasStencil { writeStencil(at: stored, for: fragment, survives: survives) }
+        return survives
+    }
+
+    private func writeStencil(at stored: UnsafeMutablePointer<Colour>, for fragment: Fragment, survives: Bool) {
         let (stencil, old) = (fragment.isFrontFacing ? front : back, UInt8(stored.pointee.y))
         let write: DrawState.StencilWrite =
             survives ? stencil.write : passes(stencil, old) ? stencil.onDepthFail : stencil.onFail
         stored.pointee.y = Float(
             write.applied(to: old, reference: stencilValue) & stencil.writeMask | old & ~stencil.writeMask)
-        return survives
+    }
+}
+
+/// A test as the outcomes that pass it, which needs no branch.
+private struct Ordering {
+    /// A bit each for unordered, less, greater and equal.
+    private let passing: UInt8
+
+    init(_ test: DrawState.Test) {
+        passing = [Float.nan, -1, 1, 0].enumerated().reduce(0) { $0 | (test.holds($1.element, 0) ? 1 << $1.offset : 0) }
+    }
+
+    @inline(__always) func holds(_ new: Float, _ stored: Float) -> Bool {
+        passing &>> ((new <= stored ? 1 : 0) | (new >= stored ? 2 : 0) as UInt8) & 1 != 0
     }
 }
 

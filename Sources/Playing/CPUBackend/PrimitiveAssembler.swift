@@ -13,16 +13,22 @@ struct PrimitiveAssembler {
         [0, 0, 1, 1], [0, 0, -1, 1], [1, 0, 0, band], [-1, 0, 0, band], [0, 1, 0, band], [0, -1, 0, band],
     ]
     private static let band = 0x1p20
+    /// So many primitives are set up at a time, which keeps them in the cache.
+    static let batch = 4096
 
     /// The pixels that may be drawn.
     let bounds: PixelBox
     private let draw: Command.Draw
     private let vertices: ShadedVertices
     private let layers: Int
-    private let viewport: PixelBox
     private let planes: [Corner]
     private let rounding: RoundingModel
     private let usesSamples: Bool
+    private let halfSize: SIMD2<Double>, origin: SIMD2<Double>
+    /// To a pixel, on the driver's grid.
+    private let steps: Double
+    private let perturbs: Bool, flipsFillRule: Bool
+    private let isAnticlockwise: Bool, cullsFront: Bool, cullsBack: Bool, isSolid: Bool
 
     init(
         _ draw: Command.Draw, of vertices: ShadedVertices, on layout: ImageLayout, rounding: RoundingModel,
@@ -33,17 +39,26 @@ struct PrimitiveAssembler {
         self.rounding = rounding
         self.usesSamples = usesSamples
         layers = layout.layers
-        viewport = draw.viewport ?? PixelBox(layout.size)
+        let viewport: PixelBox = draw.viewport ?? PixelBox(layout.size)
+        halfSize = SIMD2(Double(viewport.columns.count), Double(viewport.rows.count)) / 2
+        origin = SIMD2(Double(viewport.columns.lowerBound), Double(viewport.rows.lowerBound))
+        steps = Double(1 << rounding.driver.subpixelBits)
+        (perturbs, flipsFillRule) = (rounding.perturbs, rounding.flipsFillRule)
+        (isAnticlockwise, isSolid) = (draw.state.front == .anticlockwise, draw.state.fill == .solid)
+        (cullsFront, cullsBack) = (draw.state.cull == .front, draw.state.cull == .back)
         bounds = PixelBox(layout.size).clamped(to: viewport).clamped(to: draw.scissor)
         planes = Array(Self.planes.dropFirst(draw.state.clampsDepth ? 2 : 0))
     }
 
-    func triangles(of primitives: Primitives) throws -> [Triangle] {
-        // A growing array needs its old and its new storage at once.
-        let bytes: Int = 3 * MemoryLayout<Triangle>.stride * primitives.count * (primitives.corners < 3 ? 2 : 1)
-        try Memory.require(bytes, for: "a draw of \(primitives.count) primitives")
+    /// Of some of the primitives.
+    func triangles(of primitives: Primitives, in range: Range<Int>) throws -> [Triangle] {
+        let usual: Int = range.count * (primitives.corners < 3 ? 2 : 1)
+        if range.count > Self.batch {
+            try Memory.require(MemoryLayout<Triangle>.stride * usual, for: "a draw of \(range.count) primitives")
+        }
         var list: [Triangle] = []
-        for index in 0..<primitives.count {
+        list.reserveCapacity(usual)
+        for index in range {
             let (number, first) = (Int(primitives.numbers[index]), list.count)
             func vertex(_ corner: Int) -> Int { primitives.vertex(corner, of: index) }
             switch primitives.corners {
@@ -58,14 +73,15 @@ struct PrimitiveAssembler {
         return list
     }
 
-    /// To a pixel, on the driver's grid.
-    private var steps: Double { Double(1 << rounding.driver.subpixelBits) }
-
-    private func corner(_ vertex: Int, isSnapped: Bool = true) -> Corner {
+    @inline(__always) private func corner(_ vertex: Int, isSnapped: Bool = true) -> Corner {
         var p = vertices.position(vertex)
-        p.lowHalf = (p.lowHalf + p.w) * (SIMD2(Double(viewport.columns.count), Double(viewport.rows.count)) / 2)
-        p.lowHalf += p.w * SIMD2(Double(viewport.columns.lowerBound), Double(viewport.rows.lowerBound))
-        for axis in 0..<2 where rounding.perturbs || (isSnapped && steps < Double(Triangle.subpixels)) {
+        p.lowHalf = (p.lowHalf + p.w) * halfSize + p.w * origin
+        return perturbs || (isSnapped && steps < Double(Triangle.subpixels)) ? onDriversGrid(p) : p
+    }
+
+    private func onDriversGrid(_ corner: Corner) -> Corner {
+        var p: Corner = corner
+        for axis in 0..<2 {
             let grid = p[axis] / p.w * steps
             guard abs(grid - grid.rounded()) > 0.02, abs(grid) < 1e12 else { continue }
             let hash =
@@ -87,11 +103,14 @@ struct PrimitiveAssembler {
         _ whole: Triangle, between p: SIMD2<Double>, _ q: SIMD2<Double>, _ r: SIMD2<Double>, to list: inout [Triangle]
     ) {
         func snapped(_ point: SIMD2<Double>) -> SIMD2<Int> {
-            let fine: SIMD2<Double> = point * Double(Triangle.subpixels)
-            return SIMD2(Int(fine.x.rounded(.toNearestOrEven)), Int(fine.y.rounded(.toNearestOrEven)))
+            // Adding this rounds to a whole number, with ties to even, and leaves that number in the low bits.
+            let shift: Double = 0x1.8p52
+            let fine: SIMD2<Double> = point * Double(Triangle.subpixels) + shift
+            return unsafeBitCast(fine, to: SIMD2<Int>.self) &- Int(shift.bitPattern)
         }
-        let piece: Triangle? = whole.piece(
-            snapped(p), snapped(q), snapped(r), within: bounds, flipsRule: rounding.flipsFillRule)
+        let (p, q, r) = (snapped(p), snapped(q), snapped(r))
+        guard let box = Triangle.box(around: p, q, r, within: bounds, usesSamples: usesSamples) else { return }
+        let piece: Triangle? = whole.piece(p, q, r, in: box, flipsRule: flipsFillRule)
         if let piece { list.append(piece) }
     }
 
@@ -103,13 +122,13 @@ struct PrimitiveAssembler {
         }
         let (x, y, w) = (SIMD3(p.x, q.x, r.x), SIMD3(p.y, q.y, r.y), SIMD3(p.w, q.w, r.w))
         let determinant = (x * cross(y, w)).sum()
-        let isFrontFacing: Bool = (determinant > 0) == (draw.state.front == .anticlockwise)
-        guard determinant != 0, draw.state.cull != (isFrontFacing ? .front : .back) else { return }
+        let isFrontFacing: Bool = (determinant > 0) == isAnticlockwise
+        guard determinant != 0, !(isFrontFacing ? cullsFront : cullsBack) else { return }
         var whole = Triangle(
             vertices: numbers, number: number, isFrontFacing: isFrontFacing, perX: cross(y, w) / determinant,
             perY: cross(w, x) / determinant, atOrigin: cross(x, y) / determinant, z: SIMD3(p.z, q.z, r.z), w: w)
         if draw.state.polygonOffset != .zero { whole.depthOffset = depthOffset(of: whole) }
-        guard draw.state.fill == .solid else { return addOutline(of: whole, to: &list) }
+        guard isSolid else { return addOutline(of: whole, to: &list) }
         guard Self.needsNoClipping(p), Self.needsNoClipping(q), Self.needsNoClipping(r) else {
             return add(whole, within: clip([p, q, r]).map { $0.lowHalf / $0.w }, to: &list)
         }

@@ -15,7 +15,16 @@ struct Primitives {
         let isTrimmed: Bool = !keepsNeighbours && !topology.isPatches && topology.corners > 3
         let kept: [Int] = !isTrimmed ? Array(0..<topology.corners) : topology.corners == 4 ? [1, 2] : [0, 2, 4]
         var one = Primitives(corners: kept.count)
-        for strip in fetcher.order.split(separator: -1) {
+        let isList: Bool = !isTrimmed && !fetcher.range.restarts && [.points, .lines, .triangles].contains(topology)
+        if isList {
+            let count: Int = fetcher.order.count / topology.corners
+            one.indices = fetcher.order
+            one.numbers = Array(0..<Int32(count))
+            if count * topology.corners < fetcher.order.count {
+                one.indices.removeLast(fetcher.order.count % topology.corners)
+            }
+        }
+        for strip in isList ? [] : fetcher.order.split(separator: -1) {
             for number in 0..<topology.primitiveCount(of: strip.count) {
                 for corner in kept {
                     one.indices.append(

@@ -27,6 +27,10 @@ struct QuadSelection {
 
     /// Numbered row by row. Nil for all of them.
     let bins: [Int]?
+    /// Nil for all of them.
+    let pixelCount: Int?
+    /// Whether its quads hold many pixels that are not wanted.
+    let isSparse: Bool
     private let isWhole: Bool
     private let size: PixelSize
     private var tiles: Marks
@@ -34,6 +38,7 @@ struct QuadSelection {
 
     init(holding pixels: [Int]?, in size: PixelSize) {
         self.size = size
+        pixelCount = pixels?.count
         isWhole = pixels == nil
         var squares = Marks(side: Self.bin, in: size, isEmpty: isWhole)
         tiles = Marks(side: Self.tile, in: size, isEmpty: isWhole)
@@ -45,27 +50,38 @@ struct QuadSelection {
             quads[x, y] |= 1 << UInt8(x & 1 + 2 * (y & 1))
         }
         bins = isWhole ? nil : squares.bytes.indices.filter { squares.bytes[$0] != 0 }
+        let quadCount: Int = quads.bytes.count { $0 != 0 }
+        isSparse = pixels.map { 8 * $0.count < 7 * 4 * quadCount } ?? false
     }
-
-    var quadCount: Int { quads.bytes.count { $0 != 0 } }
 
     /// A bit for each wanted pixel of the quad, in the order of its lanes.
     @inline(__always) func corners(_ x: Int, _ y: Int) -> UInt8 { isWhole ? 15 : quads[x, y] }
 
     /// In tiles of 16×16 made of blocks of 8×4, so that a batch and each of its chunks are compact and branch alike.
-    @inline(__always) func forEach(columns: Range<Int>, rows: Range<Int>, _ body: (Int, Int) throws -> Void) rethrows {
-        func steps(_ range: Range<Int>, from start: Int, over length: Int, by step: Int) -> StrideTo<Int> {
-            stride(
-                from: max(start, range.lowerBound & ~(step - 1)), to: min(start + length, range.upperBound), by: step)
+    /// It leaves out the blocks that `misses` names.
+    @inline(__always) func forEach(
+        columns: Range<Int>, rows: Range<Int>, misses: (_ columns: Range<Int>, _ rows: Range<Int>) -> Bool,
+        _ body: (Int, Int) throws -> Void
+    ) rethrows {
+        /// The parts of a range that lie between multiples of `step`.
+        @inline(__always) func parts(of range: Range<Int>, by step: Int, _ body: (Range<Int>) throws -> Void) rethrows {
+            var start: Int = range.lowerBound
+            while start < range.upperBound {
+                let end: Int = min((start | (step &- 1)) &+ 1, range.upperBound)
+                try body(Range(uncheckedBounds: (start, end)))
+                start = end
+            }
         }
-        for tileY in steps(rows, from: 0, over: size.height, by: Self.tile) {
-            for tileX in steps(columns, from: 0, over: size.width, by: Self.tile)
-            where isWhole || tiles[tileX, tileY] != 0 {
-                for blockY in steps(rows, from: tileY, over: Self.tile, by: 4) {
-                    for blockX in steps(columns, from: tileX, over: Self.tile, by: 8) {
-                        for y in steps(rows, from: blockY, over: 4, by: 2) {
-                            for x in steps(columns, from: blockX, over: 8, by: 2) where isWhole || quads[x, y] != 0 {
-                                try body(x, y)
+        try parts(of: rows, by: Self.tile) { rows in
+            try parts(of: columns, by: Self.tile) { columns in
+                guard isWhole || tiles[columns.lowerBound, rows.lowerBound] != 0 else { return }
+                try parts(of: rows, by: 4) { rows in
+                    try parts(of: columns, by: 8) { columns in
+                        guard !misses(columns, rows) else { return }
+                        try parts(of: rows, by: 2) { rows in
+                            try parts(of: columns, by: 2) { columns in
+                                let (x, y) = (columns.lowerBound & ~1, rows.lowerBound & ~1)
+                                if isWhole || quads[x, y] != 0 { try body(x, y) }
                             }
                         }
                     }

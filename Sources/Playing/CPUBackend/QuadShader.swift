@@ -3,13 +3,6 @@ import Pixels
 import SceneModel
 import ShaderVM
 
-/// 2×2 pixels of one triangle. Those that it does not cover are shaded too, for the sake of derivatives.
-struct Quad {
-    let x: Int, y: Int
-    let triangle: Int
-    let coverage: UInt8
-}
-
 /// Collects one thread's quads into batches, shades them, and hands the fragments to the framebuffer in order.
 final class QuadShader {
     private enum Input {
@@ -22,7 +15,8 @@ final class QuadShader {
     let machine: LaneMachine
     private let bindings: Bindings
     private let vertices: ShadedVertices
-    private let triangles: [Triangle]
+    /// The caller keeps them.
+    private let triangles: UnsafePointer<Triangle>
     private let framebuffer: Framebuffer
     /// The targets after the first, each with the slots of its channels.
     private var others: [(framebuffer: Framebuffer, colour: SIMD4<Int32>)]
@@ -38,9 +32,7 @@ final class QuadShader {
     private var colour = SIMD4<Int32>.zero
     private var secondColour = SIMD4<Int32>.zero
     private let depth: Int32?
-    /// The near end, and the way from there to the far one.
-    private let depthRange: (start: Double, length: Double)
-    private let clampsDepth: Bool
+    private let depthMapping: DepthMapping
     private let isLayered: Bool
     /// The columns of the vertices that hold clip distances.
     private let clipDistances: [Int]
@@ -52,12 +44,16 @@ final class QuadShader {
     let shadesLonePixels: Bool
     private var lanesEach: Int { shadesLonePixels ? 1 : 4 }
     private let capacity: Int
-    private var quads: [Quad] = []
-    private var weights = [SIMD3<Double>](repeating: .zero, count: Lanes.count)
+    private var quads: UnsafeMutableBufferPointer<Quad> { UnsafeMutableBufferPointer(start: waiting, count: count) }
+    private var count: Int = 0
+    /// These have an element for each quad of the batch. The last two are set only if it `needsWeights`.
+    private let waiting = UnsafeMutablePointer<Quad>.allocate(capacity: Lanes.count)
+    private let weights = UnsafeMutablePointer<QuadWeights>.allocate(capacity: Lanes.count)
+    private let depths = UnsafeMutablePointer<QuadValues>.allocate(capacity: Lanes.count)
 
     init(
         _ machine: LaneMachine, for draw: Command.Draw, bindings: Bindings, vertices: ShadedVertices,
-        triangles: [Triangle],
+        triangles: UnsafePointer<Triangle>,
         framebuffers: [Framebuffer], sampleOffsets: [SIMD2<Int>], fragments: FragmentNumbers,
         probe: Probe?, isSparse: Bool
     ) {
@@ -66,9 +62,7 @@ final class QuadShader {
         self.vertices = vertices
         self.triangles = triangles
         framebuffer = framebuffers[0]
-        let range = SIMD2<Double>(draw.state.depthRange)
-        depthRange = (range.x, range.y - range.x)
-        clampsDepth = draw.state.clampsDepth
+        depthMapping = DepthMapping(draw.state)
         isLayered = draw.isLayered
         let extras = vertices.columns.indices.dropFirst(ShadedVertices.position.count + machine.executable.inputs.count)
         clipDistances = extras.filter { vertices.columns[$0].name == ShadedVertices.clipDistance }
@@ -114,24 +108,33 @@ final class QuadShader {
             || inputs.contains { if case .fragCoord(...1) = $0 { false } else { true } }
     }
 
-    @inline(__always) func add(_ quad: Quad) throws {
-        if skipsHiddenQuads, isHidden(quad) { return }
-        quads.append(quad)
-        if quads.count == capacity { try flush() }
+    deinit {
+        waiting.deallocate()
+        weights.deallocate()
+        depths.deallocate()
     }
 
-    private func isHidden(_ quad: Quad) -> Bool {
-        for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
-            let weights: SIMD3<Double> = triangles[quad.triangle].weights(quad.x + corner & 1, quad.y + corner >> 1)
-            let depth = Float(windowDepth(quad.triangle, weights))
-            if framebuffer.wouldPass(at: pixel(corner, of: quad), depth: depth, isFrontFacing: true) { return false }
-        }
-        return true
+    @inline(__always) func add(_ quad: Quad) throws {
+        if needsWeights, !weigh(quad) { return }
+        waiting[count] = quad
+        count &+= 1
+        if count == capacity { try flush() }
+    }
+
+    /// Sets the weights and depths of the next quad. Returns false if it need not be shaded.
+    private func weigh(_ quad: Quad) -> Bool {
+        let triangle: UnsafePointer<Triangle> = triangles + quad.triangle
+        let own = QuadWeights(of: triangle, x: quad.x, y: quad.y)
+        let depth: QuadValues = depthMapping.depths(at: own, of: triangle)
+        weights[count] = own
+        depths[count] = depth
+        return !skipsHiddenQuads
+            || framebuffer.wouldPassAny(quad.coverage, ofQuadAt: pixel(0, of: quad), depths: depth.singles)
     }
 
     func flush() throws {
         guard let first = quads.first else { return }
-        defer { quads.removeAll(keepingCapacity: true) }
+        defer { self.count = 0 }
         var active = LaneMask(first: lanesEach * quads.count)
         setInputs(from: 0)
         if bindings.pairsLanes {
@@ -149,10 +152,10 @@ final class QuadShader {
         if bindings.survey != nil { machine.helpers = ~coveredLanes }
         try machine.run(active: active)
         if let cost, let lanes = machine.laneCosts { add(lanes, to: cost) }
-        if isPlain { return replacePixels() }
+        if isPlain { return framebuffer.onlyReplaces ? replacePixels() : mergePixels() }
         for (index, quad) in quads.enumerated() {
             for corner in 0..<4 where quad.coverage >> corner & 1 != 0 {
-                let isDrawn = emit(quad, corner: corner, lane: lanesEach * index + corner)
+                let isDrawn = emit(corner: corner, ofQuad: index)
                 guard let probe, let (lane, trace) = machine.probe, lane == corner,
                     pixel(corner, of: quad) == probe.pixel
                 else { continue }
@@ -179,7 +182,7 @@ final class QuadShader {
                 let pixel = pixel(corner, of: quad)
                 if testsEarly,
                     !framebuffer.wouldPass(
-                        at: pixel * max(1, sampleOffsets.count), depth: Float(windowDepth(quad.triangle, lane: lane)),
+                        at: pixel * max(1, sampleOffsets.count), depth: Float(depths[index][corner]),
                         isFrontFacing: triangles[quad.triangle].isFrontFacing)
                 {
                     continue
@@ -203,19 +206,38 @@ final class QuadShader {
 
     @inline(__always) private func pixel(_ corner: Int, of quad: Quad) -> Int {
         let bottom: Int = isLayered ? triangles[quad.triangle].layer * framebuffer.size.height : 0
-        return (bottom + quad.y + corner >> 1) * framebuffer.size.width + quad.x + corner & 1
+        return (bottom &+ quad.y &+ corner >> 1) &* framebuffer.size.width &+ quad.x &+ corner & 1
     }
 
-    /// Whether each fragment of the batch that has just run is either discarded, or replaces its pixel with no taint.
+    /// Whether each fragment of the batch that has just run is one colour for one pixel, with no taint.
     private var isPlain: Bool {
-        framebuffer.onlyReplaces && others.isEmpty && sampleOffsets.isEmpty && probe == nil && !machine.isDouble
-            && vertices.taints.isEmpty && clipDistances.isEmpty
+        others.isEmpty && sampleOffsets.isEmpty && probe == nil && !machine.isDouble && vertices.taints.isEmpty
+            && clipDistances.isEmpty && secondColour == .zero && (depth == nil || !framebuffer.hasDepth)
             && !machine.isTainted(discarded) && !(0..<4).contains { machine.isTainted(colour[$0]) }
     }
 
-    /// What `emit` comes to for a plain batch, a quad at a time.
+    // These are what `emit` comes to for a plain batch.
+
     private func replacePixels() {
-        let framebuffer = framebuffer
+        let (framebuffer, depths) = (framebuffer, UnsafeRawPointer(depths).assumingMemoryBound(to: Double.self))
+        forEachFragment { pixel, colour, index, corner in
+            framebuffer.replace(pixel, with: colour, depth: Float(depths[4 &* index &+ corner]))
+        }
+    }
+
+    private func mergePixels() {
+        let (framebuffer, depths, waiting, triangles) = (framebuffer, depths, waiting, triangles)
+        forEachFragment { pixel, colour, index, corner in
+            var fragment = Fragment(pixel: pixel, colour: colour)
+            if framebuffer.hasDepth {
+                fragment.depth = Float(depths[index][corner])
+                fragment.isFrontFacing = triangles[waiting[index].triangle].isFrontFacing
+            }
+            _ = framebuffer.merge(fragment)
+        }
+    }
+
+    @inline(__always) private func forEachFragment(_ body: (_ pixel: Int, Colour, _ quad: Int, _ corner: Int) -> Void) {
         let width = framebuffer.size.width
         let lanesEach = lanesEach
         let isDiscarded = machine.words(discarded)
@@ -224,21 +246,18 @@ final class QuadShader {
         )
         let opaque = colour.w == 0 ? Float(1).bitPattern : 0
         for (index, quad) in quads.enumerated() {
-            let first = quad.y &* width &+ quad.x
-            @inline(__always) func replace(corner: Int, at pixel: Int) {
+            let first: Int = pixel(0, of: quad)
+            for corner in 0..<4 {
                 let lane = lanesEach &* index &+ corner
-                guard quad.coverage & 1 &<< UInt8(corner) != 0, isDiscarded[lane] == 0 else { return }
+                guard quad.coverage & 1 &<< UInt8(corner) != 0, isDiscarded[lane] == 0 else { continue }
                 let bits = SIMD4(red[lane], green[lane], blue[lane], alpha[lane] | opaque)
-                framebuffer.replace(pixel, with: unsafeBitCast(bits, to: Colour.self))
+                body(first &+ corner & 1 &+ (corner >> 1) &* width, unsafeBitCast(bits, to: Colour.self), index, corner)
             }
-            replace(corner: 0, at: first)
-            replace(corner: 1, at: first &+ 1)
-            replace(corner: 2, at: first &+ width)
-            replace(corner: 3, at: first &+ width &+ 1)
         }
     }
 
     private func setInputs(from start: Int) {
+        let quads: UnsafeMutableBufferPointer<Quad> = quads
         let count = lanesEach * quads.count
         let (shift, corners) = (lanesEach.trailingZeroBitCount, lanesEach - 1)
         @inline(__always) func position(_ lane: Int) -> (x: Int, y: Int) {
@@ -246,23 +265,13 @@ final class QuadShader {
         }
         @inline(__always) func triangle(_ lane: Int) -> Int { quads[lane &>> shift].triangle }
         let goesByQuads = !machine.isDouble && !shadesLonePixels
-        for lane in 0..<(needsWeights ? count : 0) {
-            weights[lane] = triangles[triangle(lane)].weights(position(lane).x, position(lane).y)
-        }
         let layout = machine.executable.fragCoordLayout
         let centre = layout.hasIntegerCentres ? 0 : 0.5
         let topRow = framebuffer.size.height - 1
         for (column, input) in inputs.enumerated() {
             let (port, slot) = machine.executable.inputs[column]
             @inline(__always) func fill(_ value: (Int) -> Double) {
-                let words = machine.words(slot) + start
-                if !port.isReal {
-                    for lane in 0..<count { words[lane] = UInt32(value(lane)) }
-                } else if machine.isDouble {
-                    for lane in 0..<count { machine.setReal(slot, lane: start + lane, to: value(lane)) }
-                } else {
-                    for lane in 0..<count { words[lane] = Float(value(lane)).bitPattern }
-                }
+                machine.fill((port, slot), from: start, lanes: count, value)
             }
             /// Coordinates are exact in float32, so a quad's four come from its first.
             @inline(__always) func fill(adding steps: SIMD4<Float>, to first: (Quad) -> Int) {
@@ -271,6 +280,12 @@ final class QuadShader {
                 let offsets = steps + Float(centre)
                 for (index, quad) in quads.enumerated() { corners[index] = offsets + Float(first(quad)) }
             }
+            @inline(__always) func fill(byQuad values: (Int) -> QuadValues) {
+                guard goesByQuads, port.isReal else { return fill { values($0 &>> shift)[$0 & corners] } }
+                let singles = UnsafeMutableRawPointer(machine.words(slot) + start).assumingMemoryBound(
+                    to: SIMD4<Float>.self)
+                for index in 0..<quads.count { singles[index] = values(index).singles }
+            }
             switch input {
             case .fragCoord(0) where goesByQuads: fill(adding: [0, 1, 0, 1], to: \.x)
             case .fragCoord(1) where goesByQuads && !layout.hasUpperLeftOrigin:
@@ -278,15 +293,15 @@ final class QuadShader {
             case .fragCoord(0): fill { Double(position($0).x) + centre }
             case .fragCoord(1) where layout.hasUpperLeftOrigin: fill { Double(topRow - position($0).y) + centre }
             case .fragCoord(1): fill { Double(position($0).y) + centre }
-            case .fragCoord(2): fill { windowDepth(triangle($0), lane: $0) }
-            case .fragCoord: fill { weights[$0].sum() }
+            case .fragCoord(2): fill(byQuad: { depths[$0] })
+            case .fragCoord: fill(byQuad: { weights[$0].sum })
             case .pointCoord(let axis): fill { pointCoord(axis, at: position($0), in: triangle($0)) }
             case .frontFacing: fill { triangles[triangle($0)].isFrontFacing ? Double(UInt32.max) : 0 }
             case .primitive: fill { Double(UInt32(truncatingIfNeeded: triangles[triangle($0)].number)) }
             case .zero: fill { _ in 0 }
             case .varying(let interpolation):
                 let rounds = bindings.rounding.perturbs && (start != 0 || !bindings.pairsLanes)
-                fill { interpolate(4 + column, interpolation, in: triangle($0), lane: $0, rounds: rounds) }
+                fill(byQuad: { interpolate(4 + column, interpolation, inQuad: $0, rounds: rounds) })
                 guard !vertices.taints.isEmpty else { continue }
                 for lane in 0..<count {
                     machine.setTaint(slot, lane: start + lane, to: taint(of: 4 + column, in: triangle(lane)))
@@ -295,19 +310,29 @@ final class QuadShader {
         }
     }
 
-    private func interpolate(
-        _ column: Int, _ interpolation: Executable.Port.Interpolation, in triangle: Int, lane: Int, rounds: Bool
-    ) -> Double {
-        let at = triangles[triangle].vertices &* vertices.stride &+ column
-        let corners = SIMD3(vertices.values[at.x], vertices.values[at.y], vertices.values[at.z])
-        if interpolation == .flat || (corners.x == corners.z && corners.y == corners.z) { return corners.z }
-        let shares = interpolation == .linear ? weights[lane] * triangles[triangle].w : weights[lane]
-        let value = (shares * corners).sum() / shares.sum()
-        guard rounds else { return value }
-        // GPUs interpolate in float32, from the corners' values.
-        let hash = (UInt64(Float(value).bitPattern) &+ UInt64(bindings.rounding.seed) << 32) &* 0x9E37_79B9_7F4A_7C15
-        return value + Double(Int64(bitPattern: (hash ^ hash >> 31) &* 0xBF58_476D_1CE4_E5B9)) * 0x1p-87
-            * max(corners.max(), -corners.min())
+    @inline(__always) private func interpolate(
+        _ column: Int, _ interpolation: Executable.Port.Interpolation, inQuad index: Int, rounds: Bool
+    ) -> QuadValues {
+        let triangle: UnsafePointer<Triangle> = triangles + waiting[index].triangle
+        let corners: SIMD3<Double> = vertices.values(in: column, of: triangle.pointee.vertices)
+        if case .flat = interpolation { return QuadValues(repeating: corners.z) }
+        if corners.x == corners.z, corners.y == corners.z { return QuadValues(repeating: corners.z) }
+        let values: QuadValues = weights[index].interpolating(corners, interpolation, w: triangle.pointee.w)
+        return rounds ? perturbed(values, between: corners) : values
+    }
+
+    /// GPUs interpolate in float32, from the corners' values.
+    private func perturbed(_ values: QuadValues, between corners: SIMD3<Double>) -> QuadValues {
+        var result: QuadValues = values
+        for corner in 0..<4 {
+            let hash =
+                (UInt64(Float(values[corner]).bitPattern) &+ UInt64(bindings.rounding.seed) << 32)
+                &* 0x9E37_79B9_7F4A_7C15
+            result[corner] +=
+                Double(Int64(bitPattern: (hash ^ hash >> 31) &* 0xBF58_476D_1CE4_E5B9)) * 0x1p-87
+                * max(corners.max(), -corners.min())
+        }
+        return result
     }
 
     /// From the top left.
@@ -322,20 +347,13 @@ final class QuadShader {
         return vertices.taints[at.x] | vertices.taints[at.y] | vertices.taints[at.z]
     }
 
-    private func windowDepth(_ triangle: Int, lane: Int) -> Double { windowDepth(triangle, weights[lane]) }
-
-    @inline(__always) private func windowDepth(_ triangle: Int, _ weights: SIMD3<Double>) -> Double {
-        let share: Double = 0.5 * (weights * triangles[triangle].z).sum() + 0.5
-        return depthRange.start + depthRange.length * (clampsDepth ? min(max(share, 0), 1) : share)
-            + triangles[triangle].depthOffset
-    }
-
-    @inline(__always) private func emit(_ quad: Quad, corner: Int, lane: Int) -> Bool {
+    private func emit(corner: Int, ofQuad index: Int) -> Bool {
+        let (quad, lane) = (waiting[index], lanesEach * index + corner)
         var fragment = Fragment(pixel: pixel(corner, of: quad))
         read(colour, lane: lane, into: &fragment)
         fragment.isDiscarded = machine.words(discarded)[lane] != 0
         for column in clipDistances
-        where interpolate(column, .smooth, in: quad.triangle, lane: lane, rounds: bindings.rounding.perturbs) < 0 {
+        where interpolate(column, .smooth, inQuad: index, rounds: bindings.rounding.perturbs)[corner] < 0 {
             fragment.isDiscarded = true
         }
         if secondColour != .zero {
@@ -343,7 +361,7 @@ final class QuadShader {
         }
         if framebuffer.hasDepth {
             fragment.isFrontFacing = triangles[quad.triangle].isFrontFacing
-            fragment.depth = Float(depth.map { machine.real($0, lane: lane) } ?? windowDepth(quad.triangle, lane: lane))
+            fragment.depth = Float(depth.map { machine.real($0, lane: lane) } ?? depths[index][corner])
         }
         if bindings.log != nil {
             var presence = machine.taint(discarded, lane: lane)
@@ -377,7 +395,7 @@ final class QuadShader {
             sample.pixel = fragment.pixel * sampleOffsets.count + index
             if depth == nil {
                 sample.depth += Float(
-                    depthRange.length
+                    depthMapping.length
                         * triangle.depthChange(
                             over: bindings.rounding.driver.reflectsSampleDepths ? 0 &- offset : offset))
             }

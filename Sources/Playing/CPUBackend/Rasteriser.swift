@@ -9,15 +9,17 @@ struct Rasteriser {
     private static let bin = QuadSelection.bin
     /// Of the triangles' boxes. Fewer are not worth a second thread.
     private static let fewPixels = 2048
+    /// In pixels. A box that is no larger is seldom covered whole.
+    private static let smallBox = 64
 
     private let job: DrawJob
-    private let triangles: [Triangle]
+    private let triangles: UnsafeBufferPointer<Triangle>
     private let bounds: PixelBox
     private let bindings: Bindings
     private let size: PixelSize
 
     /// No pixel outside `bounds` is drawn.
-    init(_ job: DrawJob, triangles: [Triangle], within bounds: PixelBox, bindings: Bindings) {
+    init(_ job: DrawJob, triangles: UnsafeBufferPointer<Triangle>, within bounds: PixelBox, bindings: Bindings) {
         self.job = job
         self.triangles = triangles
         self.bounds = bounds
@@ -28,19 +30,19 @@ struct Rasteriser {
     private var binsAcross: Int { (size.width + Self.bin - 1) / Self.bin }
 
     /// Fragments that write to memory are shaded on one thread, so that they do so in one order.
-    func run(only pixels: [Int]?, into framebuffer: Framebuffer, makeShader: (_ isSparse: Bool) throws -> QuadShader)
+    func run(
+        only wanted: QuadSelection, into framebuffer: Framebuffer, makeShader: (_ isSparse: Bool) throws -> QuadShader
+    )
         throws
     {
         let (bins, area) = binned()
-        let wanted = QuadSelection(holding: job.draw.isLayered ? pixels?.map { $0 % size.count } : pixels, in: size)
         let busy: [Int] = (wanted.bins ?? Array(bins.indices)).filter { !bins[$0].isEmpty }
         guard !busy.isEmpty else { return }
-        let isSparse = pixels.map { 8 * $0.count < 7 * 4 * wanted.quadCount } ?? false
-        let batches = (pixels?.count ?? bounds.count) / Lanes.count
-        let isWhole = pixels == nil && triangles.count == 1 && !job.usesSamples
+        let batches = (wanted.pixelCount ?? bounds.count) / Lanes.count
+        let isWhole = wanted.pixelCount == nil && job.draw.coversTarget && triangles.count == 1 && !job.usesSamples
         let isSmall: Bool = area < Self.fewPixels && !job.draw.coversTarget
         try inParallel(jobs: busy.count, isSerial: bindings.writesMemory || isSmall) { queue in
-            let shader = try makeShader(isSparse)
+            let shader = try makeShader(wanted.isSparse)
             shader.cost = job.cost
             while let number = queue.next() {
                 let bin: Int = busy[bindings.order.item(at: number, of: busy.count)]
@@ -95,9 +97,15 @@ struct Rasteriser {
             rows: rows.lowerBound & ~1..<rows.upperBound + rows.upperBound & 1)
         let (offsets, bounds) = (shader.sampleOffsets, bounds)
         let isInside: Bool = whole.clamped(to: bounds) == whole
-        let coversAll = isInside && offsets.isEmpty && triangle.covers(columns: whole.columns, rows: whole.rows)
-        try wanted.forEach(columns: columns, rows: rows) { x, y in
-            var coverage: UInt8 = coversAll ? 15 : offsets.isEmpty ? triangle.coverage(ofQuad: x, y) : 0
+        let coversAll =
+            isInside && whole.count > Self.smallBox && offsets.isEmpty
+            && triangle.covers(columns: whole.columns, rows: whole.rows)
+        let hasSamples: Bool = !offsets.isEmpty
+        try wanted.forEach(
+            columns: columns, rows: rows,
+            misses: { !coversAll && !hasSamples && triangle.misses(columns: $0, rows: $1) }
+        ) { x, y in
+            var coverage: UInt8 = coversAll ? 15 : hasSamples ? 0 : triangle.coverage(ofQuad: x, y)
             for offset in offsets { coverage |= triangle.coverage(ofQuad: x, y, offset: offset) }
             for corner in 0..<(isInside ? 0 : 4)
             where !bounds.columns.contains(x + corner & 1) || !bounds.rows.contains(y + corner >> 1) {

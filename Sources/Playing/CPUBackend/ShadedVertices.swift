@@ -41,6 +41,12 @@ struct ShadedVertices {
         return SIMD4(values[first], values[first + 1], values[first + 2], values[first + 3])
     }
 
+    @inline(__always) func values(in column: Int, of vertices: SIMD3<Int>) -> SIMD3<Double> {
+        SIMD3(
+            values[vertices.x &* stride &+ column], values[vertices.y &* stride &+ column],
+            values[vertices.z &* stride &+ column])
+    }
+
     func pointSize(_ vertex: Int) -> Double {
         let size: Double = pointSizes.map { values[vertex * stride + $0] } ?? 1
         return size > 1 ? min(size, Self.largestPoint) : 1
@@ -57,21 +63,32 @@ struct ShadedVertices {
     }
 
     /// Gives one input of a shader its values from a column, or zeros. `vertex` is nil where a lane has none.
-    func feed(
+    @inline(__always) func feed(
         _ input: (port: Executable.Port, slot: Int32), of machine: LaneMachine, from column: Int?, lanes: Int,
         vertex: (Int) -> Int?
     ) {
-        for lane in 0..<lanes {
-            let at: Int? = column.flatMap { column in vertex(lane).map { $0 * stride + column } }
-            machine.set(input, lane: lane, to: at.map { values[$0] } ?? 0)
-            machine.setTaint(input.slot, lane: lane, to: taints.isEmpty ? 0 : at.map { taints[$0] } ?? 0)
+        @inline(__always) func index(_ lane: Int) -> Int? {
+            column.flatMap { column in vertex(lane).map { $0 * stride + column } }
+        }
+        machine.fill(input, lanes: lanes) { index($0).map { values[$0] } ?? 0 }
+        for lane in 0..<(taints.isEmpty && !machine.isTainted(input.slot) ? 0 : lanes) {
+            machine.setTaint(input.slot, lane: lane, to: taints.isEmpty ? 0 : index(lane).map { taints[$0] } ?? 0)
         }
     }
 }
 
 extension LaneMachine {
-    @inline(__always) func set(_ input: (port: Executable.Port, slot: Int32), lane: Int, to value: Double) {
-        guard !input.port.isReal else { return setReal(input.slot, lane: lane, to: value) }
-        words(input.slot)[lane] = UInt32(truncatingIfNeeded: Int(value))
+    /// Gives an input a value in each of some lanes, in their order.
+    @inline(__always) func fill(
+        _ input: (port: Executable.Port, slot: Int32), from start: Int = 0, lanes: Int, _ value: (Int) -> Double
+    ) {
+        let words: UnsafeMutablePointer<UInt32> = words(input.slot) + start
+        if !input.port.isReal {
+            for lane in 0..<lanes { words[lane] = UInt32(truncatingIfNeeded: Int(value(lane))) }
+        } else if isDouble {
+            for lane in 0..<lanes { setReal(input.slot, lane: start + lane, to: value(lane)) }
+        } else {
+            for lane in 0..<lanes { words[lane] = Float(value(lane)).bitPattern }
+        }
     }
 }

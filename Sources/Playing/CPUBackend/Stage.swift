@@ -28,9 +28,19 @@ struct Stage {
             vertices.values += repeatElement(0, count: lanes.count * slots.count)
             if !vertices.taints.isEmpty { vertices.taints += repeatElement(0, count: lanes.count * slots.count) }
             for case (let column, let (slot, isReal)?) in slots.enumerated() {
+                let (stride, words) = (slots.count, machine.words(slot))
+                let isDouble: Bool = isReal && machine.isDouble
+                vertices.values.withUnsafeMutableBufferPointer { values in
+                    for (index, lane) in lanes.enumerated() {
+                        values[start &+ index &* stride &+ column] =
+                            isDouble
+                            ? machine.real(slot, lane: lane)
+                            : isReal ? Double(Float(bitPattern: words[lane])) : Double(words[lane])
+                    }
+                }
+                guard machine.isTainted(slot) else { continue }
                 for (index, lane) in lanes.enumerated() {
                     let at: Int = start + index * slots.count + column
-                    vertices.values[at] = isReal ? machine.real(slot, lane: lane) : Double(machine.words(slot)[lane])
                     guard case let taint = machine.taint(slot, lane: lane), taint != 0 else { continue }
                     if vertices.taints.isEmpty { vertices.taints = Array(repeating: 0, count: vertices.values.count) }
                     vertices.taints[at] = taint

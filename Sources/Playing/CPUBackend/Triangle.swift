@@ -53,9 +53,14 @@ struct Triangle {
         return covers(left, bottom) && covers(right, bottom) && covers(left, top) && covers(right, top)
     }
 
-    /// Their sum is 1/w; divided by it, they are the perspective-correct weights.
-    @inline(__always) func weights(_ x: Int, _ y: Int) -> SIMD3<Double> {
-        perX * (Double(x) + 0.5) + perY * (Double(y) + 0.5) + atOrigin
+    /// Whether the box lies wholly outside one of the edges, at the centres of its pixels.
+    @inline(__always) func misses(columns: Range<Int>, rows: Range<Int>) -> Bool {
+        func isOutside(_ edge: Int) -> Bool {
+            let x: Int = a[edge] > 0 ? columns.upperBound &- 1 : columns.lowerBound
+            let y: Int = b[edge] > 0 ? rows.upperBound &- 1 : rows.lowerBound
+            return a[edge] &* x &+ b[edge] &* y &+ c[edge] < 0
+        }
+        return isOutside(0) || isOutside(1) || isOutside(2)
     }
 
     /// How much greater the window's depth is at an offset in subpixels.
@@ -63,28 +68,39 @@ struct Triangle {
         0.5 * ((perX * Double(offset.x) + perY * Double(offset.y)) * z).sum() / Double(Self.subpixels)
     }
 
-    /// The part of the primitive that lies between three points, in subpixels. Nil if that is empty or out of sight.
-    func piece(_ p: SIMD2<Int>, _ q: SIMD2<Int>, _ r: SIMD2<Int>, within bounds: PixelBox, flipsRule: Bool) -> Triangle?
+    /// The pixels whose centres, or samples, may lie between three points in subpixels. Nil if there are none.
+    @inline(__always) static func box(
+        around p: SIMD2<Int>, _ q: SIMD2<Int>, _ r: SIMD2<Int>, within bounds: PixelBox, usesSamples: Bool
+    ) -> PixelBox? {
+        let inset: Int = usesSamples ? 0 : subpixels / 2 - 1
+        let left: Int = max((min(p.x, q.x, r.x) &+ inset) >> 8, bounds.columns.lowerBound)
+        let right: Int = min((max(p.x, q.x, r.x) &- inset) >> 8 &+ 1, bounds.columns.upperBound)
+        let bottom: Int = max((min(p.y, q.y, r.y) &+ inset) >> 8, bounds.rows.lowerBound)
+        let top: Int = min((max(p.y, q.y, r.y) &- inset) >> 8 &+ 1, bounds.rows.upperBound)
+        return left < right && bottom < top ? PixelBox(columns: left..<right, rows: bottom..<top) : nil
+    }
+
+    /// The part of the primitive that lies between three points, in subpixels. Nil if that is empty.
+    @inline(__always) func piece(_ p: SIMD2<Int>, _ q: SIMD2<Int>, _ r: SIMD2<Int>, in box: PixelBox, flipsRule: Bool)
+        -> Triangle?
     {
         let (first, second) = (q &- p, r &- p)
         let turn = (first.x * second.y - first.y * second.x).signum()
-        let low = pointwiseMax(
-            pointwiseMin(p, pointwiseMin(q, r)) &>> 8, SIMD2(bounds.columns.lowerBound, bounds.rows.lowerBound))
-        let high = pointwiseMin(
-            pointwiseMax(p, pointwiseMax(q, r)) &>> 8 &+ 1, SIMD2(bounds.columns.upperBound, bounds.rows.upperBound))
-        guard turn != 0, low.x < high.x, low.y < high.y else { return nil }
+        guard turn != 0 else { return nil }
         var piece = self
-        piece.columns = low.x..<high.x
-        piece.rows = low.y..<high.y
-        for edge in 0..<3 {
-            let (from, to) = edge == 0 ? (p, q) : edge == 1 ? (q, r) : (r, p)
+        piece.columns = box.columns
+        piece.rows = box.rows
+        @inline(__always) func edge(from: SIMD2<Int>, to: SIMD2<Int>) -> SIMD3<Int> {
             let normal = SIMD2(from.y - to.y, to.x - from.x) &* turn
             // The fill rule: of two triangles that share an edge, exactly one owns the pixel centres on it.
             let ownsEdge = (normal.x > 0 || (normal.x == 0 && normal.y > 0)) != flipsRule
-            piece.a[edge] = normal.x * Self.subpixels
-            piece.b[edge] = normal.y * Self.subpixels
-            piece.c[edge] = (normal &* (Self.subpixels / 2 &- from)).wrappedSum() - (ownsEdge ? 0 : 1)
+            let start: Int = (normal &* (Self.subpixels / 2 &- from)).wrappedSum() &- (ownsEdge ? 0 : 1)
+            return SIMD3(normal.x &* Self.subpixels, normal.y &* Self.subpixels, start)
         }
+        let (one, two, three) = (edge(from: p, to: q), edge(from: q, to: r), edge(from: r, to: p))
+        piece.a = SIMD3(one.x, two.x, three.x)
+        piece.b = SIMD3(one.y, two.y, three.y)
+        piece.c = SIMD3(one.z, two.z, three.z)
         return piece
     }
 }

@@ -24,16 +24,21 @@ struct VertexFetcher {
         }
         let end: Int = range.restarts ? 1 << (8 * stream.number.bytes) - 1 : -1
         let range: VertexRange = range
-        let indices: [Int] = bytes(of: stream).withUnsafeBytes { raw in
-            (range.first..<range.first + range.count).map {
-                Int(stream.value(0, at: stream.offset + $0 * stream.stride, in: raw))
+        let indices: [UInt32] = bytes(of: stream).withUnsafeBytes { raw in
+            func load<T: FixedWidthInteger & BitwiseCopyable>(_ type: T.Type) -> [UInt32] {
+                let (first, stride) = (stream.offset + range.first * stream.stride, stream.stride)
+                return (0..<range.count).map {
+                    UInt32(raw.loadUnaligned(fromByteOffset: first &+ $0 &* stride, as: type))
+                }
             }
+            return stream.number.bytes == 4
+                ? load(UInt32.self) : stream.number.bytes == 2 ? load(UInt16.self) : load(UInt8.self)
         }
         var (low, high) = (Int.max, -1)
-        for index in indices where index != end { (low, high) = (min(low, index), max(high, index)) }
+        for index in indices.lazy.map(Int.init) where index != end { (low, high) = (min(low, index), max(high, index)) }
         (least, perInstance) = high < 0 ? (0, 0) : (low + range.baseVertex, high - low + 1)
         try Stage.admit(perInstance)
-        order = indices.map { $0 == end ? -1 : Int32($0 - low) }
+        order = indices.map { [low] in Int($0) == end ? -1 : Int32(truncatingIfNeeded: Int($0) &- low) }
     }
 
     private func bytes(of stream: VertexStream) -> [UInt8] {
@@ -62,10 +67,12 @@ struct VertexFetcher {
                 _ input: (port: Executable.Port, slot: Int32), _ value: (_ vertex: Int, _ instance: Int) -> Double
             ) {
                 var (instance, vertex) = invocations.lowerBound.quotientAndRemainder(dividingBy: perInstance)
-                for lane in 0..<invocations.count {
-                    machine.set(input, lane: lane, to: value(least + vertex, instance))
-                    vertex += 1
-                    if vertex == perInstance { (instance, vertex) = (instance + 1, 0) }
+                machine.fill(input, lanes: invocations.count) { _ in
+                    defer {
+                        vertex += 1
+                        if vertex == perInstance { (instance, vertex) = (instance + 1, 0) }
+                    }
+                    return value(least + vertex, instance)
                 }
             }
             for input in vertex.inputs {

@@ -82,17 +82,15 @@ struct VertexPipeline {
             )
         }
         return { machine, invocations in
+            let owners: [Int] = invocations.map(primitive)
             for (input, own, column) in all {
                 if let own {
-                    for (lane, invocation) in invocations.enumerated() {
-                        machine.set(input, lane: lane, to: own(invocation))
-                    }
+                    machine.fill(input, lanes: invocations.count) { own(invocations.lowerBound + $0) }
                     continue
                 }
                 let corner: Int = input.port.vertex
                 vertices.feed(input, of: machine, from: column, lanes: invocations.count) { lane in
-                    corner < primitives.corners
-                        ? primitives.vertex(corner, of: primitive(invocations.lowerBound + lane)) : nil
+                    corner < primitives.corners ? primitives.vertex(corner, of: owners[lane]) : nil
                 }
             }
         }

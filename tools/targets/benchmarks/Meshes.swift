@@ -58,9 +58,11 @@ private func cubes(_ count: Int) -> [String] {
 func measureMeshes(shader: String?) throws -> Bool {
     let frames = 20
     var files: [String: String] = shaders.mapValues { "#version 450\n" + $0 }
-    files["later.frag"] = files["lit.frag"]?.replacing("normal;", with: "facing;").replacing("(normal)", with: "(facing)")
+    files["later.frag"] = files["lit.frag"]?.replacing("normal;", with: "facing;").replacing(
+        "(normal)", with: "(facing)")
     let scenes: [(name: String, passes: [String])] = [
-        ("a cube", [draw(#""cube""#)]), ("20,000 triangles", [draw(grid(100))]), ("500,000 triangles", [draw(grid(500))]),
+        ("a cube", [draw(#""cube""#)]), ("20,000 triangles", [draw(grid(100))]),
+        ("500,000 triangles", [draw(grid(500))]),
         ("geometry", [draw(grid(100), through: #""geometry": "fur.geom""#)]),
         (
             "tessellation",
@@ -81,12 +83,15 @@ func measureMeshes(shader: String?) throws -> Bool {
         func milliseconds(on backend: String) throws -> Double {
             func run(_ count: Int) throws -> Double {
                 let words = ["record", folder.path, "--frames", "\(count)", "--backend", backend]
-                return median(try (0..<3).map { _ in try twinshade(words + ["--format", "raw", "-o", "/dev/null"]).cpuSeconds })
+                return median(
+                    try (0..<3).map { _ in try twinshade(words + ["--format", "raw", "-o", "/dev/null"]).cpuSeconds })
             }
             return try 1000 * (run(frames + 1) - run(1)) / Double(frames)
         }
         let (driver, engine) = (try milliseconds(on: "gpu"), try milliseconds(on: "cpu"))
-        print(name.padded(to: 20) + "\(driver.fixed(1)) ms".padded(to: 10) + "\(engine.fixed(1)) ms, \((engine / driver).fixed(2)) times")
+        print(
+            name.padded(to: 20) + "\(driver.fixed(1)) ms".padded(to: 10)
+                + "\(engine.fixed(1)) ms, \((engine / driver).fixed(2)) times")
         results.append((driver, engine))
     }
     let (few, many) = (results[results.count - 2], results[results.count - 1])

@@ -72,7 +72,8 @@ package struct LoneShader {
         }
         guard stage == .fragment, !found.contains(where: { $0.severity == .error }) else { return found }
         let isInPartner: Bool = failure.place.map { partners.values.contains($0.file) } == true
-        guard Self.cannotDraw.contains(failure.code) || isInPartner || (!own.isCompiled && failure.isMistakeInCode) else {
+        guard Self.cannotDraw.contains(failure.code) || isInPartner || (!own.isCompiled && failure.isMistakeInCode)
+        else {
             return found + failure.all
         }
         let note = "it is valid, but Twinshade cannot draw it as it stands: \(failure.message)"
