@@ -108,7 +108,8 @@ struct InputSource {
         case .standIn(.music): content = .sound(Sound(seconds: 2, StandIn.sample), path: nil)
         // Noise is laid out for lookups by position, whichever way up the input is.
         case .standIn(let standIn):
-            content = .picture(try input.fitted(standIn.picture, flips: standIn == .glyphs && !input.isUpright))
+            let flips: Bool = (standIn == .glyphs || input.turnsStandIn) && !input.isUpright
+            content = .picture(try input.fitted(standIn.picture, flips: flips))
         case .keyboard: content = .keyboard
         case .live(let source) where source.kind == .camera:
             content = .picture(try input.fitted(StandIn.photo(variant: 0).picture))

@@ -127,6 +127,8 @@ package struct Input: Sendable {
     package var shape = ImageShape.flat
     /// Whether the picture's top is at v = 1.
     package var isUpright = true
+    /// Whether a photo that stands in follows `isUpright`, as a file does.
+    package var turnsStandIn: Bool = false
     package var decodesSRGB = false
     /// Whether its red is a depth, for a shadow sampler.
     package var isDepth = false

@@ -61,7 +61,10 @@ final class PlainDialect {
         try passes.forEach(finish)
         if model == nil, partners.expectsUnitSquare {
             // p5.js has the top of a picture at v = 0.
-            for index in importer.graph.inputs.indices { importer.graph.inputs[index].isUpright = false }
+            for index in importer.graph.inputs.indices {
+ importer.graph.inputs[index].isUpright = false
+ importer.graph.inputs[index].turnsStandIn = true
+}
         }
         addEnvironment()
         try addDepthMaps()
