@@ -69,6 +69,29 @@ import Testing
         #expect(compared.output.hasPrefix("ok         good/lit_fs.glsl\n"))
     }
 
+    @Test(arguments: [
+        ("layout(location = 1) out vec2 a; void main() { a = vec2(0); }", "link"), ("void Main() {}", "no-entry-point"),
+    ])
+    func aProgramThatCannotLinkFails(vertex: String, code: String) throws {
+        let folder = try Folder([
+            "a.vert": "#version 410\n" + vertex,
+            "a.frag": "#version 410\nlayout(location = 0) in vec2 a; out vec4 c; void main() { c = a.xyxy; }",
+        ])
+        #expect(try Self.codes(folder.twinshade("check . --json"), "error") == [code])
+    }
+
+    @Test func aP5SketchShowsItsStandInTheRightWayUp() throws {
+        let lookup =
+            "uniform sampler2D tex0; varying vec2 t; void main() { gl_FragColor = texture2D(tex0, vec2(t.x, V)); }"
+        let folder = try Folder([
+            "a.vert":
+                "attribute vec3 aPosition; varying vec2 t; void main() { t = aPosition.xy; gl_Position = vec4(aPosition * 2.0 - 1.0, 1); }",
+            "a.frag": lookup.replacing("V", with: "1.0 - t.y"), "plain.frag": lookup.replacing("V", with: "t.y"),
+        ])
+        let tops = try ["a.frag", "plain.frag"].map { try scene(folder[$0]).render(at(0, 16, 16)).picture.rgba(3, 2) }
+        #expect(steps(tops[0], from: tops[1].map(Int.init)) <= 2)
+    }
+
     @Test func aUniformWithTwoPrecisionsDoesNotLinkOnES() throws {
         let folder = try Folder([
             "a.vert": "attribute vec4 aPos; uniform float k; void main() { gl_Position = k * aPos; }",
@@ -154,6 +177,15 @@ import Testing
         (
             "#version 110\nvoid main() { gl_Position = ftransform(); gl_FrontColor = vec4(gl_NormalMatrix * gl_Normal, 1); }",
             "#version 110\nvoid main() { gl_FragColor = gl_Color; }", [0, 0, 255]
+        ),
+        (
+            "void main() { gl_Position = ftransform(); }",
+            "void main() { gl_FragColor = gl_FrontMaterial.diffuse * gl_LightSource[0].diffuse * gl_LightSource[0].position.z; }",
+            [204, 204, 204]
+        ),
+        (
+            "attribute vec3 aPos; uniform mat4 view, projection; void main() { gl_Position = (projection * mat4(mat3(view)) * vec4(aPos, 1)).xyww; }",
+            "void main() { gl_FragColor = vec4(0, 1, 0, 1); }", [0, 255, 0]
         ),
     ])
     func aPairDrawsWithNoTyping(vertex: String, fragment: String, middle: [Int]) throws {

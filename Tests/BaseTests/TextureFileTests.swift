@@ -60,13 +60,12 @@ import Testing
         #expect(try reds(writer.ktx2(Self.vulkanRed, [large, small])) == expected)
     }
 
-    @Test func aVolumeLosesSlicesWithEachLevel() throws {
+    @Test func aVolumeKeepsItsRowsInOrderAndLosesSlicesWithEachLevel() throws {
         let writer = TextureWriter(depth: 4, levels: 3)
         let levels: [[UInt8]] = [[1, 2, 3, 4, 5, 6, 7, 8], [9, 10], [11]]
-        let expected: [[UInt8]] = [[2, 1, 4, 3, 6, 5, 8, 7], [9, 10], [11]]
-        #expect(try reds(writer.dds(dxgi: Self.dxgiRed, Array(levels.joined()))) == expected)
-        #expect(try reds(writer.dds(pixelFormat: [0x20000, 0, 8, 0xFF], Array(levels.joined()))) == expected)
-        #expect(try reds(writer.ktx2(Self.vulkanRed, levels)) == expected)
+        #expect(try reds(writer.dds(dxgi: Self.dxgiRed, Array(levels.joined()))) == levels)
+        #expect(try reds(writer.dds(pixelFormat: [0x20000, 0, 8, 0xFF], Array(levels.joined()))) == levels)
+        #expect(try reds(writer.ktx2(Self.vulkanRed, levels)) == levels)
     }
 
     /// Random blocks in an array of two with three levels, against each block by itself. The numbers are DXGI's,

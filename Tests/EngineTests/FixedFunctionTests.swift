@@ -154,6 +154,14 @@ import Testing
                 && picture.rgba(30, 1)[1] == 255)
     }
 
+    @Test(arguments: [false, true]) func aBlitScalesToItsViewport(isExact: Bool) throws {
+        let folder = try Self.folder(
+            #"{"fragment": "ramp.frag", "target": "a"}, {"blit": "a", "viewport": [4, 0, 8, 32]}"#,
+            images: #""a": {"size": [2, 2]}"#)
+        let picture = try folder.agreedPicture(isExact: isExact)
+        #expect([picture.rgba(7, 9)[0], picture.rgba(8, 9)[0]] == [64, 191])
+    }
+
     @Test func aShaderFetchesSingleSamples() throws {
         let sum = (0..<4).map { "texelFetch(a, ivec2(gl_FragCoord.xy), \($0))" }.joined(separator: " + ")
         let folder = try Self.folder(
@@ -187,7 +195,8 @@ import Testing
             try [(0, 31), (7, 20)].map { try Tracer(many).trace(at(0, 32, 32), .pixel(x: $0, y: $1)).pass } == [
                 "p0", "p227",
             ])
-        #expect(try Tracer(many).trace(at(0, 32, 32), .pixel(x: 0, y: 31), pass: "p300").colour == [0, 1, 0, 1])
+        let behind = try Tracer(many).trace(at(0, 32, 32), .pixel(x: 0, y: 31), pass: "p300")
+        #expect(behind.colour == [0, 1, 0, 1] && !behind.isSeen)
         #expect(try many.compare(at(0, 32, 32)).verdict == .ok)
     }
 }

@@ -90,10 +90,27 @@ import Testing
         (#""mesh": {"count": 9}"#, "needs 9 values of"), (#""mesh": {"indices": [0, 1, 8]}"#, "none with the index 8"),
         (#""mesh": {"indices": [0, 1, 2], "count": 6}"#, "needs 6 values of 'indices'"),
         (#""primitive": "patches""#, "patches need"),
+        (#""mesh": {"indices": [0, 1, 2], "base_vertex": -2}"#, "none with the index -2"),
     ])
     func aDrawBeyondItsDataIsRefused(keys: String, message: String) throws {
         let folder = try Self.folder(#"\#(keys), "attributes": {"place": \#(Self.places), "colour": \#(Self.colours)}"#)
         #expect(failure { try folder.agreedPicture() }?.message.contains(message) == true)
+    }
+
+    @Test(arguments: [
+        ("[[0, 0], [1, 0], [0, 1]]", "'place' has 3 values, and 'colour' has 2"),
+        ("[[0, 0, 0], [1, 0]]", "and so must every other"),
+    ])
+    func unevenStreamsAreRefused(places: String, message: String) throws {
+        let folder = try Self.folder(#""attributes": {"place": \#(places), "colour": [[1, 0, 0], [0, 1, 0]]}"#)
+        #expect(failure { try scene(folder["scene.json"]) }?.message.contains(message) == true)
+    }
+
+    @Test(arguments: [Device.cpu, .gpu]) func aBufferThatIsShortOfItsBlockIsRefused(device: Device) throws {
+        let folder = try pipeline(
+            #""buffers": {"b": {"values": [1, 2, 3]}}, "passes": [{"fragment": "a.frag", "buffers": {"B": "b"}}]"#,
+            ["a.frag": "layout(std140) uniform B { vec4 t; float k; }; out vec4 c; void main() { c = t * k; }"])
+        #expect(failure { try scene(folder["scene.json"]).render(at(0, 2, 2), on: device) }?.code == .badSize)
     }
 
     @Test func aBlocksMembersAreParametersOrComeFromABuffer() throws {

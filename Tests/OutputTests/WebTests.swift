@@ -32,6 +32,18 @@ import Testing
         }
     }
 
+    @Test(arguments: ["uniform mat4 mvp;", "const mat4 mvp = mat4(2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0, -1, -1, 0, 1);"])
+    func anEnginesAttributesReachAPage(matrix: String) throws {
+        let folder = try Folder([
+            "a.vert": matrix
+                + "attribute vec3 aPosition; attribute vec2 aTexCoord; attribute vec4 aColor; varying vec4 tint;"
+                + "void main() { tint = vec4(aTexCoord, 0.5, 1) * aColor; gl_Position = mvp * vec4(aPosition, 1); }",
+            "a.frag": "varying vec4 tint; void main() { gl_FragColor = tint; }",
+        ])
+        let result = try scene(folder["a.frag"]).compare(Self.moment, in: Chromium())
+        #expect(result.verdict <= .sensitive && Set(result.screen.gpu.colours).count > 100, "\(result.summary)")
+    }
+
     @Test func modelsAgreeWithTheEngine() throws {
         let browser = try Chromium()
         let points = try Folder(ModelTests.pointShaders)

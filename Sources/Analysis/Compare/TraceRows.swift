@@ -17,7 +17,10 @@ package struct TraceRow: Sendable {
 extension ShaderTrace {
     /// Spans on one line read alike, and are given once.
     private func causeTexts(of assignment: Trace.Assignment) -> [String] {
-        causes(of: assignment).map { "\($0.hazard.rawValue) at line \($0.place.line)" }.uniqued
+        causes(of: assignment).map { cause in
+            let file: String = cause.place.file == assignment.place.file ? "" : " of " + cause.place.file
+            return "\(cause.hazard.rawValue) at line \(cause.place.line)" + file
+        }.uniqued
     }
 
     /// With `showsTurns`, each value says which turns of its loops it is from.

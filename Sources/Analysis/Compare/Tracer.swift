@@ -59,6 +59,7 @@ extension CheckedFrame {
                 let found = ShaderTrace(job: job, colour: try job.numbers(at: pixel), trace: trace)
                 if isSeen { return found }
                 hidden = found
+                hidden?.isSeen = false
             }
             if let hidden { return hidden }
             for job in dispatches.reversed() {
@@ -119,6 +120,8 @@ package struct ShaderTrace {
     /// Of a pixel, as the pass leaves it.
     package var colour: Colour?
     package let trace: Trace
+    /// False for a fragment that leaves no colour at its pixel.
+    package fileprivate(set) var isSeen: Bool = true
     /// In a compute pass.
     package var invocation: SIMD3<Int>?
     /// By the serial number of each assignment that is undefined.

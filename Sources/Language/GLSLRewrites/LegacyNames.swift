@@ -40,6 +40,26 @@ enum LegacyNames {
 }
 
 extension String {
+    /// What the member of a uniform that has this path starts as, in OpenGL 2.1's state tables. Nil for other names.
+    package var legacyDefault: [Double]? {
+        guard let dot = firstIndex(of: "."), String(prefix { $0 != "." && $0 != "[" }).isLegacyName else { return nil }
+        let (isLight, isFirstLight) = (hasPrefix("gl_LightSource"), hasPrefix("gl_LightSource[0]"))
+        func grey(_ level: Double) -> [Double] { [level, level, level, 1] }
+        switch self[dot...].dropFirst() {
+        case "ambient": return grey(isLight ? 0 : 0.2)
+        case "diffuse": return grey(isFirstLight ? 1 : isLight ? 0 : 0.8)
+        case "specular": return grey(isFirstLight ? 1 : 0)
+        case "emission": return grey(0)
+        case "position", "halfVector": return [0, 0, 1, 0]
+        case "spotDirection": return [0, 0, -1]
+        case "spotCutoff": return [180]
+        case "spotCosCutoff": return [-1]
+        case "constantAttenuation", "density", "end", "scale": return [1]
+        case "color": return [0, 0, 0, 0]
+        default: return [0]
+        }
+    }
+
     /// Whether it is a variable that only the compatibility profile has.
     package var isLegacyName: Bool {
         BuiltInVariables.contains(self) && LegacyNames.replacement(for: String(dropFirst(3)), in: .vertex) != nil

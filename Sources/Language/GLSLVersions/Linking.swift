@@ -62,6 +62,10 @@ extension WrittenCode {
                 let hint: String = own.name.closest(among: outputs.map(\.name)).map { "; did you mean '\($0)'?" } ?? ""
                 return own.isUsed ? violation("\(earlier.file) has no output '\(own.name)'" + hint, at: own.node) : nil
             }
+            if own.isUsed, let here = own.location, let there = other.location, here / 4 != there / 4 {
+                return violation(
+                    "'\(own.name)' has location \(here / 4) here and \(there / 4) in \(earlier.file)", at: own.node)
+            }
             if own.differsInType(from: other) {
                 return violation("'\(own.name)' is \(own.type) here and \(other.type) in \(earlier.file)", at: own.node)
             }

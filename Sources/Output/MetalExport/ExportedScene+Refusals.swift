@@ -16,7 +16,9 @@ extension ExportedScene {
             for shader in pass.program.shaders {
                 if let block = shader.interface.blocks.first?.name {
                     throw Diagnostic(
-                        .cannotExport, "storage buffers, such as '\(block)', are not exported", at: pass.place)
+                        .cannotExport,
+                        "storage buffers and other blocks in buffers, such as '\(block)', are not exported",
+                        at: pass.place)
                 }
                 try shader.refuseTooManyCalls()
                 try shader.refuseDoubles()

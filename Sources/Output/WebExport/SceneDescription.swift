@@ -8,6 +8,9 @@ import SceneModel
 
 /// A scene's graph, values and inputs as the JSON that the page's script reads.
 struct SceneDescription {
+    /// What a mesh's own streams leave of WebGL's 16 locations.
+    private static let mostAliases = 5
+
     private let scene: Scene
     private var graph: Graph { scene.graph.graph }
     var title: String { Path.stem(of: Path.name(of: Files.canonical(scene.request.name))) }
@@ -18,14 +21,14 @@ struct SceneDescription {
         if let pass = graph.passes.first(where: { $0.drawing == nil }) {
             throw webRefusal("WebGL 2 has no compute shaders, and pass '\(pass.name)' is one", at: pass.place)
         }
-        if let buffer = graph.buffers.first {
-            throw webRefusal("WebGL 2 has no storage buffers, such as '\(buffer.name)'")
-        }
         let lacking: [GraphFeature] = [
             .unusualImages, .storageImages, .severalTargets, .uniformBlocks, .moreStages, .vertexStreams,
             .unusualSampling, .unusualState,
         ]
         if let what = lacking.compactMap({ $0.use(in: graph) }).first { throw webRefusal("\(what) are not exported") }
+        if let buffer = graph.buffers.first {
+            throw webRefusal("a page has no storage buffers, and no others, such as '\(buffer.name)'")
+        }
         let others = graph.inputs.compactMap {
             if case .scene(let other) = scene.content(of: $0) { other } else { nil }
         }
@@ -111,6 +114,14 @@ struct SceneDescription {
             case .grid(let columns, let rows): [columns, rows].json
             case .listed: throw webRefusal("vertex streams are not exported")
             }
+        let aliases: [JSON] = drawing.attributes.sorted { $0.key < $1.key }.compactMap { name, attribute in
+            guard case .mesh(let stream) = attribute else { return nil }
+            return ["name": ESCode.name(for: name), "stream": stream]
+        }
+        guard aliases.count <= Self.mostAliases else {
+            throw webRefusal(
+                "a page has room for \(Self.mostAliases) attributes with names of their own", at: pass.place)
+        }
         let state: JSON = [
             "cull": drawing.state.cull.rawValue, "blend": drawing.state.blend.name,
             "writesColour": drawing.state.writesColour, "depthTest": drawing.state.depthTest.rawValue,
@@ -124,7 +135,7 @@ struct SceneDescription {
             "target": drawing.target, "depthTarget": drawing.depthTarget, "mesh": mesh, "instances": drawing.instances,
             "clear": drawing.clear.map { colour in (0..<4).map { Double(colour[$0]) } },
             "clearsDepth": drawing.clearsDepth, "stencilValue": drawing.stencilValue, "distance": drawing.distance,
-            "state": state, "uniforms": uniforms, "reads": reads,
+            "aliases": aliases, "state": state, "uniforms": uniforms, "reads": reads,
         ]
     }
 

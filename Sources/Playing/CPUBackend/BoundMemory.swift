@@ -31,7 +31,7 @@ struct BoundMemory {
             if block.isWritten { written.insert(id) }
             let bytes = all[id]!.bytes.count
             // As on a GPU, where the block's size is known only to 16 bytes.
-            guard bytes + 15 >= block.shape.leastBytes else {
+            guard (bytes + 15) / 16 >= (block.shape.leastBytes + 15) / 16 else {
                 throw Diagnostic.smallBuffer(bytes, for: block.name, needing: block.shape.leastBytes)
             }
         }

@@ -256,6 +256,10 @@ final class Importer {
         }
         let unset = Set(open).subtracting(graph.gestures.isEmpty ? [] : ["offset", "c"])
         for (index, parameter) in graph.parameters.enumerated() where unset.contains(parameter.name) {
+            if let value = parameter.name.legacyDefault, value.count == parameter.defaultValue.count {
+                graph.parameters[index].defaultValue = value
+                continue
+            }
             graph.parameters[index].isUnset = parameter.defaultValue.allSatisfy { $0 == 0 }
         }
     }

@@ -2,8 +2,8 @@
 package enum GraphFeature: CaseIterable, Sendable {
     /// Volumes, arrays, and images of integers, of two channels, in sRGB or with levels of their own.
     case unusualImages
-    case storageImages, severalTargets, models, multisampling, depthLookups
-    case uniformBlocks, moreStages, vertexStreams, unusualSampling, unusualState
+    case storageImages, severalTargets, uniformBlocks, moreStages, vertexStreams, unusualSampling, unusualState
+    case attributeAliases, models, multisampling, depthLookups
 
     private static let usualFormats: Set<TexelFormat> = [.rgba8, .rgba16f, .rgba32f, .r32f, .depth]
 
@@ -17,10 +17,14 @@ package enum GraphFeature: CaseIterable, Sendable {
             return pass("uniform blocks") { $0.program.uniforms.contains { $0.block != nil && $0.isUsed } }
         case .moreStages: return pass("geometry and tessellation shaders") { $0.program.shaders.count > 2 }
         case .vertexStreams:
-            return pass("attributes with names or data of their own") { pass in
-                if case .listed = pass.drawing?.geometry { return true }
-                return pass.drawing.map { !$0.attributes.isEmpty || $0.topology != nil } == true
+            return pass("vertex streams and primitives of a scene's own") { pass in
+                guard let drawing = pass.drawing else { return false }
+                if case .listed = drawing.geometry { return true }
+                return drawing.topology != nil
+                    || drawing.attributes.values.contains { if case .stream = $0 { true } else { false } }
             }
+        case .attributeAliases:
+            return pass("attributes with names of their own") { $0.drawing?.attributes.isEmpty == false }
         case .unusualSampling:
             return pass("these samplers") { pass in
                 pass.reads.values.contains { !$0.sampling.isBasic }

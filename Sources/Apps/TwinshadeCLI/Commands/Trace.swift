@@ -43,12 +43,15 @@ extension Subcommand {
         if result.trace.watched.count == Trace.mostWatched {
             lines.append("… only the first \(Trace.mostWatched) values are shown")
         }
+        if !result.isSeen {
+            lines.append("this fragment does not show: it is discarded, masked or clear, or it fails a test")
+        }
         if let colour { lines.append("stored colour: (\(colour.map { $0.significant(4) }.joined(separator: ", ")))") }
         arguments.print(
             lines.joined(separator: "\n"),
             json: key.adding([
                 "pass": result.pass, "invocation": result.invocation.map { [$0.x, $0.y, $0.z] }, "colour": colour,
-                "steps": result.json(entries),
+                "seen": colour == nil ? nil : result.isSeen, "steps": result.json(entries),
             ]))
         return .success
     }

@@ -4,6 +4,9 @@ const plainState = { cull: 'none', blend: 'replace', writesColour: true, writesD
 
 const attributes = ['a_position', 'a_texcoord', 'a_normal', 'a_color', 'a_tangent'];
 const texcoordAttributes = [1, 2, 3, 4, 5, 6].map(set => `ts_texcoord${set}`);
+// Attributes that take one of those streams under another name come after them. WebGL promises 16 in all.
+const firstAlias = attributes.length + texcoordAttributes.length;
+const absentValues = { a_color: [1, 1, 1, 1], a_tangent: [1, 0, 0, 1] };
 
 // The first three attributes of each vertex, as in SceneModel's Mesh. A model's key is an object, and it has them all.
 function meshData(key) {
@@ -54,8 +57,7 @@ class Device {
     this.bindFramebuffers();
     gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
     gl.disable(gl.DITHER);
-    gl.vertexAttrib4f(attributes.indexOf('a_color'), 1, 1, 1, 1);
-    gl.vertexAttrib4f(attributes.indexOf('a_tangent'), 1, 0, 0, 1);
+    for (const [name, value] of Object.entries(absentValues)) gl.vertexAttrib4fv(attributes.indexOf(name), value);
   }
 
   // Once Chromium has shown a frame, it may read from the framebuffer that it draws into while it reports the other one,
@@ -73,9 +75,11 @@ class Device {
   }
 
   // From the ids of two script elements.
-  program(...ids) {
+  program(vertex, fragment, aliases = []) {
     const gl = this.gl;
-    if (this.programs.has(ids.join())) return this.programs.get(ids.join());
+    const ids = [vertex, fragment];
+    const key = JSON.stringify([ids, aliases]);
+    if (this.programs.has(key)) return this.programs.get(key);
     const handle = gl.createProgram();
     const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((stage, index) => {
       const shader = gl.createShader(stage);
@@ -84,7 +88,8 @@ class Device {
       gl.attachShader(handle, shader);
       return shader;
     });
-    [...attributes, ...texcoordAttributes].forEach((name, location) => gl.bindAttribLocation(handle, location, name));
+    const names = [...attributes, ...texcoordAttributes, ...aliases.map(alias => alias.name)];
+    names.forEach((name, location) => gl.bindAttribLocation(handle, location, name));
     gl.linkProgram(handle);
     if (!gl.getProgramParameter(handle, gl.LINK_STATUS)) {
       const failed = shaders.findIndex(shader => !gl.getShaderParameter(shader, gl.COMPILE_STATUS));
@@ -95,8 +100,8 @@ class Device {
       const { name, type, size } = gl.getActiveUniform(handle, index);
       return { name, size, location: gl.getUniformLocation(handle, name), set: this.setter(type) };
     });
-    this.programs.set(ids.join(), { handle, uniforms });
-    return { handle, uniforms };
+    this.programs.set(key, { handle, uniforms, aliases });
+    return this.programs.get(key);
   }
 
   // Undefined for a sampler.
@@ -148,6 +153,7 @@ class Device {
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, mesh.buffers[1]);
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
     const count = key.vertices ? attributes.length : 3;
+    mesh.streams = count;
     for (let location = 0; location < count; location++) {
       gl.enableVertexAttribArray(location);
       gl.vertexAttribPointer(location, 4, gl.FLOAT, false, 16 * count, 16 * location);
@@ -161,6 +167,22 @@ class Device {
     });
     this.meshes.set(key, mesh);
     return mesh;
+  }
+
+  // The mesh's vertex array must be bound.
+  bindAliases(aliases, mesh) {
+    const gl = this.gl;
+    gl.bindBuffer(gl.ARRAY_BUFFER, mesh.buffers[0]);
+    aliases.forEach(({ stream }, index) => {
+      const [location, own] = [firstAlias + index, attributes.indexOf(stream)];
+      if (own < mesh.streams) {
+        gl.enableVertexAttribArray(location);
+        gl.vertexAttribPointer(location, 4, gl.FLOAT, false, 16 * mesh.streams, 16 * own);
+      } else {
+        gl.disableVertexAttribArray(location);
+        gl.vertexAttrib4fv(location, absentValues[stream]);
+      }
+    });
   }
 
   setState(state, hasDepth, stencilValue = 0) {
@@ -209,6 +231,7 @@ class Device {
     }
     const mesh = this.mesh(meshKey);
     gl.bindVertexArray(mesh.array);
+    this.bindAliases(program.aliases, mesh);
     gl.drawElementsInstanced(mesh.mode, mesh.count, gl.UNSIGNED_INT, 0, instances);
   }
 

@@ -8,7 +8,7 @@ class Player {
     this.readFromLastFrame = new Set(reads.filter(read => read.source === 'last-frame').map(read => read.name));
     this.sampled = new Set(reads.map(read => read.name));
     this.feeds = new Map(scene.inputs.map(input => [input.name, new Feed(input, device, this.mipmapped.has(input.name))]));
-    this.programs = scene.passes.map(pass => device.program(pass.vertex, pass.fragment));
+    this.programs = scene.passes.map(pass => device.program(pass.vertex, pass.fragment, pass.aliases));
     this.images = new Map();
     this.previous = new Map();
     this.snapshots = new Map();

@@ -140,6 +140,7 @@ struct ModelPasses {
             drawing.clearsDepth = index == 0
             drawing.state.blend = blend
             drawing.state.cull = part.cull
+            if partners.drawsSky { (drawing.state.depthTest, drawing.state.cull) = (.lessOrEqual, .none) }
             let label =
                 macros["FLOOR"] != nil ? "floor" : parts.count == 1 ? nil : "part \(index + parts.count - shaded.count)"
             let isSolid: Bool = blend == .replace

@@ -37,6 +37,9 @@ struct Partners {
         }
     }
 
+    /// Whether the vertex shader puts its mesh on the far plane, as a sky box's does.
+    var drawsSky: Bool { vertex?.tokens.mentions("xyww") == true }
+
     /// Whether the vertex shader expects p5.js's rectangle, which runs from 0 to 1, and so doubles it.
     var expectsUnitSquare: Bool {
         guard let tokens = vertex?.tokens else { return false }

@@ -62,9 +62,9 @@ final class PlainDialect {
         if model == nil, partners.expectsUnitSquare {
             // p5.js has the top of a picture at v = 0.
             for index in importer.graph.inputs.indices {
- importer.graph.inputs[index].isUpright = false
- importer.graph.inputs[index].turnsStandIn = true
-}
+                importer.graph.inputs[index].isUpright = false
+                importer.graph.inputs[index].turnsStandIn = true
+            }
         }
         addEnvironment()
         try addDepthMaps()

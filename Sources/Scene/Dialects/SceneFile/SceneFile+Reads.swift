@@ -113,6 +113,7 @@ extension SceneFile {
         }
         var pass: Pass = try importer.fullScreenPass(
             json["name"]?.asString() ?? "blit of " + name, running: fragment, drawing: drawing)
+        if drawing.viewport != nil { pass.program.passThrough = nil }
         let read = JSON(
             .object(
                 [("filter", options["filter"] ?? "nearest".json)]

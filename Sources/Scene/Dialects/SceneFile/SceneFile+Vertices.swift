@@ -8,7 +8,7 @@ extension SceneFile {
     /// Sets the geometry, unless that is a model's, and then the topology and the attributes.
     func readVertices(_ json: JSON, into drawing: inout Drawing, for program: Program, isModel: Bool) throws {
         let inputs: [ShaderInterface.Variable] = program.shaders[0].interface.inputs
-        var counts: [Int] = []
+        var counts: [(name: String, count: Int)] = []
         for (name, value) in try members(json["attributes"]) {
             guard let input = inputs.first(where: { Naming.authorsName($0.name) == name }) else {
                 throw Diagnostic.unknown(
@@ -19,7 +19,7 @@ extension SceneFile {
             if case .stream(let stream) = attribute, stream.divisor == 0,
                 let held = count(in: stream, columns: input.type.locations)
             {
-                counts.append(held)
+                if held < .max { counts.append((name, held)) }
             }
         }
         if let primitive = json["primitive"] {
@@ -32,9 +32,15 @@ extension SceneFile {
         }
         let mesh: JSON? = json["mesh"]
         let isListed: Bool =
-            mesh.map { $0.members != nil && $0["columns"] == nil && $0["rows"] == nil } ?? counts.contains { $0 < .max }
+            mesh.map { $0.members != nil && $0["columns"] == nil && $0["rows"] == nil } ?? !counts.isEmpty
+        let lists = counts.filter { json["attributes"]?[$0.name]?["buffer"] == nil }
+        if isListed, mesh?["count"] == nil, mesh?["indices"] == nil,
+            let odd = lists.first(where: { $0.count != lists[0].count })
+        {
+            throw json.mistake("'\(lists[0].name)' has \(lists[0].count) values, and '\(odd.name)' has \(odd.count)")
+        }
         if isListed {
-            drawing.geometry = try listedGeometry(mesh ?? JSON(.object([]), at: json.place), vertices: counts.min())
+            drawing.geometry = try listedGeometry(mesh ?? JSON(.object([]), at: json.place), streams: counts)
         } else if !isModel {
             drawing.geometry = try mesh.map(geometry) ?? (json["vertex"] == nil ? .fullScreen : .quad)
         }
@@ -85,6 +91,9 @@ extension SceneFile {
         let number: VertexStream.Number = try options["type"]?.asCase(.unknownType) ?? usual
         let listed: Int? = type.locations == 1 && !number.isPacked ? options["values"]?.array?.first?.array?.count : nil
         let size: Int = try options["size"]?.asInt() ?? listed ?? (number.isPacked ? 4 : type.rows)
+        if let listed, let odd = options["values"]?.array?.first(where: { $0.array?.count != listed }) {
+            throw odd.mistake("the first value has \(listed) numbers, and so must every other")
+        }
         guard (1...4).contains(size), size == 4 || !number.isPacked else {
             throw options.mistake("a size is from 1 to 4, and 4 if packed")
         }
@@ -117,27 +126,41 @@ extension SceneFile {
         }
     }
 
-    /// `vertices` is how many every stream has, if that is known.
-    private func listedGeometry(_ json: JSON, vertices: Int?) throws -> Drawing.Geometry {
+    /// `streams` are those whose lengths are known.
+    private func listedGeometry(_ json: JSON, streams: [(name: String, count: Int)]) throws -> Drawing.Geometry {
         try json.allow(keys: ["count", "first", "indices", "restart", "base_vertex", "base_instance"])
         var range = VertexRange(.triangles, count: 0)
         range.restarts = try json["restart"]?.asBool() ?? false
         range.baseVertex = try json["base_vertex"]?.asInt(in: -Limits.drawnVertices...Limits.drawnVertices) ?? 0
         range.baseInstance = try json["base_instance"]?.asInt(in: 0...Limits.instances) ?? 0
         range.indices = try json["indices"].map(indices)
-        if let list = json["indices"], list.array != nil, let vertices,
-            let beyond = try numbers(in: list).first(where: {
-                Int($0) + range.baseVertex >= vertices && !(range.restarts && $0 == Double(UInt32.max))
-            })
-        {
-            throw list.mistake("there are \(vertices) vertices, and so none with the index \(beyond.compact)")
-        }
+        let shortest = streams.min { $0.count < $1.count }
+        if let shortest { try checkIndices(json, of: range, within: shortest) }
         let first: Expression = try json["first"].map(expression) ?? 0
-        let held: Int? = range.indices.map { count(in: $0) } ?? vertices
+        let held: Int? = range.indices.map { count(in: $0) } ?? shortest?.count
+        if let count = json["count"]?.number, let held, count > Double(held) {
+            let name: String = range.indices == nil ? shortest?.name ?? "" : "indices"
+            throw Diagnostic.shortStream(name, holds: held, needs: Int(min(count, 1e15))).placed(at: json.place)
+        }
         guard json["count"] == nil, let held, held < .max else {
             return .listed(range, first: first, count: try expression(json.required("count")))
         }
         return .listed(range, first: first, count: .number(Double(held)) - first)
+    }
+
+    /// Those that are listed and drawn. With an expression for the first or the count, that is not known yet.
+    private func checkIndices(_ json: JSON, of range: VertexRange, within stream: (name: String, count: Int)) throws {
+        guard let list = json["indices"].flatMap({ $0.array == nil ? $0["values"] : $0 }),
+            let number = range.indices?.number,
+            json["first"]?.string == nil, json["count"]?.string == nil, json["indices"]?["offset"] == nil
+        else { return }
+        let first: Int = try json["first"]?.asInt(in: 0...Limits.drawnVertices) ?? 0
+        let count: Int = try json["count"]?.asInt(in: 0...Limits.drawnVertices) ?? .max
+        let end: Int? = range.restarts ? 1 << (8 * number.bytes) - 1 : nil
+        let drawn: [Int] = try numbers(in: list).dropFirst(first).prefix(count).map(Int.init).filter { $0 != end }
+        guard let beyond = drawn.map({ $0 + range.baseVertex }).first(where: { !(0..<stream.count).contains($0) })
+        else { return }
+        throw list.mistake("'\(stream.name)' has \(stream.count) values, and so none with the index \(beyond)")
     }
 
     private func indices(_ json: JSON) throws -> VertexStream {

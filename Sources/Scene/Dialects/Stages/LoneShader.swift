@@ -58,6 +58,9 @@ package struct LoneShader {
             // A host may link it with another unit of its stage. A bare fragment shader is more likely a mistake.
             if own.code?.directives.version != nil || stage != .fragment { lack.severity = .warning }
             if Path.fileExtension(of: source.name) == "glsl" { lack.severity = .note }
+            // So is the one stage of a program that lacks it.
+            let others: [Verdict] = try partners.map { try verdict(on: files.source($1), as: $0) }
+            if others.contains(where: \.isCompiled) { lack.severity = .error }
             return found + [lack]
         }
         if partners[.vertex] != nil || stage == .vertex {
@@ -76,7 +79,7 @@ package struct LoneShader {
         else {
             return found + failure.all
         }
-        let note = "it is valid, but Twinshade cannot draw it as it stands: \(failure.message)"
+        let note = "it compiles, but Twinshade cannot draw it as it stands: \(failure.message)"
         return found + [Diagnostic(.cannotDraw, note, at: failure.place, severity: .note)]
     }
 
