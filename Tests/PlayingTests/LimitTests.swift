@@ -28,7 +28,10 @@ import Testing
             "two.json":
                 #"{"version": 1, "images": {"a": \#(image), "b": \#(image)}, "passes": [{"fragment": "a.frag"}]}"#,
             "mesh.json":
-                #"{"version": 1, "passes": [{"fragment": "a.frag", "mesh": {"columns": 2048, "rows": 2048}}]}"#,
+                #"{"version": 1, "passes": [{"vertex": "wide.vert", "fragment": "wide.frag", "mesh": {"columns": 2048, "rows": 2048}}]}"#,
+            "wide.vert":
+                "in vec4 a_position; out mat4 m[3]; void main() { gl_Position = a_position; m[0] = m[1] = m[2] = outerProduct(a_position, a_position); }",
+            "wide.frag": "in mat4 m[3]; out vec4 c; void main() { c = m[0] * m[1] * m[2] * vec4(1); }",
         ])
         let words = line.split(separator: " ").map(String.init)
         let outcome = try Child(["prlimit", "--as=4000000000", Child.twinshade] + words, in: folder).wait()
