@@ -48,6 +48,31 @@ import Testing
         }
     }
 
+    @Test(arguments: [(2, ["index-out-of-range"]), (3, [])])
+    func aVertexThatThePatchLacksIsUndefined(corners: Int, codes: [String]) throws {
+        let folder = try pipeline(
+            #"""
+            "passes": [{"vertex": "a.vert", "tess_control": "a.tesc", "tess_evaluation": "a.tese", "fragment": "a.frag",
+              "patch_vertices": \#(corners), "attributes": {"place": [[-0.9, -0.8], [0.9, -0.7], [0, 0.9]]}}]
+            """#,
+            [
+                "a.vert": "in vec4 place; void main() { gl_Position = place; }",
+                "a.tesc": """
+                layout(vertices = 3) out;
+                void main() {
+                    gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+                    gl_TessLevelInner[0] = gl_TessLevelOuter[0] = gl_TessLevelOuter[1] = gl_TessLevelOuter[2] = 1.0;
+                }
+                """,
+                "a.tese": """
+                layout(triangles) in;
+                void main() { gl_Position = vec4(mat3x2(gl_in[0].gl_Position.xy, gl_in[1].gl_Position.xy, gl_in[2].gl_Position.xy) * gl_TessCoord, 0, 1); }
+                """,
+                "a.frag": "out vec4 c; void main() { c = vec4(1); }",
+            ])
+        #expect(try scene(folder["scene.json"]).lint(at(0, 32, 32)).findings.map(\.code.rawValue) == codes)
+    }
+
     @Test func pointsLinesAndWindingFollowTheLayout() throws {
         func drawn(_ layout: String, _ levels: [Double]) throws -> Int {
             try Self.tessellated(layout, levels: levels).agreedPicture(at: at(0, 96, 96), edges: 8).colours.count {

@@ -147,6 +147,22 @@ package final class Executable: Sendable {
         return occurrence
     }
 
+    /// The taint of an input at a vertex that its patch lacks.
+    package func taint(beyondPatchOf corners: Int, pass: String, in log: HazardLog) -> UInt32 {
+        let read: SyntaxNode? = source.model.tree.nodes(.index).first { node in
+            let symbol: Symbol? = node.operand.flatMap(source.model.symbol)
+            return node.operand?.text == "gl_in" || symbol?.isQualified(by: "in") == true
+        }
+        var occurrence = HazardOccurrence(
+            hazard: .indexOutOfRange, place: read?.place ?? source.place,
+            message: "an input is read beyond the \(corners) vertices of its patch", subject: .unnamed,
+            operation: .select,
+            source: source)
+        occurrence.pass = pass
+        occurrence.cure = "raise \"patch_vertices\", or test the index against gl_PatchVerticesIn"
+        return log.bit(for: occurrence)
+    }
+
     /// Where an instruction is written, and then each call that it was inlined through.
     func callStack(ofInstruction index: Int) -> [SyntaxNode] {
         let origin = code.origins[index]

@@ -81,6 +81,11 @@ struct VertexPipeline {
                 input: input, own: own, column: vertices.columns.firstIndex(of: column(feeding: input.port, at: index))
             )
         }
+        let readsBeyond: Bool = all.contains { $0.input.port.vertex >= primitives.corners }
+        let beyond: UInt32 =
+            (readsBeyond ? bindings.log : nil).map {
+                stages[index].taint(beyondPatchOf: primitives.corners, pass: bindings.pass, in: $0)
+            } ?? 0
         return { machine, invocations in
             let owners: [Int] = invocations.map(primitive)
             for (input, own, column) in all {
@@ -91,6 +96,9 @@ struct VertexPipeline {
                 let corner: Int = input.port.vertex
                 vertices.feed(input, of: machine, from: column, lanes: invocations.count) { lane in
                     corner < primitives.corners ? primitives.vertex(corner, of: owners[lane]) : nil
+                }
+                for lane in 0..<(corner >= primitives.corners && beyond != 0 ? invocations.count : 0) {
+                    machine.setTaint(input.slot, lane: lane, to: beyond)
                 }
             }
         }

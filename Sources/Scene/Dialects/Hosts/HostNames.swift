@@ -57,7 +57,7 @@ enum HostNames {
         .modelViewProjection: "mvp mvpmatrix modelviewprojection modelviewprojectionmatrix transform transformmatrix",
         .normalMatrix: "normalmatrix nmatrix", .worldNormalMatrix: "matnormal",
         .camera: "cameraposition camerapos campos viewpos viewposition eyepos", .light: "lightpos lightposition",
-        .white: "coldiffuse materialcolor lightcolor lightcolour", .identity: "texmatrix texturematrix",
+        .white: "coldiffuse materialcolor objectcolor lightcolor lightcolour", .identity: "texmatrix texturematrix",
     ]
     private static let uniformPrefixes = ["u", "gl"]
 
