@@ -22,7 +22,7 @@ struct VertexFetcher {
             order = Array(0..<Int32(range.count))
             return
         }
-        let end: Int = range.restarts ? 1 << (8 * stream.number.bytes) - 1 : -1
+        let end: Int = range.restartIndex ?? -1
         let range: VertexRange = range
         let indices: [UInt32] = bytes(of: stream).withUnsafeBytes { raw in
             func load<T: FixedWidthInteger & BitwiseCopyable>(_ type: T.Type) -> [UInt32] {

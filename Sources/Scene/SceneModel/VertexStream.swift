@@ -78,6 +78,11 @@ package struct VertexStream: Hashable, Sendable {
     }
 }
 
+extension VertexRange {
+    /// The index that ends a strip, which is the greatest of its type. Nil if none does.
+    package var restartIndex: Int? { indices.flatMap { restarts ? 1 << (8 * $0.number.bytes) - 1 : nil } }
+}
+
 extension ValueType {
     /// How many vectors an attribute of this type is made of.
     package var locations: Int { columns * (arrayLength ?? 1) }

@@ -151,12 +151,11 @@ extension SceneFile {
     /// Those that are listed and drawn. With an expression for the first or the count, that is not known yet.
     private func checkIndices(_ json: JSON, of range: VertexRange, within stream: (name: String, count: Int)) throws {
         guard let list = json["indices"].flatMap({ $0.array == nil ? $0["values"] : $0 }),
-            let number = range.indices?.number,
             json["first"]?.string == nil, json["count"]?.string == nil, json["indices"]?["offset"] == nil
         else { return }
         let first: Int = try json["first"]?.asInt(in: 0...Limits.drawnVertices) ?? 0
         let count: Int = try json["count"]?.asInt(in: 0...Limits.drawnVertices) ?? .max
-        let end: Int? = range.restarts ? 1 << (8 * number.bytes) - 1 : nil
+        let end: Int? = range.restartIndex
         let drawn: [Int] = try numbers(in: list).dropFirst(first).prefix(count).map(Int.init).filter { $0 != end }
         guard let beyond = drawn.map({ $0 + range.baseVertex }).first(where: { !(0..<stream.count).contains($0) })
         else { return }
