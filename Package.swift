@@ -81,6 +81,7 @@ let product: [Target] = [
     target("Language/GLSLSemantics", uses: ["GLSLSyntax"], hot),
     target("Language/GLSLRewrites", uses: ["GLSLSemantics"], hot, plugins: ["EmbedShaders"]),
     target("Language/GLSLVersions", uses: ["GLSLRewrites"]),
+    target("Language/GLSLOrigins", uses: ["GLSLSyntax"], hot),
     target("Language/GLSLNavigation", uses: ["GLSLSemantics"], hot),
 
     target("Scene/SceneModel", uses: ["GLSLRewrites", "Numbers", "Pixels"]),
@@ -89,7 +90,7 @@ let product: [Target] = [
     target("Scene/TargetShading", uses: ["ShaderCompiler"], cold),
     target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
     target("Scene/Models", uses: ["CMeshOptimizer", "CWorker", "JSON", "Media", "SceneModel"], hot),
-    target("Scene/Dialects", uses: ["GLSLVersions", "Models", "Platform", "Providers", "ShaderCompiler"]),
+    target("Scene/Dialects", uses: ["GLSLOrigins", "GLSLVersions", "Models", "Platform", "Providers", "ShaderCompiler"]),
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
     .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
 
@@ -123,13 +124,16 @@ let product: [Target] = [
 
     target("Live/Sessions", uses: ["Devices", "Fixing", "Profiling", "Recording"]),
     target("Live/Workspaces", uses: ["GLSLNavigation", "Sessions"], cold),
+    .target(name: "Shims", path: "Sources/Live/Shims", exclude: ["page", "preload"], plugins: ["EmbedShims"]),
+    target("Live/Capturing", uses: ["SceneLoading"]),
+    target("Live/Attaching", uses: ["Browser", "Capturing", "Shims"]),
     target("Live/Messaging", uses: ["JSON", "Platform"], hot),
 
     target("Apps/TwinshadeKit", uses: ["Compare", "Recording"], cold),
     target("Apps/Window", uses: ["CGLFW", "CImGui", "Messaging", "Sessions"], cold),
     target("Apps/Servers", uses: ["Debugging", "Messaging", "Workspaces"], cold),
     .executableTarget(
-        name: "TwinshadeCLI", dependencies: ["Browser", "Goldens", "MetalExport", "Servers", "Window"],
+        name: "TwinshadeCLI", dependencies: ["Attaching", "Goldens", "MetalExport", "Servers", "Window"],
         path: "Sources/Apps/TwinshadeCLI",
         swiftSettings: cold),
 ]
@@ -138,6 +142,7 @@ let tools: [Target] = [
     .executableTarget(name: "embed", path: "tools/targets/embed"),
     .plugin(
         name: "EmbedShaders", capability: .buildTool(), dependencies: ["embed"], path: "tools/targets/EmbedShaders"),
+    .plugin(name: "EmbedShims", capability: .buildTool(), dependencies: ["embed"], path: "tools/targets/EmbedShims"),
     .systemLibrary(name: "CX11", path: "tools/targets/CX11"),
     .target(name: "Harness", dependencies: ["CX11", "Pixels", "Platform"], path: "tools/targets/Harness"),
     .executableTarget(

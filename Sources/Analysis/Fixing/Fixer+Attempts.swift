@@ -62,6 +62,10 @@ extension Fixer {
 
     private func obstacle(toEditing path: String) -> String? {
         if path.hasPrefix(SceneNames.builtInFolder) { return "the file is built in; copy the scene with `new --from`" }
+        if let origins = scene.imported.capture?.origins {
+            if origins.contains(path) { return nil }
+            return "the program made this code, and it is in no file that `attach` watched"
+        }
         if path == scene.request.name || scene.request.followsLinks { return nil }
         let isInside = (folders + [SceneNames.folder(of: scene.request.name)]).contains {
             ReadScope(folder: $0).contains(path)

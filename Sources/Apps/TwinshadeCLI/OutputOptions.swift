@@ -1,6 +1,7 @@
 import Diagnostics
 import Media
 import Recording
+import SceneLoading
 
 extension Option {
     static let format = Option(
@@ -14,7 +15,7 @@ extension Option {
     static let writing = [format, depth, quality, supersample, motionBlur, shutter]
 }
 
-/// What `render`, `record` and `bench` share.
+/// What `render`, `record`, `attach` and `bench` share.
 extension Arguments {
     func output(_ path: String, fallback: OutputFormat) throws -> Output {
         var format = try choice(.format) ?? OutputFormat(of: path, fallback: fallback)
@@ -31,6 +32,27 @@ extension Arguments {
         output.quality = try integer(.quality, in: 1...100) ?? output.quality
         output.packsTightly = has(.small)
         return output
+    }
+
+    func warnOfFormat(_ output: Output, for timeline: Timeline) {
+        if output.format == .gif, timeline.fps > GIFTiming.fastestRate, has(.fps) {
+            let message = "a GIF plays at most 50 frames a second, so it lasts as long with fewer frames"
+            Console.report(Diagnostic(.gifRate, message, severity: .warning))
+        }
+        if output.format.hasFullChroma(at: timeline.size) {
+            let message = "H.264 holds an odd size only as 4:4:4, which some players refuse; even sides play everywhere"
+            Console.report(Diagnostic(.oddSize, message, severity: .warning))
+        }
+    }
+
+    /// From one of these two options, or else from `end`, the seconds that a piece lasts by itself.
+    func frameCount(frames: Option, duration: Option, fps: Double, end: Double?) throws -> Int {
+        let usage = Diagnostic(.usage, "say how much to record with either --frames N or --duration SECONDS")
+        if has(frames), has(duration) { throw usage }
+        if let count = try integer(frames, in: 1...Limits.frames) { return count }
+        let range = 0.000_001...Double(Limits.frames) / fps
+        guard let seconds = try number(duration, in: range) ?? end, range.contains(seconds) else { throw usage }
+        return max(1, Int((seconds * fps).rounded()))
     }
 
     func quality() throws -> Quality {

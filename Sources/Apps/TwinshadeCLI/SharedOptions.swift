@@ -9,7 +9,7 @@ import SceneLoading
 import SceneModel
 
 extension Option {
-    static let size = Option("size", "WxH", help: "the frame in pixels, or a name such as 1080p (1280x720)")
+    static let size = Option("size", "WxH", help: "the frame in pixels, or a name such as 1080p (the scene's, or 1280x720)")
     static let time = Option("time", "SECONDS", help: "scene time (0)")
     static let frame = Option("frame", "N", help: "the frame at N/fps, instead of --time")
     static let fps = Option("fps", "N", help: "frames a second, such as 24 or 30000/1001 (60)")
@@ -198,12 +198,15 @@ extension Arguments {
         return precision
     }
 
-    func timeline(allowsTiles: Bool = false) throws -> Timeline {
+    func frameRate() throws -> Double { try number(.fps, in: 0.001...100_000) ?? 60 }
+
+    /// `scene` is its name, if that is not the operand.
+    func timeline(of scene: String? = nil, allowsTiles: Bool = false) throws -> Timeline {
         if has(.time), has(.frame) { throw Diagnostic(.usage, "give --time or --frame, not both") }
-        let fps = try number(.fps, in: 0.001...100_000) ?? 60
+        let fps = try frameRate()
         let start =
             try integer(.frame, in: 0...1 << 31 - 1).map { Double($0) / fps } ?? number(.time, in: -1e9...1e9) ?? 0
-        let size = try self[.size].map(PixelSize.init(written:)) ?? PixelSize(1280, 720)
+        let size = try self[.size].map(PixelSize.init(written:)) ?? (scene ?? operands.first).flatMap(SceneNames.size) ?? PixelSize(1280, 720)
         guard allowsTiles else { return Timeline(size: try size.checked(as: "the size"), start: start, fps: fps) }
         guard [size.width, size.height].allSatisfy((1...Limits.tiledSide).contains) else {
             throw Diagnostic(.badSize, "the size is \(size); each side must be from 1 to \(Limits.tiledSide)")

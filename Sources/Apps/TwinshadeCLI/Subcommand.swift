@@ -45,11 +45,14 @@ struct Arguments {
     private(set) var operands: [String] = []
     private var values: [String: [String]] = [:]
     private(set) var isShared = false
+    /// Whether all the operands follow a `--`.
+    private(set) var startsWithSeparator = false
 
     init(_ words: [String], for command: Subcommand) throws {
         var words = words[...]
         while let word = words.popFirst() {
             if word == "--" {
+                startsWithSeparator = operands.isEmpty
                 operands += exchange(&words, with: [])
             } else if word.hasPrefix("-"), word != "-" {
                 // As for a C compiler, -D and -I may be joined to their values.

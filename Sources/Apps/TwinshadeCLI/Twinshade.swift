@@ -10,7 +10,7 @@ enum Twinshade {
 
     static let commands: [Subcommand] = [
         .list, .info, .new, .check, .run, .render, .record, .compare, .lint, .fix, .export, .trace, .test, .bench,
-        .profile, .lsp, .dap, .generate,
+        .profile, .attach, .lsp, .dap, .generate,
     ]
     static let purpose =
         "Twinshade, a shader workbench: edit GLSL live, hold the GPU's picture to the CPU's, record frames."
@@ -31,7 +31,7 @@ enum Twinshade {
             if let failure = Console.outputFailure { throw failure }
         } catch {
             Console.report(Diagnostic(error))
-            if words.contains("--json") { Console.print(json: ["error": Diagnostic(error)]) }
+            if words.prefix(while: { $0 != "--" }).contains("--json") { Console.print(json: ["error": Diagnostic(error)]) }
             status = .failure
         }
         // Drivers' exit handlers are slow, and nothing is buffered.
@@ -87,4 +87,11 @@ enum Twinshade {
     }
 }
 
-enum Status: Int32 { case success, difference, failure }
+/// An exit status. `attach` passes on any that its program has.
+struct Status: Equatable {
+    static let success = Status(rawValue: 0)
+    static let difference = Status(rawValue: 1)
+    static let failure = Status(rawValue: 2)
+
+    let rawValue: Int32
+}

@@ -15,9 +15,11 @@ extension Diagnostic {
         case badSPIRV = "bad-spirv"
         case badValue = "bad-value"
         case cancelled
+        case cannotAttach = "cannot-attach"
         case cannotDraw = "cannot-draw"
         case cannotExport = "cannot-export"
         case cannotFix = "cannot-fix"
+        case cannotReload = "cannot-reload"
         case cannotResume = "cannot-resume"
         case cannotTile = "cannot-tile"
         case changedMeanwhile = "changed-meanwhile"
@@ -43,6 +45,7 @@ extension Diagnostic {
         case noDisplay = "no-display"
         case noEntryPoint = "no-entry-point"
         case noFragment = "no-fragment"
+        case noFrame = "no-frame"
         case noGL = "no-gl"
         case noOutput = "no-output"
         case noReference = "no-reference"
@@ -117,13 +120,17 @@ extension Diagnostic {
         case exportDiffers = "export-differs"
         case flatGolden = "flat-golden"
         case gifRate = "gif-rate"
+        case incompleteCapture = "incomplete-capture"
+        case lateFrame = "late-frame"
         case missingTexture = "missing-texture"
         case notLogarithmic = "not-logarithmic"
         case oddSize = "odd-size"
+        case pageError = "page-error"
         case performanceStale = "performance-stale"
         case referenceStale = "reference-stale"
         case removedFrames = "removed-frames"
         case soundSkipped = "sound-skipped"
+        case staleOrigin = "stale-origin"
         case standIn = "stand-in"
         case staysZero = "stays-zero"
         case unusedGolden = "unused-golden"
@@ -136,9 +143,11 @@ extension Diagnostic {
         case listening
         case loaded
         case recorded
+        case reloaded
         case renderer
         case traced
         case tuned
+        case watching
 
         // What a target, or a file's own #version, forbids.
         case blockLayout = "block-layout"

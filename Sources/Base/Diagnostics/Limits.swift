@@ -45,6 +45,13 @@ package enum Limits {
     /// In the folders that a rename looks through.
     package static let searchedFiles = 200_000
     package static let numberedFrames = 100_000
+    /// Of the textures and buffers that one captured frame uses, unpacked.
+    package static let captureBytes = 2 << 30
+    /// Of the files under the folder that `attach` watches: one that may hold a shader, and all of them.
+    package static let watchedFileBytes = 4 << 20
+    package static let watchedBytes = 256 << 20
+    /// Of waiting for a page's next frame.
+    package static let pageFrameSeconds = 60
     package static let passes = 16384
     /// That one shader file asks for by testing macros.
     package static let macroPasses = 256

@@ -2,6 +2,8 @@
 @usableFromInline package struct TexelRounding: Sendable {
     @usableFromInline package enum Channel: Equatable, Sendable {
         case byte, half
+        /// From 0 to 1, in so many steps.
+        case fraction(steps: Colour)
         /// All 32 bits.
         case word
         /// Integers are clamped.
@@ -32,6 +34,7 @@
             texel = Colour(colour.x.cutToHalf, colour.y.cutToHalf, colour.z.cutToHalf, colour.w.cutToHalf)
         case .byte: texel = colour.roundedToBytes
         case .half: texel = Colour(colour.x.halved, colour.y.halved, colour.z.halved, colour.w.halved)
+        case .fraction(let steps): texel = colour.rounded(toSteps: steps)
         case .word: break
         case .signed, .unsigned:
             for index in 0..<4 { texel[index] = Float(bitPattern: rounded(bits: colour[index].bitPattern)) }
@@ -45,10 +48,19 @@
         return switch channel {
         case .byte: Colour(repeating: value).roundedToBytes.x.bitPattern
         case .half: value.halved.bitPattern
+        case .fraction(let steps): Colour(repeating: value).rounded(toSteps: steps).x.bitPattern
         case .word: bits
         case .signed(let greatest): UInt32(bitPattern: max(min(Int32(bitPattern: bits), greatest), ~greatest))
         case .unsigned(let greatest): min(bits, greatest)
         }
+    }
+}
+
+extension Colour {
+    /// Clamped, with NaN as 0.
+    @inlinable func rounded(toSteps steps: Colour) -> Colour {
+        let positive = Colour.zero.replacing(with: self, where: self .> 0)
+        return (Colour.one.replacing(with: positive, where: positive .< 1) * steps + 0x1p23 - 0x1p23) / steps
     }
 }
 

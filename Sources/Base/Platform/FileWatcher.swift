@@ -115,19 +115,29 @@ package final class FileWatcher: Sendable {
         wake()
     }
 
+    /// All that wait in an inotify instance that does not block.
+    package static func events(from descriptor: Int32) -> [(watch: Int32, mask: UInt32, name: String)] {
+        var events: [(watch: Int32, mask: UInt32, name: String)] = []
+        withUnsafeTemporaryAllocation(byteCount: 1 << 16, alignment: 8) { buffer in
+            while case let count = read(descriptor, buffer.baseAddress, buffer.count), count > 0 {
+                var offset = 0
+                while offset < count {
+                    let event = buffer.loadUnaligned(fromByteOffset: offset, as: inotify_event.self)
+                    offset += MemoryLayout<inotify_event>.size + Int(event.len)
+                    let name = String(systemBytes: buffer[offset - Int(event.len)..<offset].prefix { $0 != 0 })
+                    events.append((event.wd, event.mask, name))
+                }
+            }
+        }
+        return events
+    }
+
     private func readEvents() {
         var seen: UInt32 = 0
-        withUnsafeTemporaryAllocation(byteCount: 1 << 16, alignment: 8) { buffer in
-            let count = read(descriptor, buffer.baseAddress, buffer.count)
-            var offset = 0
-            while offset < count {
-                let event = buffer.loadUnaligned(fromByteOffset: offset, as: inotify_event.self)
-                offset += MemoryLayout<inotify_event>.size + Int(event.len)
-                let name = String(systemBytes: buffer[offset - Int(event.len)..<offset].prefix { $0 != 0 })
-                let names = state.withLock { $0.names[event.wd] }
-                // An event with no name is about the folder itself, or says that the queue overflowed.
-                if name.isEmpty ? names != nil || event.wd < 0 : names?.contains(name) == true { seen |= event.mask }
-            }
+        for (watch, mask, name) in Self.events(from: descriptor) {
+            let names = state.withLock { $0.names[watch] }
+            // An event with no name is about the folder itself, or says that the queue overflowed.
+            if name.isEmpty ? names != nil || watch < 0 : names?.contains(name) == true { seen |= mask }
         }
         if seen & UInt32(IN_CLOSE_WRITE | IN_MOVED_TO | IN_Q_OVERFLOW) != 0 { return announce() }
         guard seen != 0 else { return }

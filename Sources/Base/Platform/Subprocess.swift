@@ -98,7 +98,7 @@ package final class Subprocess {
     }
 
     /// What it has sent, once it has sent anything. Empty at the end of the output, and nil if the time runs out.
-    package func readAvailable(waitingUpTo seconds: Int) -> [UInt8]? {
+    package func readAvailable(waitingUpTo seconds: Double) -> [UInt8]? {
         var event = pollfd(fd: output, events: Int16(POLLIN), revents: 0)
         var ready: Int32
         repeat { ready = poll(&event, 1, Int32(1000 * seconds)) } while ready < 0 && errno == EINTR

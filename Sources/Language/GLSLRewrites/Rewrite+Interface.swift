@@ -64,5 +64,15 @@ extension Rewrite {
         }
     }
 
+    /// As glBindFragDataLocationIndexed does: gives outputs a location and perhaps an index, unless they have a layout.
+    package mutating func place(outputs: [String: [Int]]) {
+        for output in model.globals(qualifiedBy: "out") {
+            guard let place = outputs[Naming.authorsName(output.name)], let location = place.first,
+                let declaration = output.node.parent, !declaration.isQualified(by: "layout")
+            else { continue }
+            edits.insert("layout(location = \(location)\(place.dropFirst().first == 1 ? ", index = 1" : ""))", before: declaration)
+        }
+    }
+
     package var discards: [SyntaxNode] { tree.nodes(.jump).filter { $0.jump == .discard } }
 }

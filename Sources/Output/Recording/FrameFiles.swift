@@ -18,10 +18,14 @@ struct FrameFiles {
     private let fingerprint: Fingerprint
 
     init(_ recorder: Recorder, scene: Scene, device: Device) throws {
+        let parts: [String] = try Self.parts(of: scene) + Self.parts(of: recorder, of: scene, on: device)
+        try self.init(recorder, parts: parts, inputs: scene.files.paths)
+    }
+
+    init(_ recorder: Recorder, parts: [String], inputs: Set<String> = []) throws {
         self.recorder = recorder
         pattern = try FramePattern(recorder.output.path)
-        inputPaths = Set(scene.files.paths.map(Files.canonical))
-        let parts: [String] = try Self.parts(of: scene) + Self.parts(of: recorder, of: scene, on: device)
+        inputPaths = Set(inputs.map(Files.canonical))
         fingerprint = parts.reduce(Fingerprint()) { $0.adding($1) }
     }
 

@@ -33,7 +33,7 @@ package struct Output: Sendable {
         return Set(numbers).contains { $0 < frames && Files.canonical(pattern.path(frame: $0)) == target }
     }
 
-    func refuseToReplace(_ inputs: some Sequence<String>, frames: Int?) throws {
+    package func refuseToReplace(_ inputs: some Sequence<String>, frames: Int?) throws {
         guard let lost = inputs.first(where: { Files.exists($0) && writes($0, frames: frames) }) else { return }
         throw Diagnostic.wouldLose(lost)
     }

@@ -1,6 +1,7 @@
 import Diagnostics
 import GLBackend
 import Media
+import Pixels
 import Platform
 import SceneLoading
 import SceneModel
@@ -19,6 +20,11 @@ package struct Recorder {
 
         init(renderer: Renderer) { self.renderer = renderer }
     }
+
+    /// Draws these frames, encodes each with its comment, and hands it to `write`.
+    private typealias Pump = (
+        _ indices: [Int], _ comment: (Int) -> String?, _ write: @escaping (_ frame: Int, [UnsafeRawBufferPointer]) throws -> Void
+    ) throws -> Summary
 
     /// What the slots and their encoders may hold, however many cores there are.
     private static let memoryBudget = 2 << 30
@@ -67,23 +73,38 @@ package struct Recorder {
         _ = try quality.samples(of: timeline[0])[0].size.checked(
             as: quality.supersample > 1 ? "the supersampled frame" : "the frame")
         try output.refuseToReplace(scene.files.paths + (soundPath.map { [$0] } ?? []), frames: frames)
-        if soundPath != nil, !holdsSound {
-            throw Diagnostic(.usage, "only mp4, WebM and ProRes hold sound")
-        }
+        try checkSound()
         guard output.format.isStill else {
             return try device.orEngine(canStartAgain: !output.isStream, warn: warn) { try recordStream(scene, on: $0) }
         }
-        let files = try FrameFiles(self, scene: scene, device: device)
+        return try record(into: FrameFiles(self, scene: scene, device: device)) { indices, comment, write in
+            try device.orEngine(warn: warn) { try pump(indices, of: scene, on: $0, comment: comment, write: write) }
+        }
+    }
+
+    /// Records frames that another program draws. `picture` is asked for each, in order.
+    package func record(drawnBy renderer: String, _ picture: @escaping (_ frame: Int) throws -> Picture) throws -> Summary {
+        try checkSound()
+        let pump: Pump = { try self.pump($0, from: picture, drawnBy: Renderer(named: renderer), comment: $1, write: $2) }
+        guard output.format.isStill else { return try record(into: streamSettings(sound: soundPath), by: pump) }
+        return try record(into: FrameFiles(self, parts: [renderer, "\(timeline.size) \(timeline.fps)"]), by: pump)
+    }
+
+    private func checkSound() throws {
+        guard let soundPath else { return }
+        guard holdsSound else { throw Diagnostic(.usage, "only mp4, WebM and ProRes hold sound") }
+        _ = try (Files.read(soundPath, limit: .max, stoppingAfter: 0), Sound(path: soundPath))
+    }
+
+    private func record(into files: FrameFiles, by pump: Pump) throws -> Summary {
         let mine = stride(from: shard.index, to: frames, by: shard.count)
         let missing = try mine.filter { try !resumes || !files.has($0) }
         let leftOver = try files.leftOver(warn: warn)
         Set(missing.lazy.map { Path.folder(of: files.pattern.path(frame: $0)) }).forEach(PendingFile.removeAbandoned)
-        var summary = try device.orEngine(warn: warn) { device in
-            try pump(missing, of: scene, on: device, comment: files.comment) { frame, pieces in
-                let file = try PendingFile(files.pattern.path(frame: frame))
-                try file.write(pieces)
-                try file.commit()
-            }
+        var summary = try pump(missing, files.comment) { frame, pieces in
+            let file = try PendingFile(files.pattern.path(frame: frame))
+            try file.write(pieces)
+            try file.commit()
         }
         summary.skipped = mine.underestimatedCount - missing.count
         let wasStopped = summary.partialPath != nil
@@ -106,18 +127,25 @@ package struct Recorder {
                 "--resume and --shard need numbered PNG, JPEG or EXR frames, such as 'frames/%05d.png'; encode those afterwards"
             )
         }
-        var settings = FrameStream.Settings(
-            format: output.format, size: timeline.size, fps: rateKept, quality: output.quality)
-        if let soundPath { _ = try (Files.read(soundPath, limit: .max, stoppingAfter: 0), Sound(path: soundPath)) }
-        settings.sound = (soundPath ?? scene.soundPath).map { ($0, timeline.start, seconds) }
+        var settings = streamSettings(sound: soundPath ?? scene.soundPath)
         let scratch = try soundPath == nil && holdsSound ? madeSound(of: scene) : nil
         defer { withExtendedLifetime(scratch) {} }
         if let scratch { settings.sound = (Path.join(scratch.path, "sound.wav"), 0, seconds) }
         settings.loopsSound = scratch == nil
+        return try record(into: settings) { try pump($0, of: scene, on: device, comment: $1, write: $2) }
+    }
+
+    private func streamSettings(sound path: String?) -> FrameStream.Settings {
+        var settings = FrameStream.Settings(format: output.format, size: timeline.size, fps: rateKept, quality: output.quality)
+        settings.sound = path.map { ($0, timeline.start, seconds) }
+        return settings
+    }
+
+    private func record(into settings: FrameStream.Settings, by pump: Pump) throws -> Summary {
         let stream = try FrameStream(settings, to: output.path)
         let count = framesKept
         let kept: [Int] = (0..<count).map { $0 * frames / count }
-        var summary = try pump(kept, of: scene, on: device, comment: { _ in nil }) { try stream.write($1) }
+        var summary = try pump(kept, { _ in nil }) { try stream.write($1) }
         if summary.partialPath != nil {
             guard summary.written > 0 else { throw Diagnostic(.interrupted, "stopped before the first frame") }
             // Part of a video must not replace a whole one.
@@ -147,61 +175,99 @@ package struct Recorder {
         write: @escaping (_ frame: Int, [UnsafeRawBufferPointer]) throws -> Void
     ) throws -> Summary {
         let (size, samples) = (timeline.size, output.format.samples)
-        let slotBytes = 3 * samples.bytesPerPixel * size.count
-        /// Two more than the encoders: one being drawn, and one being read back.
-        func slotCount(encoders: Int) -> Int { max(2, min(encoders + 2, Self.memoryBudget / slotBytes, indices.count)) }
-        try Memory.require(slotCount(encoders: encoderCount()) * slotBytes, for: "recording frames of \(size)")
+        try requireMemory(for: indices)
         return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device) {
             frameRenderer in
             let gpu = frameRenderer.backend as? GLBackend
             let compresses =
                 output.format == .png && !output.packsTightly && gpu.map { PNGCompressor.suits(size, on: $0) } == true
-            let slots = slotCount(encoders: encoderCount(isCompressedAlready: compresses))
+            let slots = slotCount(for: indices, isCompressedAlready: compresses)
             let ring: any FrameRing =
                 try gpu.map {
                     try ReadbackRing(backend: $0, size: size, samples: samples, slots: slots, compresses: compresses)
                 }
                 ?? PictureRing(backend: frameRenderer.backend, size: size, samples: samples, slots: slots)
             defer { ring.close() }
-            let pool = EncoderPool(
-                (0..<slots).map { _ in
-                    compresses
-                        ? PNGWrapper(size: size)
-                        : output.format.makeEncoder(
-                            size: size, quality: output.quality, packsTightly: output.packsTightly)
-                },
-                keepsOrder: !output.format.isStill)
-            // Encoders read the ring's memory, so they must be done before it goes.
-            defer { pool.wait() }
             var summary = Summary(renderer: frameRenderer.renderer)
             var drawn: (frame: Int, slot: Int)?
-            func handOver() throws {
-                guard let (frame, slot) = exchange(&drawn, with: nil) else { return }
-                let pixels = try timing(&summary.readingSeconds) { try ring.finish(slot) }
-                pool.submit(pixels, from: slot, comment: comment(frame)) { try write(frame, $0) }
+            try encode(in: slots, isCompressedAlready: compresses, into: &summary) { pool, summary in
+                func handOver() throws {
+                    guard let (frame, slot) = exchange(&drawn, with: nil) else { return }
+                    let pixels = try timing(&summary.readingSeconds) { try ring.finish(slot) }
+                    pool.submit(pixels, from: slot, comment: comment(frame)) { try write(frame, $0) }
+                }
+                let report = { try progress(pool.tally.frames, indices.count) }
+                do {
+                    for frame in indices {
+                        try report()
+                        let image = try timing(&summary.drawingSeconds) { try frameRenderer.draw(frame, pause: report) }
+                        let slot = try timing(&summary.waitingSeconds, pool.freeSlot)
+                        // The frame before is handed over only once this one is queued, so that a GPU is never idle.
+                        timing(&summary.readingSeconds) { ring.start(copying: image, into: slot) }
+                        try handOver()
+                        drawn = (frame, slot)
+                    }
+                } catch  where error.isCancellation {
+                    summary.partialPath = output.path
+                }
+                try handOver()
             }
-            let report = { try progress(pool.tally.frames, indices.count) }
+            return summary
+        }
+    }
+
+    private func pump(
+        _ indices: [Int], from picture: (Int) throws -> Picture, drawnBy renderer: Renderer, comment: (Int) -> String?,
+        write: @escaping (_ frame: Int, [UnsafeRawBufferPointer]) throws -> Void
+    ) throws -> Summary {
+        try requireMemory(for: indices)
+        let slots = PictureSlots(count: slotCount(for: indices), size: timeline.size, samples: output.format.samples)
+        var summary = Summary(renderer: renderer)
+        defer { withExtendedLifetime(slots) {} }
+        try encode(in: slots.count, into: &summary) { pool, summary in
             do {
                 for frame in indices {
-                    try report()
-                    let image = try timing(&summary.drawingSeconds) { try frameRenderer.draw(frame, pause: report) }
-                    let slot = try timing(&summary.waitingSeconds, pool.freeSlot)
-                    // The frame before is handed over only once this one is queued, so that a GPU is never idle.
-                    timing(&summary.readingSeconds) { ring.start(copying: image, into: slot) }
-                    try handOver()
-                    drawn = (frame, slot)
+                    try progress(pool.tally.frames, indices.count)
+                    let (drawn, slot) = (try picture(frame), try pool.freeSlot())
+                    slots.store(drawn, in: slot)
+                    pool.submit(slots[slot], from: slot, comment: comment(frame)) { try write(frame, $0) }
                 }
             } catch  where error.isCancellation {
                 summary.partialPath = output.path
             }
-            try handOver()
-            timing(&summary.waitingSeconds, pool.wait)
-            try pool.checkForFailure()
-            let tally = pool.tally
-            (summary.written, summary.bytes) = (tally.frames, tally.bytes)
-            (summary.encodingSeconds, summary.writingSeconds) = (tally.encodingSeconds, tally.writingSeconds)
-            return summary
         }
+        return summary
+    }
+
+    /// Gives `body` an encoder for each slot, and waits for them.
+    private func encode(
+        in slots: Int, isCompressedAlready: Bool = false, into summary: inout Summary, _ body: (EncoderPool, inout Summary) throws -> Void
+    ) throws {
+        let encoders: [any FrameEncoder] = (0..<slots).map { _ in
+            isCompressedAlready
+                ? PNGWrapper(size: timeline.size)
+                : output.format.makeEncoder(size: timeline.size, quality: output.quality, packsTightly: output.packsTightly)
+        }
+        let pool = EncoderPool(encoders, keepsOrder: !output.format.isStill)
+        // Encoders read the slots' memory, so they must be done before it goes.
+        defer { pool.wait() }
+        try body(pool, &summary)
+        timing(&summary.waitingSeconds, pool.wait)
+        try pool.checkForFailure()
+        let tally = pool.tally
+        (summary.written, summary.bytes) = (tally.frames, tally.bytes)
+        (summary.encodingSeconds, summary.writingSeconds) = (tally.encodingSeconds, tally.writingSeconds)
+    }
+
+    private var slotBytes: Int { 3 * output.format.samples.bytesPerPixel * timeline.size.count }
+
+    /// Two more than the encoders: one being drawn, and one being read back.
+    private func slotCount(for indices: [Int], isCompressedAlready: Bool = false) -> Int {
+        max(2, min(encoderCount(isCompressedAlready: isCompressedAlready) + 2, Self.memoryBudget / slotBytes, indices.count))
+    }
+
+    private func requireMemory(for indices: [Int]) throws {
+        try Memory.require(slotCount(for: indices) * slotBytes, for: "recording frames of \(timeline.size)")
     }
 }
 

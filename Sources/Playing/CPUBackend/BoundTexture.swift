@@ -71,7 +71,7 @@ extension Texture.Extras {
         for axis in 0..<layout.shape.axes where sampling.wraps[axis] == .border && !layout.shape.isCube {
             borderedAxes |= 1 << axis
         }
-        let colour = format.channelBits == 8 ? given.border.clamped(lowerBound: .zero, upperBound: .one) : given.border
+        let colour = format.clamps ? given.border.clamped(lowerBound: .zero, upperBound: .one) : given.border
         border = TexelRounding(.word, channels: format.channels, isInteger: false).rounded(colour)
         comparison = given.comparison.map { test in SIMD3([-1, 0, 1].map { test.holds($0, 0) ? 1 : 0 }) }
         detailBias = given.detailBias

@@ -56,7 +56,7 @@ struct Framebuffer {
         holdsBytes = format == .rgba8 && !rounding.truncates
         self.memory = memory
         self.depths = depths
-        blender = Blender(state.blend(of: number), constant: state.blendColour, clamps: format.channelBits == 8)
+        blender = Blender(state.blend(of: number), constant: state.blendColour, clamps: format.clamps)
         mask = draw.isDepthOnly ? 0 : state.colourMask(of: number)
         (depthTest, writesDepth, stencilValue) = (Ordering(state.depthTest), state.writesDepth, state.stencilValue)
         (front, back) = (state.stencil, state.backStencil ?? state.stencil)

@@ -45,7 +45,7 @@ extension DrawState {
 }
 
 extension DrawState.Test {
-    var function: GLenum {
+    package var function: GLenum {
         switch self {
         case .always: GLenum(GL_ALWAYS)
         case .never: GLenum(GL_NEVER)
@@ -60,7 +60,7 @@ extension DrawState.Test {
 }
 
 extension DrawState.StencilWrite {
-    fileprivate var operation: GLenum {
+    package var operation: GLenum {
         switch self {
         case .keep: GLenum(GL_KEEP)
         case .replace: GLenum(GL_REPLACE)
@@ -75,7 +75,7 @@ extension DrawState.StencilWrite {
 }
 
 extension Blend.Factor {
-    fileprivate var name: GLenum {
+    package var name: GLenum {
         switch self {
         case .zero: GLenum(GL_ZERO)
         case .one: GLenum(GL_ONE)
@@ -101,7 +101,7 @@ extension Blend.Factor {
 }
 
 extension Blend.Equation {
-    fileprivate var name: GLenum {
+    package var name: GLenum {
         switch self {
         case .add: GLenum(GL_FUNC_ADD)
         case .subtract: GLenum(GL_FUNC_SUBTRACT)

@@ -234,6 +234,10 @@ extension TexelFormat {
         case .r8: GL_R8
         case .rg8: GL_RG8
         case .rgba8: GL_RGBA8
+        case .r16: GL_R16
+        case .rg16: GL_RG16
+        case .rgba16: GL_RGBA16
+        case .rgb10a2: GL_RGB10_A2
         case .r16f: GL_R16F
         case .rg16f: GL_RG16F
         case .rgba16f: GL_RGBA16F

@@ -127,17 +127,12 @@ struct GLProgram {
         throw firstError(in: log, source: sources[sources.count - 1])
     }
 
-    /// Mesa writes `0:12(5): error: …`, NVIDIA `0(12) : error C1008: …`, others `ERROR: 0:12: …`.
-    /// In each, the second number is the line.
     private static func firstError(in log: [CChar], source: ShaderSource) -> Diagnostic {
-        let lines = String(decoding: log.prefix { $0 != 0 }.map(UInt8.init(truncatingIfNeeded:)), as: UTF8.self).split(
-            separator: "\n")
-        let entry = lines.first { $0.lowercased().contains("error") } ?? lines.first ?? "no reason given"
-        let numbers = entry.prefix(20).split { !$0.isNumber }.compactMap { Int($0) }
-        let line = numbers.count >= 2 && numbers[0] == 0 ? numbers[1] : 0
-        let reason = entry.firstRange(of: "error").map { entry[$0.upperBound...].drop { $0 == ":" } } ?? entry
+        let text = String(decoding: log.prefix { $0 != 0 }.map(UInt8.init(truncatingIfNeeded:)), as: UTF8.self)
+        let entry: DriverLog.Entry? = DriverLog.errors(in: text).first
         return Diagnostic(
-            .driverCompile, "the driver refuses this shader: \(reason.trimmed)", at: source.place(ofLine: line))
+            .driverCompile, "the driver refuses this shader: \(entry?.reason ?? "no reason given")",
+            at: source.place(ofLine: entry?.line ?? 0))
     }
 }
 

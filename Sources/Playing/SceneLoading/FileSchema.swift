@@ -84,7 +84,7 @@ package enum FileSchema {
         "summary": text("One line for `info`."),
         "reference": text("The built-in scene whose reference it should match."), "defines": macros,
         "include": oneOrList(of: value("string"), "Folders to look in for includes, as -I."),
-        "multisample": flag("As --msaa."),
+        "multisample": flag("As --msaa."), "size": list(of: value("integer"), "The frame's width and height, unless --size says."),
         "names": byName(choice(Role.self, "A role."), "What names in the shaders stand for."),
         "view_from": list(of: value("number"), "Where a model's camera starts, in its radii."),
         "light_from": list(of: value("number"), "Where a model's light starts, in its radii."),
@@ -106,6 +106,8 @@ package enum FileSchema {
             "images": byName(image, "What passes draw into, besides `screen`."),
             "buffers": byName(buffer, "Storage buffers."),
             "values": byName(expression("An expression."), "For other expressions, and for uniforms of the same name."),
+            "capture": value("object", about: "The frame of a program that `attach` made it from."),
+            "origins": byName(value("array"), "By a shader's copy: the files that its text came from."),
             "refuse": list(
                 of: object(needing: ["if", "message"], ["if": expression("When."), "message": text("Why.")]),
                 "When the scene cannot be drawn."),
@@ -136,11 +138,11 @@ package enum FileSchema {
         "format": choice(TexelFormat.self, "rgba8 if absent."), "levels": number("How many mip levels passes draw."),
         "multisample": flag("Whether it has four samples."),
         "shape": choice(ImageShape.self, "2d if absent."), "size": expressions,
-        "kept": flag("Whether it lasts from frame to frame."),
+        "kept": flag("Whether it lasts from frame to frame."), "file": text("What it starts each frame with."),
     ])
 
     private static let buffer = object([
-        "file": text("A file of its bytes."), "values": value("array", about: "Its numbers."), "type": numberType,
+        "kept": flag("Whether it lasts from frame to frame."), "file": text("A file of its bytes."), "values": value("array", about: "Its numbers."), "type": numberType,
         "bytes": expression("Its size."), "count": expression("Of elements; for a recipe, an int parameter."),
         "stride": value("integer", about: "The bytes of an element."),
         "columns": byName(value("string"), "Types by name, for --dump."),
@@ -197,6 +199,7 @@ package enum FileSchema {
         "attributes": byName(
             either(choice(Role.self, "Of the mesh."), stream, about: "What feeds it."), "By attribute."),
         "primitive": choice(Topology.named.map(\.key) + ["patches"], "The mesh's own if absent."),
+        "outputs": byName(value("integer", "array"), "The location of each output that has none."),
         "patch_vertices": number("3 if absent."),
         "level": expression("The mip level to draw."), "layer": expression("The layer to draw."), "viewport": box,
         "scissor": box,

@@ -35,6 +35,14 @@ package struct Scene: @unchecked Sendable {
         return scene
     }
 
+    /// A capture that lacks some of its frame is never called ok.
+    package func requireWholeFrame() throws {
+        guard let first = imported.capture?.missing.first else { return }
+        throw Diagnostic(
+            .incompleteCapture, "nothing was found in what was captured, but the capture lacks \(first), which was not checked",
+            at: SourcePlace(imported.file))
+    }
+
     /// Every file that it has read.
     package var inputPaths: [String] { files.paths.sorted() }
 

@@ -1,6 +1,7 @@
 import Diagnostics
 import Dialects
 import JSON
+import Pixels
 import Platform
 import SceneModel
 import Shaders
@@ -33,6 +34,13 @@ package enum SceneNames {
     package static func summary(ofBuiltIn name: String) -> String {
         let text = String(decoding: BuiltInScenes.file(Path.join(name, SceneFile.name)) ?? [], as: UTF8.self)
         return (try? JSON(parsing: text, at: SourcePlace(name)))?["summary"]?.string ?? ""
+    }
+
+    /// The size of frame that a scene asks for, if it does. It is read without compiling the scene.
+    package static func size(of name: String) -> PixelSize? {
+        let path: String = Files.isFolder(name) ? Path.join(name, SceneFile.name) : name
+        guard !isBuiltIn(name), Path.fileExtension(of: path) == "json" else { return nil }
+        return try? JSON(parsing: Files.text(path), at: SourcePlace(path))["size"]?.asSize()
     }
 
     /// A record of the files that a load reads. It outlives a failed load, which a watcher needs.

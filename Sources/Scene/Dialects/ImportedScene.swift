@@ -25,6 +25,7 @@ package struct ImportedScene: Sendable {
     package var model: Model?
 
     package var hasSoundPass: Bool
+    package var capture: CaptureRecord?
 
     /// The violations and refusals. Errors come first, if there are too many for all to be shown.
     package var codeDiagnostics: [Diagnostic] {
@@ -55,6 +56,7 @@ package struct ImportedScene: Sendable {
         dialect = importer.dialect
         hasSoundPass = importer.hasSoundPass
         summary = importer.summary
+        capture = importer.capture
         // A reference knows only its scene's own model.
         reference = options.model == nil ? importer.reference : nil
         model = importer.view?.model

@@ -35,6 +35,10 @@ final class Importer {
     var names: [String: Role] = [:]
     /// The shaders of a scene file, by their file, stage and macros. Thousands of passes may share one.
     var compiled: [[String]: Shader] = [:]
+    /// Set if the scene is a frame of another program.
+    var capture: CaptureRecord?
+    /// The shaders that a program made from other files, by the paths of their copies.
+    var stitched: [String: SourceFile] = [:]
     /// What glslang has against the shaders as they were written, if the options ask.
     private(set) var refusals: [Diagnostic] = []
     /// Passes that share a file may each give the same one.

@@ -1,7 +1,7 @@
 import Diagnostics
 import Numbers
 
-/// A buffer of storage or of vertices. It starts with its contents and then zeros, or as its provider fills it, and is kept from frame to frame.
+/// A buffer of storage or of vertices. It starts with its contents and then zeros, or as its provider fills it.
 package struct BufferResource: Sendable {
     /// A number in each element. Columns lie one after another from the element's start.
     package typealias Column = (name: String, type: ValueType.Scalar)
@@ -13,6 +13,8 @@ package struct BufferResource: Sendable {
     /// Empty if the scene does not say what the buffer holds.
     package var columns: [Column] = []
     package var contents: [UInt8] = []
+    /// If not, it starts again in each frame.
+    package var isKept = true
     package private(set) var provider: (any ProviderSource)?
 
     package init(_ name: String, count: Expression, stride: Int) {

@@ -20,7 +20,7 @@ package struct CheckedGraph: Sendable {
         try checkResources()
         for schedule in Pass.Schedule.allCases {
             // A frame may have no step, start or round of refining before it, so only a kept image carries over from one.
-            var written = Set(graph.images.filter(\.isKept).map(\.name))
+            var written = Set(graph.images.filter { $0.isKept || $0.start != nil }.map(\.name))
             for pass in graph.passes where pass.schedule == schedule {
                 try placing(at: pass.place) {
                     try checkBindings(of: pass)
@@ -40,7 +40,7 @@ package struct CheckedGraph: Sendable {
     package var hasFeedback: Bool {
         graph.passes.contains { pass in
             guard pass.schedule == .frame else { return false }
-            return !pass.writtenBuffers.isEmpty || pass.changedImages.contains { graph.image($0)!.isKept }
+            return pass.writtenBuffers.contains { graph.buffer($0)!.isKept } || pass.changedImages.contains { graph.image($0)!.isKept }
         }
     }
 
@@ -86,6 +86,7 @@ package struct CheckedGraph: Sendable {
             pass.program.samplers.filter(\.isUsed).compactMap { pass.reads[$0.name]?.source }
         }
         return Set(reads.compactMap { if case .input(let name) = $0 { name } else { nil } })
+            .union(graph.images.compactMap(\.start))
     }
 
     /// The inputs that nothing depends on: not their texels, their size or anything else that is worked out from them.

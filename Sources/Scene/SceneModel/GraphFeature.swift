@@ -1,6 +1,6 @@
 /// Something that a graph may use, and that a player elsewhere may lack.
 package enum GraphFeature: CaseIterable, Sendable {
-    /// Volumes, arrays, and images of integers, of two channels, in sRGB or with levels of their own.
+    /// Volumes, arrays, and images of integers, of two channels, in sRGB, or with levels or a file of their own.
     case unusualImages
     case storageImages, severalTargets, uniformBlocks, moreStages, vertexStreams, unusualSampling, unusualState
     case attributeAliases, models, multisampling, depthLookups
@@ -39,7 +39,7 @@ package enum GraphFeature: CaseIterable, Sendable {
             }
         case .unusualImages:
             let image = graph.images.first {
-                ![.flat, .cube].contains($0.shape) || $0.levels != nil || !Self.usualFormats.contains($0.format)
+                ![.flat, .cube].contains($0.shape) || $0.levels != nil || $0.start != nil || !Self.usualFormats.contains($0.format)
             }
             return image.map { "\($0.shape.rawValue) \($0.format.rawValue) images, such as '\($0.name)'," }
         case .storageImages:

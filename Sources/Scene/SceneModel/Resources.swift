@@ -21,6 +21,8 @@ final class Resources {
     private let readFromLastFrame: Set<String>
     /// The images whose first pass in every frame clears them itself.
     private let clearedAnyway: Set<String>
+    /// The pictures that images start each frame with, by their inputs' names.
+    private var starts: [String: Picture] = [:]
 
     init(graph: Graph, backend: any Backend) {
         self.graph = graph
@@ -53,6 +55,7 @@ final class Resources {
     }
 
     func upload(_ picture: Picture, for input: Input) throws {
+        if graph.images.contains(where: { $0.start == input.name }) { return starts[input.name] = picture }
         let (picture, format) = input.stored(picture, isExact: graph.isExact)
         var layout = ImageLayout(size: picture.size, format: format, shape: input.shape)
         if input.shape.hasDepth { layout.depth = picture.layers / (input.shape.isCube ? 6 : 1) }
@@ -96,17 +99,32 @@ final class Resources {
                 image.isKept && old != nil && old?.layout != layout ? old.map { backend.readImage($0.id) } : nil
             let id = try provide(.current(image.name), layout: layout)
             if let rescued, rescued.layers == layout.layers { backend.write(rescued.cropped(to: layout.size), to: id) }
-            if !image.isKept, old?.id == id, !clearedAnyway.contains(image.name) { backend.clear(id, to: .zero) }
+            if let start = image.start.flatMap({ starts[$0] }) {
+                backend.write(try fitted(start, to: layout, of: image), to: id)
+            } else if !image.isKept, old?.id == id, !clearedAnyway.contains(image.name) {
+                backend.clear(id, to: .zero)
+            }
             if readFromLastFrame.contains(image.name) { _ = try copy(image.name, to: .previous(image.name)) }
         }
         var lostContents = false
         for buffer in graph.buffers {
-            guard let bytes = sizes[buffer.name], buffers[buffer.name]?.bytes != bytes else { continue }
+            guard let bytes = sizes[buffer.name], buffers[buffer.name]?.bytes != bytes || !buffer.isKept else { continue }
             let start: [UInt8] = Array(buffer.contents.prefix(bytes))
             try fill(buffer.name, with: start + repeatElement(0, count: bytes - start.count))
-            lostContents = true
+            if buffer.isKept { lostContents = true }
         }
         return lostContents
+    }
+
+    private func fitted(_ start: Picture, to layout: ImageLayout, of image: ImageResource) throws -> Picture {
+        let levels: Int = layout.ownLevels == nil ? 1 : layout.levels
+        guard start.size == layout.size, start.layers == layout.layers, start.smallerLevels.count + 1 >= levels else {
+            throw Diagnostic(
+                .badSize, "the file of '\(image.name)' must have its size of \(layout.size), and its layers and levels")
+        }
+        var fitted: Picture = start
+        fitted.smallerLevels = Array(start.smallerLevels.prefix(levels - 1))
+        return fitted
     }
 
     /// Gives a buffer its contents, and makes it anew if their size has changed.

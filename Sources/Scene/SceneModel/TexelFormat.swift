@@ -10,14 +10,20 @@ package enum TexelFormat: String, CaseIterable, Sendable {
     /// Depth, with 8 bits of stencil.
     case depth
     case r8, rg8, r16f, rg16f, r32f, rg32f
+    /// Fractions from 0 to 1, of more bits than 8.
+    case r16, rg16, rgba16
+    case rgb10a2 = "rgb10_a2"
     case r8i, rg8i, rgba8i, r16i, rg16i, rgba16i, r32i, rg32i, rgba32i
     case r8ui, rg8ui, rgba8ui, r16ui, rg16ui, rgba16ui, r32ui, rg32ui, rgba32ui
 
-    package var channels: Int { self == .depth || rawValue.contains("rgba") ? 4 : rawValue.hasPrefix("rg") ? 2 : 1 }
-    package var channelBits: Int { Int(rawValue.filter(\.isNumber)) ?? 32 }
+    package var channels: Int { self == .depth || rawValue.contains("rgb") ? 4 : rawValue.hasPrefix("rg") ? 2 : 1 }
+    package var channelBits: Int { self == .rgb10a2 ? 10 : Int(rawValue.filter(\.isNumber)) ?? 32 }
     /// What a shader reads from it.
     package var scalar: ValueType.Scalar { rawValue.hasSuffix("ui") ? .uint : rawValue.hasSuffix("i") ? .int : .float }
     package var isInteger: Bool { scalar != .float }
+    package var hasFineFractions: Bool { self == .r16 || self == .rg16 || self == .rgba16 || self == .rgb10a2 }
+    /// Whether what is blended into it is first held between 0 and 1.
+    package var clamps: Bool { channelBits == 8 || hasFineFractions }
 
     package var rounding: TexelRounding {
         let bits = self == .srgba8 ? 32 : channelBits
@@ -27,7 +33,8 @@ package enum TexelFormat: String, CaseIterable, Sendable {
             case (.int, _): .signed(greatest: 1 << (bits - 1) - 1)
             case (.uint, _): .unsigned(greatest: 1 << bits - 1)
             case (_, 8): .byte
-            default: .half
+            case (_, 10): .fraction(steps: Colour(1023, 1023, 1023, 3))
+            default: hasFineFractions ? .fraction(steps: Colour(repeating: 65535)) : .half
             }
         return TexelRounding(channel, channels: channels, isInteger: isInteger)
     }

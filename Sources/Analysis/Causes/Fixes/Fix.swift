@@ -10,7 +10,9 @@ package struct TextEdit: Hashable, Sendable {
 
     package init(_ span: Span, _ text: String) {
         self.span = span
-        self.text = text
+        // Within a string of the program's own language, a line break has to be escaped.
+        let isInString: Bool = span.file.strings.contains { ($0.lowerBound...$0.upperBound).contains(span.range.lowerBound) }
+        self.text = isInString ? text.withUnixLineEndings.replacing("\n", with: "\\n") : text
     }
 
     static func around(_ span: Span, _ before: String, _ after: String) -> [TextEdit] {

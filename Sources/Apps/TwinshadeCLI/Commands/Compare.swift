@@ -42,7 +42,8 @@ extension Subcommand {
         if baseline == .reference, arguments.has(.arithmetic) {
             throw Diagnostic(.usage, "--as does not go with --against reference")
         }
-        let (given, criteria) = (try arguments.timeline(), try arguments.criteria())
+        _ = try arguments.timeline()
+        let criteria = try arguments.criteria()
         try arguments.onlyTarget()
         var batch = try SceneBatch(arguments)
         let isSingle = batch.isSingle
@@ -53,8 +54,9 @@ extension Subcommand {
             let scene = scenes[0]
             try arguments.refuseClashes(
                 among: arguments.judgingOutputs, reading: scene.inputPaths + arguments.all(image))
-            var timeline = given
+            var timeline = try arguments.timeline(of: scene.request.name)
             let comparison = try arguments.compare(scene, with: baseline, at: &timeline, by: criteria)
+            if comparison.verdict == .ok { try scene.requireWholeFrame() }
             try arguments.present(comparison, of: scene, at: timeline, on: arguments.gpu(), isSingle: isSingle)
             return (comparison.verdict, comparison.json)
         }

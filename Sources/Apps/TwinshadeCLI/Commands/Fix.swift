@@ -32,7 +32,7 @@ extension Subcommand {
             "export.json --rounding --write", "export.json --rounding --keep screenshot.png --time 2",
         ]
     ) { arguments in
-        let timeline = try arguments.timeline()
+        _ = try arguments.timeline()
         let criteria = try arguments.criteria()
         let stretch = try arguments.stretch()
         var batch = try SceneBatch(arguments)
@@ -50,7 +50,7 @@ extension Subcommand {
                 fixer.folders = arguments.operands.filter(Files.isFolder) + arguments.all(.confineTo)
                 fixer.namedScenes = names
                 let left = try fixer.fix(
-                    for: scenes.map(\.target), from: timeline, over: stretch, rounding: arguments.has(rounding))
+                    for: scenes.map(\.target), from: arguments.timeline(of: scenes[0].request.name), over: stretch, rounding: arguments.has(rounding))
                 draft = fixer.draft
                 return FixReport(fixer, left: left, isWritten: arguments.has(write))
             }

@@ -26,7 +26,7 @@ extension Subcommand {
             "shaders --github --sarif lint.sarif",
         ]
     ) { arguments in
-        let timeline = try arguments.timeline()
+        _ = try arguments.timeline()
         var criteria = try arguments.criteria()
         criteria.stopsWhenDecided = ![allTrials, .report, .sideBySide].contains(where: arguments.has)
         let stretch = try arguments.stretch()
@@ -38,6 +38,7 @@ extension Subcommand {
         var examined: [Examined] = []
         let results = try batch.each { scenes -> (verdict: Verdict, json: JSON, diagnostics: [Diagnostic]) in
             let scene = scenes[0]
+            let timeline = try arguments.timeline(of: scene.request.name)
             do {
                 try arguments.refuseClashes(
                     among: arguments.judgingOutputs + [arguments[sarif]], reading: scene.inputPaths)
@@ -51,6 +52,7 @@ extension Subcommand {
                 scenes.count == 1
                 ? linted[0].result : Comparison(merging: zip(scenes, linted).map { ($0.target, $1.result) })
             let moment = linted.first { $0.result.verdict == result.verdict }?.at ?? timeline
+            if result.verdict == .ok { try scene.requireWholeFrame() }
             try OtherGPU(scene, at: moment).show(in: &result, tolerance: criteria.tolerance)
             try arguments.present(result, of: scene, at: moment, on: .cpu, isSingle: isSingle)
             return (result.verdict, result.json, result.rankedFindings.map(\.diagnostic))

@@ -31,14 +31,7 @@ extension Subcommand {
         if try Path.fileExtension(of: arguments.required(output)) == "wav" { return try recordSound(arguments) }
         let destination = try arguments.output(arguments.required(output), fallback: .raw)
         var timeline = try arguments.timeline()
-        if destination.format == .gif, timeline.fps > GIFTiming.fastestRate, arguments.has(.fps) {
-            let message = "a GIF plays at most 50 frames a second, so it lasts as long with fewer frames"
-            Console.report(Diagnostic(.gifRate, message, severity: .warning))
-        }
-        if destination.format.hasFullChroma(at: timeline.size) {
-            let message = "H.264 holds an odd size only as 4:4:4, which some players refuse; even sides play everywhere"
-            Console.report(Diagnostic(.oddSize, message, severity: .warning))
-        }
+        arguments.warnOfFormat(destination, for: timeline)
         var scene = try arguments.scene()
         let count = try fit(&timeline, to: scene, arguments)
         var recorder = Recorder(timeline, frames: count, to: destination)
@@ -111,7 +104,7 @@ private func fit(_ timeline: inout Timeline, to scene: Scene, _ arguments: Argum
         throw Diagnostic(.badValue, "the performance ends at \(end.significant(6)) s, which leaves nothing to record")
     }
     let end = scene.performance?.span.upperBound ?? scene.keyframes.end
-    return try frameCount(arguments, fps: timeline.fps, keysEnd: end.map { $0 - timeline.start })
+    return try arguments.frameCount(frames: frames, duration: duration, fps: timeline.fps, end: end.map { $0 - timeline.start })
 }
 
 private func recordSound(_ arguments: Arguments) throws -> Status {
@@ -135,13 +128,3 @@ private func recordSound(_ arguments: Arguments) throws -> Status {
     return .success
 }
 
-private func frameCount(_ arguments: Arguments, fps: Double, keysEnd: Double?) throws -> Int {
-    let usage = Diagnostic(.usage, "say how much to record with either --frames N or --duration SECONDS")
-    if arguments.has(frames), arguments.has(duration) { throw usage }
-    if let count = try arguments.integer(frames, in: 1...Limits.frames) { return count }
-    let range = 0.000_001...Double(Limits.frames) / fps
-    guard let seconds = try arguments.number(duration, in: range) ?? keysEnd, range.contains(seconds) else {
-        throw usage
-    }
-    return max(1, Int((seconds * fps).rounded()))
-}

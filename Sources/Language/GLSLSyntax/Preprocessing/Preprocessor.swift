@@ -74,7 +74,9 @@ package struct Preprocessor {
             skippedLines.append(span)
             guard first.text == "#" else { continue }
             let words = Array(line.dropFirst())
-            if branches.last?.isActive ?? true, words[text: words[text: 0] == "pragma" ? 1 : 0] == "include" {
+            if branches.last?.isActive ?? true, span.file === source,
+                words[text: words[text: 0] == "pragma" ? 1 : 0] == "include"
+            {
                 transcript.append(Span(source, copied..<span.range.lowerBound))
                 copied = span.range.upperBound
             }

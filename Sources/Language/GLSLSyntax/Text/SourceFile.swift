@@ -5,6 +5,19 @@ import Platform
 
 /// The text of one file, with its line endings and any byte-order mark as they were saved.
 package final class SourceFile: Sendable {
+    /// Bytes of a text that a program has joined together, and where they lie in the file that they came from.
+    package struct Move: Sendable {
+        fileprivate let range: Range<Int>
+        fileprivate let file: SourceFile
+        fileprivate let start: Int
+
+        package init(_ range: Range<Int>, to file: SourceFile, at start: Int) {
+            self.range = range
+            self.file = file
+            self.start = start
+        }
+    }
+
     /// The name that diagnostics give it.
     package let name: String
     /// In UTF-8. Spans count these bytes.
@@ -17,8 +30,18 @@ package final class SourceFile: Sendable {
     let comments: [Range<Int>]
     private let lineStarts: [Int]
     private let isASCII: Bool
+    /// In order.
+    private let moves: [Move]
+    /// In a file of another language, the insides of the one-line strings that hold GLSL.
+    package let strings: [Range<Int>]
 
-    package init(_ text: String, name: String, encoding: TextEncoding = .utf8, isHostText: Bool = false) {
+    /// For a file of another language, `code` is its bytes with all but the GLSL blanked out.
+    package init(
+        _ text: String, name: String, encoding: TextEncoding = .utf8, isHostText: Bool = false, moves: [Move] = [],
+        code: [UInt8]? = nil, strings: [Range<Int>] = []
+    ) {
+        self.moves = moves
+        self.strings = strings
         self.name = name
         self.encoding = encoding
         self.isHostText = isHostText
@@ -28,7 +51,7 @@ package final class SourceFile: Sendable {
         var starts = [bytes.starts(with: "\u{FEFF}".utf8) ? 3 : 0]
         for index in bytes.indices where bytes.endsLine(at: index) { starts.append(index + 1) }
         lineStarts = starts
-        var lexer = Lexer(bytes)
+        var lexer = Lexer(code ?? bytes)
         lexer.run()
         lexemes = lexer.lexemes
         comments = lexer.comments
@@ -46,7 +69,20 @@ package final class SourceFile: Sendable {
     package var text: String { String(decoding: bytes, as: UTF8.self).asPlainText }
 
     /// Before preprocessing: directives and every branch of an `#if` are here.
-    package var tokens: [Token] { lexemes.map { Token($0, in: self) } }
+    package var tokens: [Token] {
+        lexemes.map { lexeme in
+            var token = Token(lexeme, in: self)
+            if !moves.isEmpty { token.span = origin(of: lexeme.range) }
+            return token
+        }
+    }
+
+    private func origin(of range: Range<Int>) -> Span {
+        let move: Move = moves[max(0, moves.sortedPrefixLength { $0.range.lowerBound <= range.lowerBound } - 1)]
+        let inside: Range<Int> = range.clamped(to: move.range)
+        let start: Int = move.start + inside.lowerBound - move.range.lowerBound
+        return Span(move.file, start..<start + inside.count)
+    }
 
     package func firstTokens(_ count: Int) -> [Token] { lexemes.prefix(count).map { Token($0, in: self) } }
 

@@ -39,6 +39,13 @@ package final class SourceFiles {
         return try Files.read(path, limit: limit)
     }
 
+    /// For a file that a captured shader came from. It may lie outside the project, so the caller sees to what is shown of it.
+    package func bytes(ofOrigin path: String) throws -> [UInt8] {
+        let wereShared: Bool = exchange(&areShared, with: false)
+        defer { areShared = wereShared }
+        return try bytes(path, limit: Limits.sourceBytes)
+    }
+
     /// For a file that another program will read. Returns the path, once it is known to be a regular file.
     package func streamed(_ path: String) throws -> String {
         paths.insert(path)

@@ -24,13 +24,14 @@ extension SceneFile {
 
     func buffer(_ name: String, _ json: JSON) throws -> BufferResource {
         if json["file"] != nil || json["values"] != nil {
-            try json.allow(keys: json["file"] != nil ? ["file"] : ["values", "type"])
+            try json.allow(keys: json["file"] != nil ? ["file", "kept"] : ["values", "type", "kept"])
             let contents: [UInt8] =
                 try json["file"].map { try importer.files.bytes(path(named: $0), limit: Limits.bufferBytes) }
                 ?? bytes(of: json.required("values"), as: json["type"]?.asCase(.unknownType) ?? .float)
             // A buffer is whole words.
             var buffer = BufferResource(name, count: .number(Double((contents.count + 3) / 4)), stride: 4)
             buffer.contents = contents
+            buffer.isKept = try json["kept"]?.asBool() ?? true
             return buffer
         }
         if let bytes = json["bytes"] {

@@ -8,6 +8,7 @@ extension SceneFile {
     func readOptions(_ root: JSON) throws {
         importer.options.defines.merge(try root["defines"].map(ImportOptions.defines) ?? [:]) { users, _ in users }
         importer.files.includeFolders += try root["include"]?.asList().map(path) ?? []
+        _ = try root["size"]?.asSize()
         if try root["multisample"]?.asBool() == true { importer.options.isMultisampled = true }
         for (name, role) in try members(root["names"]) { importer.names[name] = try role.asCase(.unknownName) }
         importer.viewpoints.camera = try root["view_from"].map(point) ?? importer.viewpoints.camera

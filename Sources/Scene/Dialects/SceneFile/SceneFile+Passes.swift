@@ -10,7 +10,7 @@ extension SceneFile {
         guard json["blit"] == nil else { return try addBlit(json) }
         let common = ["name", "runs", "if", "repeat", "defines", "uniforms", "reads", "buffers", "images"]
         let stages: [String] = ShaderStage.allCases.dropLast().map(\.rawValue)
-        let drawing: [String] = stages + ["mesh", "attributes", "primitive", "patch_vertices"] + Self.stateKeys
+        let drawing: [String] = stages + ["mesh", "attributes", "primitive", "patch_vertices", "outputs"] + Self.stateKeys
         try json.allow(keys: common + (json["compute"] == nil ? drawing : ["compute", "groups"]))
         guard let model = try model(of: json) else { return try addPass(json, drawing: nil) }
         let shaders = try stages.compactMap { json[$0] }.map(text)
@@ -29,15 +29,23 @@ extension SceneFile {
     private func shader(_ stage: ShaderStage, of json: JSON, defines: [String: String]) throws -> Shader {
         let source: SourceFile = try text(named: json.required(stage.rawValue))
         let fed: [String] = try members(json["buffers"]).map(\.key)
-        let key: [String] = [source.name, stage.rawValue] + fed + defines.map { "\($0)=\($1)" }.sorted()
+        let outputs: JSON? = stage == .fragment ? json["outputs"] : nil
+        let key: [String] =
+            [source.name, stage.rawValue, outputs?.compactText ?? ""] + fed + defines.map { "\($0)=\($1)" }.sorted()
         if let known = importer.compiled[key] { return known }
         var code: Preprocessor = try importer.preprocess(source, defines: defines)
-        if let head = ThreeJS.declarations(for: code, stage: stage) {
+        if importer.capture == nil, let head = ThreeJS.declarations(for: code, stage: stage) {
             code = try importer.preprocess(source.host(head), source, defines: defines)
         }
         var shader: Shader = try importer.compile(code, stage: stage, file: source.name)
         if shader.interface.uniforms.contains(where: { $0.block.map(fed.contains) == true }) {
             shader = try ShaderCompiler.compile(shader.source.rewritten { $0.readFromBuffers(blocks: fed) })
+        }
+        if let outputs {
+            let places: [String: [Int]] = Dictionary(
+                try outputs.asMembers().map { ($0, try $1.asList().map { try $0.asInt(in: 0...Limits.colourTargets - 1) }) }
+            ) { $1 }
+            shader = try ShaderCompiler.compile(shader.source.rewritten { $0.place(outputs: places) })
         }
         importer.compiled[key] = shader
         return shader
@@ -91,6 +99,7 @@ extension SceneFile {
         }
         try readSchedule(json, into: &pass)
         try bind(&pass, json)
+        guard importer.capture == nil else { return try addCaptured(pass) }
         if let (model, part, _) = piece { try importer.bindMaps(of: part, in: model, to: &pass) }
         importer.bindView(to: &pass)
         // A pass whose attributes go by a host's names has that host's uniforms too.
@@ -131,9 +140,11 @@ extension SceneFile {
     }
 
     private func bind(_ pass: inout Pass, _ json: JSON) throws {
+        let declared: [ShaderInterface.Variable] = pass.program.uniforms
+        let byName = Dictionary(declared.flatMap { [(Naming.authorsName($0.name), $0), ($0.name, $0)] }) { first, _ in first }
         for (name, value) in try members(json["uniforms"]) {
-            let declared = pass.program.uniforms
-            guard let uniform = declared.first(where: { Naming.authorsName($0.name) == name || $0.name == name }) else {
+            guard let uniform = byName[name] else {
+                if importer.capture != nil { continue }
                 throw Diagnostic.unknown(.unknownUniform, name, among: declared.map(\.name), at: value.place)
             }
             if let parameter = value.string.flatMap(importer.graph.parameter) {
@@ -141,15 +152,11 @@ extension SceneFile {
                 continue
             }
             let parts = try expressions(value)
-            guard parts.count == uniform.type.components else {
+            guard parts.count == uniform.type.components || importer.capture != nil else {
                 throw value.mistake(
                     "\(uniform.type) \(name) takes \(uniform.type.components) values, not \(parts.count)")
             }
             pass.uniforms[uniform.name] = .computed(parts)
-        }
-        let samplers = pass.program.samplers.map(\.name)
-        for (name, value) in try members(json["reads"]) where !samplers.map(Naming.authorsName).contains(name) {
-            throw Diagnostic.unknown(.unknownSampler, name, among: samplers, at: value.place)
         }
         for sampler in pass.program.samplers {
             pass.reads[sampler.name] = try read(json["reads"]?[Naming.authorsName(sampler.name)], for: sampler)
@@ -157,6 +164,18 @@ extension SceneFile {
         for block in pass.program.blocks.map(\.name) {
             pass.buffers[block] =
                 try json["buffers"]?[Naming.authorsName(block)]?.asString() ?? Naming.authorsName(block)
+        }
+        for image in pass.program.images.map(\.name) {
+            pass.images[image] = try json["images"]?[Naming.authorsName(image)]?.asString() ?? Naming.authorsName(image)
+        }
+        if importer.capture == nil { try checkNames(json, of: pass) }
+    }
+
+    /// Whatever the pass binds must be something that its shaders declare.
+    private func checkNames(_ json: JSON, of pass: Pass) throws {
+        let samplers = pass.program.samplers.map(\.name)
+        for (name, value) in try members(json["reads"]) where !samplers.map(Naming.authorsName).contains(name) {
+            throw Diagnostic.unknown(.unknownSampler, name, among: samplers, at: value.place)
         }
         let spelt = pass.program.shaders.lazy.flatMap(\.source.tree.tokens).map { Naming.authorsName($0.text) }
         for (name, value) in try members(json["buffers"]) where !spelt.contains(String(name.prefix { $0 != "[" })) {
@@ -168,9 +187,6 @@ extension SceneFile {
         }
         for (name, value) in try members(json["images"]) where !declared.contains(String(name.prefix { $0 != "[" })) {
             throw Diagnostic.unknown(.unknownUniform, name, among: pass.program.images.map(\.name), at: value.place)
-        }
-        for image in pass.program.images.map(\.name) {
-            pass.images[image] = try json["images"]?[Naming.authorsName(image)]?.asString() ?? Naming.authorsName(image)
         }
     }
 }

@@ -11,6 +11,7 @@ extension SceneFile {
         var counts: [(name: String, count: Int)] = []
         for (name, value) in try members(json["attributes"]) {
             guard let input = inputs.first(where: { Naming.authorsName($0.name) == name }) else {
+                if importer.capture != nil { continue }
                 throw Diagnostic.unknown(
                     .unknownAttribute, name, among: inputs.map { Naming.authorsName($0.name) }, at: value.place)
             }

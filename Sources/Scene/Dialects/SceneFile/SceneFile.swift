@@ -20,7 +20,7 @@ package struct SceneFile {
         importer.reference = try root["reference"]?.asString()
         let common = [
             "version", "summary", "reference", "shader", "defines", "include", "multisample", "view_from", "light_from",
-            "names",
+            "names", "size",
         ]
         try readOptions(root)
         if let shader = root["shader"] {
@@ -31,9 +31,10 @@ package struct SceneFile {
         try root.allow(
             keys: common + [
                 "parameters", "inputs", "images", "buffers", "step_rate", "passes", "gestures", "pending", "refuse",
-                "values",
+                "values", "capture", "origins",
             ])
         importer.dialect = "scene"
+        try readCapture(root)
         importer.graph.parameters = try members(root["parameters"]).map(parameter)
         // Values may use the camera.
         for pass in try root.required("passes").asArray() where importer.view == nil { _ = try model(of: pass) }
@@ -84,7 +85,7 @@ package struct SceneFile {
         guard importer.files.exists(path) else {
             throw Diagnostic(.missingFile, "cannot find \(path)", at: json.place)
         }
-        return try importer.files.source(path)
+        return try importer.stitched[path] ?? importer.files.source(path)
     }
 
     func expression(_ json: JSON) throws -> Expression {
@@ -141,11 +142,7 @@ package struct SceneFile {
             let isPath = try scene.asString().contains { "./".contains($0) } || Files.exists(path(named: scene))
             input.source = .scene(try isPath ? path(named: scene) : scene.asString())
         }
-        if let size = json["scene_size"] {
-            let sides = try size.asArray().map { try $0.asInt() }
-            guard sides.count == 2 else { throw size.mistake("a size is [width, height]") }
-            input.sceneSize = try placing(at: size.place) { try PixelSize(sides[0], sides[1]).checked(as: "the size") }
-        }
+        input.sceneSize = try json["scene_size"]?.asSize()
         input.shape = try json["shape"]?.asCase(.unknownShape) ?? .flat
         input.isUpright = try json["upright"]?.asBool() ?? (input.shape.axes < 3)
         input.decodesSRGB = try json["srgb"]?.asBool() ?? false
@@ -153,12 +150,20 @@ package struct SceneFile {
     }
 
     private func image(_ name: String, _ json: JSON) throws -> ImageResource {
-        try json.allow(keys: ["format", "shape", "size", "kept", "levels", "multisample"])
+        try json.allow(keys: ["format", "shape", "size", "kept", "levels", "multisample", "file"])
         var image = ImageResource(name, format: try json["format"]?.asCase(.unknownFormat) ?? .rgba8)
         image.isMultisampled = try json["multisample"]?.asBool() ?? false
         image.levels = try json["levels"]?.asInt(in: 1...Limits.imageSide.trailingZeroBitCount + 1)
         image.shape = try json["shape"]?.asCase(.unknownShape) ?? .flat
         image.isKept = try json["kept"]?.asBool() ?? false
+        if let file = json["file"] {
+            guard !image.isKept else { throw json.mistake("an image with a file starts each frame anew, and is not kept") }
+            var start = Input(
+                Naming.hostPrefix + "start_" + name, source: .file(try path(named: file)), shape: image.shape, at: file.place)
+            start.isHidden = true
+            importer.graph.inputs.append(start)
+            image.start = start.name
+        }
         if let size = json["size"] {
             let sides = try expressions(size)
             let hasDepth: Bool = image.shape.hasDepth
@@ -205,6 +210,13 @@ extension JSON {
             throw mistake("this must be from \(range.lowerBound) to \(range.upperBound)")
         }
         return number
+    }
+
+    package func asSize() throws -> PixelSize {
+        guard case let sides = try asArray().map({ try $0.asInt() }), sides.count == 2 else {
+            throw mistake("a size is [width, height]")
+        }
+        return try placing(at: place) { try PixelSize(sides[0], sides[1]).checked(as: "the size") }
     }
 
     func asNumbers(count: Int) throws -> [Double] {
