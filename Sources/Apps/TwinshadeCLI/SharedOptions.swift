@@ -30,6 +30,7 @@ extension Option {
     static let msaa = Option("msaa", help: "smooth the edges of meshes, with four samples in each pixel")
     static let define = Option("define", short: "-D", "NAME[=VALUE]", help: "define a macro, as 1 if no value is given")
     static let include = Option("include", short: "-I", "DIR", help: "look here too for includes")
+    static let until = Option("until", "PASS", help: "stop each frame after this pass, by name or from 1, and show its target")
     static let dump = Option("dump", "NAME=FILE", help: "write a buffer at that frame as CSV")
     static let dialect = Option(
         "dialect", "NAME", help: Dialect.allCases.map(\.rawValue).joined(separator: ", ") + " (from the file)")
@@ -64,7 +65,7 @@ extension Option {
 
     static let scene = [
         set, preset, key, keyframes, input, model, vertexShader, camera, environment, msaa, define, include, dialect,
-        media, allow, confine, confineTo,
+        media, until, allow, confine, confineTo,
     ]
     static let gpus = [gpu, shading]
     static let device = [backend, precision, arithmetic] + gpus
@@ -120,6 +121,7 @@ extension Arguments {
             throw Diagnostic(.missingFile, "no such folder", at: SourcePlace(folder))
         }
         request.followsLinks = has(.followLinks)
+        request.lastPass = self[.until]
         request.replay = self[.replay]
         request.isExact = has(.exact)
         request.gpuArithmetic = try gpuArithmetic()

@@ -6,6 +6,8 @@ package struct DriverHabits: Hashable, Sendable {
     package var subpixelBits = 8
     /// Whether its pattern of samples is upside down.
     package var mirrorsSamples = false
+    /// Whether it keeps that pattern for an image that asks for the other.
+    package var hasOneSamplePattern = false
     /// Whether it takes a sample's depth on the far side of the pixel's centre.
     package var reflectsSampleDepths = false
     /// Whether it gives a whole quad the derivatives of its first pixel, whatever the shader asks for.

@@ -70,7 +70,9 @@ package struct Excerpt: Sendable {
         let known = Set(words.hashes)
         // A fix may add a helper that is longer than the shader.
         let kept: Int = known.intersection(file.words.hashes[span]).count
-        return Double(kept) >= Self.leastLikeness * Double(known.count) && file.areDelimited(span)
+        // A program keeps its secrets in strings, and a shader has none.
+        let holdsString: Bool = span.contains { file.words.bytes[file.words.ranges[$0].lowerBound].isQuote }
+        return Double(kept) >= Self.leastLikeness * Double(known.count) && !holdsString
     }
 
     /// From 0 to 1: the share of pairs of words in a row that both have.

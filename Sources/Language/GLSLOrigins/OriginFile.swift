@@ -3,6 +3,9 @@ import Platform
 
 /// One version of a file that may hold shader text: a shader, or a program or a page with shaders in its strings.
 package final class OriginFile {
+    /// In words, of the `${…}` in a template.
+    private static let longestHole: Int = 16
+
     package let path: String
     /// In UTF-8.
     package let bytes: [UInt8]
@@ -37,14 +40,15 @@ package final class OriginFile {
     /// Whether more than spaces and comments tell it from another version.
     package func differsInCode(from other: OriginFile) -> Bool { words.hashes != other.words.hashes }
 
-    /// Whether these words fill a string, an element of a page or the file.
+    /// Whether these words fill a string, a part of a template, an element of a page or the file.
     func areDelimited(_ span: Range<Int>) -> Bool {
         let (first, end) = (span.lowerBound, span.upperBound)
         let opens: Bool =
             isStringEdge(before: first) || [">", "["].contains(words[first - 1])
             || (words[first - 1] == "(" && [words[first - 2], words[first - 3]].contains("\""))
+            || (words[first - 1] == "}" && (2...Self.longestHole).contains { words[first - $0 - 1] + words[first - $0] == "${" })
         let closes: Bool =
-            isStringEdge(before: end) || ["</", "]]", "]="].contains(words[end] + words[end + 1])
+            isStringEdge(before: end) || ["</", "]]", "]=", "${"].contains(words[end] + words[end + 1])
             || (words[end] == ")" && [words[end + 1], words[end + 2]].contains("\""))
         return opens && closes
     }

@@ -86,20 +86,22 @@ package struct Capture {
     /// Draws the scene, and holds that to the program's frame. A draw that Twinshade refuses is taken out, and named.
     package mutating func check(on device: Device) throws {
         var drawn: Picture = try draw(on: device)
+        /// Keeps a change to the scene only if the replay gains by it.
+        func attempt(_ change: (inout SceneDraft) -> Void, keeping isBetter: (_ new: Replay, _ old: Replay) -> Bool) throws {
+            let before: Capture = self
+            change(&draft)
+            let picture: Picture = try draw(on: device)
+            if let new = replay, let old = before.replay, isBetter(new, old) { drawn = picture } else { self = before }
+        }
+        // Drivers differ in which way up a window's samples lie.
+        if draft.isMultisampled, replay?.differing != 0 {
+            try attempt({ $0.hasMirroredSamples = true }, keeping: { $0.differing < $1.differing })
+        }
         // With the window's earlier texels a scene may match though its draws do nothing, so they are a last resort.
-        if replay?.matches == false, let earlier = draft.earlierWindow {
-            let (without, first) = (draft, replay)
-            let name: String = "images/earlier-window.ktx"
-            try write(earlier, as: name)
-            draft.inputs.append(("earlier-window", ["file": name]))
-            draft.passes.insert(.init(json: ["name": "earlier window", "blit": "earlier-window", "writes_colour": "rgb"]), at: 0)
-            let second: Picture = try draw(on: device)
-            if replay?.matches == true, draft.missing.isEmpty {
-                drawn = second
-            } else {
-                (draft, replay) = (without, first)
-                Files.remove(Path.join(folder, name))
-            }
+        if replay?.matches == false, missing.isEmpty, let earlier = draft.earlierWindow {
+            try write(earlier, as: SceneDraft.earlierWindowPath)
+            try attempt({ $0.startWithEarlierWindow() }, keeping: { new, _ in new.matches })
+            if replay?.matches == false { Files.remove(Path.join(folder, SceneDraft.earlierWindowPath)) }
         }
         if replay?.matches == false { try write(drawn.quickPNG, as: Self.replayName) }
         try writeScene()
@@ -127,7 +129,12 @@ package struct Capture {
             guard let place = error.place else { continue }
             let file: String = Files.canonical(place.file)
             func isAtFault(_ name: String) -> Bool { Files.canonical(Path.join(folder, name)) == file }
-            let copies: [String] = draft.origins.filter { $0.value.asList().contains { isAtFault($0.name("file")) } }.map(\.key)
+            func holdsPlace(_ origin: JSON) -> Bool {
+                let lines: Int = draft.files[origin.name("was")]?.count { $0 == 10 } ?? 0
+                let first: Int = max(1, origin.int("line"))
+                return isAtFault(origin.name("file")) && (place.line == 0 || (first...first + lines).contains(place.line))
+            }
+            let copies: [String] = draft.origins.filter { $0.value.asList().contains(where: holdsPlace) }.map(\.key)
             let passes: [Int] =
                 isAtFault(SceneFile.name)
                 ? written.indices.filter { place.line > 0 && written[$0].place?.line ?? .max <= place.line }.suffix(1)

@@ -53,7 +53,7 @@ package enum QueryPlan {
     ]
     private static let textureState: [Int32] = [
         GL_TEXTURE_BASE_LEVEL, GL_TEXTURE_MAX_LEVEL, GL_TEXTURE_SWIZZLE_R, GL_TEXTURE_SWIZZLE_G, GL_TEXTURE_SWIZZLE_B,
-        GL_TEXTURE_SWIZZLE_A, Legacy.depthTextureMode,
+        GL_TEXTURE_SWIZZLE_A, GL_TEXTURE_IMMUTABLE_FORMAT, Legacy.depthTextureMode,
     ]
 }
 

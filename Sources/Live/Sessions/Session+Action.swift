@@ -11,6 +11,8 @@ extension Session {
         case open(SceneRequest, keepsEdits: Bool = false)
         /// Draws and analyses the scene as this target computes, from the same moment on.
         case setTarget(Target)
+        /// Stops each frame after the pass with this index, and shows what that drew into. Nil draws them all.
+        case stopAfter(pass: Int?)
         /// Reloads with this text in place of the file's. Nil goes back to the file.
         case setUnsavedText(String?, path: String)
         /// Nothing is loaded or drawn while the picture is not visible.

@@ -127,6 +127,7 @@ package final class Session {
         switch action {
         case .open(let request, let keepsEdits): open(request, keepsEdits: keepsEdits)
         case .setTarget(let target): setTarget(target)
+        case .stopAfter(let pass): stop(after: pass)
         case .setUnsavedText(let text, let path):
             channel.configure {
                 $0.files.setUnsavedText(text, at: path)
@@ -201,8 +202,24 @@ package final class Session {
 
     private func setTarget(_ target: Target) {
         guard var request = snapshot.request, request.options.target != target else { return }
-        let time = snapshot.status.time
         request.options.target = target
+        reopen(request)
+    }
+
+    private func stop(after index: Int?) {
+        guard var request = snapshot.request, let graph = snapshot.scene?.graph.graph else { return }
+        let target: ImageResource? = index.flatMap { graph.passes.dropFirst($0).first?.writtenImages.first }.flatMap(graph.image)
+        request.lastPass = index.map { String($0 + 1) }
+        reopen(request)
+        // Where the inspector can show the target itself, a click then traces the pass that drew it.
+        if let target, target.name != Graph.screen, target.shape == .flat, target.format != .depth, target.levels == nil {
+            snapshot.inspection.image = target.name
+        }
+    }
+
+    /// From the same moment on.
+    private func reopen(_ request: SceneRequest) {
+        let time = snapshot.status.time
         open(request, keepsEdits: true)
         seek(to: time)
     }

@@ -31,6 +31,7 @@ extension GoldenSuite {
     /// Goldens are the CPU engine's. With a `gpu`, that must then agree with the engine as well.
     package func run(_ test: Case, gpu: Device?, updates: Bool) -> GoldenResult {
         var test = test
+        if !test.hasChosenSize, let size = SceneNames.size(of: test.request.name) { test.timeline.size = size }
         var result = GoldenResult(test: test, place: SourcePlace(test.request.name))
         let start = Machine.now
         do {
@@ -43,6 +44,7 @@ extension GoldenSuite {
             let scene = try Scene(test.request)
             result.place = SourcePlace(scene.imported.file)
             result.warnings = scene.warnings.filter { $0.severity == .warning }.map { $0.placed(at: result.place) }
+            try scene.requireWholeFrame()
             if let comparison = try check(scene, test, gpu: gpu, updates: updates, into: &result) {
                 let page = comparison.report(
                     scene: test.name, sources: scene.files.sources.mapValues(\.text),

@@ -15,6 +15,8 @@ package final class GoldenSuite {
         package var name: String
         package var request: SceneRequest
         package var timeline: Timeline
+        /// If not, a scene that has a size of its own is drawn at that.
+        package var hasChosenSize = false
         /// In 255ths.
         package var tolerance = PixelVerdicts.defaultTolerance
         /// Rather than listed. Such a file may turn out to be an include, which is no failure.
@@ -130,6 +132,7 @@ package final class GoldenSuite {
     private func read(_ json: JSON, over defaults: Case) throws -> Case {
         var test = defaults
         if let size = json["size"] {
+            test.hasChosenSize = true
             test.timeline.size = try placing(at: size.place) {
                 try PixelSize(written: size.asString()).checked(as: "the size")
             }

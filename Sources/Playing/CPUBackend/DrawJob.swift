@@ -144,7 +144,9 @@ package struct DrawJob: Job {
         let assembler = PrimitiveAssembler(
             draw, of: vertices, on: layout, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding,
             usesSamples: usesSamples)
-        let isMirrored = vertexBindings.rounding.rasterisesOtherwise != bindings.rounding.driver.mirrorsSamples
+        let driver: DriverHabits = bindings.rounding.driver
+        let isUsuallyMirrored: Bool = driver.mirrorsSamples != (layout.hasMirroredSamples && !driver.hasOneSamplePattern)
+        let isMirrored = vertexBindings.rounding.rasterisesOtherwise != isUsuallyMirrored
         let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored) : []
         let fragments = FragmentNumbers(size: size, areNamed: bindings.log != nil && bindings.writesMemory)
         let wanted = QuadSelection(holding: draw.isLayered ? pixels?.map { $0 % size.count } : pixels, in: layout.size)

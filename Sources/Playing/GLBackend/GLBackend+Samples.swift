@@ -23,8 +23,16 @@ extension GLBackend {
         return glGetError() == GL_NO_ERROR && positions.min { $0[1] < $1[1] }![0] > 0.5
     }
 
-    func prepareSamples(of ids: [ResourceID]) throws {
-        for id in ids where !images[id]!.hasLiveSamples {
+    /// A pattern is mirrored by storing the samples upside down, which only Mesa offers.
+    func flip(_ framebuffer: GLuint, _ isFlipped: Bool) {
+        glNamedFramebufferParameteri(framebuffer, GLenum(GL_FRAMEBUFFER_FLIP_Y_MESA), isFlipped ? 1 : 0)
+    }
+
+    func prepareSamples(of ids: [ResourceID], mirrored: Bool = false) throws {
+        let flips: Bool = mirrored && canFlipFramebuffers
+        for id in ids where !images[id]!.hasLiveSamples || images[id]!.hasFlippedSamples != flips {
+            if images[id]!.hasLiveSamples { blit(images[id]!, from: \.samples, to: \.name) }
+            images[id]!.hasFlippedSamples = flips
             try images[id]!.makeSamples()
             blit(images[id]!, from: \.name, to: \.samples)
             images[id]!.hasLiveSamples = true
@@ -46,6 +54,7 @@ extension GLBackend {
         for (framebuffer, texture) in zip(framebuffers, [source, destination]) {
             let attachment = isDepth ? GL_DEPTH_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0
             glNamedFramebufferTexture(framebuffer, GLenum(attachment), image[keyPath: texture], 0)
+            if texture == \.samples, image.hasFlippedSamples { flip(framebuffer, true) }
         }
         DrawState().apply(hasDepth: false)
         let (width, height) = (GLint(image.layout.size.width), GLint(image.layout.size.height))

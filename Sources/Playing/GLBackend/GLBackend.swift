@@ -16,9 +16,11 @@ package final class GLBackend: Backend {
     package private(set) lazy var capabilities: Capabilities = {
         var capabilities = Capabilities(seesSplitQuads: intrinsics.hasBallot)
         capabilities.habits.mirrorsSamples = mirrorsSamples
+        capabilities.habits.hasOneSamplePattern = !canFlipFramebuffers
         return capabilities
     }()
     package let version: String
+    let canFlipFramebuffers: Bool
     /// For a window that reloads often: a sooner first frame matters more there than slightly cheaper later ones.
     package var favoursCompileTime = false
 
@@ -59,6 +61,7 @@ package final class GLBackend: Backend {
         hasComputeDerivatives = names.contains("GL_NV_compute_shader_derivatives")
         intrinsics = GLIntrinsics(
             hasBallot: names.isSuperset(of: GLIntrinsics.extensions), sharesLevels: renderer.isLLVMpipe)
+        canFlipFramebuffers = names.contains("GL_MESA_framebuffer_flip_y")
         glCreateFramebuffers(1, &framebuffer)
         glEnable(GLenum(GL_TEXTURE_CUBE_MAP_SEAMLESS))
         glDisable(GLenum(GL_DITHER))
@@ -216,9 +219,12 @@ package final class GLBackend: Backend {
         if !usesSamples, case .success(let kernel) = kernel(for: command) {
             return try dispatch(kernel, for: command, target: images[draw.target]!)
         }
-        if usesSamples { try prepareSamples(of: draw.attachments) }
+        if usesSamples { try prepareSamples(of: draw.attachments, mirrored: layout.hasMirroredSamples) }
         try bind(command, to: program)
         attachTargets(of: draw, samples: usesSamples)
+        let isFlipped: Bool = usesSamples && images[draw.target]!.hasFlippedSamples
+        if isFlipped { flip(framebuffer, true) }
+        defer { if isFlipped { flip(framebuffer, false) } }
         let clipDistances: Int = program.source.lastBeforeFragments?.interface.clipDistances ?? 0
         draw.state.apply(hasDepth: draw.depthTarget != nil, targets: draw.targets.count, clipDistances: clipDistances)
         setGL(GL_FRAMEBUFFER_SRGB, true)

@@ -12,6 +12,8 @@ struct GLImage {
     private(set) var samples: GLuint = 0
     /// Whether that holds the image, rather than something older.
     var hasLiveSamples = false
+    /// Whether its rows run from the top, as a window's do.
+    var hasFlippedSamples = false
 
     /// By swizzle and range of levels, which in GL belong to a texture and not to a sampler.
     private var views: [Sampling: GLuint] = [:]

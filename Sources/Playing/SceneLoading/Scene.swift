@@ -39,7 +39,7 @@ package struct Scene: @unchecked Sendable {
     package func requireWholeFrame() throws {
         guard let first = imported.capture?.missing.first else { return }
         throw Diagnostic(
-            .incompleteCapture, "nothing was found in what was captured, but the capture lacks \(first), which was not checked",
+            .incompleteCapture, "the capture lacks \(first), so the frame cannot be called ok",
             at: SourcePlace(imported.file))
     }
 

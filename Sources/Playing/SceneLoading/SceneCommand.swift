@@ -26,6 +26,7 @@ package struct SceneCommand {
         if let path = options.vertexShader { words += ["--vertex-shader", path] }
         words += options.defines.sorted(by: <).flatMap { ["-D", "\($0)=\($1)"] }
         words += options.includeFolders.flatMap { ["-I", $0] }
+        if let last = scene.request.lastPass { words += ["--until", last] }
         if options.isMultisampled { words.append("--msaa") }
         if let dialect = options.dialect { words += ["--dialect", dialect.rawValue] }
         if let folder = options.mediaFolder { words += ["--media", folder] }

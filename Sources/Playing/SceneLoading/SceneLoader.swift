@@ -18,7 +18,8 @@ struct SceneLoader {
     func load() throws -> Scene {
         request.restrict(files)
         if !SceneNames.isBuiltIn(request.name) { try files.scope?.check(request.name) }
-        let imported = try importedScene()
+        var imported = try importedScene()
+        if let last = request.lastPass { imported.graph = try imported.graph.stopping(after: last) }
         var settings = try settings(for: imported)
         let performance = try request.replay.map {
             try Performance(path: $0, files: files, for: settings.graph.graph, given: settings.given)

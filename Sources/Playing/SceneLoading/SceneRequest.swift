@@ -18,6 +18,8 @@ package struct SceneRequest: Sendable {
     package var isLive = false
     /// The log of a performance to play.
     package var replay: String?
+    /// The name or the number of the pass after which each frame stops.
+    package var lastPass: String?
     /// Nil if the scene may read any file.
     package var readScope: ReadScope?
     /// Files and folders that the user counts as part of the scene's project.

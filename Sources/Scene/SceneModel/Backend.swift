@@ -21,6 +21,8 @@ package struct ImageLayout: Hashable, Sendable {
     package var ownLevels: Int?
     /// Draws cover and test four samples in each pixel. Whatever reads the image gets their mean, or of depths the first.
     package var isMultisampled = false
+    /// Whether draws into it have their pattern of samples upside down, as in a window.
+    package var hasMirroredSamples = false
 
     package init(size: PixelSize, format: TexelFormat = .rgba8, shape: ImageShape = .flat) {
         self.size = size

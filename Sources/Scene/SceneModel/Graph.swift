@@ -76,6 +76,7 @@ package struct ImageResource: Sendable {
     /// A kept image starts at zero and holds its texels from frame to frame. Others start each frame at zero.
     package var isKept = false
     package var isMultisampled = false
+    package var hasMirroredSamples = false
     /// An input that it starts each frame with, in place of zero.
     package var start: String?
 

@@ -82,6 +82,7 @@ final class Resources {
             layout.ownLevels = image.levels
             layout.hasMipmaps = mipmapped.contains(image.name) && image.levels == nil
             layout.isMultisampled = image.isMultisampled
+            layout.hasMirroredSamples = image.hasMirroredSamples
             environment.layouts[image.name] = layout
         }
         var sizes: [String: Int] = [:]

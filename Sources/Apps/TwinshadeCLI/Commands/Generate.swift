@@ -1,16 +1,23 @@
 import Diagnostics
 import JSON
+import Platform
 import SceneLoading
+import Shims
 
 extension Subcommand {
     static let generate = Subcommand(
         name: "generate", operands: "WHAT",
         summary: "Print completions for bash, zsh or fish, the man page, or a JSON Schema",
+        details: "For packagers, `generate library` prints the library that `attach` preloads.",
         options: [],
         examples: [
             "bash > twinshade.bash && source twinshade.bash", "man | man -l -", "schema > twinshade.schema.json",
         ]
     ) { arguments in
+        if arguments.operands[0] == "library" {
+            try Files.write(Shims.library, to: "-")
+            return .success
+        }
         let makers: [String: () -> String] = [
             "bash": bashCompletions, "zsh": zshCompletions, "fish": fishCompletions, "man": manPage,
             "schema": { FileSchema.all.text() },

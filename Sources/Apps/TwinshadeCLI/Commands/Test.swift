@@ -6,7 +6,7 @@ import Platform
 
 private let update = Option("update", help: "write the goldens")
 private let backend = Option("backend", "WHO", help: "cpu, or gpu to hold this machine's GPU to the goldens too (cpu)")
-private let size = Option("size", "WxH", help: "of cases that give none (320x180)")
+private let size = Option("size", "WxH", help: "of cases that give none (the scene's, or 320x180)")
 private let time = Option("time", "SECONDS", help: "of cases that give none (0.5)")
 private let filter = Option("filter", "TEXT", help: "only the cases with this in their name")
 private let report = Option("report", "DIR", help: "where failures leave their pages (DIR/test-report)")
@@ -33,6 +33,7 @@ extension Subcommand {
         let folder = arguments.operands[0]
         var defaults = GoldenSuite.Case(timeline: try arguments.timeline())
         if !arguments.has(size) { defaults.timeline.size = PixelSize(320, 180) }
+        defaults.hasChosenSize = arguments.has(size)
         if !arguments.has(time) { defaults.timeline.start = 0.5 }
         defaults.tolerance = try arguments.criteria().tolerance
         defaults.request.readScope = arguments.readScope(folder: folder)

@@ -15,7 +15,8 @@ extension FrameTranslator {
         let usesMipmaps: Bool = minifier != GL_NEAREST && minifier != GL_LINEAR
         let greatest: Int = Int(state[GL_TEXTURE_MAX_LEVEL] ?? 1000)
         let base: Int = Int(state[GL_TEXTURE_BASE_LEVEL] ?? 0) - image.firstLevel
-        guard image.levels.indices.contains(base), !usesMipmaps || image.hasLevels(upTo: greatest) else { return nil }
+        let isComplete: Bool = !usesMipmaps || state.isOn(GL_TEXTURE_IMMUTABLE_FORMAT) || image.hasLevels(upTo: greatest)
+        guard image.levels.indices.contains(base), isComplete else { return nil }
         let isSharp: Bool = [GL_NEAREST, GL_NEAREST_MIPMAP_NEAREST].contains(minifier) && state[GL_TEXTURE_MAG_FILTER] == GL_NEAREST
         guard isSharp || !image.format.stored.isInteger else { return nil }
         let hasLevels: Bool = image.ownLevels != nil || image.hasGeneratedLevels
@@ -34,7 +35,7 @@ extension FrameTranslator {
             "swizzle": type.isShadow ? nil : swizzle(in: state, of: image),
             "lod_bias": state.number(GL_TEXTURE_LOD_BIAS).flatMap { $0 == 0 ? nil : min(max($0, -15), 15) },
             "lod": lod == [-1000, 1000] || lod[0] > lod[1] ? nil : lod,
-            "levels": hasLevels && (base > 0 || !image.hasLevels(upTo: 1000) || top < image.levels.count - 1) ? [base, top] : nil,
+            "levels": hasLevels && (base > 0 || top < image.levels.count - 1) ? [base, top] : nil,
         ]
     }
 

@@ -27,9 +27,10 @@ struct SceneDraft {
     var buffers: Members = []
     var origins: Members = []
     var isMultisampled: Bool = false
+    var hasMirroredSamples: Bool = false
     /// By their paths in the folder.
     var files: [String: [UInt8]] = [:]
-    /// The input that holds the window as it was before the frame, if the frame does not begin by clearing it.
+    /// A file of the window as it was before the frame, if the frame does not begin by clearing it.
     var earlierWindow: [UInt8]?
     /// What the frame did and the scene does not, and what the scene does in a slightly different way.
     private(set) var missing: [String] = []
@@ -39,6 +40,13 @@ struct SceneDraft {
 
     mutating func omit(_ what: String) { if !missing.contains(what) { missing.append(what) } }
     mutating func approximate(_ what: String) { if !approximated.contains(what) { approximated.append(what) } }
+
+    static let earlierWindowPath: String = "images/earlier-window.ktx"
+
+    mutating func startWithEarlierWindow() {
+        inputs.append(("earlier-window", ["file": Self.earlierWindowPath]))
+        passes.insert(Pass(json: ["name": "earlier window", "blit": "earlier-window", "writes_colour": "rgb"]), at: 0)
+    }
 
     /// `capture` is the record of where it came from.
     func json(capture: JSON) -> JSON {
@@ -53,7 +61,7 @@ struct SceneDraft {
             return pass.json.adding(["uniforms": own.object])
         }
         return [
-            "version": 1, "capture": capture, "size": [size.width, size.height], "multisample": isMultisampled ? true : nil,
+            "version": 1, "capture": capture, "size": [size.width, size.height], "multisample": hasMirroredSamples ? "mirrored".json : isMultisampled ? true.json : nil,
             "origins": origins.object, "parameters": parameters.object, "inputs": inputs.object, "images": images.object,
             "buffers": buffers.object, "passes": written,
         ]

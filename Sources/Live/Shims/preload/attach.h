@@ -2,6 +2,8 @@
 // that Twinshade can make for it. docs/attach-protocol.md describes the messages.
 #pragma once
 #define _GNU_SOURCE
+// It would define some of the functions that we stand in for.
+#undef _FORTIFY_SOURCE
 #define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
 #include <GL/glext.h>
@@ -72,6 +74,8 @@ typedef struct Context {
     int surfaceWidth, surfaceHeight;
     void *display;
     bool isEGL, isES, isKnown;
+    /// Whether it has drawn, or swapped buffers.
+    bool hasBegun;
     Program *program;
     /// Those of the program's errors that we had to take from GL, and that it has not asked for yet.
     GLenum errors[8];

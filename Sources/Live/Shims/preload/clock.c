@@ -5,14 +5,17 @@
 #include "attach.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
 typedef int64_t Nanoseconds;
-static const Nanoseconds SECOND = 1000000000, MICROSECOND = 1000;
+static const Nanoseconds SECOND = 1000000000, MILLISECOND = 1000000, MICROSECOND = 1000;
 /// Every run starts at the same moment: one second after boot, and at the start of 2026.
 static const Nanoseconds MONOTONIC_START = 1 * SECOND, REALTIME_START = 1767225600 * SECOND;
 /// In one frame, before they move the clock.
@@ -102,7 +105,7 @@ static void note_sleep(Nanoseconds length) {
     static THREAD_LOCAL bool setsPace;
     if (!stepPicoseconds || realTimeOfRelease || length <= 0) return;
     if (is_drawing_thread()) {
-        if (++sleeps > FREE_SLEEPS) elapsed += length;
+        if (!isPresenting && ++sleeps > FREE_SLEEPS) elapsed += length;
         return;
     }
     bool isStalled = !isPresenting && idle_time() - idleTimeOfFrame > STALL;
@@ -155,18 +158,23 @@ static int after_waiting(int result, bool isTimeUp, Deadline deadline) {
     return result;
 }
 
-HOOK int nanosleep(const struct timespec *length, struct timespec *left) {
-    Nanoseconds asked = nanoseconds(length);
-    int result = REAL(nanosleep)(length, left);
-    if (result == 0) note_sleep(asked);
-    return result;
-}
+/// Each of these returns 0 when it has waited for all of its `length`.
+#define SLEEP(name, parameters, arguments, length) \
+    HOOK int name parameters { \
+        Nanoseconds asked = length; \
+        int result = REAL(name) arguments; \
+        if (result == 0) note_sleep(asked); \
+        return result; \
+    }
 
-HOOK int usleep(useconds_t length) {
-    int result = REAL(usleep)(length);
-    if (result == 0) note_sleep(length * MICROSECOND);
-    return result;
-}
+SLEEP(nanosleep, (const struct timespec *time, struct timespec *left), (time, left), time ? nanoseconds(time) : 0)
+SLEEP(usleep, (useconds_t time), (time), time * MICROSECOND)
+SLEEP(poll, (struct pollfd *files, nfds_t count, int time), (files, count, time), time * MILLISECOND)
+SLEEP(ppoll, (struct pollfd *files, nfds_t count, const struct timespec *time, const sigset_t *mask),
+    (files, count, time, mask), time ? nanoseconds(time) : 0)
+SLEEP(select, (int count, fd_set *readers, fd_set *writers, fd_set *others, struct timeval *time),
+    (count, readers, writers, others, time), time ? nanoseconds(&(struct timespec){time->tv_sec, time->tv_usec * MICROSECOND}) : 0)
+SLEEP(epoll_wait, (int files, struct epoll_event *events, int most, int time), (files, events, most, time), time * MILLISECOND)
 
 HOOK int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left) {
     Deadline deadline = flags & TIMER_ABSTIME ? translate(clock, time) : (Deadline){*time, nanoseconds(time)};

@@ -171,9 +171,18 @@ static bool counts_frames(uintptr_t surface) {
     return surface == counted;
 }
 
+/// GLFW clears each new window and swaps its buffers, before the program has had it.
+static bool is_blanking(void) {
+    if (context->hasBegun) return false;
+    context->hasBegun = true;
+    GLfloat colour[4] = {0};
+    REAL(glGetFloatv)(GL_COLOR_CLEAR_VALUE, colour);
+    return !colour[0] && !colour[1] && !colour[2] && !colour[3];
+}
+
 /// Returns whether a frame is ending.
 static bool will_swap(uintptr_t surface) {
-    if (!context || context->surface != surface) return false;
+    if (!context || context->surface != surface || is_blanking()) return false;
     lock();
     bool counts = counts_frames(surface);
     if (counts) hold_clock();

@@ -95,7 +95,9 @@ static void copy_block_bindings(GLuint from, GLuint to) {
 }
 
 GLuint bind_shadow(void) {
-    Program *program = context ? context->program : NULL;
+    if (!context) return 0;
+    context->hasBegun = true;
+    Program *program = context->program;
     if (!program) return 0;
     if (program->edit) compile_edit(program, true);
     // Its glUseProgram may have failed.

@@ -42,6 +42,7 @@ extension SceneFile {
             fragment?.location(ofOutput: output.name).map { $0 + (output.type.arrayLength ?? 1) }
         }.max()
         pass.changeDrawing { drawing in
+            guard case .listed = drawing.geometry else { return }
             for input in inputs where drawing.attributes[input.name] == nil {
                 let values: [Double] = (0..<input.type.components).map { $0 % input.type.rows == 3 ? 1 : 0 }
                 drawing.attributes[input.name] = .constant(values, for: input.type)

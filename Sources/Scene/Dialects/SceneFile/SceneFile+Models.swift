@@ -9,7 +9,9 @@ extension SceneFile {
         importer.options.defines.merge(try root["defines"].map(ImportOptions.defines) ?? [:]) { users, _ in users }
         importer.files.includeFolders += try root["include"]?.asList().map(path) ?? []
         _ = try root["size"]?.asSize()
-        if try root["multisample"]?.asBool() == true { importer.options.isMultisampled = true }
+        let isMirrored: Bool = root["multisample"]?.string == "mirrored"
+        if try isMirrored || root["multisample"]?.asBool() == true { importer.options.isMultisampled = true }
+        importer.graph.images[0].hasMirroredSamples = isMirrored
         for (name, role) in try members(root["names"]) { importer.names[name] = try role.asCase(.unknownName) }
         importer.viewpoints.camera = try root["view_from"].map(point) ?? importer.viewpoints.camera
         importer.viewpoints.light = try root["light_from"].map(point) ?? importer.viewpoints.light
