@@ -255,6 +255,8 @@ def test_targets_of_fine_fractions(built, work, name, number):
 
 def test_a_multisampled_window(built, work):
     assert capture("--", built("frames", "glx"), "edges", SAMPLES=4)["ok"]
+    # The background's blue, the triangles', and three shares of each on the edges.
+    assert len(numpy.unique(rendered()[:, :, 2])) >= 5
     assert json.loads(twinshade("compare", "shot", "--json").stdout)["verdict"] != "mismatch"
 
 

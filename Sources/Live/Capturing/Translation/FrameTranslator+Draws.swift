@@ -96,6 +96,9 @@ extension FrameTranslator {
             (GL_TESS_EVALUATION_SHADER, .tessEvaluation, "tese"), (GL_GEOMETRY_SHADER, .geometry, "geom"),
             (GL_FRAGMENT_SHADER, .fragment, "frag"), (GL_COMPUTE_SHADER, .compute, "comp"),
         ]
+        if program.isES, ["mediump", "lowp"].contains(where: program.mentions) {
+            draft.approximate("mediump in 32 bits, where some drivers take 16")
+        }
         let members: SceneDraft.Members = stages.compactMap { kind, stage, ending in
             let units: [TracedShader] = program.stages.filter { $0.kind == kind }.map(\.shader)
             return units.isEmpty ? nil : (stage.rawValue, path(of: units, ending: ending, isES: program.isES).json)

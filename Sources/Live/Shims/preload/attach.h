@@ -190,6 +190,13 @@ void put_vertices(Message *message, GLuint program, const Draw *draw);
 /// What lies beyond the buffer's end is left as it is.
 void read_buffer(GLuint buffer, size_t offset, size_t length, void *bytes);
 
+/// How texels are asked for. A row of `plan.formats` has the same columns after its key.
+typedef struct { GLenum format, type; size_t bytes; } Transfer;
+/// One level of an image. A `target` of 0 is the window.
+typedef struct { GLenum target; GLuint name; GLint level, width, height, layers; Transfer transfer; } Level;
+/// Its size, and its texels if they are wanted and can be read.
+void put_level(Message *message, const Level *level, bool wantsTexels);
+
 /// Each of these writes an image's name, and first sends the image if it has not been sent since it last changed.
 void put_texture(Message *message, GLenum target, GLuint texture);
 void put_attachment(Message *message, GLenum framebuffer, GLenum attachment, bool isOverwritten);

@@ -5,9 +5,6 @@
 
 enum { MOST_LEVELS = 16, MOST_TARGETS = 8, CUBE_FACES = 6 };
 
-/// How texels are asked for. A row of `plan.formats` has the same columns after its key.
-typedef struct { GLenum format, type; size_t bytes; } Transfer;
-
 static Transfer transfer_for(GLenum format) {
     const unsigned *row = row_of(&plan.formats, format);
     return row ? (Transfer){row[1], row[2], row[3]} : (Transfer){GL_RGBA, GL_UNSIGNED_BYTE, 4};
@@ -40,85 +37,7 @@ void note_change(GLenum kind, GLuint number) {
     free(stored);
 }
 
-// Reading texels
-
-static const GLenum packing[] = {
-    GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS, GL_PACK_IMAGE_HEIGHT,
-    GL_PACK_SKIP_IMAGES, GL_PACK_SWAP_BYTES, GL_PACK_INVERT_MESA,
-};
-
-/// The program's state that reading depends on.
-typedef struct { GLint packing[COUNT(packing)], buffer, framebuffer; bool convertsSRGB; } Reading;
-
-static Reading begin_reading(void) {
-    Reading saved = {.buffer = get(GL_PIXEL_PACK_BUFFER_BINDING), .framebuffer = get(GL_READ_FRAMEBUFFER_BINDING)};
-    for (size_t i = 0; i < COUNT(packing); i++) {
-        saved.packing[i] = get(packing[i]);
-        REAL(glPixelStorei)(packing[i], packing[i] == GL_PACK_ALIGNMENT);
-    }
-    saved.convertsSRGB = !context->isES && REAL(glIsEnabled)(GL_FRAMEBUFFER_SRGB);
-    if (saved.convertsSRGB) REAL(glDisable)(GL_FRAMEBUFFER_SRGB);
-    REAL(glBindBuffer)(GL_PIXEL_PACK_BUFFER, 0);
-    REAL(glMemoryBarrier)(GL_TEXTURE_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT);
-    has_failed();
-    return saved;
-}
-
-static void end_reading(Reading saved) {
-    for (size_t i = 0; i < COUNT(packing); i++) REAL(glPixelStorei)(packing[i], saved.packing[i]);
-    if (saved.convertsSRGB) REAL(glEnable)(GL_FRAMEBUFFER_SRGB);
-    REAL(glBindBuffer)(GL_PIXEL_PACK_BUFFER, saved.buffer);
-    REAL(glBindFramebuffer)(GL_READ_FRAMEBUFFER, saved.framebuffer);
-}
-
-/// One level of an image. A `target` of 0 is the window.
-typedef struct { GLenum target; GLuint name; GLint level, width, height, layers; Transfer transfer; } Level;
-
-static void read_window(const Level *level, void *texels) {
-    REAL(glBindFramebuffer)(GL_READ_FRAMEBUFFER, 0);
-    GLint buffer = get(GL_READ_BUFFER);
-    if (context->isES || get(GL_DOUBLEBUFFER)) REAL(glReadBuffer)(GL_BACK);
-    has_failed();
-    REAL(glReadPixels)(0, 0, level->width, level->height, level->transfer.format, level->transfer.type, texels);
-    if (get(GL_READ_BUFFER) != buffer) REAL(glReadBuffer)(buffer);
-}
-
-/// ES has no other way to read a texture, and nothing has one for a renderbuffer.
-static void read_through_framebuffer(const Level *level, GLenum face, GLint layer, void *texels) {
-    GLenum point = level->transfer.format == GL_DEPTH_COMPONENT ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0;
-    GLuint framebuffer = 0;
-    REAL(glGenFramebuffers)(1, &framebuffer);
-    REAL(glBindFramebuffer)(GL_READ_FRAMEBUFFER, framebuffer);
-    if (face == GL_RENDERBUFFER) REAL(glFramebufferRenderbuffer)(GL_READ_FRAMEBUFFER, point, face, level->name);
-    else if (face == GL_TEXTURE_2D || face != level->target) REAL(glFramebufferTexture2D)(GL_READ_FRAMEBUFFER, point, face, level->name, level->level);
-    else REAL(glFramebufferTextureLayer)(GL_READ_FRAMEBUFFER, point, level->name, level->level, layer);
-    REAL(glReadPixels)(0, 0, level->width, level->height, level->transfer.format, level->transfer.type, texels);
-    REAL(glDeleteFramebuffers)(1, &framebuffer);
-}
-
-static void read_level(const Level *level, char *texels, size_t layerBytes) {
-    if (!level->target) return read_window(level, texels);
-    bool isCube = level->target == GL_TEXTURE_CUBE_MAP;
-    for (GLint layer = 0; layer < level->layers; layer++) {
-        GLenum face = isCube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer : level->target;
-        char *start = texels + layer * layerBytes;
-        if (context->isES || face == GL_RENDERBUFFER) read_through_framebuffer(level, face, layer, start);
-        else if (isCube || layer == 0) REAL(glGetTexImage)(face, level->level, level->transfer.format, level->transfer.type, start);
-    }
-}
-
-/// Its size, and its texels if they are wanted and can be read.
-static void put_level(Message *message, const Level *level, bool wantsTexels) {
-    put(message, "\"size\":[%d,%d,%d],", level->width, level->height, level->layers);
-    size_t layerBytes = (size_t)level->width * level->height * level->transfer.bytes;
-    char *texels = wantsTexels ? allocate(layerBytes * level->layers) : NULL;
-    if (!texels) return;
-    Reading saved = begin_reading();
-    read_level(level, texels, layerBytes);
-    if (!has_failed()) put(message, "\"bytes\":%u,", send_bytes(texels, layerBytes * level->layers));
-    end_reading(saved);
-    free(texels);
-}
+// Sending
 
 static void begin_image(Message *message, Name name, GLenum target, GLenum format, GLint samples) {
     begin(message, "image");
