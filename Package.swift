@@ -90,7 +90,8 @@ let product: [Target] = [
     target("Scene/TargetShading", uses: ["ShaderCompiler"], cold),
     target("Scene/Providers", uses: ["CChipmunk", "CMPFR", "JSON", "SceneModel"], hot),
     target("Scene/Models", uses: ["CMeshOptimizer", "CWorker", "JSON", "Media", "SceneModel"], hot),
-    target("Scene/Dialects", uses: ["GLSLOrigins", "GLSLVersions", "Models", "Platform", "Providers", "ShaderCompiler"]),
+    target(
+        "Scene/Dialects", uses: ["GLSLOrigins", "GLSLVersions", "Models", "Platform", "Providers", "ShaderCompiler"]),
     target("Scene/References", uses: ["CMPFR", "Numbers", "Pixels", "Platform"], hot),
     .target(name: "Shaders", path: "Shaders", swiftSettings: hot, plugins: ["EmbedShaders"]),
 

@@ -231,7 +231,7 @@ def test_a_program_that_ends_early_leaves_its_frames_and_no_whole_video_is_lost(
 # Capturing
 
 EVERYWHERE = [(frame, kind) for frame in ["bloom", "trail", "state"] for kind in KINDS]
-DESKTOP = [(frame, "egl") for frame in ["mapped", "multi", "compute", "srgb", "threads"]]
+DESKTOP = [(frame, "egl") for frame in ["mapped", "multi", "compute", "srgb", "unusual", "threads"]]
 
 
 @pytest.mark.parametrize("frame, kind", EVERYWHERE + DESKTOP)
@@ -244,6 +244,7 @@ def test_a_capture_replays_the_recorded_frame_and_agrees_with_the_engine(built, 
     # A later frame of the scene is the same one again.
     assert (abs(rendered("--frame", 2) - own) > 2).any(axis=2).mean() < 0.001
     assert json.loads(twinshade("compare", "shot", "--json").stdout)["verdict"] != "mismatch"
+    assert twinshade("check", "shot").returncode == 0
 
 
 @pytest.mark.parametrize("name, number", [("rgb10_a2", 0x8059), ("rgba16", 0x805B), ("r16", 0x822A)])
@@ -312,6 +313,14 @@ def test_a_capture_stands_alone_and_a_strangers_reads_no_other_file(built, work,
     assert "[stale-origin]" in said.stderr and "secret" not in said.stdout + said.stderr
 
 
+def test_a_copy_of_a_capture_has_the_edits_and_none_of_the_programs_source(built, work):
+    capture("--", built("player"))
+    edit("player.c", "level = 0.2", "level = 0.6")
+    assert twinshade("new", "copy", "--from", "shot").returncode == 0
+    texts = [path.read_bytes() for path in Path("copy").rglob("*") if path.is_file()]
+    assert any(b"level = 0.6" in text for text in texts) and not any(b"player.c" in text for text in texts)
+
+
 def test_the_picture_after_any_draw(built, work):
     capture("--", built("frames"), "state")
     whole, first = rendered(), rendered("--until", 1)
@@ -323,8 +332,12 @@ def test_a_key_captures_the_frame_with_the_edits_in_it(built, work):
         running.expect("F12", "255 153 51, 51", "paint.frag")
         edit("paint.frag", "strength * tint", "tint.zyx")
         running.expect("51 153 255, 51")
+        edit("paint.frag", "tint.zyx", "broken")
+        running.expect("last good program stays")
         subprocess.run(["xdotool", "key", "F12"], check=True)
         assert running.process.wait(timeout=60) == 0
+    assert "paint.frag:8: error" in twinshade("check", "shot").stderr
+    edit("paint.frag", "broken", "tint.zyx")
     assert list(rendered()[0, 0]) == [51, 153, 255, 255]
 
 
@@ -350,6 +363,13 @@ def test_a_page_records_the_same_from_a_file_and_from_a_server(work):
             assert done.returncode == 0 and "harm" not in done.stderr, done.stderr
     assert list(frames_in("a.raw")[:, -1, 0, 0]) == [0, 51, 102, 153, 204, 255]
     assert (frames_in("a.raw") == frames_in("b.raw")).all()
+
+
+def test_a_missing_page_is_named_and_a_dialog_does_not_hang(work):
+    with served() as address:
+        assert "404" in twinshade("attach", "--capture", "shot", "--frame", 0, address + "x").stderr
+    edit("page.html", "<script>", "<script>alert('hello');")
+    assert capture("page.html")["ok"]
 
 
 @pytest.mark.parametrize("kind", ["webgl", "webgl2"])

@@ -258,6 +258,7 @@ extension Picture {
     fileprivate func part(_ part: ImagePart) -> Picture {
         let level: Picture = part.level == 0 ? self : smallerLevels[part.level - 1]
         if let layer = part.layer { return level.layer(layer) }
+        if level.layers == 1 { return level }
         return Picture(size: PixelSize(level.size.width, level.size.height * level.layers), colours: level.colours)
     }
 }

@@ -58,23 +58,23 @@ package struct PixelVerdicts: Sendable {
         isUndefined: (Int) -> Bool = { _ in false },
         rerun: Rerun
     ) throws {
-        let (theirs, ours) = (gpu.colours, cpu.colours)
-        let differences = parallelMap(count: ours.count, grain: 1 << 14) { distance(theirs[$0], ours[$0]) }
-        var verdicts: [Verdict] = ours.indices.map {
+        let differences: [Float] = distances(gpu, cpu)
+        let count: Int = differences.count
+        var verdicts: [Verdict] = differences.indices.map {
             isUndefined($0) ? .undefined : differences[$0] <= tolerance ? .ok : .mismatch
         }
         var unexplained = verdicts.indices.filter { verdicts[$0] == .mismatch }
         // Reruns are cheap once few pixels are left, so those get many more chances to move. A star in a hashed sky
         // may need thousands; they are given only where trials have explained others and the verdict hangs on them.
-        var (pixelsLeft, lastFruitful) = (max(2 * ours.count, 1 << 18), 0)
-        var movements = Movements(size: cpu.size, count: ours.count)
+        var (pixelsLeft, lastFruitful) = (max(2 * count, 1 << 18), 0)
+        var movements = Movements(size: cpu.size, count: unexplained.isEmpty ? 0 : count)
         for trial in 1...mostTrials {
-            let isDecisive = lastFruitful > 0 && PixelCounts.isMany(unexplained.count, .mismatch, among: ours.count)
+            let isDecisive = lastFruitful > 0 && PixelCounts.isMany(unexplained.count, .mismatch, among: count)
             let isWorthwhile = trial <= (isDecisive ? max(1024, 8 * lastFruitful) : 256)
             guard !unexplained.isEmpty, trial <= 4 || (isWorthwhile && pixelsLeft > unexplained.count) else { break }
             pixelsLeft -= unexplained.count
             for (pixel, colour) in zip(unexplained, try rerun(trial, unexplained)) {
-                movements.note(distance(colour, ours[pixel]), at: pixel)
+                movements.note(distance(colour, cpu[pixel]), at: pixel)
             }
             for pixel in unexplained where differences[pixel] <= movements.excuse(at: pixel, tolerance: tolerance) {
                 verdicts[pixel] = .sensitive
@@ -87,7 +87,7 @@ package struct PixelVerdicts: Sendable {
 
     /// With nothing to excuse a difference.
     package init(_ picture: Picture, against expected: Picture, tolerance: Float) {
-        let differences = zip(picture.colours, expected.colours).map(distance)
+        let differences = distances(picture, expected)
         self.init(
             gpu: picture, cpu: expected, verdicts: differences.map { $0 <= tolerance ? .ok : .mismatch },
             differences: differences)
@@ -187,6 +187,27 @@ extension Verdict {
         case .sensitive: Colour(1, 0.82, 0.25, 1)
         case .undefined: Colour(0.33, 0.62, 1, 1)
         case .mismatch: Colour(1, 0.2, 0.3, 1)
+        }
+    }
+}
+
+/// For each pixel. Most are equal, and those are not converted.
+private func distances(_ a: Picture, _ b: Picture) -> [Float] {
+    guard case .bytes(let first) = a.texels, case .bytes(let second) = b.texels else {
+        let (first, second) = (a.colours, b.colours)
+        return parallelMap(count: min(first.count, second.count), grain: 1 << 14) {
+            first[$0] == second[$0] ? 0 : distance(first[$0], second[$0])
+        }
+    }
+    return first.withUnsafeBytes { first in
+        second.withUnsafeBytes { second in
+            zip(first.bindMemory(to: UInt32.self), second.bindMemory(to: UInt32.self)).map {
+                $0 == $1
+                    ? 0
+                    : distance(
+                        Colour(bytes: unsafeBitCast($0, to: SIMD4.self)),
+                        Colour(bytes: unsafeBitCast($1, to: SIMD4.self)))
+            }
         }
     }
 }

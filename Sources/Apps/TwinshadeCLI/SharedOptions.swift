@@ -9,7 +9,8 @@ import SceneLoading
 import SceneModel
 
 extension Option {
-    static let size = Option("size", "WxH", help: "the frame in pixels, or a name such as 1080p (the scene's, or 1280x720)")
+    static let size = Option(
+        "size", "WxH", help: "the frame in pixels, or a name such as 1080p (the scene's, or 1280x720)")
     static let time = Option("time", "SECONDS", help: "scene time (0)")
     static let frame = Option("frame", "N", help: "the frame at N/fps, instead of --time")
     static let fps = Option("fps", "N", help: "frames a second, such as 24 or 30000/1001 (60)")
@@ -30,7 +31,8 @@ extension Option {
     static let msaa = Option("msaa", help: "smooth the edges of meshes, with four samples in each pixel")
     static let define = Option("define", short: "-D", "NAME[=VALUE]", help: "define a macro, as 1 if no value is given")
     static let include = Option("include", short: "-I", "DIR", help: "look here too for includes")
-    static let until = Option("until", "PASS", help: "stop each frame after this pass, by name or from 1, and show its target")
+    static let until = Option(
+        "until", "PASS", help: "stop each frame after this pass, by name or from 1, and show its target")
     static let dump = Option("dump", "NAME=FILE", help: "write a buffer at that frame as CSV")
     static let dialect = Option(
         "dialect", "NAME", help: Dialect.allCases.map(\.rawValue).joined(separator: ", ") + " (from the file)")
@@ -208,7 +210,9 @@ extension Arguments {
         let fps = try frameRate()
         let start =
             try integer(.frame, in: 0...1 << 31 - 1).map { Double($0) / fps } ?? number(.time, in: -1e9...1e9) ?? 0
-        let size = try self[.size].map(PixelSize.init(written:)) ?? (scene ?? operands.first).flatMap(SceneNames.size) ?? PixelSize(1280, 720)
+        let size =
+            try self[.size].map(PixelSize.init(written:)) ?? (scene ?? operands.first).flatMap(SceneNames.size)
+            ?? PixelSize(1280, 720)
         guard allowsTiles else { return Timeline(size: try size.checked(as: "the size"), start: start, fps: fps) }
         guard [size.width, size.height].allSatisfy((1...Limits.tiledSide).contains) else {
             throw Diagnostic(.badSize, "the size is \(size); each side must be from 1 to \(Limits.tiledSide)")

@@ -31,7 +31,9 @@ enum Twinshade {
             if let failure = Console.outputFailure { throw failure }
         } catch {
             Console.report(Diagnostic(error))
-            if words.prefix(while: { $0 != "--" }).contains("--json") { Console.print(json: ["error": Diagnostic(error)]) }
+            if words.prefix(while: { $0 != "--" }).contains("--json") {
+                Console.print(json: ["error": Diagnostic(error)])
+            }
             status = .failure
         }
         // Drivers' exit handlers are slow, and nothing is buffered.

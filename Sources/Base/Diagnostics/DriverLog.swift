@@ -16,7 +16,9 @@ package enum DriverLog {
             let position: Substring = text.prefix { $0.isNumber || "(): ".contains($0) }
             let numbers: [Int] = position.split { !$0.isNumber }.compactMap { Int($0) }
             let reason: Substring = text[position.endIndex...].trimmingPrefix("preprocessor ").trimmingPrefix("error")
-            return Entry(line: numbers.dropFirst().first, column: numbers.dropFirst(2).first, reason: reason.drop { $0 == ":" }.trimmed)
+            return Entry(
+                line: numbers.dropFirst().first, column: numbers.dropFirst(2).first,
+                reason: reason.drop { $0 == ":" }.trimmed)
         }
     }
 }

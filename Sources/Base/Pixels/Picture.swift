@@ -91,8 +91,9 @@ package struct Picture: Sendable, Equatable {
         }
     }
 
-    package subscript(x x: Int, fromTop y: Int) -> Colour {
-        let index = size.index(x: x, fromTop: y)
+    package subscript(x x: Int, fromTop y: Int) -> Colour { self[size.index(x: x, fromTop: y)] }
+
+    package subscript(index: Int) -> Colour {
         switch texels {
         case .floats(let colours): return colours[index]
         case .bytes(let bytes): return Colour(bytes: SIMD4(bytes[4 * index..<4 * index + 4]))

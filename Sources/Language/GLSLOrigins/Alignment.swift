@@ -39,6 +39,7 @@ struct Aligner {
         guard let longest = all.max(by: { $0.count < $1.count }) else { return [] }
         func isNear(_ run: Run, across gap: Range<Int>) -> Bool {
             gap.count <= Self.usualGap + run.count / 2
+                && !gap.contains(where: file.isHostDirective)
                 && !(stayingInString && gap.contains { file.bytes[file.ranges[$0].lowerBound].isQuote })
         }
         /// Whatever lies nearest in the file, and then in the shader, unless a much longer run lies a little further.
@@ -62,7 +63,8 @@ struct Aligner {
             guard let best = earlier.max(by: { $0.1 < $1.1 }) else { break }
             chain.insert(best.0, at: 0)
         }
-        return chain
+        // A string has its quotes to show where it ends.
+        return stayingInString ? chain : chain.trimmedOfChanceRuns(in: file)
     }
 
     private func everyRun(in file: Words) -> [Run] {
@@ -74,7 +76,8 @@ struct Aligner {
             for inShader in places where reached[inFile - inShader, default: 0] <= inFile {
                 var run = Run(inShader: inShader, inFile: inFile, count: 0)
                 while run.shaderWords.upperBound < shader.count, run.fileWords.upperBound < file.count,
-                    !isClaimed[inShader + run.count], shader.hashes[inShader + run.count] == file.hashes[inFile + run.count]
+                    !isClaimed[inShader + run.count],
+                    shader.hashes[inShader + run.count] == file.hashes[inFile + run.count]
                 {
                     run.count += 1
                 }
@@ -95,6 +98,22 @@ struct Aligner {
 
     private static func seed(of words: Words, at index: Int) -> UInt64 {
         (words.hashes[index] &* 31 &+ words.hashes[index + 1]) &* 31 &+ words.hashes[index + 2]
+    }
+}
+
+extension [Run] {
+    /// A short run at either end may be a likeness to the file's next shader, unless the shader has most of the file.
+    fileprivate func trimmedOfChanceRuns(in file: Words) -> [Run] {
+        let (leastSureCount, mostOfFile): (Int, Double) = (8, 0.8)
+        guard Double(reduce(0) { $0 + $1.count }) < mostOfFile * Double(file.count),
+            let first = firstIndex(where: { $0.count >= leastSureCount }),
+            let last = lastIndex(where: { $0.count >= leastSureCount })
+        else { return self }
+        // What the program has only put something into is no chance.
+        func meets(_ index: Int) -> Bool { self[index].fileWords.upperBound == self[index + 1].inFile }
+        let start: Int = (0..<first).reversed().prefix(while: meets).last ?? first
+        let end: Int = (last..<count - 1).prefix(while: meets).last.map { $0 + 1 } ?? last
+        return Array(self[start...end])
     }
 }
 

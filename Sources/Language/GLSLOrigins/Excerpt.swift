@@ -34,10 +34,13 @@ package struct Excerpt: Sendable {
         // As few as can be, since the code that follows may change. They must not occur within.
         var end: Int = min(all.count, span.upperBound + (all[span.upperBound].utf8.first?.isQuote == true ? 1 : 2))
         while end < all.count, all.hashes[span].firstRange(of: all.hashes[span.upperBound..<end]) != nil { end += 1 }
+        // Only the statement that opens the string: the one before it may hold anything.
+        let lead: Range<Int> = max(0, span.lowerBound - Self.leadingWords)..<span.lowerBound
+        let start: Int = lead.last { all.startsLine[$0] || all[$0 - 1] == ";" } ?? lead.lowerBound
         self.init(
             path: file.path, text: Array(all.bytes[all.byteRange(of: span)]),
             line: file.place(ofWord: span.lowerBound).line,
-            before: (max(0, span.lowerBound - Self.leadingWords)..<span.lowerBound).map { all[$0] },
+            before: (start..<span.lowerBound).map { all[$0] },
             after: (span.upperBound..<end).map { all[$0] })
     }
 
@@ -49,24 +52,32 @@ package struct Excerpt: Sendable {
         for length in stride(from: opening.count, through: min(1, opening.count), by: -1) {
             let lead: ArraySlice<UInt64> = opening.suffix(length)
             let starts: [Int] =
-                length == 0 ? [0] : (min(length, all.count + 1)..<all.count + 1).filter { all.hashes[$0 - length..<$0] == lead }
+                length == 0
+                ? [0] : (min(length, all.count + 1)..<all.count + 1).filter { all.hashes[$0 - length..<$0] == lead }
             let found: [(span: Range<Int>, rank: (Double, Int))] = starts.compactMap { start in
                 guard let end = closing.isEmpty ? all.count : all.hashes[start...].firstRange(of: closing)?.lowerBound
                 else { return nil }
-                return (start..<end, (likeness(to: all.hashes[start..<end]), -abs(file.place(ofWord: start).line - line)))
+                return (
+                    start..<end, (likeness(to: all.hashes[start..<end]), -abs(file.place(ofWord: start).line - line))
+                )
             }
             guard let best = found.max(by: { $0.rank < $1.rank }) else { continue }
-            if length == opening.count || best.rank.0 >= Self.leastLikeness { return best.span }
+            // A bare quote, as on a line of its own, tells nothing.
+            let isCertain: Bool = length == opening.count && (length != 1 || found.count == 1)
+            if isCertain || best.rank.0 >= Self.leastLikeness { return best.span }
         }
         throw Diagnostic(
             .cannotReload, "the shader that began on this line is no longer found; is its string closed?",
             at: SourcePlace(file.path, line: line))
     }
 
-    /// Whether the file still has, in this place, code that is mostly this shader's. Whoever wrote the excerpt then knew it.
+    package var isPlainlyGLSL: Bool {
+        (0..<words.count).contains { ["vec2", "vec3", "vec4", "float"].contains(words[$0]) }
+    }
+
+    /// Whether the file still has, in this place, code that is mostly this. Whoever wrote the excerpt then knew it.
     package func isRecognisable(in file: OriginFile) -> Bool {
-        let isGLSL: Bool = (0..<words.count).contains { ["vec2", "vec3", "vec4", "float"].contains(words[$0]) }
-        guard isGLSL, let span = try? locate(in: file) else { return false }
+        guard let span = try? locate(in: file) else { return false }
         let known = Set(words.hashes)
         // A fix may add a helper that is longer than the shader.
         let kept: Int = known.intersection(file.words.hashes[span]).count
@@ -77,7 +88,9 @@ package struct Excerpt: Sendable {
 
     /// From 0 to 1: the share of pairs of words in a row that both have.
     private func likeness(to other: ArraySlice<UInt64>) -> Double {
-        func pairs(_ hashes: ArraySlice<UInt64>) -> Set<UInt64> { Set(zip(hashes, hashes.dropFirst()).map { $0 &* 31 &+ $1 }) }
+        func pairs(_ hashes: ArraySlice<UInt64>) -> Set<UInt64> {
+            Set(zip(hashes, hashes.dropFirst()).map { $0 &* 31 &+ $1 })
+        }
         let (own, others) = (pairs(words.hashes[...]), pairs(other))
         return 2 * Double(own.intersection(others).count) / Double(max(1, own.count + others.count))
     }

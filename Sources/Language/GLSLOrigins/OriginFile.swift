@@ -12,7 +12,8 @@ package final class OriginFile {
     package let encoding: TextEncoding
     package let isShader: Bool
 
-    private lazy var unquoted: Unquoted? = isShader ? nil : Unquoted(bytes)
+    private lazy var unquoted: Unquoted? =
+        isShader ? nil : Unquoted(bytes, mayDoubleBraces: ["py", "rs", "cs"].contains(Path.fileExtension(of: path)))
     /// Of the text as a program would see it. Each has the place that it has in `bytes`.
     private(set) lazy var words = Words(unquoted?.bytes ?? bytes)
     private lazy var lineStarts: [Int] = [0] + bytes.indices.filter { bytes[$0] == 10 }.map { $0 + 1 }
@@ -27,6 +28,9 @@ package final class OriginFile {
 
     /// The insides of its one-line strings.
     var literals: [Range<Int>] { unquoted?.literals ?? [] }
+
+    /// The strings in which a brace is written twice.
+    var formatStrings: [Range<Int>] { unquoted?.formatStrings ?? [] }
 
     package func place(at offset: Int) -> SourcePlace {
         SourcePlace(path, line: lineStarts.sortedPrefixLength { $0 <= offset })
@@ -46,7 +50,8 @@ package final class OriginFile {
         let opens: Bool =
             isStringEdge(before: first) || [">", "["].contains(words[first - 1])
             || (words[first - 1] == "(" && [words[first - 2], words[first - 3]].contains("\""))
-            || (words[first - 1] == "}" && (2...Self.longestHole).contains { words[first - $0 - 1] + words[first - $0] == "${" })
+            || (words[first - 1] == "}"
+                && (2...Self.longestHole).contains { words[first - $0 - 1] + words[first - $0] == "${" })
         let closes: Bool =
             isStringEdge(before: end) || ["</", "]]", "]=", "${"].contains(words[end] + words[end + 1])
             || (words[end] == ")" && [words[end + 1], words[end + 2]].contains("\""))
@@ -65,11 +70,12 @@ package final class OriginFile {
 private struct Unquoted {
     private(set) var bytes: [UInt8]
     private(set) var literals: [Range<Int>] = []
+    private(set) var formatStrings: [Range<Int>] = []
 
     private static let space = UInt8(ascii: " ")
     private static let backslash = UInt8(ascii: "\\")
 
-    init(_ source: [UInt8]) {
+    init(_ source: [UInt8], mayDoubleBraces: Bool) {
         bytes = source
         var index: Int = 0
         while index < source.count {
@@ -81,6 +87,23 @@ private struct Unquoted {
             literals.append(index + 1..<end)
             unescape(index + 1..<end)
             index = end + 1
+        }
+        if mayDoubleBraces { undoubleBraces() }
+    }
+
+    /// A string for formatting shows itself by `{{`, which GLSL all but never has. The inner brace of each pair stays.
+    private mutating func undoubleBraces() {
+        let edges: [Int] = bytes.indices.filter {
+            bytes[$0] == UInt8(ascii: "\"") || bytes[$0...].starts(with: "'''".utf8)
+        }
+        for (start, end) in zip(edges, edges.dropFirst()) where bytes[start..<end].firstRange(of: "{{".utf8) != nil {
+            formatStrings.append(start..<end)
+            var index: Int = start
+            while index + 1 < end {
+                let isPair: Bool = bytes[index] == bytes[index + 1] && "{}".utf8.contains(bytes[index])
+                if isPair { bytes[bytes[index] == UInt8(ascii: "{") ? index : index + 1] = Self.space }
+                index += isPair ? 2 : 1
+            }
         }
     }
 
@@ -121,7 +144,7 @@ private struct Unquoted {
         let between = Words(Array(source[gap].dropFirst().dropLast()))
         let marks: String = (0..<between.count).map { between[$0] }.joined()
         let isListOfLines: Bool = marks == "," && source[gap].contains(10)
-        guard isListOfLines || ["", "+", "..", "\\", "+\\"].contains(marks) else { return }
+        guard isListOfLines || ["", "f", "+", "+f", "..", "\\", "+\\"].contains(marks) else { return }
         bytes.replaceSubrange(gap, with: repeatElement(Self.space, count: gap.count))
         if isListOfLines { bytes[gap.lowerBound] = 10 }
     }

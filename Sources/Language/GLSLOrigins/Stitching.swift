@@ -16,12 +16,25 @@ package struct StitchedShader {
     package private(set) var linesLeftOut: [(path: String, lines: Set<Int>)] = []
     private(set) var pieces: [Piece] = []
 
-    /// `file` gives a path's present version. With none, the shader keeps what it had from there.
-    package init(_ shader: TracedShader, file: (String) throws -> OriginFile?) throws {
+    /// The versions that it was made from.
+    package var files: [OriginFile] {
+        pieces.compactMap(\.file).reduce(into: []) { all, file in
+            if !all.contains(where: { $0 === file }) { all.append(file) }
+        }
+    }
+
+    /// `file` gives the present version of an excerpt's file. With none, the shader keeps what it had from there.
+    package init(_ shader: TracedShader, file: (Excerpt) throws -> OriginFile?) throws {
         var parts: [(old: Range<Int>, file: OriginFile, words: Range<Int>)] = []
         for origin in shader.origins {
-            guard let file = try file(origin.excerpt.path) else { continue }
+            guard let file = try file(origin.excerpt) else { continue }
             let edit = try Edit(of: origin, in: file)
+            if let hole = edit.runs.joined().first(where: { file.words[$0] == "$" }) {
+                throw Diagnostic(
+                    .cannotReload,
+                    "the program fills this in before the driver sees it, so only the program can apply the edit",
+                    at: file.place(ofWord: hole))
+            }
             parts += zip(origin.runs, edit.runs).map { (shader.words.byteRange(of: $0.shaderWords), file, $1) }
             linesLeftOut.append((file.path, edit.linesLeftOut))
         }
@@ -61,9 +74,13 @@ package struct StitchedShader {
         guard lines.indices.contains(line - 1) else { return nil }
         let whole: Range<Int> = lines[line - 1].indices
         let wanted: Int = min(whole.lowerBound + (column ?? 1) - 1, whole.upperBound - 1)
-        let offsets: [Int] = whole.filter { text[$0] > UInt8(ascii: " ") }.sorted { abs($0 - wanted) < abs($1 - wanted) }
+        let offsets: [Int] = whole.filter { text[$0] > UInt8(ascii: " ") }.sorted {
+            abs($0 - wanted) < abs($1 - wanted)
+        }
         for offset in offsets {
-            guard let piece = pieces.first(where: { $0.range.contains(offset) }), let file = piece.file else { continue }
+            guard let piece = pieces.first(where: { $0.range.contains(offset) }), let file = piece.file else {
+                continue
+            }
             return file.place(at: piece.start + offset - piece.range.lowerBound)
         }
         return nil
@@ -97,7 +114,8 @@ extension OriginFile {
         var code: [UInt8] = Array(repeating: 10, count: bytes.count)
         for part in parts { code.replaceSubrange(part, with: words.bytes[part]) }
         let strings: [Range<Int>] = literals.filter { literal in parts.contains { $0.overlaps(literal) } }
-        return SourceFile(text, name: path, encoding: encoding, code: code, strings: strings)
+        return SourceFile(
+            text, name: path, encoding: encoding, code: code, strings: strings, formatStrings: formatStrings)
     }
 }
 
@@ -133,8 +151,10 @@ private struct Edit {
             // Where two runs meet, what is written between them goes with the later, which sees more declarations.
             let meetsNext: Bool = origin.runs.dropFirst(number + 1).first?.inFile == last
             let meetsEarlier: Bool = number > 0 && origin.runs[number - 1].fileWords.upperBound == first
-            let lower: Int = first == 0 || meetsEarlier || moved[first - 1] != nil ? start(before: first) : end(before: first)
-            let upper: Int = !meetsNext && (last == old.count || moved[last] != nil) ? end(before: last) : start(before: last)
+            let lower: Int =
+                first == 0 || meetsEarlier || moved[first - 1] != nil ? start(before: first) : end(before: first)
+            let upper: Int =
+                !meetsNext && (last == old.count || moved[last] != nil) ? end(before: last) : start(before: last)
             runs.append(lower..<max(lower, upper))
         }
         let kept = Set(moved.compactMap(\.self))

@@ -36,6 +36,10 @@ struct Words: Sendable {
         ranges.indices.contains(index) ? String(decoding: bytes[ranges[index]], as: UTF8.self) : ""
     }
 
+    func isHostDirective(_ index: Int) -> Bool {
+        ranges[index].count > 2 && bytes[ranges[index].lowerBound] == UInt8(ascii: "/")
+    }
+
     /// From the first of these words to the last.
     func byteRange(of words: Range<Int>) -> Range<Int> {
         guard !words.isEmpty else { return 0..<0 }

@@ -70,7 +70,9 @@ extension Rewrite {
             guard let place = outputs[Naming.authorsName(output.name)], let location = place.first,
                 let declaration = output.node.parent, !declaration.isQualified(by: "layout")
             else { continue }
-            edits.insert("layout(location = \(location)\(place.dropFirst().first == 1 ? ", index = 1" : ""))", before: declaration)
+            edits.insert(
+                "layout(location = \(location)\(place.dropFirst().first == 1 ? ", index = 1" : ""))",
+                before: declaration)
         }
     }
 

@@ -34,10 +34,14 @@ package final class AttachedFrames {
     private func take(_ shown: Attachment.Shown) {
         latest = shown.picture.size == size ? shown.picture : shown.picture.cropped(to: size).opaque
         if shown.picture.size != size {
-            warnOnce(.badSize, "the window became \(shown.picture.size) at frame \(count), and is cut or padded to \(size)")
+            warnOnce(
+                .badSize, "the window became \(shown.picture.size) at frame \(count), and is cut or padded to \(size)")
         }
         if shown.isLate {
-            warnOnce(.lateFrame, "the program waited longer than a step before frame \(count), so the video runs fast; lower --fps to its own rate")
+            warnOnce(
+                .lateFrame,
+                "the program waited longer than a step before frame \(count), so the video runs fast; lower --fps to its own rate"
+            )
         }
         count += 1
     }

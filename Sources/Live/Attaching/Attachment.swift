@@ -11,6 +11,14 @@ package final class Attachment {
         /// A file, or an address on this machine.
         case page(String)
 
+        fileprivate var whatMakesAFrame: String {
+            if case .page = self {
+                "a page that draws only once has only frame 0"
+            } else {
+                "a program shows one by swapping its buffers"
+            }
+        }
+
         /// For a capture's record. Arguments and folders may be private.
         package var name: String {
             switch self {
@@ -43,7 +51,7 @@ package final class Attachment {
     }
 
     /// Before the user is told that no frame has come.
-    private static let quietSeconds: Double = 15
+    private static let quietSeconds: Double = 5
 
     /// Called while it waits. An error from it ends the wait.
     package var willWait: () throws -> Void = {}
@@ -65,14 +73,19 @@ package final class Attachment {
     private var last: Shown?
 
     /// Starts it. With `keepsOutputClean`, what a program prints goes to standard error.
-    package init(_ subject: Subject, job: Job, watching roots: [String], keepsOutputClean: Bool, report: @escaping (Diagnostic) -> Void)
+    package init(
+        _ subject: Subject, job: Job, watching roots: [String], keepsOutputClean: Bool,
+        report: @escaping (Diagnostic) -> Void
+    )
         throws
     {
         self.subject = subject
         self.report = report
         let settings = ShimSettings(job)
         isPaced = settings.stepPicoseconds != nil
-        reloader = settings.commands.contains(["record"]) ? nil : try Reloader(watching: roots, followsSaves: !isPaced, report: report)
+        reloader =
+            settings.commands.contains(["record"])
+            ? nil : try Reloader(watching: roots, followsSaves: !isPaced, report: report)
         func note(_ message: String) { report(Diagnostic(.watching, message, severity: .note)) }
         switch subject {
         case .program(let command):
@@ -81,7 +94,9 @@ package final class Attachment {
             host = program
         case .page(let page):
             let page = try PageHost(page, settings: settings, report: report)
-            if !isPaced, !page.hasWindow { note("the page has no window; for one, install chromium and run this on a display") }
+            if !isPaced, !page.hasWindow {
+                note("the page has no window; for one, install chromium and run this on a display")
+            }
             if settings.waitsForKey { note("to capture a frame, press F12 in the page, or send Twinshade SIGUSR1") }
             host = page
         }
@@ -106,10 +121,13 @@ package final class Attachment {
             events = try host.receive()[...]
             guard isPaced, events.isEmpty else { continue }
             if case .page = subject, Machine.now - start > Double(Limits.pageFrameSeconds) {
-                throw Diagnostic(.noFrame, "the page has not drawn the next frame in \(Limits.pageFrameSeconds) s; does it use WebGL, outside a worker?")
+                throw Diagnostic(
+                    .noFrame,
+                    "the page has not drawn the next frame in \(Limits.pageFrameSeconds) s; does it use WebGL, outside a worker?"
+                )
             }
             if Machine.now - start > Self.quietSeconds, !exchange(&hasSpoken, with: true) {
-                report(Diagnostic(.noFrame, "still waiting for the frame; a program shows one by swapping its buffers", severity: .note))
+                report(Diagnostic(.noFrame, "still waiting for the frame; " + subject.whatMakesAFrame, severity: .note))
             }
         }
     }
@@ -119,7 +137,8 @@ package final class Attachment {
         let shown: Shown = try nextFrame()
         let frame: Frame = showing.flatMap { frames.removeValue(forKey: $0) } ?? Frame()
         let capture = try Capture(
-            writing: frame, endingWith: shown.message, picture: shown.picture, of: subject.name, drawnBy: shown.renderer, to: folder)
+            writing: frame, endingWith: shown.message, picture: shown.picture, of: subject.name,
+            drawnBy: shown.renderer, to: folder)
         return (capture, Machine.now - (captureStart ?? Machine.now))
     }
 
@@ -149,12 +168,15 @@ package final class Attachment {
         case "bytes": payloads[shim, default: [:]][message.int("id")] = payload
         case "program": reloader?.add(message, from: shim, text: take)
         case "deleted": reloader?.remove(key)
+        case "view": frames[shim, default: Frame()].views.insert(message.name("image"))
         case "binary": reloader?.noteBinary()
         case "reloaded": reloader?.receive(answer: message, from: shim, text: take)
         case "frame": return try shown(message, from: shim, take: take)
         default:
             captureStart = captureStart ?? Machine.now
-            for (id, bytes) in payloads.removeValue(forKey: shim) ?? [:] { try frames[shim, default: Frame()].add(bytes: bytes, id: id) }
+            for (id, bytes) in payloads.removeValue(forKey: shim) ?? [:] {
+                try frames[shim, default: Frame()].add(bytes: bytes, id: id)
+            }
             if key.program > 0, frames[shim]?.programs[key.program] == nil {
                 frames[shim, default: Frame()].programs[key.program] = reloader?.linked(key)
             }
@@ -164,19 +186,25 @@ package final class Attachment {
     }
 
     private func shown(_ message: JSON, from shim: Int, take: (Int) -> [UInt8]) throws -> Shown? {
-        var (pixels, renderer) = (take(message.int("bytes")), String(decoding: take(message.int("renderer")), as: UTF8.self))
+        var (pixels, renderer) = (
+            take(message.int("bytes")), String(decoding: take(message.int("renderer")), as: UTF8.self)
+        )
         showing = showing ?? shim
         guard showing == shim else { return nil }
         if message.flag("repeats") { return last }
         let sides: [Int] = message.list("size").map(\.whole) + [0, 0]
         let size: PixelSize = try PixelSize(sides[0], sides[1]).checked(as: "the window")
-        guard pixels.count == 4 * size.count else { throw Diagnostic(.cannotAttach, "the driver would not give the window's pixels") }
+        guard pixels.count == 4 * size.count else {
+            throw Diagnostic(.cannotAttach, "the driver would not give the window's pixels")
+        }
         pixels.withUnsafeMutableBytes { bytes in
             let texels = bytes.bindMemory(to: SIMD4<UInt8>.self)
             for index in texels.indices { texels[index] |= SIMD4(0, 0, 0, .max) }
         }
         renderer = renderer.trimmed
-        last = Shown(picture: Picture(size: size, bytes: pixels), renderer: renderer, isLate: message.flag("late"), message: message)
+        last = Shown(
+            picture: Picture(size: size, bytes: pixels), renderer: renderer, isLate: message.flag("late"),
+            message: message)
         return last
     }
 }
@@ -188,7 +216,8 @@ extension ShimSettings {
         case .reload: self.init(commands: [["reload"]])
         case .record(let fps): self.init(commands: [["record"]], stepPicoseconds: step(fps))
         case .capture(nil, _): self.init(commands: [["reload"]], waitsForKey: true)
-        case .capture(let frame?, let fps): self.init(commands: [["capture", String(frame)]], stepPicoseconds: step(fps))
+        case .capture(let frame?, let fps):
+            self.init(commands: [["capture", String(frame)]], stepPicoseconds: step(fps))
         }
         commands += QueryPlan.commands
     }

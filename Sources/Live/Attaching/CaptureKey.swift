@@ -25,7 +25,9 @@ final class CaptureKey {
     static func takeSignal() -> Bool { isSignalled.exchange(false, ordering: .relaxed) }
 
     var advice: String {
-        let ways: [String?] = [grab.map { _ in "press F12" }, takesEnter ? "press Enter here" : nil, "run: kill -USR1 \(getpid())"]
+        let ways: [String?] = [
+            grab.map { _ in "press F12" }, takesEnter ? "press Enter here" : nil, "run: kill -USR1 \(getpid())",
+        ]
         return ways.compactMap(\.self).joined(separator: ", or ")
     }
 
@@ -54,7 +56,8 @@ private final class KeyGrab {
     /// Nil with no display, or if another program has the key.
     init?() {
         guard let library = dlopen("libX11.so.6", RTLD_LAZY),
-            let display = unsafeBitCast(dlsym(library, "XOpenDisplay"), to: (@convention(c) (UnsafeRawPointer?) -> Display?).self)(nil)
+            let display = unsafeBitCast(
+                dlsym(library, "XOpenDisplay"), to: (@convention(c) (UnsafeRawPointer?) -> Display?).self)(nil)
         else { return nil }
         self.library = library
         self.display = display
@@ -66,7 +69,9 @@ private final class KeyGrab {
         let root: UInt = (function("XDefaultRootWindow") as @convention(c) (Display) -> UInt)(display)
         let code: UInt8 = (function("XKeysymToKeycode") as @convention(c) (Display, UInt) -> UInt8)(display, Self.f12)
         let grab: @convention(c) (Display, Int32, UInt32, UInt, Int32, Int32, Int32) -> Void = function("XGrabKey")
-        for lock in Self.locks where code != 0 { grab(display, Int32(code), lock, root, 0, Self.asynchronous, Self.asynchronous) }
+        for lock in Self.locks where code != 0 {
+            grab(display, Int32(code), lock, root, 0, Self.asynchronous, Self.asynchronous)
+        }
         (function("XSync") as @convention(c) (Display, Int32) -> Void)(display, 0)
         if code == 0 || Self.isRefused.load(ordering: .relaxed) { return nil }
     }

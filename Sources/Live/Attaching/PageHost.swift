@@ -20,6 +20,7 @@ final class PageHost: Host {
     /// When each request began, and its address.
     private var requests: [String: (start: Double, address: String)] = [:]
     private var shims: Set<Int> = []
+    private var mainFrame: String = ""
 
     var hasWindow: Bool { browser?.hasWindow == true }
 
@@ -31,14 +32,17 @@ final class PageHost: Host {
         let browser = try Chromium(.init(wantsWindow: settings.stepPicoseconds == nil, readsFiles: isFile))
         self.browser = browser
         let commands: [[String]] =
-            settings.commands + (settings.stepPicoseconds.map { [["step", String($0)]] } ?? []) + (settings.waitsForKey ? [["key"]] : [])
+            settings.commands + (settings.stepPicoseconds.map { [["step", String($0)]] } ?? [])
+            + (settings.waitsForKey ? [["key"]] : [])
         if settings.waitsForKey { CaptureKey.listenForSignal() }
         try browser.useFirstPage()
         for domain in ["Page", "Runtime", "Network"] { try browser.call(domain + ".enable") }
         try browser.call("Runtime.addBinding", ["name": Self.binding])
         let source: String = "((commands, send) => {\(Shims.script)})(\(commands.json.compactText), \(Self.binding));"
         try browser.call("Page.addScriptToEvaluateOnNewDocument", ["source": source])
-        if let reason = try browser.call("Page.navigate", ["url": address])["errorText"]?.string {
+        let navigation: JSON = try browser.call("Page.navigate", ["url": address])
+        mainFrame = navigation.name("frameId")
+        if let reason = navigation["errorText"]?.string {
             throw Diagnostic(.cannotAttach, "Chromium cannot open \(address): \(reason)")
         }
     }
@@ -52,16 +56,22 @@ final class PageHost: Host {
         }
         if scheme == "file" { return page }
         let authority: Substring = rest.dropFirst(2).prefix { !"/?#\\".contains($0) }
-        let host: String = (authority.hasPrefix("[") ? authority.prefix { $0 != "]" } + "]" : authority.prefix { $0 != ":" }).lowercased()
+        let host: String =
+            (authority.hasPrefix("[") ? authority.prefix { $0 != "]" } + "]" : authority.prefix { $0 != ":" })
+            .lowercased()
         let isLocal: Bool = ["localhost", "127.0.0.1", "[::1]"].contains(host) || host.hasSuffix(".localhost")
         guard ["http", "https"].contains(scheme.lowercased()), isLocal, !authority.contains("@") else {
-            throw Diagnostic(.cannotAttach, "a page is a file, or an address on this machine such as http://localhost:8000/; not \(page)")
+            throw Diagnostic(
+                .cannotAttach,
+                "a page is a file, or an address on this machine such as http://localhost:8000/; not \(page)")
         }
         return page
     }
 
     func receive() throws -> [HostEvent] {
-        guard let messages = try browser?.takeEvents(waitingUpTo: ShimSettings.waitSeconds) else { return [.ended(status: 0)] }
+        guard let messages = try browser?.takeEvents(waitingUpTo: ShimSettings.waitSeconds) else {
+            return [.ended(status: 0)]
+        }
         let events: [HostEvent] = try messages.flatMap(translate) + (CaptureKey.takeSignal() ? [.key] : [])
         if !requests.values.contains(where: { Machine.now - $0.start < Self.loadingSeconds }) {
             for shim in exchange(&waiting, with: []) { send(["round"], to: shim) }
@@ -70,7 +80,8 @@ final class PageHost: Host {
     }
 
     func send(_ words: [String], to shim: Int) {
-        browser?.post("Runtime.evaluate", ["expression": "twinshadeObey(\(words.json.compactText))", "contextId": shim])
+        browser?.post(
+            "Runtime.evaluate", ["expression": "twinshadeObey(\(words.json.compactText))", "contextId": shim])
     }
 
     func end() { browser = nil }
@@ -84,10 +95,24 @@ final class PageHost: Host {
         case "Runtime.executionContextsCleared": return exchange(&shims, with: []).map { .closed(shim: $0) }
         case "Inspector.detached": return [.ended(status: 0)]
         case "Network.requestWillBeSent": requests[request] = (Machine.now, details["request"]?.name("url") ?? "")
+        case "Network.responseReceived":
+            guard let response = details["response"], response.int("status") >= 400,
+                !response.name("url").hasSuffix("favicon.ico")
+            else { break }
+            let message: String = "the server answers \(response.int("status")) for \(response.name("url").prefix(200))"
+            if details.name("type") == "Document", shims.isEmpty, details.name("frameId") == mainFrame {
+                throw Diagnostic(.cannotAttach, message)
+            }
+            warn(message)
+        case "Page.javascriptDialogOpening" where !hasWindow:
+            warn("the page asks, and gets OK: " + details.name("message").prefix(200))
+            browser?.post("Page.handleJavaScriptDialog", ["accept": true, "promptText": details.name("defaultPrompt")])
         case "Network.loadingFinished": requests[request] = nil
         case "Network.loadingFailed":
             guard let (_, address) = requests.removeValue(forKey: request), !details.flag("canceled") else { break }
-            let advice: String = isFile && address.hasPrefix("http") ? "; a page from a file has no network, so serve it from localhost" : ""
+            let advice: String =
+                isFile && address.hasPrefix("http")
+                ? "; a page from a file has no network, so serve it from localhost" : ""
             warn("the page cannot load \(address.prefix(200)): \(details.name("errorText"))\(advice)")
         case "Runtime.exceptionThrown":
             let thrown: JSON? = details["exceptionDetails"]
@@ -107,7 +132,10 @@ final class PageHost: Host {
         case "key": return [.key]
         case "ready": waiting.insert(shim)
         case "failure": throw Diagnostic(.cannotAttach, "Twinshade's script fails in this page: " + json.name("what"))
-        default: return [.message(json, payload: bytes(ofBase64: String(Substring(text.utf8[end...].dropFirst()))), shim: shim)]
+        default:
+            return [
+                .message(json, payload: bytes(ofBase64: String(Substring(text.utf8[end...].dropFirst()))), shim: shim)
+            ]
         }
         return []
     }

@@ -21,14 +21,18 @@ final class ProgramHost: Host {
 
     init(_ command: [String], settings: ShimSettings, keepsOutputClean: Bool) throws {
         guard Subprocess.isInstalled(command[0]) else {
-            let hint: String = Files.exists(command[0]) && !command[0].contains("/") ? "; for the file here, write ./\(command[0])" : ""
+            let hint: String =
+                Files.exists(command[0]) && !command[0].contains("/")
+                ? "; for the file here, write ./\(command[0])" : ""
             throw Diagnostic(.missingProgram, "there is no program '\(command[0])' that may be run" + hint)
         }
         self.settings = settings
         folder = try ScratchFolder()
         listener = try Self.listen(in: folder.path)
         key = settings.waitsForKey ? CaptureKey() : nil
-        func adding(_ value: String, to name: String) -> String { ([value] + [Machine.variable(name)].compactMap(\.self)).joined(separator: ":") }
+        func adding(_ value: String, to name: String) -> String {
+            ([value] + [Machine.variable(name)].compactMap(\.self)).joined(separator: ":")
+        }
         let variables: [String: String?] = [
             "LD_PRELOAD": adding(try Self.library(in: folder.path), to: "LD_PRELOAD"), "TWINSHADE_ATTACH": folder.path,
             "TWINSHADE_ATTACH_STEP": settings.stepPicoseconds.map(String.init),
@@ -81,7 +85,9 @@ final class ProgramHost: Host {
     /// Its exit status as a shell gives it, once it has ended.
     private func collect() -> Int32? {
         var raw: Int32 = 0
-        if status == nil, waitpid(process, &raw, WNOHANG) == process { status = raw & 127 == 0 ? raw >> 8 : 128 + raw & 127 }
+        if status == nil, waitpid(process, &raw, WNOHANG) == process {
+            status = raw & 127 == 0 ? raw >> 8 : 128 + raw & 127
+        }
         return status
     }
 
@@ -96,7 +102,8 @@ final class ProgramHost: Host {
     // MARK: Starting
 
     private static func listen(in folder: String) throws -> Int32 {
-        let listener: Int32 = socket(AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue), 0)
+        let listener: Int32 = socket(
+            AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue), 0)
         // A socket's path must be short, and the folder's may not be.
         let opened: Int32 = open(folder.systemText, O_RDONLY | O_CLOEXEC)
         defer { close(opened) }
@@ -115,18 +122,23 @@ final class ProgramHost: Host {
     /// The installed library, or else a copy of the one in this executable.
     private static func library(in folder: String) throws -> String {
         let prefix: String = Path.folder(of: Path.folder(of: Files.canonical("/proc/self/exe")))
-        let (installed, copy) = (Path.join(prefix, "lib/twinshade/" + Shims.libraryName), Path.join(folder, Shims.libraryName))
+        let (installed, copy) = (
+            Path.join(prefix, "lib/twinshade/" + Shims.libraryName), Path.join(folder, Shims.libraryName)
+        )
         // The loader splits LD_PRELOAD at spaces and colons.
         func canPreload(_ path: String) -> Bool { !path.contains { $0 == " " || $0 == ":" } }
         if Files.exists(installed), canPreload(installed) { return installed }
         guard canPreload(copy) else {
-            throw Diagnostic(.cannotAttach, "no library can be preloaded from a path with a space or a colon; set TMPDIR to another")
+            throw Diagnostic(
+                .cannotAttach, "no library can be preloaded from a path with a space or a colon; set TMPDIR to another")
         }
         try Files.write(Shims.library, to: copy)
         return copy
     }
 
-    private static func start(_ command: [String], with variables: [String: String], keepsOutputClean: Bool) throws -> pid_t {
+    private static func start(_ command: [String], with variables: [String: String], keepsOutputClean: Bool) throws
+        -> pid_t
+    {
         var actions = posix_spawn_file_actions_t()
         var attributes = posix_spawnattr_t()
         posix_spawn_file_actions_init(&actions)
@@ -139,8 +151,11 @@ final class ProgramHost: Host {
         posix_spawnattr_setsigdefault(&attributes, &signals)
         posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGDEF))
         signal(SIGCHLD, SIG_DFL)
-        let inherited: [String] = sequence(first: environ) { $0 + 1 }.lazy.map(\.pointee).prefix { $0 != nil }.map { String(systemText: $0!) }
-        let settings: [String] = inherited.filter { variables[String($0.prefix { $0 != "=" })] == nil } + variables.map { "\($0)=\($1)" }
+        let inherited: [String] = sequence(first: environ) { $0 + 1 }.lazy.map(\.pointee).prefix { $0 != nil }.map {
+            String(systemText: $0!)
+        }
+        let settings: [String] =
+            inherited.filter { variables[String($0.prefix { $0 != "=" })] == nil } + variables.map { "\($0)=\($1)" }
         let (arguments, environment) = (command.map { strdup($0.systemText) }, settings.map { strdup($0.systemText) })
         defer { for text in arguments + environment { free(text) } }
         var id: pid_t = 0
@@ -187,7 +202,9 @@ private final class Connection {
 
     func flush() {
         guard !unsent.isEmpty else { return }
-        let count: Int = unsent.withUnsafeBytes { Glibc.send(descriptor, $0.baseAddress, $0.count, Int32(MSG_NOSIGNAL | MSG_DONTWAIT)) }
+        let count: Int = unsent.withUnsafeBytes {
+            Glibc.send(descriptor, $0.baseAddress, $0.count, Int32(MSG_NOSIGNAL | MSG_DONTWAIT))
+        }
         unsent = count == unsent.count ? [] : unsent.dropFirst(max(0, count))
     }
 
@@ -203,7 +220,9 @@ private final class Connection {
                 }
             }
             guard part == parts.count else { continue }
-            messages.append((try JSON(parsing: String(decoding: parts[1], as: UTF8.self), at: SourcePlace("the program")), parts[2]))
+            messages.append(
+                (try JSON(parsing: String(decoding: parts[1], as: UTF8.self), at: SourcePlace("the program")), parts[2])
+            )
             (parts, part) = ([parts[0]], 0)
         }
         return messages

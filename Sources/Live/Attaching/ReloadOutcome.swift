@@ -20,7 +20,8 @@ struct ReloadOutcome {
         if let reason = Self.obstacles[answer.name("obstacle")] {
             diagnostics.append(Diagnostic(.cannotReload, "the edit cannot be applied: " + reason, at: place))
         }
-        for log in answer.list("logs").compactMap(\.array) where log.count == 2 && shaders.indices.contains(log[0].whole) {
+        for log in answer.list("logs").compactMap(\.array)
+        where log.count == 2 && shaders.indices.contains(log[0].whole) {
             addErrors(in: text(log[1].whole), of: shaders[log[0].whole])
         }
         if let log = answer["link_log"] { addErrors(in: text(log.whole), of: nil) }
@@ -36,12 +37,16 @@ struct ReloadOutcome {
         }
         let verb: String = shader == nil ? "link" : "compile"
         diagnostics.append(
-            Diagnostic(.cannotReload, "the edit does not \(verb), so the last good program stays", at: place, severity: entries.isEmpty ? .error : .note))
+            Diagnostic(
+                .cannotReload, "the edit does not \(verb), so the last good program stays", at: place,
+                severity: entries.isEmpty ? .error : .note))
     }
 
     private mutating func addWarnings(of answer: JSON) {
         func names(_ key: String) -> [String] { answer.list(key).compactMap(\.string) }
-        func warn(_ message: String) { diagnostics.append(Diagnostic(.cannotReload, message, at: place, severity: .warning)) }
+        func warn(_ message: String) {
+            diagnostics.append(Diagnostic(.cannotReload, message, at: place, severity: .warning))
+        }
         let fed: [(key: String, value: JSON)] = answer["fed"]?.members ?? []
         let given = Set(fed.flatMap { [$0.key, String($0.key.prefix { $0 != "[" })] })
         let unset: [String] = names("uniforms").filter { !given.contains($0) && !names("old_uniforms").contains($0) }
@@ -49,6 +54,7 @@ struct ReloadOutcome {
         for (name, isTaken) in fed where isTaken.whole == 0 {
             warn("the program sets \(name) as another type, so it gets no value")
         }
+        for name in names("new_blocks") { warn("the program binds no buffer to the new block \(name)") }
         for name in names("unfed") where !names("old_unfed").contains(name) {
             warn("the program feeds no vertices to the attribute \(name), so it is constant")
         }

@@ -18,7 +18,7 @@ final class Reloader {
         let stages: [LinkedProgram.Stage]
         /// The text of its stages that it has been sent, whether or not that compiled, and the text that it draws with.
         var sent: [[UInt8]]
-        var drawn: [[UInt8]]?
+        var drawn: [StitchedShader]?
         /// By revision: what it has not answered yet.
         var unanswered: [Int: [StitchedShader]] = [:]
 
@@ -69,7 +69,9 @@ final class Reloader {
         }
         guard let shaders = try? stitch(programs[key]!) else { return }
         // The program may have kept its text since before a save.
-        if zip(shaders, stages).allSatisfy({ $0.hasSameCode(as: $1.shader) }) { programs[key]?.sent = shaders.map(\.text) }
+        if zip(shaders, stages).allSatisfy({ $0.hasSameCode(as: $1.shader) }) {
+            programs[key]?.sent = shaders.map(\.text)
+        }
         offer(shaders, to: key)
     }
 
@@ -80,8 +82,10 @@ final class Reloader {
     /// With the text that it draws with now.
     func linked(_ key: Key) -> LinkedProgram? {
         guard let program = programs[key] else { return nil }
-        let edited: [LinkedProgram.Stage]? = program.drawn.map { texts in
-            zip(program.stages, texts).map { .init(kind: $0.kind, shader: folder.trace($1, isNew: false)) }
+        let edited: [LinkedProgram.Stage]? = program.drawn.map { shaders in
+            zip(program.stages, shaders).map { stage, shader in
+                .init(kind: stage.kind, shader: TracedShader(shader.text, among: shader.files.map { ($0, true) }))
+            }
         }
         return LinkedProgram(program.message, stages: edited ?? program.stages)
     }
@@ -101,10 +105,13 @@ final class Reloader {
         /// By file: the changed lines that no shader has.
         var leftOut: [String: Set<Int>] = [:]
         var answered: Set<String> = []
-        for (key, program) in programs.sorted(by: { $0.key < $1.key }) where program.paths.contains(where: save.paths.contains) {
+        for (key, program) in programs.sorted(by: { $0.key < $1.key })
+        where program.paths.contains(where: save.paths.contains) {
             do {
                 let shaders: [StitchedShader] = try stitch(program)
-                for (path, lines) in shaders.flatMap(\.linesLeftOut) { leftOut[path] = leftOut[path]?.intersection(lines) ?? lines }
+                for (path, lines) in shaders.flatMap(\.linesLeftOut) {
+                    leftOut[path] = leftOut[path]?.intersection(lines) ?? lines
+                }
                 if offer(shaders, to: key) { answered.formUnion(program.paths) }
             } catch {
                 say(Diagnostic(error))
@@ -113,7 +120,8 @@ final class Reloader {
         }
         for (old, new) in changes {
             do {
-                try explain(old, new.get(), linesLeftOut: leftOut[old.path] ?? [], isAnswered: answered.contains(old.path))
+                try explain(
+                    old, new.get(), linesLeftOut: leftOut[old.path] ?? [], isAnswered: answered.contains(old.path))
             } catch {
                 say(Diagnostic(error))
             }
@@ -127,7 +135,9 @@ final class Reloader {
         }
         guard new.differsInCode(from: old) else { return }
         if let line = linesLeftOut.min() {
-            warn("no running shader has this line as it is written, so only the program can apply its change", line: line)
+            warn(
+                "no running shader has this line as it is written, so only the program can apply its change", line: line
+            )
         } else if !programs.values.contains(where: { $0.paths.contains(old.path) }) {
             let cause: String = hasBinaries ? "; the program loads some from a cache of binaries, so clear that" : ""
             warn("no running shader is known to come from this file" + cause)
@@ -137,7 +147,7 @@ final class Reloader {
     }
 
     private func stitch(_ program: Program) throws -> [StitchedShader] {
-        try program.stages.map { try StitchedShader($0.shader) { folder.latest($0) } }
+        try program.stages.map { try StitchedShader($0.shader) { folder.latest($0.path) } }
     }
 
     /// Returns whether that is news to the program.
@@ -161,10 +171,12 @@ final class Reloader {
         let outcome = ReloadOutcome(answer, shaders: shaders, at: place) { String(decoding: text($0), as: UTF8.self) }
         outcome.diagnostics.forEach(say)
         guard answer.flag("ok") else { return }
-        programs[key]?.drawn = shaders.map(\.text)
+        programs[key]?.drawn = shaders
         // A save that also reaches programs which are being drawn has been announced by now.
         guard number == revision, !exchange(&save.isAnnounced, with: true) else { return }
-        let detail: String = answer.flag("drawn") ? " in \((1000 * (Machine.now - save.start)).fixed(0)) ms" : ", which nothing is drawing with just now"
+        let detail: String =
+            answer.flag("drawn")
+            ? " in \((1000 * (Machine.now - save.start)).fixed(0)) ms" : ", which nothing is drawing with just now"
         report(Diagnostic(.reloaded, "reloaded \(save.paths.joined(separator: ", "))\(detail)", severity: .note))
     }
 

@@ -44,7 +44,8 @@ final class WatchedFolder {
                 }
             }
             guard budget < 0 || count > Limits.searchedFiles, let next = waiting.first else { continue }
-            let message = "there are too many files to search them all, from this folder on; name the shaders' folder with --watch"
+            let message =
+                "there are too many files to search them all, from this folder on; name the shaders' folder with --watch"
             warning = Diagnostic(.cannotWatch, message, at: SourcePlace(next), severity: .warning)
             break
         }
@@ -76,16 +77,17 @@ final class WatchedFolder {
     }
 
     /// Of two files that are the same, it takes the one with the earliest opening that no earlier shader accounts for.
-    /// A shader that is not new accounts for none.
-    func trace(_ text: [UInt8], isNew: Bool = true) -> TracedShader {
+    func trace(_ text: [UInt8]) -> TracedShader {
         noteOpenedFiles()
         func rank(_ path: String) -> Int { opened[path]?.first ?? .max }
         let candidates = paths.sorted { rank($0) < rank($1) }.flatMap { path -> [(file: OriginFile, wasOpened: Bool)] in
             guard let entry = entries[path] else { return [] }
-            return ([entry.latest] + (entry.first === entry.latest ? [] : [entry.first])).map { ($0, opened[path] != nil) }
+            return ([entry.latest] + (entry.first === entry.latest ? [] : [entry.first])).map {
+                ($0, opened[path] != nil)
+            }
         }
         let shader = TracedShader(text, among: candidates)
-        for path in Set(shader.excerpts.map(\.path)) where isNew { _ = opened[path]?.popFirst() }
+        for path in Set(shader.excerpts.map(\.path)) { _ = opened[path]?.popFirst() }
         return shader
     }
 
@@ -96,11 +98,15 @@ final class WatchedFolder {
     @discardableResult
     private func add(_ path: String, isOpened: Bool) -> Int {
         let (stamp, headBytes) = (Files.stamp(path), 512)
-        guard entries[path] == nil, let head = try? Files.read(path, limit: Limits.watchedFileBytes, stoppingAfter: headBytes),
-            !head.contains(0) || Project.isShader(path), let bytes = try? Files.read(path, limit: Limits.watchedFileBytes)
+        guard entries[path] == nil,
+            let head = try? Files.read(path, limit: Limits.watchedFileBytes, stoppingAfter: headBytes),
+            !head.contains(0) || Project.isShader(path),
+            let bytes = try? Files.read(path, limit: Limits.watchedFileBytes)
         else { return 0 }
         let isShort: Bool = bytes.count < 1 << 16
-        let mayBeGLSL: Bool = Project.isShader(path) || (isOpened && isShort) || Self.signsOfGLSL.contains { bytes.firstIndex(ofText: $0) != nil }
+        let mayBeGLSL: Bool =
+            Project.isShader(path) || (isOpened && isShort)
+            || Self.signsOfGLSL.contains { bytes.firstIndex(ofText: $0) != nil }
         if mayBeGLSL, let file = try? OriginFile(saved: bytes, path: path) {
             entries[path] = Entry(first: file, latest: file, stamp: stamp)
             paths.append(path)
@@ -120,7 +126,7 @@ final class WatchedFolder {
 
     /// A capture has copies of the very shaders that are looked for.
     private static func isCapture(_ folder: String) -> Bool {
-        (try? Files.read(Path.join(folder, "scene.json"), limit: .max, stoppingAfter: 256))?.firstIndex(ofText: "\"capture\"") != nil
+        (try? Files.read(Path.join(folder, "scene.json"), limit: .max, stoppingAfter: 256))?.firstIndex(
+            ofText: "\"capture\"") != nil
     }
 }
-

@@ -13,8 +13,6 @@ package struct Capture {
     package struct Replay {
         /// In 255ths, in any of red, green and blue.
         package static let tolerance: Int = 2
-        /// A replay matches if fewer of its pixels than this are further off. Edges and filtering leave a few.
-        private static let greatestShare: Double = 0.001
 
         package let differing: Int
         package let pixels: Int
@@ -22,7 +20,7 @@ package struct Capture {
         package let renderer: Renderer
 
         package var share: Double { Double(differing) / Double(pixels) }
-        package var matches: Bool { share < Self.greatestShare }
+        package var matches: Bool { share < CaptureRecord.greatestShare }
 
         package var json: JSON {
             [
@@ -53,13 +51,18 @@ package struct Capture {
 
     /// A folder is written only if it is empty, or holds an earlier capture.
     package static func checkFolder(_ folder: String) throws {
-        guard Files.exists(folder), !Files.isFolder(folder) || !Files.names(in: folder).isEmpty, earlierScene(in: folder) == nil
+        guard Files.exists(folder), !Files.isFolder(folder) || !Files.names(in: folder).isEmpty,
+            earlierScene(in: folder) == nil
         else { return }
-        throw Diagnostic(.exists, "this is in the way, and is no earlier capture; name a new folder", at: SourcePlace(folder))
+        throw Diagnostic(
+            .exists, "this is in the way, and is no earlier capture; name a new folder", at: SourcePlace(folder))
     }
 
     /// `end` is the message that ended the frame, and `picture` what the program showed.
-    package init(writing frame: Frame, endingWith end: JSON, picture: Picture, of program: String, drawnBy renderer: String, to folder: String)
+    package init(
+        writing frame: Frame, endingWith end: JSON, picture: Picture, of program: String, drawnBy renderer: String,
+        to folder: String
+    )
         throws
     {
         self.folder = folder
@@ -69,7 +72,8 @@ package struct Capture {
         number = end.int("number")
         draft = FrameTranslator.draft(of: frame, endingWith: end, size: picture.size)
         guard draft.passes.count <= Limits.passes else {
-            throw Diagnostic(.tooLarge, "the frame has \(draft.passes.count) draws and clears; a scene may have \(Limits.passes)")
+            throw Diagnostic(
+                .tooLarge, "the frame has \(draft.passes.count) draws and clears; a scene may have \(Limits.passes)")
         }
         try Self.checkFolder(folder)
         try Files.createFolders(folder)
@@ -87,7 +91,9 @@ package struct Capture {
     package mutating func check(on device: Device) throws {
         var drawn: Picture = try draw(on: device)
         /// Keeps a change to the scene only if the replay gains by it.
-        func attempt(_ change: (inout SceneDraft) -> Void, keeping isBetter: (_ new: Replay, _ old: Replay) -> Bool) throws {
+        func attempt(_ change: (inout SceneDraft) -> Void, keeping isBetter: (_ new: Replay, _ old: Replay) -> Bool)
+            throws
+        {
             let before: Capture = self
             change(&draft)
             let picture: Picture = try draw(on: device)
@@ -108,10 +114,13 @@ package struct Capture {
     }
 
     private mutating func draw(on device: Device) throws -> Picture {
+        var request = SceneRequest(folder.asPath)
+        // The user may have saved something else by now.
+        request.options.followsOrigins = false
         while true {
             try writeScene()
             do {
-                let (drawn, renderer) = try SceneRunner(Scene(SceneRequest(folder.asPath))).render(Timeline(size: size), on: device)
+                let (drawn, renderer) = try SceneRunner(Scene(request)).render(Timeline(size: size), on: device)
                 replay = Replay(drawn, against: picture, renderer: renderer)
                 return drawn
             } catch {
@@ -129,17 +138,11 @@ package struct Capture {
             guard let place = error.place else { continue }
             let file: String = Files.canonical(place.file)
             func isAtFault(_ name: String) -> Bool { Files.canonical(Path.join(folder, name)) == file }
-            func holdsPlace(_ origin: JSON) -> Bool {
-                let lines: Int = draft.files[origin.name("was")]?.count { $0 == 10 } ?? 0
-                let first: Int = max(1, origin.int("line"))
-                return isAtFault(origin.name("file")) && (place.line == 0 || (first...first + lines).contains(place.line))
-            }
-            let copies: [String] = draft.origins.filter { $0.value.asList().contains(where: holdsPlace) }.map(\.key)
             let passes: [Int] =
                 isAtFault(SceneFile.name)
                 ? written.indices.filter { place.line > 0 && written[$0].place?.line ?? .max <= place.line }.suffix(1)
                 : written.indices.filter { index in
-                    ShaderStage.allCases.compactMap { written[index][$0.rawValue]?.string }.contains { isAtFault($0) || copies.contains($0) }
+                    ShaderStage.allCases.compactMap { written[index][$0.rawValue]?.string }.contains(where: isAtFault)
                 }
             guard let first = passes.first, !blamed.contains(first) else { continue }
             blamed.formUnion(passes)
@@ -149,7 +152,9 @@ package struct Capture {
         for index in blamed { draft.passes[index] = draft.passes[index].emptied(files: &draft.files) }
         try write(draft.files[SceneDraft.Pass.nothing] ?? [], as: SceneDraft.Pass.nothing)
         // A pass that is blamed though it does nothing any more has only its targets left to lose.
-        let hopeless: [Int] = blamed.filter { written[$0].name("fragment") == SceneDraft.Pass.nothing || draft.passes[$0].json["target"] == nil }
+        let hopeless: [Int] = blamed.filter {
+            written[$0].name("fragment") == SceneDraft.Pass.nothing || draft.passes[$0].json["target"] == nil
+        }
         for index in hopeless.sorted(by: >) { draft.passes.remove(at: index) }
         return !blamed.isEmpty
     }
@@ -160,13 +165,17 @@ package struct Capture {
     private mutating func relateOrigins() {
         let base: [String] = Path.components(of: Files.canonical(folder))
         for index in draft.origins.indices {
-            draft.origins[index].value = draft.origins[index].value.asList().map { origin -> JSON in
-                let parts: [String] = Path.components(of: Files.canonical(origin.name("file")))
-                let shared: Int = zip(base, parts).prefix(while: ==).count
-                var related: JSON = origin
-                related["file"] = (repeatElement("..", count: base.count - shared) + parts.dropFirst(shared)).joined(separator: "/").json
-                return related
-            }.json
+            draft.origins[index].value =
+                draft.origins[index].value.asList().map { origin -> JSON in
+                    let parts: [String] = Path.components(of: Files.canonical(origin.name("file")))
+                    let shared: Int = zip(base, parts).prefix(while: ==).count
+                    var related: JSON = origin
+                    related["file"] =
+                        (repeatElement("..", count: base.count - shared) + parts.dropFirst(shared)).joined(
+                            separator: "/"
+                        ).json
+                    return related
+                }.json
         }
     }
 
@@ -179,11 +188,15 @@ package struct Capture {
         try write(Array((draft.json(capture: record).text() + "\n").utf8), as: SceneFile.name)
     }
 
-    private func write(_ bytes: [UInt8], as name: String) throws { try OutputFolder(folder).write(bytes, to: Path.join(folder, name)) }
+    private func write(_ bytes: [UInt8], as name: String) throws {
+        try OutputFolder(folder).write(bytes, to: Path.join(folder, name))
+    }
 
     private static func earlierScene(in folder: String) -> JSON? {
         let path: String = Path.join(folder, SceneFile.name)
-        guard let scene = try? JSON(parsing: Files.text(path), at: SourcePlace(path)), scene["capture"] != nil else { return nil }
+        guard let scene = try? JSON(parsing: Files.text(path), at: SourcePlace(path)), scene["capture"] != nil else {
+            return nil
+        }
         return scene
     }
 

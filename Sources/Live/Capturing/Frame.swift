@@ -35,6 +35,8 @@ package struct Frame {
     private(set) var messages: [JSON] = []
     /// Those that its draws use.
     package var programs: [Int: LinkedProgram] = [:]
+    /// The textures that are views of others.
+    package var views: Set<String> = []
     private var bytes: [Int: [UInt8]] = [:]
     private var byteCount: Int = 0
     /// The draws of the latest call, until GL has taken or refused it.
@@ -62,7 +64,8 @@ package struct Frame {
     func bytes(of json: JSON?) -> [UInt8]? { json?["bytes"].flatMap { bytes[$0.whole] } }
 
     private static let tooLarge = Diagnostic(
-        .tooLarge, "the frame uses more than \(Limits.captureBytes >> 30) GiB of textures and buffers, which is a capture's limit")
+        .tooLarge,
+        "the frame uses more than \(Limits.captureBytes >> 30) GiB of textures and buffers, which is a capture's limit")
 }
 
 /// A shim's messages are read leniently: a member that is left out is zero or empty.

@@ -31,7 +31,8 @@ struct GLFormat {
 
     /// Any format that is not listed has at most 8 bits in a channel, as most compressed ones do.
     static func of(_ number: Int32) -> GLFormat {
-        all[number] ?? GLFormat(stored: .rgba8, transfer: .bytes, swizzle: "rgba", name: "0x" + String(number, radix: 16))
+        all[number]
+            ?? GLFormat(stored: .rgba8, transfer: .bytes, swizzle: "rgba", name: "0x" + String(number, radix: 16))
     }
 
     static let all: [Int32: GLFormat] = {
@@ -43,7 +44,9 @@ struct GLFormat {
                 case .r8, .rg8, .rgba8, .srgba8: .bytes
                 default: stored.scalar == .int ? .integers : stored.scalar == .uint ? .unsignedIntegers : .floats
                 }
-            for number in numbers { all[number] = GLFormat(stored: stored, transfer: transfer, swizzle: swizzle, name: name) }
+            for number in numbers {
+                all[number] = GLFormat(stored: stored, transfer: transfer, swizzle: swizzle, name: name)
+            }
         }
         let exact: [(Int32, TexelFormat)] = [
             (GL_R16F, .r16f), (GL_RG16F, .rg16f), (GL_RGBA16F, .rgba16f), (GL_R32F, .r32f), (GL_RG32F, .rg32f),
@@ -64,20 +67,26 @@ struct GLFormat {
         add([GL_SRGB8, GL_SRGB], as: .srgba8, "rgb1")
         // With S3TC, BPTC, ETC2 and ASTC in sRGB.
         add(
-            [GL_SRGB8_ALPHA8, GL_SRGB_ALPHA, GL_COMPRESSED_SRGB, GL_COMPRESSED_SRGB_ALPHA, 0x8E8D, 0x9275, 0x9277, 0x9279]
+            [
+                GL_SRGB8_ALPHA8, GL_SRGB_ALPHA, GL_COMPRESSED_SRGB, GL_COMPRESSED_SRGB_ALPHA, 0x8E8D, 0x9275, 0x9277,
+                0x9279,
+            ]
                 + Array(0x8C4C...0x8C4F) + Array(0x93D0...0x93DD), as: .srgba8)
         add([GL_RGB16F], as: .rgba16f, "rgb1")
         add([GL_RGB32F], as: .rgba32f, "rgb1")
         add([GL_R11F_G11F_B10F], as: .rgba16f, "rgb1", like: "R11F_G11F_B10F")
         // With BC6H, signed RGTC and EAC.
         add(
-            [GL_RGB9_E5, GL_RGB16_SNORM, GL_RGB8_SNORM, 0x8E8E, 0x8E8F, 0x8DBC, 0x8DBE] + Array(0x9270...0x9273), as: .rgba32f, "rgb1",
+            [GL_RGB9_E5, GL_RGB16_SNORM, GL_RGB8_SNORM, 0x8E8E, 0x8E8F, 0x8DBC, 0x8DBE] + Array(0x9270...0x9273),
+            as: .rgba32f, "rgb1",
             like: "RGB9_E5")
         add([GL_R16], as: .r16)
         add([GL_RG16], as: .rg16)
         add([GL_RGBA16, GL_RGBA12], as: .rgba16)
         add([GL_RGB16, GL_RGB12], as: .rgba16, "rgb1")
-        add([GL_R8_SNORM, GL_RG8_SNORM, GL_RGBA8_SNORM, GL_R16_SNORM, GL_RG16_SNORM, GL_RGBA16_SNORM], as: .rgba32f, like: "SNORM")
+        add(
+            [GL_R8_SNORM, GL_RG8_SNORM, GL_RGBA8_SNORM, GL_R16_SNORM, GL_RG16_SNORM, GL_RGBA16_SNORM], as: .rgba32f,
+            like: "SNORM")
         add([GL_RGB8I, GL_RGB16I, GL_RGB32I], as: .rgba32i, "rgb1")
         add([GL_RGB8UI, GL_RGB16UI, GL_RGB32UI], as: .rgba32ui, "rgb1")
         add([GL_RGB10_A2UI], as: .rgba16ui, like: "RGB10_A2UI")

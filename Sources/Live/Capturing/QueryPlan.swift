@@ -74,7 +74,7 @@ enum Legacy {
 
 /// State that no scene can hold.
 struct UnusualState {
-    enum Scope { case everything, lines, points, multisampling }
+    enum Scope { case everything, lines, points, sizedPoints, multisampling }
 
     let name: Int32
     let usual: Int32
@@ -92,7 +92,10 @@ struct UnusualState {
         .init(name: GL_PROVOKING_VERTEX, usual: GL_LAST_VERTEX_CONVENTION, title: "the first-vertex convention"),
         .init(name: GL_LINE_SMOOTH, usual: 0, title: "smoothed lines", scope: .lines),
         .init(name: GL_LINE_WIDTH, usual: 1, title: "wide lines", scope: .lines, isFloat: true),
-        .init(name: GL_POINT_SIZE, usual: 1, title: "glPointSize", scope: .points, isFloat: true),
+        .init(name: GL_POINT_SIZE, usual: 1, title: "glPointSize", scope: .sizedPoints, isFloat: true),
+        .init(
+            name: GL_POINT_SPRITE_COORD_ORIGIN, usual: GL_UPPER_LEFT, title: "gl_PointCoord from the bottom",
+            scope: .points),
         .init(name: GL_MULTISAMPLE, usual: 1, title: "multisampling that is switched off", scope: .multisampling),
         .init(name: GL_SAMPLE_ALPHA_TO_COVERAGE, usual: 0, title: "alpha to coverage", scope: .multisampling),
         .init(name: GL_SAMPLE_COVERAGE, usual: 0, title: "sample coverage", scope: .multisampling),

@@ -120,7 +120,8 @@ extension Session {
             let scene = snapshot.scene!
             let pass: String? =
                 asked.image == Graph.screen
-                ? nil : scene.graph.passes.last { $0.writtenImages.contains(asked.image) && $0.condition != .number(0) }?.name
+                ? nil
+                : scene.graph.passes.last { $0.writtenImages.contains(asked.image) && $0.condition != .number(0) }?.name
             return Analysis.trace(scene, pixel: asked.pixel, pass: pass, at: asked.moment, on: jobs)
         }
     }

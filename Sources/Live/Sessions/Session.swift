@@ -208,11 +208,13 @@ package final class Session {
 
     private func stop(after index: Int?) {
         guard var request = snapshot.request, let graph = snapshot.scene?.graph.graph else { return }
-        let target: ImageResource? = index.flatMap { graph.passes.dropFirst($0).first?.writtenImages.first }.flatMap(graph.image)
+        let target: ImageResource? = index.flatMap { graph.passes.dropFirst($0).first?.writtenImages.first }.flatMap(
+            graph.image)
         request.lastPass = index.map { String($0 + 1) }
         reopen(request)
         // Where the inspector can show the target itself, a click then traces the pass that drew it.
-        if let target, target.name != Graph.screen, target.shape == .flat, target.format != .depth, target.levels == nil {
+        if let target, target.name != Graph.screen, target.shape == .flat, target.format != .depth, target.levels == nil
+        {
             snapshot.inspection.image = target.name
         }
     }

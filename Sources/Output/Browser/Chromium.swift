@@ -44,7 +44,8 @@ package final class Chromium {
 
     package init(_ page: UsersPage? = nil) throws {
         let named = Machine.variable("TWINSHADE_CHROMIUM")
-        let canShow: Bool = page?.wantsWindow == true && (Machine.variable("DISPLAY") ?? Machine.variable("WAYLAND_DISPLAY")) != nil
+        let canShow: Bool =
+            page?.wantsWindow == true && (Machine.variable("DISPLAY") ?? Machine.variable("WAYLAND_DISPLAY")) != nil
         let known: [String] = canShow ? Array(Self.programs.dropFirst() + Self.programs.prefix(1)) : Self.programs
         guard let program = (named.map { [$0] } ?? known).first(where: Subprocess.isInstalled) else {
             throw Diagnostic(
@@ -94,13 +95,17 @@ package final class Chromium {
     /// From now on, calls go to the page that it started with.
     package func useFirstPage() throws {
         let targets: [JSON] = try call("Target.getTargets")["targetInfos"]?.array ?? []
-        let first: JSON? = try targets.first { $0["type"]?.string == "page" } ?? call("Target.createTarget", ["url": "about:blank"])
-        session = try call("Target.attachToTarget", ["targetId": first?["targetId"], "flatten": true])["sessionId"]?.string
+        let first: JSON? =
+            try targets.first { $0["type"]?.string == "page" } ?? call("Target.createTarget", ["url": "about:blank"])
+        session = try call("Target.attachToTarget", ["targetId": first?["targetId"], "flatten": true])["sessionId"]?
+            .string
     }
 
     /// The events so far, once there are any or the time is up. Nil if the browser has been closed.
     package func takeEvents(waitingUpTo seconds: Double) throws -> [JSON]? {
-        guard let more = process?.readAvailable(waitingUpTo: events.isEmpty ? seconds : 0) else { return exchange(&events, with: []) }
+        guard let more = process?.readAvailable(waitingUpTo: events.isEmpty ? seconds : 0) else {
+            return exchange(&events, with: [])
+        }
         unread += more
         while let message = try takeMessage() { events.append(message) }
         return more.isEmpty && events.isEmpty ? nil : exchange(&events, with: [])

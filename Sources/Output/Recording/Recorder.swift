@@ -23,7 +23,8 @@ package struct Recorder {
 
     /// Draws these frames, encodes each with its comment, and hands it to `write`.
     private typealias Pump = (
-        _ indices: [Int], _ comment: (Int) -> String?, _ write: @escaping (_ frame: Int, [UnsafeRawBufferPointer]) throws -> Void
+        _ indices: [Int], _ comment: (Int) -> String?,
+        _ write: @escaping (_ frame: Int, [UnsafeRawBufferPointer]) throws -> Void
     ) throws -> Summary
 
     /// What the slots and their encoders may hold, however many cores there are.
@@ -83,9 +84,13 @@ package struct Recorder {
     }
 
     /// Records frames that another program draws. `picture` is asked for each, in order.
-    package func record(drawnBy renderer: String, _ picture: @escaping (_ frame: Int) throws -> Picture) throws -> Summary {
+    package func record(drawnBy renderer: String, _ picture: @escaping (_ frame: Int) throws -> Picture) throws
+        -> Summary
+    {
         try checkSound()
-        let pump: Pump = { try self.pump($0, from: picture, drawnBy: Renderer(named: renderer), comment: $1, write: $2) }
+        let pump: Pump = {
+            try self.pump($0, from: picture, drawnBy: Renderer(named: renderer), comment: $1, write: $2)
+        }
         guard output.format.isStill else { return try record(into: streamSettings(sound: soundPath), by: pump) }
         return try record(into: FrameFiles(self, parts: [renderer, "\(timeline.size) \(timeline.fps)"]), by: pump)
     }
@@ -136,7 +141,8 @@ package struct Recorder {
     }
 
     private func streamSettings(sound path: String?) -> FrameStream.Settings {
-        var settings = FrameStream.Settings(format: output.format, size: timeline.size, fps: rateKept, quality: output.quality)
+        var settings = FrameStream.Settings(
+            format: output.format, size: timeline.size, fps: rateKept, quality: output.quality)
         settings.sound = path.map { ($0, timeline.start, seconds) }
         return settings
     }
@@ -241,12 +247,14 @@ package struct Recorder {
 
     /// Gives `body` an encoder for each slot, and waits for them.
     private func encode(
-        in slots: Int, isCompressedAlready: Bool = false, into summary: inout Summary, _ body: (EncoderPool, inout Summary) throws -> Void
+        in slots: Int, isCompressedAlready: Bool = false, into summary: inout Summary,
+        _ body: (EncoderPool, inout Summary) throws -> Void
     ) throws {
         let encoders: [any FrameEncoder] = (0..<slots).map { _ in
             isCompressedAlready
                 ? PNGWrapper(size: timeline.size)
-                : output.format.makeEncoder(size: timeline.size, quality: output.quality, packsTightly: output.packsTightly)
+                : output.format.makeEncoder(
+                    size: timeline.size, quality: output.quality, packsTightly: output.packsTightly)
         }
         let pool = EncoderPool(encoders, keepsOrder: !output.format.isStill)
         // Encoders read the slots' memory, so they must be done before it goes.
@@ -263,7 +271,11 @@ package struct Recorder {
 
     /// Two more than the encoders: one being drawn, and one being read back.
     private func slotCount(for indices: [Int], isCompressedAlready: Bool = false) -> Int {
-        max(2, min(encoderCount(isCompressedAlready: isCompressedAlready) + 2, Self.memoryBudget / slotBytes, indices.count))
+        max(
+            2,
+            min(
+                encoderCount(isCompressedAlready: isCompressedAlready) + 2, Self.memoryBudget / slotBytes, indices.count
+            ))
     }
 
     private func requireMemory(for indices: [Int]) throws {

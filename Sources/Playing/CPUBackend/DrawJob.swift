@@ -145,11 +145,13 @@ package struct DrawJob: Job {
             draw, of: vertices, on: layout, rounding: draw.mesh == .fullScreen ? .exact : vertexBindings.rounding,
             usesSamples: usesSamples)
         let driver: DriverHabits = bindings.rounding.driver
-        let isUsuallyMirrored: Bool = driver.mirrorsSamples != (layout.hasMirroredSamples && !driver.hasOneSamplePattern)
+        let isUsuallyMirrored: Bool =
+            driver.mirrorsSamples != (layout.hasMirroredSamples && !driver.hasOneSamplePattern)
         let isMirrored = vertexBindings.rounding.rasterisesOtherwise != isUsuallyMirrored
         let sampleOffsets = usesSamples ? CPUImage.sampleOffsets(isMirrored: isMirrored) : []
         let fragments = FragmentNumbers(size: size, areNamed: bindings.log != nil && bindings.writesMemory)
-        let wanted = QuadSelection(holding: draw.isLayered ? pixels?.map { $0 % size.count } : pixels, in: layout.size)
+        let wanted = QuadSelection(
+            holding: draw.isLayered ? pixels?.map { $0 % layout.size.count } : pixels, in: layout.size)
         // Writes to memory may come in any order among all the primitives.
         let batch: Int = bindings.writesMemory ? max(1, primitives.count) : PrimitiveAssembler.batch
         func batches(into framebuffers: [Framebuffer], changing box: inout PixelBox) throws {

@@ -43,14 +43,15 @@ struct QuadSelection {
         var squares = Marks(side: Self.bin, in: size, isEmpty: isWhole)
         tiles = Marks(side: Self.tile, in: size, isEmpty: isWhole)
         quads = Marks(side: 2, in: size, isEmpty: isWhole)
+        var quadCount: Int = 0
         for pixel in pixels ?? [] {
             let (y, x) = pixel.quotientAndRemainder(dividingBy: size.width)
             squares[x, y] = 1
             tiles[x, y] = 1
+            if quads[x, y] == 0 { quadCount += 1 }
             quads[x, y] |= 1 << UInt8(x & 1 + 2 * (y & 1))
         }
         bins = isWhole ? nil : squares.bytes.indices.filter { squares.bytes[$0] != 0 }
-        let quadCount: Int = quads.bytes.count { $0 != 0 }
         isSparse = pixels.map { 8 * $0.count < 7 * 4 * quadCount } ?? false
     }
 

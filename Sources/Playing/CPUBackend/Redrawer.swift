@@ -4,15 +4,12 @@ import ShaderVM
 /// Draws some of a job's pixels again and again, at a cost that follows their number rather than the image's size.
 package final class Redrawer {
     private let job: DrawJob
-    private let before: Attachments
+    /// Many draws need no trial, and a large target is dear to restore.
+    private lazy var before: Attachments = job.attachments(onlyFirst: true)
     /// Right only at the pixels last asked for.
-    private var images: Attachments
+    private var latest: Attachments?
 
-    package init(_ job: DrawJob) {
-        self.job = job
-        before = job.attachments(onlyFirst: true)
-        images = before
-    }
+    package init(_ job: DrawJob) { self.job = job }
 
     /// How many trials are worth their cost. Each shades every vertex again, however few the pixels.
     package var mostTrials: Int {
@@ -24,7 +21,10 @@ package final class Redrawer {
         let pixels: [Int] = job.inTarget(pixels)
         let bindings = job.bindings(inTrial: trial, log: nil)
         let start: Int = job.draw.face * job.size.count
+        let before: Attachments = before
+        var images: Attachments = exchange(&latest, with: nil) ?? before
         if job.usesSamples { images = before }
+        defer { latest = images }
         for pixel in pixels { images.targets[0].texels[start + pixel] = before.targets[0].texels[start + pixel] }
         if let depth = before.depth {
             let start: Int = depth.layout.layers > 1 ? start : 0

@@ -84,7 +84,9 @@ package enum FileSchema {
         "summary": text("One line for `info`."),
         "reference": text("The built-in scene whose reference it should match."), "defines": macros,
         "include": oneOrList(of: value("string"), "Folders to look in for includes, as -I."),
-        "multisample": value("boolean", "string", about: "As --msaa. With \"mirrored\", the samples lie as in a window."), "size": list(of: value("integer"), "The frame's width and height, unless --size says."),
+        "multisample": value(
+            "boolean", "string", about: "As --msaa. With \"mirrored\", the samples lie as in a window."),
+        "size": list(of: value("integer"), "The frame's width and height, unless --size says."),
         "names": byName(choice(Role.self, "A role."), "What names in the shaders stand for."),
         "view_from": list(of: value("number"), "Where a model's camera starts, in its radii."),
         "light_from": list(of: value("number"), "Where a model's light starts, in its radii."),
@@ -142,7 +144,8 @@ package enum FileSchema {
     ])
 
     private static let buffer = object([
-        "kept": flag("Whether it lasts from frame to frame."), "file": text("A file of its bytes."), "values": value("array", about: "Its numbers."), "type": numberType,
+        "kept": flag("Whether it lasts from frame to frame."), "file": text("A file of its bytes."),
+        "values": value("array", about: "Its numbers."), "type": numberType,
         "bytes": expression("Its size."), "count": expression("Of elements; for a recipe, an int parameter."),
         "stride": value("integer", about: "The bytes of an element."),
         "columns": byName(value("string"), "Types by name, for --dump."),

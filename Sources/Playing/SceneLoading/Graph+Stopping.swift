@@ -36,7 +36,9 @@ extension Pass {
             case .cubeArray: ("CubeArray", "vec4(direction, floor(ts_part.y / 6.0))")
             }
         let prefix: String = image.format.isInteger ? String(image.format.scalar.rawValue.prefix(1)) : ""
-        let lookup: String = image.shape == .rectangle ? "texture(ts_image, \(coordinate))" : "textureLod(ts_image, \(coordinate), ts_part.x)"
+        let lookup: String =
+            image.shape == .rectangle
+            ? "texture(ts_image, \(coordinate))" : "textureLod(ts_image, \(coordinate), ts_part.x)"
         let fragment = """
             uniform \(prefix)sampler\(sampler) ts_image; uniform vec4 ts_part; out vec4 colour;
             void main() {
@@ -50,6 +52,8 @@ extension Pass {
         sampling.hasSharpLevels = image.levels != nil
         sampling.extras.takesNearestLevel = image.levels != nil
         reads["ts_image"] = Read(.thisFrame(image.name), sampling)
-        uniforms["ts_part"] = .computed([pass.drawing?.level ?? 0, pass.drawing?.layer ?? 0, .host(.width), .host(.height)])
+        uniforms["ts_part"] = .computed([
+            pass.drawing?.level ?? 0, pass.drawing?.layer ?? 0, .host(.width), .host(.height),
+        ])
     }
 }

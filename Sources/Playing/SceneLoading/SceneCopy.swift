@@ -36,7 +36,10 @@ package struct SceneCopy {
         // Its sound pass may have includes and inputs of its own. One that is broken is copied as far as it was read.
         _ = try? scene.soundScene(files: scene.files)
         let project = scene.request.project
-        let onDisk = scene.inputPaths.filter(Files.exists)
+        // The copy of a capture has its shaders as they now stand, and no ties to the program's files.
+        let capture: CaptureRecord? = scene.imported.capture
+        let read: Set<String> = scene.files.paths.subtracting(capture?.consulted ?? [])
+        let onDisk = read.sorted().filter(Files.exists)
         try onDisk.forEach(project.checkShareable)
         warnings = onDisk.filter { !project.contains($0) }.map { path in
             Diagnostic(
@@ -57,15 +60,20 @@ package struct SceneCopy {
         }
         let main = parts(scene.imported.file)
         // A built-in scene that is an input is named, not copied.
-        let paths = scene.files.paths.filter {
+        let paths = read.filter {
             !$0.hasPrefix(SceneNames.builtInFolder) || scene.imported.file.hasPrefix(SceneNames.builtInFolder)
         }
         let shared = paths.map { zip(parts($0).dropLast(), main.dropLast()).prefix { $0 == $1 }.count }.min() ?? 0
         for path in paths {
-            files[parts(path).dropFirst(shared).joined(separator: "/")] = try scene.files.bytes(
-                path, limit: Limits.imageFileBytes)
+            files[parts(path).dropFirst(shared).joined(separator: "/")] =
+                try capture?.texts[path] ?? scene.files.bytes(path, limit: Limits.imageFileBytes)
         }
         var entry = main.dropFirst(shared).joined(separator: "/")
+        if capture != nil, let text = scene.files.sources[scene.imported.file]?.text {
+            var json = try JSON(parsing: text, at: SourcePlace(scene.imported.file))
+            json["origins"] = nil
+            files[entry] = Array((json.text() + "\n").utf8)
+        }
         guard entry != SceneFile.name else { return }
         if files[SceneFile.name] != nil {
             // That one is only an input of the scene, and must not stand in its place.

@@ -22,6 +22,8 @@ package struct ImportOptions: Sendable {
     package var model: String?
     package var vertexShader: String?
     package var isMultisampled = false
+    /// If not, a capture draws its own copies of its shaders, whatever has become of the files that they came from.
+    package var followsOrigins = true
     /// Whether to import the sound pass, in place of the picture.
     package var isForSound = false
     /// They go over the host's and the scene's.

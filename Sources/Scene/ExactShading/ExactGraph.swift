@@ -19,7 +19,8 @@ extension Pass {
     fileprivate func exact(in graph: Graph) throws -> Pass {
         let used: [String] = writtenImages + reads.values.map(\.source.name)
         if let image = used.compactMap(graph.image).first(where: \.format.hasFineFractions) {
-            throw Diagnostic(.unsupported, "--exact has no \(image.format.rawValue) images, such as '\(image.name)'", at: place)
+            throw Diagnostic(
+                .unsupported, "--exact has no \(image.format.rawValue) images, such as '\(image.name)'", at: place)
         }
         let samplers = try SamplerStates(of: self, in: graph)
         let resources = ExactRewriter.Resources(

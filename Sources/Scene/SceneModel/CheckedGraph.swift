@@ -40,7 +40,8 @@ package struct CheckedGraph: Sendable {
     package var hasFeedback: Bool {
         graph.passes.contains { pass in
             guard pass.schedule == .frame else { return false }
-            return pass.writtenBuffers.contains { graph.buffer($0)!.isKept } || pass.changedImages.contains { graph.image($0)!.isKept }
+            return pass.writtenBuffers.contains { graph.buffer($0)!.isKept }
+                || pass.changedImages.contains { graph.image($0)!.isKept }
         }
     }
 

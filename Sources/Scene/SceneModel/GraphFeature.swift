@@ -39,7 +39,8 @@ package enum GraphFeature: CaseIterable, Sendable {
             }
         case .unusualImages:
             let image = graph.images.first {
-                ![.flat, .cube].contains($0.shape) || $0.levels != nil || $0.start != nil || !Self.usualFormats.contains($0.format)
+                ![.flat, .cube].contains($0.shape) || $0.levels != nil || $0.start != nil
+                    || !Self.usualFormats.contains($0.format)
             }
             return image.map { "\($0.shape.rawValue) \($0.format.rawValue) images, such as '\($0.name)'," }
         case .storageImages:

@@ -109,7 +109,9 @@ final class Resources {
         }
         var lostContents = false
         for buffer in graph.buffers {
-            guard let bytes = sizes[buffer.name], buffers[buffer.name]?.bytes != bytes || !buffer.isKept else { continue }
+            guard let bytes = sizes[buffer.name], buffers[buffer.name]?.bytes != bytes || !buffer.isKept else {
+                continue
+            }
             let start: [UInt8] = Array(buffer.contents.prefix(bytes))
             try fill(buffer.name, with: start + repeatElement(0, count: bytes - start.count))
             if buffer.isKept { lostContents = true }

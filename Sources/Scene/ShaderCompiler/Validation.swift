@@ -37,7 +37,7 @@ package struct Validation {
                 .enumerated().map {
                     (
                         String($1),
-                        span.file.isHostText ? SourcePlace(file) : SourcePlace(span.file.name, line: span.line + $0)
+                        span.file.isHostText ? SourcePlace(file) : span.file.place(ofLine: span.line + $0)
                     )
                 }
         }
@@ -48,7 +48,7 @@ package struct Validation {
         let added: [String] = (own == nil ? [version.directive] : []) + macros.sorted()
         lines.insert(
             contentsOf: added.map { ($0, SourcePlace(file)) },
-            at: lines.firstIndex { $0.place == own }.map { $0 + 1 } ?? 0)
+            at: lines.firstIndex { $0.place == own && $0.text.contains("version") }.map { $0 + 1 } ?? 0)
         let isVulkan: Bool = own != nil && isVulkan
         let complaints: [Glslang.Complaint] = try Glslang.complaints(
             about: lines.map(\.text).joined(separator: "\n"), stage: stage, version: version, isVulkan: isVulkan,

@@ -202,6 +202,37 @@ static void srgb(void) {
     } while (show());
 }
 
+/// A draw that a query leaves out, a depth range with no depth test, and a texture read from its third level.
+static void unusual(void) {
+    GLuint depths = program_of(PLACED, "out vec4 colour; void main() { colour = vec4(gl_FragCoord.xy / 64.0, gl_FragCoord.z, 1); }");
+    GLuint copied = program_of(COVER, COPIED), query, framebuffer = framebuffer_of(texture_of(GL_RGBA8, 64, 64, 4));
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glGenQueries(1, &query);
+    buffer_of(GL_ARRAY_BUFFER, TRIANGLES, sizeof TRIANGLES);
+    feed(0);
+    do {
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 0);
+        clear();
+        glUseProgram(depths);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glGenerateMipmap(GL_TEXTURE_2D);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 2);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+        glUseProgram(copied);
+        cover();
+        glUseProgram(depths);
+        glDepthRange(0.2, 0.4);
+        glDrawArrays(GL_TRIANGLES, 3, 3);
+        glDepthRange(0, 1);
+        glBeginQuery(GL_SAMPLES_PASSED, query);
+        glEndQuery(GL_SAMPLES_PASSED);
+        glBeginConditionalRender(query, GL_QUERY_WAIT);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glEndConditionalRender();
+    } while (show());
+}
+
 /// Its fixed-function triangle is too small for the replay's count to notice.
 static void fixed(void) {
     GLuint program = program_of(COVER, SHADED);
@@ -298,6 +329,7 @@ int main(int count, char **arguments) {
     OFFER(multi);
     OFFER(compute);
     OFFER(srgb);
+    OFFER(unusual);
     OFFER(fixed);
     OFFER(subroutine);
 #endif

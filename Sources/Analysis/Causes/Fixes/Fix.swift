@@ -10,9 +10,7 @@ package struct TextEdit: Hashable, Sendable {
 
     package init(_ span: Span, _ text: String) {
         self.span = span
-        // Within a string of the program's own language, a line break has to be escaped.
-        let isInString: Bool = span.file.strings.contains { ($0.lowerBound...$0.upperBound).contains(span.range.lowerBound) }
-        self.text = isInString ? text.withUnixLineEndings.replacing("\n", with: "\\n") : text
+        self.text = span.file.escaping(text, at: span.range.lowerBound)
     }
 
     static func around(_ span: Span, _ before: String, _ after: String) -> [TextEdit] {

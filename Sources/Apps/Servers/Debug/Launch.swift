@@ -24,7 +24,8 @@ final class Launch {
         let named = try path(arguments.required("program").asString())
         let folder = try path(arguments["cwd"]?.asString() ?? "")
         program = SceneNames.builtInNames.contains(named) ? named : Files.canonical(Path.join(folder, named))
-        settings = try EditorSettings(size: SceneNames.size(of: program) ?? PixelSize(1280, 720)).merging(arguments, from: folder)
+        settings = try EditorSettings(size: SceneNames.size(of: program) ?? PixelSize(1280, 720)).merging(
+            arguments, from: folder)
         stopsOnEntry = try arguments["stopOnEntry"]?.asBool() ?? false
         isDebugging = try arguments["noDebug"]?.asBool() != true
         pass = try arguments["pass"]?.asString()

@@ -18,7 +18,8 @@ private let recordingOptions: [Option] = [frames, duration, audio, .format, .dep
 
 extension Subcommand {
     static let attach = Subcommand(
-        name: "attach", operands: "PAGE | -- PROGRAM ARG…", summary: "Reload, record or capture the shaders of any program or page",
+        name: "attach", operands: "PAGE | -- PROGRAM ARG…",
+        summary: "Reload, record or capture the shaders of any program or page",
         details: """
             It runs an OpenGL program, or a WebGL page in Chromium, and shows each save of its shaders in the next frame.
             With --record or --frame, frame i is drawn with the program's clock i/fps after frame 0's.
@@ -30,9 +31,13 @@ extension Subcommand {
             "--capture frame120 --frame 120 -- love .",
         ]
     ) { arguments in
-        if arguments.has(video), arguments.has(capture) { throw Diagnostic(.usage, "give --record or --capture, not both") }
+        if arguments.has(video), arguments.has(capture) {
+            throw Diagnostic(.usage, "give --record or --capture, not both")
+        }
         for (options, needed) in [(recordingOptions, video), ([frame, .gpu], capture)] where !arguments.has(needed) {
-            if let option = options.first(where: arguments.has) { throw Diagnostic(.usage, "\(option.name) goes with \(needed.name)") }
+            if let option = options.first(where: arguments.has) {
+                throw Diagnostic(.usage, "\(option.name) goes with \(needed.name)")
+            }
         }
         if arguments.has(.fps), !arguments.has(video), !arguments.has(frame) {
             throw Diagnostic(.usage, "--fps goes with --record or --frame")
@@ -46,9 +51,13 @@ extension Subcommand {
 extension Arguments {
     fileprivate func subject() throws -> Attachment.Subject {
         if startsWithSeparator { return .program(operands) }
-        let isPage: Bool = operands[0].contains("://") || Files.isFolder(operands[0]) || operands[0].lowercased().contains(".htm")
+        let isPage: Bool =
+            operands[0].contains("://") || Files.isFolder(operands[0]) || operands[0].lowercased().contains(".htm")
         guard isPage, operands.count == 1 else {
-            throw Diagnostic(.usage, "name one page, or put -- before a program: attach -- \(operands.map(\.shellQuoted).joined(separator: " "))")
+            throw Diagnostic(
+                .usage,
+                "name one page, or put -- before a program: attach -- \(operands.map(\.shellQuoted).joined(separator: " "))"
+            )
         }
         return .page(operands[0])
     }
@@ -85,7 +94,9 @@ private func reload(_ arguments: Arguments) throws -> Status {
 private let noSignOfGL: String = "it was not seen to use OpenGL through the system's GLX or EGL"
 
 /// Runs a job that ends the program. If the program fails first, that is reported and its exit status passed on.
-private func ending(_ attachment: Attachment, before goal: String, _ arguments: Arguments, _ job: () throws -> Status) throws -> Status {
+private func ending(_ attachment: Attachment, before goal: String, _ arguments: Arguments, _ job: () throws -> Status)
+    throws -> Status
+{
     defer { attachment.end() }
     do { return try job() } catch let ended as Attachment.Ended {
         let cause: String = attachment.hasUsedGL ? "" : "; " + noSignOfGL
@@ -120,10 +131,13 @@ private func recordFrames(_ arguments: Arguments, fps: Double) throws -> Status 
         let summary: Recorder.Summary = try outcome.get()
         if let path = summary.partialPath {
             Console.report(Diagnostic(.recorded, "wrote \(summary.written) frames to \(path)", severity: .note))
-            if let ended = source.ended { return try ending(attachment, before: "frame \(source.count)", arguments) { throw ended } }
+            if let ended = source.ended {
+                return try ending(attachment, before: "frame \(source.count)", arguments) { throw ended }
+            }
             throw Interruption.reason ?? .cancelled
         }
-        let text: String = "wrote \(summary.written) frames of \(timeline.size) to \(output.path), drawn by \(summary.renderer)"
+        let text: String =
+            "wrote \(summary.written) frames of \(timeline.size) to \(output.path), drawn by \(summary.renderer)"
         guard !isStandardOutput(output.path) else {
             Console.report(Diagnostic(.recorded, text, severity: .note))
             return .success
@@ -131,7 +145,8 @@ private func recordFrames(_ arguments: Arguments, fps: Double) throws -> Status 
         arguments.print(
             text,
             json: [
-                "output": output.path, "format": output.format.rawValue, "frames": summary.written, "fps": recorder.rateKept,
+                "output": output.path, "format": output.format.rawValue, "frames": summary.written,
+                "fps": recorder.rateKept,
                 "width": timeline.size.width, "height": timeline.size.height, "renderer": summary.renderer.name,
                 "software": summary.renderer.isSoftware,
             ])
@@ -155,7 +170,9 @@ private func captureFrame(_ arguments: Arguments, fps: Double) throws -> Status 
         attachment.end()
         Interruption.catchSignals(hasWorkToKeep: false)
         try capture.check(on: arguments.gpu())
-        for part in capture.missing { Console.report(Diagnostic(.incompleteCapture, "the capture lacks " + part, severity: .warning)) }
+        for part in capture.missing {
+            Console.report(Diagnostic(.incompleteCapture, "the capture lacks " + part, severity: .warning))
+        }
         arguments.print(capture.summary, json: capture.json.adding(["seconds": seconds]))
         return capture.isOK ? .success : .difference
     }
@@ -164,13 +181,16 @@ private func captureFrame(_ arguments: Arguments, fps: Double) throws -> Status 
 extension Capture {
     fileprivate var summary: String {
         let megabytes: String = (Double(byteCount) / 1e6).fixed(1)
-        var lines: [String] = ["wrote frame \(number) to \(folder): \(drawCount) draw\(drawCount == 1 ? "" : "s") at \(size), \(megabytes) MB"]
+        var lines: [String] = [
+            "wrote frame \(number) to \(folder): \(drawCount) draw\(drawCount == 1 ? "" : "s") at \(size), \(megabytes) MB"
+        ]
         lines += approximated.map { "it has " + $0 }
         if let replay {
             let verdict: String = !missing.isEmpty ? "incomplete" : replay.matches ? "ok" : "differs"
-            let pictures: String = replay.matches ? "" : "; see \(Path.join(folder, Self.pictureName)) and \(Self.replayName)"
+            let pictures: String =
+                replay.matches ? "" : "; see \(Path.join(folder, Self.pictureName)) and \(Self.replayName)"
             lines.append(
-                "\(verdict): replayed on \(replay.renderer), \(replay.differing) pixels (\((100 * replay.share).significant(2))%) are "
+                "\(verdict): replayed on \(replay.renderer), \(replay.differing) pixels (\((100 * replay.share).significant(3))%) are "
                     + "over \(Replay.tolerance)/255 from the program's frame\(pictures)")
         }
         return lines.joined(separator: "\n")
@@ -178,7 +198,8 @@ extension Capture {
 
     fileprivate var json: JSON {
         [
-            "ok": isOK, "output": folder, "frame": number, "width": size.width, "height": size.height, "draws": drawCount,
+            "ok": isOK, "output": folder, "frame": number, "width": size.width, "height": size.height,
+            "draws": drawCount,
             "bytes": byteCount, "missing": missing, "approximated": approximated, "replay": replay?.json,
         ]
     }

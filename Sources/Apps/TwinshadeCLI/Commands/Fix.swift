@@ -50,7 +50,8 @@ extension Subcommand {
                 fixer.folders = arguments.operands.filter(Files.isFolder) + arguments.all(.confineTo)
                 fixer.namedScenes = names
                 let left = try fixer.fix(
-                    for: scenes.map(\.target), from: arguments.timeline(of: scenes[0].request.name), over: stretch, rounding: arguments.has(rounding))
+                    for: scenes.map(\.target), from: arguments.timeline(of: scenes[0].request.name), over: stretch,
+                    rounding: arguments.has(rounding))
                 draft = fixer.draft
                 return FixReport(fixer, left: left, isWritten: arguments.has(write))
             }

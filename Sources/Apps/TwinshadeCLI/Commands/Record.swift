@@ -104,7 +104,8 @@ private func fit(_ timeline: inout Timeline, to scene: Scene, _ arguments: Argum
         throw Diagnostic(.badValue, "the performance ends at \(end.significant(6)) s, which leaves nothing to record")
     }
     let end = scene.performance?.span.upperBound ?? scene.keyframes.end
-    return try arguments.frameCount(frames: frames, duration: duration, fps: timeline.fps, end: end.map { $0 - timeline.start })
+    return try arguments.frameCount(
+        frames: frames, duration: duration, fps: timeline.fps, end: end.map { $0 - timeline.start })
 }
 
 private func recordSound(_ arguments: Arguments) throws -> Status {
@@ -127,4 +128,3 @@ private func recordSound(_ arguments: Arguments) throws -> Status {
         json: ["output": path, "format": "wav", "duration": written])
     return .success
 }
-

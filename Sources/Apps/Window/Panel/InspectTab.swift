@@ -57,18 +57,24 @@ extension Workbench {
         }
         let times = Dictionary(status.passes.map { ($0.pass, $0) }) { first, _ in first }
         let longest: Double = status.passes.map(\.seconds).max() ?? 0
-        controls.heading(passes.count > 1 ? "draws; click one for the picture after it" : "time for a frame", in: &column)
+        controls.heading(
+            passes.count > 1 ? "draws; click one for the picture after it" : "time for a frame", in: &column)
         for (index, pass) in passes.enumerated() {
             var row: Rect = column.cutTop(22, gap: 2)
             guard row.bottom > 0, row.y < windowRect.bottom else { continue }
-            let targets: String = pass.changedImages.isEmpty ? "buffers" : pass.changedImages.uniqued.joined(separator: ", ")
+            let targets: String =
+                pass.changedImages.isEmpty ? "buffers" : pass.changedImages.uniqued.joined(separator: ", ")
             let touch = controls.area("pass \(index)", row, tip: "\(pass.name), into \(targets)")
             if touch.clicked, passes.count > 1 { send(.stopAfter(pass: index == last ? nil : index)) }
             let time = times[pass.name]
             let share = Float((time?.seconds ?? 0) / max(longest, 1e-9))
             Canvas.fill(Rect(row.x, row.y, max(2, row.width * share), row.height), .control, rounding: 3)
-            if index == last || (touch.hovered && passes.count > 1) { Canvas.outline(row, index == last ? .accent : .outline, rounding: 3) }
-            if let time { Canvas.text("\((1000 * time.seconds).fixed(2)) ms", in: row.cutRight(90), .dim, .code, .right) }
+            if index == last || (touch.hovered && passes.count > 1) {
+                Canvas.outline(row, index == last ? .accent : .outline, rounding: 3)
+            }
+            if let time {
+                Canvas.text("\((1000 * time.seconds).fixed(2)) ms", in: row.cutRight(90), .dim, .code, .right)
+            }
             let runs: String = time.flatMap { $0.runs > 1 ? " × \($0.runs)" : nil } ?? ""
             Canvas.text(pass.name + runs, in: row.inset(6), index > last ?? .max ? .dim : .text)
         }

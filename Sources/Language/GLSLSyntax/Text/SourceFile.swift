@@ -33,15 +33,18 @@ package final class SourceFile: Sendable {
     /// In order.
     private let moves: [Move]
     /// In a file of another language, the insides of the one-line strings that hold GLSL.
-    package let strings: [Range<Int>]
+    private let strings: [Range<Int>]
+    /// And the strings in which a brace is written twice.
+    private let formatStrings: [Range<Int>]
 
     /// For a file of another language, `code` is its bytes with all but the GLSL blanked out.
     package init(
         _ text: String, name: String, encoding: TextEncoding = .utf8, isHostText: Bool = false, moves: [Move] = [],
-        code: [UInt8]? = nil, strings: [Range<Int>] = []
+        code: [UInt8]? = nil, strings: [Range<Int>] = [], formatStrings: [Range<Int>] = []
     ) {
         self.moves = moves
         self.strings = strings
+        self.formatStrings = formatStrings
         self.name = name
         self.encoding = encoding
         self.isHostText = isHostText
@@ -75,6 +78,22 @@ package final class SourceFile: Sendable {
             if !moves.isEmpty { token.span = origin(of: lexeme.range) }
             return token
         }
+    }
+
+    /// GLSL as it must be written at this place.
+    package func escaping(_ code: String, at offset: Int) -> String {
+        func isInside(_ string: Range<Int>) -> Bool { (string.lowerBound...string.upperBound).contains(offset) }
+        let text: String =
+            formatStrings.contains(where: isInside) ? code.replacing("{", with: "{{").replacing("}", with: "}}") : code
+        return strings.contains(where: isInside) ? text.withUnixLineEndings.replacing("\n", with: "\\n") : text
+    }
+
+    /// One of its lines, in the file that the line came from.
+    package func place(ofLine line: Int) -> SourcePlace {
+        guard !moves.isEmpty, let first = bytes(ofLine: line)?.firstIndex(where: { $0 > UInt8(ascii: " ") }) else {
+            return SourcePlace(name, line: line)
+        }
+        return origin(of: first..<first + 1).place.wholeLine
     }
 
     private func origin(of range: Range<Int>) -> Span {

@@ -62,9 +62,14 @@ final class CapturedImage {
             guard sides.count == 3, sides.allSatisfy({ (1...1 << 20).contains($0) }) else { break }
             let size = PixelSize(sides[0], sides[1])
             // Levels that are left from another size are no part of it.
-            if let last = levels.last, size != PixelSize(max(1, last.size.width / 2), max(1, last.size.height / 2)) { break }
+            if let last = levels.last, size != PixelSize(max(1, last.size.width / 2), max(1, last.size.height / 2)) {
+                break
+            }
             let length: Int = size.count * sides[2] * format.transfer.texelBytes
-            levels.append(Level(size: size, layers: sides[2], bytes: frame.bytes(of: json).flatMap { $0.count == length ? $0 : nil }))
+            levels.append(
+                Level(
+                    size: size, layers: sides[2], bytes: frame.bytes(of: json).flatMap { $0.count == length ? $0 : nil }
+                ))
         }
         self.levels = levels
     }
@@ -79,7 +84,8 @@ final class CapturedImage {
     /// For mipmaps to be sampled, the levels must go down to one texel, or to the last that is asked for.
     func hasLevels(upTo last: Int) -> Bool {
         let longest: Int = max(size.width, size.height, shape == .volume ? layers : 1)
-        return hasGeneratedLevels || levels.count > min(last - firstLevel, Int.bitWidth - 1 - longest.leadingZeroBitCount)
+        return hasGeneratedLevels
+            || levels.count > min(last - firstLevel, Int.bitWidth - 1 - longest.leadingZeroBitCount)
     }
 
     func noteNewMipmaps() {
@@ -92,11 +98,14 @@ final class CapturedImage {
     var file: [UInt8]? {
         let kept: [[UInt8]] = levels.prefix(ownLevels ?? 1).compactMap(\.bytes)
         guard kept.count == ownLevels ?? 1 else { return nil }
-        return Self.ktx(kept, size: size, layers: levels[0].layers, isVolume: shape == .volume, transfer: format.transfer)
+        return Self.ktx(
+            kept, size: size, layers: levels[0].layers, isVolume: shape == .volume, transfer: format.transfer)
     }
 
     /// Version 1 of the format, with rows from the bottom. Integers are stored as the bits of floats.
-    static func ktx(_ levels: [[UInt8]], size: PixelSize, layers: Int, isVolume: Bool, transfer: GLFormat.Transfer) -> [UInt8] {
+    static func ktx(_ levels: [[UInt8]], size: PixelSize, layers: Int, isVolume: Bool, transfer: GLFormat.Transfer)
+        -> [UInt8]
+    {
         func words(_ values: [Int]) -> [UInt8] { values.map(UInt32.init).withUnsafeBytes(Array.init) }
         let (type, typeBytes, channels, format): (Int32, Int32, Int32, Int32) =
             switch transfer {

@@ -15,7 +15,9 @@ extension FrameTranslator {
             if mask & GL_COLOR_BUFFER_BIT != 0 {
                 try clear(target, to: state.numbers(GL_COLOR_CLEAR_VALUE) ?? [], message)
             } else if buffer == GL_COLOR, index == message.int("index") {
-                try clear(target, to: words.map { type.isReal ? Float(bitPattern: $0).shortest : type.value(of: $0) }, message)
+                try clear(
+                    target, to: words.map { type.isReal ? Float(bitPattern: $0).shortest : type.value(of: $0) }, message
+                )
             }
         }
         var values = CapturedImage.Clear()
@@ -48,7 +50,8 @@ extension FrameTranslator {
             return image.pendingClears[target.part] = CapturedImage.Clear(colour: colour)
         }
         try flushClears(of: image)
-        var pass = clearingPass(of: try name(toDraw: target, convertsSRGB: message.convertsSRGB), colour: colour, like: image)
+        var pass = clearingPass(
+            of: try name(toDraw: target, convertsSRGB: message.convertsSRGB), colour: colour, like: image)
         pass.json = pass.json.adding(placement(of: target)).adding(["scissor": scissor, "writes_colour": channels])
         draft.passes.append(pass)
     }
@@ -78,7 +81,8 @@ extension FrameTranslator {
                 try addPass(clearing: target, to: values, scissor: nil, stencilMask: 255)
                 continue
             }
-            var pass = clearingPass(of: try name(toDraw: target, convertsSRGB: !image.isUnconverted), colour: colour, like: image)
+            var pass = clearingPass(
+                of: try name(toDraw: target, convertsSRGB: !image.isUnconverted), colour: colour, like: image)
             pass.json = pass.json.adding(placement(of: target))
             draft.passes.append(pass)
         }
@@ -106,16 +110,21 @@ extension FrameTranslator {
     func clearingPass(of target: String, colour: [Double], like image: CapturedImage? = nil) -> SceneDraft.Pass {
         let format: TexelFormat = image?.format.stored ?? .rgba8
         let prefix: String = format.isInteger ? String(format.scalar.rawValue.prefix(1)) : ""
-        let text = "#version 330\nuniform \(prefix)vec4 value;\nout \(prefix)vec4 colour;\nvoid main() { colour = value; }\n"
+        let text =
+            "#version 330\nuniform \(prefix)vec4 value;\nout \(prefix)vec4 colour;\nvoid main() { colour = value; }\n"
         return SceneDraft.Pass(json: [
             "name": newName(like: "clear"), "fragment": helper("clear-\(prefix)vec4", text), "target": target,
             "uniforms": ["value": colour.expressions] as JSON,
         ])
     }
 
-    private func addPass(clearing target: Attachment, to values: CapturedImage.Clear, scissor: JSON?, stencilMask: Int) throws {
+    private func addPass(clearing target: Attachment, to values: CapturedImage.Clear, scissor: JSON?, stencilMask: Int)
+        throws
+    {
         let text = "#version 330\nuniform float value;\nvoid main() { gl_FragDepth = value; }\n"
-        let depth: JSON = ["image": try name(toDraw: target, convertsSRGB: true), "test": "always", "write": values.depth != nil]
+        let depth: JSON = [
+            "image": try name(toDraw: target, convertsSRGB: true), "test": "always", "write": values.depth != nil,
+        ]
         let stencil: JSON? = values.stencil.map { ["value": $0, "write": "replace", "write_mask": stencilMask] }
         if stencil != nil { target.image.hasWrittenStencil = true }
         let json: JSON = [
@@ -127,7 +136,9 @@ extension FrameTranslator {
 }
 
 extension ImagePart {
-    fileprivate func covers(_ other: ImagePart) -> Bool { level == other.level && (layer == nil || layer == other.layer) }
+    fileprivate func covers(_ other: ImagePart) -> Bool {
+        level == other.level && (layer == nil || layer == other.layer)
+    }
 }
 
 extension JSON {

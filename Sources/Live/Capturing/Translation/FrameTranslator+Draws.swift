@@ -16,6 +16,9 @@ extension FrameTranslator {
         let vertices: JSON = try vertexKeys(of: message, program: program)
         let isCulled: Bool = state.isOn(GL_CULL_FACE) && state[GL_CULL_FACE_MODE] == GL_FRONT_AND_BACK
         if isCulled, message.constant("mode") >= GL_TRIANGLES { return }
+        if state.numbers(GL_DEPTH_RANGE) ?? [0, 1] != [0, 1], program.mentions("gl_DepthRange") {
+            draft.omit("the value of gl_DepthRange")
+        }
         var pass: SceneDraft.Pass = try pass(running: program, message)
         guard let targets = try targetKeys(of: message, state: state) else { return }
         pass.json = pass.json.adding(vertices).adding(targets)
@@ -32,9 +35,11 @@ extension FrameTranslator {
     private func program(of message: JSON) throws -> LinkedProgram {
         guard message["program"] != nil else {
             let isPipeline: Bool = GLState(message).isOn(GL_PROGRAM_PIPELINE_BINDING)
-            throw Omission(isPipeline ? "draws with a program pipeline" : "fixed-function drawing (draws with no program)")
+            throw Omission(
+                isPipeline ? "draws with a program pipeline" : "fixed-function drawing (draws with no program)")
         }
-        guard let program = frame.programs[message.int("program")], program.stages.contains(where: { !$0.shader.text.isEmpty })
+        guard let program = frame.programs[message.int("program")],
+            program.stages.contains(where: { !$0.shader.text.isEmpty })
         else { throw Omission("draws whose program came from a binary, and so has no source") }
         return program
     }
@@ -43,7 +48,8 @@ extension FrameTranslator {
         let shaders: JSON = try shaderKeys[message.int("program")] ?? shaderKeys(of: program)
         shaderKeys[message.int("program")] = shaders
         let main: String = shaders.members?.last?.value.string ?? ""
-        var pass = SceneDraft.Pass(json: (["name": "draw \(drawCount): \(Path.stem(of: main))"] as JSON).adding(shaders))
+        var pass = SceneDraft.Pass(
+            json: (["name": "draw \(drawCount): \(Path.stem(of: main))"] as JSON).adding(shaders))
         pass.json["outputs"] = program.outputs
         if message.int("draw_id") > 0, program.mentions("gl_DrawID") {
             pass.json["defines"] = ["gl_DrawID": message.int("draw_id"), "gl_DrawIDARB": message.int("draw_id")]
@@ -61,8 +67,12 @@ extension FrameTranslator {
         for json in uniforms {
             let (name, element) = (json.name("name"), json["element"]?.whole)
             guard !name.hasPrefix("gl_DepthRange") else { continue }
-            guard !name.hasPrefix("gl_") else { throw Omission("draws that read fixed-function state, such as \(name)") }
-            guard let type = GLType.all[json.constant("type")] else { throw Omission("draws with uniforms such as \(name)") }
+            guard !name.hasPrefix("gl_") else {
+                throw Omission("draws that read fixed-function state, such as \(name)")
+            }
+            guard let type = GLType.all[json.constant("type")] else {
+                throw Omission("draws with uniforms such as \(name)")
+            }
             let fullName: String = name + (element.map { "[\($0)]" } ?? "")
             if type.scalar == .image {
                 stores.append((fullName, try storageImage(json).json))
@@ -72,7 +82,9 @@ extension FrameTranslator {
                 pass.uniforms[pass.uniforms.count - 1].values += type.numbers(of: json.words("words"))
             } else {
                 pass.uniforms.append(
-                    .init(name: name, type: element == nil ? type.glsl : nil, values: type.numbers(of: json.words("words"))))
+                    .init(
+                        name: name, type: element == nil ? type.glsl : nil,
+                        values: type.numbers(of: json.words("words"))))
             }
         }
         pass.json["reads"] = reads.object
@@ -117,8 +129,10 @@ extension FrameTranslator {
         let key: [UInt8] = text + excerpts.flatMap(\.path.utf8)
         if let known = shaderPaths[key] { return known }
         let longest: Excerpt? = excerpts.max { $0.text.count < $1.text.count }
-        let stem: String = longest.map { Path.stem(of: $0.path).filter { $0.isLetter || $0.isNumber || "._-".contains($0) } } ?? ""
-        let name: String = newName(like: "\(ending)/\(stem.isEmpty ? "shader" : stem)").dropFirst(ending.count + 1) + "." + ending
+        let stem: String =
+            longest.map { Path.stem(of: $0.path).filter { $0.isLetter || $0.isNumber || "._-".contains($0) } } ?? ""
+        let name: String =
+            newName(like: "\(ending)/\(stem.isEmpty ? "shader" : stem)").dropFirst(ending.count + 1) + "." + ending
         let path: String = "shaders/" + name
         shaderPaths[key] = path
         draft.files[path] = text
@@ -127,7 +141,8 @@ extension FrameTranslator {
             draft.files[copy] = excerpt.text
             return [
                 "file": excerpt.path, "was": copy, "line": excerpt.line == 1 ? nil : excerpt.line,
-                "before": excerpt.before.isEmpty ? nil : excerpt.before, "after": excerpt.after.isEmpty ? nil : excerpt.after,
+                "before": excerpt.before.isEmpty ? nil : excerpt.before,
+                "after": excerpt.after.isEmpty ? nil : excerpt.after,
             ]
         }
         if !origins.isEmpty { draft.origins.append((path, origins.json)) }
@@ -136,5 +151,7 @@ extension FrameTranslator {
 }
 
 extension LinkedProgram {
-    func mentions(_ word: String) -> Bool { stages.contains { $0.shader.mentions(word) || $0.shader.mentions(word + "ARB") } }
+    func mentions(_ word: String) -> Bool {
+        stages.contains { $0.shader.mentions(word) || $0.shader.mentions(word + "ARB") }
+    }
 }

@@ -15,7 +15,10 @@ extension FrameTranslator {
             retire(old)
         }
         // Most programs have one group of contexts, whose number says nothing.
-        let stem: String = key.hasPrefix("window") ? (key.hasSuffix("-depth") ? "window-depth" : "window") : key.hasSuffix("-0") ? String(key.dropLast(2)) : key
+        let stem: String =
+            key.hasPrefix("window")
+            ? (key.hasSuffix("-depth") ? "window-depth" : "window")
+            : key.hasSuffix("-0") ? String(key.dropLast(2)) : key
         let image = CapturedImage(message, named: newName(like: stem), in: frame)
         image.followsFrame = key == window || key == window + "-depth"
         images[key] = image
@@ -28,7 +31,9 @@ extension FrameTranslator {
             throw Omission("draws into an image of a kind that no scene has")
         }
         let layer: Int? = json.flag("layered") || image.layers == 1 ? nil : json.int("layer")
-        return Attachment(image: image, part: ImagePart(level: json.int("level") - image.firstLevel, layer: layer), state: GLState(json))
+        return Attachment(
+            image: image, part: ImagePart(level: json.int("level") - image.firstLevel, layer: layer),
+            state: GLState(json))
     }
 
     /// Makes it ready for a pass that draws into it, and returns its name in the scene. Any pending clear is left to the caller.
@@ -37,7 +42,9 @@ extension FrameTranslator {
         let name: String = try name(of: image, isUnconverted: !convertsSRGB)
         if !isCleared(target.part, of: image) { image.needsStart = true }
         if target.part.level > 0 { image.hasDrawnLevels = true }
-        if let original = image.format.name { draft.approximate("targets of \(original) as \(image.format.stored.rawValue)") }
+        if let original = image.format.name {
+            draft.approximate("targets of \(original) as \(image.format.stored.rawValue)")
+        }
         if image.isMultisampled, image.samples != ImageLayout.samples {
             draft.approximate("\(image.samples) samples in a pixel as \(ImageLayout.samples)")
         }
@@ -51,7 +58,9 @@ extension FrameTranslator {
         guard image.shape != nil else { throw Omission("draws that read a buffer texture or a multisampled array") }
         try flushClears(of: image)
         let name: String = try name(of: image, isUnconverted: !convertsSRGB)
-        let parts = (0..<(image.ownLevels ?? 1)).flatMap { level in (0..<image.layers).map { ImagePart(level: level, layer: $0) } }
+        let parts = (0..<(image.ownLevels ?? 1)).flatMap { level in
+            (0..<image.layers).map { ImagePart(level: level, layer: $0) }
+        }
         if !image.needsStart, !parts.allSatisfy({ isCleared($0, of: image) }) { image.needsStart = true }
         image.isRead = true
         image.startName = image.startName ?? name
@@ -74,7 +83,8 @@ extension FrameTranslator {
                 throw Omission("draws that use the layers or levels of an sRGB image both with and without conversion")
             }
             try flushClears(of: image)
-            draft.passes.append(conversion(from: name(isUnconverted: image.isUnconverted), to: new, encodes: isUnconverted))
+            draft.passes.append(
+                conversion(from: name(isUnconverted: image.isUnconverted), to: new, encodes: isUnconverted))
         }
         image.isUnconverted = isUnconverted
         image.usedNames.insert(new)
@@ -100,7 +110,8 @@ extension FrameTranslator {
             """
         let read: JSON = ["from": source, "filter": "nearest"]
         return SceneDraft.Pass(json: [
-            "name": newName(like: name), "fragment": helper(name, text), "target": target, "reads": ["image": read] as JSON,
+            "name": newName(like: name), "fragment": helper(name, text), "target": target,
+            "reads": ["image": read] as JSON,
         ])
     }
 
@@ -145,13 +156,16 @@ extension FrameTranslator {
         let shapeName: String? = shape == .flat ? nil : shape.rawValue
         let isPlain: Bool = !format.isInteger && !image.isDepth && !image.isMultisampled
         if !image.isWritten, isPlain, path != nil {
-            let input: JSON = ["file": path, "shape": shapeName, "upright": true, "srgb": format == .srgba8 ? true : nil]
+            let input: JSON = [
+                "file": path, "shape": shapeName, "upright": true, "srgb": format == .srgba8 ? true : nil,
+            ]
             return draft.inputs.append((name, input))
         }
         let flat: [Int] = [image.size.width, shape.axes == 1 ? 1 : image.size.height]
         let size: [Int] = flat + (shape.hasDepth ? [image.layers / (shape.isCube ? 6 : 1)] : [])
         let json: JSON = [
-            "format": format.rawValue, "shape": shapeName, "size": image.followsFrame ? nil : size, "levels": image.ownLevels,
+            "format": format.rawValue, "shape": shapeName, "size": image.followsFrame ? nil : size,
+            "levels": image.ownLevels,
             "multisample": image.isMultisampled ? true : nil, "file": path,
             // One that nothing is known of stays at zero, and may be read before it is drawn.
             "kept": path == nil && !image.isWritten ? true : nil,

@@ -15,16 +15,25 @@ extension FrameTranslator {
         let usesMipmaps: Bool = minifier != GL_NEAREST && minifier != GL_LINEAR
         let greatest: Int = Int(state[GL_TEXTURE_MAX_LEVEL] ?? 1000)
         let base: Int = Int(state[GL_TEXTURE_BASE_LEVEL] ?? 0) - image.firstLevel
-        let isComplete: Bool = !usesMipmaps || state.isOn(GL_TEXTURE_IMMUTABLE_FORMAT) || image.hasLevels(upTo: greatest)
+        let isComplete: Bool =
+            !usesMipmaps || state.isOn(GL_TEXTURE_IMMUTABLE_FORMAT) || image.hasLevels(upTo: greatest)
         guard image.levels.indices.contains(base), isComplete else { return nil }
-        let isSharp: Bool = [GL_NEAREST, GL_NEAREST_MIPMAP_NEAREST].contains(minifier) && state[GL_TEXTURE_MAG_FILTER] == GL_NEAREST
+        let isSharp: Bool =
+            [GL_NEAREST, GL_NEAREST_MIPMAP_NEAREST].contains(minifier) && state[GL_TEXTURE_MAG_FILTER] == GL_NEAREST
         guard isSharp || !image.format.stored.isInteger else { return nil }
         let hasLevels: Bool = image.ownLevels != nil || image.hasGeneratedLevels
-        let top: Int = min(max(base, greatest - image.firstLevel), Sampling.allLevels.upperBound)
-        let filter: String = Self.minifiers[minifier] ?? "linear"
+        let top: Int = usesMipmaps ? min(max(base, greatest - image.firstLevel), Sampling.allLevels.upperBound) : base
+        // The scene makes levels only for a filter that has mipmaps.
+        let filter: String =
+            (Self.minifiers[minifier] ?? "linear") + (!usesMipmaps && base > 0 ? "-mipmap-nearest" : "")
+        if frame.views.contains(uniform.name("image")) {
+            draft.approximate("\(image.name), a view of another texture, as a copy that no edit will reach")
+        }
         let lod: [Double] = [state.number(GL_TEXTURE_MIN_LOD) ?? -1000, state.number(GL_TEXTURE_MAX_LOD) ?? 1000]
         let wraps: [String] = wraps(in: state, axes: image.shape?.axes ?? 2)
-        if state.number(GL_TEXTURE_MAX_ANISOTROPY) ?? 1 > 1, usesMipmaps { draft.approximate("anisotropic filtering as plain") }
+        if state.number(GL_TEXTURE_MAX_ANISOTROPY) ?? 1 > 1, usesMipmaps {
+            draft.approximate("anisotropic filtering as plain")
+        }
         return [
             "from": try name(toRead: image, convertsSRGB: state[Legacy.sRGBDecode] != Legacy.skipDecode),
             "filter": hasLevels ? filter : String(filter.prefix { $0 != "-" }),
@@ -35,7 +44,7 @@ extension FrameTranslator {
             "swizzle": type.isShadow ? nil : swizzle(in: state, of: image),
             "lod_bias": state.number(GL_TEXTURE_LOD_BIAS).flatMap { $0 == 0 ? nil : min(max($0, -15), 15) },
             "lod": lod == [-1000, 1000] || lod[0] > lod[1] ? nil : lod,
-            "levels": hasLevels && (base > 0 || top < image.levels.count - 1) ? [base, top] : nil,
+            "levels": hasLevels && (base > 0 || usesMipmaps && top < image.levels.count - 1) ? [base, top] : nil,
         ]
     }
 
@@ -51,7 +60,10 @@ extension FrameTranslator {
         ]
         return [GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R].prefix(axes).map { axis in
             let mode: Int32 = state[axis] ?? GL_CLAMP_TO_EDGE
-            if names[mode] == nil { draft.approximate(mode == Legacy.clamp ? "GL_CLAMP as clamping to the edge" : "mirroring once as clamping") }
+            if names[mode] == nil {
+                draft.approximate(
+                    mode == Legacy.clamp ? "GL_CLAMP as clamping to the edge" : "mirroring once as clamping")
+            }
             return (names[mode] ?? .clamp).rawValue
         }
     }
@@ -69,7 +81,8 @@ extension FrameTranslator {
             }
         }
         // A file's alpha is 1 already.
-        let isPlain: Bool = String(letters) == "rgba" || (String(letters) == "rgb1" && !image.format.hasAlpha && !image.isWritten)
+        let isPlain: Bool =
+            String(letters) == "rgba" || (String(letters) == "rgb1" && !image.format.hasAlpha && !image.isWritten)
         return isPlain ? nil : String(letters)
     }
 }

@@ -12,9 +12,14 @@ extension FrameTranslator {
         let (depth, stencil) = (try attachment(message["depth"]), try attachment(message["stencil"]))
         let testsDepth: Bool = depth != nil && state.isOn(GL_DEPTH_TEST)
         let testsStencil: Bool = stencil != nil && state.isOn(GL_STENCIL_TEST)
-        let depths: Attachment? = testsDepth || testsStencil ? depth ?? stencil : nil
+        // These reach gl_FragCoord and clipping, with or without a test.
+        let mapsDepths: Bool = state.numbers(GL_DEPTH_RANGE) ?? [0, 1] != [0, 1] || state.isOn(GL_DEPTH_CLAMP)
+        let depths: Attachment? = testsDepth || testsStencil || mapsDepths ? depth ?? stencil : nil
+        if mapsDepths, depths == nil { draft.omit("glDepthRange or depth clamping with no depth buffer") }
         guard let first = targets.first ?? depths else { return nil }
-        guard targets.allSatisfy({ $0.part == first.part }) else { throw Omission("draws into several layers or levels at once") }
+        guard targets.allSatisfy({ $0.part == first.part }) else {
+            throw Omission("draws into several layers or levels at once")
+        }
         noteUnusualState(state, mode: message.constant("mode"), isES: message.flag("es"), on: first)
 
         let clear: [Double]? = try slots.count == targets.count ? takeClear(of: targets) : nil
@@ -27,7 +32,8 @@ extension FrameTranslator {
         let usesConstant: Bool = blends.contains { $0.compactText.contains("constant") }
         let keys: JSON = [
             "target": names.count == 1 ? names[0].json : names.json, "clear": clear,
-            "viewport": box((state.numbers(GL_VIEWPORT) ?? []).map { Int($0) }, in: first), "scissor": scissor(in: state, on: first),
+            "viewport": box((state.numbers(GL_VIEWPORT) ?? []).map { Int($0) }, in: first),
+            "scissor": scissor(in: state, on: first),
             "cull": state.isOn(GL_CULL_FACE) ? (state[GL_CULL_FACE_MODE] == GL_FRONT ? "front" : "back") : nil,
             "front": state[GL_FRONT_FACE] == GL_CW ? "clockwise" : nil,
             "fill": state[GL_POLYGON_MODE].flatMap { [GL_LINE: "lines", GL_POINT: "points"][$0] },
@@ -42,17 +48,26 @@ extension FrameTranslator {
     }
 
     func scissor(in state: GLState, on target: Attachment) -> JSON? {
-        guard state.isOn(GL_SCISSOR_TEST), let sides = state.numbers(GL_SCISSOR_BOX), sides.count == 4 else { return nil }
-        let given = PixelBox(columns: Int(sides[0])..<Int(sides[0] + max(0, sides[2])), rows: Int(sides[1])..<Int(sides[1] + max(0, sides[3])))
+        guard state.isOn(GL_SCISSOR_TEST), let sides = state.numbers(GL_SCISSOR_BOX), sides.count == 4 else {
+            return nil
+        }
+        let given = PixelBox(
+            columns: Int(sides[0])..<Int(sides[0] + max(0, sides[2])),
+            rows: Int(sides[1])..<Int(sides[1] + max(0, sides[3])))
         let inside: PixelBox = given.clamped(to: PixelBox(target.size))
-        return box([inside.columns.lowerBound, inside.rows.lowerBound, inside.columns.count, inside.rows.count], in: target)
+        return box(
+            [inside.columns.lowerBound, inside.rows.lowerBound, inside.columns.count, inside.rows.count], in: target)
     }
 
     /// If not, its alpha stays 1 in the scene.
-    func keepsAlpha(_ image: CapturedImage) -> Bool { image.format.hasAlpha && (image !== images[window] || usesWindowAlpha) }
+    func keepsAlpha(_ image: CapturedImage) -> Bool {
+        image.format.hasAlpha && (image !== images[window] || usesWindowAlpha)
+    }
 
     /// Those that a draw writes.
-    func channels(of target: Attachment) -> String { target.state.channels.filter { $0 != "a" || keepsAlpha(target.image) } }
+    func channels(of target: Attachment) -> String {
+        target.state.channels.filter { $0 != "a" || keepsAlpha(target.image) }
+    }
 
     /// For an output that GL sends nowhere.
     private func spareTarget(like target: Attachment) -> String {
@@ -68,7 +83,8 @@ extension FrameTranslator {
                 switch unusual.scope {
                 case .everything: true
                 case .lines: (GL_LINES...GL_LINE_STRIP).contains(mode) || state[GL_POLYGON_MODE] == GL_LINE
-                case .points: mode == GL_POINTS && !isES && !state.isOn(GL_PROGRAM_POINT_SIZE)
+                case .points: mode == GL_POINTS
+                case .sizedPoints: mode == GL_POINTS && !isES && !state.isOn(GL_PROGRAM_POINT_SIZE)
                 case .multisampling: target.image.isMultisampled
                 }
             if applies { draft.omit(unusual.title) }
@@ -88,22 +104,31 @@ extension FrameTranslator {
             return [.destinationAlpha: .one, .oneMinusDestinationAlpha: .zero][factor] ?? factor
         }
         func rule(_ source: Int32, _ destination: Int32, _ equation: Int32) throws -> Blend.Rule {
-            guard let equation = Blend.Equation.allCases.first(where: { $0.name == GLenum(state[equation] ?? GL_FUNC_ADD) })
+            guard
+                let equation = Blend.Equation.allCases.first(where: {
+                    $0.name == GLenum(state[equation] ?? GL_FUNC_ADD)
+                })
             else { throw Omission("draws with an advanced blend equation") }
             return try Blend.Rule(factor(source), factor(destination), equation)
         }
         func keys(_ rule: Blend.Rule) -> JSON {
-            ["source": rule.source.rawValue, "destination": rule.destination.rawValue, "equation": rule.equation.rawValue]
+            [
+                "source": rule.source.rawValue, "destination": rule.destination.rawValue,
+                "equation": rule.equation.rawValue,
+            ]
         }
         let blend = try Blend(
             rule(GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_BLEND_EQUATION_RGB),
             alpha: rule(GL_BLEND_SRC_ALPHA, GL_BLEND_DST_ALPHA, GL_BLEND_EQUATION_ALPHA))
-        return blend.name?.json ?? keys(blend.forColour).adding(["alpha": blend.forAlpha == blend.forColour ? nil : keys(blend.forAlpha)])
+        return blend.name?.json
+            ?? keys(blend.forColour).adding(["alpha": blend.forAlpha == blend.forColour ? nil : keys(blend.forAlpha)])
     }
 
     // MARK: Depth and stencil
 
-    private func depthKeys(of depths: Attachment, beside first: Attachment, state: GLState, testsDepth: Bool, testsStencil: Bool)
+    private func depthKeys(
+        of depths: Attachment, beside first: Attachment, state: GLState, testsDepth: Bool, testsStencil: Bool
+    )
         throws -> JSON
     {
         let depths: Attachment = try fitted(depths, to: first)
@@ -111,10 +136,13 @@ extension FrameTranslator {
         let switches: [Int32: Int32] = [GL_LINE: GL_POLYGON_OFFSET_LINE, GL_POINT: GL_POLYGON_OFFSET_POINT]
         let isOffset: Bool = state.isOn(state[GL_POLYGON_MODE].flatMap { switches[$0] } ?? GL_POLYGON_OFFSET_FILL)
         let depth: JSON = [
-            "image": try name(toDraw: depths, convertsSRGB: true), "test": testsDepth ? state.test(GL_DEPTH_FUNC) : "always",
+            "image": try name(toDraw: depths, convertsSRGB: true),
+            "test": testsDepth ? state.test(GL_DEPTH_FUNC) : "always",
             "write": testsDepth && state.isOn(GL_DEPTH_WRITEMASK) ? nil : false, "clear": clear?.depth,
-            "offset": isOffset ? [GL_POLYGON_OFFSET_FACTOR, GL_POLYGON_OFFSET_UNITS].map { state.numbers($0)?.first ?? 0 } : nil,
-            "range": state.numbers(GL_DEPTH_RANGE).flatMap { $0 == [0, 1] ? nil : $0 }, "clamp": state.isOn(GL_DEPTH_CLAMP) ? true : nil,
+            "offset": isOffset
+                ? [GL_POLYGON_OFFSET_FACTOR, GL_POLYGON_OFFSET_UNITS].map { state.numbers($0)?.first ?? 0 } : nil,
+            "range": state.numbers(GL_DEPTH_RANGE).flatMap { $0 == [0, 1] ? nil : $0 },
+            "clamp": state.isOn(GL_DEPTH_CLAMP) ? true : nil,
         ]
         var stencil: JSON? = testsStencil ? stencilKeys(in: state) : nil
         if let value = clear?.stencil, value != 0 { stencil = (stencil ?? [:]).adding(["clear": value]) }
@@ -130,7 +158,8 @@ extension FrameTranslator {
         if images[key] == nil {
             let levels: [JSON] = target.image.levels.map { ["size": [$0.size.width, $0.size.height, 1]] }
             receive(image: [
-                "image": key, "format": Int(GL_DEPTH24_STENCIL8), "samples": depths.image.samples, "levels": levels, "blank": true,
+                "image": key, "format": Int(GL_DEPTH24_STENCIL8), "samples": depths.image.samples, "levels": levels,
+                "blank": true,
             ])
         }
         let fitted = Attachment(image: images[key]!, part: ImagePart(level: target.part.level), state: GLState(nil))
@@ -161,16 +190,21 @@ extension FrameTranslator {
             GL_STENCIL_BACK_FUNC, GL_STENCIL_BACK_VALUE_MASK, GL_STENCIL_BACK_WRITEMASK, GL_STENCIL_BACK_FAIL,
             GL_STENCIL_BACK_PASS_DEPTH_FAIL, GL_STENCIL_BACK_PASS_DEPTH_PASS,
         ])
-        if state[GL_STENCIL_REF] != state[GL_STENCIL_BACK_REF] { draft.omit("a stencil value of their own for back faces") }
+        if state[GL_STENCIL_REF] != state[GL_STENCIL_BACK_REF] {
+            draft.omit("a stencil value of their own for back faces")
+        }
         return front.adding([
-            "value": min(max(Int(state[GL_STENCIL_REF] ?? 0), 0), 255), "back": back.compactText == front.compactText ? nil : back,
+            "value": min(max(Int(state[GL_STENCIL_REF] ?? 0), 0), 255),
+            "back": back.compactText == front.compactText ? nil : back,
         ])
     }
 }
 
 extension GLState {
     /// Of a target: those that its mask lets through.
-    var channels: String { String(zip("rgba", numbers(GL_COLOR_WRITEMASK) ?? [1, 1, 1, 1]).filter { $1 != 0 }.map(\.0)) }
+    var channels: String {
+        String(zip("rgba", numbers(GL_COLOR_WRITEMASK) ?? [1, 1, 1, 1]).filter { $1 != 0 }.map(\.0))
+    }
     var stencilWriteMask: Int { mask(GL_STENCIL_WRITEMASK) }
 
     var blendsByDestinationAlpha: Bool {
@@ -178,7 +212,9 @@ extension GLState {
         return isOn(GL_BLEND) && [GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB].contains { factors.contains(self[$0]) }
     }
 
-    func test(_ name: Int32) -> String? { DrawState.Test.allCases.first { $0.function == GLenum(self[name] ?? GL_ALWAYS) }?.rawValue }
+    func test(_ name: Int32) -> String? {
+        DrawState.Test.allCases.first { $0.function == GLenum(self[name] ?? GL_ALWAYS) }?.rawValue
+    }
 
     fileprivate func mask(_ name: Int32) -> Int { Int(self[name] ?? -1) & 255 }
 }

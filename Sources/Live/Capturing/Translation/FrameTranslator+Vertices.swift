@@ -46,14 +46,20 @@ extension FrameTranslator {
     /// A buffer that an earlier pass wrote stays one buffer, unless the program has changed it since.
     func buffer(for block: JSON, isWritable: Bool) -> String {
         let (key, offset, bytes) = (block.name("buffer"), block.int("offset"), frame.bytes(of: block) ?? [])
-        if let known = streams.written[key]?.first(where: { $0.offset == offset && $0.bytes.starts(with: bytes) }) { return known.name }
+        if let known = streams.written[key]?.first(where: { $0.offset == offset && $0.bytes.starts(with: bytes) }) {
+            return known.name
+        }
         if !isWritable, let known = streams.blocks[block.int("bytes")] { return known }
         let name: String = newName(like: key.hasSuffix("-0") ? String(key.dropLast(2)) : key)
         // A driver may leave off the padding at the end of a uniform block.
-        draft.files["buffers/\(name).bin"] = bytes + repeatElement(0, count: isWritable && !bytes.isEmpty ? 0 : 16 - bytes.count % 16)
+        draft.files["buffers/\(name).bin"] =
+            bytes + repeatElement(0, count: isWritable && !bytes.isEmpty ? 0 : 16 - bytes.count % 16)
         draft.buffers.append((name, ["file": "buffers/\(name).bin", "kept": isWritable ? false : nil]))
         if isWritable {
-            streams.written[key] = (streams.written[key] ?? []).filter { $0.offset != offset } + [.init(name: name, offset: offset, bytes: bytes)]
+            streams.written[key] =
+                (streams.written[key] ?? []).filter { $0.offset != offset } + [
+                    .init(name: name, offset: offset, bytes: bytes)
+                ]
         } else {
             streams.blocks[block.int("bytes")] = name
         }
@@ -63,7 +69,9 @@ extension FrameTranslator {
     func noteWrittenBuffers(_ message: JSON) {
         for block in message.list("storage") {
             let key: String = block.name("buffer")
-            guard let index = streams.written[key]?.firstIndex(where: { $0.offset == block.int("offset") }) else { continue }
+            guard let index = streams.written[key]?.firstIndex(where: { $0.offset == block.int("offset") }) else {
+                continue
+            }
             streams.written[key]?[index].bytes = frame.bytes(of: block) ?? []
         }
     }
@@ -81,7 +89,8 @@ extension FrameTranslator {
         var members: SceneDraft.Members = []
         for attribute in attributes {
             let name: String = attribute.name("name")
-            if ["Vertex", "Normal", "Color", "SecondaryColor", "FogCoord"].contains(name.dropFirst(3)) && name.hasPrefix("gl_")
+            if ["Vertex", "Normal", "Color", "SecondaryColor", "FogCoord"].contains(name.dropFirst(3))
+                && name.hasPrefix("gl_")
                 || name.hasPrefix("gl_MultiTexCoord")
             {
                 throw Omission("draws that read fixed-function attributes, such as \(name)")
@@ -98,7 +107,8 @@ extension FrameTranslator {
         guard let primitive = Self.primitives[mode] else { throw Omission("draws of primitives that no scene has") }
         return [
             "primitive": primitive == "triangles" ? nil : primitive, "instances": instances == 1 ? nil : instances,
-            "patch_vertices": mode == GL_PATCHES ? GLState(message)[GL_PATCH_VERTICES].map(Int.init) : nil, "mesh": mesh,
+            "patch_vertices": mode == GL_PATCHES ? GLState(message)[GL_PATCH_VERTICES].map(Int.init) : nil,
+            "mesh": mesh,
             "attributes": members.object,
         ]
     }
@@ -108,7 +118,8 @@ extension FrameTranslator {
         GL_TRIANGLES: "triangles", GL_TRIANGLE_STRIP: "triangle-strip", GL_TRIANGLE_FAN: "triangle-fan",
         GL_LINES_ADJACENCY: "lines-adjacency", GL_LINE_STRIP_ADJACENCY: "line-strip-adjacency",
         GL_TRIANGLES_ADJACENCY: "triangles-adjacency", GL_TRIANGLE_STRIP_ADJACENCY: "triangle-strip-adjacency",
-        GL_PATCHES: "patches", GL_QUADS: "triangles", Legacy.quadStrip: "triangle-strip", Legacy.polygon: "triangle-fan",
+        GL_PATCHES: "patches", GL_QUADS: "triangles", Legacy.quadStrip: "triangle-strip",
+        Legacy.polygon: "triangle-fan",
     ]
 
     private static let numbers: [Int32: VertexStream.Number] = [
@@ -131,14 +142,22 @@ extension FrameTranslator {
             let listed: [UInt32] = stride(from: 0, to: bytes.count - number.bytes + 1, by: number.bytes).map { start in
                 bytes[start..<start + number.bytes].reversed().reduce(0) { $0 << 8 | UInt32($1) }
             }
-            var indices: [UInt32] = given == nil ? (0..<count).map(UInt32.init) : listed.map { $0 == restart ? .max : $0 }
+            var indices: [UInt32] =
+                given == nil ? (0..<count).map(UInt32.init) : listed.map { $0 == restart ? .max : $0 }
             // Each triangle ends with the quad's last corner, which flat shading takes.
-            if isQuads { indices = (0..<indices.count / 4).flatMap { [indices] quad in [0, 1, 3, 1, 2, 3].map { indices[4 * quad + $0] } } }
+            if isQuads {
+                indices = (0..<indices.count / 4).flatMap { [indices] quad in
+                    [0, 1, 3, 1, 2, 3].map { indices[4 * quad + $0] }
+                }
+            }
             (bytes, number) = (indices.withUnsafeBytes(Array.init), .uint)
         }
-        let offset: Int = streams.add(key: [given?.int("bytes") ?? -count, isPlain ? -1 : restart, isQuads ? 1 : 0]) { bytes }
+        let offset: Int = streams.add(key: [given?.int("bytes") ?? -count, isPlain ? -1 : restart, isQuads ? 1 : 0]) {
+            bytes
+        }
         return [
-            "count": bytes.count / number.bytes, "base_vertex": base == 0 ? nil : base, "restart": restart < 0 ? nil : true,
+            "count": bytes.count / number.bytes, "base_vertex": base == 0 ? nil : base,
+            "restart": restart < 0 ? nil : true,
             "indices": ["buffer": StreamBuffers.name, "type": number.rawValue, "offset": offset] as JSON,
         ]
     }
@@ -157,12 +176,15 @@ extension FrameTranslator {
             parts.count == columns.count, parts.allSatisfy({ $0.count == parts[0].count })
         else { throw Omission("draws with attributes such as \(attribute.name("name")), whose format no scene has") }
         let format: JSON = [
-            "type": number == .float && type.scalar == .float ? nil : number.rawValue, "size": isBGRA ? 4 : first.int("size"),
+            "type": number == .float && type.scalar == .float ? nil : number.rawValue,
+            "size": isBGRA ? 4 : first.int("size"),
             "normalized": first.flag("normalized") && (number.isInteger || number.isPacked) ? true : nil,
             "divisor": first.int("divisor") == 0 ? nil : first.int("divisor"),
         ]
         if columns.count == 1, !isBGRA, let buffer = writtenBuffer(holding: first) {
-            return format.adding(["buffer": buffer.name, "offset": first.int("offset") - buffer.offset, "stride": first.int("stride")])
+            return format.adding([
+                "buffer": buffer.name, "offset": first.int("offset") - buffer.offset, "stride": first.int("stride"),
+            ])
         }
         let padding: Int = keepsNumbers ? first.int("first") * width * columns.count : 0
         guard padding <= Limits.bufferBytes else { throw Omission("draws that start very far into a buffer") }
@@ -181,13 +203,15 @@ extension FrameTranslator {
     /// The scene's buffer, if these values are those that an earlier pass wrote.
     private func writtenBuffer(holding column: JSON) -> StreamBuffers.Written? {
         let (width, stride) = (column.int("width"), column.int("stride"))
-        guard let known = streams.written[column.name("buffer")], let values = frame.bytes(of: column), width > 0, stride > 0
+        guard let known = streams.written[column.name("buffer")], let values = frame.bytes(of: column), width > 0,
+            stride > 0
         else { return nil }
         return known.first { buffer in
             let start: Int = column.int("offset") - buffer.offset
             return start >= 0
                 && (0..<values.count / width).allSatisfy { index in
-                    buffer.bytes.dropFirst(start + (column.int("first") + index) * stride).starts(with: values[index * width..<(index + 1) * width])
+                    buffer.bytes.dropFirst(start + (column.int("first") + index) * stride).starts(
+                        with: values[index * width..<(index + 1) * width])
                 }
         }
     }

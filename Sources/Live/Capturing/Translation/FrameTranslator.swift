@@ -65,7 +65,9 @@ final class FrameTranslator {
 
     private func finish() throws {
         if let shown = images[window] { try finish(window: shown) }
-        if !draft.passes.contains(where: { $0.json["target"].map { $0.asList().first?.string == Graph.screen } ?? false }) {
+        if !draft.passes.contains(where: {
+            $0.json["target"].map { $0.asList().first?.string == Graph.screen } ?? false
+        }) {
             draft.passes.append(clearingPass(of: Graph.screen, colour: [0, 0, 0, 1]))
         }
         for image in images.values.sorted(by: { $0.name < $1.name }) { retire(image) }

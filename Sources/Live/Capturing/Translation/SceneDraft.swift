@@ -57,12 +57,16 @@ struct SceneDraft {
             return (uniform.name, ["type": uniform.type, "default": values.count == 1 ? values[0] : values.json])
         }
         let written: [JSON] = passes.map { pass in
-            let own: Members = pass.uniforms.filter { !names.contains($0.name) }.map { ($0.name, $0.values.expressions) }
+            let own: Members = pass.uniforms.filter { !names.contains($0.name) }.map {
+                ($0.name, $0.values.expressions)
+            }
             return pass.json.adding(["uniforms": own.object])
         }
         return [
-            "version": 1, "capture": capture, "size": [size.width, size.height], "multisample": hasMirroredSamples ? "mirrored".json : isMultisampled ? true.json : nil,
-            "origins": origins.object, "parameters": parameters.object, "inputs": inputs.object, "images": images.object,
+            "version": 1, "capture": capture, "size": [size.width, size.height],
+            "multisample": hasMirroredSamples ? "mirrored".json : isMultisampled ? true.json : nil,
+            "origins": origins.object, "parameters": parameters.object, "inputs": inputs.object,
+            "images": images.object,
             "buffers": buffers.object, "passes": written,
         ]
     }
@@ -74,7 +78,8 @@ struct SceneDraft {
         let taken: [String: Expression] = Graph().expressionNames
         return all.map(\.name).uniqued.compactMap { name in
             guard let uses = byName[name], let first = uses.first, first.type != nil, taken[name] == nil,
-                first.values.allSatisfy(\.isFinite), uses.allSatisfy({ $0.type == first.type && $0.values == first.values })
+                first.values.allSatisfy(\.isFinite),
+                uses.allSatisfy({ $0.type == first.type && $0.values == first.values })
             else { return nil }
             return first
         }

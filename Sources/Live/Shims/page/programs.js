@@ -136,7 +136,9 @@ function describeInterface(program, isDrawn) {
   takeErrors(gl);
   const fed = copyValues(program, () => takeErrors(gl).length === 0);
   gl.useProgram(bound);
-  return {fed, uniforms: names(shadow.object), old_uniforms: names(object), unfed: unfed(shadow.object), old_unfed: unfed(object)};
+  const blocks = of => gl instanceof GL ? listed(gl, of, GL.ACTIVE_UNIFORM_BLOCKS, 'getActiveUniformBlockName') : [];
+  const new_blocks = blocks(shadow.object).filter(name => !blocks(object).includes(name));
+  return {fed, new_blocks, uniforms: names(shadow.object), old_uniforms: names(object), unfed: unfed(shadow.object), old_unfed: unfed(object)};
 }
 
 function compileEdit(program, isDrawn) {

@@ -76,6 +76,8 @@ typedef struct Context {
     bool isEGL, isES, isKnown;
     /// Whether it has drawn, or swapped buffers.
     bool hasBegun;
+    /// Whether conditional rendering is leaving out its draws and clears. That is known only during a capture.
+    bool isSkipping;
     Program *program;
     /// Those of the program's errors that we had to take from GL, and that it has not asked for yet.
     GLenum errors[8];

@@ -40,6 +40,7 @@ static GLbitfield wholly_cleared(GLbitfield mask) {
 }
 
 static void describe_clear(GLbitfield mask) {
+    if (context->isSkipping) return;
     Change change;
     begin_change(&change, "clear", BOUND, BOUND);
     put(&change.message, "\"mask\":%u,", mask);
@@ -49,6 +50,7 @@ static void describe_clear(GLbitfield mask) {
 
 /// `value` is a colour, a depth, a stencil value, or those two.
 static void describe_buffer_clear(GLint framebuffer, GLenum buffer, GLint index, const void *value) {
+    if (context->isSkipping) return;
     Change change;
     begin_change(&change, "clear", BOUND, framebuffer);
     put(&change.message, "\"buffer\":%u,\"index\":%d,\"words\":", buffer, index);
@@ -148,6 +150,15 @@ static void describe_mipmaps(GLuint texture, GLenum target) {
 
 CHANGE(glGenerateMipmap, (GLenum target), (target), describe_mipmaps(0, target))
 CHANGE(glGenerateTextureMipmap, (GLuint texture), (texture), describe_mipmaps(texture, 0))
+
+HOOK void glTextureView(GLuint view, GLenum target, GLuint of, GLenum format, GLuint level, GLuint levels, GLuint layer, GLuint layers) {
+    REAL(glTextureView)(view, target, of, format, level, levels, layer, layers);
+    if (!context) return;
+    Message message;
+    begin(&message, "view");
+    put(&message, "\"image\":\"texture-%u-%u\"", view, context->group);
+    send_message(&message);
+}
 
 // Uploads
 //

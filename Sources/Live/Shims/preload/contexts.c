@@ -162,13 +162,35 @@ void measure_surface(void) {
 static long frame;
 static bool wasLate;
 
+static uintptr_t counted;
+
+/// The frames that count are those of the largest window that is being drawn.
 static bool counts_frames(uintptr_t surface) {
-    static uintptr_t counted, other;
-    static int othersFrames;
-    othersFrames = surface == counted ? 0 : surface == other ? othersFrames + 1 : 1;
-    other = surface;
-    if (!counted || othersFrames >= FRAMES_TO_TAKE_OVER) counted = surface;
+    static uintptr_t other;
+    static long countedArea, otherArea, othersFrames;
+    if (surface != counted && surface != other) {
+        measure_surface();
+        otherArea = (long)context->surfaceWidth * context->surfaceHeight;
+        other = surface;
+        othersFrames = 0;
+    }
+    othersFrames = surface == counted ? 0 : othersFrames + 1;
+    if (surface != counted && (!counted || otherArea > countedArea || othersFrames >= FRAMES_TO_TAKE_OVER)) {
+        counted = surface;
+        countedArea = otherArea;
+        other = 0;
+    }
     return surface == counted;
+}
+
+HOOK void glXDestroyWindow(void *display, uintptr_t surface) {
+    if (surface == counted) counted = 0;
+    REAL(glXDestroyWindow)(display, surface);
+}
+
+HOOK unsigned eglDestroySurface(void *display, uintptr_t surface) {
+    if (surface == counted) counted = 0;
+    return REAL(eglDestroySurface)(display, surface);
 }
 
 /// GLFW clears each new window and swaps its buffers, before the program has had it.
@@ -182,9 +204,9 @@ static bool is_blanking(void) {
 
 /// Returns whether a frame is ending.
 static bool will_swap(uintptr_t surface) {
-    if (!context || context->surface != surface || is_blanking()) return false;
+    if (!context || context->surface != surface) return false;
     lock();
-    bool counts = counts_frames(surface);
+    bool isBlank = is_blanking(), counts = counts_frames(surface) && !isBlank;
     if (counts) hold_clock();
     if (counts && (isRecording || isCapturing)) {
         Visit visit = enter();

@@ -5,7 +5,7 @@
 #define WATCH(call, description) \
     do { \
         GLuint own = bind_shadow(); \
-        if (isCapturing && context) { \
+        if (isCapturing && context && !context->isSkipping) { \
             lock(); \
             Visit visit = enter(); \
             description; \
@@ -144,6 +144,25 @@ DRAW(glMultiDrawElementsIndirectCount,
 
 DRAW(glDispatchCompute, (GLuint x, GLuint y, GLuint z), (x, y, z), describe_dispatch((GLuint[]){x, y, z}))
 DRAW(glDispatchComputeIndirect, (GLintptr offset), (offset), describe_indirect_dispatch(offset))
+
+HOOK void glBeginConditionalRender(GLuint query, GLenum mode) {
+    if (isCapturing && context) {
+        Visit visit = enter();
+        // With a buffer bound there, the answer would go into that.
+        GLuint buffer = get(GL_QUERY_BUFFER_BINDING), passed = true;
+        if (buffer) REAL(glBindBuffer)(GL_QUERY_BUFFER, 0);
+        REAL(glGetQueryObjectuiv)(query, GL_QUERY_RESULT, &passed);
+        if (buffer) REAL(glBindBuffer)(GL_QUERY_BUFFER, buffer);
+        context->isSkipping = (mode >= GL_QUERY_WAIT_INVERTED && mode <= GL_QUERY_BY_REGION_NO_WAIT_INVERTED) == (passed != 0);
+        leave(visit);
+    }
+    REAL(glBeginConditionalRender)(query, mode);
+}
+
+HOOK void glEndConditionalRender(void) {
+    if (context) context->isSkipping = false;
+    REAL(glEndConditionalRender)();
+}
 
 // What a capture cannot hold
 

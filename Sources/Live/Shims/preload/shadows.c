@@ -188,6 +188,18 @@ static void put_uniform_name(const Uniform *uniform, void *message) {
     }
 }
 
+/// Those that give no binding of their own.
+static void put_new_blocks(Message *message, const Program *program) {
+    GLint count = 0, binding = 0;
+    REAL(glGetProgramiv)(program->shadow->name, GL_ACTIVE_UNIFORM_BLOCKS, &count);
+    for (GLint block = 0; block < count; block++) {
+        char name[NAME_LENGTH] = "";
+        REAL(glGetActiveUniformBlockName)(program->shadow->name, block, sizeof name, NULL, name);
+        REAL(glGetActiveUniformBlockiv)(program->shadow->name, block, GL_UNIFORM_BLOCK_BINDING, &binding);
+        if (!binding && REAL(glGetUniformBlockIndex)(program->name, name) == GL_INVALID_INDEX) put(message, "\"%s\",", name);
+    }
+}
+
 /// What Twinshade needs to say which of the edit's uniforms and attributes get nothing.
 static void put_interface(Message *message, Program *program, bool isDrawn) {
     Shadow *shadow = program->shadow;
@@ -199,6 +211,8 @@ static void put_interface(Message *message, Program *program, bool isDrawn) {
     if (isDrawn) each_attribute(shadow->name, put_unfed_attribute, message);
     put(message, "],\"old_unfed\":[");
     if (isDrawn) each_attribute(program->name, put_unfed_attribute, message);
+    put(message, "],\"new_blocks\":[");
+    put_new_blocks(message, program);
     put(message, "],\"fed\":{");
     GLint bound = isDrawn ? get(GL_CURRENT_PROGRAM) : 0;
     if (isDrawn) REAL(glUseProgram)(shadow->name);

@@ -6,10 +6,17 @@ import SceneModel
 
 /// What a scene says of the program's frame that it was made from.
 package struct CaptureRecord: Sendable {
+    /// A replay matches if fewer of its pixels than this differ from the program's. Edges and filtering leave a few.
+    package static let greatestShare: Double = 0.001
+
     /// What the frame did and the scene does not.
     package var missing: [String] = []
     /// The user's files that its shaders are read from.
     package var origins: Set<String> = []
+    /// Every file that was looked at for that.
+    package var consulted: Set<String> = []
+    /// By the path of a shader's copy: its text as the origins now give it.
+    package var texts: [String: [UInt8]] = [:]
 }
 
 /// A captured frame binds names as GL does: a value that no shader wants is ignored, and what gets no value is zero.
@@ -21,8 +28,14 @@ extension SceneFile {
             for part in importer.capture?.missing ?? [] {
                 importer.warn(.incompleteCapture, "the capture lacks " + part, at: json.place)
             }
+            let counts: [Double] = ["differing", "pixels"].map { json["replay"]?[$0]?.number ?? 0 }
+            if counts[0] > 0, counts[0] >= CaptureRecord.greatestShare * counts[1] {
+                let message =
+                    "\((100 * counts[0] / counts[1]).fixed(1))% of this scene's pixels differed from the program's frame, so what holds for it may not hold for that"
+                importer.warn(.incompleteCapture, message, at: json.place)
+            }
         }
-        try readOrigins(members(root["origins"]))
+        if importer.options.followsOrigins { try readOrigins(members(root["origins"])) }
     }
 
     func addCaptured(_ written: Pass) throws {
@@ -50,6 +63,12 @@ extension SceneFile {
             // A target that no output goes to stays as it is.
             if drawing.clear == nil { drawing.moreTargets = Array(drawing.moreTargets.prefix((outputs ?? 1) - 1)) }
             if outputs == nil { drawing.state.writesColour = false }
+            // So do the channels that an output lacks, which GL leaves undefined.
+            let masks: [UInt8] = drawing.targets.indices.map { target in
+                let output = fragment?.outputs.first { fragment?.location(ofOutput: $0.name) == target }
+                return drawing.state.colourMask(of: target) & UInt8(1 << (output?.type.rows ?? 4) - 1)
+            }
+            if masks != drawing.targets.indices.map(drawing.state.colourMask) { drawing.state.colourMasks = masks }
         }
         try importer.add(pass) { _ in nil }
     }
@@ -67,35 +86,50 @@ extension SceneFile {
         if importer.graph.image(image.name) == nil { importer.graph.images.append(image) }
         var sampling = Sampling(filter: .nearest)
         sampling.readsSamples = sampler.isMultisampled
-        if sampler.isShadow { sampling.extras.comparison = .never } else { sampling.swizzle = [.zero, .zero, .zero, .one] }
+        if sampler.isShadow {
+            sampling.extras.comparison = .never
+        } else {
+            sampling.swizzle = [.zero, .zero, .zero, .one]
+        }
         return Read(.thisFrame(image.name), sampling)
     }
 
     // MARK: Origins
 
     private func readOrigins(_ origins: [(key: String, value: JSON)]) throws {
-        var known: [String: OriginFile?] = [:]
+        let listed: [(copy: SourceFile, excerpts: [Excerpt])] = try origins.map { name, list in
+            (try text(named: JSON(.string(name), at: list.place)), try list.asArray().map(excerpt))
+        }
+        let files: [String: OriginFile] = Dictionary(grouping: listed.flatMap(\.excerpts), by: \.path).compactMapValues(
+            file)
         var shaders: [(shader: StitchedShader, copy: SourceFile)] = []
-        for (name, list) in origins {
-            let copy: SourceFile = try text(named: JSON(.string(name), at: list.place))
-            let excerpts: [Excerpt] = try list.asArray().map(excerpt)
-            let files: [String: OriginFile] = Dictionary(
-                excerpts.compactMap { usableFile(of: $0, known: &known, at: list.place).map { ($0.path, $0) } }
-            ) { $1 }
+        for (copy, excerpts) in listed {
             do {
-                shaders.append((try StitchedShader(TracedShader(copy.bytes, from: excerpts)) { files[$0] }, copy))
+                let shader = try StitchedShader(TracedShader(copy.bytes, from: excerpts)) { excerpt in
+                    if let file = files[excerpt.path], isQuotable(file.path) || excerpt.isRecognisable(in: file) {
+                        return file
+                    }
+                    // This is the same whether the file is there or not.
+                    importer.warn(
+                        .staleOrigin, "its shader is no longer found here, so the capture's copy is drawn",
+                        at: SourcePlace(excerpt.path, line: excerpt.before.isEmpty ? 0 : excerpt.line))
+                    return nil
+                }
+                shaders.append((shader, copy))
+                importer.capture?.texts[copy.name] = shader.text
             } catch {
                 let reason = Diagnostic(error)
                 importer.warn(.staleOrigin, "the capture's copy is drawn, as " + reason.message, at: reason.place)
             }
         }
-        let (sources, files) = StitchedShader.sources(of: shaders)
+        let (sources, used) = StitchedShader.sources(of: shaders)
         for source in sources { importer.stitched[source.name] = source }
-        for file in files { importer.capture?.origins.insert(importer.files.register(file).name) }
+        for file in used { importer.capture?.origins.insert(importer.files.register(file).name) }
     }
 
     private func excerpt(_ json: JSON) throws -> Excerpt {
         try json.allow(keys: ["file", "was", "line", "before", "after"])
+        for key in ["file", "was"] { try importer.capture?.consulted.insert(path(named: json.required(key))) }
         return try Excerpt(
             path: path(named: json.required("file")), text: text(named: json.required("was")).bytes,
             line: json["line"]?.asInt(in: 1...Limits.sourceBytes) ?? 1,
@@ -103,18 +137,15 @@ extension SceneFile {
             after: json["after"]?.asArray().map { try $0.asString() } ?? [])
     }
 
-    /// A capture may be a stranger's. So it gets a file from outside its project only if that is a shader, or holds a
-    /// shader that the capture knows already. The warning is the same whether the file is there or not.
-    private func usableFile(of excerpt: Excerpt, known: inout [String: OriginFile?], at place: SourcePlace?) -> OriginFile? {
-        let path: String = excerpt.path
-        if known[path] == nil {
-            known[path] = .some(try? OriginFile(saved: importer.files.bytes(ofOrigin: path), path: path))
-        }
-        let isQuotable: Bool = (try? importer.files.project?.checkQuotable(path)) != nil || importer.files.project == nil
-        if let file = known[path] ?? nil, isQuotable || excerpt.isRecognisable(in: file) { return file }
-        importer.warn(
-            .staleOrigin, "the capture's copy is drawn, as its shader cannot be read from \(path)",
-            at: place.map { SourcePlace($0.file) })
-        return nil
+    /// A capture may be a stranger's. So it gets a file from outside its project only if that is a shader, or holds one
+    /// that the capture knows already. The excerpts are all of one file.
+    private func file(of excerpts: [Excerpt]) -> OriginFile? {
+        let path: String = excerpts[0].path
+        guard let file = try? OriginFile(saved: importer.files.bytes(ofOrigin: path), path: path) else { return nil }
+        return isQuotable(path) || excerpts.contains { $0.isPlainlyGLSL && $0.isRecognisable(in: file) } ? file : nil
+    }
+
+    private func isQuotable(_ path: String) -> Bool {
+        importer.files.project.map { (try? $0.checkQuotable(path)) != nil } ?? true
     }
 }

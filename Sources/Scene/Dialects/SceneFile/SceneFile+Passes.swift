@@ -10,7 +10,8 @@ extension SceneFile {
         guard json["blit"] == nil else { return try addBlit(json) }
         let common = ["name", "runs", "if", "repeat", "defines", "uniforms", "reads", "buffers", "images"]
         let stages: [String] = ShaderStage.allCases.dropLast().map(\.rawValue)
-        let drawing: [String] = stages + ["mesh", "attributes", "primitive", "patch_vertices", "outputs"] + Self.stateKeys
+        let drawing: [String] =
+            stages + ["mesh", "attributes", "primitive", "patch_vertices", "outputs"] + Self.stateKeys
         try json.allow(keys: common + (json["compute"] == nil ? drawing : ["compute", "groups"]))
         guard let model = try model(of: json) else { return try addPass(json, drawing: nil) }
         let shaders = try stages.compactMap { json[$0] }.map(text)
@@ -43,7 +44,9 @@ extension SceneFile {
         }
         if let outputs {
             let places: [String: [Int]] = Dictionary(
-                try outputs.asMembers().map { ($0, try $1.asList().map { try $0.asInt(in: 0...Limits.colourTargets - 1) }) }
+                try outputs.asMembers().map {
+                    ($0, try $1.asList().map { try $0.asInt(in: 0...Limits.colourTargets - 1) })
+                }
             ) { $1 }
             shader = try ShaderCompiler.compile(shader.source.rewritten { $0.place(outputs: places) })
         }
@@ -141,7 +144,9 @@ extension SceneFile {
 
     private func bind(_ pass: inout Pass, _ json: JSON) throws {
         let declared: [ShaderInterface.Variable] = pass.program.uniforms
-        let byName = Dictionary(declared.flatMap { [(Naming.authorsName($0.name), $0), ($0.name, $0)] }) { first, _ in first }
+        let byName = Dictionary(declared.flatMap { [(Naming.authorsName($0.name), $0), ($0.name, $0)] }) { first, _ in
+            first
+        }
         for (name, value) in try members(json["uniforms"]) {
             guard let uniform = byName[name] else {
                 if importer.capture != nil { continue }

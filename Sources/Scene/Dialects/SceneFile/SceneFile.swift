@@ -157,9 +157,12 @@ package struct SceneFile {
         image.shape = try json["shape"]?.asCase(.unknownShape) ?? .flat
         image.isKept = try json["kept"]?.asBool() ?? false
         if let file = json["file"] {
-            guard !image.isKept else { throw json.mistake("an image with a file starts each frame anew, and is not kept") }
+            guard !image.isKept else {
+                throw json.mistake("an image with a file starts each frame anew, and is not kept")
+            }
             var start = Input(
-                Naming.hostPrefix + "start_" + name, source: .file(try path(named: file)), shape: image.shape, at: file.place)
+                Naming.hostPrefix + "start_" + name, source: .file(try path(named: file)), shape: image.shape,
+                at: file.place)
             start.isHidden = true
             importer.graph.inputs.append(start)
             image.start = start.name
