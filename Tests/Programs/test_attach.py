@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from conftest import TWINSHADE
+from conftest import ROOT, TWINSHADE
 
 SOURCES = Path(__file__).parent / "attached"
 WIDTH, HEIGHT = 96, 64
@@ -181,7 +181,10 @@ def test_statuses_and_mistakes(built, work):
     assert quiet.returncode == 0 and "not seen to use OpenGL" in quiet.stderr
     early = twinshade("attach", "--capture", "shot", "--frame", 9, "--", built("player"), FRAMES=2)
     assert early.returncode == 2 and "before frame 9" in early.stderr and not Path("shot").exists()
-    assert twinshade("attach", "--capture", "shot", "--frame", 9, "--", built("player"), FRAMES=2, STATUS=5).returncode == 5
+    assert (
+        twinshade("attach", "--capture", "shot", "--frame", 9, "--", built("player"), FRAMES=2, STATUS=5).returncode
+        == 5
+    )
     for words, message in [
         (["--", "no-such-program"], "[missing-program]"),
         ([built("player")], "put -- before a program"),
@@ -208,7 +211,9 @@ def test_a_recording_has_a_fixed_step_and_the_same_bytes_twice(built, work, kind
     assert (frames == frames_in("b.raw")).all()
 
 
-@pytest.mark.parametrize("name", ["f/%02d.png", "f/%02d.jpg", "f/%02d.exr", "v.mp4", "v.webm", "v.mov", "v.gif", "v.y4m"])
+@pytest.mark.parametrize(
+    "name", ["f/%02d.png", "f/%02d.jpg", "f/%02d.exr", "v.mp4", "v.webm", "v.mov", "v.gif", "v.y4m"]
+)
 def test_every_format_holds_every_frame(built, work, name):
     assert twinshade("attach", "--record", name, "--frames", 4, "--fps", 10, "--", built("player")).returncode == 0
     subprocess.run(["ffmpeg", "-v", "error", "-i", name, "-f", "rawvideo", "-pix_fmt", "rgba", "back.raw"], check=True)
@@ -218,8 +223,14 @@ def test_every_format_holds_every_frame(built, work, name):
 
 def test_a_program_that_waits_for_time_to_pass_does_not_hang(built, work):
     done = twinshade("attach", "--record", "a.raw", "--frames", 4, "--fps", 10, "--", built("player"), WAIT_MS=20)
-    assert done.returncode == 0 and list(numpy.diff(frames_in("a.raw")[1:, -1, 0, 0].astype(int))) in ([25, 26], [26, 25])
-    assert "[late-frame]" in twinshade("attach", "--record", "a.raw", "--frames", 4, "--", built("player"), WAIT_MS=50).stderr
+    assert done.returncode == 0 and list(numpy.diff(frames_in("a.raw")[1:, -1, 0, 0].astype(int))) in (
+        [25, 26],
+        [26, 25],
+    )
+    assert (
+        "[late-frame]"
+        in twinshade("attach", "--record", "a.raw", "--frames", 4, "--", built("player"), WAIT_MS=50).stderr
+    )
 
 
 def test_a_program_that_ends_early_leaves_its_frames_and_no_whole_video_is_lost(built, work):
@@ -319,6 +330,15 @@ def test_a_copy_of_a_capture_has_the_edits_and_none_of_the_programs_source(built
     assert twinshade("new", "copy", "--from", "shot").returncode == 0
     texts = [path.read_bytes() for path in Path("copy").rglob("*") if path.is_file()]
     assert any(b"level = 0.6" in text for text in texts) and not any(b"player.c" in text for text in texts)
+
+
+def test_a_stored_capture_of_version_1_opens_whole(work):
+    shutil.copytree(ROOT / "Tests/Fixtures/capture-v1", "shot")
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-i", "shot/frame.png", "-f", "rawvideo", "-pix_fmt", "rgba", "own.raw"], check=True
+    )
+    assert (abs(rendered().astype(int) - frames_in("own.raw")[0]) > 2).any(axis=2).mean() < 0.001
+    assert twinshade("check", "shot").stderr == ""
 
 
 def test_the_picture_after_any_draw(built, work):

@@ -135,8 +135,8 @@ package final class PassComparer: Backend {
             let bytes = gpu.readBuffer(resource)
             onCPU { $0.adopt(bytes, as: resource) }
         } else {
-            let picture = gpu.readImage(resource)
-            onCPU { $0.adopt(picture, as: resource) }
+            let correction: Correction = cpu.correction(of: resource, toward: gpu.readImage(resource))
+            onCPU { $0.apply(correction, to: resource) }
         }
     }
 

@@ -141,8 +141,16 @@ package final class CPUBackend: Backend {
         images[image]!.samples = []
     }
 
+    package func correction(of image: ResourceID, toward picture: Picture) -> Correction {
+        images[image]!.correction(toward: picture)
+    }
+
     /// Takes another back end's texels, and keeps what is known of which are undefined.
-    package func adopt(_ picture: Picture, as image: ResourceID) { images[image]!.adopt(picture) }
+    package func apply(_ correction: Correction, to image: ResourceID) { images[image]!.apply(correction) }
+
+    package func adopt(_ picture: Picture, as image: ResourceID) {
+        apply(correction(of: image, toward: picture), to: image)
+    }
 
     package func adopt(_ bytes: [UInt8], as buffer: ResourceID) {
         buffers[buffer]!.bytes.replaceSubrange(0..<bytes.count, with: bytes)

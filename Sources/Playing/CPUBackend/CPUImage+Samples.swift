@@ -26,7 +26,7 @@ extension CPUImage {
         }
         for row in box.rows {
             for pixel in box.pixels(inRow: row, of: layout.size) {
-                let own: Range<Int> = pixel * Self.count..<(pixel + 1) * Self.count
+                let own: Range<Int> = Self.samples(of: pixel)
                 var sum = Colour.zero
                 for sample in own { sum += samples[sample] }
                 let mean: Colour = sum / Float(Self.count)
@@ -52,13 +52,15 @@ extension CPUImage {
         return layers
     }
 
-    /// Takes another back end's texels. It cannot have that one's samples, so its own move to have the same mean.
-    mutating func adopt(_ picture: Picture) {
-        let own = texels
-        replaceTexels(with: picture)
-        guard layout.format != .depth else { return }
-        for index in samples.indices where texels[index / Self.count] != own[index / Self.count] {
-            samples[index] += texels[index / Self.count] - own[index / Self.count]
+    static func samples(of pixel: Int) -> Range<Int> { pixel * count..<(pixel + 1) * count }
+
+    /// Gives these texels and their samples the values that they had in an earlier state.
+    mutating func restore(_ pixels: some Sequence<Int>, from before: CPUImage) {
+        for pixel in pixels {
+            texels[pixel] = before.texels[pixel]
+            for sample in Self.samples(of: pixel) where !samples.isEmpty {
+                samples[sample] = before.samples.isEmpty ? before.texels[pixel] : before.samples[sample]
+            }
         }
     }
 }

@@ -23,12 +23,11 @@ package final class Redrawer {
         let start: Int = job.draw.face * job.size.count
         let before: Attachments = before
         var images: Attachments = exchange(&latest, with: nil) ?? before
-        if job.usesSamples { images = before }
         defer { latest = images }
-        for pixel in pixels { images.targets[0].texels[start + pixel] = before.targets[0].texels[start + pixel] }
+        images.targets[0].restore(pixels.lazy.map { start + $0 }, from: before.targets[0])
         if let depth = before.depth {
             let start: Int = depth.layout.layers > 1 ? start : 0
-            for pixel in pixels { images.depth!.texels[start + pixel] = depth.texels[start + pixel] }
+            images.depth?.restore(pixels.lazy.map { start + $0 }, from: depth)
         }
         try job.redraw(pixels, for: Executable.Purpose(bindings.rounding), bindings: bindings, on: &images)
         let colours: [Colour] = pixels.map { images.targets[0].texels[start + $0] }

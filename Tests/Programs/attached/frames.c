@@ -204,7 +204,7 @@ static void srgb(void) {
 
 /// A draw that a query leaves out, a depth range with no depth test, and a texture read from its third level.
 static void unusual(void) {
-    GLuint depths = program_of(PLACED, "out vec4 colour; void main() { colour = vec4(gl_FragCoord.xy / 64.0, gl_FragCoord.z, 1); }");
+    GLuint depths = program_of(PLACED, "in vec2 uv; out vec4 colour; void main() { colour = vec4(uv, gl_FragCoord.z, 1); }");
     GLuint copied = program_of(COVER, COPIED), query, framebuffer = framebuffer_of(texture_of(GL_RGBA8, 64, 64, 4));
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glGenQueries(1, &query);
