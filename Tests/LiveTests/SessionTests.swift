@@ -193,6 +193,21 @@ final class SessionClient {
         #expect(shown("y =") == 1)
     }
 
+    @Test func aFrameStopsAfterAChosenPassAndShowsItsTarget() throws {
+        let scene = #"""
+            {"version": 1, "images": {"first": {}}, "passes": [{"fragment": "red.frag", "target": "first"}, {"fragment": "a.frag"}]}
+            """#
+        let client = try SessionClient(
+            "void main() { gl_FragColor = vec4(0, 0, 0, 1); }",
+            beside: ["red.frag": "void main() { gl_FragColor = vec4(1, 0, 0, 1); }", "scene.json": scene])
+        client.send(.open(SceneRequest(client.folder["scene.json"])))
+        try #require(client.reaches { $0.scene?.graph.passes.count == 2 })
+        client.send(.stopAfter(pass: 0))
+        #expect(client.shows(red) && client.snapshot.inspection.image == "first")
+        client.send(.stopAfter(pass: nil))
+        #expect(client.shows(black))
+    }
+
     @Test func choosingThePhoneShowsItsPictureAndOffersItsFix() throws {
         let text =
             "precision mediump float; uniform float far; // = 300\nvoid main() { float s = far * far; gl_FragColor = vec4(s / 300. / 600. > .9, 0, 0, 1); }"

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy
 import pytest
 from conftest import ROOT, TWINSHADE
+from test_debug_adapter import Client
 
 SOURCES = Path(__file__).parent / "attached"
 WIDTH, HEIGHT = 96, 64
@@ -242,7 +243,7 @@ def test_a_program_that_ends_early_leaves_its_frames_and_no_whole_video_is_lost(
 # Capturing
 
 EVERYWHERE = [(frame, kind) for frame in ["bloom", "trail", "state"] for kind in KINDS]
-DESKTOP = [(frame, "egl") for frame in ["mapped", "multi", "compute", "srgb", "unusual", "threads"]]
+DESKTOP = [(frame, "egl") for frame in ["mapped", "multi", "compute", "srgb", "atlas", "unusual", "threads"]]
 
 
 @pytest.mark.parametrize("frame, kind", EVERYWHERE + DESKTOP)
@@ -302,6 +303,22 @@ def test_a_nan_is_followed_back_to_the_users_line_and_fixed_there(built, work):
     assert twinshade("test", "shot", "--update").returncode == 0
     edit("blur.frag", "0.2 *", "0.1 *")
     assert twinshade("test", "shot").returncode == 1
+
+
+def test_the_debugger_stops_in_the_users_file_and_a_gpus_model_draws(built, work, peer):
+    capture("--", built("frames"), "bloom")
+    client = Client(
+        peer,
+        work / "nan.frag",
+        [{"line": 6}],
+        filters=(),
+        program=str(work / "shot"),
+        size="96x64",
+        **{"pass": "draw 1: nan"},
+    )
+    assert client.stack() == [("main", 6)] and client.value("glow").lower() == "nan"
+    # llvmpipe's pow() of a negative base is NaN, and so is NVIDIA's.
+    assert list(rendered("--as", "nvidia")[32, 48]) == [0, 0, 0, 255]
 
 
 def test_fix_edits_a_string_of_the_users_program(built, work):

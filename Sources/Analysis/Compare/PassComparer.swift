@@ -7,7 +7,9 @@ import ShaderVM
 /// A back end that runs each command on both the GPU and the CPU engine, from the GPU's inputs, and judges the results.
 /// A difference in one pass therefore never spills into the next, though what is undefined is followed through all.
 package final class PassComparer: Backend {
+    /// Draws whose results are kept one by one, and their pixels, which take about 50 bytes each.
     private static let mostSingleDraws = 64
+    private static let mostSinglePixels = 1 << 24
 
     /// Until this is set only the GPU draws, which is how a scene is brought up to the frame to be judged.
     package var isJudging = false
@@ -158,7 +160,9 @@ package final class PassComparer: Backend {
 
     /// A frame may have thousands of draws. Past the first few, those into one image that show nothing become one result.
     private func add(_ judged: PixelVerdicts, of job: DrawJob) {
-        guard results.count >= Self.mostSingleDraws, let (last, earlier) = results.last,
+        let heldPixels: Int = results.reduce(0) { $0 + $1.judged.verdicts.count }
+        guard results.count >= Self.mostSingleDraws || heldPixels >= Self.mostSinglePixels,
+            let (last, earlier) = results.last,
             judged.counts.verdict(ignoring: [.undefined]) == .ok,
             last.command.draw?.target == job.command.draw?.target, last.command.draw?.part == job.command.draw?.part
         else { return results.append((job, judged)) }

@@ -62,8 +62,9 @@ extension Fixer {
 
     private func obstacle(toEditing path: String) -> String? {
         if path.hasPrefix(SceneNames.builtInFolder) { return "the file is built in; copy the scene with `new --from`" }
-        if let origins = scene.imported.capture?.origins {
-            if origins.contains(path) { return nil }
+        // A capture with no ties to a program's files has only its own to edit.
+        if let capture = scene.imported.capture, !capture.consulted.isEmpty {
+            if capture.origins.contains(path) { return nil }
             return "the program made this code, and it is in no file that `attach` watched"
         }
         if path == scene.request.name || scene.request.followsLinks { return nil }

@@ -55,7 +55,9 @@ final class Resources {
     }
 
     func upload(_ picture: Picture, for input: Input) throws {
-        if graph.images.contains(where: { $0.start == input.name }) { return starts[input.name] = picture }
+        if graph.images.contains(where: { $0.start == input.name }) {
+            return starts[input.name] = input.isDepth ? input.stored(picture, isExact: false).picture : picture
+        }
         let (picture, format) = input.stored(picture, isExact: graph.isExact)
         var layout = ImageLayout(size: picture.size, format: format, shape: input.shape)
         if input.shape.hasDepth { layout.depth = picture.layers / (input.shape.isCube ? 6 : 1) }

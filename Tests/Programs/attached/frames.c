@@ -233,6 +233,32 @@ static void unusual(void) {
     } while (show());
 }
 
+/// A depth texture of which each frame clears and draws only a half, as an atlas of shadows is.
+static void atlas(void) {
+    GLuint shaded = program_of(PLACED, SHADED), copied = program_of(COVER, COPIED), framebuffer;
+    glCreateFramebuffers(1, &framebuffer);
+    glNamedFramebufferTexture(framebuffer, GL_DEPTH_ATTACHMENT, texture_of(GL_DEPTH_COMPONENT24, WIDTH, HEIGHT, 1), 0);
+    glNamedFramebufferDrawBuffer(framebuffer, GL_NONE);
+    buffer_of(GL_ARRAY_BUFFER, TRIANGLES, sizeof TRIANGLES);
+    feed(0);
+    for (int frame = 0; frame == 0 || show(); frame++) {
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        glEnable(GL_SCISSOR_TEST);
+        glEnable(GL_DEPTH_TEST);
+        glScissor(frame % 2 * WIDTH / 2, 0, WIDTH / 2, HEIGHT);
+        glClear(GL_DEPTH_BUFFER_BIT);
+        glUseProgram(shaded);
+        glDrawArrays(GL_TRIANGLES, 0, 6);
+        glDisable(GL_SCISSOR_TEST);
+        glDisable(GL_DEPTH_TEST);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+        glUseProgram(copied);
+        cover();
+        glUseProgram(shaded);
+        glDrawArrays(GL_TRIANGLES, 1, 3);
+    }
+}
+
 /// Its fixed-function triangle is too small for the replay's count to notice.
 static void fixed(void) {
     GLuint program = program_of(COVER, SHADED);
@@ -329,6 +355,7 @@ int main(int count, char **arguments) {
     OFFER(multi);
     OFFER(compute);
     OFFER(srgb);
+    OFFER(atlas);
     OFFER(unusual);
     OFFER(fixed);
     OFFER(subroutine);

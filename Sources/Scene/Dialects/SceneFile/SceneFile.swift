@@ -164,6 +164,7 @@ package struct SceneFile {
                 Naming.hostPrefix + "start_" + name, source: .file(try path(named: file)), shape: image.shape,
                 at: file.place)
             start.isHidden = true
+            start.isDepth = image.format == .depth
             importer.graph.inputs.append(start)
             image.start = start.name
         }
