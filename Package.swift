@@ -168,7 +168,7 @@ let tests: [Target] =
 /// So each is made to name them all. Otherwise a build after a pull could link code that no longer fits together.
 func namingAllDependencies(_ targets: [Target]) -> [Target] {
     var direct: [String: [String]] = [:]
-    for target in targets where target.type == .regular || target.type == .test || target.name == "TwinshadeCLI" {
+    for target in targets where [.regular, .test, .executable].contains(target.type) {
         direct[target.name] = target.dependencies.compactMap {
             if case .byNameItem(let name, _) = $0 { name } else { nil }
         }
