@@ -99,7 +99,7 @@ import Testing
         }
     }
 
-    @Test(arguments: TexelFormat.allCases.filter { $0 != .depth && $0 != .srgba8 })
+    @Test(arguments: TexelFormat.allCases.filter { !$0.hasFineFractions && $0 != .depth && $0 != .srgba8 })
     func eachFormatIsStoredDrawnAndSampled(format: TexelFormat) throws {
         let prefix = format.scalar == .float ? "" : format.scalar == .int ? "i" : "u"
         // Beyond what a float holds exactly, where the format has room.

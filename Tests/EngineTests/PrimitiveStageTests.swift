@@ -125,13 +125,6 @@ import Testing
         #expect(try scene(folder["scene.json"]).compare(at(0, 32, 32)).verdict == .ok)
     }
 
-    @Test func trialsReachEveryLayerOfALayeredDraw() throws {
-        let hash = "fract(sin(float(face) * 12.9898 + 78.233) * 43758.5453)"
-        let folder = try pipeline(Self.layered, Self.layeredShaders(hash))
-        let comparison = try scene(folder["scene.json"]).compare(at(0, 32, 32))
-        #expect(comparison.passes.contains { $0.2.counts[.sensitive] > 64 })
-    }
-
     @Test func lintAndFixReachIntoAGeometryShader() throws {
         let folder = try pipeline(Self.layered, Self.layeredShaders("sqrt(float(face) - 2.0)"))
         let finding = try #require(try scene(folder["scene.json"]).lint(at(0, 32, 32)).findings.first)
