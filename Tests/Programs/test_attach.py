@@ -316,7 +316,7 @@ def test_the_debugger_stops_in_the_users_file_and_a_gpus_model_draws(built, work
         size="96x64",
         **{"pass": "draw 1: nan"},
     )
-    assert client.stack() == [("main", 6)] and client.value("glow").lower() == "nan"
+    assert client.stack() == [("main", 6)] and client.value("glow") == "nan (undefined)"
     # llvmpipe's pow() of a negative base is NaN, and so is NVIDIA's.
     assert list(rendered("--as", "nvidia")[32, 48]) == [0, 0, 0, 255]
 

@@ -100,6 +100,22 @@ package enum FileSchema {
             "environment": text("A panorama or a cross that surrounds the model."),
         ]))
 
+    private static let capture = object([
+        "program": text("What `attach` captured it from."), "frame": number("Which frame, from 0."),
+        "renderer": text("What drew that frame."), "picture": text("The program's own picture."),
+        "missing": list(of: value("string"), "What the frame did and the scene does not."),
+        "approximated": list(of: value("string"), "What the scene does a little otherwise."),
+        "replay": value("object", about: "How far the scene was from the program's picture."),
+    ])
+
+    private static let origin = object(
+        needing: ["file", "was"],
+        [
+            "file": text("The user's file."), "was": text("A copy of its part, as it was."),
+            "line": number("Where that part began."), "before": list(of: value("string"), "The words before it."),
+            "after": list(of: value("string"), "The words after it."),
+        ])
+
     private static let scene = file(
         needing: "passes",
         common.adding([
@@ -108,8 +124,8 @@ package enum FileSchema {
             "images": byName(image, "What passes draw into, besides `screen`."),
             "buffers": byName(buffer, "Storage buffers."),
             "values": byName(expression("An expression."), "For other expressions, and for uniforms of the same name."),
-            "capture": value("object", about: "The frame of a program that `attach` made it from."),
-            "origins": byName(value("array"), "By a shader's copy: the files that its text came from."),
+            "capture": capture,
+            "origins": byName(list(of: origin, "Its parts."), "By a shader's copy: the files that its text came from."),
             "refuse": list(
                 of: object(needing: ["if", "message"], ["if": expression("When."), "message": text("Why.")]),
                 "When the scene cannot be drawn."),
