@@ -19,6 +19,10 @@ package struct HeatMap: Sendable {
 
     /// An image of another size is stretched over the frame, and keeps its total.
     mutating func add(_ other: [Float], of otherSize: PixelSize) {
+        guard otherSize != size else {
+            for pixel in work.indices { work[pixel] += other[pixel] }
+            return
+        }
         func covered(by index: Int, of count: Int, in whole: Int) -> Range<Int> {
             let first = index * whole / count
             return first..<max(first + 1, (index + 1) * whole / count)

@@ -58,7 +58,7 @@ package protocol LaneHost: AnyObject {
     func note(at instruction: Int, active: LaneMask)
     /// When work is counted: these lanes run from this instruction up to the next that is a control instruction.
     func count(stretchAt instruction: Int, active: LaneMask)
-    func count(loopAt instruction: Int, active: LaneMask)
+    func count(loopAt instruction: Int)
 }
 
 package struct RunOutcome {

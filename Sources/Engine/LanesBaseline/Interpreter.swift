@@ -63,7 +63,7 @@ struct Interpreter<Real: LaneReal> {
             work &+= chunks &+ 1
             if batch.countsWork {
                 if startsStretch { host.count(stretchAt: index, active: mask) }
-                if x.op == .beginLoop { host.count(loopAt: index, active: mask) }
+                if x.op == .beginLoop { host.count(loopAt: index) }
                 startsStretch = x.isControl
             }
             let saved = batch.masks + x.level

@@ -46,34 +46,41 @@ package final class CostLog: Sendable {
 /// Counts one machine's work, a stretch at a time. A stretch runs from wherever the mask may have changed up to the next
 /// control instruction or barrier.
 final class CostCounter {
-    /// The work of each lane in the latest batch, in additions.
-    private(set) var laneCosts = [Float](repeating: 0, count: Lanes.count)
+    private struct Stretch {
+        /// In additions, from here to its end.
+        var weight = 0
+        /// The loop whose turn it begins.
+        var turningLoop: Int?
+        var warps = 0
+        var lanes = 0
+    }
 
     private let executable: Executable
-    /// By the first instruction of a stretch.
-    private var weights: [Float]
-    private var warps: [Int]
-    private var lanes: [Int]
-    /// The loop that a stretch enters, and the one whose turn it begins.
+    /// By the first instruction.
+    private var stretches: [Stretch]
+    /// By instruction: the loop that it enters.
     private var entered: [Int?]
-    private var turning: [Int?]
     private var loops: [ShaderCost.Loop] = []
-    /// For each loop and lane, since the lane entered it.
-    private var turns: [Int32] = []
+    /// For each loop, since it was last entered.
+    private var turns: [Int] = []
+    /// The lanes of the latest stretch.
+    private var workers = LaneMask.zero
+    private var workerCount = (warps: 0, lanes: 0)
+    /// For each chunk, the work since its active lanes last changed. They seldom do, so it reaches `settled` only then.
+    private var unshared = SIMD8<Int>.zero
+    /// By lane.
+    private var settled = [Int](repeating: 0, count: Lanes.count)
 
     init(_ executable: Executable) {
         self.executable = executable
         let code = executable.code.instructions
-        weights = Array(repeating: 0, count: code.count + 1)
-        warps = Array(repeating: 0, count: code.count + 1)
-        lanes = warps
+        stretches = Array(repeating: Stretch(), count: code.count + 1)
         entered = Array(repeating: nil, count: code.count + 1)
-        turning = entered
         for index in executable.code.body.reversed() {
-            weights[index] = Float(code[index].weight) + (code[index].endsStretch ? 0 : weights[index + 1])
+            stretches[index].weight = code[index].weight + (code[index].endsStretch ? 0 : stretches[index + 1].weight)
         }
         findLoops()
-        turns = Array(repeating: 0, count: loops.count * Lanes.count)
+        turns = Array(repeating: 0, count: loops.count)
     }
 
     /// A turn begins after the test of a `for` or a `while`, and otherwise at the top.
@@ -83,7 +90,7 @@ final class CostCounter {
             switch executable.code.instructions[index].op {
             case .beginLoop:
                 entered[index] = loops.count
-                turning[index + 1] = loops.count
+                stretches[index + 1].turningLoop = loops.count
                 open.append((loops.count, index + 1))
                 loops.append(.init(node: executable.node(ofInstruction: index)?.lineage.first(where: \.kind.isLoop)))
             case .endLoop: open.removeLast()
@@ -91,42 +98,65 @@ final class CostCounter {
                 guard let (loop, top) = open.last, let node = loops[loop].node, node.kind != .doLoop,
                     executable.node(ofInstruction: index)?.statement?.id == node.id
                 else { continue }
-                turning[top] = nil
-                turning[index + 1] = loop
+                stretches[top].turningLoop = nil
+                stretches[index + 1].turningLoop = loop
             default: break
             }
         }
     }
 
-    func startBatch() { for lane in laneCosts.indices { laneCosts[lane] = 0 } }
+    func startBatch() {
+        unshared = .zero
+        for lane in settled.indices { settled[lane] = 0 }
+    }
 
-    func count(stretchAt index: Int, active: LaneMask) {
-        let weight = weights[index]
-        for chunk in 0..<Lanes.count / Lanes.perChunk where active[chunk] != 0 {
-            let bits = active[chunk]
-            warps[index] += 1
-            lanes[index] += bits.nonzeroBitCount
-            laneCosts.withUnsafeMutableBufferPointer { costs in
-                let first = costs.baseAddress.unsafelyUnwrapped + chunk * Lanes.perChunk
-                for lane in 0..<Lanes.perChunk {
-                    first[lane] += weight * Float(Int32(truncatingIfNeeded: bits &>> UInt32(lane) & 1))
-                }
+    /// The work of each lane in the latest batch, in additions.
+    var laneCosts: [Float] {
+        for chunk in 0..<unshared.scalarCount { share(chunk) }
+        return settled.map(Float.init)
+    }
+
+    /// Adds a chunk's recent work to each lane that did it.
+    private func share(_ chunk: Int) {
+        let (work, bits) = (exchange(&unshared[chunk], with: 0), workers[chunk])
+        guard work != 0 else { return }
+        settled.withUnsafeMutableBufferPointer { costs in
+            let first = costs.baseAddress.unsafelyUnwrapped + chunk * Lanes.perChunk
+            var rest: UInt32 = bits
+            while rest != 0 {
+                first[rest.trailingZeroBitCount] &+= work
+                rest &= rest &- 1
             }
-        }
-        guard let loop = turning[index] else { return }
-        for lane in 0..<Lanes.count where active.contains(lane) {
-            turns[loop * Lanes.count + lane] += 1
-            loops[loop].turns += 1
-            loops[loop].mostTurns = max(loops[loop].mostTurns, Int(turns[loop * Lanes.count + lane]))
         }
     }
 
-    func count(loopAt index: Int, active: LaneMask) {
-        let loop = entered[index]!
-        for lane in 0..<Lanes.count where active.contains(lane) {
-            turns[loop * Lanes.count + lane] = 0
-            loops[loop].entries += 1
+    func count(stretchAt index: Int, active: LaneMask) {
+        if active != workers { changeWorkers(to: active) }
+        guard workerCount.lanes > 0 else { return }
+        unshared &+= stretches[index].weight
+        stretches[index].warps &+= workerCount.warps
+        stretches[index].lanes &+= workerCount.lanes
+        guard let loop = stretches[index].turningLoop else { return }
+        // Lanes enter a loop together and only ever leave it, so those still here have had every turn.
+        turns[loop] &+= 1
+        loops[loop].turns &+= workerCount.lanes
+        loops[loop].mostTurns = max(loops[loop].mostTurns, turns[loop])
+    }
+
+    private func changeWorkers(to active: LaneMask) {
+        for chunk in 0..<active.scalarCount where active[chunk] != workers[chunk] {
+            share(chunk)
+            workerCount.lanes &+= active[chunk].nonzeroBitCount &- workers[chunk].nonzeroBitCount
+            workerCount.warps &+= (active[chunk] == 0 ? 0 : 1) &- (workers[chunk] == 0 ? 0 : 1)
         }
+        workers = active
+    }
+
+    /// The stretch that ends here has been counted.
+    func count(loopAt index: Int) {
+        let loop = entered[index]!
+        turns[loop] = 0
+        loops[loop].entries &+= workerCount.lanes
     }
 
     var total: ShaderCost {
@@ -135,7 +165,7 @@ final class CostCounter {
         var running = (warps: 0, lanes: 0)
         for index in executable.code.body {
             let x = executable.code.instructions[index]
-            running = (running.warps + warps[index], running.lanes + lanes[index])
+            running = (running.warps + stretches[index].warps, running.lanes + stretches[index].lanes)
             if let loop = entered[index] { open.append(loop) }
             if running.warps > 0, x.weight > 0 {
                 cost.operations.append(

@@ -394,9 +394,7 @@ package final class LaneMachine: LaneHost {
         counter?.count(stretchAt: instruction, active: active)
     }
 
-    package func count(loopAt instruction: Int, active: LaneMask) {
-        counter?.count(loopAt: instruction, active: active)
-    }
+    package func count(loopAt instruction: Int) { counter?.count(loopAt: instruction) }
 
     package func note(at instruction: Int, active: LaneMask) {
         if executable.purpose == .debugging {
