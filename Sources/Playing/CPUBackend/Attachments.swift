@@ -45,6 +45,15 @@ struct Attachments {
             }, &box)
         return box
     }
+
+    /// Gives some pixels of a layer of the first target, and of the depth image, the values that they have in `before`.
+    mutating func restore(_ pixels: [Int], inLayer layer: Int, from before: Attachments) {
+        let start: Int = layer * targets[0].layout.size.count
+        targets[0].restore(pixels.lazy.map { start + $0 }, from: before.targets[0])
+        guard let original = before.depth else { return }
+        let depthStart: Int = original.layout.layers > 1 ? start : 0
+        depth?.restore(pixels.lazy.map { depthStart + $0 }, from: original)
+    }
 }
 
 extension PixelBox {
@@ -65,7 +74,7 @@ extension CPUImage {
             if !tracksTaint {
                 taints = []
             } else if taints.isEmpty {
-                taints = Array(repeating: .zero, count: colours.count)
+                taints = Array(zeros: colours.count)
             }
             return Framebuffer.Memory(
                 colours: colours.withUnsafeMutableBufferPointer { $0.baseAddress! + start },

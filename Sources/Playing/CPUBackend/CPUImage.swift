@@ -35,8 +35,13 @@ struct CPUImage {
     mutating func clear(to colour: Colour) {
         let fill = layout.format == .depth ? Colour(1, 0, 0, 0) : layout.format.stored(colour)
         (taints, mipmaps, samples, sampleTaints, history) = ([], [], [], [], nil)
-        texels.removeAll(keepingCapacity: true)
-        texels += repeatElement(fill, count: layout.size.count * layout.layers)
+        let count: Int = layout.size.count * layout.layers
+        if texels.isEmpty, unsafeBitCast(fill, to: SIMD4<UInt32>.self) == .zero {
+            texels = Array(zeros: count)
+        } else {
+            texels.removeAll(keepingCapacity: true)
+            texels += repeatElement(fill, count: count)
+        }
         guard layout.ownLevels != nil else { return }
         mipmaps = (1..<layout.levels).map { CPUImage(layout.level($0), filledWith: colour).levels[0] }
     }
@@ -106,7 +111,7 @@ struct CPUImage {
     /// Of one layer, or of them all.
     func mergedTaints(layer: Int?) -> [UInt32] {
         let range: Range<Int> = layer.map { $0 * layout.size.count..<($0 + 1) * layout.size.count } ?? texels.indices
-        guard !taints.isEmpty else { return Array(repeating: 0, count: range.count) }
+        guard !taints.isEmpty else { return Array(zeros: range.count) }
         return taints[range].map { $0.x | $0.y | $0.z | $0.w }
     }
 

@@ -41,6 +41,15 @@ package struct DrawJob: Job {
             targets: before.prefix(onlyFirst ? 1 : count).map(\.image), depth: before.dropFirst(count).first?.image)
     }
 
+    /// Images in which to draw a few pixels again, once those are restored. They are blank where that will do, since
+    /// a copy of a large target takes longer than the pixels.
+    func scratch(like images: Attachments) -> Attachments {
+        let hasSamples: Bool = usesSamples || !images.targets[0].samples.isEmpty
+        guard memory.written.isEmpty, !hasSamples else { return images }
+        return Attachments(
+            targets: images.targets.map { CPUImage($0.layout) }, depth: images.depth.map { CPUImage($0.layout) })
+    }
+
     func inTarget(_ pixels: [Int]) -> [Int] { sample.map { sample in pixels.map { sample[$0] } } ?? pixels }
 
     /// The spans at which a trial's rounding becomes visible on its way to these pixels, each with the indices of those that it reaches.
@@ -69,7 +78,9 @@ package struct DrawJob: Job {
     /// The same, and whether the fragment shows there once the draw has ended.
     package func fragment(at pixel: Int, _ request: Trace.Request) throws -> (trace: Trace, isSeen: Bool)? {
         var traces: [(trace: Trace, isSeen: Bool)] = []
-        var images: Attachments = attachments(onlyFirst: true)
+        let original: Attachments = attachments(onlyFirst: true)
+        var images: Attachments = scratch(like: original)
+        images.restore([pixel], inLayer: draw.face, from: original)
         let probe = Probe(pixel: pixel, request: request) { traces.append(($0, $1)) }
         try run(for: request.purpose, bindings: bindings, only: [pixel], probe: probe, on: &images)
         return traces.last(where: \.isSeen) ?? traces.last
@@ -170,6 +181,7 @@ package struct DrawJob: Job {
             for start in stride(from: 0, to: primitives.count, by: batch) {
                 let list = try assembler.triangles(of: primitives, in: start..<min(primitives.count, start + batch))
                 box = grow(box, around: list)
+                if layout.layers == 1 { box = box.clamped(to: wanted.bounds) }
                 try list.withUnsafeBufferPointer { triangles in
                     guard !triangles.isEmpty, let first = triangles.baseAddress else { return }
                     let rasteriser = Rasteriser(

@@ -1,4 +1,5 @@
 import Pixels
+import SceneModel
 
 /// The quads that a draw shades: all of them, or those that hold certain pixels.
 struct QuadSelection {
@@ -29,6 +30,8 @@ struct QuadSelection {
     let bins: [Int]?
     /// Nil for all of them.
     let pixelCount: Int?
+    /// Around the wanted quads. Nil for all of them.
+    let bounds: PixelBox?
     /// Whether its quads hold many pixels that are not wanted.
     let isSparse: Bool
     private let isWhole: Bool
@@ -44,14 +47,18 @@ struct QuadSelection {
         tiles = Marks(side: Self.tile, in: size, isEmpty: isWhole)
         quads = Marks(side: 2, in: size, isEmpty: isWhole)
         var quadCount: Int = 0
+        var (low, high) = (SIMD2(size.width, size.height), SIMD2(0, 0))
         for pixel in pixels ?? [] {
             let (y, x) = pixel.quotientAndRemainder(dividingBy: size.width)
+            low = SIMD2(min(low.x, x & ~1), min(low.y, y & ~1))
+            high = SIMD2(max(high.x, x & ~1 + 2), max(high.y, y & ~1 + 2))
             squares[x, y] = 1
             tiles[x, y] = 1
             if quads[x, y] == 0 { quadCount += 1 }
             quads[x, y] |= 1 << UInt8(x & 1 + 2 * (y & 1))
         }
         bins = isWhole ? nil : squares.bytes.indices.filter { squares.bytes[$0] != 0 }
+        bounds = isWhole ? nil : quadCount == 0 ? .empty : PixelBox(columns: low.x..<high.x, rows: low.y..<high.y)
         isSparse = pixels.map { 8 * $0.count < 7 * 4 * quadCount } ?? false
     }
 

@@ -22,13 +22,9 @@ package final class Redrawer {
         let bindings = job.bindings(inTrial: trial, log: nil)
         let start: Int = job.draw.face * job.size.count
         let before: Attachments = before
-        var images: Attachments = exchange(&latest, with: nil) ?? before
+        var images: Attachments = exchange(&latest, with: nil) ?? job.scratch(like: before)
         defer { latest = images }
-        images.targets[0].restore(pixels.lazy.map { start + $0 }, from: before.targets[0])
-        if let depth = before.depth {
-            let start: Int = depth.layout.layers > 1 ? start : 0
-            images.depth?.restore(pixels.lazy.map { start + $0 }, from: depth)
-        }
+        images.restore(pixels, inLayer: job.draw.face, from: before)
         try job.redraw(pixels, for: Executable.Purpose(bindings.rounding), bindings: bindings, on: &images)
         let colours: [Colour] = pixels.map { images.targets[0].texels[start + $0] }
         return job.layout.format == .srgba8 ? colours.map(\.encodedAsSRGB) : colours
