@@ -250,12 +250,19 @@ extension MetalDrawingTests {
         #expect(try check(line, in: Folder()).map { $0.prefix(2) } == ["ok"])
     }
 
-    /// A grid that folds is the known limit of the search, and shows that the check can fail.
+    /// The last grid folds too late for the export to see it, and shows that the check can fail.
     @Test(arguments: [
-        ("wave", "ok"), ("swirl", "ok"), ("tilt", "ok"), ("spin", "ok"), ("arch", "ok"), ("fold", "mismatch"),
+        ("wave", "ok"), ("swirl", "ok"), ("tilt", "ok"), ("spin", "ok"), ("arch", "ok"), ("late-fold", "mismatch"),
     ])
     func aWarpedGridMatchesInSwiftUI(shape: String, verdict: String) throws {
-        let line: [String] = [fixture("export/warp"), "--to", "swiftui", "--options=--set shape=\(shape)"]
+        let line = [fixture("export/warp"), "--to", "swiftui", "--time", "60", "--options=--set shape=\(shape)"]
         #expect(try check(line, in: Folder()).map { $0.prefix(verdict.count) } == [verdict[...]])
+    }
+
+    @Test func aGridThatFoldsIsRefused() throws {
+        let folder = try Folder()
+        let outcome = try folder.twinshade("export --to swiftui -o out --set shape=fold", fixture("export/warp"))
+        #expect(outcome.status == 2 && outcome.errors.contains("a grid that folds over itself, as at 0 s"))
+        #expect(folder.names() == [])
     }
 }

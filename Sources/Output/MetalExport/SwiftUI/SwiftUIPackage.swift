@@ -39,6 +39,7 @@ struct SwiftUIPackage {
     init(_ scene: Scene) throws {
         exported = ExportedScene(scene)
         drawable = try SwiftUIScene(scene)
+        try drawable.warp?.refuseFolds(in: scene)
         names = PackageNames(scene: exported.name)
     }
 
@@ -67,7 +68,7 @@ struct SwiftUIPackage {
         if let pass = drawable.warp?.pass {
             let message: String =
                 "each pixel searches the grid of pass '\(pass.name)' for its triangle; "
-                + "where the grid folds or twists sharply, it may find a hidden one or none"
+                + "if other values make the grid fold or twist sharply, it may find a hidden one or none"
             warnings.append(exported.warning(message, at: pass.place))
         }
         return warnings
