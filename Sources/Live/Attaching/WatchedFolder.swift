@@ -44,10 +44,11 @@ final class WatchedFolder {
                 }
             }
             guard budget < 0 || count > Limits.searchedFiles, let next = waiting.first else { continue }
-            let message =
-                "there are too many files to search them all, from this folder on; name the shaders' folder with --watch"
-            warning = Diagnostic(.cannotWatch, message, at: SourcePlace(next), severity: .warning)
+            warn("there are too many files to search them all", from: next)
             break
+        }
+        if warning == nil, listed.count > Self.mostFolders {
+            warn("there are too many folders to see which files the program opens", from: listed[Self.mostFolders])
         }
         for folder in listed.prefix(Self.mostFolders) {
             folders[inotify_add_watch(notices, (folder.isEmpty ? "." : folder).systemText, UInt32(IN_OPEN))] = folder
@@ -55,6 +56,11 @@ final class WatchedFolder {
     }
 
     deinit { close(notices) }
+
+    private func warn(_ problem: String, from folder: String) {
+        let message: String = problem + ", from this folder on; name the shaders' folder with --watch"
+        warning = Diagnostic(.cannotWatch, message, at: SourcePlace(folder), severity: .warning)
+    }
 
     /// Shaders, and the other files that some shader came from, with their stamps when they were last read.
     func stamps(including origins: Set<String>) -> [String: Files.Stamp?] {
