@@ -52,6 +52,18 @@ import Testing
         #expect(try folder.names() == ["0.png", "a.frag", "b.json", "here"] && folder.picture("0.png") == .quadrants)
     }
 
+    @Test(arguments: ["lint a.frag", "compare a.frag", "profile a.frag", "diff a.frag a.frag --no-cost", "test ."])
+    func aReportReplacesOnlyAReport(command: String) throws {
+        let own = "<!doctype html><title>My site</title>"
+        let pages = ["site/index.html", "site/a.frag/index.html"]
+        let folder = try Folder(["a.frag": "void main() { gl_FragColor = vec4(1); }", pages[0]: own, pages[1]: own])
+        #expect(try folder.twinshade("test . --update --size 2x2").status == 0)
+        let outcome = try folder.twinshade(command + " --size 2x2 --report site")
+        #expect(outcome.status == 2 && outcome.errors.contains("[exists]"), "\(outcome.errors)")
+        #expect(try pages.map { try Files.text(folder[$0]) } == [own, own])
+        for _ in 0..<2 { #expect(try folder.twinshade(command + " --size 2x2 --report new").status == 0) }
+    }
+
     @Test(
         arguments: [0o600, 0o664, 0o444, 0o755] as [mode_t],
         ["render julia -o a.png", "record julia --frames 2 -o a.mp4"])

@@ -30,8 +30,14 @@ extension Arguments {
         throw Diagnostic(.badOutput, "'\(path)' must end in .png")
     }
 
-    private var reportPath: String? { self[.report].map { Path.join($0, "index.html") } }
-    var judgingOutputs: [String?] { [self[.sideBySide], reportPath] }
+    /// The page in the folder that an option names.
+    func reportPath(_ option: Option = .report) throws -> String? {
+        guard let path = self[option].map({ Path.join($0, "index.html") }) else { return nil }
+        try ReportFile.refuseAnotherPage(at: path)
+        return path
+    }
+
+    var judgingOutputs: [String?] { get throws { [self[.sideBySide], try reportPath()] } }
 
     /// One scene of several gets its findings and a line.
     func present(_ comparison: Comparison, of scene: Scene, at timeline: Timeline, on device: Device, isSingle: Bool)
@@ -50,7 +56,7 @@ extension Arguments {
     func present(_ comparison: Comparison, of scene: Scene, at timeline: Timeline) throws {
         var (summary, json) = (comparison.summary, comparison.json)
         if let path = self[.sideBySide] { try Files.write(comparison.screen.sideBySide.png(), to: path) }
-        if let path = reportPath {
+        if let path = try reportPath() {
             let report = comparison.report(of: scene, named: scene.request.name, at: timeline)
             try Files.write(Array(report.html { $0.png() }.utf8), to: path)
             summary += "\n  report: \(path)"

@@ -53,10 +53,10 @@ extension GoldenSuite {
             try scene.requireWholeFrame()
             if let comparison = try check(scene, test, gpu: gpu, updates: updates, into: &result) {
                 let page = comparison.report(of: scene, named: test.name, at: test.timeline)
-                try reportFolder.write(Array(page.html { $0.png() }.utf8), to: report(of: test))
+                try writePage(page.html { $0.png() }, to: report(of: test))
                 result.report = report(of: test)
             } else {
-                reportFolder.remove(report(of: test))
+                removePage(report(of: test))
             }
         } catch  where result.outcome == .failed {
             result.message += "; its report could not be written: \(Diagnostic(error))"

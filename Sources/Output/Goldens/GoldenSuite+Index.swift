@@ -7,14 +7,24 @@ extension GoldenSuite {
     /// Unless it `isAskedFor`, a run with no failure removes it instead.
     package func writeIndex(of results: [GoldenResult], summary: String, isAskedFor: Bool) throws -> String? {
         guard isAskedFor || results.count(of: .failed) + results.count(of: .error) > 0 else {
-            reportFolder.remove(index)
+            removePage(index)
             return nil
         }
         let order: [GoldenResult.Outcome] = [.error, .failed, .updated, .passed, .skipped]
         let cards: [Markup] = order.flatMap { outcome in results.filter { $0.outcome == outcome } }.map(card)
         let body: Markup = "<h1>\(folder)</h1><p>\(summary)</p>\n<main>\(cards)</main>"
-        try reportFolder.write(Array(Markup.page(title: folder, style: Self.style, body: body).text.utf8), to: index)
+        try writePage(Markup.page(title: folder, style: Self.style, body: body).text, to: index)
         return index
+    }
+
+    func writePage(_ html: String, to path: String) throws {
+        try reportFolder.check(path)
+        try ReportFile.refuseAnotherPage(at: path)
+        try reportFolder.write(Array(html.utf8), to: path)
+    }
+
+    func removePage(_ path: String) {
+        if !ReportFile.isAnotherPage(path) { reportFolder.remove(path) }
     }
 
     /// The outcome's word is also its class in the style sheet.

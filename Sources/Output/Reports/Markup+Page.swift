@@ -17,7 +17,7 @@ extension Markup {
             <meta charset="utf-8">
             <meta http-equiv="Content-Security-Policy" content="\(markup: policy)">
             <meta name="viewport" content="width=device-width, initial-scale=1">
-            <title>\(title) · Twinshade</title>
+            <title>\(title)\(unescaped: ReportFile.titleEnd)
             <style>\(unescaped: style)</style>
             </head>
             <body>

@@ -42,7 +42,7 @@ extension Subcommand {
         let timingSeconds: Double = try arguments.number(timing, in: 0...3600) ?? 1
         let (versions, names, revision) = try arguments.versions()
         defer { withExtendedLifetime(revision) {} }
-        let pagePath: String? = arguments[.report].map { Path.join($0, "index.html") }
+        let pagePath: String? = try arguments.reportPath()
         try arguments.refuseClashes(
             among: [arguments[sideBySide], pagePath], reading: versions.both.flatMap(\.inputPaths))
         let device: Device = try arguments.device(for: versions.after)

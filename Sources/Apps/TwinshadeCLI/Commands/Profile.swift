@@ -25,7 +25,7 @@ extension Subcommand {
         let rows = try arguments.integer(top, in: 1...1_000_000) ?? 10
         try arguments.requirePNG(for: heatMap)
         let scene = try arguments.scene()
-        let pagePath = arguments[report].map { Path.join($0, "index.html") }
+        let pagePath = try arguments.reportPath(report)
         try arguments.refuseClashes(among: [arguments[heatMap], pagePath], reading: scene.inputPaths)
         var profiler = Profiler(scene)
         profiler.samples = arguments.has(quick) && ![heatMap, report].contains(where: arguments.has)

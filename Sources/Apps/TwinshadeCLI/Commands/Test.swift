@@ -47,6 +47,7 @@ extension Subcommand {
         defaults.request.isExact = arguments.has(.exact)
         defaults.request.gpuArithmetic = try arguments.gpuArithmetic()
         defaults.request.followsLinks = arguments.has(.followLinks)
+        _ = try arguments.reportPath(report)
         let suite = try GoldenSuite(folder: folder, defaults: defaults, reportFolder: arguments[report])
         try arguments.refuseClashes(among: [arguments[junit]], reading: suite.paths)
         for path in suite.unusedTables {
