@@ -30,11 +30,16 @@ extension WebTests {
         ])
         // Its top left quarter grows redder from frame to frame.
         let source = "-f lavfi -i color=s=64x64:r=10:d=1,format=rgba,geq=r=20*N*lt(Y\\,32)*lt(X\\,32):g=150:b=60:a=200"
-        let tagged = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+        let matrix = "-vf scale=out_color_matrix=bt709 -colorspace bt709"
+        let tagged = "\(matrix) -color_primaries bt709 -color_trc bt709"
         let clips: [(file: String, options: String, codec: String)] = [
             ("a.mp4", "\(tagged) -pix_fmt yuv420p", "h264"), ("b.mp4", "-c:v mpeg4 -q:v 1", "h264"),
             ("c.mp4", "-pix_fmt yuv444p10le", "h264"), ("d.avi", "-c:v ffv1 -pix_fmt yuv444p -s 63x63", "vp9"),
             ("e.webm", "\(tagged) -pix_fmt yuva420p -crf 4", "vp9"), ("f.mov", "-c:v png", "vp9"),
+            ("matrix-only.mp4", "\(matrix) -pix_fmt yuv420p", "h264"),
+            ("matrix-only.webm", "\(matrix) -pix_fmt yuv420p -crf 4 -an", "vp9"),
+            ("untagged-hd.mp4", "-s 720x720 -pix_fmt yuv420p", "h264"),
+            ("untagged-hd.webm", "-s 720x720 -pix_fmt yuv420p -crf 4 -deadline realtime -an", "vp9"),
         ]
         for clip in clips {
             try InputTests.ffmpeg(

@@ -44,11 +44,21 @@ extension Video {
         let file = WebFile(source: path, kind: "a video", folder: try ScratchFolder())
         defer { withExtendedLifetime(file) {} }
         let facts = try file.facts(
-            "codec_name,profile,pix_fmt,width,height,sample_aspect_ratio,nb_frames", ofStream: "v:0")
+            "codec_name,profile,pix_fmt,width,height,sample_aspect_ratio,nb_frames,color_space,color_primaries,color_transfer,color_range",
+            ofStream: "v:0")
         let written =
-            try copying(facts).map { try file.write("-map 0:v:0 -c:v copy \($0)") }
+            try copying(facts).map { try file.write("-map 0:v:0 -c:v copy \(Self.missingTags(facts)) \($0)") }
             ?? file.write(decoder: decoderOptions, "-map 0:v:0 \(converting(facts))")
         return try Files.read(written, limit: Limits.webMediaBytes)
+    }
+
+    /// Where any colour tag is missing, a browser guesses them all from the size. These say how we decode the track.
+    private static func missingTags(_ facts: [String: String]) -> String {
+        let assumed: [(fact: String, option: String)] = [
+            ("color_space", "-colorspace smpte170m"), ("color_primaries", "-color_primaries bt709"),
+            ("color_transfer", "-color_trc bt709"), ("color_range", "-color_range tv"),
+        ]
+        return assumed.filter { facts[$0.fact] == "unknown" }.map(\.option).joined(separator: " ")
     }
 
     /// Nil if a browser could not play the track as it is, or would show other frames than we do.
