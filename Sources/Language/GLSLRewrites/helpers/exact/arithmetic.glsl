@@ -71,6 +71,12 @@ T _smoothstep(T low, T high, T x) {
 // 2ⁿ in two halves, since 2¹²⁸ itself is no float.
 T _scaled(T x, I n) { return x * FLOAT((n >> 1) + 127 << 23) * FLOAT(n - (n >> 1) + 127 << 23); }
 T _ldexp(T x, I n) { return _scaled(x, clamp(n, -252, 254)); }
+// Drivers differ on infinities and NaNs. Here their bits are split like any others.
+T _frexp(T x, out I n) {
+    B isZero = EQUAL(x, T(0));
+    n = ((BITS(x) >> 23 & 255) - 126) * (1 - I(isZero));
+    return mix(FLOAT(BITS(x) & ~0x7F800000 | 0x3F000000), x, isZero);
+}
 T _radians(T x) { return x * 0.0174532924; }
 T _degrees(T x) { return x * 57.2957802; }
 #if SIZE > 1
