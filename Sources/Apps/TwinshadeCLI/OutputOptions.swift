@@ -7,7 +7,7 @@ extension Option {
     static let format = Option(
         "format", "NAME", help: OutputFormat.allCases.map(\.rawValue).joined(separator: ", ") + " (by extension)")
     static let depth = Option("depth", "BITS", help: "8 or 16 for PNG (8); 16 or 32 for EXR (32)")
-    static let quality = Option("quality", "N", help: "1 to 100, for JPEG, mp4 and WebM (90)")
+    static let quality = Option("quality", "N", help: "1 to 100, for JPEG and for video but ProRes (90)")
     static let supersample = Option("supersample", "N", help: "average N×N samples for each pixel (1)")
     static let motionBlur = Option("motion-blur", "N", help: "average N moments for each frame (1)")
     static let shutter = Option("shutter", "DEGREES", help: "how long those moments span; 360 is a whole frame (180)")

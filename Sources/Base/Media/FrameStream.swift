@@ -144,7 +144,8 @@ package final class FrameStream {
                 "-c:v libx265 -preset fast -crf \(51 - 36 * quality / 100) -x265-params log-level=error -tag:v hvc1"
             return "\(codec) -chroma_sample_location left \(tags) -movflags +faststart+write_colr -f mp4"
         case .av1, .av1HDR:
-            let codec = "-c:v libsvtav1 -preset 8 -crf \(63 - 48 * quality / 100)"
+            // The last steps are steeper, so that the best quality keeps all ten bits of a flat colour.
+            let codec = "-c:v libsvtav1 -preset 8 -crf \(min(63 - 48 * quality / 100, 4 + 2 * (100 - quality)))"
             return "\(codec) -chroma_sample_location left \(tags) -movflags +faststart+write_colr -f mp4"
         case .webm:
             return
