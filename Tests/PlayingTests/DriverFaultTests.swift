@@ -14,6 +14,9 @@ import Testing
     static let count =
         "uniform int turns; // = 100000\nfloat count() { float n = 0.; for (int i = 0; i < turns; i++) n++; return n / float(turns); }\n"
     static let software = ["LIBGL_ALWAYS_SOFTWARE": "1"]
+    /// Debian 12's llvmpipe has a limit on loops, and Debian 13's has none.
+    static let cutsLoops =
+        (try? Folder().twinshade("info", environment: software).output.contains(/Mesa 2[5-9]\./)) != true
 
     @Test(arguments: [
         "render . -o old.png", "render julia -o old.png --tile 4", "render . --dump values=old.png",
@@ -44,8 +47,9 @@ import Testing
             Files.remove(folder["0.png"])
             let json = try folder.twinshade(line + " --size 2x2 --json" + options, environment: Self.software).json
             #expect(try folder.picture("0.png").rgba(0, 0) == white)
-            #expect(json["renderer"]?.string?.contains("CPU engine") == true)
-            #expect(json["warnings"]?.array?.map { $0["code"]?.string } == ["driver-loop-limit"])
+            #expect(json["renderer"]?.string?.contains("CPU engine") == Self.cutsLoops)
+            #expect(
+                json["warnings"]?.array?.map { $0["code"]?.string } == (Self.cutsLoops ? ["driver-loop-limit"] : []))
         }
     }
 
@@ -56,6 +60,7 @@ import Testing
         try folder.twinshade("render . --size 2x2 --dump values=a.csv", environment: Self.software)
         #expect(try folder.text("a.csv") == "v\n" + String(repeating: "1\n", count: 64))
         let piped = try folder.twinshade("record . --size 2x2 --frames 2 -o -", environment: Self.software)
+        guard Self.cutsLoops else { return #expect(piped.status == 0) }
         #expect(piped.status == 2 && piped.output.isEmpty && piped.errors.contains("--backend cpu, or on a GPU"))
     }
 
