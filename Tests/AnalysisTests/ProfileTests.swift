@@ -66,6 +66,17 @@ import Testing
         #expect(loops.map(\.meanTurns) == [mean] && loops.map(\.mostTurns) == [most] && loops.map(\.place.line) == [2])
     }
 
+    /// The quads along its right edge reach beyond the frame.
+    @Test(arguments: ["v", "dFdx(v)"]) func onlyPixelsOfTheFrameAreCounted(shown: String) throws {
+        let text = """
+            void main() { float v = gl_FragCoord.y; int turns = gl_FragCoord.x > 7. ? 90 : 2;
+            for (int i = 0; i < turns; i++) v = sin(v);
+            gl_FragColor = vec4(\(shown)); }
+            """
+        let loops = try profile(text, width: 7).loops
+        #expect(loops.map(\.meanTurns) == [2] && loops.map(\.mostTurns) == [2])
+    }
+
     @Test func anInnerLoopIsCountedForEachEntry() throws {
         let text = """
             float inner(float v, int n) { for (int k = 0; k < n; k++) v = sin(v); return v; }

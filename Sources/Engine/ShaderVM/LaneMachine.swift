@@ -11,7 +11,7 @@ package final class LaneMachine: LaneHost {
     package var part = 0 { didSet { adoptLoggedSites() } }
     /// Receives one lane's notes.
     package var probe: (lane: Int, trace: Trace)?
-    /// The lanes that run only for the sake of derivatives, which a survey leaves out.
+    /// The lanes that run only for the sake of derivatives, which a survey and a count of work leave out.
     package var helpers = LaneMask.zero
     /// By instruction, for a survey.
     var surveyed: [ValueSurvey.Extremes] = []
@@ -391,7 +391,7 @@ package final class LaneMachine: LaneHost {
     }
 
     package func count(stretchAt instruction: Int, active: LaneMask) {
-        counter?.count(stretchAt: instruction, active: active)
+        counter?.count(stretchAt: instruction, active: active & ~helpers)
     }
 
     package func count(loopAt instruction: Int) { counter?.count(loopAt: instruction) }

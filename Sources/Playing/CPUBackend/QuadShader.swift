@@ -149,7 +149,7 @@ final class QuadShader {
             )
         }
         if let memory = machine.memory { invoke(on: memory) }
-        if bindings.survey != nil { machine.helpers = ~coveredLanes }
+        if bindings.survey != nil || bindings.costs != nil { machine.helpers = ~coveredLanes }
         try machine.run(active: active)
         if let cost, let lanes = machine.laneCosts { add(lanes, to: cost) }
         if isPlain { return framebuffer.onlyReplaces ? replacePixels() : mergePixels() }
