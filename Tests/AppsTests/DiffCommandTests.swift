@@ -31,6 +31,16 @@ import Testing
         #expect(try folder.twinshade("diff a.frag").status == 2)
     }
 
+    @Test func theWholeOfALoopIsCompared() throws {
+        let scene = #"{"version": 1, "loop": 12, "passes": [{"fragment": "a.frag"}]}"#
+        let folder = try Folder([
+            "a/scene.json": scene, "a/a.frag": "void main() { gl_FragColor = vec4(1); }", "b/scene.json": scene,
+            "b/a.frag": "uniform float u_time; void main() { gl_FragColor = vec4(u_time < 7.); }",
+        ])
+        #expect(try folder.twinshade("diff a b --size 8x8 --no-cost").status == 1)
+        #expect(try folder.twinshade("diff a b --size 8x8 --no-cost --duration 5").status == 0)
+    }
+
     @Test func aCommitBringsItsOwnIncludesInputsAndSubmodules() throws {
         let library = try Folder(["blue.glsl": "#define BLUE 1.\n"])
         for line in ["init -q", "add .", "commit -qm one"] { try git(line, in: library) }

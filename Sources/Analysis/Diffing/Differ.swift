@@ -114,7 +114,7 @@ package struct Differ {
         case .firstSeconds:
             let hasState: Bool = versions.both.contains { $0.graph.hasState }
             let usual: Double = min(Self.usualSeconds, hasState ? Self.usualFramesWithState / fps : .infinity)
-            return versions.both.compactMap(\.keyframes.end).reduce(usual, max)
+            return versions.both.compactMap(\.length).reduce(usual, max)
         }
     }
 }
