@@ -144,7 +144,11 @@ import Testing
     }
 
     @Test func aRecordingTakesItsLengthFromThePieceAndSaysIfItJumps() throws {
-        let folder = try Folder(["a.frag": Self.beat, "v.frag": Self.level])
+        let ramp = """
+            uniform float u_time;
+            void main() { gl_FragColor = vec4(vec3(0.5 + 0.3 * sin(6.2831853 * u_time) - 0.1 * u_time), 1.0); }
+            """
+        let folder = try Folder(["a.frag": Self.beat, "v.frag": Self.level, "ramp.frag": ramp])
         func record(_ words: String) throws -> String {
             let json = try folder.twinshade("record \(words) --size 8x8 --fps 30 -o /dev/null --json").json
             return "\(json["frames"]?.number?.compact ?? "") \(json["seam"]?.string ?? "unchecked")"
@@ -153,6 +157,9 @@ import Testing
         #expect(try record("a.frag --loop 3") == "90 closed")
         #expect(try record("a.frag --loop 2.5 --set duration=2") == "75 jumps")
         #expect(try record("a.frag --loop 2.5 --set duration=2 --time 1 --motion-blur 4") == "75 jumps")
+        // The jump is between two and three times as great as the steps beside it.
+        #expect(try record("ramp.frag --loop 1") == "30 jumps")
+        #expect(try record("a.frag --loop 3 --motion-blur 4") == "90 closed")
         #expect(try record("a.frag --duration 1") == "30 unchecked")
         #expect(try record("v.frag --key v@0=0 --key v@1=1 --loop 2") == "60 closed")
         #expect(try reds("v.frag --size 1x1 --key v@0=0 --key v@1=1 --loop 2 --time 5.75", in: folder) == [64])

@@ -185,7 +185,9 @@ package struct Recorder {
     ) throws -> Summary {
         let (size, samples) = (timeline.size, output.format.samples)
         try requireMemory(for: indices)
-        var seamWatch = Seam.Watch(frames: isWholeLoop(of: scene) ? frames : 0, first: firstFrameOfRound(in: scene))
+        var seamWatch = Seam.Watch(
+            frames: isWholeLoop(of: scene) ? frames : 0, first: firstFrameOfRound(in: scene),
+            isBlurred: quality.moments > 1)
         let scene: Scene = quality.samples > 1 ? try Jitter.applied(to: scene) : scene
         return try FrameRenderer.with(scene, timeline, quality: quality, format: output.format, on: device) {
             frameRenderer in
