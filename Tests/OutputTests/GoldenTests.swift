@@ -36,6 +36,16 @@ import Testing
                 && !Files.exists(folder["s/test-report/plain.frag/new.png"]))
     }
 
+    @Test func aReportLeavesAUsersOwnNewPicture() throws {
+        let folder = try Self.folder()
+        try folder.twinshade("render julia --size 4x4 -o s/folder/new.png")
+        let own = try folder.picture("s/folder/new.png")
+        let failed = try folder.twinshade("test s --filter folder --report s")
+        #expect(failed.status == 1 && failed.output.contains("this picture is not a report's"))
+        #expect(try folder.twinshade("test s --filter folder --report s --update").status == 0)
+        #expect(try folder.picture("s/folder/new.png") == own)
+    }
+
     @Test func goldensAreWrittenThenHeldTo() throws {
         let folder = try Self.folder()
         #expect(try folder.twinshade("test s").status == 1)

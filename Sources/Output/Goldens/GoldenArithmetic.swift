@@ -4,15 +4,11 @@ import SceneModel
 
 /// A golden's PNG file says in its comment which arithmetic drew it, unless that was the engine's own.
 extension Arithmetic {
-    /// Our encoder puts the comment before the pixels, within so many bytes of the start.
-    private static let headBytes = 256
-
     var goldenComment: String? { self == .engine ? nil : "Twinshade, arithmetic \(rawValue)." }
 
     /// Nil for a file that is missing or says nothing. Exact goldens of release 0.2 say nothing either.
     static func recorded(inGolden path: String) -> Arithmetic? {
-        let head: [UInt8] = (try? Files.read(path, limit: .max, stoppingAfter: headBytes)) ?? []
-        return allCases.first { $0.goldenComment.map { head.contains(Array($0.utf8)) } ?? false }
+        allCases.first { $0.goldenComment.map { isCommented($0, in: path) } ?? false }
     }
 
     /// How a user asks for it.
@@ -27,4 +23,13 @@ extension SceneRequest {
             gpuArithmetic = Arithmetic.ofGPUs.contains(newValue) ? newValue : nil
         }
     }
+}
+
+/// Whether a PNG file that we wrote has these words in its comment, which comes before the pixels.
+func isCommented(_ words: String, in path: String) -> Bool {
+    let headBytes = 256
+    guard !Files.isSpecial(path), let head = try? Files.read(path, limit: .max, stoppingAfter: headBytes) else {
+        return false
+    }
+    return head.contains(Array(words.utf8))
 }

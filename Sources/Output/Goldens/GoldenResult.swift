@@ -100,11 +100,11 @@ extension GoldenSuite {
         }
         let (picture, renderer) = (frame.picture, frame.renderer)
         result.renderer = renderer
-        reportFolder.remove(newPicture(of: test))
+        removeNewPicture(of: test)
         func failKeepingPicture(_ message: String) throws {
             result.outcome = .failed
             result.message = message
-            try reportFolder.write(picture.png(comment: arithmetic.goldenComment), to: newPicture(of: test))
+            try writeNewPicture(picture, of: test)
             result.newPicture = newPicture(of: test)
         }
         if updates {
