@@ -259,6 +259,13 @@ extension MetalDrawingTests {
         #expect(try check(line, in: Folder()).map { $0.prefix(verdict.count) } == [verdict[...]])
     }
 
+    @Test func aTightSwirlHasNoHolesInSwiftUI() throws {
+        let options = "--options=--set shape=whirl --set amount=4 --set columns=64 --set rows=64"
+        #expect(
+            try check([fixture("export/warp"), "--to", "swiftui", options], in: Folder()).map { $0.prefix(2) } == ["ok"]
+        )
+    }
+
     @Test func aGridThatFoldsIsRefused() throws {
         let folder = try Folder()
         let outcome = try folder.twinshade("export --to swiftui -o out --set shape=fold", fixture("export/warp"))

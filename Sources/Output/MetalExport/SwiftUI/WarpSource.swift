@@ -4,7 +4,7 @@ import SceneModel
 /// another, until it has found the triangle that covers it. It then interpolates the varyings, as a rasteriser would.
 ///
 /// Trying every triangle would be right for any mesh, but costs thousands of vertices for each pixel. Newton's method
-/// costs tens. It cannot tell which of two triangles is on top where a mesh folds.
+/// costs tens, and where it does not settle, a walk along a straight line costs hundreds. Neither can tell which of two triangles is on top where a mesh folds.
 struct WarpSource {
     static let function: String = "ts_warp"
 
@@ -107,6 +107,21 @@ struct WarpSource {
             float2 c = third.xy - pixel * third.w;
             return float3(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
         }
+
+        // A place in the neighbour that a line goes on to. `from` and `to` are this triangle's weights at the line's ends.
+        static inline float2 ts_nextAlongLine(ts_Triangle here, float3 from, float3 to)
+        {
+            // The line leaves by the edge at which a weight first falls to zero. That is opposite the weight's corner.
+            int left = -1;
+            for (int index = 0; index < 3; index++)
+            {
+                if (to[index] >= 0.0) continue;
+                if (left < 0 || from[index] * to[left] > from[left] * to[index]) left = index;
+            }
+            float2 middle = here.corner(1) - here.cell;
+            float2 cell = here.cell + (left == 0 ? middle : left == 2 ? middle - 1.0 : float2(0.0));
+            return cell + (2.0 - middle) / 3.0;
+        }
         """
 
     private var search: String {
@@ -126,7 +141,9 @@ struct WarpSource {
             static float4 \(Self.function)(\(PlainFunction.declaration(of: parameters)), float4 beneath)
             {
                 const int starts = 5;
-                const int mostSteps = 24;
+                const int newtonSteps = 24;
+                // A walk may cross the grid so many times, as it does through a swirl.
+                const int crossings = 8;
                 // A share of a triangle. It closes the cracks that rounding would leave between neighbours.
                 const float overlap = 0.0001;
                 // Steps that have been halved grow back by this. At 2 the search could go round in a cycle.
@@ -142,7 +159,8 @@ struct WarpSource {
                     float2 place = cells * (start == 0 ? saturate(uv) : 0.25 + 0.5 * quarter);
                     float2 longest = cells;
                     float2 last = float2(0.0);
-                    for (int count = 0; count < mostSteps; count++)
+                    float2 walksFrom = float2(0.0);
+                    for (int count = 0; count < newtonSteps + crossings * int(cells.x + cells.y); count++)
                     {
                         ts_Triangle here = ts_triangleAt(place, cells);
                         ts_vertices::\(shade)_out corners[3];
@@ -160,6 +178,15 @@ struct WarpSource {
                             if (clip.w <= 0.0 || abs(clip.z) > clip.w) break;
                             float2 depth = float2(0.5 + 0.5 * clip.z / clip.w, 1.0 / clip.w);\(declarations)
                             return ts_fragments::\(shade)(\(values), beneath, depth\(varyings)).\(result);
+                        }
+                        if (count >= newtonSteps)
+                        {
+                            float4 centre = corners[0].\(result) + corners[1].\(result) + corners[2].\(result);
+                            if (count == newtonSteps) walksFrom = centre.xy / centre.w;
+                            float3 from = ts_weights(corners[0].\(result), corners[1].\(result), corners[2].\(result), walksFrom);
+                            place = ts_nextAlongLine(here, from / sum, weights);
+                            if (!(all(place > 0.0) && all(place < cells))) break;
+                            continue;
                         }
                         float2 goal = here.cell + weights.y * (here.corner(1) - here.cell) + weights.z;
                         goal = clamp(goal, float2(0.0), cells);

@@ -18,6 +18,7 @@ void main() {
     if (shape == 3) place.xy = turned(0.4 * p, 2.5 * amount) + 0.3;
     if (shape == 4) place.xy = turned(vec2(0.0, 0.7 + 0.2 * p.y), -1.5 * amount * p.x) - vec2(0.0, 0.3);
     if (shape == 5 || (shape == 6 && u_time > 50.0)) place.xy = vec2(0.9 * sin(2.6 * amount * p.x), 0.83 * p.y);
+    if (shape == 7) place.xy = turned(p, amount * (1.0 - smoothstep(0.0, 1.0, length(p))));
     gl_Position = place;
     v_texcoord = a_texcoord;
     v_shade = p.x * p.y;
