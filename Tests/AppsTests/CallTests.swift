@@ -152,6 +152,7 @@ import TwinshadeKit
             """,
         ])
         #expect(try folder.twinshade("call lib.glsl root 2..3 --grid 4 --ulps 9").status == 1)
+        #expect(try folder.twinshade("call lib.glsl root 2..3 --grid 4").status == 1)
         #expect(try folder.twinshade("call lib.glsl root 0..3 --grid 4 --ulps 9").status == 0)
         let suite = try folder.twinshade("test .")
         #expect(suite.status == 1 && suite.output.contains("nothing was compared"))

@@ -64,8 +64,8 @@ package struct CallOutcome: Sendable {
         return tolerance == nil ? nil : .ok
     }
 
-    /// Whether a check was asked for, and has not held. One that has compared nothing has not.
-    package var hasFailed: Bool { verdict == .mismatch || (tolerance != nil && callsSetAside == calls) }
+    /// Whether a check or a sweep was asked for, and has not held. One that has compared nothing has not.
+    package var hasFailed: Bool { verdict == .mismatch || ((tolerance != nil || calls > 1) && callsSetAside == calls) }
 
     /// Of all sides, with the one that has it.
     package var worstFailure: (side: Side, example: Example)? {
