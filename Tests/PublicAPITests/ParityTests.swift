@@ -39,7 +39,7 @@ private func escape(from start: SIMD2<Double>, step: (SIMD2<Double>) -> SIMD2<Do
     let result = try scene.compare(frame, on: processor) { pixel in
         escape(from: point(at: pixel, shift: 1)) { z in product(z, z) + SIMD2(-0.4, 0.6) }
     }
-    #expect(result.verdict != .mismatch, "\(result)")
+    #expect(result.passed, "\(result)")
 }
 
 @Test(arguments: ["mandelbrot", "burning-ship"]) func aSetOfConstantsIsItsFormula(name: String) throws {
@@ -51,7 +51,7 @@ private func escape(from start: SIMD2<Double>, step: (SIMD2<Double>) -> SIMD2<Do
             return folds ? SIMD2(abs(next.x), abs(next.y)) : next
         }
     }
-    #expect(result.verdict != .mismatch, "\(result)")
+    #expect(result.passed, "\(result)")
 }
 
 @Test func sierpinskiIsItsFormula() throws {
@@ -61,7 +61,7 @@ private func escape(from start: SIMD2<Double>, step: (SIMD2<Double>) -> SIMD2<Do
             return square - 0.06 * SIMD2(square.x, -square.y) / (square * square).sum()
         }
     }
-    #expect(result.verdict != .mismatch, "\(result)")
+    #expect(result.passed, "\(result)")
 }
 
 @Test(arguments: processors) func genieNarrowsIntoAFunnel(processor: ShaderScene.Processor) throws {

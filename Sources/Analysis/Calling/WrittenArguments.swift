@@ -18,6 +18,9 @@ package struct Interval: Sendable {
 /// Arguments as people type them: in order or as `NAME=VALUE`, each as for `--set`, with `A..B` for a range.
 package struct WrittenArguments: Sendable {
     private let words: [(name: String?, text: String)]
+    /// For a caller whose values have types: the GLSL names of each argument's, in order.
+    package var typeNames: [[String]] = []
+    private static let farthest: Int = 100
 
     package init(_ words: [String]) {
         self.words = words.map { word in word.splitting(at: "=").map { ($0.before.trimmed, $0.after) } ?? (nil, word) }
@@ -66,14 +69,20 @@ package struct WrittenArguments: Sendable {
     /// How far the way that they are written is from this overload's types. As in GLSL, `2` is an int and `2.0` a float.
     func distance(to signature: FunctionSignature) -> Int {
         let given: [(index: Int, text: String)] = (try? wholeArguments(for: signature)) ?? []
-        return given.map { Self.distance(from: $1.trimmed, to: signature.inputs[$0]) }.reduce(0, +)
+        let otherTypes: Int = zip(typeNames, signature.inputs).count { names, input in
+            !names.contains { Self.isType(of: input, named: $0) }
+        }
+        return given.map { Self.distance(from: $1.trimmed, to: signature.inputs[$0]) }.reduce(
+            Self.farthest * otherTypes, +)
+    }
+
+    private static func isType(of variable: FunctionSignature.Variable, named name: String) -> Bool {
+        variable.type == GLSLType(builtIn: name) || variable.type.description == name
     }
 
     private static func distance(from text: String, to variable: FunctionSignature.Variable) -> Int {
-        let farthest = 100
         if text.hasSuffix(")"), case let type = text.prefix(while: { $0 != "(" }).trimmed, !type.isEmpty {
-            let isSame: Bool = variable.type == GLSLType(builtIn: type) || variable.type.description == type
-            return isSame ? 0 : farthest
+            return isType(of: variable, named: type) ? 0 : farthest
         }
         var preferred: [ValueType.Scalar] = [.float, .double, .int, .uint, .bool]
         if Int(text) != nil { preferred = [.int, .uint, .float, .double, .bool] }

@@ -99,7 +99,13 @@ public struct Assessment: Sendable, CustomStringConvertible {
         public let message: String
     }
 
+    private static let mostUncheckedShare: Double = 0.25
+
     public let verdict: Verdict
+    /// The share of the pixels or calls that are sensitive or undefined, and so were held to nothing.
+    public let uncheckedShare: Double
+    /// What a test should expect: nothing mismatches, and at most a quarter is unchecked. For `lint`, the verdict is `ok`.
+    public private(set) var passed: Bool
     /// Gravest first.
     public let findings: [Finding]
     /// As the command line prints it, with the renderer's name.
@@ -109,17 +115,22 @@ public struct Assessment: Sendable, CustomStringConvertible {
     private var page: (@Sendable () -> String)?
 
     init(_ comparison: Comparison, of scene: Scene, at timeline: Timeline) {
+        let counts = comparison.screen.counts
         self.init(
             comparison.verdict, summary: comparison.summary,
+            uncheckedShare: Double(comparison.coverage?.unchecked ?? counts.setAside) / Double(counts.total),
             findings: comparison.rankedFindings.map { ($0, $0.pixels, $0.diagnostic) })
+        if comparison.coverage == nil { passed = verdict == .ok }
         page = { comparison.report(of: scene, named: scene.request.name, at: timeline).html { $0.png() } }
     }
 
     init(
-        _ verdict: Compare.Verdict, summary: String,
+        _ verdict: Compare.Verdict, summary: String, uncheckedShare: Double = 0,
         findings: [(finding: Compare.Finding, count: Int, diagnostic: Diagnostic)]
     ) {
         self.verdict = Verdict(rawValue: verdict.name)!
+        self.uncheckedShare = uncheckedShare
+        passed = verdict != .mismatch && uncheckedShare <= Self.mostUncheckedShare
         self.findings = findings.map { finding, count, _ in
             Finding(
                 code: finding.code.rawValue, file: finding.place.file, line: finding.place.line,

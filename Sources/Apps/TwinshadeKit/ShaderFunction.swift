@@ -97,6 +97,7 @@ public struct ShaderFunction: Sendable {
             let outcome: CallOutcome = try check.run(source)
             return Assessment(
                 outcome.verdict ?? .ok, summary: outcome.summary,
+                uncheckedShare: Double(outcome.callsSetAside) / Double(outcome.calls),
                 findings: outcome.findings.map { ($0.finding, $0.calls, $0.diagnostic) })
         }
     }
@@ -116,7 +117,8 @@ public struct ShaderFunction: Sendable {
             }
             .joined(separator: ",")
         }
-        let plan = CallPlan(function: name, arguments: words)
+        var plan = CallPlan(function: name, arguments: words)
+        plan.arguments.typeNames = least.map(typeNames)
         let key: String = least.map { "\(type(of: $0)) \($0.components.count)" }.joined(separator: ",")
         let function: CalledFunction = try overloads.loaded.withLock { $0[key] } ?? plan.load(request, at: timeline)
         overloads.loaded.withLock { $0[key] = function }
