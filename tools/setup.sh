@@ -56,7 +56,7 @@ need() {
 build_release() {
     need "${build_packages[@]}"
     if [ ! -e "$root/.build/release/twinshade" ]; then
-        echo "The first build takes about 4 minutes on 2 cores, and less on more. Later ones take seconds." >&2
+        echo "The first build takes 3 to 6 minutes on 2 cores, and less on more. Later ones take seconds." >&2
     fi
     swift build --package-path "$root" -c release -debug-info-format none --product "$1" >&2
 }
