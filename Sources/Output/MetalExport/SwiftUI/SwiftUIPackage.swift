@@ -68,7 +68,7 @@ struct SwiftUIPackage {
         if let pass = drawable.warp?.pass {
             let message: String =
                 "each pixel searches the grid of pass '\(pass.name)' for its triangle; "
-                + "if other values make the grid fold or twist sharply, it may find a hidden one or none"
+                + "if the grid folds with other values, or is a spiral ribbon, it may find a hidden one or none"
             warnings.append(exported.warning(message, at: pass.place))
         }
         return warnings
