@@ -20,6 +20,7 @@ from test_debug_adapter import Client
 
 SOURCES = Path(__file__).parent / "attached"
 WIDTH, HEIGHT = 96, 64
+TOO_FEW_SAMPLES = 72
 KINDS = {"egl": [], "es": ["-DES"], "glx": ["-DWINDOW", "-lglfw"]}
 
 
@@ -266,8 +267,13 @@ def test_targets_of_fine_fractions(built, work, name, number):
     assert json.loads(twinshade("compare", "shot", "--json").stdout)["verdict"] == "ok"
 
 
-def test_a_multisampled_window(built, work):
-    assert capture("--", built("frames", "glx"), "edges", SAMPLES=4)["ok"]
+@pytest.mark.parametrize("kind", ["glx", "egl"])
+def test_a_multisampled_window(built, work, kind):
+    program = [built("frames", kind), "edges"]
+    alone = subprocess.run(program, env={**os.environ, "SAMPLES": "4", "FRAMES": "1"}, timeout=60)
+    if alone.returncode == TOO_FEW_SAMPLES:
+        pytest.skip("the display offers no multisampling, as is so of GLX on Debian 13's Xvfb")
+    assert capture("--", *program, SAMPLES=4)["ok"]
     # The background's blue, the triangles', and three shares of each on the edges.
     assert len(numpy.unique(rendered()[:, :, 2])) >= 5
     assert json.loads(twinshade("compare", "shot", "--json").stdout)["verdict"] != "mismatch"

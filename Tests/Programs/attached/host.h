@@ -16,7 +16,7 @@
 #include <GLFW/glfw3.h>
 #endif
 
-enum { WIDTH = 96, HEIGHT = 64 };
+enum { WIDTH = 96, HEIGHT = 64, TOO_FEW_SAMPLES = 72 };
 
 static inline int variable(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
@@ -28,6 +28,9 @@ static inline void start(void) {
     glfwWindowHint(GLFW_SAMPLES, variable("SAMPLES", 0));
     window = glfwCreateWindow(WIDTH, HEIGHT, "test", NULL, NULL);
     glfwMakeContextCurrent(window);
+    GLint samples;
+    glGetIntegerv(GL_SAMPLES, &samples);
+    if (samples < variable("SAMPLES", 0)) exit(TOO_FEW_SAMPLES);
 }
 
 static inline void swap(void) {
@@ -57,8 +60,9 @@ static inline void start(void) {
     display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, NULL);
     eglInitialize(display, NULL, NULL);
     EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_ALPHA_SIZE, 8,
-        EGL_DEPTH_SIZE, 24, EGL_STENCIL_SIZE, 8, EGL_NONE};
+        EGL_DEPTH_SIZE, 24, EGL_STENCIL_SIZE, 8, EGL_SAMPLES, variable("SAMPLES", 0), EGL_NONE};
     eglChooseConfig(display, wanted, &config, 1, &count);
+    if (!count) exit(TOO_FEW_SAMPLES);
     surface = eglCreatePbufferSurface(display, config, (EGLint[]){EGL_WIDTH, WIDTH, EGL_HEIGHT, HEIGHT, EGL_NONE});
     first = new_context(NULL);
     if (!eglMakeCurrent(display, surface, surface, first)) exit(70);
