@@ -11,6 +11,8 @@ final class PageHost: Host {
     private static let binding: String = "twinshadeSend"
     /// With a fixed step, a round waits this long at most for what the page is loading.
     private static let loadingSeconds: Double = 5
+    /// What the headless shell of Chromium 150 logs, whatever its options allow.
+    private static let fileFetchRefusal: String = #"URL scheme "file" is not supported"#
 
     private var browser: Chromium?
     private let isFile: Bool
@@ -36,7 +38,7 @@ final class PageHost: Host {
             + (settings.waitsForKey ? [["key"]] : [])
         if settings.waitsForKey { CaptureKey.listenForSignal() }
         try browser.useFirstPage()
-        for domain in ["Page", "Runtime", "Network"] { try browser.call(domain + ".enable") }
+        for domain in ["Page", "Runtime", "Network", "Log"] { try browser.call(domain + ".enable") }
         try browser.call("Runtime.addBinding", ["name": Self.binding])
         let source: String = "((commands, send) => {\(Shims.script)})(\(commands.json.compactText), \(Self.binding));"
         try browser.call("Page.addScriptToEvaluateOnNewDocument", ["source": source])
@@ -114,6 +116,8 @@ final class PageHost: Host {
                 isFile && address.hasPrefix("http")
                 ? "; a page from a file has no network, so serve it from localhost" : ""
             warn("the page cannot load \(address.prefix(200)): \(details.name("errorText"))\(advice)")
+        case "Log.entryAdded" where isFile && details["entry"]?.name("text").contains(Self.fileFetchRefusal) == true:
+            warn("this Chromium lets no page fetch a file; update it, or serve the page from localhost")
         case "Runtime.exceptionThrown":
             let thrown: JSON? = details["exceptionDetails"]
             let text: String = thrown?["exception"]?["description"]?.string ?? thrown?.name("text") ?? ""
