@@ -41,7 +41,8 @@ class Stage:
         (self.folder / "a.glsl").write_text(shader)
         with (self.folder / "errors").open("w") as errors:
             window = self.start(TWINSHADE, "run", "a.glsl", "--size", "64x64", "--log", "a.log", *words, stderr=errors)
-        eventually(self.lines)
+        eventually(lambda: self.lines() or window.poll() is not None)
+        assert window.poll() is None, (self.folder / "errors").read_text()
         return window
 
     def says(self, text):
